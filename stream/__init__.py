@@ -1,0 +1,1 @@
+"""How records move: agents, tables and the two engines that run them. Knows nothing of news."""

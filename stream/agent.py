@@ -1,0 +1,68 @@
+"""What an agent is, and what it is given. The same agents run on both engines."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, Protocol
+
+from stream.tables import Rows, Table, V
+from stream.topics import Message, T, Topic
+
+
+class Context(Protocol):
+    """An agent's whole reach: its partition of its tables, and the topics it writes to."""
+
+    @property
+    def message(self) -> Message:
+        """The record being processed, as it arrived."""
+
+    def table(
+        self, table: Table[V], capacity: int | None = None, on_evict: Callable[[str, V], None] | None = None
+    ) -> Rows[V]:
+        """Open a table, once, in the agent's constructor."""
+
+    def emit(self, topic: Topic[T], value: T, key: str | None = "") -> None:
+        """Send `value` to the partition of `key`, or to every partition if the key is None."""
+
+    def owns(self, key: str) -> bool:
+        """Whether records with this key come to this partition."""
+
+
+class Agent(ABC, Generic[T]):
+    """Synchronous, deterministic code for one partition.
+
+    An instance may be dropped between any two records and built again. So whatever it keeps in
+    memory, its constructor must derive from its tables, and nothing may depend on the clock or on
+    how records were batched. If `process` raises, the record is rejected and its changes are undone.
+    """
+
+    def prepare(self, messages: Sequence[Message]) -> None:
+        """Do ahead whatever is cheaper for a whole batch. It must change no table and no result."""
+
+    @abstractmethod
+    def process(self, record: T) -> None: ...
+
+
+@dataclass(frozen=True)
+class Stage:
+    """An agent's place in the flow."""
+
+    name: str
+    topics: tuple[Topic[Any], ...]  # just one, if the agent has tables
+    build: Callable[[Context], Agent[Any]]
+
+
+@dataclass(frozen=True)
+class Topology:
+    stages: tuple[Stage, ...]  # each before those it emits to; the first reads all input and has no tables
+    outputs: tuple[Topic[Any], ...]  # public topics that no stage reads
+    dead_letters: Topic[Any]  # takes `Rejected` records
+    partitions: int
+
+    @property
+    def topics(self) -> dict[str, Topic[Any]]:
+        read = [topic for stage in self.stages for topic in stage.topics]
+        return {topic.name: topic for topic in (*read, *self.outputs)}
+
+    def partitions_of(self, topic: Topic[Any]) -> int:
+        return self.partitions if topic.partitioned else 1

@@ -1,0 +1,62 @@
+"""What a running engine offers to those outside it."""
+
+from collections.abc import Iterable
+from typing import Protocol
+
+from msgspec import Struct
+
+from stream.topics import Input
+from stream.view import View
+
+
+class AgentStatus(Struct):
+    name: str
+    lag: int  # records waiting for it, or emitted by it and not yet sent
+    processed: int  # the rejected ones too
+    rejected: int
+
+
+class WorkerStatus(Struct):
+    pid: int
+    host: str
+    agents: list[str]
+    tasks: list[str]
+
+
+class Status(Struct):
+    lag: int
+    accepted: int
+    rejected: int
+    workers: list[WorkerStatus]
+    agents: list[AgentStatus]
+    problems: list[str]  # empty while the service is healthy
+
+    @classmethod
+    def of(cls, agents: list[AgentStatus], workers: list[WorkerStatus], problems: list[str]) -> "Status":
+        return cls(
+            lag=sum(agent.lag for agent in agents),
+            accepted=agents[0].processed - agents[0].rejected,
+            rejected=sum(agent.rejected for agent in agents),
+            workers=workers,
+            agents=agents,
+            problems=problems,
+        )
+
+
+class Engine(Protocol):
+    """Any thread may call these."""
+
+    @property
+    def view(self) -> View: ...
+
+    @property
+    def generation(self) -> str:
+        """Names this life of the state. Cursors from another generation mean nothing."""
+
+    def send(self, inputs: Iterable[Input]) -> None:
+        """Return once every record is safe: acknowledged by Kafka, or processed by the embedded engine."""
+
+    def settle(self, timeout: float) -> bool:
+        """Wait until all that was sent so far has passed through every agent. False on time-out."""
+
+    def status(self) -> Status: ...

@@ -1,0 +1,125 @@
+"""Tables: an agent's state, with one writer and any number of readers."""
+
+from collections import OrderedDict
+from collections.abc import Callable, Iterator, MutableMapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, Protocol, TypeVar
+
+from stream.codec import decode, encode
+
+V = TypeVar("V")
+
+# For each key, the number of the write and the JSON written; None deletes the row.
+Changes = dict[str, tuple[int, bytes] | None]
+READ_CHUNK = 200
+
+
+@dataclass(frozen=True)
+class Table(Generic[V]):
+    name: str  # AGENT.WHAT, unique in the service
+    type: Any  # what a row's JSON decodes to
+    cached: int = 256  # decoded rows that each partition's writer keeps in memory
+
+
+class Store(Protocol):
+    """Committed rows."""
+
+    def keys(
+        self, table: str, partition: int, *, after: int = 0, limit: int | None = None, newest: bool = False
+    ) -> list[tuple[str, int]]:
+        """Keys and their write numbers above `after`, the oldest write first unless `newest`."""
+
+    def values(self, table: str, partition: int, keys: Sequence[str]) -> list[bytes | None]: ...
+
+    def size(self, table: str, partition: int) -> int: ...
+
+
+class Rows(MutableMapping[str, V]):
+    """One partition of a table, as its writer sees it.
+
+    Keys iterate from the least to the most recently written, and all are in memory, so `in` and
+    `len` are free. **A row changed in place must be assigned again**, or the change is not saved.
+    Past `capacity`, the least recently written row is deleted and handed to `on_evict`.
+    """
+
+    def __init__(
+        self,
+        table: Table[V],
+        store: Store,
+        partition: int,
+        next_write: Callable[[], int],
+        capacity: int | None,
+        on_evict: Callable[[str, V], None] | None,
+    ) -> None:
+        self._table, self._store, self._partition = table, store, partition
+        self._next_write, self._capacity, self._on_evict = next_write, capacity, on_evict
+        self._written = OrderedDict(store.keys(table.name, partition))
+        self._cache: OrderedDict[str, V] = OrderedDict()
+        self._dirty: dict[str, V] = {}
+        self._deleted: set[str] = set()
+
+    def __getitem__(self, key: str) -> V:
+        if key in self._dirty:
+            return self._dirty[key]
+        if key in self._cache:
+            self._cache.move_to_end(key)
+            return self._cache[key]
+        if key not in self._written:
+            raise KeyError(key)
+        value = self._cache[key] = self._load([key])[key]
+        return value
+
+    def __setitem__(self, key: str, value: V) -> None:
+        self._written[key] = self._next_write()
+        self._written.move_to_end(key)
+        self._dirty[key] = value
+        self._cache.pop(key, None)
+        self._deleted.discard(key)
+        while self._capacity is not None and len(self._written) > self._capacity:
+            oldest = next(iter(self._written))
+            if self._on_evict:
+                self._on_evict(oldest, self.pop(oldest))
+            else:
+                del self[oldest]
+
+    def __delitem__(self, key: str) -> None:
+        del self._written[key]
+        self._dirty.pop(key, None)
+        self._cache.pop(key, None)
+        self._deleted.add(key)
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._written
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(list(self._written))
+
+    def __len__(self) -> int:
+        return len(self._written)
+
+    def scan(self) -> Iterator[tuple[str, V]]:
+        """Every row, read in bulk and not cached. Rows may be assigned or deleted meanwhile."""
+        keys = list(self._written)
+        for at in range(0, len(keys), READ_CHUNK):
+            chunk = [key for key in keys[at : at + READ_CHUNK] if key in self._written]
+            loaded = self._load([key for key in chunk if not self._in_memory(key)])
+            for key in chunk:
+                if key in self._written:
+                    yield key, self[key] if self._in_memory(key) else loaded[key]
+
+    def flush(self) -> Changes:
+        """For the engine: what changed since the last call."""
+        changes: Changes = dict.fromkeys(self._deleted)
+        changes |= {key: (self._written[key], encode(value)) for key, value in self._dirty.items()}
+        self._cache.update(self._dirty)
+        self._dirty, self._deleted = {}, set()
+        while len(self._cache) > self._table.cached:
+            self._cache.popitem(last=False)
+        return changes
+
+    def _in_memory(self, key: str) -> bool:
+        return key in self._dirty or key in self._cache
+
+    def _load(self, keys: list[str]) -> dict[str, V]:
+        values = self._store.values(self._table.name, self._partition, keys) if keys else []
+        return {key: decode(value or b"", self._table.type) for key, value in zip(keys, values, strict=True)}

@@ -1,0 +1,197 @@
+"""Runs one agent on one partition, and turns each batch into something to commit."""
+
+import hashlib
+import logging
+import time
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from msgspec import Struct, field
+
+from stream.agent import Agent, Stage, Topology
+from stream.codec import decode, encode
+from stream.errors import Rejection, UserError
+from stream.tables import Changes, Rows, Store, Table, V
+from stream.topics import MAX_RECORD_BYTES, Message, Origin, Output, Rejected, T, Topic, partition_of
+
+log = logging.getLogger(__name__)
+MAX_REASON_CHARACTERS = 500
+
+
+class Progress(Struct, kw_only=True):
+    """How far a task has come. It is committed together with the rows that it accounts for."""
+
+    offset: int = 0  # of the next record
+    writes: int = 0
+    processed: int = 0
+    rejected: int = 0
+    # The highest (offset, index) seen from each upstream task. Anything at or below is a repeat.
+    marks: dict[str, tuple[int, int]] = field(default_factory=dict)
+
+    def copy(self) -> "Progress":
+        copied: Progress = decode(encode(self), Progress)
+        return copied
+
+
+class Commit(Struct, kw_only=True):
+    """All that a batch did, to be stored at once or not at all."""
+
+    before: Progress
+    after: Progress
+    changes: dict[str, Changes]
+    outputs: list[Output]
+    seconds: float  # of CPU time
+
+
+class _Failure(Exception):
+    def __init__(self, index: int | None, cause: Exception) -> None:
+        self.index, self.cause = index, cause
+
+
+class Task:
+    """Also the `Context` of the agent that it builds."""
+
+    message: Message
+
+    def __init__(
+        self, topology: Topology, stage: Stage, partition: int, store: Store, progress: Progress
+    ) -> None:
+        self._topology, self._stage, self._partition, self._store = topology, stage, partition, store
+        self._types = {topic.name: topic.type for topic in stage.topics}
+        self.committed = progress
+        self.forget()
+
+    def forget(self) -> None:
+        """Drop all that is in memory. The next batch starts from what is committed."""
+        self._agent: Agent[Any] | None = None
+        self._tables: dict[str, Rows[Any]] = {}
+        self._outputs: list[Output] = []
+        self._progress = self.committed.copy()
+
+    def run(self, messages: Sequence[Message]) -> Iterator[Commit]:
+        """Process a batch. The caller stores each commit before it asks for the next.
+
+        There is one commit, unless the agent raises. Then its memory is dropped, which undoes the
+        batch, and the batch is run again in parts until the record at fault stands alone.
+        """
+        if not messages:
+            return
+        started = time.thread_time()
+        try:
+            changes = self._attempt(messages)
+        except _Failure as failure:
+            self.forget()
+            if len(messages) > 1:
+                at = len(messages) // 2 if failure.index is None else failure.index
+                for part in (messages[:at], messages[at : at + 1], messages[at + 1 :]):
+                    yield from self.run(part)
+                return
+            log.error("%s raised on %s", self._stage.name, _place(messages[0]), exc_info=failure.cause)
+            changes = {}
+            if self._advance(messages[0]):
+                self._reject(f"{type(failure.cause).__name__}: {failure.cause}")
+        commit = Commit(
+            before=self.committed,
+            after=self._progress.copy(),
+            changes=changes,
+            outputs=self._outputs,
+            seconds=time.thread_time() - started,
+        )
+        self.committed, self._outputs = commit.after, []
+        yield commit
+
+    def table(
+        self, table: Table[V], capacity: int | None = None, on_evict: Callable[[str, V], None] | None = None
+    ) -> Rows[V]:
+        rows = Rows(table, self._store, self._partition, self._next_write, capacity, on_evict)
+        self._tables[table.name] = rows
+        return rows
+
+    def emit(self, topic: Topic[T], value: T, key: str | None = "") -> None:
+        data = encode(value)
+        if len(data) > MAX_RECORD_BYTES:
+            raise ValueError(f"a record for {topic.name} would be {len(data):,} bytes, over the limit")
+        self._append(topic, data, key)
+
+    def owns(self, key: str) -> bool:
+        return partition_of(key, self._topology.partitions_of(self._stage.topics[0])) == self._partition
+
+    def _attempt(self, messages: Sequence[Message]) -> dict[str, Changes]:
+        # An agent that cannot be built is no record's fault, so that error passes through.
+        agent = self._agent = self._agent or self._stage.build(self)
+        index = None
+        try:
+            agent.prepare(messages)
+            for index, message in enumerate(messages):  # noqa: B007
+                if self._advance(message):
+                    self._process(agent, message)
+            index = None
+            return {name: changes for name, rows in self._tables.items() if (changes := rows.flush())}
+        except (UserError, MemoryError):
+            raise
+        except Exception as error:
+            raise _Failure(index, error) from error
+
+    def _advance(self, message: Message) -> bool:
+        """Step past `message`, and say whether it is to be processed rather than dropped as a repeat."""
+        self.message, self._emitted = message, 0
+        self._progress.offset = message.offset + 1
+        if origin := message.origin:
+            if (origin.offset, origin.index) <= self._progress.marks.get(origin.task, (-1, -1)):
+                return False
+            self._progress.marks[origin.task] = origin.offset, origin.index
+        self._progress.processed += 1
+        return True
+
+    def _process(self, agent: Agent[Any], message: Message) -> None:
+        kind = self._types[message.topic]
+        try:
+            agent.process(message.value if kind is bytes else decode(message.value, kind))
+        except Rejection as rejection:
+            self._reject(str(rejection))
+
+    def _reject(self, reason: str) -> None:
+        message, dead_letters = self.message, self._topology.dead_letters
+        self._progress.rejected += 1
+        if message.topic == dead_letters.name:
+            return  # it would come straight back
+        rejected = Rejected(
+            id=hashlib.sha256(f"{self._stage.name} {_place(message)}".encode()).hexdigest()[:16],
+            agent=self._stage.name,
+            reason=reason[:MAX_REASON_CHARACTERS].encode(errors="replace").decode(),
+            topic=message.topic,
+            partition=message.partition,
+            offset=message.offset,
+            sender=message.sender,
+            arrived=message.arrived,
+            bytes=message.value[: MAX_RECORD_BYTES // 2],
+        )
+        self._append(dead_letters, encode(rejected), "")
+
+    def _append(self, topic: Topic[Any], data: bytes, key: str | None) -> None:
+        message, count = self.message, self._topology.partitions_of(topic)
+        task = task_name(self._stage.name, message.topic, message.partition)
+        for partition in range(count) if key is None else (partition_of(key, count),):
+            self._outputs.append(
+                Output(
+                    topic=topic.name,
+                    partition=partition,
+                    key=key or "",
+                    value=data,
+                    origin=Origin(task, message.offset, self._emitted),
+                    replayed=message.replayed,
+                )
+            )
+            self._emitted += 1
+
+    def _next_write(self) -> int:
+        self._progress.writes += 1
+        return self._progress.writes
+
+
+def task_name(agent: str, topic: str, partition: int) -> str:
+    return f"{agent}:{topic}:{partition}"
+
+
+def _place(message: Message) -> str:
+    return f"{message.topic}:{message.partition}:{message.offset}"

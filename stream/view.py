@@ -1,0 +1,53 @@
+"""The read side of tables, the same on both engines."""
+
+from collections.abc import Iterator, Sequence
+
+from stream.codec import decode
+from stream.tables import READ_CHUNK, Store, Table, V
+
+
+class View:
+    """Committed rows across all partitions. Each call decodes afresh, so callers may change them."""
+
+    def __init__(self, store: Store, partitions: int) -> None:
+        self._store, self._partitions = store, range(partitions)
+
+    def get(self, table: Table[V], key: str) -> V | None:
+        return self.many(table, [key]).get(key)
+
+    def many(self, table: Table[V], keys: Sequence[str]) -> dict[str, V]:
+        """The rows that exist, in the order asked for."""
+        found: dict[str, V] = {}
+        for partition in self._partitions:
+            found.update(self._read(table, partition, [key for key in keys if key not in found]))
+        return {key: found[key] for key in keys if key in found}
+
+    def keys(self, table: Table[V]) -> list[str]:
+        return [key for partition in self._partitions for key, _ in self._store.keys(table.name, partition)]
+
+    def rows(self, table: Table[V]) -> Iterator[tuple[str, V]]:
+        """Every row; within a partition, the least recently written first."""
+        for partition in self._partitions:
+            yield from self._read(table, partition, [k for k, _ in self._store.keys(table.name, partition)])
+
+    def count(self, table: Table[V]) -> int:
+        return sum(self._store.size(table.name, partition) for partition in self._partitions)
+
+    def since(self, table: Table[V], cursor: int, limit: int = READ_CHUNK) -> list[tuple[int, str, V]]:
+        """Of an unpartitioned table: rows written after `cursor`, oldest first, with their own cursors."""
+        return self._numbered(table, self._store.keys(table.name, 0, after=cursor, limit=limit))
+
+    def latest(self, table: Table[V], limit: int) -> list[tuple[int, str, V]]:
+        """Of an unpartitioned table: the rows last written, newest first, with their cursors."""
+        return self._numbered(table, self._store.keys(table.name, 0, limit=limit, newest=True))
+
+    def _numbered(self, table: Table[V], keys: list[tuple[str, int]]) -> list[tuple[int, str, V]]:
+        cursors = dict(keys)
+        return [(cursors[key], key, row) for key, row in self._read(table, 0, list(cursors))]
+
+    def _read(self, table: Table[V], partition: int, keys: Sequence[str]) -> Iterator[tuple[str, V]]:
+        for at in range(0, len(keys), READ_CHUNK):
+            chunk = keys[at : at + READ_CHUNK]
+            for key, value in zip(chunk, self._store.values(table.name, partition, chunk), strict=True):
+                if value is not None:
+                    yield key, decode(value, table.type)
