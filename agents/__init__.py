@@ -1,0 +1,1 @@
+"""What the service knows: the records, and one folder for each analysis."""

@@ -1,0 +1,1 @@
+"""Stores and publishes alerts and rejected records."""

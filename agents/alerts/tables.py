@@ -1,0 +1,22 @@
+from msgspec import Struct
+
+from agents.records.alerts import Alert
+from stream.tables import Table
+from stream.topics import Rejected
+
+
+class StoredAlert(Struct):
+    alert: Alert
+    arrived: int
+    replayed: bool  # raised again by a rebuild: it is listed, but not delivered a second time
+
+
+class Muted(Struct):
+    what: str
+    name: str
+    until: int | None  # None is for good
+
+
+ALERTS: Table[StoredAlert] = Table("alerts.alerts", StoredAlert, cached=0)  # by id, in the order raised
+MUTES: Table[Muted] = Table("alerts.mutes", Muted)
+REJECTED: Table[Rejected] = Table("rejections.records", Rejected, cached=0)

@@ -1,0 +1,67 @@
+"""What the agents after stories have in common."""
+
+from abc import abstractmethod
+
+from agents.records.alerts import Alert, Raised
+from agents.records.events import (
+    Corrected,
+    Event,
+    FeedbackGiven,
+    Filed,
+    Forgotten,
+    Known,
+    Merged,
+    Removed,
+    WatchSet,
+)
+from agents.topics import RAISED
+from stream.agent import Agent, Context
+
+
+class Analysis(Agent[Event]):
+    """Has a method for each event. It gets those that its route selects, and always `Forgotten`."""
+
+    def __init__(self, context: Context) -> None:
+        self.context = context
+
+    def process(self, record: Event) -> None:
+        match record:
+            case Filed():
+                self.filed(record)
+            case Removed():
+                self.removed(record)
+            case Merged():
+                self.merged(record)
+            case Known():
+                self.known(record)
+            case WatchSet():
+                self.watch_set(record)
+            case FeedbackGiven():
+                self.feedback_given(record)
+            case Corrected():
+                self.corrected(record)
+            case Forgotten():
+                self.forgotten(record)
+                # Sent from here, it arrives after every alert of ours that may quote the text.
+                self.context.emit(RAISED, record)
+
+    def alert(self, alert: Alert) -> None:
+        self.context.emit(RAISED, Raised(alert))
+
+    @abstractmethod
+    def filed(self, event: Filed) -> None: ...
+
+    @abstractmethod
+    def forgotten(self, event: Forgotten) -> None: ...
+
+    def removed(self, event: Removed) -> None: ...
+
+    def merged(self, event: Merged) -> None: ...
+
+    def known(self, event: Known) -> None: ...
+
+    def watch_set(self, event: WatchSet) -> None: ...
+
+    def feedback_given(self, event: FeedbackGiven) -> None: ...
+
+    def corrected(self, event: Corrected) -> None: ...

@@ -1,0 +1,8 @@
+from dataclasses import dataclass
+
+from agents.setting import CommonConfig
+
+
+@dataclass(frozen=True, kw_only=True)
+class CredibilityConfig(CommonConfig):
+    pass

@@ -1,0 +1,1 @@
+"""Finds what tweets explain about a subject that its reference lacks."""

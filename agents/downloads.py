@@ -1,0 +1,74 @@
+"""Programs and models, fetched once into the cache at pinned versions."""
+
+import asyncio
+import shutil
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from filelock import FileLock
+
+from stream.errors import Unavailable
+
+CHANNEL = "conda-forge"
+
+
+def fetched(folder: Path, what: str, fetch: Callable[[Path], object]) -> Path:
+    """Return `folder`, first having `fetch` fill it unless an earlier call finished doing so.
+
+    A marker written last tells a whole download from a broken one, and a lock makes
+    concurrent callers wait for the first.
+    """
+    finished = folder / ".finished"
+    if finished.exists():
+        return folder
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{folder}.lock"):
+            if not finished.exists():
+                print(f"Downloading {what} (once) ...", file=sys.stderr, flush=True)
+                shutil.rmtree(folder, ignore_errors=True)
+                folder.mkdir()
+                fetch(folder)
+                finished.touch()
+    except Exception as error:  # each download client has exception types of its own
+        cause = str(error).strip().partition("\n")[0]
+        raise Unavailable(
+            f"Could not download {what} into {folder.parent}: {cause}\n"
+            "Check the network, the proxy settings and the free disk space, then run the command again."
+        ) from error
+    return folder
+
+
+def conda_program(cache: Path, name: str, version: str) -> Path:
+    """The prefix that holds a conda-forge program and its libraries."""
+
+    async def install(prefix: Path) -> None:
+        import rattler
+
+        records = await rattler.solve(
+            [CHANNEL], [f"{name}=={version}"], virtual_packages=rattler.VirtualPackage.detect()
+        )
+        await rattler.install(records, prefix, cache / "packages", show_progress=sys.stderr.isatty())
+
+    return fetched(cache / f"{name}-{version}", f"{name} {version}", lambda to: asyncio.run(install(to)))
+
+
+def conda_data(cache: Path, name: str, version: str) -> Path:
+    """The files of one conda-forge package, without the packages it depends on."""
+
+    async def extract(prefix: Path) -> None:
+        import rattler
+        from rattler.package_streaming import download_and_extract
+
+        platforms = [rattler.Subdir("noarch"), rattler.Subdir.current()]
+        found = await rattler.Gateway().query([CHANNEL], platforms, [f"{name}=={version}"], recursive=False)
+        record = next(record for records in found for record in records)
+        await download_and_extract(rattler.Client(), record.url, prefix, record.sha256)
+
+    return fetched(cache / f"{name}-{version}", f"{name} {version}", lambda to: asyncio.run(extract(to)))
+
+
+def spacy_pipeline(cache: Path, name: str, version: str = "3.8.0") -> Path:
+    """The folder to give `spacy.load`."""
+    return next(conda_data(cache, f"spacy-model-{name}", version).rglob("config.cfg")).parent

@@ -1,0 +1,1 @@
+"""Keeps the list of feeds that the service polls."""

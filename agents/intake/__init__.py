@@ -1,0 +1,1 @@
+"""Validates what users publish and does all heavy text work, once."""

@@ -1,0 +1,1 @@
+"""Finds what is new in each story and watch, and keeps its summary."""

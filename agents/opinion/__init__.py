@@ -1,0 +1,1 @@
+"""Classifies the sentiment of tweets, and follows it in each story."""

@@ -1,0 +1,50 @@
+"""A text's linguistic analysis as plain columns, so that the code that reads it needs no spaCy."""
+
+from msgspec import Struct
+
+from agents.records.inputs import Post
+
+
+class Span(Struct, frozen=True, array_like=True):
+    """Tokens `start` up to but not including `end`."""
+
+    start: int
+    end: int
+    label: str = ""
+
+
+class Parsed(Struct, kw_only=True):
+    """Each list from `words` to `deps` has one item a token. White space is never a token."""
+
+    text: str
+    lang: str
+    words: list[str]
+    starts: list[int]  # character offsets into `text`
+    lemmas: list[str]  # in lower case; the word or its stem where the language has no lemmatizer
+    stop: list[bool]
+    pos: list[str]  # universal tags; "" where the language has no tagger
+    tags: list[str]  # the language's own fine tags; "" likewise
+    heads: list[int]  # a root is its own head; -1 in a sentence that was not parsed
+    deps: list[str]  # "" in a sentence that was not parsed
+    sentences: list[Span]
+    entities: list[Span]  # in order, each inside one sentence, with spaCy's labels
+
+    def quote(self, span: Span) -> str:
+        """The span's verbatim text."""
+        last = span.end - 1
+        return self.text[self.starts[span.start] : self.starts[last] + len(self.words[last])]
+
+    def terms(self, span: Span) -> list[str]:
+        """The span's lemmas, less stop words and punctuation."""
+        tokens = zip(self.lemmas[span.start : span.end], self.stop[span.start : span.end], strict=True)
+        return [lemma for lemma, stop in tokens if not stop and (lemma[0].isalnum() or lemma[-1].isalnum())]
+
+
+class ParsedPost(Struct, kw_only=True):
+    """What each analysis's `reading.py` is given. Its sentences are `body.sentences`, in order."""
+
+    post: Post
+    title: Parsed | None
+    body: Parsed  # the cleaned text; the title again if there is no text
+    entity_ids: list[str] | None = None  # the user's own, one for each of `body.entities`
+    reference: bool = False  # what is already known of `post.subject`, not news

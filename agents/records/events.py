@@ -1,0 +1,117 @@
+"""What intake tells stories, and what stories tells the analyses after it."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from msgspec import Struct, field
+
+from agents.records.corrections import Correction, Forget
+from agents.records.documents import Document, Sentence
+from agents.records.identity import DocRef
+from agents.records.inputs import Feedback
+from agents.watches.records import StandingQuery
+from stream.topics import Topic
+
+
+class Known(Struct, kw_only=True, tag=True):
+    """A reference after intake has read it: what is already known of a subject."""
+
+    subject: str
+    lang: str
+    document: Document  # its text, read as an article is
+
+
+class WatchSet(Struct, tag=True):
+    id: str
+    query: StandingQuery | None  # None removes it
+
+
+class Corrected(Struct, tag=True):
+    """Stories passes on every correction but `Forget` and `DeletePost`, which become `Forgotten`."""
+
+    correction: Correction
+    arrived: int
+
+
+class FeedbackGiven(Struct, tag=True):
+    feedback: Feedback
+    # Stories fills these in, and holds the feedback back until it has the document.
+    document: Document | None = None
+    story: str = ""
+
+
+class StoryState(Struct, kw_only=True):
+    """A story as it stands with the document just filed."""
+
+    id: str
+    title: str
+    title_from: DocRef | None  # whose headline it is; None if a user named the story
+    subject: str | None
+    articles: int  # duplicates left out
+    voices: int  # independent publishers of those articles
+
+
+class Filed(Struct, kw_only=True, omit_defaults=True, tag=True):
+    """A document has its story. An exact repeat of a record is not filed again."""
+
+    document: Document
+    story: StoryState
+    voice: str  # equal for all of one publisher's sources; unique to the document if the source is unknown
+    duplicate_of: DocRef | None = None  # a reprint or repost: no alert, no corroboration, no statistics
+    edit: bool = False  # a new version of a document filed before; statistics count the first only
+    refiled: bool = False  # moved here by a merge or a correction: it is new only to this story
+    boilerplate: list[int] = field(default_factory=list)  # indexes of sentences that are page furniture
+    idf: dict[str, float] = field(default_factory=dict)  # of each term, over the recent corpus
+    topic: StandingQuery | None = None  # the watch whose id is the story's
+    watches: list[StandingQuery] = field(default_factory=list)  # the other watches that it matches
+
+    @property
+    def quiet(self) -> bool:
+        """It builds state, but must raise no alert."""
+        return self.refiled or self.document.backfill or self.duplicate_of is not None
+
+    @property
+    def subject(self) -> str | None:
+        return self.document.subject or self.story.subject
+
+    def content(self) -> list[tuple[int, Sentence]]:
+        """The sentences that are not boilerplate, with their indexes."""
+        skipped = set(self.boilerplate)
+        return [(i, sentence) for i, sentence in enumerate(self.document.sentences) if i not in skipped]
+
+
+class Removed(Struct, tag=True):
+    """A document was moved out of a story. It is then filed, `refiled`, in its new one."""
+
+    document: DocRef
+    story: str
+
+
+class Merged(Struct, tag=True):
+    """A story has ended in another. Its retained documents are then filed, `refiled`, in the survivor."""
+
+    story: str
+    into: str
+
+
+class Forgotten(Struct, tag=True):
+    """No text of the documents covered, and no mention of them, may stay in any table."""
+
+    what: Forget
+    story: str | None = None  # given for one document that stories still retained; else search them all
+
+
+Accepted = Document | Known | WatchSet | Corrected | FeedbackGiven
+Event = Filed | Removed | Merged | Forgotten | Known | WatchSet | Corrected | FeedbackGiven
+
+
+@dataclass(frozen=True)
+class Route:
+    """How an analysis is fed. `select` runs inside the stories agent, on every event, so it is cheap.
+
+    It yields what to send, cut down to the fields needed, each with its key (None: every partition).
+    """
+
+    topic: Topic[Any]
+    select: Callable[[Event], Iterable[tuple[str | None, Event]]]

@@ -1,0 +1,52 @@
+"""What users publish, once it has been validated. Times are Unix seconds."""
+
+from typing import Literal
+
+from msgspec import Struct, field
+
+from agents.records.identity import DocRef
+
+
+class GivenEntity(Struct, frozen=True):
+    start: int  # character offsets into the text
+    end: int
+    id: str
+    type: str = ""
+
+
+class Post(Struct, kw_only=True):
+    """An article or a tweet."""
+
+    kind: Literal["article", "tweet"]
+    ref: DocRef
+    time: int
+    dated: bool = True  # if not, its date was missing or wrong, and `time` is its arrival
+    title: str = ""
+    text: str = ""
+    url: str | None = None
+    lang: str | None = None
+    story: str | None = None
+    subject: str | None = None
+    repost_of: str | None = None  # the original's id; its source may be another
+    links: list[str] = field(default_factory=list)  # the pages a tweet points to
+    entities: list[GivenEntity] | None = None
+    backfill: bool = False
+
+
+class Reference(Struct, kw_only=True):
+    subject: str
+    text: str
+    lang: str | None = None
+
+
+class Watch(Struct, kw_only=True):
+    id: str
+    query: str | None  # None removes it
+
+
+class Feedback(Struct, kw_only=True):
+    document: DocRef
+    label: Literal["relevant", "novel", "sentiment"]
+    value: bool | str  # a string for sentiment
+    sentence: int | None = None
+    watch: str | None = None

@@ -1,0 +1,21 @@
+"""The topics that more than one agent knows. Each analysis declares its own in its `route.py`."""
+
+from agents.records.alerts import Alert, Raised
+from agents.records.events import Accepted, Event, Forgotten
+from stream.topics import Rejected, Topic
+
+ARTICLES: Topic[bytes] = Topic("articles", bytes, public=True)
+TWEETS: Topic[bytes] = Topic("tweets", bytes, public=True)
+# One partition each, so that a later instruction overrules an earlier one.
+REFERENCES: Topic[bytes] = Topic("references", bytes, partitioned=False, public=True)
+WATCHES: Topic[bytes] = Topic("watches", bytes, partitioned=False, public=True)
+FEEDBACK: Topic[bytes] = Topic("feedback", bytes, partitioned=False, public=True)
+CORRECTIONS: Topic[bytes] = Topic("corrections", bytes, partitioned=False, public=True)
+INPUTS = (ARTICLES, TWEETS, REFERENCES, WATCHES, FEEDBACK, CORRECTIONS)
+
+ACCEPTED: Topic[Accepted] = Topic("accepted", Accepted, partitioned=False)
+RAISED: Topic[Raised | Event] = Topic("raised", Raised | Event, partitioned=False)
+DEAD_LETTERS: Topic[Rejected | Forgotten] = Topic("dead-letters", Rejected | Forgotten, partitioned=False)
+
+ALERTS: Topic[Alert] = Topic("alerts", Alert, partitioned=False, public=True)
+REJECTED: Topic[Rejected] = Topic("rejected", Rejected, partitioned=False, public=True)

@@ -1,0 +1,1 @@
+"""What users touch: settings, wiring, the command line, readers, the API and local services."""

@@ -1,0 +1,67 @@
+"""The command line. Its modules import anything heavy inside the commands, so that --help is instant."""
+
+import os
+import sys
+
+import typer
+
+from newsloom.cli import (
+    alerts,
+    analyze,
+    chains,
+    credibility,
+    depth,
+    desk,
+    languages,
+    novelty,
+    opinion,
+    polarization,
+    publish,
+    service,
+    stories,
+    web,
+)
+from newsloom.cli.evaluate import evaluate
+from newsloom.cli.terminal import say
+from stream.errors import UserError
+
+app = typer.Typer(
+    help="Follows streams of news and tweets: stories, what is new in them, and who is against whom.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for module in (
+    analyze,
+    service,
+    web,
+    publish,
+    alerts,
+    stories,
+    novelty,
+    chains,
+    credibility,
+    polarization,
+    opinion,
+    depth,
+    desk,
+    languages,
+):
+    app.add_typer(module.commands)
+app.add_typer(evaluate, name="evaluate")
+
+
+def main() -> None:
+    # The service scales by processes. Thread pools in each would only fight over the cores.
+    for library in ("OMP", "OPENBLAS", "MKL", "BLIS", "RAYON"):
+        os.environ.setdefault(f"{library}_NUM_THREADS", "1")
+    try:
+        app(prog_name="newsloom")
+    except UserError as error:
+        say(f"newsloom: {error}")
+        sys.exit(1)
+    except OSError as error:
+        say(f"newsloom: {error.filename}: {error.strerror}" if error.filename else f"newsloom: {error}")
+        sys.exit(1)

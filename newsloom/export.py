@@ -1,0 +1,29 @@
+"""Writes the output files."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from agents.alerts.tables import ALERTS, REJECTED
+from newsloom.views import credibility, joined, polarization, stories
+from stream.codec import encode
+from stream.view import View
+
+
+def export(view: View, folder: Path) -> None:
+    # Alerts of different agents race to the table, so they are sorted to give one order on both engines.
+    alerts = sorted((stored.alert for _, stored in view.rows(ALERTS)), key=lambda a: (a.at, a.id))
+    folder.mkdir(parents=True, exist_ok=True)
+    _write(folder / "documents.jsonl", joined.documents(view))
+    _write(folder / "stories.jsonl", joined.with_analyses(view, stories.stories(view)))
+    _write(folder / "sources.jsonl", credibility.sources(view))
+    _write(folder / "graph.json", [polarization.graph(view)])
+    _write(folder / "alerts.jsonl", alerts)
+    _write(folder / "rejected.jsonl", (rejected for _, rejected in view.rows(REJECTED)))
+
+
+def _write(path: Path, rows: Iterable[object]) -> None:
+    """By way of a temporary file, so that a failure leaves no half of a file under the real name."""
+    partial = path.with_name(f".{path.name}.partial")
+    with partial.open("wb") as file:
+        file.writelines(encode(row) + b"\n" for row in rows)
+    partial.replace(path)

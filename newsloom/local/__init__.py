@@ -1,0 +1,1 @@
+"""Downloads and runs a Kafka and a Redis on this machine."""

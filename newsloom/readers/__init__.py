@@ -1,0 +1,1 @@
+"""Reads files, folders and feeds into input records."""

@@ -1,0 +1,125 @@
+"""All settings, from the environment or a TOML file. The environment wins."""
+
+import difflib
+import os
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import Field, dataclass, fields, replace
+from pathlib import Path
+from typing import Any, Literal, get_origin
+from urllib.parse import urlsplit
+
+import msgspec
+from platformdirs import user_config_path, user_data_path
+
+from agents.config import Config
+from agents.setting import setting
+from newsloom.web.config import WebConfig
+from stream.errors import UserError
+
+PREFIX = "NEWSLOOM_"
+FILE_VARIABLE = "NEWSLOOM_SETTINGS"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings(WebConfig, Config):
+    kafka: str = setting("127.0.0.1:9092", "Kafka's HOST:PORT; several are separated by commas")
+    redis: str = setting("redis://127.0.0.1:6380/0", "Redis's URL; rediss:// for TLS")
+    http: str = setting("127.0.0.1:8600", "The HOST:PORT of the API and dashboard")
+    prefix: str = setting("newsloom", "Starts each topic, consumer group and Redis key")
+    home: Path = setting(user_data_path("newsloom"), "Where `up` keeps its data and logs")
+    partitions: int = setting(4, "Partitions of each topic that has several", least=1, most=256)
+    replication: int = setting(1, "Replicas of each topic that the service creates", least=1)
+    kafka_retention_days: float = setting(30.0, "Retention of the topics that the service creates", least=1)
+    kafka_security: Literal["PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"] = setting(
+        "PLAINTEXT", "PLAINTEXT, SSL, SASL_PLAINTEXT or SASL_SSL"
+    )
+    kafka_sasl_mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] = setting(
+        "PLAIN", "PLAIN, SCRAM-SHA-256 or SCRAM-SHA-512"
+    )
+    kafka_username: str = setting("", "For SASL")
+    kafka_password: str = setting("", "For SASL")
+    kafka_ca_file: str = setting("", "The certificates to trust for Kafka, in place of the system's")
+    worker_http: str = setting("", "A HOST:PORT on which each worker serves its health and metrics")
+
+    def keeping_everything(self) -> "Settings":
+        """For a run over files, whose output covers all that it read."""
+        unlimited: dict[str, Any] = {f.name: 2**62 for f in fields(self) if f.name.startswith("retain_")}
+        return replace(self, **unlimited)
+
+
+def load_settings(environment: Mapping[str, str] = os.environ) -> Settings:
+    known = {field.name: field for field in fields(Settings)}
+    path = Path(environment.get(FILE_VARIABLE) or user_config_path("newsloom") / "settings.toml")
+    values = {}
+    for key, value in _read_file(path, required=FILE_VARIABLE in environment).items():
+        name = key.lower().removeprefix(PREFIX.lower())
+        if name not in known:
+            raise UserError(f"{path} has an unknown setting, {key}.{_suggestion(name, known, '')}")
+        values[name] = _converted(known[name], value, f"{key} in {path}")
+    for variable, text in environment.items():
+        if variable.startswith(PREFIX) and text.strip():
+            name = variable.removeprefix(PREFIX).lower()
+            if name in known:
+                values[name] = _converted(known[name], text.strip(), variable)
+            # Other programs, Kubernetes among them, set variables with our prefix too.
+            elif suggestion := _suggestion(name, known, PREFIX):
+                raise UserError(f"{variable} is not a setting.{suggestion}")
+    return _checked(Settings(**values))
+
+
+def host_and_port(address: str, name: str) -> tuple[str, int]:
+    try:
+        parts = urlsplit(f"//{address.strip()}")
+        if parts.hostname and parts.port and not parts.path:
+            return parts.hostname, parts.port
+    except ValueError:
+        pass
+    raise UserError(f"{name} is {address!r}, but must be HOST:PORT, such as 127.0.0.1:9092.")
+
+
+def _read_file(path: Path, *, required: bool) -> dict[str, Any]:
+    if not required and not path.exists():
+        return {}
+    try:
+        return tomllib.loads(path.read_text("utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise UserError(f"Cannot read the settings in {path}: {error}") from error
+
+
+def _suggestion(name: str, known: Mapping[str, Any], prefix: str) -> str:
+    close = difflib.get_close_matches(name, known, 1, cutoff=0.88 if prefix else 0.6)
+    return f" Did you mean {prefix + close[0].upper() if prefix else close[0]}?" if close else ""
+
+
+def _converted(field: Field[Any], value: Any, where: str) -> Any:
+    advice = f"It is: {field.metadata['help']}."
+    try:
+        if isinstance(value, str) and get_origin(field.type) is tuple:
+            listed = [item.strip() for item in value.split(",") if item.strip()]
+            value = msgspec.json.decode(value) if value.startswith("[") else listed
+        value = msgspec.convert(value, field.type, strict=False, dec_hook=lambda _, v: Path(v).expanduser())
+    except (msgspec.MsgspecError, TypeError) as error:
+        raise UserError(f"{where} is wrong: {error}. {advice}") from error
+    least, most = field.metadata["least"], field.metadata["most"]
+    if least is not None and not value >= least:
+        raise UserError(f"{where} is {value}, but must be at least {least}. {advice}")
+    if most is not None and not value <= most:
+        raise UserError(f"{where} is {value}, but must be at most {most}. {advice}")
+    return value
+
+
+def _checked(settings: Settings) -> Settings:
+    for address in settings.kafka.split(","):
+        host_and_port(address, "NEWSLOOM_KAFKA")
+    host_and_port(settings.http, "NEWSLOOM_HTTP")
+    if settings.worker_http:
+        host_and_port(settings.worker_http, "NEWSLOOM_WORKER_HTTP")
+    if not re.fullmatch(r"rediss?://([^/]*@)?[^/@:][^/@]*?(:\d{1,5})?(/\d*)?(\?.*)?", settings.redis):
+        raise UserError("NEWSLOOM_REDIS must be a URL such as redis://127.0.0.1:6380/0.")
+    if not re.fullmatch(r"[A-Za-z0-9][\w-]{0,99}", settings.prefix, re.ASCII):
+        raise UserError(
+            f"NEWSLOOM_PREFIX is {settings.prefix!r}, but may hold only letters, digits, - and _."
+        )
+    return settings

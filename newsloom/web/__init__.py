@@ -1,0 +1,1 @@
+"""The HTTP server: the API, the dashboard and what runs beside them."""

@@ -1,0 +1,110 @@
+"""Runs the real agents in-process. All news in the tests is fictional."""
+
+import json
+import os
+from functools import cached_property
+
+from agents.alerts.tables import ALERTS, REJECTED
+from agents.records.identity import iso_time
+from newsloom.settings import Settings
+from newsloom.views import joined, stories
+from newsloom.wiring import topology
+from stream.codec import encode
+from stream.embedded import EmbeddedEngine
+from stream.topics import Input
+
+TOPICS = {
+    "article": "articles",
+    "tweet": "tweets",
+    "reference": "references",
+    "watch": "watches",
+    "feedback": "feedback",
+    "correction": "corrections",
+}
+START = 1_714_550_400  # 2024-05-01T08:00:00Z
+
+
+def at(hours):
+    return iso_time(START + hours * 3600)
+
+
+def article(id, text, *, source="Wire", hours=0, **fields):
+    return {"id": id, "text": text, "source": source, "published_at": at(hours), "lang": "en", **fields}
+
+
+def tweet(id, text, *, source="@someone", **fields):
+    return article(id, text, source=source, kind="tweet", **fields)
+
+
+def correction(action, **arguments):
+    return {"kind": "correction", "action": action, **arguments}
+
+
+def inputs(records):
+    return [Input(TOPICS[record.get("kind", "article")], encode(record)) for record in records]
+
+
+def plain(value):
+    return json.loads(encode(value))
+
+
+class Results:
+    """What a user would read from an engine, as plain JSON."""
+
+    def __init__(self, engine):
+        self.engine = engine
+
+    @cached_property
+    def view(self):
+        return self.engine.view
+
+    @property
+    def documents(self):
+        return {row["id"]: row for row in plain(list(joined.documents(self.view)))}
+
+    @property
+    def stories(self):
+        return {row["id"]: row for row in plain(joined.with_analyses(self.view, stories.stories(self.view)))}
+
+    def story(self, story_id):
+        return plain(joined.story(self.view, story_id))
+
+    def alerts(self, kind=None):
+        return [plain(row.alert) for _, row in self.view.rows(ALERTS) if kind in (None, row.alert.kind)]
+
+    @property
+    def rejected(self):
+        return [plain(row) for _, row in self.view.rows(REJECTED)]
+
+
+class Desk(Results):
+    """The whole service on the embedded engine. Keywords are settings."""
+
+    def __init__(self, *records, batch_size=256, **settings):
+        if "NEWSLOOM_CACHE" in os.environ:
+            settings.setdefault("cache", type(Settings.cache)(os.environ["NEWSLOOM_CACHE"]))
+        self.settings = Settings(**settings)
+        super().__init__(EmbeddedEngine(topology(self.settings), batch_size=batch_size))
+        self.send(*records)
+
+    def send(self, *records):
+        self.engine.send(inputs(records))
+        crashes = [row for row in self.rejected if row["agent"] != "intake"]
+        assert not crashes, [(row["agent"], row["reason"]) for row in crashes]
+        return self
+
+    def stored_text(self):
+        """Every key and row of every table."""
+        rows = (row for table in self.engine.store.dump().values() for row in table)
+        return "\n".join(f"{key} {value.decode()}" for key, value in rows)
+
+
+def check_restarts_and_batches_change_nothing(records, **settings):
+    """The check that every agent must pass: one batch, or a crash after every record, gives one result."""
+    whole, crashing = Desk(*records, **settings), Desk(**settings)
+    for record in records:
+        crashing.send(record).engine.restart()
+    assert crashing.documents == whole.documents
+    assert crashing.stories == whole.stories
+    assert sorted(crashing.alerts(), key=lambda a: a["id"]) == sorted(whole.alerts(), key=lambda a: a["id"])
+    return whole
