@@ -6,7 +6,7 @@ import threading
 import time
 import uuid
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, MutableMapping
 from concurrent.futures import Future, ProcessPoolExecutor
 from itertools import chain, islice
 
@@ -50,6 +50,7 @@ class EmbeddedEngine:
         self._queues: defaultdict[tuple[str, int], list[Message]] = defaultdict(list)
         self._offsets: Counter[tuple[str, int]] = Counter()
         self._counts = {stage.name: AgentStatus(stage.name, 0, 0, 0) for stage in topology.stages}
+        self._notes: defaultdict[str, dict[str, str]] = defaultdict(dict)
         self._lock = threading.Lock()
 
     def send(self, inputs: Iterable[Input]) -> None:
@@ -66,6 +67,9 @@ class EmbeddedEngine:
     def status(self) -> Status:
         names = list(self._counts)
         return Status.of(list(self._counts.values()), [WorkerStatus(os.getpid(), "", names, names)], [])
+
+    def notes(self, name: str) -> MutableMapping[str, str]:
+        return self._notes[name]
 
     def restart(self) -> None:
         """Build every agent anew from its tables, as after a crash."""

@@ -1,6 +1,6 @@
 """What a running engine offers to those outside it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, MutableMapping
 from typing import Protocol
 
 from msgspec import Struct
@@ -60,3 +60,6 @@ class Engine(Protocol):
         """Wait until all that was sent so far has passed through every agent. False on time-out."""
 
     def status(self) -> Status: ...
+
+    def notes(self, name: str) -> MutableMapping[str, str]:
+        """Small state for work outside the agents, such as a cursor. Each change is stored at once."""

@@ -1,0 +1,1 @@
+"""Long runs. Start one from the repository's root: python -m benchmarks.NAME --help"""
