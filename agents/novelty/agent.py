@@ -1,15 +1,131 @@
 from agents.analysis import Analysis
+from agents.novelty.adaptation import Adapters
+from agents.novelty.alerting import alert_for
+from agents.novelty.claims import keys_of
 from agents.novelty.config import NoveltyConfig
-from agents.records.events import Filed, Forgotten
+from agents.novelty.digest import digest
+from agents.novelty.judge import Verdict, judge, topic_of
+from agents.novelty.memory import Memory
+from agents.novelty.model import shipped
+from agents.novelty.route import feedback_thread, watch_of
+from agents.novelty.tables import Judgement, Moved, Pace, Thread, Update, story_thread, watch_thread
+from agents.novelty.threads import Threads
+from agents.records.documents import Document
+from agents.records.events import FeedbackGiven, Filed, Forgotten, Merged, Removed, WatchSet
+from agents.records.identity import DocRef
 from stream.agent import Context
+from stream.errors import Rejection
+
+MAX_PACES = 30  # stories whose cool-downs one watch keeps
 
 
 class NoveltyAgent(Analysis):
     def __init__(self, context: Context, config: NoveltyConfig) -> None:
         super().__init__(context)
+        self._config, self._models, self._threads = config, shipped(), Threads(context, config)
 
     def filed(self, event: Filed) -> None:
-        pass
+        document, watch = event.document, watch_of(event)
+        name = story_thread(event.story.id) if watch is None else watch_thread(watch)
+        # A tweet is judged but not remembered, or it would silence the first article to confirm it.
+        counts = document.kind == "article" and event.duplicate_of is None
+        memory = self._threads.memory(name)
+        verdicts = judge(
+            document,
+            memory,
+            topic_of(document, event.topic, event.story.title),
+            self._models,
+            skip=frozenset(event.boilerplate),
+            adapters=self._threads.adapters.get(name),
+            remember=counts,
+        )
+        judgement = Judgement([0.0] * len(document.sentences), [0.0] * len(document.sentences))
+        for verdict in verdicts:
+            judgement.relevance[verdict.index] = verdict.relevance
+            judgement.novelty[verdict.index] = 0.0 if event.duplicate_of else verdict.novelty
+        self._threads.judgements(name, document.kind).put(name, document.ref.key, judgement)
+        if counts:
+            self._follow(name, event, verdicts, memory)
+            self._threads.remember(name, document.ref, memory, len(verdicts))
+
+    def _follow(self, name: str, event: Filed, verdicts: list[Verdict], memory: Memory) -> None:
+        thread = self._threads.get(name) or Thread()
+        update = digest(event, verdicts, thread, memory, self._config)
+        thread.articles += not event.edit
+        thread.latest = max(thread.latest, event.document.time)
+        if update.news or update.added or update.removed:
+            self._threads.log(name, thread, update)
+        if not event.quiet:
+            pace = thread.paces[event.story.id] = thread.paces.pop(event.story.id, None) or Pace()
+            if len(thread.paces) > MAX_PACES:
+                del thread.paces[next(iter(thread.paces))]
+            if alert := alert_for(event, update, pace, event.topic and event.topic.id, self._config):
+                self.alert(alert)
+        self._threads.put(name, thread)
+
+    def removed(self, event: Removed) -> None:
+        self._threads.erase(story_thread(event.story), event.document.__eq__, event.document)
+
+    def merged(self, event: Merged) -> None:
+        self._threads.drop(story_thread(event.story))
+
+    def watch_set(self, event: WatchSet) -> None:
+        name = watch_thread(event.id)
+        query = event.query and event.query.query
+        thread = self._threads.get(name)
+        if not thread or thread.query != query:  # another question starts afresh
+            self._threads.drop(name)
+            if query:
+                self._threads.put(name, Thread(query=query))
 
     def forgotten(self, event: Forgotten) -> None:
-        pass
+        what = event.what
+        only = None if what.id is None else DocRef(what.source, what.id)
+        stories = list(self._threads.stories) if event.story is None else [story_thread(event.story)]
+        for name in (*stories, *self._threads.watches):
+            self._threads.erase(name, what.covers, only)
+        if event.story is None:
+            self._threads.erase_judgements(what.covers)
+
+    def feedback_given(self, event: FeedbackGiven) -> None:
+        feedback, document, name = event.feedback, event.document, feedback_thread(event)
+        assert document
+        judgements = self._threads.judgements(name, document.kind)
+        judgement = judgements.get(name, document.ref.key)
+        if judgement is None:
+            where = "Its story" if feedback.watch is None else f"The watch {feedback.watch!r}"
+            raise Rejection(f"{where} has not judged this document, so there is nothing to correct.")
+        count = len(judgement.novelty)
+        if feedback.sentence is not None and not 0 <= feedback.sentence < count:
+            raise Rejection(
+                f"The document's sentences are numbered 0 to {count - 1}, not {feedback.sentence}."
+            )
+        indexes = range(count) if feedback.sentence is None else [feedback.sentence]
+        value = bool(feedback.value)
+        fresh = [i for i in indexes if judgement.labels.get(f"{feedback.label} {i}") != value]
+        adapters = self._threads.adapters.get(name) or Adapters()
+        adapter, scores = (
+            (adapters.novel, judgement.novelty)
+            if feedback.label == "novel"
+            else (adapters.relevant, judgement.relevance)
+        )
+        for i in fresh:
+            judgement.labels[f"{feedback.label} {i}"] = value
+            adapter.learn(keys_of(document.sentences[i].terms, document.lang), scores[i], value)
+        adapters.labels += len(fresh)
+        judgements.put(name, document.ref.key, judgement)
+        if thread := self._threads.get(name):
+            self._threads.adapters[name] = adapters
+            if not value:
+                self._strike(name, thread, document, fresh, feedback.label)
+
+    def _strike(self, name: str, thread: Thread, document: Document, indexes: list[int], label: str) -> None:
+        """What the user calls old is not alerted, and what they call irrelevant also leaves the summary."""
+        struck = {(document.ref, document.sentences[i].text) for i in indexes}
+        for pace in thread.paces.values():
+            pace.held = [line for line in pace.held if (line.document, line.text) not in struck]
+        if label == "relevant" and (gone := [x for x in thread.summary if (x.document, x.text) in struck]):
+            thread.summary = [line for line in thread.summary if line not in gone]
+            removed = [Moved(line.text, line.document, "marked not relevant") for line in gone]
+            self._threads.log(name, thread, Update(time=thread.latest, removed=removed))
+        self._threads.put(name, thread)

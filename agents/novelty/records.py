@@ -1,5 +1,35 @@
-from msgspec import Struct
+from msgspec import Struct, field
+
+# What a sentence is like, as bits of `Shape.traits`.
+CLAUSE = 1  # it has a finite verb, or its language has no tagger
+ENDED = 2  # it ends as a sentence does
+PAST = 4
+LEANS = 8  # it needs the sentence before it: "He denied that."
+PERSONAL = 16  # it says I, we or you
+QUESTION = 32
+QUOTE = 64  # it starts or ends inside quotation marks
+ATTRIBUTED = 128
+BACKGROUND = 256  # it looks back a month or more
+
+
+class Figure(Struct, frozen=True, array_like=True):
+    """A number and what it counts: "31 people died" is 31 of `dead`."""
+
+    value: float
+    unit: str
+    start: int  # character offsets into the sentence
+    end: int
+
+
+class Shape(Struct, array_like=True, omit_defaults=True):
+    """What a sentence's terms leave out."""
+
+    traits: int
+    words: int
+    capitals: int  # words that start with one
+    figures: list[Figure] = field(default_factory=list)
+    denied: list[str] = field(default_factory=list)  # the terms that it negates
 
 
 class NoveltyReading(Struct):
-    pass
+    shapes: list[Shape]  # one for each sentence

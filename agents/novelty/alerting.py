@@ -1,0 +1,90 @@
+"""Decides whether an article's news is told now, later or never."""
+
+from agents.novelty import english
+from agents.novelty.config import NoveltyConfig
+from agents.novelty.summary import describe, superseded
+from agents.novelty.tables import Line, Pace, Update
+from agents.records.alerts import Alert, AlertKind, Evidence
+from agents.records.events import Filed
+from agents.records.identity import iso_time, stable_id
+
+MAX_HELD = 3
+INDEPENDENT_VOICES = 2
+
+
+def alert_for(
+    event: Filed, update: Update, pace: Pace, watch: str | None, config: NoveltyConfig
+) -> Alert | None:
+    """`update.news` is the article's best new sentences. What is not told is held in `pace`."""
+    news, time = update.news, event.document.time
+    pace.held = [old for old in pace.held if not any(superseded(old, line) for line in news)]
+    if watch is None and event.watches:
+        # The watch's alert names this story too, so a second one would only repeat it.
+        pace.announced = True
+        return None
+    known = watch is not None or event.story.voices >= INDEPENDENT_VOICES
+    announce = known and not pace.announced and bool(news or pace.held)
+    if not announce and not (news and (pace.announced or event.story.articles > 1 or event.edit)):
+        _hold(pace, news)
+        return None
+    recent = [at for at in pace.alerted if abs(time - at) < config.novelty_cooldown_minutes * 60]
+    if len(recent) >= config.novelty_burst and not announce and not any(map(is_major, news)):
+        _hold(pace, news)
+        return None
+    alert = _alert("story" if announce else "novelty", event, update, pace.held, watch)
+    pace.alerted, pace.held = [*pace.alerted, time][-config.novelty_burst :], []
+    pace.announced |= announce
+    return alert
+
+
+def is_major(line: Line) -> bool:
+    """A denial or a changed toll, in a prominent place."""
+    toll = line.change == "figure" and any(figure.unit in english.TOLLS for figure in line.figures)
+    return (toll or line.change == "denial") and line.importance >= 0.6
+
+
+def score(lines: list[Line], story_voices: int) -> float:
+    """Rises with the best line's importance, and with the publishers behind it and behind the story."""
+    return round(
+        max(
+            (0.8 * line.importance + 0.2 * is_major(line))
+            * (1 - 0.3 / max(1, story_voices) ** 0.5 - 0.1 / len(line.voices))
+            for line in lines
+        ),
+        3,
+    )
+
+
+def _hold(pace: Pace, news: list[Line]) -> None:
+    ranked = sorted([*pace.held, *news], key=lambda line: (-score([line], 1), -line.time))
+    pace.held = ranked[:MAX_HELD]
+
+
+def _alert(kind: AlertKind, event: Filed, update: Update, held: list[Line], watch: str | None) -> Alert:
+    document, story = event.document, event.story
+    lines = [*held, *update.news] if kind == "story" else [*update.news, *held]
+    cited = [story.title_from, document.ref, *(moved.document for moved in (*update.added, *update.removed))]
+    shown = {line.text for line in lines}
+    return Alert(
+        id=stable_id(kind, story.id, watch, document.ref.key, *(line.text for line in update.news)),
+        kind=kind,
+        at=iso_time(document.time),
+        score=score(lines, story.voices),
+        title=story.title,
+        story=story.id,
+        watch=watch,
+        source=document.ref.source,
+        entities=list(dict.fromkeys(n for s in document.sentences if s.text in shown for n in s.entities)),
+        evidence=[
+            Evidence(text=line.text, document=line.document, url=line.url, marks=line.marks, style=line.style)
+            for line in lines
+        ],
+        cites=list(dict.fromkeys(ref for ref in cited if ref)),
+        detail={
+            "summary": describe(update.added, update.removed),
+            "headline": document.title and document.title.text,
+            "sources": story.voices,
+            "held_back": len(held),
+            "major": any(map(is_major, lines)),
+        },
+    )

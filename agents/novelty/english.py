@@ -1,0 +1,87 @@
+"""The English words that novelty knows by name. Other languages are judged from their terms alone."""
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+NUMBERS = {
+    word: value
+    for value, word in enumerate(
+        ["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen", "twenty"],
+        start=2,
+    )
+} | {"one": 1, "thirty": 30, "forty": 40, "fifty": 50, "sixty": 60, "seventy": 70, "eighty": 80, "ninety": 90}
+SCALES = {"dozen": 12, "hundred": 100, "thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12}
+MONTHS = _words(
+    "january february march april may june july august september october november december "
+    "jan. feb. aug. sept. oct. nov. dec."
+)
+WEEKDAYS = _words("monday tuesday wednesday thursday friday saturday sunday today yesterday tonight")
+CLOCK = _words("a.m. p.m. am pm a.m p.m gmt utc est edt et o'clock")
+
+# Counts of people that grow as a story goes on. Each is the first word of its line in SYNONYMS.
+TOLLS = ("dead", "injured", "missing", "arrested", "evacuated")
+PEOPLE = _words("people person other more life")
+
+# Words that reporters swap for one another. Each counts as the first of its line.
+SYNONYMS = tuple(
+    line.split()
+    for line in """\
+dead die kill death fatality toll perish deadly fatal slay
+injured injure injury wound wounded hurt
+missing unaccounted
+arrested arrest detain apprehend custody
+evacuated evacuate evacuation
+fire blaze
+explosion blast explode detonate
+earthquake quake temblor tremor
+crash collide collision
+protest demonstration demonstrator protester protestor
+strike walkout stoppage
+start begin commence
+close shut shutdown closure
+rise increase climb grow
+fall decrease drop
+buy purchase acquire acquisition
+resign quit resignation
+official authority
+police cop
+ship vessel boat
+plane aircraft jet airliner
+home house
+town city
+worker employee staff
+company firm
+big large huge massive
+probe investigation inquiry investigate
+deal agreement pact accord
+talk negotiation negotiate
+ban prohibit forbid
+approve ratify
+destroy raze demolish wreck
+doctor physician
+child kid
+u.s. u.s usa america american
+percent per cent""".splitlines()
+)
+
+# They tell who spoke or when, and carry no fact themselves.
+REPORTING = _words(
+    "say tell report accord according announce add confirm state note statement spokesman spokeswoman "
+    "spokesperson reporter reportedly"
+)
+FILLER = REPORTING | _words("people person mr. mr mrs. ms. near nearly approximately roughly early late new")
+
+NEGATIONS = _words("not n't n’t no never nobody none neither nor deny refute untrue false retract")
+PRONOUNS = _words("he she they him his her their them")
+OPENERS = PRONOUNS | _words(
+    "it its this that these those such but and or so yet also however meanwhile still instead then there "
+    "here both another other others some nevertheless nonetheless moreover furthermore therefore thus "
+    "indeed because which plus later neither"
+)
+FIRST_AND_SECOND_PERSON = _words("i we you my our your me")
+LONG_AGO = _words("ago previously")
+MEASURES = _words(
+    "second minute hour day week month year mile kilometre kilometer km metre meter foot time magnitude"
+)

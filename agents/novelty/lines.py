@@ -1,0 +1,91 @@
+"""Chooses the sentences of an article that are worth quoting, and marks what is new in them."""
+
+from agents.novelty import english
+from agents.novelty import records as is_
+from agents.novelty.claims import key_maker, keys_of
+from agents.novelty.judge import Verdict
+from agents.novelty.memory import fingerprint
+from agents.novelty.tables import Line
+from agents.records.documents import Document
+from agents.watches.words import UNSPACED, WORD
+
+OPINION = 0.5  # divides fact from opinion
+MAX_VOICES = 8
+CONFIRMS = 0.6  # the share of a line's stems that another publisher must repeat
+
+
+def importance(verdict: Verdict, place: int, headline: frozenset[str]) -> float:
+    """How much a sentence matters as news. Reporters put it first, and editors put it in the headline."""
+    claim = verdict.claim
+    prominence = max(1 / (1 + place / 2), min(1.0, len(headline.intersection(claim.stems)) / 5))
+    if verdict.comparison.change:
+        prominence = max(prominence, 0.7)
+    value = (0.6 + 0.4 * verdict.relevance) * (0.3 + 0.7 * prominence)
+    value *= 1 - 0.6 * max(0.0, (claim.sentence.opinion or 0) - 0.3) / 0.7
+    value *= 1 if claim.stands_alone else 0.5
+    return round(value * (0.7 if claim.shape.traits & is_.BACKGROUND else 1), 3)
+
+
+def headline_of(document: Document) -> frozenset[str]:
+    return frozenset(keys_of(document.title.terms, document.lang) if document.title else ())
+
+
+def quality(verdict: Verdict) -> float:
+    """How good a line of the summary the sentence would make."""
+    return round(verdict.relevance * (1 if verdict.claim.stands_alone else 0.3), 3)
+
+
+def line_of(verdict: Verdict, document: Document, voice: str, weight: float) -> Line:
+    claim, opinion = verdict.claim, verdict.claim.sentence.opinion
+    return Line(
+        text=claim.sentence.text,
+        document=document.ref,
+        time=document.time,
+        url=document.url,
+        stems=" ".join(claim.stems),
+        names=" ".join(claim.names),
+        denied=" ".join(claim.denied),
+        figures=claim.shape.figures,
+        style=None if opinion is None else "opinion" if opinion >= OPINION else "fact",
+        change=verdict.comparison.change,
+        quality=quality(verdict),
+        importance=weight,
+        voices=[fingerprint(voice)],
+    )
+
+
+def marks(verdict: Verdict, lang: str) -> list[tuple[int, int]]:
+    """The spans of the new words and figures. Neighbours join into one segment."""
+    sentence, new, key = verdict.claim.sentence, set(verdict.comparison.new), key_maker(lang)
+    text = sentence.text
+    spans = [(figure.start, figure.end) for figure in verdict.comparison.new_figures]
+    denial = verdict.comparison.change == "denial"
+    if denial:
+        new.update(verdict.claim.denied)
+    if UNSPACED.search(text):
+        spans += [(at, at + len(t)) for t in sentence.terms if key(t) in new and (at := text.find(t)) >= 0]
+    else:
+        words = ((match.span(), match[0].lower()) for match in WORD.finditer(text))
+        spans += [span for span, word in words if key(word) in new or (denial and word in english.NEGATIONS)]
+    joined: list[tuple[int, int]] = []
+    for start, end in sorted(spans):
+        if joined and text[joined[-1][1] : start] in ("", " ", "-"):
+            joined[-1] = joined[-1][0], max(end, joined[-1][1])
+        else:
+            joined.append((start, end))
+    return joined
+
+
+def corroborate(lines: list[Line], verdicts: list[Verdict], voice: str) -> None:
+    """Credit `voice` to each line that it has now said too."""
+    mark = fingerprint(voice)
+    echoes = [v.claim for v in verdicts if not v.comparison.change and v.novelty < 0.5]
+    for line in lines if echoes else ():
+        if mark not in line.voices and len(line.voices) < MAX_VOICES:
+            stems = set(line.stems.split())
+            needed = CONFIRMS * len(stems)
+            if any(
+                len(stems.intersection(claim.stems)) >= needed and bool(claim.denied) == bool(line.denied)
+                for claim in echoes
+            ):
+                line.voices.append(mark)

@@ -1,0 +1,76 @@
+"""All that a story or watch has said."""
+
+from collections.abc import Iterable
+from zlib import crc32
+
+
+def fingerprint(text: str) -> int:
+    return crc32(text.encode(errors="replace"))
+
+
+class Memory:
+    """An inverted index whose postings are bit sets: bit i of `masks[key]` says that sentence i has it.
+
+    So a comparison with every sentence at once takes a few operations on integers. Sentences that
+    have left the index are `faded`: their keys are still known, but not which went together.
+    """
+
+    def __init__(self, faded: Iterable[int] = (), faded_sentences: int = 0) -> None:
+        self.masks: dict[str, int] = {}
+        self.sentences: list[str] = []  # each one's keys, with spaces between
+        self.relevant = 0  # the bit set of the relevant ones
+        self.faded = dict.fromkeys(faded)  # fingerprints of keys and sentences, the oldest first
+        self.faded_sentences = faded_sentences
+
+    def add(self, keys: list[str], relevant: bool) -> None:
+        bit, masks = 1 << len(self.sentences), self.masks
+        for key in keys:
+            masks[key] = masks.get(key, 0) | bit
+        self.sentences.append(" ".join(keys))
+        if relevant:
+            self.relevant |= bit
+
+    def knows(self, key: str) -> bool:
+        return key in self.masks or self.has_faded(key)
+
+    def has_faded(self, text: str) -> bool:
+        return bool(self.faded) and fingerprint(text) in self.faded
+
+    def fade(self, count: int, limit: int) -> None:
+        """Take the oldest `count` sentences out of the index, and keep `limit` fingerprints at most."""
+        gone = self.sentences[:count]
+        for text in dict.fromkeys((*gone, *" ".join(gone).split())):
+            self.faded.pop(mark := fingerprint(text), None)
+            self.faded[mark] = None
+        if len(self.faded) > limit:
+            self.faded = dict.fromkeys(list(self.faded)[-limit:])
+        self.masks = {key: rest for key, mask in self.masks.items() if (rest := mask >> count)}
+        self.relevant >>= count
+        self.faded_sentences += count
+        del self.sentences[:count]
+
+
+def tally(masks: Iterable[int]) -> list[int]:
+    """How many of the masks have each bit, in binary: the bit sets of the ones, the twos, the fours."""
+    planes: list[int] = []
+    for carry in masks:
+        place = 0
+        for plane in planes:
+            planes[place] = plane ^ carry
+            carry &= plane
+            if not carry:
+                break
+            place += 1  # noqa: SIM113
+        else:
+            planes.append(carry)
+    return planes
+
+
+def fullest(planes: list[int], among: int) -> tuple[int, int]:
+    """The highest count of a `tally` among some sentences, and the last one that has it (else -1)."""
+    count = 0
+    for plane in reversed(planes):
+        count *= 2
+        if best := among & plane:
+            among, count = best, count + 1
+    return count, among.bit_length() - 1 if count else -1

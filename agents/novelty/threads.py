@@ -1,0 +1,208 @@
+"""Keeps each thread's rows, and the memory that is derived from them, in step and within bounds."""
+
+from collections import OrderedDict
+from collections.abc import Callable, Iterable
+from typing import Generic
+
+from agents.novelty import tables
+from agents.novelty.config import NoveltyConfig
+from agents.novelty.memory import Memory
+from agents.novelty.tables import Faded, Judgement, Passage, Thread, Update, row_key, update_key
+from agents.records.identity import DocRef
+from stream.agent import Context
+from stream.tables import Table, V
+
+MAX_SENTENCES = 2_000  # in one thread's index
+FADE_SENTENCES = 400  # leave the index together, so that the large row of faded keys is seldom written
+MAX_FADED = 12_000
+CACHED_SENTENCES = 60_000  # in the indexes that one partition holds in memory
+_CACHE_OVERHEAD = 10  # what an index counts for besides its sentences
+
+
+class ByThread(Generic[V]):
+    """A table with a row for each document of a thread."""
+
+    def __init__(
+        self,
+        context: Context,
+        table: Table[V],
+        capacity: int,
+        evicted: Callable[[str, V], None] | None = None,
+    ) -> None:
+        self._evicted = evicted
+        self._rows = context.table(table, capacity, self._on_evict)
+        self._documents: dict[str, dict[str, None]] = {}
+        for key in self._rows:
+            self._list(key)
+
+    def documents(self, thread: str) -> Iterable[str]:
+        """Their keys, the least recently written first."""
+        return self._documents.get(row_key(thread, ""), {})
+
+    def get(self, thread: str, document: str) -> V | None:
+        return self._rows.get(row_key(thread, document))
+
+    def put(self, thread: str, document: str, row: V) -> None:
+        key = row_key(thread, document)
+        self._unlist(key)
+        self._list(key)
+        self._rows[key] = row
+
+    def drop(self, thread: str, document: str) -> bool:
+        key = row_key(thread, document)
+        if key not in self._rows:
+            return False
+        del self._rows[key]
+        self._unlist(key)
+        return True
+
+    def drop_covered(self, covers: Callable[[DocRef], bool]) -> None:
+        for key in self._rows:
+            if covers(DocRef.from_key(_split(key)[1])):
+                del self._rows[key]
+                self._unlist(key)
+
+    def _on_evict(self, key: str, row: V) -> None:
+        self._unlist(key)
+        if self._evicted:
+            self._evicted(_split(key)[0], row)
+
+    def _list(self, key: str) -> None:
+        prefix, document = _split(key)
+        self._documents.setdefault(prefix, {})[document] = None
+
+    def _unlist(self, key: str) -> None:
+        prefix, document = _split(key)
+        listed = self._documents.get(prefix, {})
+        listed.pop(document, None)
+        if not listed:
+            self._documents.pop(prefix, None)
+
+
+def _split(key: str) -> tuple[str, str]:
+    at = key.index("\t") + 1
+    return key[:at], key[at:]
+
+
+class Threads:
+    def __init__(self, context: Context, config: NoveltyConfig) -> None:
+        self.stories = context.table(tables.STORY_THREADS, config.retain_stories, self._drop_rows)
+        self.watches = context.table(tables.WATCH_THREADS)
+        self.adapters = context.table(tables.ADAPTERS)
+        self.articles = ByThread(context, tables.ARTICLES, config.retain_articles)
+        self.watched = ByThread(context, tables.WATCHED, config.retain_articles)
+        self.tweets = ByThread(context, tables.TWEETS, config.retain_tweets)
+        self._passages = ByThread(context, tables.PASSAGES, config.retain_articles, self._passage_evicted)
+        self._faded = context.table(tables.FADED)
+        self._updates = context.table(tables.UPDATES, config.retain_articles)
+        self._memories: OrderedDict[str, tuple[Memory, int]] = OrderedDict()
+        self._cached = 0
+
+    def get(self, name: str) -> Thread | None:
+        return (self.watches if tables.is_watch(name) else self.stories).get(name)
+
+    def put(self, name: str, thread: Thread) -> None:
+        (self.watches if tables.is_watch(name) else self.stories)[name] = thread
+
+    def judgements(self, name: str, kind: str) -> ByThread[Judgement]:
+        return self.watched if tables.is_watch(name) else self.tweets if kind == "tweet" else self.articles
+
+    def memory(self, name: str) -> Memory:
+        prefix = row_key(name, "")
+        memory = self._uncache(prefix) or self._recall(name)
+        size = len(memory.sentences) + _CACHE_OVERHEAD
+        self._memories[prefix] = memory, size
+        self._cached += size
+        while self._cached > CACHED_SENTENCES and len(self._memories) > 1:
+            self._uncache(next(iter(self._memories)))
+        return memory
+
+    def remember(self, name: str, document: DocRef, memory: Memory, count: int) -> None:
+        """Save the last `count` sentences of `memory`, which are the document's."""
+        first = len(memory.sentences) - count
+        passage = Passage(
+            memory.sentences[first:], [i for i in range(count) if memory.relevant >> first + i & 1]
+        )
+        if before := self._passages.get(name, document.key):
+            # An edit: what the old version said was still said, but it moves to the end of the order.
+            current = set(passage.sentences)
+            passage.sentences += [keys for keys in before.sentences if keys not in current][:FADE_SENTENCES]
+            self._uncache(row_key(name, ""))
+        self._passages.put(name, document.key, passage)
+        if len(memory.sentences) > MAX_SENTENCES:
+            self._fade(name)
+
+    def log(self, name: str, thread: Thread, update: Update) -> None:
+        self._updates[update_key(name, thread.updates)] = update
+        if (expired := update_key(name, thread.updates - tables.MAX_UPDATES)) in self._updates:
+            del self._updates[expired]
+        thread.updates += 1
+
+    def erase(self, name: str, covers: Callable[[DocRef], bool], only: DocRef | None) -> None:
+        """Remove every trace of some documents from a thread. `only` names the one, if it is one."""
+        for rows in (self.articles, self.watched, self.tweets, self._passages):
+            listed = [only.key] if only else [k for k in rows.documents(name) if covers(DocRef.from_key(k))]
+            if sum(rows.drop(name, key) for key in listed) and rows is self._passages:
+                self._uncache(row_key(name, ""))
+        if not (thread := self.get(name)):
+            return
+        if thread.erase(covers):
+            self.put(name, thread)
+        for key in thread.update_keys(name):
+            if (update := self._updates.get(key)) and update.erase(covers):
+                self._updates[key] = update
+
+    def erase_judgements(self, covers: Callable[[DocRef], bool]) -> None:
+        """Those too of the stories that have no thread, since they hold only tweets or duplicates."""
+        self.articles.drop_covered(covers)
+        self.tweets.drop_covered(covers)
+
+    def drop(self, name: str) -> None:
+        self._drop_rows(name, (self.watches if tables.is_watch(name) else self.stories).pop(name, Thread()))
+
+    def _drop_rows(self, name: str, thread: Thread) -> None:
+        for rows in (self.articles, self.watched, self.tweets, self._passages):
+            for key in list(rows.documents(name)):
+                rows.drop(name, key)
+        for key in thread.update_keys(name):
+            self._updates.pop(key, None)
+        self._faded.pop(row_key(name, ""), None)
+        self.adapters.pop(name, None)
+        self._uncache(row_key(name, ""))
+
+    def _fade(self, name: str) -> None:
+        memory, count = self.memory(name), 0
+        for key in list(self._passages.documents(name)):
+            if len(memory.sentences) - count <= MAX_SENTENCES - FADE_SENTENCES:
+                break
+            passage = self._passages.get(name, key)
+            assert passage
+            count += len(passage.sentences)
+            self._passages.drop(name, key)
+        memory.fade(count, MAX_FADED)
+        self._faded[row_key(name, "")] = Faded(list(memory.faded), memory.faded_sentences)
+
+    def _passage_evicted(self, prefix: str, passage: Passage) -> None:
+        """The table is full. The row is its thread's oldest, and its words stay known if the thread goes on."""
+        self._uncache(prefix)
+        faded = self._faded.get(prefix) or Faded([], 0)
+        memory = Memory(faded.fingerprints, faded.sentences)
+        memory.sentences = passage.sentences
+        memory.fade(len(passage.sentences), MAX_FADED)
+        self._faded[prefix] = Faded(list(memory.faded), memory.faded_sentences)
+
+    def _recall(self, name: str) -> Memory:
+        faded = self._faded.get(row_key(name, ""))
+        memory = Memory(faded.fingerprints, faded.sentences) if faded else Memory()
+        for key in self._passages.documents(name):
+            passage = self._passages.get(name, key)
+            assert passage
+            relevant = set(passage.relevant)
+            for i, keys in enumerate(passage.sentences):
+                memory.add(keys.split(), i in relevant)
+        return memory
+
+    def _uncache(self, prefix: str) -> Memory | None:
+        memory, size = self._memories.pop(prefix, (None, 0))
+        self._cached -= size
+        return memory

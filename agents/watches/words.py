@@ -1,0 +1,37 @@
+"""Brings the forms of a word together, the same way in queries and in text."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from functools import lru_cache
+
+import Stemmer
+
+WORD = re.compile(r"\d+(?:[.,]\d+)+|[^\W_]+")
+# Scripts that put no space between words.
+UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uff66-\uff9f]")
+_MAX_REMEMBERED = 100_000
+
+
+def fold(text: str) -> str:
+    """Without case or accents. Turkish ı is i, since I is the capital of either."""
+    if text.isascii():
+        return text.lower()
+    letters = unicodedata.normalize("NFKD", text.casefold().replace("ı", "i"))
+    return unicodedata.normalize("NFC", re.sub("(?<![иИ])[\u0300-\u036f]", "", letters))
+
+
+@lru_cache(64)
+def stemmer(lang: str) -> Callable[[str], str]:
+    """A word's folded stem; the folded word in a language that has no Snowball stemmer."""
+    try:
+        snowball = Stemmer.Stemmer(lang, 0)
+    except KeyError:
+        return lru_cache(_MAX_REMEMBERED)(fold)
+
+    @lru_cache(_MAX_REMEMBERED)
+    def stem(word: str) -> str:
+        lower = word.replace("İ", "i").replace("I", "ı" if lang == "tr" else "i").lower()
+        return fold(snowball.stemWord(lower) or lower)
+
+    return stem
