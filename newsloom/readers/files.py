@@ -1,0 +1,123 @@
+"""Opens what users name: a file or standard input, gzipped or not."""
+
+import gzip
+import io
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TextIO
+
+from stream.errors import UserError
+
+STANDARD_INPUT = "-"
+MAX_VALUE_CHARACTERS = 64 * 2**20  # of a line, an element of an array, or a file that is one document
+NOT_UTF8 = "it is not UTF-8 text; save the file as UTF-8"
+
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Unreadable:
+    """A part of a file that is no row. What follows it can still be read."""
+
+    text: str
+    reason: str
+
+    @property
+    def bytes(self) -> bytes:
+        return original_bytes(self.text)
+
+
+Numbered = Iterator[tuple[int, Row | Unreadable]]  # each with the line on which it starts
+
+
+def short_name(path: str | Path) -> str:
+    return "stdin" if path == STANDARD_INPUT else original_bytes(Path(path).name).decode(errors="replace")
+
+
+def suffix_of(path: str | Path) -> str:
+    return Path(str(path).lower().removesuffix(".gz")).suffix
+
+
+def original_bytes(text: str) -> bytes:
+    return text.encode(errors="surrogateescape")
+
+
+def is_utf8(text: str) -> bool:
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return False
+    return True
+
+
+@contextmanager
+def open_text(path: str | Path) -> Iterator[TextIO]:
+    """Bytes that are not UTF-8 become lone surrogates, so that one bad line costs no other."""
+    try:
+        with ExitStack() as stack:
+            raw: Any = (
+                sys.stdin.buffer if path == STANDARD_INPUT else stack.enter_context(Path(path).open("rb"))
+            )
+            if raw.peek(2).startswith(b"\x1f\x8b"):
+                raw = stack.enter_context(gzip.open(raw))
+            if b"\0" in raw.peek(8)[:8]:
+                raise UserError(
+                    f"{path} is not UTF-8 text. Unpack it, or save it as UTF-8 CSV or JSON Lines."
+                )
+            text = io.TextIOWrapper(raw, "utf-8-sig", "surrogateescape")
+            stack.callback(text.detach)  # or it would close standard input
+            yield text
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise UserError(f"{path} is a broken or incomplete gzip file: {error}.") from error
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+class Text:
+    """A stream of text with room to look ahead."""
+
+    def __init__(self, stream: TextIO, name: str) -> None:
+        self.name, self._stream, self._ahead = name, stream, io.StringIO()
+        self.line = 1  # of the next character
+
+    def read(self, size: int) -> str:
+        return self._counted(self._ahead.read(size) or self._stream.read(size))
+
+    def readline(self) -> str:
+        line = self._ahead.readline()
+        if not line.endswith("\n"):
+            line += self._stream.readline(MAX_VALUE_CHARACTERS)
+        self.check_size(line)
+        return self._counted(line)
+
+    def rest(self) -> str:
+        text = self._ahead.read() + self._stream.read(MAX_VALUE_CHARACTERS)
+        self.check_size(text)
+        return self._counted(text)
+
+    def unread(self, text: str) -> None:
+        self._ahead = io.StringIO(text + self._ahead.read())
+        self.line -= text.count("\n")
+
+    def first_character(self) -> str:
+        """The next one that is not white space, without taking anything. Empty at the end."""
+        taken = [self.read(1)]
+        while taken[-1].isspace():
+            taken.append(self.read(1))
+        self.unread("".join(taken))
+        return taken[-1]
+
+    def check_size(self, value: str) -> None:
+        if len(value) >= MAX_VALUE_CHARACTERS:
+            raise UserError(
+                f"{self.name} has a line or value of over {MAX_VALUE_CHARACTERS // 2**20} MB. "
+                "Save it as JSON Lines, with one record a line."
+            )
+
+    def _counted(self, text: str) -> str:
+        self.line += text.count("\n")
+        return text
