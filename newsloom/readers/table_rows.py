@@ -78,22 +78,24 @@ def _find_header(text: Text, expected: Collection[str]) -> _Header:
         rows = [cells or [] for _, _, cells in sample]
         for at, cells in enumerate(rows):
             names = [_column_name(cell) for cell in cells]
-            if any(names) and (expected or _names_columns(names, rows[at + 1 :])):
-                known = sum(name in expected for name in names)
-                candidates.append(((known, -at if known else len(names), -at), _Header(separator, at, names)))
+            known, below = sum(name in expected for name in names), [r for r in rows[at + 1 :] if any(r)]
+            if known or (any(names) and _names_columns(names, below)):
+                fits = len(names) > 1 and 2 * sum(len(row) == len(names) for row in below) >= max(
+                    1, len(below)
+                )
+                candidates.append(((known, fits, -at, len(names)), _Header(separator, at, names)))
     if not candidates:
         raise UserError(f"{text.name} is not JSON, nor a table whose first row names the columns.")
     return max(candidates, key=lambda candidate: candidate[0])[1]
 
 
 def _names_columns(names: list[str], below: list[list[str]]) -> bool:
-    filled = [row for row in below if any(row)]
-    if filled and Counter(map(len, filled)).most_common(1)[0][0] > len(names):
+    if below and Counter(map(len, below)).most_common(1)[0][0] > len(names):
         return False
     # pandas leaves the first column, its index, unnamed.
     unnamed = [i for i, name in enumerate(names) if i and not name]
     return all(_NAME.fullmatch(name) for name in names if name) and not any(
-        row[i] for row in filled for i in unnamed if i < len(row)
+        row[i] for row in below for i in unnamed if i < len(row)
     )
 
 
