@@ -1,14 +1,25 @@
-"""From text to `Parsed`."""
+"""From text to `Parsed`, in any language."""
 
-import re
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
 
 from msgspec import Struct
 
-from agents.downloads import spacy_pipeline
+from agents.intake import languages
 from agents.intake.config import IntakeConfig
-from agents.parsed import Parsed, Span
+from agents.intake.given import place_entities
+from agents.parsed import Parsed
+from stream.errors import Unavailable
+
+if TYPE_CHECKING:
+    from spacy.language import Language as Nlp
+
+# Cached words, chunks and analyses in all pipelines together: about 300 MB, or 100,000 English words.
+MAX_REMEMBERED = 600_000
+MAX_PIPELINES = 64
 
 
 class Text(Struct, frozen=True):
@@ -20,62 +31,90 @@ class Text(Struct, frozen=True):
     entities: tuple[tuple[int, int, str], ...] | None = None
 
 
+class Pipeline(Protocol):
+    @property
+    def remembered(self) -> int: ...
+
+    def parse(self, texts: Sequence[str], *, find_entities: bool) -> list[Parsed]: ...
+
+
 class Linguist:
-    """Analyses texts. A text's result does not depend on the others in its batch."""
+    """Analyses texts. A text's result depends neither on its batch nor on the texts before it."""
 
     def __init__(self, config: IntakeConfig) -> None:
-        import spacy
-
-        self._nlp = spacy.load(spacy_pipeline(config.cache, "en_core_web_sm"))
+        self._cache = config.cache
+        self._enabled, self._own = languages.enabled(config), languages.own_pipelines(config)
+        self._pipelines: dict[str, Pipeline] = {}  # the least recently used first
 
     def parse(self, texts: Sequence[Text]) -> list[Parsed]:
-        results = []
-        for text, doc in zip(texts, self._nlp.pipe((t.text for t in texts), batch_size=8), strict=True):
-            tokens = [token for token in doc if not token.is_space]
-            index = {token.i: i for i, token in enumerate(tokens)}
-            firsts, pending = [], True
-            for token in doc:
-                pending = pending or bool(token.is_sent_start)
-                if token.is_space:
-                    pending = pending or bool(re.search(r"\n\s*\n", token.text))
-                elif pending:
-                    firsts.append(index[token.i])
-                    pending = False
-            sentences = [Span(a, b) for a, b in zip(firsts, [*firsts[1:], len(tokens)], strict=False)]
-            heads = [index.get(token.head.i, i) for i, token in enumerate(tokens)]
-            sentence_of = [s for s in sentences for _ in range(s.start, s.end)]
-            heads = [h if sentence_of[h] is sentence_of[i] else i for i, h in enumerate(heads)]
-            found = (
-                doc.ents
-                if text.entities is None
-                else [doc.char_span(a, b, label, alignment_mode="expand") for a, b, label in text.entities]
-            )
-            entities = []
-            for entity in found:
-                inside = [index[token.i] for token in entity or () if not token.is_space]
-                if entity and inside:
-                    end = min(inside[-1] + 1, sentence_of[inside[0]].end)
-                    entities.append(Span(inside[0], end, entity.label_))
-            results.append(
-                Parsed(
-                    text=text.text,
-                    lang=text.lang,
-                    words=[token.text for token in tokens],
-                    starts=[token.idx for token in tokens],
-                    lemmas=[token.lemma_.lower() for token in tokens],
-                    stop=[token.is_stop for token in tokens],
-                    pos=[token.pos_ for token in tokens],
-                    tags=[token.tag_ for token in tokens],
-                    heads=heads,
-                    deps=[token.dep_ for token in tokens],
-                    sentences=sentences,
-                    entities=entities,
-                )
-            )
-        return results
+        groups = defaultdict(list)
+        for i, text in enumerate(texts):
+            if text.text.strip():
+                groups[text.lang, text.entities is None].append(i)
+        results = {}
+        for (lang, find_entities), members in groups.items():
+            parses = self._pipeline(lang).parse([texts[i].text for i in members], find_entities=find_entities)
+            results.update(zip(members, parses, strict=True))
+        for i, parsed in results.items():
+            if given := texts[i].entities:
+                place_entities(parsed, given)
+        return [results.get(i) or _empty(text) for i, text in enumerate(texts)]
+
+    def _pipeline(self, lang: str) -> Pipeline:
+        pipelines = self._pipelines
+        # spaCy's vocabulary only grows, so the way to forget is to load the pipeline again.
+        if sum(pipeline.remembered for pipeline in pipelines.values()) > MAX_REMEMBERED:
+            del pipelines[max(pipelines, key=lambda code: pipelines[code].remembered)]
+        pipelines[lang] = pipelines.pop(lang, None) or self._load(lang)
+        if len(pipelines) > MAX_PIPELINES:
+            del pipelines[next(iter(pipelines))]
+        return pipelines[lang]
+
+    def _load(self, lang: str) -> Pipeline:
+        from agents.intake.fast.graph import OtherArchitecture
+        from agents.intake.fast.pipeline import FastPipeline
+        from agents.intake.stock import StockPipeline
+
+        language = languages.language(lang)
+        if lang in self._own:
+            nlp = _load_own(self._own[lang])
+        else:
+            nlp = language.load(self._cache) if lang in self._enabled else language.blank()
+        try:
+            return FastPipeline(nlp, language)
+        except OtherArchitecture:
+            return StockPipeline(nlp, language)
 
 
-@cache
+def _load_own(name: str) -> "Nlp":
+    import spacy
+
+    try:
+        return spacy.load(Path(name).expanduser() if name.startswith("~") else name)
+    except (OSError, ImportError, ValueError) as error:
+        raise Unavailable(f"Cannot load {name}, which NEWSLOOM_PIPELINES names: {error}") from error
+
+
+def _empty(text: Text) -> Parsed:
+    return Parsed(
+        text=text.text,
+        lang=text.lang,
+        words=[],
+        starts=[],
+        lemmas=[],
+        stop=[],
+        pos=[],
+        tags=[],
+        heads=[],
+        deps=[],
+        sentences=[],
+        entities=[],
+    )
+
+
 def linguist(config: IntakeConfig) -> Linguist:
     """One for each process, since loading takes a second and a few hundred megabytes."""
-    return Linguist(config)
+    return _shared(IntakeConfig(cache=config.cache, languages=config.languages, pipelines=config.pipelines))
+
+
+_shared = cache(Linguist)

@@ -1,0 +1,101 @@
+"""spaCy's token encoder: hashed word embeddings, then residual maxout convolutions."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from spacy.tokens import Doc
+from thinc.api import NumpyOps
+
+from agents.intake.fast.graph import Floats, Graph, Ints, Layer, layers, weights
+
+# So many tokens at a time keep a layer's weights and activations in the processor's cache.
+ROWS = 512
+# Adds to a graph what a component computes from each token's encoding.
+Head = Callable[[Graph, str], str]
+
+
+class Embeddings:
+    """Each known word's vector, without and with a space after it. Word 0 is padding, and all zeros."""
+
+    def __init__(self, model: Layer) -> None:
+        self._columns = layers(model, "extract_features")[0].attrs["columns"]
+        self._tables = [(weights(table, "E"), table.attrs["seed"]) for table in layers(model, "hashembed")]
+        self._static = layers(model, "static_vectors")
+        self._variants = 2 if "SPACY" in self._columns else 1
+        mixer, graph = layers(model, "maxout")[0], Graph()
+        x = graph.input("hashed", None, None)
+        if self._static:
+            static = graph.op("MatMul", graph.input("static", None, None), weights(self._static[0], "W").T)
+            x = graph.op("Concat", x, static, axis=1)
+        x = graph.maxout(x, weights(mixer, "W"), weights(mixer, "b"))
+        self._session = graph.session([graph.normalized(x, layers(model, "layernorm")[0])])
+        self.width = mixer.get_dim("nO")
+        self._vectors = np.zeros((1, self._variants, self.width), np.float32)
+        self._known = 1
+
+    def learn(self, words: Doc) -> None:
+        """Embed the lexicon's next words."""
+        first, self._known = self._known, self._known + len(words)
+        if self._known > len(self._vectors):
+            self._vectors.resize((self._known * 5 // 4, self._variants, self.width), refcheck=False)
+        features = words.to_array(self._columns).reshape(len(words), -1)
+        inputs = {"static": _static_vectors(words)} if self._static else {}
+        for spaced in range(self._variants):
+            if self._variants > 1:
+                features[:, self._columns.index("SPACY")] = spaced
+            inputs["hashed"] = self._hashed(features)
+            self._vectors[first : self._known, spaced] = self._session.run(None, inputs)[0]
+
+    def of(self, words: Ints, spaced: Ints) -> Floats:
+        rows = words * 2 + spaced if self._variants > 1 else words
+        return self._vectors.reshape(-1, self.width).take(rows, axis=0)
+
+    def _hashed(self, features: NDArray[np.uint64]) -> Floats:
+        ops: Any = NumpyOps()
+        return np.hstack(
+            [
+                ops.gather_add(table, ops.hash(np.ascontiguousarray(column), seed) % len(table))
+                for column, (table, seed) in zip(features.T, self._tables, strict=True)
+            ]
+        )
+
+
+def _static_vectors(words: Doc) -> Floats:
+    vectors = words.vocab.vectors
+    rows = vectors.find(keys=words.to_array(vectors.attr))
+    return np.where(rows[:, None] < 0, np.float32(0), vectors.data[rows])
+
+
+class Encoder:
+    def __init__(self, model: Layer, heads: Sequence[Head]) -> None:
+        self.embeddings = Embeddings(model.get_ref("embed"))
+        convolutions = model.get_ref("encode")
+        stack = list(zip(layers(convolutions, "maxout"), layers(convolutions, "layernorm"), strict=True))
+        # A token sees this far to each side, so texts are kept apart by as many rows of padding.
+        self.reach = len(stack)
+        graph = Graph()
+        x = graph.input("x", None, self.embeddings.width)
+        for mixer, norm in stack:
+            middle = graph.rows(x, 1, -1)
+            window = graph.op("Concat", graph.rows(x, 0, -2), middle, graph.rows(x, 2, 2**62), axis=1)
+            mixed = graph.maxout(window, weights(mixer, "W"), weights(mixer, "b"))
+            x = graph.op("Add", middle, graph.normalized(mixed, norm))
+        self._session = graph.session([head(graph, x) for head in heads])
+
+    def encode(self, words: Ints, spaced: Ints) -> list[NDArray[Any]]:
+        """Each head's result, with a row for each of `words`."""
+        margin = np.zeros(self.reach, np.int64)
+        words, spaced = np.concatenate([margin, words, margin]), np.concatenate([margin, spaced, margin])
+        parts = []
+        for start in range(0, len(words) - 2 * self.reach, ROWS):
+            rows = slice(start, start + ROWS + 2 * self.reach)
+            parts.append(self._session.run(None, {"x": self.embeddings.of(words[rows], spaced[rows])}))
+        return [np.concatenate(results) for results in zip(*parts, strict=True)]
+
+
+def classifier(model: Layer) -> Head:
+    """The head of a tagger, a morphologizer or a trained lemmatizer: each token's best class."""
+    [output] = layers(model, "softmax")
+    return lambda graph, x: graph.best(graph.affine(x, weights(output, "W"), weights(output, "b")))

@@ -1,0 +1,130 @@
+"""Puts the parts together: texts in, `Parsed` out."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from spacy.language import Language as Nlp
+
+from agents.intake.fast.architecture import CLASSIFIERS, components_of
+from agents.intake.fast.batch import Batch, Tokenized, tokenized
+from agents.intake.fast.encoder import Encoder, classifier
+from agents.intake.fast.graph import Ints
+from agents.intake.fast.lexicon import Lexicon
+from agents.intake.fast.parser import Parser, tree_starts
+from agents.intake.fast.recognizer import Recognizer
+from agents.intake.fast.tagging import Tagging
+from agents.intake.languages.language import Language
+from agents.intake.sentences import set_sentences, tidied
+from agents.parsed import Parsed, Span
+
+BATCH_TOKENS = 30_000
+
+
+class FastPipeline:
+    """Runs whichever components `nlp` has, even none. Raises `OtherArchitecture` if it cannot."""
+
+    def __init__(self, nlp: Nlp, language: Language) -> None:
+        components = components_of(nlp)
+        self._language = language
+        self._lexicon = Lexicon(nlp.vocab, language.splitter(nlp))
+        self._tagging = Tagging(components, self._lexicon, language)
+        self._parser = Parser(components["parser"]) if "parser" in components else None
+        self._recognizer = Recognizer(components["ner"]) if "ner" in components else None
+        heads = {name: classifier(components[name].model) for name in CLASSIFIERS if name in components}
+        if self._parser:
+            heads["parser"] = self._parser.chooser.head
+        self._head_names = list(heads)
+        self._encoders = {}
+        if heads:
+            self._encoders["syntax"] = Encoder(components["tok2vec"].model, list(heads.values()))
+        if self._recognizer:
+            model = components["ner"].model.get_ref("tok2vec").layers[0]
+            self._encoders["names"] = Encoder(model, [self._recognizer.chooser.head])
+
+    @property
+    def remembered(self) -> int:
+        """How many things it has cached."""
+        return len(self._lexicon) + len(self._tagging)
+
+    def parse(self, texts: Sequence[str], *, find_entities: bool) -> list[Parsed]:
+        """Each text has something besides white space."""
+        results = []
+        for group in self._groups(texts):
+            for words in self._lexicon.new_words() if self._encoders else ():
+                for encoder in self._encoders.values():
+                    encoder.embeddings.learn(words)
+            batch = Batch(group, padding=max((e.reach for e in self._encoders.values()), default=0))
+            parses = list(self._syntax(group, batch))
+            if find_entities and self._recognizer:
+                self._add_entities(self._recognizer, parses, batch)
+            results += parses
+        return results
+
+    def _groups(self, texts: Sequence[str]) -> Iterator[list[Tokenized]]:
+        group, size = [], 0
+        for text in texts:
+            group.append(tokenized(text, self._lexicon, for_parser=self._parser is not None))
+            size += len(group[-1].words)
+            if size >= BATCH_TOKENS:
+                yield group
+                group, size = [], 0
+        if group:
+            yield group
+
+    def _syntax(self, texts: list[Tokenized], batch: Batch) -> Iterator[Parsed]:
+        encoded = self._encoders["syntax"].encode(batch.words, batch.spaced) if self._head_names else []
+        outputs = dict(zip(self._head_names, encoded, strict=True))
+        unused = np.zeros_like(batch.rows)
+        classes = np.array([outputs[name][batch.rows] if name in outputs else unused for name in CLASSIFIERS])
+        trees = self._trees(self._parser, outputs["parser"], batch) if self._parser else None
+        for text, start, end in zip(texts, batch.offsets, batch.offsets[1:], strict=False):
+            heads, deps = [-1] * (end - start), [""] * (end - start)
+            if trees:
+                heads, deps = (trees[0][start:end] - start).tolist(), trees[1][start:end]
+            guesses = zip(text.numbers, deps, *classes[:, start:end].tolist(), strict=True)
+            tags, pos, lemmas, stop, _, _ = zip(*self._tagging.entries(list(guesses)), strict=True)
+            parsed = Parsed(
+                text=text.text,
+                lang=self._language.code,
+                words=text.words,
+                starts=text.starts,
+                lemmas=list(lemmas),
+                stop=list(stop),
+                pos=list(pos),
+                tags=list(tags),
+                heads=heads,
+                deps=deps,
+                sentences=[],
+                entities=[],
+            )
+            firsts = np.flatnonzero(trees[2][start:end]).tolist() if trees else text.firsts
+            set_sentences(parsed, tidied(parsed, firsts, fixed=set(text.firsts)))
+            yield parsed
+
+    @staticmethod
+    def _trees(parser: Parser, vectors: np.ndarray, batch: Batch) -> tuple[Ints, list[str], Ints]:
+        """Each token's head (-1 if that is a line break), its label, and whether it starts a tree."""
+        heads, labels = parser.parse(vectors, batch.words, batch.firsts, batch.ends)
+        tokens = np.full(len(heads), -1)
+        tokens[batch.rows] = np.arange(len(batch.rows))
+        starts = np.zeros_like(heads)
+        starts[tree_starts(heads)] = 1
+        deps = list(map(parser.labels.__getitem__, labels[batch.rows].tolist()))
+        return tokens[heads[batch.rows]], deps, starts[batch.rows]
+
+    def _add_entities(self, recognizer: Recognizer, parses: list[Parsed], batch: Batch) -> None:
+        placed = zip(parses, batch.offsets, strict=False)
+        is_last = np.zeros(len(batch.words), bool)
+        is_last[batch.rows[[offset + s.end - 1 for parsed, offset in placed for s in parsed.sentences]]] = (
+            True
+        )
+        [vectors] = self._encoders["names"].encode(batch.words, batch.spaced)
+        found = recognizer.recognize(vectors, batch.words, batch.rows, is_last)
+        tokens = batch.rows.searchsorted([first for first, _, _ in found]).tolist()
+        text = 0
+        for token, (first, last, label) in zip(tokens, found, strict=True):
+            while token >= batch.offsets[text + 1]:
+                text += 1
+            start = token - batch.offsets[text]
+            if label := self._language.label(label):
+                parses[text].entities.append(Span(start, start + last + 1 - first, label))

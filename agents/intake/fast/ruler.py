@@ -1,0 +1,87 @@
+"""spaCy's attribute ruler as a look-up.
+
+Each token of each pattern is a condition, and has a bit. A word, a tag and a dependency each map to
+the conditions that they do not break, so a token meets those in the intersection of its three.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from agents.intake.fast.graph import OtherArchitecture
+
+
+class Rule(NamedTuple):
+    first: int  # the bit of its first condition; the others follow
+    length: int
+    target: int  # which of its tokens it changes
+    changes: dict[str, str]
+
+
+class _Attribute:
+    """The conditions that each value of one attribute leaves standing."""
+
+    def __init__(self, tests: Sequence[Any]) -> None:
+        self._otherwise = 0
+        self._flipped: defaultdict[object, int] = defaultdict(int)
+        self._patterns: list[tuple[re.Pattern[str], int]] = []
+        for position, test in enumerate(tests):
+            bit, values = 1 << position, []
+            match test:
+                case None:
+                    self._otherwise |= bit
+                case str() | bool():
+                    values = [test]
+                case {"IN": values, **more} if not more:
+                    pass
+                case {"NOT_IN": values, **more} if not more:
+                    self._otherwise |= bit
+                case {"REGEX": str(pattern), **more} if not more:
+                    self._patterns.append((re.compile(pattern), bit))
+                case _:
+                    raise OtherArchitecture
+            for value in values:
+                self._flipped[value] |= bit
+
+    def standing(self, value: str | bool) -> int:
+        bits = self._otherwise ^ self._flipped.get(value, 0)
+        for pattern, bit in self._patterns:
+            if pattern.search(str(value)):
+                bits |= bit
+        return bits
+
+
+class Ruler:
+    def __init__(self, patterns: Sequence[dict[str, Any]]) -> None:
+        conditions: list[dict[str, Any]] = []
+        self._rules: dict[int, Rule] = {}
+        for entry in patterns:
+            for tokens in entry["patterns"]:
+                rule = Rule(len(conditions), len(tokens), entry["index"] % len(tokens), entry["attrs"])
+                self._rules[rule.first] = rule
+                conditions += tokens
+                on_space = tokens[rule.target].get("IS_SPACE")
+                if not on_space and not rule.changes.keys() <= {"TAG", "POS", "MORPH", "LEMMA"}:
+                    raise OtherArchitecture
+        names = ("ORTH", "LOWER", "IS_SPACE", "TAG", "DEP")
+        if any(name not in names for condition in conditions for name in condition):
+            raise OtherArchitecture
+        self._orth, self._lower, self._space, self._tag, self._dep = (
+            _Attribute([condition.get(name) for condition in conditions]) for name in names
+        )
+        self.of_one_token = sum(1 << rule.first for rule in self._rules.values() if rule.length == 1)
+        self.of_phrases = sum(1 << rule.first for rule in self._rules.values() if rule.length > 1)
+
+    def by_word(self, word: str) -> int:
+        return self._orth.standing(word) & self._lower.standing(word.lower()) & self._space.standing(False)
+
+    def by_syntax(self, tag: str, dep: str) -> int:
+        return self._tag.standing(tag) & self._dep.standing(dep)
+
+    def rules(self, bits: int) -> Iterator[Rule]:
+        """The rules whose first bits these are, in the order in which they apply."""
+        while bits:
+            lowest = bits & -bits
+            yield self._rules[lowest.bit_length() - 1]
+            bits ^= lowest
