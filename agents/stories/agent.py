@@ -1,86 +1,152 @@
-import math
-from collections import Counter
+"""The one point of order: every accepted record passes through here on its way to the analyses."""
 
-from agents.records.corrections import Forget
+from agents.records.corrections import DeletePost, Forget, Merge, Move, NamePublisher, Rename
 from agents.records.documents import Document
-from agents.records.events import (
-    Accepted,
-    Corrected,
-    Event,
-    FeedbackGiven,
-    Filed,
-    Forgotten,
-    StoryState,
-    WatchSet,
-)
-from agents.records.identity import UNKNOWN_SOURCE, stable_id
-from agents.routes import forward
+from agents.records.events import Accepted, Corrected, FeedbackGiven, WatchSet
+from agents.records.identity import DocRef, stable_id
+from agents.records.inputs import Feedback
 from agents.stories.config import StoriesConfig
-from agents.stories.tables import DOCUMENTS, STORIES, WATCHES, Retained
-from agents.watches.query import matching
+from agents.stories.filing import Filing, founded_id
+from agents.stories.forgetting import Forgetting
+from agents.stories.matching import Model, shipped_model
+from agents.stories.newsroom import Newsroom
+from agents.stories.tables import WAITING, Story, Waiting
 from stream.agent import Agent, Context
+
+MAX_WAITING = 50_000  # documents and stories that are waited for
+MAX_WAITING_FEEDBACK = 2_000  # for one document
 
 
 class StoriesAgent(Agent[Accepted]):
-    def __init__(self, context: Context, config: StoriesConfig) -> None:
-        self._context = context
-        self._documents, self._stories = context.table(DOCUMENTS), context.table(STORIES)
-        self._watches = context.table(WATCHES)
-        self._frequency = Counter(t for _, row in self._documents.scan() for t in _terms(row.document))
+    def __init__(self, context: Context, config: StoriesConfig, model: Model | None = None) -> None:
+        self._room = Newsroom(context, config, model or shipped_model())
+        self._filing, self._forgetting = Filing(self._room), Forgetting(context, self._room)
+        self._waiting = context.table(WAITING, MAX_WAITING)
 
     def process(self, record: Accepted) -> None:
         match record:
             case Document():
-                self._file(record)
-            case WatchSet():
-                self._watches.pop(record.id, None)
-                if record.query:
-                    self._watches[record.id] = record.query
-                self._forward(record)
-            case FeedbackGiven(feedback=feedback):
-                if row := self._documents.get(feedback.document.key):
-                    self._forward(FeedbackGiven(feedback, row.document, row.story))
+                self._take(record)
+            case FeedbackGiven():
+                self._give(record.feedback)
             case Corrected(correction=Forget() as what):
-                self._forward(Forgotten(what))
+                self._forgetting.forget(what, record.arrived)
+                self._stop_waiting(what)
+            case Corrected(correction=DeletePost(id=post_id)):
+                self._forgetting.delete_post(post_id, record.arrived)
+            case Corrected(correction=Move() | Merge() | Rename() as correction):
+                self._correct(correction)
+                self._room.tell(record)
+            case Corrected(correction=NamePublisher(name=name, sources=sources)):
+                self._room.catalog.name_publisher(name, sources)
+                self._room.tell(record)
+            case WatchSet():
+                self._room.set_watch(record.id, record.query)
+                self._room.tell(record)
             case _:
-                self._forward(record)
+                self._room.tell(record)
+        self._room.expire()
 
-    def _file(self, document: Document) -> None:
-        key, name = document.ref.key, document.story or stable_id(document.ref.key)
-        if key in self._documents or not document.sentences:
+    def _take(self, document: Document) -> None:
+        room, ref = self._room, document.ref
+        if ref.key in room.archive.cards:
+            self._filing.edit(document)
             return
-        story = self._stories.get(name) or StoryState(
-            id=name,
-            title=(document.title or document.sentences[0]).text,
-            title_from=document.ref,
-            subject=document.subject,
-            articles=0,
-            voices=0,
-        )
-        story.articles += document.kind == "article"
-        story.voices = story.articles
-        self._stories[name] = story
-        self._documents[key] = Retained(
-            document=document, story=name, subject=document.subject or story.subject, duplicate_of=None
-        )
-        terms = _terms(document)
-        self._frequency.update(terms)
-        size = len(self._documents) + 1
-        self._forward(
-            Filed(
-                document=document,
-                story=story,
-                voice=key if document.ref.source == UNKNOWN_SOURCE else document.ref.source,
-                idf={term: round(math.log(size / self._frequency[term]), 2) for term in terms},
-                topic=self._watches.get(name),
-                watches=matching((w for w in self._watches.values() if w.id != name), document),
-            )
-        )
+        waiting = self._waiting.pop(_for_document(ref), None) or Waiting()
+        if self._forgetting.bars(document):
+            return
+        moves = [correction for correction in waiting.corrections if isinstance(correction, Move)]
+        self._filing.file(document, self._destination(moves[-1]) if moves else None)
+        if self._waiting:
+            story, founded = room.archive.cards[ref.key].story, founded_id(ref)
+            # On a rebuild, the document after which a story was named may not be its first any more.
+            if _for_story(founded) in self._waiting and room.catalog.get(founded) is None:
+                room.catalog.alias(founded, story)
+            self._release(story, founded)
+        for feedback in waiting.feedback:
+            self._give(feedback)
 
-    def _forward(self, event: Event) -> None:
-        forward(self._context, event)
+    def _give(self, feedback: Feedback) -> None:
+        if feedback.document.key in self._room.archive.cards:
+            row = self._room.archive[feedback.document.key]
+            self._room.tell(FeedbackGiven(feedback, row.document, row.story))
+        else:
+            waiting = self._waiting.get(_for_document(feedback.document)) or Waiting()
+            waiting.feedback = [*waiting.feedback, feedback][-MAX_WAITING_FEEDBACK:]
+            self._waiting[_for_document(feedback.document)] = waiting
+
+    def _correct(self, correction: Move | Merge | Rename) -> None:
+        room = self._room
+        if isinstance(correction, Move):
+            self._move(correction)
+        elif (story := self._find(correction.story)) is None:
+            self._wait(_for_story(room.catalog.resolve(correction.story)), correction)
+        elif isinstance(correction, Rename):
+            story.name = correction.title.strip() or None
+            room.catalog.save(story)
+        elif (survivor := self._find(correction.into)) is None:
+            self._wait(_for_story(room.catalog.resolve(correction.into)), correction)
+        elif survivor.id != story.id:
+            room.merge(story, survivor)
+
+    def _move(self, move: Move) -> None:
+        room, key = self._room, move.document.key
+        if key not in room.archive.cards:
+            self._wait(_for_document(move.document), move)
+            return
+        target = room.story_for(self._destination(move), room.archive[key].document)
+        if target.id != room.archive.cards[key].story:
+            target.pinned = True
+            room.move(key, target)
+            self._release(target.id)
+
+    def _destination(self, move: Move) -> str:
+        if move.story is not None:
+            story = self._find(move.story)
+            return story.id if story else move.story
+        name = stable_id("moved", move.document.key)
+        # It may have been moved out before, and that story merged or joined by others since.
+        while self._room.catalog.resolve(name) != name or any(
+            key != move.document.key and not self._room.archive.cards[key].copy
+            for key in self._room.archive.members(name)
+        ):
+            name = stable_id("moved", name)
+        return name
+
+    def _find(self, name: str) -> Story | None:
+        """The story of that id; after a rebuild, that of the document after which it was named."""
+        room = self._room
+        if story := room.catalog.get(name):
+            return story
+        for key, card in room.archive.cards.items():
+            if stable_id(key) == name and (story := room.catalog.get(card.story)):
+                room.catalog.alias(room.catalog.resolve(name), story.id)
+                return story
+        return None
+
+    def _wait(self, name: str, correction: Move | Merge | Rename) -> None:
+        waiting = self._waiting.get(name) or Waiting()
+        waiting.corrections = [*(c for c in waiting.corrections if c != correction), correction]
+        self._waiting[name] = waiting
+
+    def _release(self, *stories: str) -> None:
+        for story in stories:
+            for correction in (self._waiting.pop(_for_story(story), None) or Waiting()).corrections:
+                self._correct(correction)
+
+    def _stop_waiting(self, what: Forget) -> None:
+        if what.id is not None:
+            self._waiting.pop(_for_document(DocRef(what.source, what.id)), None)
+            return
+        prefix = _for_document(DocRef(what.source, ""))
+        for name in self._waiting:
+            if name.startswith(prefix):
+                del self._waiting[name]
 
 
-def _terms(document: Document) -> list[str]:
-    sentences = [document.title, *document.sentences] if document.title else document.sentences
-    return list(dict.fromkeys(term for sentence in sentences for term in sentence.terms))
+def _for_document(document: DocRef) -> str:
+    return f"document\t{document.key}"
+
+
+def _for_story(story: str) -> str:
+    return f"story\t{story}"

@@ -1,5 +1,15 @@
-from msgspec import Struct
+from msgspec import Struct, field
 
 
-class StoriesReading(Struct):
-    pass
+class StoriesReading(Struct, kw_only=True, omit_defaults=True):
+    headline: str  # the title less the publisher's name; "" if there is none
+    subject: str | None
+    names: list[str]  # the main ones, in full and as written, the most prominent first
+    name_terms: list[str]  # the terms that are part of a name
+    figures: list[str] = field(default_factory=list)  # the numbers in the title and lead, dates left out
+    # Fingerprints, which ignore case and punctuation.
+    wording: int  # of a tweet less its handles and links; of an article's headline
+    opening: int  # of a tweet's first words; of the end of an article's first sentence, past any dateline
+    sentences: list[int] = field(default_factory=list)  # of each sentence of an article
+    fragments: list[int] = field(default_factory=list)  # indexes of the sentences that do not read as prose
+    retweet: bool = False  # it starts with "RT @name"

@@ -1,29 +1,109 @@
 """Stories and their documents, before the other analyses add their fields."""
 
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Any, Literal
 
-from agents.stories.tables import DOCUMENTS, STORIES, Retained
+from agents.records.identity import iso_time
+from agents.stories.names import key_entities
+from agents.stories.tables import (
+    ALIASES,
+    DOCUMENTS,
+    LISTING,
+    MEMBERS,
+    PAGES,
+    STORIES,
+    Listed,
+    Retained,
+    Story,
+    page_key,
+)
 from stream.view import View
+
+Order = Literal["activity", "size"]
+_ORDERS: dict[Order, Callable[[Listed], tuple[int, ...]]] = {
+    "activity": lambda story: (story.last, story.articles, story.tweets),
+    "size": lambda story: (story.articles, story.tweets, story.last),
+}
 
 
 def retained(view: View) -> dict[str, Retained]:
     return dict(view.rows(DOCUMENTS))
 
 
-def documents_of(view: View, story: str) -> list[Retained]:
-    """A story's retained documents, in event time."""
-    rows = (row for _, row in view.rows(DOCUMENTS) if row.story == story)
+def resolve(view: View, story_id: str) -> str:
+    """The id that a story has now: its own, or that of the story it was merged into."""
+    while (survivor := view.get(ALIASES, story_id)) is not None:
+        story_id = survivor
+    return story_id
+
+
+def document_keys(view: View, story: str, limit: int | None = None) -> list[str]:
+    """The keys in `DOCUMENTS` of a story's retained documents, as filed; with a limit, the latest."""
+    story = resolve(view, story)
+    first, last = view.get(PAGES, story) or (0, -1)
+    pages = view.many(MEMBERS, [page_key(story, page) for page in range(first, last + 1)])
+    keys = [key for page in pages.values() for key in page]
+    return keys if limit is None else keys[max(len(keys) - limit, 0) :]
+
+
+def documents_of(view: View, story: str, limit: int | None = None) -> list[Retained]:
+    """A story's retained documents, in event time; with a limit, those filed last."""
+    rows = view.many(DOCUMENTS, document_keys(view, story, limit)).values()
     return sorted(rows, key=lambda row: row.document.time)
 
 
-def stories(view: View) -> list[dict[str, Any]]:
-    """Every retained story, the most recently active first."""
-    return [
-        {"id": row.id, "title": row.title, "articles": row.articles, "tweets": 0}
-        for _, row in view.rows(STORIES)
-    ][::-1]
+def stories(
+    view: View,
+    limit: int | None = None,
+    order: Order = "activity",
+    *,
+    offset: int = 0,
+    since: int | None = None,
+    min_articles: int = 0,
+) -> list[dict[str, Any]]:
+    """Retained stories, those with the latest document or the most articles first.
+
+    `since` (Unix seconds) keeps those with a document from then on. The rows are those of `story`.
+    """
+    listed = [
+        (_ORDERS[order](entry), name)
+        for _, entries in view.rows(LISTING)
+        for name, entry in entries.items()
+        if entry.articles >= min_articles and (since is None or entry.last >= since)
+    ]
+    return stories_by_id(view, [name for _, name in sorted(listed, reverse=True)[offset:][:limit]])
+
+
+def stories_by_id(view: View, story_ids: Iterable[str]) -> list[dict[str, Any]]:
+    """The rows of those of these stories that are retained under that very id, in the order given."""
+    return [_row(row) for row in view.many(STORIES, list(story_ids)).values()]
 
 
 def story(view: View, story_id: str) -> dict[str, Any] | None:
-    """One story, by its id or that of a story merged into it."""
-    return next((row for row in stories(view) if row["id"] == story_id), None)
+    """One story, by its id or that of a story merged into it.
+
+    Fields: `id`, `title`, `title_from` (the document; null if a user named it), `subject`, `entities`,
+    `first_at`, `last_at`, `articles` (reprints left out), `reprints`, `tweets` (reposts too), `reposts`,
+    `sources` (each `source` and `articles`, the busiest first), `voices` (independent publishers), `pinned`.
+    """
+    return next(iter(stories_by_id(view, [resolve(view, story_id)])), None)
+
+
+def _row(story: Story) -> dict[str, Any]:
+    sources = sorted(story.sources.items(), key=lambda entry: (-entry[1].articles, entry[0]))
+    return {
+        "id": story.id,
+        "title": story.title,
+        "title_from": story.title_from,
+        "subject": story.subject,
+        "entities": key_entities(story),
+        "first_at": iso_time(story.first),
+        "last_at": iso_time(story.last),
+        "articles": story.articles,
+        "reprints": story.reprints,
+        "tweets": story.tweets,
+        "reposts": story.reposts,
+        "sources": [{"source": source, "articles": outlet.articles} for source, outlet in sources],
+        "voices": story.voices,
+        "pinned": story.pinned,
+    }

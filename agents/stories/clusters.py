@@ -1,0 +1,84 @@
+"""The stories that are open to new documents, each with its profile."""
+
+import numpy as np
+
+from agents.stories.corpus import Corpus
+from agents.stories.index import QUERY_KEYS, STORY_KEYS, StoryIndex
+from agents.stories.matching import Model, scores
+from agents.stories.profile import Profile
+from agents.stories.retention import Retention
+from agents.stories.tables import KINDS, PROFILES, Kind, StoredProfile, Story
+from stream.agent import Context
+
+MAX_OPEN_STORIES = 10_000  # of each kind
+
+
+class Clusters:
+    """Stories of articles and stories of tweets alone are kept apart, so neither crowds out the other."""
+
+    def __init__(self, context: Context, corpus: Corpus, model: Model) -> None:
+        self._rows, self._corpus, self.model = context.table(PROFILES), corpus, model
+        self._indexes = {kind: StoryIndex() for kind in KINDS}
+        self._retention = {kind: Retention(MAX_OPEN_STORIES) for kind in KINDS}
+        self._closed: set[str] = set()
+        for story, row in self._rows.scan():
+            terms, weights = np.array(row.terms, np.int64), np.array(row.weights, np.float64)
+            self._open(story, row, Profile(row.lang, terms, weights, row.size, *row.times, row.dated))
+
+    def profile(self, story: Story) -> Profile | None:
+        return self._indexes[story.kind].profiles.get(story.id)
+
+    def ranked(
+        self, query: Profile, among: Kind, *, closed_too: bool = False, besides: str = ""
+    ) -> list[tuple[float, str]]:
+        """The likeliest stories with their log odds, the best first."""
+        index, frequencies = self._indexes[among], self._corpus.frequencies[among]
+        if not index.profiles:
+            return []
+        found = index.candidates(
+            query, query.keys(QUERY_KEYS, frequencies), set() if closed_too else self._closed
+        )
+        found = [story for story in found if story != besides]
+        if not found:
+            return []
+        odds = scores(self.model, query, [index.profiles[story] for story in found], frequencies)
+        return sorted(zip(odds, found, strict=True), reverse=True)
+
+    def grow(self, story: Story, addition: Profile) -> None:
+        """A story keeps to the language that it began in."""
+        known = self.profile(story)
+        if not len(addition.terms) or (known and known.lang != addition.lang):
+            return
+        frequencies = self._corpus.frequencies[story.kind]
+        profile = known.plus(addition, frequencies) if known else addition
+        if not known:
+            self.remove(story.id)  # its first article replaces what its tweets made
+        self._rows[story.id] = row = StoredProfile(
+            kind=story.kind,
+            lang=profile.lang,
+            terms=profile.terms.tolist(),
+            weights=profile.weights.astype(np.int64).tolist(),
+            keys=profile.keys(STORY_KEYS, frequencies),
+            size=profile.size,
+            times=(profile.first, profile.last, profile.centre),
+            dated=profile.dated,
+            closed=story.closed,
+            backfill=story.backfill,
+        )
+        self._open(story.id, row, profile)
+        for expired in self._retention[story.kind].expired():
+            self.remove(expired)
+
+    def remove(self, story: str) -> None:
+        for kind, index in self._indexes.items():
+            if story in index.profiles:
+                index.remove(story)
+                self._retention[kind].discard(story)
+                self._closed.discard(story)
+                del self._rows[story]
+
+    def _open(self, story: str, row: StoredProfile, profile: Profile) -> None:
+        self._indexes[row.kind].put(story, profile, row.keys)
+        self._retention[row.kind].touch(story, row.backfill)
+        if row.closed:
+            self._closed.add(story)

@@ -1,0 +1,153 @@
+"""Reprints and reposts.
+
+A retained document bears a few marks: fingerprints of its address, its headline and some of its
+sentences. A new document looks up its own, and is then compared in full with what they lead to.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import islice, pairwise
+
+from agents.records.documents import Document, Sentence
+from agents.records.identity import DAY, DocRef
+from agents.stories.addresses import page_of
+from agents.stories.archive import Archive
+from agents.stories.fingerprints import fingerprint
+from agents.stories.profile import content_of, headline_terms, reading_of
+from agents.stories.tables import Retained
+
+COPIED_SHARE = 0.88  # of a reprint's pairs of terms are in the original
+SAME_PAGE_SHARE = 0.5
+HEADLINE_SHARE = 0.3
+MARKED_SENTENCES = 4  # from the top, where a shortened reprint has them, and as many from anywhere
+COMPARED = 3
+BEARERS = 8
+MIN_TWEET_TERMS = 3  # people write shorter things alike without copying
+# "Markets close higher" on another day is other news.
+SHORT_TEXT_SENTENCES, SHORT_TEXT_SECONDS = 1, 2 * DAY
+
+
+def post_mark(post_id: str) -> int:
+    """Borne by the tweet of that id, and by its reposts."""
+    return fingerprint(f"post {post_id}")
+
+
+def copy_mark(original: DocRef) -> int:
+    return fingerprint(f"copy {original.key}")
+
+
+def page_marks(urls: Sequence[str | None], role: str) -> list[int]:
+    """The role is "page" for an article's own address, and "link" for those that a tweet points to."""
+    return [fingerprint(f"{role} {page}") for url in urls if url and (page := page_of(url))]
+
+
+def text_marks(document: Document, boilerplate: Sequence[int] = ()) -> list[int]:
+    """Of each sentence of an article; of a tweet's whole text. Those of a pinned story are its own."""
+    reading, scope, skipped = reading_of(document), _scope(document), set(boilerplate)
+    if document.kind == "tweet":
+        telling = sum(len(sentence.terms) for sentence in document.sentences) >= MIN_TWEET_TERMS
+        return [reading.wording ^ scope] if telling else []
+    return [sentence ^ scope for i, sentence in enumerate(reading.sentences) if i not in skipped]
+
+
+def marks_of(row: Retained) -> list[int]:
+    document = row.document
+    if document.kind == "tweet":
+        marks = [post_mark(name) for name in (document.ref.id, document.repost_of) if name]
+        marks += page_marks(document.links, "link")
+    else:
+        marks = page_marks([document.url], "page")
+    if row.duplicate_of:
+        return [*marks, copy_mark(row.duplicate_of)]
+    text = text_marks(document, row.boilerplate)
+    return [*marks, *_leading_marks(document), *text[:MARKED_SENTENCES], *sorted(text)[:MARKED_SENTENCES]]
+
+
+def original_of(document: Document, boilerplate: Sequence[int], archive: Archive) -> Retained | None:
+    """The retained document that this one repeats, or a copy of that."""
+    find = _reposted if document.kind == "tweet" else _reprinted
+    return find(document, boilerplate, archive)
+
+
+def _reposted(tweet: Document, boilerplate: Sequence[int], archive: Archive) -> Retained | None:
+    # A repost may come before its original, which is then known by the repost that names it.
+    for row in _bearers(post_mark(tweet.repost_of or tweet.ref.id), tweet, archive):
+        related = tweet.repost_of or row.document.repost_of == tweet.ref.id
+        if related and tweet.story in (None, row.document.story):
+            return row
+    # A retweet in the old style is cut short to make room for the name.
+    for mark in text_marks(tweet) + (_leading_marks(tweet) if reading_of(tweet).retweet else []):
+        for row in _bearers(mark, tweet, archive):
+            if reading_of(tweet).retweet or _close_in_time(tweet, row.document):
+                return row
+    return None
+
+
+def _bearers(mark: int, tweet: Document, archive: Archive) -> list[Retained]:
+    keys = (
+        key for key in archive.marked(mark) if key != tweet.ref.key and archive.cards[key].kind == "tweet"
+    )
+    return [archive[key] for key in islice(keys, 2)]
+
+
+def _reprinted(article: Document, boilerplate: Sequence[int], archive: Archive) -> Retained | None:
+    text = text_marks(article, boilerplate)
+    same_page = [key for mark in page_marks([article.url], "page") for key in islice(archive.marked(mark), 2)]
+    hits = Counter(same_page * 3)
+    for mark in archive.borne([*_leading_marks(article), *dict.fromkeys(text)]):
+        hits.update(islice(archive.marked(mark), BEARERS))
+    del hits[article.ref.key]
+    needed = 1 if len(text) <= MARKED_SENTENCES else 2
+    for key, count in hits.most_common(COMPARED):
+        if count >= needed and archive.cards[key].kind == "article":
+            row = archive[key]
+            if row.document.story == article.story and _repeats(article, boilerplate, row, key in same_page):
+                return row
+    return None
+
+
+def _repeats(article: Document, boilerplate: Sequence[int], row: Retained, same_page: bool) -> bool:
+    original, content = row.document, content_of(article, boilerplate)
+    sentences = [original.title, *original.sentences] if original.title else original.sentences
+    vocabulary = set[str]().union(*(sentence.terms for sentence in sentences))
+    headline = set(headline_terms(article))
+    same_headline = bool(headline) and reading_of(article).wording == reading_of(original).wording
+    if len(content) <= SHORT_TEXT_SENTENCES and not _close_in_time(article, original):
+        return False
+    if same_page and same_headline and _close_in_time(article, original):
+        return True
+    # Two pages with nothing but a paywall's notice differ in their headlines alone.
+    if len(headline & vocabulary) < HEADLINE_SHARE * len(headline):
+        return False
+    # Wire copy sent again with a higher toll is news.
+    figures = set(reading_of(article).figures) - set(reading_of(original).figures) - vocabulary
+    if figures and not same_page:
+        return False
+    if not content:
+        return same_headline
+    known = set(reading_of(original).sentences)
+    marks = [mark for i, mark in enumerate(reading_of(article).sentences) if i not in set(boilerplate)]
+    changed = _pairs([sentence for sentence, mark in zip(content, marks, strict=True) if mark not in known])
+    if not changed:
+        return known.issuperset(marks)
+    new = len(changed - _pairs(sentences))
+    return new <= (1 - (SAME_PAGE_SHARE if same_page else COPIED_SHARE)) * sum(len(s.terms) for s in content)
+
+
+def _pairs(sentences: Sequence[Sentence]) -> set[tuple[str, str]]:
+    return set[tuple[str, str]]().union(*(pairwise(["", *sentence.terms]) for sentence in sentences))
+
+
+def _leading_marks(document: Document) -> list[int]:
+    reading, scope = reading_of(document), _scope(document)
+    if document.kind == "tweet":
+        return [reading.opening ^ scope] if text_marks(document) else []
+    return [reading.opening ^ scope, *([reading.wording ^ scope] if reading.headline else [])]
+
+
+def _scope(document: Document) -> int:
+    return fingerprint(f"{document.kind} {document.story or ''}")
+
+
+def _close_in_time(a: Document, b: Document) -> bool:
+    return a.dated != b.dated or abs(a.time - b.time) <= SHORT_TEXT_SECONDS

@@ -1,0 +1,96 @@
+"""How common each term and each repeated sentence is among recent documents."""
+
+import json
+from collections import Counter
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from agents.records.identity import DocRef
+from agents.stories.fingerprints import Floats, Ids, term_ids
+from agents.stories.retention import Retention
+from agents.stories.tables import CORPUS, KINDS, Kind, Sample
+from stream.agent import Context
+
+WINDOW: dict[Kind, int] = {"article": 10_000, "tweet": 30_000}
+SLOTS = 2**20  # terms share counters by hash, which bounds memory whatever the vocabulary
+# Until a stream has spoken for itself, it is taken to have begun with this many ordinary documents.
+PRIOR_DOCUMENTS = 50
+COMMON_WORDS = Path(__file__).with_name("common_words.json")
+
+
+class Frequencies:
+    """Document frequencies among documents of one kind."""
+
+    def __init__(self) -> None:
+        self._counts = _prior().copy()
+        self._documents: Counter[str] = Counter()
+
+    def count(self, slots: NDArray[np.int32], lang: str, change: int) -> None:
+        self._counts[slots] += change
+        self._documents[lang] += change
+
+    def of(self, ids: Ids) -> Floats:
+        return self._counts[ids & (SLOTS - 1)].astype(np.float64)
+
+    def idf(self, ids: Ids, lang: str) -> Floats:
+        total = self._documents[lang] + PRIOR_DOCUMENTS + 1
+        return np.log(np.maximum(total / (self.of(ids) + 0.5), 1.01))
+
+
+class Corpus:
+    def __init__(self, context: Context) -> None:
+        self._rows = context.table(CORPUS)
+        self.frequencies = {kind: Frequencies() for kind in KINDS}
+        self._sentences: Counter[int] = Counter()
+        self._windows = {kind: Retention(WINDOW[kind]) for kind in KINDS}
+        self._samples: dict[str, tuple[Kind, str, NDArray[np.int32], Ids]] = {}
+        for key, sample in self._rows.scan():
+            self._count(key, sample, np.array(sample.terms, np.int32))
+
+    def sightings(self, sentences: list[int]) -> list[int]:
+        seen = self._sentences.get
+        return [seen(sentence, 0) for sentence in sentences]
+
+    def add(self, key: str, kind: Kind, lang: str, ids: Ids, sentences: list[int], backfill: bool) -> None:
+        self.remove(key)
+        slots, distinct = (ids & (SLOTS - 1)).astype(np.int32), list(dict.fromkeys(sentences))
+        sample = Sample(kind=kind, lang=lang, terms=slots.tolist(), sentences=distinct, backfill=backfill)
+        self._rows[key] = sample
+        self._count(key, sample, slots)
+        for expired in self._windows[kind].expired():
+            self.remove(expired)
+
+    def remove(self, key: str) -> None:
+        if key not in self._samples:
+            return
+        kind, lang, slots, sentences = self._samples.pop(key)
+        del self._rows[key]
+        self._windows[kind].discard(key)
+        self.frequencies[kind].count(slots, lang, -1)
+        for sentence in sentences.tolist():
+            if (left := self._sentences.pop(sentence) - 1) > 0:
+                self._sentences[sentence] = left
+
+    def remove_source(self, source: str) -> None:
+        prefix = DocRef(source, "").key
+        for key in [key for key in self._samples if key.startswith(prefix)]:
+            self.remove(key)
+
+    def _count(self, key: str, sample: Sample, slots: NDArray[np.int32]) -> None:
+        self._samples[key] = sample.kind, sample.lang, slots, np.array(sample.sentences, np.int64)
+        self._windows[sample.kind].touch(key, sample.backfill)
+        self.frequencies[sample.kind].count(slots, sample.lang, 1)
+        self._sentences.update(sample.sentences)
+
+
+@cache
+def _prior() -> NDArray[np.float32]:
+    """In sixteenths, which a float holds exactly: the counts are then the same after a restart."""
+    counts = np.zeros(SLOTS, np.float32)
+    for lang, per_mille in json.loads(COMMON_WORDS.read_bytes()).items():
+        expected = np.array(list(per_mille.values())) / 1000 * PRIOR_DOCUMENTS
+        counts[term_ids(per_mille, lang) & (SLOTS - 1)] = np.round(expected * 16) / 16
+    return counts

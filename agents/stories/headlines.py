@@ -1,0 +1,69 @@
+"""A story's title and subject, taken from its most central documents."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import chain
+
+import numpy as np
+
+from agents.stories.corpus import Frequencies
+from agents.stories.fingerprints import term_ids
+from agents.stories.profile import BODY, LEAD, Profile, content_of, headline_terms, reading_of
+from agents.stories.tables import Headline, Retained, Story
+
+KEPT = 6
+MAX_CHARACTERS, MAX_TERMS = 200, 30
+INCUMBENT = 1.05  # so that the title does not change with every article
+UNTITLED = 0.5
+
+
+def headline_of(row: Retained) -> Headline:
+    document, reading = row.document, reading_of(row.document)
+    text, terms = reading.headline, headline_terms(document)
+    if not text:
+        content = content_of(document, row.boilerplate)
+        opening = (
+            content
+            if document.kind == "tweet"
+            else [s for s in content if len(s.terms) > 2][:1] or content[:1]
+        )
+        text, terms = " ".join(s.text for s in opening), [term for s in opening for term in s.terms]
+    text = " ".join(text.split())
+    return Headline(
+        document=document.ref,
+        text=text if len(text) <= MAX_CHARACTERS else text[: MAX_CHARACTERS - 1].rsplit(" ", 1)[0] + "…",
+        titled=bool(reading.headline),
+        terms=term_ids(dict.fromkeys(terms[:MAX_TERMS]), document.lang).tolist(),
+        names=reading.names,
+        subject=document.subject or reading.subject,
+    )
+
+
+def retitle(
+    story: Story, offered: Sequence[Headline], profile: Profile | None, frequencies: Frequencies
+) -> None:
+    """Keep the most central of the story's headlines and those offered, and choose its subject."""
+    headlines = list({headline.document: headline for headline in (*story.headlines, *offered)}.values())
+    if profile and len(headlines) > 1:
+        centrality = _centrality(headlines, profile, frequencies)
+        centrality[0] *= INCUMBENT
+        headlines = [headlines[i] for i in sorted(range(len(headlines)), key=lambda i: -centrality[i])]
+    story.headlines = headlines[:KEPT]
+    # Deep information is gathered by subject, so the subject stays until it is well outvoted.
+    votes = Counter(headline.subject for headline in story.headlines if headline.subject)
+    leader, most = votes.most_common(1)[0] if votes else (None, 0)
+    held = votes[story.subject] if story.subject else 0
+    if not held or most > held + 1:
+        story.subject = leader
+
+
+def _centrality(headlines: Sequence[Headline], profile: Profile, frequencies: Frequencies) -> list[float]:
+    """Each headline's cosine with the story, up to a common factor."""
+    terms = np.fromiter(chain.from_iterable(headline.terms for headline in headlines), np.int64)
+    owner = np.repeat(np.arange(len(headlines)), [len(headline.terms) for headline in headlines])
+    places = np.minimum(np.searchsorted(profile.terms, terms), len(profile.terms) - 1)
+    weights = (profile.weights[BODY] + profile.weights[LEAD])[places] * (profile.terms[places] == terms)
+    idf = frequencies.idf(terms, profile.lang)
+    products = np.bincount(owner, weights * idf, len(headlines))
+    cosines = products / np.sqrt(np.bincount(owner, idf, len(headlines)) + 1e-9)
+    return [c * (1 if h.titled else UNTITLED) for c, h in zip(cosines.tolist(), headlines, strict=True)]

@@ -1,0 +1,58 @@
+"""Finds the few stories worth comparing with a document."""
+
+import heapq
+import math
+from collections.abc import Iterable
+
+from agents.stories.matching import days_apart
+from agents.stories.profile import Profile
+
+STORY_KEYS, QUERY_KEYS = 32, 48
+CANDIDATES = 6
+SHORTLIST = 40
+MAX_VISITS = 1000  # entries of the index read for one query, however many stories there are
+
+
+class StoryIndex:
+    """An inverted index from each story's most telling terms."""
+
+    def __init__(self) -> None:
+        self.profiles: dict[str, Profile] = {}
+        self._keys: dict[str, list[int]] = {}
+        self._postings: dict[int, list[str]] = {}
+
+    def put(self, story: str, profile: Profile, keys: list[int]) -> None:
+        before, after = set(self._keys.get(story, ())), set(keys)
+        self._unlist(story, before - after)
+        for key in after - before:
+            self._postings.setdefault(key, []).append(story)
+        self.profiles[story], self._keys[story] = profile, keys
+
+    def remove(self, story: str) -> None:
+        del self.profiles[story]
+        self._unlist(story, self._keys.pop(story))
+
+    def candidates(self, query: Profile, keys: list[int], excluded: set[str]) -> list[str]:
+        """Those that share most of the query's `keys`, a rare key and a near time counting for more."""
+        postings = [(rank, self._postings[key]) for rank, key in enumerate(keys) if key in self._postings]
+        votes: dict[str, float] = {}
+        visits = 0
+        for rank, stories in sorted(postings, key=lambda entry: len(entry[1])):
+            if (visits := visits + len(stories)) > MAX_VISITS:
+                break
+            vote = 1 / ((10 + rank) * math.log(2 + len(stories)))
+            for story in stories:
+                votes[story] = votes.get(story, 0.0) + vote
+        shortlist = heapq.nlargest(
+            SHORTLIST, ((v, story) for story, v in votes.items() if story not in excluded)
+        )
+        timed = [
+            (v / math.log(5 + days_apart(query, self.profiles[story])[0]), story) for v, story in shortlist
+        ]
+        return [story for _, story in sorted(timed, reverse=True)[:CANDIDATES]]
+
+    def _unlist(self, story: str, keys: Iterable[int]) -> None:
+        for key in keys:
+            self._postings[key].remove(story)
+            if not self._postings[key]:
+                del self._postings[key]

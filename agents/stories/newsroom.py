@@ -1,0 +1,197 @@
+"""Puts documents into stories, takes them out and merges stories, and tells the analyses of each change."""
+
+from itertools import islice
+
+import numpy as np
+from msgspec import structs
+
+from agents.records.documents import Document
+from agents.records.events import Event, Filed, Merged, Removed, StoryState
+from agents.records.identity import DocRef
+from agents.routes import forward
+from agents.stories.archive import Archive
+from agents.stories.catalog import Catalog, cover
+from agents.stories.clusters import Clusters
+from agents.stories.config import StoriesConfig
+from agents.stories.copies import copy_mark, marks_of
+from agents.stories.corpus import Corpus
+from agents.stories.fingerprints import term_ids
+from agents.stories.headlines import headline_of, retitle
+from agents.stories.matching import Model
+from agents.stories.profile import Profile, profile_of
+from agents.stories.tables import WATCHES, Headline, Retained, Story
+from agents.watches.query import matching
+from agents.watches.records import StandingQuery
+from stream.agent import Context
+
+REBUILT_FROM = 20  # documents, when a story's profile must lose one
+
+
+class Newsroom:
+    def __init__(self, context: Context, config: StoriesConfig, model: Model) -> None:
+        self._context = context
+        self.archive, self.catalog = Archive(context, config), Catalog(context, config)
+        self.corpus = Corpus(context)
+        self.clusters = Clusters(context, self.corpus, model)
+        self._watch_rows = context.table(WATCHES)
+        self._watches = dict(self._watch_rows.scan())
+
+    def tell(self, event: Event) -> None:
+        forward(self._context, event)
+
+    def set_watch(self, name: str, query: StandingQuery | None) -> None:
+        self._watch_rows.pop(name, None)
+        self._watches.pop(name, None)
+        if query:
+            self._watch_rows[name] = self._watches[name] = query
+
+    def story_for(self, name: str, document: Document) -> Story:
+        """The story of that id, or a new one that is yet to be saved."""
+        return self.catalog.get(name) or Story(
+            id=self.catalog.resolve(name),
+            first=document.time,
+            last=document.time,
+            dated=document.dated,
+            closed=document.story == name,
+            backfill=True,
+        )
+
+    def add(self, row: Retained, story: Story, profile: Profile | None = None) -> None:
+        """Store a document in a story, and count it."""
+        document, kind = row.document, story.kind
+        self.catalog.count(story, row, 1)
+        if story.kind != kind:
+            story.headlines = []  # its first article takes over from its tweets
+        story.backfill &= document.backfill
+        if story.backfill or not document.backfill:
+            cover(story, document.time, document.time, document.dated)
+        if self.shapes(row, story):
+            self.clusters.grow(story, profile or self._profile(row))
+            self.retitle(story, [headline_of(row)])
+        elif not story.headlines:
+            self.retitle(story, [headline_of(row)])
+        self.catalog.save(story)
+        row.story, row.subject = story.id, document.subject or story.subject
+        self.archive.put(row, marks_of(row))
+
+    def shapes(self, row: Retained, story: Story) -> bool:
+        """Copies, tweets among articles and backfill among live news do not move a story's centre."""
+        if row.duplicate_of or row.document.kind != story.kind:
+            return False
+        return story.backfill or not row.document.backfill or self.clusters.profile(story) is None
+
+    def retitle(self, story: Story, offered: list[Headline]) -> None:
+        retitle(story, offered, self.clusters.profile(story), self.corpus.frequencies[story.kind])
+
+    def announce(self, row: Retained, story: Story, *, edit: bool = False, refiled: bool = False) -> None:
+        document = row.document
+        state = StoryState(
+            id=story.id,
+            title=story.title,
+            title_from=story.title_from,
+            subject=story.subject,
+            articles=story.articles,
+            voices=story.voices,
+        )
+        others = [watch for name, watch in self._watches.items() if name != story.id]
+        self.tell(
+            Filed(
+                document=document,
+                story=state,
+                voice=self.catalog.voice(document, story),
+                duplicate_of=row.duplicate_of,
+                edit=edit,
+                refiled=refiled,
+                boilerplate=row.boilerplate,
+                idf=self._idf(document),
+                topic=self._watches.get(story.id),
+                watches=matching(others, document) if others else [],
+            )
+        )
+
+    def merge(self, ended: Story, survivor: Story) -> None:
+        profile, kinds = self.clusters.profile(ended), (ended.kind, survivor.kind)
+        self.clusters.remove(ended.id)
+        self.catalog.remove(ended.id)
+        self.catalog.alias(ended.id, survivor.id)
+        self.catalog.add_up(survivor, ended)
+        cover(survivor, ended.first, ended.last, ended.dated)
+        survivor.name = survivor.name or ended.name
+        survivor.pinned |= ended.pinned
+        survivor.backfill &= ended.backfill
+        if kinds == ("article", "tweet"):
+            survivor.headlines = []
+        if ended.kind == survivor.kind:
+            if profile:
+                self.clusters.grow(survivor, profile)
+            self.retitle(survivor, ended.headlines)
+        self.catalog.save(survivor)
+        self.tell(Merged(ended.id, survivor.id))
+        for key in list(self.archive.members(ended.id))[::-1]:
+            row = self.archive[key]
+            row = structs.replace(row, story=survivor.id, subject=row.document.subject or survivor.subject)
+            self.archive.put(row)
+            self.announce(row, survivor, refiled=True)
+
+    def move(self, key: str, target: Story) -> None:
+        """Its copies go with it. A copy that is moved alone becomes a document in its own right."""
+        origin = self.archive.cards[key].story
+        copies = [
+            copy for copy in self.copies_of(DocRef.from_key(key)) if self.archive.cards[copy].story == origin
+        ]
+        rows = [self.archive[moved] for moved in (key, *copies)]
+        story = self.catalog.get(origin)
+        for row in rows:
+            if story:
+                self.catalog.count(story, row, -1)
+            moved = structs.replace(row, duplicate_of=None if row is rows[0] else row.duplicate_of)
+            self.tell(Removed(row.document.ref, origin))
+            self.add(moved, target)
+            self.announce(moved, target, refiled=True)
+        if story:
+            self.mend(story, rows)
+
+    def copies_of(self, original: DocRef) -> list[str]:
+        return list(self.archive.marked(copy_mark(original)))[::-1]
+
+    def mend(self, story: Story, gone: list[Retained]) -> None:
+        """Rid a story of the traces of documents that have left it and were counted out."""
+        if not story.articles + story.reprints + story.tweets:
+            self.clusters.remove(story.id)
+            self.catalog.remove(story.id)
+            return
+        refs = {row.document.ref for row in gone}
+        kept = [headline for headline in story.headlines if headline.document not in refs]
+        shaped = any(not row.duplicate_of and row.document.kind in ("article", story.kind) for row in gone)
+        if shaped or len(kept) < len(story.headlines) or not kept:
+            story.headlines = kept
+            self._rebuild(story)
+        self.catalog.save(story)
+
+    def expire(self) -> None:
+        self.archive.expire()
+        for name in self.catalog.expire():
+            self.clusters.remove(name)
+
+    def _rebuild(self, story: Story) -> None:
+        cards = self.archive.cards
+        keys = list(self.archive.members(story.id))
+        shaping = (key for key in keys if cards[key].kind == story.kind and not cards[key].copy)
+        rows = [self.archive[key] for key in list(islice(shaping, REBUILT_FROM))[::-1] or keys[:1]]
+        self.clusters.remove(story.id)
+        for row in rows:
+            self.clusters.grow(story, self._profile(row))
+        self.retitle(story, [headline_of(row) for row in rows])
+        if len(rows) == len(keys) == story.articles + story.reprints + story.tweets:
+            story.first, story.last, story.dated = rows[0].document.time, rows[0].document.time, False
+            for row in rows:
+                cover(story, row.document.time, row.document.time, row.document.dated)
+
+    def _profile(self, row: Retained) -> Profile:
+        return profile_of(row.document, row.boilerplate).trimmed(self.corpus.frequencies[row.document.kind])
+
+    def _idf(self, document: Document) -> dict[str, float]:
+        sentences = [document.title, *document.sentences] if document.title else document.sentences
+        terms = dict.fromkeys([term for sentence in sentences for term in sentence.terms])
+        idf = self.corpus.frequencies[document.kind].idf(term_ids(terms, document.lang), document.lang)
+        return dict(zip(terms, np.round(idf, 2).tolist(), strict=True))

@@ -1,0 +1,108 @@
+"""A document or a story as weighted terms in several views, with its place in time."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, islice
+
+import numpy as np
+
+from agents.records.documents import Document, Sentence
+from agents.stories.corpus import Frequencies
+from agents.stories.fingerprints import Floats, Ids, term_ids
+from agents.stories.records import StoriesReading
+
+BODY, LEAD, NAMES, HOLDERS = range(4)  # the rows of `Profile.weights`
+MAX_TERMS = 160
+LEAD_TERMS = 40
+SCALE = 1000  # weights are whole numbers, so that a stored profile is exactly the one in memory
+
+
+@dataclass(slots=True)
+class Profile:
+    lang: str
+    terms: Ids  # ascending
+    # For each term: its weight in the whole text, in the title and lead, and as a name, each summed
+    # over the documents; and how many of them hold it.
+    weights: Floats
+    size: int  # documents
+    first: int
+    last: int
+    centre: int  # their mean time
+    dated: bool
+
+    def plus(self, other: "Profile", frequencies: Frequencies) -> "Profile":
+        terms, places = np.unique(np.concatenate((self.terms, other.terms)), return_inverse=True)
+        weights = np.zeros((len(self.weights), len(terms)))
+        weights[:, places[: len(self.terms)]] = self.weights
+        weights[:, places[len(self.terms) :]] += other.weights
+        # A time of arrival says nothing beside a real date.
+        timed = [profile for profile in (self, other) if profile.dated] or [self, other]
+        return Profile(
+            self.lang,
+            terms,
+            weights,
+            self.size + other.size,
+            min(profile.first for profile in timed),
+            max(profile.last for profile in timed),
+            sum(profile.centre * profile.size for profile in timed) // sum(profile.size for profile in timed),
+            timed[0].dated,
+        ).trimmed(frequencies)
+
+    def trimmed(self, frequencies: Frequencies) -> "Profile":
+        if len(self.terms) <= MAX_TERMS:
+            return self
+        kept = np.sort(self._ranked(frequencies)[:MAX_TERMS])
+        return replace(self, terms=self.terms[kept], weights=self.weights[:, kept])
+
+    def keys(self, count: int, frequencies: Frequencies) -> list[int]:
+        """Its most telling terms, the best first."""
+        keys: list[int] = self.terms[self._ranked(frequencies)[:count]].tolist()
+        return keys
+
+    def _ranked(self, frequencies: Frequencies) -> Ids:
+        salience = self.weights[BODY] + 0.3 * self.weights[LEAD] + 0.2 * self.weights[NAMES]
+        return np.argsort(-salience * frequencies.idf(self.terms, self.lang), kind="stable")
+
+
+def reading_of(document: Document) -> StoriesReading:
+    assert document.readings.stories is not None
+    return document.readings.stories
+
+
+def content_of(document: Document, boilerplate: Sequence[int]) -> list[Sentence]:
+    skipped = set(boilerplate)
+    return [sentence for i, sentence in enumerate(document.sentences) if i not in skipped]
+
+
+def headline_terms(document: Document) -> list[str]:
+    """The title's terms, less those of the publisher's name after it."""
+    if document.title is None:
+        return []
+    suffix = document.title.text[len(reading_of(document).headline) :].casefold()
+    terms = list(document.title.terms)
+    while terms and terms[-1] in suffix:
+        terms.pop()
+    return terms
+
+
+def profile_of(document: Document, boilerplate: Sequence[int]) -> Profile:
+    """Untrimmed."""
+    reading, title = reading_of(document), headline_terms(document)
+    text = list(chain.from_iterable(sentence.terms for sentence in content_of(document, boilerplate)))
+    if document.kind == "tweet":
+        text = [term.lstrip("#") for term in text if term != "rt" and not term.startswith(("@", "http"))]
+    elif document.title and [s.text for s in document.sentences] == [document.title.text]:
+        text = []
+    counts = Counter(chain(title, text))
+    lead = Counter(chain(title, title, islice(text, LEAD_TERMS)))  # its terms are the first of `counts`
+    named = set(reading.name_terms)
+    weights = np.zeros((4, len(counts)))
+    weights[BODY] = 1 + np.log(np.fromiter(counts.values(), np.float64, len(counts)))
+    weights[LEAD, : len(lead)] = 1 + np.log(np.fromiter(lead.values(), np.float64, len(lead)))
+    weights[NAMES] = weights[BODY] * np.fromiter(map(named.__contains__, counts), np.bool_, len(counts))
+    weights = np.rint(weights * (SCALE / np.sqrt((weights * weights).sum(axis=1, keepdims=True) + 1e-9)))
+    weights[HOLDERS] = 1
+    terms, places = np.unique(term_ids(counts, document.lang), return_index=True)
+    time = document.time
+    return Profile(document.lang, terms, weights[:, places], 1, time, time, time, document.dated)
