@@ -7,6 +7,7 @@ from agents.records.identity import iso_time
 from agents.stories.names import key_entities
 from agents.stories.tables import (
     ALIASES,
+    CARDS,
     DOCUMENTS,
     LISTING,
     MEMBERS,
@@ -17,6 +18,7 @@ from agents.stories.tables import (
     Story,
     page_key,
 )
+from stream.tables import READ_CHUNK
 from stream.view import View
 
 Order = Literal["activity", "size"]
@@ -50,6 +52,20 @@ def documents_of(view: View, story: str, limit: int | None = None) -> list[Retai
     """A story's retained documents, in event time; with a limit, those filed last."""
     rows = view.many(DOCUMENTS, document_keys(view, story, limit)).values()
     return sorted(rows, key=lambda row: row.document.time)
+
+
+def latest_articles(view: View, story: str, limit: int) -> list[dict[str, Any]]:
+    """The articles last filed in a story, reprints too, in event time.
+
+    Fields: `source`, `id`, `title` (the first sentence if it has none), `url`, `published_at`, `duplicate_of`.
+    """
+    keys, found = document_keys(view, story), list[str]()
+    while keys and len(found) < limit:
+        cards = view.many(CARDS, keys[-READ_CHUNK:])
+        found[:0] = [key for key, card in cards.items() if card.kind == "article"]
+        del keys[-READ_CHUNK:]
+    rows = view.many(DOCUMENTS, found[-limit:]).values()
+    return [_article(row) for row in sorted(rows, key=lambda row: row.document.time)]
 
 
 def stories(
@@ -87,6 +103,18 @@ def story(view: View, story_id: str) -> dict[str, Any] | None:
     `sources` (each `source` and `articles`, the busiest first), `voices` (independent publishers), `pinned`.
     """
     return next(iter(stories_by_id(view, [resolve(view, story_id)])), None)
+
+
+def _article(row: Retained) -> dict[str, Any]:
+    document = row.document
+    return {
+        "source": document.ref.source,
+        "id": document.ref.id,
+        "title": next((sentence.text for sentence in (document.title, *document.sentences) if sentence), ""),
+        "url": document.url,
+        "published_at": iso_time(document.time),
+        "duplicate_of": row.duplicate_of,
+    }
 
 
 def _row(story: Story) -> dict[str, Any]:
