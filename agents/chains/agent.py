@@ -1,15 +1,145 @@
+"""Keeps each story's sliding window, coherence history and timeline."""
+
+from bisect import bisect_right
+from collections import Counter
+from itertools import chain
+
 from agents.analysis import Analysis
+from agents.chains.breaks import GROUP, Turn, alert_of, broken_link, drift
+from agents.chains.calendars import Calendars
+from agents.chains.coherence import Bags
 from agents.chains.config import ChainsConfig
-from agents.records.events import Filed, Forgotten
+from agents.chains.measures import measure
+from agents.chains.profiles import count_terms, profile_of
+from agents.chains.records import Measures
+from agents.chains.tables import ARTICLES, HISTORIES, WINDOWS, Article, Member, Point, Window, key_in
+from agents.chains.timeline import contribution, shortened
+from agents.records.corrections import Forget
+from agents.records.events import Filed, Forgotten, Merged, Removed
 from stream.agent import Context
 
 
 class ChainsAgent(Analysis):
     def __init__(self, context: Context, config: ChainsConfig) -> None:
         super().__init__(context)
+        self._config = config
+        self._windows = context.table(WINDOWS, config.retain_stories, self._drop)
+        self._articles, self._histories = context.table(ARTICLES), context.table(HISTORIES)
+        self._calendars = Calendars(context, config.retain_articles)
 
     def filed(self, event: Filed) -> None:
-        pass
+        document, story = event.document, event.story.id
+        content = [sentence for _, sentence in event.content()]
+        headline = (document.title or (content or document.sentences)[0]).text
+        profile = profile_of(count_terms(document.title, content), event.idf)
+        window = self._windows.get(story) or Window()
+        self._follow(event, window, Article(shortened(headline), document.url, profile))
+        self._windows[story] = window
+
+        latest = (article.profile.words for _, article in self._read(story, window.members))
+        theme = Counter(chain.from_iterable(latest))
+        self._calendars.add(story, document.ref, contribution(event, profile, theme))
+
+    def removed(self, event: Removed) -> None:
+        self.forgotten(Forgotten(Forget(source=event.document.source, id=event.document.id), event.story))
+
+    def merged(self, event: Merged) -> None:
+        if window := self._windows.pop(event.story, None):
+            self._drop(event.story, window)
 
     def forgotten(self, event: Forgotten) -> None:
-        pass
+        if event.story is None:
+            for story, window in self._windows.scan():
+                self._withdraw(story, window, event.what)
+        elif event.story in self._windows:
+            self._withdraw(event.story, self._windows[event.story], event.what)
+        self._calendars.withdraw(event.what, event.story)
+
+    def _follow(self, event: Filed, window: Window, article: Article) -> None:
+        """Put an article in its place in event time. One older than a full window changes nothing."""
+        story, member = event.story.id, Member(event.document.ref, event.document.time)
+        members, earlier = window.members, window.measures
+        held = [m for m in (*members, *window.origin) if m.ref == member.ref]
+        if held:
+            self._articles[key_in(story, member.ref)] = article
+        if held or event.edit:
+            self._measure(story, window)
+            return
+        place = bisect_right(members, member.time, key=lambda m: m.time)
+        excess = max(len(members) + 1 - self._config.chain_window, 0)
+        if place < excess:
+            return
+
+        self._articles[key_in(story, member.ref)] = article
+        origin = window.origin if len(window.origin) == GROUP else [*window.origin, member]
+        self._hold(story, window, [*members[:place], member, *members[place:]][excess:], origin)
+        if measures := self._measure(story, window):
+            self._record(story, window, measures)
+            self._judge(event, window, measures, earlier, place - excess)
+
+    def _judge(
+        self, event: Filed, window: Window, measures: Measures, earlier: Measures | None, place: int
+    ) -> None:
+        story, limit = event.story.id, self._config.chain_break
+        members, latest, turn = self._read(story, window.members), window.members[-GROUP:], None
+        if (link := broken_link(measures, earlier, place, limit)) is not None:
+            turn = Turn("break", link, measures.links[link].strength, members[:place], [members[place]])
+        elif len(window.origin) == GROUP == len(latest) and not any(m in window.origin for m in latest):
+            before, after = self._read(story, window.origin), members[-GROUP:]
+            strength = drift([a for _, a in before], [a for _, a in after], limit)
+            if strength is not None:
+                turn = Turn("drift", measures.weakest or 0, strength, before, after)
+                self._hold(story, window, window.members, origin=latest)
+        if turn and not window.resting and not event.quiet:
+            self.alert(alert_of(turn, event, members, measures))
+            window.resting = self._config.chain_window
+        else:
+            window.resting = max(window.resting - 1, 0)
+
+    def _measure(self, story: str, window: Window) -> Measures | None:
+        profiles = [article.profile for _, article in self._read(story, window.members)]
+        window.measures = measure(Bags.of(profiles)) if len(profiles) > 1 else None
+        return window.measures
+
+    def _record(self, story: str, window: Window, measures: Measures) -> None:
+        members, at = window.members, measures.weakest or 0
+        point = Point(
+            time=members[-1].time,
+            articles=len(members),
+            coherence=measures.coherence,
+            minedge=measures.minedge,
+            dispersion=measures.dispersion,
+            weakest=(members[at].ref, members[at + 1].ref),
+            strength=measures.links[at].strength,
+            words=measures.links[at].words,
+        )
+        self._histories[story] = [*self._histories.get(story, []), point][-self._config.chain_history :]
+
+    def _withdraw(self, story: str, window: Window, what: Forget) -> None:
+        if any(what.covers(member.ref) for member in (*window.members, *window.origin)):
+            members, origin = (
+                [member for member in group if not what.covers(member.ref)]
+                for group in (window.members, window.origin)
+            )
+            self._hold(story, window, members, origin)
+            self._measure(story, window)
+            self._windows[story] = window
+        history = self._histories.get(story, [])
+        others = [point for point in history if not any(map(what.covers, point.weakest))]
+        if len(others) < len(history):
+            self._histories[story] = others
+
+    def _hold(self, story: str, window: Window, members: list[Member], origin: list[Member]) -> None:
+        """Set a window's articles, and let go of those that it no longer needs."""
+        for member in dict.fromkeys((*window.members, *window.origin)):
+            if member not in members and member not in origin:
+                del self._articles[key_in(story, member.ref)]
+        window.members, window.origin = members, origin
+
+    def _read(self, story: str, members: list[Member]) -> list[tuple[Member, Article]]:
+        return [(member, self._articles[key_in(story, member.ref)]) for member in members]
+
+    def _drop(self, story: str, window: Window) -> None:
+        self._hold(story, window, [], [])
+        self._histories.pop(story, None)
+        self._calendars.drop(story)

@@ -1,0 +1,94 @@
+"""Keeps each story's timeline in its tables."""
+
+from collections.abc import Iterable
+
+from agents.chains.tables import (
+    CALENDARS,
+    COUNTED,
+    KEY_SENTENCES,
+    Calendar,
+    Counted,
+    KeySentence,
+    Tally,
+    key_in,
+)
+from agents.chains.timeline import SPARE_SENTENCES, surplus_days, weight
+from agents.records.corrections import Forget
+from agents.records.identity import DocRef
+from stream.agent import Context
+
+
+class Calendars:
+    def __init__(self, context: Context, retain_articles: int) -> None:
+        self._calendars = context.table(CALENDARS)
+        self._sentences = context.table(KEY_SENTENCES)
+        self._counted = context.table(COUNTED, retain_articles)
+
+    def add(self, story: str, document: DocRef, days: dict[int, tuple[Tally, KeySentence]]) -> None:
+        """A new version of an article takes the old one's place."""
+        if earlier := self._counted.get(key_in(story, document)):
+            self._unquote(story, earlier.days, Forget(source=document.source, id=document.id))
+            self._uncount(earlier)
+        calendar = self._calendars.get(story, {})
+        for day, (tally, sentence) in days.items():
+            _count(calendar, day, tally, 1)
+            kept = self._sentences.get(key_in(story, day), [])
+            best = sorted([*kept, sentence], key=lambda offer: -offer.score)[:SPARE_SENTENCES]
+            if best != kept:
+                self._sentences[key_in(story, day)] = best
+        tallies = {day: tally for day, (tally, _) in days.items()}
+        self._counted[key_in(story, document)] = Counted(story, document, tallies)
+        self._save(story, calendar, without=surplus_days(calendar))
+
+    def withdraw(self, what: Forget, story: str | None) -> None:
+        """Take documents out of one story, or out of all."""
+        if story is not None and what.id is not None:
+            row = self._counted.get(key_in(story, DocRef(what.source, what.id)))
+            rows = [row] if row else []
+        else:
+            rows = [row for _, row in self._counted.scan() if what.covers(row.document)]
+        for row in rows:
+            self._uncount(row)
+        # A sentence outlives its article's row in `COUNTED`, so every day is searched.
+        if story is not None:
+            self._unquote(story, self._calendars.get(story, {}), what)
+        else:
+            for key, kept in self._sentences.scan():
+                self._keep_others(key, kept, what)
+
+    def drop(self, story: str) -> None:
+        for day in self._calendars.pop(story, {}):
+            self._sentences.pop(key_in(story, day), None)
+
+    def _uncount(self, row: Counted) -> None:
+        del self._counted[key_in(row.story, row.document)]
+        if calendar := self._calendars.get(row.story):
+            days = [day for day in row.days if day in calendar]
+            for day in days:
+                _count(calendar, day, row.days[day], -1)
+            self._save(row.story, calendar, without=[day for day in days if not weight(calendar[day])])
+
+    def _unquote(self, story: str, days: Iterable[int], what: Forget) -> None:
+        for day in days:
+            self._keep_others(key_in(story, day), self._sentences.get(key_in(story, day), []), what)
+
+    def _keep_others(self, key: str, kept: list[KeySentence], what: Forget) -> None:
+        others = [sentence for sentence in kept if not what.covers(sentence.document)]
+        if len(others) < len(kept):
+            self._sentences[key] = others
+
+    def _save(self, story: str, calendar: Calendar, without: list[int]) -> None:
+        for day in without:
+            del calendar[day]
+            self._sentences.pop(key_in(story, day), None)
+        if calendar:
+            self._calendars[story] = calendar
+        else:
+            self._calendars.pop(story, None)
+
+
+def _count(calendar: Calendar, day: int, tally: Tally, sign: int) -> None:
+    total = calendar.setdefault(day, Tally())
+    total.published = max(total.published + sign * tally.published, 0)
+    total.named = max(total.named + sign * tally.named, 0)
+    total.dated = max(total.dated + sign * tally.dated, 0)

@@ -1,0 +1,157 @@
+"""Calibrated coherence: how surely each link joins two articles of one story, less what is repeated."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from itertools import chain
+
+import msgspec
+import numpy as np
+
+from agents.chains.dispersion import damped, unit_rows
+from agents.chains.minedge import Matrix
+from agents.chains.profiles import Profile
+
+STEM_LETTERS = 4  # joins "Libya" and "Libyan", in any language that inflects at the end
+CONTEXT_DECAY = 0.8  # what an article counts for with each step away from a link
+COSINE_FLOOR = 0.01
+MIN_SIZE = 10
+SAME = 0.999  # the cosine from which an article is a repeat
+NEAR = 0.85  # and that from which it is partly one
+
+
+class LinkModel(msgspec.Struct):
+    weights: list[float]  # of `link_features`
+    bias: float
+
+
+@cache
+def link_model() -> LinkModel:
+    return msgspec.json.decode((files("agents.chains") / "link_model.json").read_bytes(), type=LinkModel)
+
+
+@dataclass(frozen=True)
+class Bags:
+    """Articles × words."""
+
+    words: list[str]
+    counts: Matrix
+    weights: Matrix  # rows of length 1
+
+    @classmethod
+    def of(cls, profiles: Sequence[Profile]) -> "Bags":
+        used = list(chain.from_iterable(profile.words for profile in profiles))
+        words, columns = _numbered(used)
+        rows = np.repeat(np.arange(len(profiles)), [len(profile.words) for profile in profiles])
+        counts, weights = np.zeros((2, len(profiles), len(words)))
+        counts[rows, columns] = list(chain.from_iterable(profile.counts for profile in profiles))
+        weights[rows, columns] = list(chain.from_iterable(profile.weights for profile in profiles))
+        return cls(words, counts, unit_rows(weights))
+
+    def heaviest(self, weights: Matrix, limit: int) -> list[str]:
+        """The words with the greatest positive values in a row of this width."""
+        present = np.flatnonzero(weights > 0)
+        return [self.words[i] for i in present[np.argsort(-weights[present], kind="stable")[:limit]]]
+
+
+@dataclass(frozen=True)
+class Likeness:
+    """Cosines between all pairs of some articles."""
+
+    particulars: Matrix  # over words weighted by rarity: the same names, places and figures
+    subject: Matrix  # over unweighted stems: the same kind of news
+    sizes: Matrix  # each article's number of words
+
+    @classmethod
+    def of(cls, bags: Bags) -> "Likeness":
+        stems, stem_of = _numbered([word[:STEM_LETTERS] for word in bags.words])
+        by_stem = [np.bincount(stem_of, row, len(stems)) for row in bags.counts]
+        subject = unit_rows(damped(np.array(by_stem).reshape(len(bags.counts), len(stems))))
+        sizes = (bags.counts > 0).sum(axis=1).astype(float)
+        return cls(bags.weights @ bags.weights.T, subject @ subject.T, sizes)
+
+    def among(self, articles: Sequence[int]) -> "Likeness":
+        at = np.array(articles, dtype=np.intp)
+        return Likeness(self.particulars[at[:, None], at], self.subject[at[:, None], at], self.sizes[at])
+
+    def pair_strengths(self) -> Matrix:
+        """The strength of each pair as a chain of its own."""
+        return _probability(_features(self.particulars, self.subject, np.minimum.outer(*[self.sizes] * 2)))
+
+    def kinship(self, these: Sequence[int], those: Sequence[int]) -> float:
+        """The strength of a link between two groups of articles."""
+        pairs = np.ix_(these, those)
+        size = np.minimum.outer(self.sizes, self.sizes)[pairs].mean()
+        return float(
+            _probability(_features(self.particulars[pairs].mean(), self.subject[pairs].mean(), size))
+        )
+
+
+@dataclass(frozen=True)
+class Coherence:
+    value: float
+    strengths: list[float]  # of each link; 0 for one that leads to a repeat
+    repeats: list[bool]
+
+
+def coherence(likeness: Likeness) -> Coherence:
+    """The harmonic mean of the links' strengths, times the share of links that bring something new.
+
+    The harmonic mean follows the weakest link, as minedge does, yet still feels a second weak one.
+    Repeats are taken out before links are judged, so padding a chain can only lower its value.
+    """
+    links = len(likeness.sizes) - 1
+    if links < 1:
+        return Coherence(0.0, [], [])
+    seen = np.tril(likeness.subject, k=-1).max(axis=1)[1:]
+    fresh = seen < SAME
+    strengths, value = np.zeros(links), 0.0
+    if fresh.any():
+        distinct = likeness if fresh.all() else likeness.among([0, *np.flatnonzero(fresh) + 1])
+        strengths[fresh] = _probability(link_features(distinct))
+        news = np.sqrt(np.minimum((1 - seen[fresh]) / (1 - NEAR), 1)).sum() / links
+        value = float(news / (1 / strengths[fresh]).mean())
+    return Coherence(value, strengths.tolist(), (~fresh).tolist())
+
+
+def link_features(likeness: Likeness) -> Matrix:
+    """For each link of a chain of distinct articles, what the model weighs.
+
+    A link holds if its second article follows from those before it, its first leads on to those after
+    it, and both are on the subject of the rest. So one terse article does not cut a sound chain.
+    """
+    before, after, around = _contexts(len(likeness.sizes))
+    follows = (likeness.particulars * before).sum(axis=1)[1:]
+    leads = (likeness.particulars * after).sum(axis=1)[:-1]
+    belongs, sizes = (likeness.subject * around).sum(axis=1), likeness.sizes
+    return _features(
+        np.minimum(follows, leads), np.minimum(belongs[1:], belongs[:-1]), np.minimum(sizes[1:], sizes[:-1])
+    )
+
+
+def _features(particulars: Matrix, subject: Matrix, size: Matrix) -> Matrix:
+    """Size is among them because long articles share words by chance."""
+    columns = particulars + COSINE_FLOOR, subject + COSINE_FLOOR, np.maximum(size, MIN_SIZE)
+    return np.asarray(np.log(np.stack(columns, axis=-1)))
+
+
+def _probability(features: Matrix) -> Matrix:
+    model = link_model()
+    return np.asarray(1 / (1 + np.exp(-(features @ model.weights + model.bias))))
+
+
+@cache
+def _contexts(articles: int) -> list[Matrix]:
+    """Each article's weights for those before it, those after it, and all others. Rows sum to 1 or 0."""
+    steps = np.abs(np.subtract.outer(np.arange(articles), np.arange(articles)))
+    near = np.where(steps > 0, CONTEXT_DECAY**steps, 0)
+    sides = np.tril(near), np.triu(near), near
+    return [side / np.maximum(side.sum(axis=1, keepdims=True), CONTEXT_DECAY) for side in sides]
+
+
+def _numbered(items: list[str]) -> tuple[list[str], np.typing.NDArray[np.intp]]:
+    """The distinct items in order of first use, and each item's place among them."""
+    numbers: dict[str, int] = {}
+    places = np.array([numbers.setdefault(item, len(numbers)) for item in items], dtype=np.intp)
+    return list(numbers), places

@@ -1,0 +1,81 @@
+"""Finds the days that English text mentions, given the day on which it was published."""
+
+import re
+from contextlib import suppress
+from datetime import date
+
+from agents.chains.records import DateMention
+from agents.parsed import Parsed
+
+MAX_MENTIONS = 60
+_EPOCH = date(1970, 1, 1).toordinal()
+_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+_MONTH_NAMES = "January February March April May June July August September October November December"
+_MONTHS = {
+    form: number
+    for number, name in enumerate(_MONTH_NAMES.split(), 1)
+    for form in (name, name[:3], f"{name[:3]}.")
+} | {"Sept": 9, "Sept.": 9}
+_OFFSETS = {"yesterday": -1, "today": 0, "tonight": 0, "tomorrow": 1}
+_OFFSETS |= {word.title(): offset for word, offset in _OFFSETS.items()}
+_DATE_WORDS = frozenset((*_WEEKDAYS, *_MONTHS, *_OFFSETS))
+_FUTURE = frozenset(("will", "'ll", "’ll", "due", "expected", "scheduled", "slated", "upcoming", "plans"))
+_SAID = frozenset(("said", "announced", "told", "reported", "warned", "confirmed"))
+_DAY_OF_MONTH = re.compile(r"([0-3]?[0-9])(?:st|nd|rd|th)?")
+_YEAR = re.compile(r"(?:19|20)[0-9][0-9]")
+
+
+def mentions(text: Parsed, today: int) -> list[DateMention]:
+    found: dict[DateMention, None] = {}
+    for index, span in enumerate(text.sentences):
+        words = text.words[span.start : span.end]
+        if not _DATE_WORDS.isdisjoint(words):
+            found |= dict.fromkeys(DateMention(index, *day) for day in days_in(words, today))
+    return list(found)[:MAX_MENTIONS]
+
+
+def days_in(words: list[str], today: int) -> list[tuple[int, bool]]:
+    """Each day that a sentence names, and whether it does so by its date."""
+    dated, relative = [], []
+    for at, word in enumerate(words):
+        if word not in _DATE_WORDS:
+            continue
+        before, after = words[max(at - 12, 0) : at], words[at + 1 : at + 5]
+        if word in _MONTHS:
+            dated += _calendar_day(_MONTHS[word], before, after, today)
+        elif word in _WEEKDAYS:
+            if _MONTHS.keys().isdisjoint(after[:3]):  # in "Friday, May 3" the date speaks for both
+                relative += _weekday(_WEEKDAYS.index(word), before, today)
+        elif word.islower() or not before:  # "USA Today" is no day
+            relative.append(today + _OFFSETS[word])
+    return [(day, True) for day in dated] + [(day, False) for day in relative]
+
+
+def _weekday(weekday: int, before: list[str], today: int) -> list[int]:
+    previous = before[-1].lower() if before else ""
+    back = (date.fromordinal(today + _EPOCH).weekday() - weekday) % 7
+    if previous in ("every", "each"):
+        return []
+    if previous == "last":
+        return [today - (back or 7)]
+    if previous == "next":
+        return [today + 7 - back]
+    cue = next((word for word in reversed(before) if word in _FUTURE or word in _SAID), None)
+    return [today + (-back % 7 if cue in _FUTURE else -back)]
+
+
+def _calendar_day(month: int, before: list[str], after: list[str], today: int) -> list[int]:
+    """Reads "May 3" and "3 May". With no year, the nearest such day, the past being likelier."""
+    after = [word for word in after if word not in (".", ",")] if after[:1] != [","] else after[1:]
+    if after and (number := _DAY_OF_MONTH.fullmatch(after[0])):
+        after = after[1:]
+    elif not (before and (number := _DAY_OF_MONTH.fullmatch(before[-1]))):
+        return []
+    now = date.fromordinal(today + _EPOCH).year
+    years = [int(after[0])] if after and _YEAR.fullmatch(after[0]) else [now - 1, now, now + 1]
+    days = []
+    for year in years:
+        with suppress(ValueError):  # 30 February
+            days.append(date(year, month, int(number[1])).toordinal() - _EPOCH)
+    future_cost = 2 if _FUTURE.isdisjoint(before) else 0.2
+    return sorted(days, key=lambda day: max(today - day, (day - today) * future_cost))[:1]

@@ -1,0 +1,91 @@
+"""Concept lattices of articles and words, and the chains that walk down them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from agents.chains.index import Corpus
+from agents.chains.minedge import Matrix
+from agents.chains.options import LatticeSearch, Step
+
+MAX_STARTS = 100
+
+
+@dataclass(frozen=True)
+class Concept:
+    """Some words, and all the articles that hold them; no other word is in all of those."""
+
+    words: frozenset[int]  # columns of the counts
+    articles: tuple[int, ...]  # rows
+
+
+def concepts(counts: Matrix, min_articles: int, limit: int) -> list[Concept]:
+    """The concepts with a word and at least `min_articles`, the largest word sets first.
+
+    They are found from the most general on, so past `limit` it is the most specific that are missed.
+    """
+    holders = [int.from_bytes(np.packbits(column > 0, bitorder="little"), "little") for column in counts.T]
+    extents = [(1 << len(counts)) - 1]
+    seen, found = set(extents), []
+    for extent in extents:  # grows as it is read
+        words = frozenset(word for word, held in enumerate(holders) if held & extent == extent)
+        if words and extent.bit_count() >= min_articles:
+            articles = np.flatnonzero((counts[:, sorted(words)] > 0).all(axis=1))
+            found.append(Concept(words, tuple(articles.tolist())))
+            if len(found) == limit:
+                break
+        for held in holders:
+            narrower = extent & held
+            if narrower not in seen and narrower.bit_count() >= min_articles:
+                seen.add(narrower)
+                extents.append(narrower)
+    return sorted(found, key=lambda concept: (-len(concept.words), -len(concept.articles)))
+
+
+def descent(lattice: list[Concept], counts: Matrix, step: Step) -> list[Concept]:
+    """From the concept with the most words, drop a word at a time: the one that is least missed.
+
+    The articles of a wider concept that still hold the dropped word are always those of the narrower,
+    so their *number* cannot choose between steps. The `documents` variant uses their share.
+    """
+    path = lattice[:1]
+    while path and (wider := [concept for concept in lattice if concept.words < path[-1].words]):
+        # Words that always go together can only be dropped together.
+        steps = [concept for concept in wider if len(concept.words) == len(wider[0].words)]
+        if step == "documents":
+            path.append(min(steps, key=lambda concept: len(concept.articles)))
+        else:
+            path.append(max(steps, key=lambda concept: _dropped(counts, path[-1], concept).sum()))
+    return path
+
+
+def lattice_chains(corpus: Corpus, articles: Sequence[int], options: LatticeSearch) -> list[list[int]]:
+    """One chain for each article of the top concept, with an article from each concept on the way down."""
+    rows = corpus.counts[list(articles)]
+    counts = rows[:, np.argsort(-rows.sum(axis=0), kind="stable")[: options.words]].toarray()
+    least = max(int(np.ceil(options.support * len(articles) - 1e-9)), 1)
+    path = descent(concepts(counts, least, options.max_concepts), counts, options.step)
+    if len(path) < 2:
+        return []
+    dropped = [_dropped(counts, narrow, wide) for narrow, wide in pairwise(path)]
+    starts = sorted(path[0].articles, key=lambda row: -counts[row].sum())[:MAX_STARTS]
+    chains: dict[tuple[int, ...], None] = {}
+    for start in starts:
+        chain = [start]
+        nearness = (
+            corpus.likeness_to([articles[start]])[list(articles)] if options.pick == "nearest" else None
+        )
+        for concept, frequency in zip(path[1:], dropped, strict=True):
+            merit = frequency if nearness is None else nearness[list(concept.articles)]
+            ranked = (concept.articles[at] for at in np.argsort(-merit, kind="stable"))
+            chain.append(next(row for row in ranked if row not in chain))  # each concept adds an article
+        built = [articles[row] for row in chain]
+        chains[tuple(sorted(built) if options.in_time_order else built)] = None
+    return [list(chain) for chain in chains]
+
+
+def _dropped(counts: Matrix, narrow: Concept, wide: Concept) -> Matrix:
+    """How often each article of the wider concept uses the words that the step drops."""
+    return np.asarray(counts[np.ix_(wide.articles, sorted(narrow.words - wide.words))].sum(axis=1))

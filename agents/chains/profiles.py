@@ -1,0 +1,34 @@
+"""An article as chains sees it: its most telling words."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from itertools import chain
+
+from msgspec import Struct
+
+from agents.records.documents import Sentence
+
+MAX_WORDS = 200
+MIN_RARITY = 0.5  # at the start of a stream every word is in every article, yet must count
+UNSEEN_ARTICLES = 50  # likewise, a corpus of one chain must not make that chain's subject look common
+
+
+class Profile(Struct):
+    """Parallel lists, the heaviest word first."""
+
+    words: list[str]
+    counts: list[int]
+    weights: list[int]  # (1 + log tf) · idf, in tenths
+
+
+def count_terms(title: Sentence | None, sentences: Iterable[Sentence]) -> Counter[str]:
+    counts = Counter(title.terms if title else ())
+    counts.update(chain.from_iterable(sentence.terms for sentence in sentences))
+    return counts
+
+
+def profile_of(counts: Mapping[str, int], idf: Mapping[str, float]) -> Profile:
+    weights = {word: max(idf.get(word, 0), MIN_RARITY) * (1 + math.log(n)) for word, n in counts.items()}
+    words = sorted(weights, key=weights.__getitem__, reverse=True)[:MAX_WORDS]
+    return Profile(words, [counts[word] for word in words], [round(10 * weights[word]) for word in words])
