@@ -43,7 +43,7 @@ class Agent(ABC, Generic[T]):
     def process(self, record: T) -> None: ...
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Stage:
     """An agent's place in the flow."""
 

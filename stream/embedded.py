@@ -60,13 +60,14 @@ class EmbeddedEngine:
                     self._apply(self._topology.stages[0].name, 0, commit)
                 self._drain()
                 self._on_batch(sum(c.after.processed - c.before.processed for c in commits))
+            self._drain()
 
     def settle(self, timeout: float) -> bool:
         return True
 
     def status(self) -> Status:
         names = list(self._counts)
-        return Status.of(list(self._counts.values()), [WorkerStatus(os.getpid(), "", names, names)], [])
+        return Status.of(list(self._counts.values()), [WorkerStatus(os.getpid(), "", names, names)], [], [])
 
     def notes(self, name: str) -> MutableMapping[str, str]:
         return self._notes[name]
@@ -80,6 +81,10 @@ class EmbeddedEngine:
         batch: list[Message] = []
         size = 0
         for record in inputs:
+            if record.topic in self._read_topics:  # a rejected record, sent to a later agent again
+                place = record.topic, record.partition or 0
+                self._queues[place].append(self._message(*place, record.value))
+                continue
             batch.append(self._message(record.topic, 0, record.value, sender=record.sender))
             size += len(record.value)
             if len(batch) >= self._batch_size or size >= BATCH_BYTES:
@@ -113,11 +118,12 @@ class EmbeddedEngine:
     def _apply(self, agent: str, partition: int, commit: Commit) -> None:
         self.store.apply(partition, commit.changes)
         self.cpu_seconds[agent] += commit.seconds
+        self._counts[agent].cpu_seconds += commit.seconds
         self._counts[agent].processed += commit.after.processed - commit.before.processed
         self._counts[agent].rejected += commit.after.rejected - commit.before.rejected
         for output in commit.outputs:
             if output.topic in self._read_topics:
-                message = self._message(output.topic, output.partition, output.value)
+                message = self._message(output.topic, output.partition, bytes(output.value))
                 self._queues[output.topic, output.partition].append(message)
 
     def _message(self, topic: str, partition: int, value: bytes, sender: str = "") -> Message:

@@ -14,6 +14,8 @@ class AgentStatus(Struct):
     lag: int  # records waiting for it, or emitted by it and not yet sent
     processed: int  # the rejected ones too
     rejected: int
+    cpu_seconds: float = 0
+    latency_seconds: float = 0  # summed over records, from arrival on the agent's topic to the commit
 
 
 class WorkerStatus(Struct):
@@ -30,9 +32,12 @@ class Status(Struct):
     workers: list[WorkerStatus]
     agents: list[AgentStatus]
     problems: list[str]  # empty while the service is healthy
+    losses: list[str]  # input that Kafka had dropped before it could be read
 
     @classmethod
-    def of(cls, agents: list[AgentStatus], workers: list[WorkerStatus], problems: list[str]) -> "Status":
+    def of(
+        cls, agents: list[AgentStatus], workers: list[WorkerStatus], problems: list[str], losses: list[str]
+    ) -> "Status":
         return cls(
             lag=sum(agent.lag for agent in agents),
             accepted=agents[0].processed - agents[0].rejected,
@@ -40,6 +45,7 @@ class Status(Struct):
             workers=workers,
             agents=agents,
             problems=problems,
+            losses=losses,
         )
 
 

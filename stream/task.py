@@ -6,13 +6,23 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from msgspec import Struct, field
+from msgspec import Raw, Struct, field
 
 from stream.agent import Agent, Stage, Topology
 from stream.codec import decode, encode
 from stream.errors import Rejection, UserError
 from stream.tables import Changes, Rows, Store, Table, V
-from stream.topics import MAX_RECORD_BYTES, Message, Origin, Output, Rejected, T, Topic, partition_of
+from stream.topics import (
+    MAX_RECORD_BYTES,
+    MAX_REJECTED_BYTES,
+    Message,
+    Origin,
+    Output,
+    Rejected,
+    T,
+    Topic,
+    partition_of,
+)
 
 log = logging.getLogger(__name__)
 MAX_REASON_CHARACTERS = 500
@@ -33,7 +43,7 @@ class Progress(Struct, kw_only=True):
         return copied
 
 
-class Commit(Struct, kw_only=True):
+class Commit(Struct):
     """All that a batch did, to be stored at once or not at all."""
 
     before: Progress
@@ -90,15 +100,12 @@ class Task:
             changes = {}
             if self._advance(messages[0]):
                 self._reject(f"{type(failure.cause).__name__}: {failure.cause}")
-        commit = Commit(
-            before=self.committed,
-            after=self._progress.copy(),
-            changes=changes,
-            outputs=self._outputs,
-            seconds=time.thread_time() - started,
-        )
-        self.committed, self._outputs = commit.after, []
-        yield commit
+        yield self._commit(changes, time.thread_time() - started)
+
+    def skip_to(self, offset: int) -> Commit:
+        """Step over offsets that hold no record."""
+        self._progress.offset = offset
+        return self._commit({}, 0)
 
     def table(
         self, table: Table[V], capacity: int | None = None, on_evict: Callable[[str, V], None] | None = None
@@ -115,6 +122,11 @@ class Task:
 
     def owns(self, key: str) -> bool:
         return partition_of(key, self._topology.partitions_of(self._stage.topics[0])) == self._partition
+
+    def _commit(self, changes: dict[str, Changes], seconds: float) -> Commit:
+        commit = Commit(self.committed, self._progress.copy(), changes, self._outputs, seconds)
+        self.committed, self._outputs = commit.after, []
+        return commit
 
     def _attempt(self, messages: Sequence[Message]) -> dict[str, Changes]:
         # An agent that cannot be built is no record's fault, so that error passes through.
@@ -164,7 +176,8 @@ class Task:
             offset=message.offset,
             sender=message.sender,
             arrived=message.arrived,
-            bytes=message.value[: MAX_RECORD_BYTES // 2],
+            size=len(message.value),
+            bytes=message.value[:MAX_REJECTED_BYTES],
         )
         self._append(dead_letters, encode(rejected), "")
 
@@ -177,7 +190,7 @@ class Task:
                     topic=topic.name,
                     partition=partition,
                     key=key or "",
-                    value=data,
+                    value=Raw(data),
                     origin=Origin(task, message.offset, self._emitted),
                     replayed=message.replayed,
                 )

@@ -4,12 +4,14 @@ import zlib
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from msgspec import Struct
+from msgspec import Raw, Struct
 
 T = TypeVar("T")
 
 # What an agent may emit. Topics that the service creates accept twice as much.
 MAX_RECORD_BYTES = 8 * 2**20
+# So that in Base64 it fits a topic and a consumer with Kafka's default limit of 1 MB.
+MAX_REJECTED_BYTES = 750_000
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,7 @@ class Topic(Generic[T]):
     type: Any  # what its JSON decodes to; `bytes` hands the value over undecoded
     partitioned: bool = True  # if not, it has one partition, and so one order
     public: bool = False  # users read or write it; the rest belong to one generation of state
+    permanent: bool = False  # Kafka's retention does not apply, so that a rebuild finds all of it
 
 
 class Origin(Struct, frozen=True, array_like=True):
@@ -47,18 +50,19 @@ class Output(Struct, kw_only=True):
     topic: str
     partition: int
     key: str
-    value: bytes
+    value: Raw  # JSON, and written as such in the outbox
     origin: Origin
     replayed: bool
 
 
 class Input(Struct, frozen=True):
-    """A record on its way to a public topic."""
+    """A record on its way to a topic from outside the agents."""
 
     topic: str
     value: bytes
     key: str = ""
     sender: str = ""
+    partition: int | None = None  # by default, that of its key
 
 
 class Rejected(Struct, kw_only=True, tag=True):
@@ -72,7 +76,8 @@ class Rejected(Struct, kw_only=True, tag=True):
     offset: int
     sender: str
     arrived: int
-    bytes: bytes  # Base64 in JSON
+    size: int
+    bytes: bytes  # Base64 in JSON; cut short if `size` is over MAX_REJECTED_BYTES
 
 
 def partition_of(key: str, partitions: int) -> int:

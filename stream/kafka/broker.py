@@ -1,0 +1,126 @@
+"""Talking to Kafka outside Faust: topics, offsets and producers."""
+
+import asyncio
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
+from typing import Any
+
+from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
+from aiokafka.admin import AIOKafkaAdminClient, NewTopic
+from aiokafka.errors import KafkaError, TopicAlreadyExistsError, for_code
+
+from stream.agent import Topology
+from stream.errors import Unavailable
+from stream.kafka.cluster import ADVICE, Cluster
+from stream.topics import MAX_RECORD_BYTES, Topic
+
+CONNECT_SECONDS = 8
+REQUEST_SECONDS = 15
+BROKER_LIMIT_BYTES = 2 * MAX_RECORD_BYTES
+_TOPIC_CONFIG = {
+    "max.message.bytes": str(BROKER_LIMIT_BYTES),
+    # A producer that stamps old news with its date would otherwise have it deleted at once.
+    "message.timestamp.type": "LogAppendTime",
+    # Kafka deletes whole segments, so short ones keep it close to the stated retention.
+    "segment.ms": "86400000",
+}
+
+
+class Broker:
+    """Its clients start when first needed."""
+
+    def __init__(self, cluster: Cluster) -> None:
+        self._cluster = cluster
+        self._clients: dict[type, Any] = {}
+        self._starting = asyncio.Lock()
+
+    @asynccontextmanager
+    async def within(self, seconds: float = REQUEST_SECONDS) -> AsyncIterator[None]:
+        """Turns Kafka's errors, and its silence, into advice."""
+        try:
+            async with asyncio.timeout(seconds):
+                yield
+        except (KafkaError, OSError) as error:
+            cause = str(error) or f"no answer in {seconds:.0f} seconds"
+            secured = "" if self._cluster.security == "PLAINTEXT" else " Check the TLS and SASL settings too."
+            raise Unavailable(
+                f"Cannot reach Kafka at {self._cluster.kafka} ({cause}). "
+                f"{ADVICE.format('NEWSLOOM_KAFKA')}{secured}"
+            ) from error
+
+    async def producer(self) -> Any:
+        """Idempotent, so that its retries neither repeat nor reorder records."""
+        return await self._client(
+            AIOKafkaProducer,
+            enable_idempotence=True,
+            compression_type="lz4",
+            max_batch_size=2**18,
+            max_request_size=BROKER_LIMIT_BYTES,
+        )
+
+    async def create_topics(
+        self, topology: Topology, topics: Iterable[Topic[Any]], generation: str = ""
+    ) -> None:
+        """Those that exist are left as they are."""
+        admin, wanted = await self._client(AIOKafkaAdminClient), {}
+        for topic in topics:
+            name = self._cluster.topic_name(topic, generation)
+            retention = -1 if topic.permanent else round(self._cluster.retention_days * 86_400_000)
+            config = {**_TOPIC_CONFIG, "retention.ms": str(retention)}
+            count = topology.partitions_of(topic)
+            wanted[name] = NewTopic(name, count, self._cluster.replication, topic_configs=config)
+        async with self.within():
+            if missing := [wanted[name] for name in wanted.keys() - set(await admin.list_topics())]:
+                for name, code, *message in (await admin.create_topics(missing)).topic_errors:
+                    if code not in (0, TopicAlreadyExistsError.errno):
+                        reason = next(iter(message), None) or for_code(code).__name__
+                        raise Unavailable(f"Kafka would not create the topic {name}: {reason}")
+            while wanted.keys() - set(await admin.list_topics()):
+                await asyncio.sleep(0.05)
+
+    async def partition_counts(self) -> dict[str, int]:
+        """Of every topic. Asking for topics by name could make the broker create them."""
+        admin = await self._client(AIOKafkaAdminClient)
+        async with self.within():
+            return {topic["topic"]: len(topic["partitions"]) for topic in await admin.describe_topics()}
+
+    async def end_offsets(self, partitions: Iterable[tuple[str, int]]) -> dict[tuple[str, int], int]:
+        """An open transaction's records are not counted, since they cannot be read yet."""
+        consumer = await self._client(AIOKafkaConsumer, isolation_level="read_committed")
+        async with self.within():
+            return dict(await consumer.end_offsets([TopicPartition(*place) for place in partitions]))
+
+    async def group_offsets(self) -> dict[tuple[str, int], int]:
+        admin = await self._client(AIOKafkaAdminClient)
+        async with self.within():
+            while True:
+                try:
+                    offsets = await admin.list_consumer_group_offsets(self._cluster.prefix)
+                    return {place: committed.offset for place, committed in offsets.items()}
+                except KafkaError as error:
+                    if not error.retriable:  # a new broker takes a moment to have a coordinator
+                        raise
+                    await asyncio.sleep(0.2)
+
+    async def close(self) -> None:
+        clients, self._clients = self._clients, {}
+        await asyncio.gather(*map(_stop, clients.values()))
+
+    async def _client(self, kind: type, **options: Any) -> Any:
+        async with self._starting:
+            if kind not in self._clients:
+                client = kind(**self._cluster.client_options(), **options)
+                try:
+                    async with self.within(CONNECT_SECONDS):
+                        await client.start()
+                except Unavailable:
+                    await _stop(client)
+                    raise
+                self._clients[kind] = client
+        return self._clients[kind]
+
+
+async def _stop(client: Any) -> None:
+    # A producer would wait for ever to flush to a broker that is gone.
+    stopping = client.close() if isinstance(client, AIOKafkaAdminClient) else client.stop()
+    await asyncio.wait([asyncio.ensure_future(stopping)], timeout=2)

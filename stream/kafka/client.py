@@ -1,0 +1,117 @@
+"""The Faust engine as commands and the HTTP server see it."""
+
+import asyncio
+import logging
+import threading
+from collections.abc import Coroutine, Iterable, MutableMapping
+from typing import Any, TypeVar
+
+from stream.agent import Topology
+from stream.engine import Status
+from stream.errors import Unavailable, UserError
+from stream.kafka.broker import BROKER_LIMIT_BYTES, Broker
+from stream.kafka.cluster import Cluster
+from stream.kafka.generation import Generation, read_generation
+from stream.kafka.relay import SEND_SECONDS, SENDER_HEADER
+from stream.kafka.store import RedisNotes, RedisStore
+from stream.kafka.survey import Survey
+from stream.topics import Input
+from stream.view import View
+
+T = TypeVar("T")
+CHUNK_RECORDS, CHUNK_BYTES = 2000, 4_000_000  # sent before waiting for their acknowledgements
+
+
+class KafkaEngine:
+    """Kafka's clients run on an event loop of its own, so that any thread may call it."""
+
+    def __init__(self, cluster: Cluster, topology: Topology) -> None:
+        logging.getLogger("aiokafka").addHandler(logging.NullHandler())  # we report its errors ourselves
+        self._cluster, self._topology = cluster, topology
+        self._store, self._broker = RedisStore(cluster), Broker(cluster)
+        self._topics = topology.topics
+        self._topics_exist = False
+        self._loop = asyncio.new_event_loop()
+        threading.Thread(target=self._loop.run_forever, daemon=True).start()
+
+    @property
+    def view(self) -> View:
+        return View(self._store, self._generation().partitions)
+
+    @property
+    def generation(self) -> str:
+        return self._generation().id
+
+    def send(self, inputs: Iterable[Input]) -> None:
+        self._run(self._create_input_topics())
+        receipts: list[asyncio.Future[Any]] = []
+        size = 0
+        try:
+            # Each goes to the producer at once, since the next may be long in coming.
+            for record in inputs:
+                receipts.append(self._run(self._hand_over(record)))
+                size += len(record.value)
+                if len(receipts) >= CHUNK_RECORDS or size >= CHUNK_BYTES:
+                    waiting, receipts, size = receipts, [], 0
+                    self._run(self._acknowledged(waiting))
+        finally:
+            self._run(self._acknowledged(receipts))
+
+    def settle(self, timeout: float) -> bool:
+        try:
+            self._run(asyncio.wait_for(self._survey().settle(self._topology.stages), timeout))
+        except TimeoutError:
+            return False
+        return True
+
+    def status(self) -> Status:
+        return self._run(self._survey().status())
+
+    def notes(self, name: str) -> MutableMapping[str, str]:
+        return RedisNotes(self._store, name)
+
+    def close(self) -> None:
+        self._run(self._broker.close())
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._store.close()
+
+    def _generation(self) -> Generation:
+        if generation := read_generation(self._store):
+            return generation
+        raise Unavailable(
+            f"Redis at {self._cluster.redis_address} holds no state under the prefix {self._cluster.prefix}. "
+            "Start the service with `newsloom up`, or a worker with `newsloom worker`."
+        )
+
+    def _survey(self) -> Survey:
+        return Survey(self._cluster, self._topology, self.generation, self._store, self._broker)
+
+    def _run(self, work: Coroutine[Any, Any, T]) -> T:
+        return asyncio.run_coroutine_threadsafe(work, self._loop).result()
+
+    async def _create_input_topics(self) -> None:
+        """So that users can publish before any worker has run."""
+        if not self._topics_exist:
+            await self._broker.create_topics(self._topology, self._topology.stages[0].topics)
+            self._topics_exist = True
+
+    async def _hand_over(self, record: Input) -> asyncio.Future[Any]:
+        if len(record.value) > BROKER_LIMIT_BYTES - 2**16:
+            raise UserError(
+                f"{record.sender or 'A record'} has {len(record.value):,} bytes, more than Kafka takes. "
+                "The records before it were sent. Remove it and publish again: repeats count once."
+            )
+        producer, topic = await self._broker.producer(), self._topics[record.topic]
+        async with self._broker.within(SEND_SECONDS):
+            receipt: asyncio.Future[Any] = await producer.send(
+                self._cluster.topic_name(topic, "" if topic.public else self.generation),
+                record.value,
+                key=record.key.encode(errors="replace") or None,
+                partition=record.partition if topic.partitioned else 0,
+                headers=[(SENDER_HEADER, record.sender.encode(errors="replace"))],
+            )
+        return receipt
+
+    async def _acknowledged(self, receipts: list[asyncio.Future[Any]]) -> None:
+        async with self._broker.within(SEND_SECONDS):
+            await asyncio.shield(asyncio.gather(*receipts))

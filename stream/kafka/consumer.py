@@ -1,0 +1,164 @@
+"""Faust's Kafka consumer, made to read from the offsets in Redis. It overrides private parts of Faust."""
+
+import asyncio
+from collections.abc import Mapping
+from typing import Any, Protocol
+
+import aiokafka
+from aiokafka.coordinator.assignors.roundrobin import RoundRobinPartitionAssignor
+from faust.transport.drivers import aiokafka as driver
+from faust.types import TP
+
+from stream.errors import UserError
+from stream.kafka.cluster import Cluster
+from stream.kafka.lanes import Lanes, Place
+
+FOLLOWS_HEADER = "follows"
+SESSION_SECONDS = 10
+REBALANCE_SECONDS = 20
+POLL_SECONDS = 0.1
+
+
+class Owner(Protocol):
+    """The worker, as its consumer sees it."""
+
+    cluster: Cluster
+    lanes: Lanes
+
+    async def assigned(self, places: set[Place]) -> None: ...
+
+    async def revoked(self) -> None: ...
+
+    def report_expired(self, place: Place, first: int, end: int) -> None: ...
+
+    def fail(self, error: BaseException) -> None: ...
+
+
+class ConsumerThread(driver.AIOKafkaConsumerThread):
+    """Seeks and fetches happen in one place here, so it knows exactly what each record follows."""
+
+    owner: Owner
+    follows: dict[Place, int]
+
+    def _create_worker_consumer(self, transport: Any) -> Any:
+        return aiokafka.AIOKafkaConsumer(
+            **self.owner.cluster.client_options(),
+            group_id=self.owner.cluster.prefix,
+            partition_assignment_strategy=[RoundRobinPartitionAssignor],
+            isolation_level="read_committed",
+            enable_auto_commit=False,
+            auto_offset_reset="earliest",
+            fetch_max_wait_ms=int(POLL_SECONDS * 1000),
+            max_partition_fetch_bytes=2**18,
+            session_timeout_ms=SESSION_SECONDS * 1000,
+            heartbeat_interval_ms=1000,
+            rebalance_timeout_ms=REBALANCE_SECONDS * 1000,
+            metadata_max_age_ms=10_000,
+        )
+
+    async def _fetch_records(
+        self,
+        consumer: Any,
+        active_partitions: set[TP],
+        timeout: float | None = None,
+        max_records: int | None = None,
+    ) -> Any:
+        lanes, assignment = self.owner.lanes, consumer.assignment()
+        for place, offset in lanes.take_seeks().items():
+            if place in assignment:
+                consumer.seek(aiokafka.TopicPartition(*place), offset)
+                self.follows[place] = offset
+        wanted: set[Any] = lanes.with_room() & self.follows.keys() & active_partitions
+        if not wanted or not self.consumer.flow_active:
+            await asyncio.sleep(POLL_SECONDS)
+            return {}
+        follows = self.follows  # a rebalance meanwhile replaces it
+        fetched: Any = await super()._fetch_records(consumer, wanted, POLL_SECONDS, max_records)
+        positions = _positions(consumer, wanted - fetched.keys())
+        for place, records in fetched.items():
+            await self._check_gap(consumer, place, follows[place], records[0].offset)
+            for record in records:
+                record.headers = (*record.headers, (FOLLOWS_HEADER, follows[place]))
+                follows[place] = record.offset + 1
+        for place, position in positions.items() if follows is self.follows else ():
+            if position > follows[place] and (lane := lanes.owned.get(place)) and lane.expected < position:
+                await self._check_gap(consumer, place, follows[place], position)
+                lanes.skip(place, follows[place], position)
+        return fetched
+
+    async def _check_gap(self, consumer: Any, place: Place, expected: int, found: int) -> None:
+        """Compaction and transactions leave harmless gaps. Retention leaves one that users must hear of."""
+        if found < expected:
+            self.owner.fail(lost_log(place))
+        elif found > expected:
+            [first] = (await consumer.beginning_offsets([aiokafka.TopicPartition(*place)])).values()
+            if first > expected:
+                self.owner.report_expired(place, expected, first)
+
+    async def save_offsets(self, offsets: Mapping[Place, int]) -> None:
+        consumer = self._ensure_consumer()
+        await self.call_thread(consumer.commit, {aiokafka.TopicPartition(*p): n for p, n in offsets.items()})
+
+    async def leave_group(self) -> None:
+        await self.call_thread(self._ensure_consumer()._coordinator.close)
+
+
+def _positions(consumer: Any, places: set[Place]) -> dict[Place, int]:
+    assignment = consumer._subscription.subscription.assignment
+    states = {place: assignment.state_value(place) for place in places}
+    return {place: state.position for place, state in states.items() if state and state.has_valid_position}
+
+
+def lost_log(place: Place) -> UserError:
+    return UserError(
+        f"Kafka has lost records of {place[0]} that the state in Redis was built from. Restore Kafka's data, "
+        "or empty Redis of this prefix's keys to rebuild from what Kafka has."
+    )
+
+
+class _NoOffsets(dict[TP, int | None]):
+    """In place of Faust's note of what it has read, by which it would drop the records after a seek."""
+
+    def __getitem__(self, key: TP) -> None:
+        return None
+
+
+class Consumer(driver.Consumer):
+    _thread: ConsumerThread
+
+    def _new_consumer_thread(self) -> ConsumerThread:
+        self._read_offset = _NoOffsets()
+        thread = ConsumerThread(self, loop=self.loop, beacon=self.beacon)
+        thread.owner, thread.follows = self._owner, {}
+        return thread
+
+    @property
+    def _owner(self) -> Owner:
+        assert isinstance(self.transport, Transport)
+        return self.transport.owner
+
+    @property
+    def thread(self) -> ConsumerThread:
+        return self._thread
+
+    async def on_partitions_revoked(self, revoked: set[TP]) -> None:
+        await self._owner.revoked()
+        self._thread.follows = {}
+        await super().on_partitions_revoked(revoked)
+
+    async def on_partitions_assigned(self, assigned: set[TP], generation_id: int = 0) -> None:
+        await self._owner.assigned(set(assigned))
+        await super().on_partitions_assigned(assigned, generation_id)
+
+    async def seek_to_committed(self) -> Mapping[TP, int]:
+        """Faust calls this whenever it may have dropped records."""
+        self._owner.lanes.request_seeks(self.assignment())
+        return {}
+
+    async def verify_all_partitions_active(self) -> None:
+        """Faust's check goes by its own commits, which are off. The worker has a watchdog instead."""
+
+
+class Transport(driver.Transport):
+    Consumer = Consumer
+    owner: Owner

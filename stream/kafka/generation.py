@@ -1,0 +1,92 @@
+"""One life of the state in Redis. An empty Redis starts a new one, and the input is read again."""
+
+import uuid
+
+from msgspec import Struct
+
+from stream.agent import Topology
+from stream.codec import decode, encode
+from stream.errors import Unavailable, UserError
+from stream.kafka.broker import Broker
+from stream.kafka.cluster import Cluster
+from stream.kafka.store import RedisStore
+
+FORMAT = 1
+OLDEST_REDIS = (7, 2)  # for WAITAOF
+
+
+class _Versioned(Struct):
+    format: int
+
+
+class Generation(_Versioned):
+    id: str
+    partitions: int
+    # For each input topic and partition: below this offset, an earlier generation has alerted already.
+    replay_until: dict[str, dict[int, int]]
+
+    def replays(self, topic: str, partition: int) -> int:
+        return self.replay_until.get(topic, {}).get(partition, 0)
+
+
+def read_generation(store: RedisStore) -> Generation | None:
+    with store.connection() as client:
+        stored = client.get(store.key("generation"))
+    if stored is None:
+        return None
+    if (found := decode(stored, _Versioned).format) > FORMAT:
+        raise UserError(
+            f"The state in Redis has format {found}, and this newsloom reads up to format {FORMAT}. "
+            "Upgrade newsloom. The state has not been touched."
+        )
+    generation: Generation = decode(stored, Generation)
+    return generation
+
+
+async def open_generation(
+    cluster: Cluster, topology: Topology, store: RedisStore, broker: Broker
+) -> Generation:
+    """Join the current generation or start one, with its topics. Several workers may do so at once."""
+    _check_redis(cluster, store)
+    if not (generation := read_generation(store)):
+        processed = await broker.group_offsets()
+        replay_until = {
+            topic.name: {
+                p: offset for (name, p), offset in processed.items() if name == cluster.topic_name(topic)
+            }
+            for topic in topology.stages[0].topics
+        }
+        fresh = Generation(FORMAT, uuid.uuid4().hex[:8], topology.partitions, replay_until)
+        with store.connection() as client:
+            earlier = client.set(store.key("generation"), encode(fresh), nx=True, get=True)
+        generation = decode(earlier, Generation) if earlier else fresh
+    rebuild = "empty Redis of this prefix's keys, and the state is rebuilt from Kafka."
+    if generation.partitions != topology.partitions:
+        raise UserError(
+            f"NEWSLOOM_PARTITIONS is {topology.partitions}, but the state was built with "
+            f"{generation.partitions}. Set it back, or {rebuild}"
+        )
+    await broker.create_topics(topology, topology.topics.values(), generation.id)
+    counts = await broker.partition_counts()
+    for topic in topology.topics.values():
+        name, expected = cluster.topic_name(topic, generation.id), topology.partitions_of(topic)
+        if not topic.public and counts[name] != expected:
+            raise UserError(
+                f"The topic {name} has {counts[name]} partitions, but the state was built with "
+                f"{expected}. Stop the workers and {rebuild}"
+            )
+    return generation
+
+
+def _check_redis(cluster: Cluster, store: RedisStore) -> None:
+    with store.connection() as client:
+        info = client.info()
+    where = f"Redis at {cluster.redis_address}"
+    if tuple(map(int, str(info["redis_version"]).split(".")[:2])) < OLDEST_REDIS:
+        raise Unavailable(f"{where} is version {info['redis_version']}. Use 7.2 or later.")
+    if not info["aof_enabled"]:
+        raise Unavailable(
+            f"{where} would lose state in a crash. Set `appendonly yes` and `appendfsync always`."
+        )
+    if info["maxmemory_policy"].startswith("allkeys"):
+        raise Unavailable(f"{where} would evict state when full. Set `maxmemory-policy noeviction`.")

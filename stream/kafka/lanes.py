@@ -1,0 +1,160 @@
+"""The partitions that a worker owns, and the thread that runs their agents.
+
+Faust drops and repeats records around a rebalance. A lane takes a record only if it follows the last one
+taken, and otherwise asks for a seek, so that exactness rests on no detail of Faust's delivery.
+"""
+
+import threading
+import time
+import uuid
+from collections import deque
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+from stream.agent import Stage, Topology
+from stream.kafka.ledger import Ledger, Parcel
+from stream.kafka.store import RedisStore
+from stream.task import Commit, Task, task_name
+from stream.topics import Message
+
+Place = tuple[str, int]  # a Kafka topic and partition
+
+BATCH_RECORDS = 256
+BATCH_BYTES = 1_000_000
+ENTRY_BATCH_BYTES = 100_000  # reading text is slow, and holds up the alerts waiting behind it
+WAITING_BYTES = 1_000_000  # past this a partition is not fetched, so a burst stays in Kafka
+RECORD_OVERHEAD_BYTES = 500
+
+
+@dataclass
+class Lane:
+    name: str
+    stage: Stage
+    rank: int  # the stage's place in the flow
+    partition: int
+    task: Task
+    owner: str
+    expected: int  # the offset after the last record taken
+    waiting: deque[tuple[float, Message]] = field(default_factory=deque)  # each with its Kafka timestamp
+    waiting_bytes: int = 0
+
+
+class Lanes:
+    def __init__(
+        self,
+        topology: Topology,
+        store: RedisStore,
+        relay: Callable[[Parcel], None],
+        on_commit: Callable[[str, Commit, list[float]], None],
+    ) -> None:
+        self._topology, self._store, self._ledger = topology, store, Ledger(store)
+        self._relay, self._on_commit = relay, on_commit
+        self._lanes: dict[Place, Lane] = {}
+        self._released: dict[Place, Lane] = {}
+        self._seeks: dict[Place, int] = {}
+        self._changed = threading.Condition()
+        self._running: Lane | None = None
+        self.busy_since: float | None = None
+
+    @property
+    def owned(self) -> dict[Place, Lane]:
+        with self._changed:
+            return dict(self._lanes)
+
+    def claim(self, assigned: Iterable[tuple[Place, Stage, str]]) -> None:
+        """Take over each partition, given with its stage and topic, from where Redis says it stands."""
+        lanes = {}
+        for place, stage, topic in assigned:
+            name, owner = task_name(stage.name, topic, place[1]), uuid.uuid4().hex
+            progress, unsent = self._ledger.claim(name, owner)
+            for parcel in unsent:
+                self._relay(parcel)
+            kept = self._released.get(place)
+            if kept and kept.task.committed == progress:
+                task = kept.task  # nobody has moved it on, so its memory still holds
+            else:
+                task = Task(self._topology, stage, place[1], self._store, progress)
+            rank = self._topology.stages.index(stage)
+            lanes[place] = Lane(name, stage, rank, place[1], task, owner, progress.offset)
+        with self._changed:
+            self._lanes, self._released = lanes, {}
+
+    def release(self) -> None:
+        """Give up every partition, once the batch under way is committed."""
+        with self._changed:
+            self._released, self._lanes, self._seeks = self._released | self._lanes, {}, {}
+            self._changed.wait_for(lambda: self._running is None)
+
+    def offer(self, place: Place, follows: int, timestamp: float, message: Message) -> None:
+        """`follows` is where the consumer stood before it read `message`."""
+        with self._changed:
+            lane = self._lanes.get(place)
+            if lane is None or message.offset < lane.expected:
+                return
+            if follows > lane.expected:
+                self._seeks[place] = lane.expected
+                return
+            lane.waiting.append((timestamp, message))
+            lane.waiting_bytes += len(message.value) + RECORD_OVERHEAD_BYTES
+            lane.expected = message.offset + 1
+            self._changed.notify_all()
+
+    def skip(self, place: Place, follows: int, position: int) -> None:
+        """Kafka has no record from `follows` up to `position`: only transaction markers, say."""
+        with self._changed:
+            if (lane := self._lanes.get(place)) and follows <= lane.expected < position:
+                lane.expected = position
+                self._changed.notify_all()
+
+    def request_seeks(self, places: Iterable[Place]) -> None:
+        with self._changed:
+            self._seeks |= {place: self._lanes[place].expected for place in places if place in self._lanes}
+
+    def take_seeks(self) -> dict[Place, int]:
+        with self._changed:
+            seeks, self._seeks = self._seeks, {}
+            return seeks
+
+    def with_room(self) -> set[Place]:
+        with self._changed:
+            return {place for place, lane in self._lanes.items() if lane.waiting_bytes < WAITING_BYTES}
+
+    def run(self) -> None:
+        """Process batches for ever. Only an error of the infrastructure ends it."""
+        while True:
+            with self._changed:
+                while not (lane := self._most_urgent()):
+                    self._changed.wait()
+                self._running, self.busy_since = lane, time.monotonic()
+                batch, end = _take_batch(lane), lane.expected
+            try:
+                self._process(lane, batch, end)
+            finally:
+                with self._changed:
+                    self._running = self.busy_since = None
+                    self._changed.notify_all()
+
+    def _most_urgent(self) -> Lane | None:
+        """Later stages first, so that work in flight ends before more begins; then the oldest record."""
+        ready = [lane for lane in self._lanes.values() if lane.expected > lane.task.committed.offset]
+        return min(
+            ready, key=lambda lane: (-lane.rank, lane.waiting[0][0] if lane.waiting else 0), default=None
+        )
+
+    def _process(self, lane: Lane, batch: list[tuple[float, Message]], end: int) -> None:
+        for commit in lane.task.run([message for _, message in batch]) if batch else [lane.task.skip_to(end)]:
+            done = range(commit.before.offset, commit.after.offset)
+            latencies = [max(0.0, time.time() - sent) for sent, message in batch if message.offset in done]
+            parcel = self._ledger.commit(lane.name, lane.partition, lane.owner, commit, sum(latencies))
+            if parcel.outputs:
+                self._relay(parcel)
+            self._on_commit(lane.stage.name, commit, latencies)
+
+
+def _take_batch(lane: Lane) -> list[tuple[float, Message]]:
+    batch: list[tuple[float, Message]] = []
+    floor = lane.waiting_bytes - (BATCH_BYTES if lane.rank else ENTRY_BATCH_BYTES)
+    while lane.waiting and len(batch) < BATCH_RECORDS and lane.waiting_bytes > floor:
+        batch.append(lane.waiting.popleft())
+        lane.waiting_bytes -= len(batch[-1][1].value) + RECORD_OVERHEAD_BYTES
+    return batch

@@ -1,0 +1,54 @@
+"""Sends committed outputs to Kafka in order, then removes them from their outboxes."""
+
+import asyncio
+import threading
+from collections.abc import Mapping
+
+from stream.codec import encode
+from stream.kafka.broker import Broker
+from stream.kafka.ledger import Ledger, Parcel
+
+ORIGIN_HEADER, REPLAYED_HEADER, SENDER_HEADER = "origin", "replayed", "sender"
+MAX_PARCELS = 64  # past this the agents wait, so that an outbox stays small while Kafka is away
+# Less than the producer's own time-out, after which it could drop one record and send the next.
+SEND_SECONDS = 25
+
+
+class Relay:
+    def __init__(self, broker: Broker, ledger: Ledger, topic_names: Mapping[str, str]) -> None:
+        self._broker, self._ledger, self._topic_names = broker, ledger, topic_names
+        self._loop = asyncio.get_running_loop()
+        self._queue: asyncio.Queue[Parcel] = asyncio.Queue()
+        self._room = threading.Semaphore(MAX_PARCELS)
+
+    def add(self, parcel: Parcel) -> None:
+        """From any thread but the event loop's."""
+        self._room.acquire()
+        self._loop.call_soon_threadsafe(self._queue.put_nowait, parcel)
+
+    async def drained(self) -> None:
+        await self._queue.join()
+
+    async def run(self) -> None:
+        producer = await self._broker.producer()
+        while True:
+            parcels = [await self._queue.get()]
+            parcels += (self._queue.get_nowait() for _ in range(self._queue.qsize()))
+            async with self._broker.within(SEND_SECONDS):
+                receipts = [
+                    await producer.send(
+                        self._topic_names[output.topic],
+                        bytes(output.value),
+                        key=output.key.encode() or None,
+                        partition=output.partition,
+                        headers=[(ORIGIN_HEADER, encode(output.origin))]
+                        + [(REPLAYED_HEADER, b"")] * output.replayed,
+                    )
+                    for parcel in parcels
+                    for output in parcel.outputs
+                ]
+                await asyncio.gather(*receipts)
+            await asyncio.to_thread(self._ledger.mark_sent, parcels)
+            for _ in parcels:
+                self._room.release()
+                self._queue.task_done()

@@ -1,0 +1,209 @@
+"""A worker process: Faust feeds the lanes, the lanes commit to Redis, and the relay sends on to Kafka.
+
+It mends nothing. On any failure of Kafka or Redis it ends, and its successor starts from what is committed.
+"""
+
+import asyncio
+import logging
+import os
+import signal
+import socket
+import sys
+import tempfile
+import threading
+import time
+from collections import Counter
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from aiokafka.errors import KafkaError
+
+from stream.agent import Stage, Topology
+from stream.engine import WorkerStatus
+from stream.errors import Unavailable
+from stream.kafka.app import App, build_app
+from stream.kafka.broker import Broker
+from stream.kafka.cluster import Cluster
+from stream.kafka.consumer import Consumer, lost_log
+from stream.kafka.generation import open_generation, read_generation
+from stream.kafka.lanes import Lanes, Place
+from stream.kafka.ledger import Ledger
+from stream.kafka.relay import Relay
+from stream.kafka.store import RedisNotes, RedisStore
+from stream.kafka.survey import LOSSES, Survey
+from stream.kafka.watchdog import Watchdog
+from stream.metrics import WorkerMetrics
+
+log = logging.getLogger(__name__)
+BEAT_SECONDS = 1
+CHECKPOINT_SECONDS = 2
+LIVE_SECONDS = 30
+DRAIN_SECONDS = 20
+
+
+class Worker:
+    def __init__(
+        self, cluster: Cluster, topology: Topology, stages: Sequence[Stage], metrics: WorkerMetrics
+    ) -> None:
+        self.cluster, self._topology, self._stages, self._metrics = cluster, topology, stages, metrics
+        self._store = RedisStore(cluster, timeout=20)
+        self._checked_at = time.monotonic()
+        self._ready = False
+        self._saved: dict[Place, int] = {}
+
+    def is_live(self) -> bool:
+        """Whether the watchdog has lately found work going on."""
+        return time.monotonic() - self._checked_at < LIVE_SECONDS
+
+    def is_ready(self) -> bool:
+        return self._ready and self.is_live()
+
+    async def run(self) -> None:
+        """Until SIGTERM or Ctrl-C, or an error. The caller then ends the process, Faust's threads with it."""
+        sys.setswitchinterval(0.001)  # agents hold the interpreter, and Kafka's clients need it often
+        self._loop = asyncio.get_running_loop()
+        self._ended: asyncio.Future[BaseException | None] = self._loop.create_future()
+        await self._connect()
+        for stop in (signal.SIGTERM, signal.SIGINT):
+            self._loop.add_signal_handler(stop, self._end, None)
+        with tempfile.TemporaryDirectory() as scratch:  # Faust wants a folder, and leaves it empty
+            self._app: App = build_app(self, self._stages, self._names, self._generation, Path(scratch))
+            self._app.finalize()
+        threading.Thread(target=self._run_lanes, daemon=True).start()
+        jobs = self._app.start, self._relay.run, self._beat, self._watch, self._checkpoint
+        self._jobs = [asyncio.create_task(self._guarded(job)) for job in jobs]
+        error = await self._ended
+        await self._leave(drain=error is None)
+        if error:
+            raise error
+
+    def fail(self, error: BaseException) -> None:
+        """From any thread."""
+        if isinstance(error, KafkaError):
+            error = Unavailable(f"Kafka at {self.cluster.kafka} failed: {error}")
+        self._loop.call_soon_threadsafe(self._end, error)
+
+    async def assigned(self, places: set[Place]) -> None:
+        async def claim() -> None:
+            await asyncio.to_thread(self.lanes.claim, [(p, *self._readers[p[0]]) for p in sorted(places)])
+            ends = await self._broker.end_offsets(places)
+            for place, lane in self.lanes.owned.items():
+                if lane.expected > ends[place]:
+                    raise lost_log(place)
+            self._watchdog.unassigned_since, self._ready = None, True
+            log.info("Took over %d partitions", len(places))
+
+        if not self._ended.done():
+            await self._guarded(claim)
+
+    async def revoked(self) -> None:
+        self._ready = False
+        self._watchdog.unassigned_since = self._watchdog.unassigned_since or time.monotonic()
+        await asyncio.to_thread(self.lanes.release)
+        await self._relay.drained()
+
+    def report_expired(self, place: Place, first: int, end: int) -> None:
+        message = (
+            f"Kafka's retention removed offsets {first:,} to {end - 1:,} of {place[0]}, partition {place[1]}, "
+            "before this state could be built from them. The state lacks those records."
+        )
+        log.warning(message)
+        RedisNotes(self._store, LOSSES)[f"{place[0]}:{place[1]}"] = message
+
+    async def _connect(self) -> None:
+        topology, self._broker = self._topology, Broker(self.cluster)
+        self._generation = await open_generation(self.cluster, topology, self._store, self._broker)
+        self._names = {n: self.cluster.topic_name(t, self._generation.id) for n, t in topology.topics.items()}
+        self._readers = {self._names[t.name]: (stage, t.name) for stage in self._stages for t in stage.topics}
+        self._survey = Survey(self.cluster, topology, self._generation.id, self._store, self._broker)
+        self._relay = Relay(self._broker, Ledger(self._store), self._names)
+        self.lanes = Lanes(topology, self._store, self._relay.add, self._metrics.record)
+        self._watchdog = Watchdog(self.lanes)
+
+    def _end(self, error: BaseException | None) -> None:
+        if not self._ended.done():
+            self._ended.set_result(error)
+
+    async def _guarded(self, job: Callable[[], Awaitable[Any]]) -> None:
+        try:
+            await job()
+        except Exception as error:
+            self.fail(error)
+
+    def _run_lanes(self) -> None:
+        try:
+            self.lanes.run()
+        except Exception as error:
+            self.fail(error)
+
+    def _status(self) -> WorkerStatus:
+        tasks = [lane.name for lane in self.lanes.owned.values()] if self._ready else []
+        return WorkerStatus(os.getpid(), socket.gethostname(), [stage.name for stage in self._stages], tasks)
+
+    async def _beat(self) -> None:
+        def beat() -> None:
+            current = read_generation(self._store)
+            if current is None or current.id != self._generation.id:
+                raise Unavailable(
+                    "Redis was emptied. The next worker to start rebuilds the state from Kafka."
+                )
+            self._survey.beat(self._status())
+
+        while not self._ended.done():
+            await asyncio.to_thread(beat)
+            await asyncio.sleep(BEAT_SECONDS)
+
+    async def _watch(self) -> None:
+        while True:
+            owned = self.lanes.owned
+            ends = await self._broker.end_offsets(owned) if owned else {}
+            self._watchdog.check(ends)
+            self._checked_at = time.monotonic()
+            lags: Counter[str] = Counter()
+            for place, lane in owned.items():
+                lags[lane.stage.name] += max(0, ends[place] - lane.task.committed.offset)
+            for stage in self._stages:
+                self._metrics.lag.labels(stage.name).set(lags[stage.name])
+            await asyncio.sleep(BEAT_SECONDS)
+
+    async def _checkpoint(self) -> None:
+        """Note in Kafka, which outlives Redis, how much input has been through every agent.
+
+        A rebuild reads these offsets to know which alerts users have had.
+        """
+        while True:
+            await asyncio.sleep(CHECKPOINT_SECONDS)
+            entries = {place: lane for place, lane in self.lanes.owned.items() if lane.rank == 0}
+            states = await asyncio.to_thread(
+                Ledger(self._store).states, [lane.name for lane in entries.values()]
+            )
+            offsets = {
+                place: max(
+                    states[lane.name].sent_up_to,
+                    self._generation.replays(self._readers[place[0]][1], place[1]),
+                )
+                for place, lane in entries.items()
+            }
+            if offsets and offsets != self._saved:
+                await self._survey.settle(self._topology.stages[1:])
+                with suppress(KafkaError):  # a rebalance came between; the next round makes up for it
+                    await self._consumer.thread.save_offsets(offsets)
+                    self._saved = offsets
+
+    @property
+    def _consumer(self) -> Consumer:
+        assert isinstance(self._app.consumer, Consumer)
+        return self._app.consumer
+
+    async def _leave(self, *, drain: bool) -> None:
+        """Each step only makes the hand-over quicker or tidier, so one that fails is passed over."""
+        steps: list[tuple[Callable[[], Awaitable[Any]], float]] = [
+            (self.revoked, DRAIN_SECONDS if drain else 0),
+            (lambda: asyncio.to_thread(self._survey.retire, self._status()), 1),
+            (lambda: self._consumer.thread.leave_group(), 2),
+        ]
+        for step, seconds in steps:
+            with suppress(Exception):
+                await asyncio.wait_for(step(), seconds)
