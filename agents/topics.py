@@ -7,10 +7,10 @@ from stream.topics import Rejected, Topic
 ARTICLES: Topic[bytes] = Topic("articles", bytes, public=True)
 TWEETS: Topic[bytes] = Topic("tweets", bytes, public=True)
 # One partition each, so that a later instruction overrules an earlier one.
-REFERENCES: Topic[bytes] = Topic("references", bytes, partitioned=False, public=True)
-WATCHES: Topic[bytes] = Topic("watches", bytes, partitioned=False, public=True)
-FEEDBACK: Topic[bytes] = Topic("feedback", bytes, partitioned=False, public=True)
-CORRECTIONS: Topic[bytes] = Topic("corrections", bytes, partitioned=False, public=True)
+REFERENCES: Topic[bytes] = Topic("references", bytes, partitioned=False, public=True, permanent=True)
+WATCHES: Topic[bytes] = Topic("watches", bytes, partitioned=False, public=True, permanent=True)
+FEEDBACK: Topic[bytes] = Topic("feedback", bytes, partitioned=False, public=True, permanent=True)
+CORRECTIONS: Topic[bytes] = Topic("corrections", bytes, partitioned=False, public=True, permanent=True)
 INPUTS = (ARTICLES, TWEETS, REFERENCES, WATCHES, FEEDBACK, CORRECTIONS)
 
 ACCEPTED: Topic[Accepted] = Topic("accepted", Accepted, partitioned=False)

@@ -1,13 +1,15 @@
 """How commands reach the running service."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 from agents.topics import CORRECTIONS
 from newsloom.settings import Settings, load_settings
+from newsloom.wiring import cluster, topology
 from stream.codec import encode
 from stream.engine import Engine
 from stream.errors import Unavailable
+from stream.kafka.client import KafkaEngine
 from stream.topics import Input
 
 APPLY_TIMEOUT_SECONDS = 60
@@ -16,9 +18,9 @@ APPLY_TIMEOUT_SECONDS = 60
 @contextmanager
 def connect(settings: Settings | None = None) -> Iterator[Engine]:
     """Kafka is contacted only by what needs it: `engine.view` reads Redis alone."""
-    load_settings()
-    raise Unavailable("The Kafka engine is not wired yet.")
-    yield
+    settings = settings or load_settings()
+    with closing(KafkaEngine(cluster(settings), topology(settings))) as engine:
+        yield engine
 
 
 def apply(engine: Engine, records: Iterable[object], topic: str = CORRECTIONS.name) -> None:

@@ -10,6 +10,7 @@ from agents.config import Config
 from agents.routes import ROUTES
 from newsloom.settings import Settings
 from stream.agent import Agent, Context, Stage, Topology
+from stream.kafka.cluster import Cluster
 from stream.topics import Topic
 
 _ROUTED = {route.topic.name: route.topic for route in ROUTES}
@@ -48,4 +49,19 @@ def topology(settings: Settings) -> Topology:
         outputs=(topics.ALERTS, topics.REJECTED),
         dead_letters=topics.DEAD_LETTERS,
         partitions=settings.partitions,
+    )
+
+
+def cluster(settings: Settings) -> Cluster:
+    return Cluster(
+        kafka=settings.kafka,
+        redis=settings.redis,
+        prefix=settings.prefix,
+        replication=settings.replication,
+        retention_days=settings.kafka_retention_days,
+        security=settings.kafka_security,
+        sasl_mechanism=settings.kafka_sasl_mechanism,
+        username=settings.kafka_username,
+        password=settings.kafka_password,
+        ca_file=settings.kafka_ca_file,
     )

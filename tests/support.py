@@ -2,10 +2,10 @@
 
 import json
 import os
-from functools import cached_property
 
 from agents.alerts.tables import ALERTS, REJECTED
 from agents.records.identity import iso_time
+from newsloom.sample import SAMPLE
 from newsloom.settings import Settings
 from newsloom.views import joined, stories
 from newsloom.wiring import topology
@@ -40,6 +40,10 @@ def correction(action, **arguments):
     return {"kind": "correction", "action": action, **arguments}
 
 
+def sample():
+    return [json.loads(line) for line in SAMPLE.read_bytes().splitlines()]
+
+
 def inputs(records):
     return [Input(TOPICS[record.get("kind", "article")], encode(record)) for record in records]
 
@@ -54,7 +58,7 @@ class Results:
     def __init__(self, engine):
         self.engine = engine
 
-    @cached_property
+    @property
     def view(self):
         return self.engine.view
 

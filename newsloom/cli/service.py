@@ -1,3 +1,142 @@
+"""Running the service, and seeing that it runs."""
+
+import os
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+from newsloom.cli.terminal import JsonOption, plain, print_json, progress, say, show, table
+from stream.errors import Unavailable
+
+if TYPE_CHECKING:
+    from stream.engine import Engine, Status
+
 commands = typer.Typer()
+
+
+@commands.command()
+def up(
+    workers: Annotated[int, typer.Option(min=1, max=64, help="Worker processes.")] = min(
+        os.cpu_count() or 1, 4
+    ),
+) -> None:
+    """Run Kafka, Redis, workers and the HTTP server on this machine, until Ctrl-C."""
+    from newsloom.local.up import run_locally
+    from newsloom.settings import load_settings
+
+    run_locally(load_settings(), workers, say)
+
+
+@commands.command()
+def worker(
+    agents: Annotated[
+        str, typer.Option(metavar="A,B", help="Run only these agents.", show_default="all")
+    ] = "",
+) -> None:
+    """Run one worker on your own Kafka and Redis. Have it restarted whenever it exits."""
+    from newsloom.settings import load_settings
+    from newsloom.wiring import AGENTS
+
+    chosen = {name.strip().lower() for name in agents.split(",") if name.strip()} or set(AGENTS)
+    if unknown := chosen - AGENTS.keys():
+        raise typer.BadParameter(f"There is no agent {min(unknown)}. Choose from {', '.join(AGENTS)}.")
+    settings = load_settings()
+    from newsloom.worker import run_worker
+
+    run_worker(settings, chosen)
+
+
+@commands.command()
+def status(
+    wait: Annotated[
+        float | None,
+        typer.Option(
+            metavar="SECONDS", min=0, help="Wait until the service is up and has worked off all input."
+        ),
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Show health, lag and counts."""
+    from msgspec.structs import asdict
+
+    from newsloom.connection import connect
+
+    with connect() as engine:
+        found = engine.status() if wait is None else _caught_up(engine, wait)
+    if as_json:
+        print_json([asdict(found)])
+    else:
+        _show_status(found)
+    if found.problems or (wait is not None and found.lag):
+        say(found.problems[0] if found.problems else f"{found.lag:,} records are still waiting.")
+        raise typer.Exit(1)
+
+
+@commands.command()
+def export(
+    out: Annotated[Path, typer.Option(help="The folder for the output files.", file_okay=False)],
+) -> None:
+    """Write the output files from the running service."""
+    from newsloom import export
+    from newsloom.connection import connect
+
+    with connect() as engine, progress("Exporting"):
+        export.export(engine.view, out)
+    say(f"The results are in {out}.")
+
+
+@commands.command()
+def settings(as_json: JsonOption = False) -> None:
+    """List every setting, with its default."""
+    from dataclasses import fields
+
+    from newsloom.settings import PREFIX, Settings
+
+    rows = [
+        {
+            "name": PREFIX + field.name.upper(),
+            "default": _shown(field.default),
+            "help": field.metadata["help"],
+        }
+        for field in sorted(fields(Settings), key=lambda field: field.name)
+    ]
+    if as_json:
+        print_json(rows)
+    else:
+        show(table(["Name", "Default", "What it is"], [list(row.values()) for row in rows]))
+
+
+def _shown(default: object) -> str:
+    return (
+        ",".join(map(str, default)) if isinstance(default, tuple) else "" if default is None else str(default)
+    )
+
+
+def _caught_up(engine: "Engine", seconds: float) -> "Status":
+    deadline, shown = time.monotonic() + seconds, 0
+    with progress("Records read") as advance:
+        while True:
+            try:
+                found = engine.status()
+                if not (found.lag or found.problems) or time.monotonic() >= deadline:
+                    return found
+                advance(found.agents[0].processed - shown)
+                shown = found.agents[0].processed
+            except Unavailable:
+                if time.monotonic() >= deadline:
+                    raise
+            time.sleep(0.3)
+
+
+def _show_status(found: "Status") -> None:
+    workers = ", ".join(f"{worker.pid} on {worker.host}" for worker in found.workers) or "none"
+    show(
+        f"{found.accepted:,} accepted, {found.rejected:,} rejected, {found.lag:,} waiting.\nWorkers: {workers}",
+        table(
+            ["Agent", "Waiting", "Processed", "Rejected", "CPU seconds"],
+            [(a.name, a.lag, a.processed, a.rejected, a.cpu_seconds) for a in found.agents],
+        ),
+        *(plain(loss, "yellow") for loss in found.losses),
+    )

@@ -1,0 +1,57 @@
+"""Alerts as people read them."""
+
+from collections.abc import Callable, Iterable
+from functools import cache
+from typing import Any
+
+from rich.console import Group
+from rich.padding import Padding
+from rich.text import Text
+
+from agents.records.alerts import Alert, Evidence
+from newsloom.cli.terminal import plain, show
+from newsloom.views import credibility
+from stream.view import View
+
+_COLOURS = {"story": "cyan", "novelty": "green", "polarization": "magenta"}
+
+
+def show_alerts(view: View, alerts: Iterable[Alert]) -> int:
+    """Returns how many there were."""
+    count, style_of = 0, cache(lambda source: source_style(credibility.source(view, source)))
+    for count, alert in enumerate(alerts, 1):  # noqa: B007
+        show(_alert(alert, style_of))
+    return count
+
+
+def source_style(row: dict[str, Any] | None) -> str:
+    opinion = row and row.get("opinion")
+    if not row or not opinion or opinion.get("mean") is None:
+        return ""
+    articles = f"{row['articles']:,} article{'s' * (row['articles'] != 1)}"
+    return f"opinion style {opinion['mean']:.2f} over {articles}{', uncertain' * row['uncertain']}"
+
+
+def _alert(alert: Alert, style_of: Callable[[str], str]) -> Group:
+    about = [f"{name} {value}" for name, value in (("story", alert.story), ("watch", alert.watch)) if value]
+    heading = Text.assemble(
+        plain(alert.kind.upper(), f"bold {_COLOURS.get(alert.kind, 'yellow')}"),
+        plain(f"  {alert.at}  score {alert.score:.2f}  {'  '.join(about)}".rstrip(), "dim"),
+    )
+    lines = []
+    for i, evidence in enumerate(alert.evidence):
+        lines.append(_quotation(evidence))
+        if all(later.document != evidence.document for later in alert.evidence[i + 1 : i + 2]):
+            source = evidence.document.source
+            credit = (source, alert.kind == "novelty" and style_of(source), evidence.url)
+            lines.append(plain("– " + " · ".join(part for part in credit if part), "dim"))
+    for line in alert.detail.get("summary", {}).get("removed", []):
+        lines.append(plain(f"Leaves the summary ({line['reason']}): {line['text']}", "dim"))
+    return Group(heading, plain(alert.title, "bold"), Padding(Group(*lines), (0, 0, 0, 2), expand=False))
+
+
+def _quotation(evidence: Evidence) -> Text:
+    text = plain(evidence.text.replace("\n", " "))
+    for start, end in evidence.marks:
+        text.stylize("bold underline", start, end)
+    return Text.assemble("“", text, "”", (f" [{evidence.style}]" if evidence.style else "", "dim"))

@@ -1,0 +1,145 @@
+"""Runs programs, restarts those that die, and leaves none behind."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Self
+
+from stream.errors import UserError
+
+# Every program joins this shell's process group. Its input closes when we end, even by kill -9.
+_GUARD = ["/bin/sh", "-c", "trap '' HUP INT TERM; read -r _; kill -s KILL 0"]
+STOP_SECONDS = 30
+START_SECONDS = 180
+MAX_PAUSE_SECONDS = 3
+MAX_LOG_BYTES = 20 * 2**20
+
+
+@dataclass
+class Program:
+    name: str
+    command: list[str]
+    address: tuple[str, int] | None = None  # where it listens once it has started
+    environment: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass
+class _Child:
+    program: Program
+    process: subprocess.Popen[bytes]
+    started: float
+    restart_at: float | None = None
+
+
+class Supervisor:
+    """Keeps NAME.log and NAME.pid for each program in `folder`."""
+
+    def __init__(self, folder: Path, report: Callable[[str], None]) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        self._folder, self._report = folder, report
+        self._children: list[_Child] = []
+        self._stages: list[list[_Child]] = []
+        self._guard = subprocess.Popen(_GUARD, stdin=subprocess.PIPE, process_group=0)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        """Stops the programs started last first, so that workers can finish while their servers are up."""
+        try:
+            for children in reversed(self._stages):
+                for child in children:
+                    child.process.terminate()
+                for child in children:
+                    with suppress(subprocess.TimeoutExpired):
+                        child.process.wait(STOP_SECONDS)
+        finally:
+            self._guard.communicate()
+            for child in self._children:
+                child.process.wait()
+                self._file(child.program, "pid").unlink(missing_ok=True)
+
+    def start(self, *programs: Program) -> None:
+        """Start programs together, and wait until they listen."""
+        self._stages.append([])
+        for program in programs:
+            child = _Child(program, self._spawn(program), time.monotonic())
+            self._children.append(child)
+            self._stages[-1].append(child)
+        self.wait_until(lambda: all(_listens(p.address) for p in programs if p.address))
+
+    def wait_until(self, ready: Callable[[], bool]) -> None:
+        """A program that dies now is not restarted: it would most likely die again."""
+        deadline = time.monotonic() + START_SECONDS
+        while not ready():
+            for child in self._children:
+                if child.process.poll() is not None:
+                    raise UserError(
+                        f"{child.program.name} could not start. {self._last_words(child.program)}"
+                    )
+            if time.monotonic() > deadline:
+                raise UserError(
+                    f"The service has not started in {START_SECONDS} seconds. See {self._folder}."
+                )
+            time.sleep(0.2)
+
+    def tend(self) -> None:
+        """Call this often. A program that dies young is restarted after a pause."""
+        now = time.monotonic()
+        for child in self._children:
+            program = child.program
+            self._rotate_log(program)
+            if child.process.poll() is None:
+                continue
+            if child.restart_at is None:
+                child.restart_at = max(now, child.started + MAX_PAUSE_SECONDS)
+                code = child.process.returncode
+                cause = f"Signal {-code} ended it." if code < 0 else self._last_words(program)
+                self._report(f"Restarting {program.name}. {cause}")
+            if now >= child.restart_at:
+                child.process, child.started, child.restart_at = self._spawn(program), now, None
+
+    def _spawn(self, program: Program) -> subprocess.Popen[bytes]:
+        with self._file(program, "log").open("ab") as log:
+            process = subprocess.Popen(
+                program.command,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                env=os.environ | program.environment,
+                process_group=self._guard.pid,
+            )
+        self._file(program, "pid").write_text(f"{process.pid}\n")
+        return process
+
+    def _file(self, program: Program, suffix: str) -> Path:
+        return self._folder / f"{program.name}.{suffix}"
+
+    def _rotate_log(self, program: Program) -> None:
+        log = self._file(program, "log")
+        if log.exists() and log.stat().st_size > MAX_LOG_BYTES:
+            shutil.copyfile(log, self._file(program, "log.1"))
+            os.truncate(log, 0)
+
+    def _last_words(self, program: Program) -> str:
+        log = self._file(program, "log")
+        lines = [line for line in log.read_text(errors="replace").splitlines() if line[:1].strip()]
+        last = lines[-1] if lines else ""
+        with suppress(ValueError, KeyError, TypeError):
+            last = json.loads(last)["message"]
+        return f"{last.removeprefix('newsloom: ')[:500]} (See {log}.)"
+
+
+def _listens(address: tuple[str, int]) -> bool:
+    try:
+        socket.create_connection(address, timeout=1).close()
+    except OSError:
+        return False
+    return True

@@ -1,0 +1,92 @@
+"""The whole service on this machine."""
+
+import os
+import signal
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from filelock import FileLock, Timeout
+
+from agents.downloads import spacy_pipeline
+from newsloom.connection import connect
+from newsloom.local import servers
+from newsloom.local.supervisor import Program, Supervisor
+from newsloom.settings import Settings, host_and_port
+from stream.engine import Engine
+from stream.errors import Unavailable, UserError
+
+
+def run_locally(settings: Settings, workers: int, report: Callable[[str], None]) -> None:
+    """Until Ctrl-C or SIGTERM."""
+    if os.name != "posix":
+        raise UserError("`up` needs Linux or macOS. On Windows, use WSL or docker-compose.yml.")
+    if settings.kafka_security != "PLAINTEXT" or settings.redis.startswith("rediss:"):
+        raise UserError(
+            "`up` serves no TLS or SASL. For your own servers, run `newsloom worker` and `serve`."
+        )
+    settings.home.mkdir(0o700, parents=True, exist_ok=True)
+    for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(stop, signal.default_int_handler)
+    try:
+        with FileLock(settings.home / "up.lock", timeout=0), suppress(KeyboardInterrupt):
+            _supervise(settings, workers, report)
+    except Timeout:
+        raise UserError(
+            f"Another `newsloom up` is using {settings.home}. Stop it, or change NEWSLOOM_HOME."
+        ) from None
+    report(f"Stopped. The data stays in {settings.home}.")
+
+
+def _supervise(settings: Settings, workers: int, report: Callable[[str], None]) -> None:
+    http = host_and_port(settings.http, "NEWSLOOM_HTTP")
+    servers.require_free(*http, "the HTTP server", "NEWSLOOM_HTTP")
+    stores = servers.redis(settings), servers.kafka(settings)
+    spacy_pipeline(settings.cache, "en_core_web_sm")  # here its progress is seen, and its failure
+    # -P keeps a folder named like one of our packages, where the user happens to be, off the path.
+    command = [sys.executable, "-P", "-m", "newsloom"]
+    with Supervisor(settings.home / "run", report) as supervisor, connect(settings) as engine:
+        report("Starting Kafka and Redis ...")
+        supervisor.start(*stores)
+        supervisor.wait_until(lambda: _answers(engine))
+        supervisor.start(
+            *(
+                Program(f"worker-{n + 1}", [*command, "worker"], environment=_health_address(settings, n))
+                for n in range(workers)
+            ),
+            Program("server", [*command, "serve"], address=http),
+        )
+        supervisor.wait_until(lambda: _is_working(engine, workers))
+        report(f"newsloom is up: http://{settings.http}, with Kafka on {settings.kafka}. Ctrl-C stops it.")
+        try:
+            while True:
+                supervisor.tend()
+                time.sleep(0.2)
+        finally:
+            report("Stopping ...")
+
+
+def _health_address(settings: Settings, worker: int) -> dict[str, str]:
+    if not settings.worker_http:
+        return {}
+    host, _, port = settings.worker_http.rpartition(":")
+    return {"NEWSLOOM_WORKER_HTTP": f"{host}:{int(port) + worker}"}
+
+
+def _answers(engine: Engine) -> bool:
+    """Both servers listen some time before they have loaded their data."""
+    try:
+        len(engine.notes("up"))
+        engine.send([])
+    except Unavailable:
+        return False
+    return True
+
+
+def _is_working(engine: Engine, workers: int) -> bool:
+    try:
+        status = engine.status()
+    except Unavailable:
+        return False
+    return not status.problems and len(status.workers) >= workers

@@ -1,0 +1,48 @@
+"""Logs of long-running processes: one JSON object a line, with no secret in it."""
+
+import json
+import logging
+import sys
+from dataclasses import fields
+from urllib.parse import unquote, urlsplit
+
+from agents.records.identity import iso_time
+from newsloom.settings import Settings
+
+
+class JsonFormatter(logging.Formatter):
+    def __init__(self, settings: Settings) -> None:
+        super().__init__()
+        in_url = urlsplit(settings.redis).password or ""
+        secret = ("password", "token", "secret")
+        named = [str(getattr(settings, f.name)) for f in fields(settings) if f.name.endswith(secret)]
+        self._secrets = [secret for secret in (in_url, unquote(in_url), *named) if secret]
+
+    def format(self, record: logging.LogRecord) -> str:
+        entry = {
+            "time": iso_time(record.created),
+            "level": record.levelname.lower(),
+            "logger": record.name,
+            "message": self._redacted(record.getMessage()),
+        }
+        if record.exc_info:
+            entry["error"] = self._redacted(self.formatException(record.exc_info))
+        return json.dumps(entry)
+
+    def _redacted(self, text: str) -> str:
+        for secret in self._secrets:
+            text = text.replace(secret, "***")
+        return text
+
+
+def log_as_json(settings: Settings) -> None:
+    handler = logging.StreamHandler(sys.stderr)
+    handler.setFormatter(JsonFormatter(settings))
+    logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
+    logging.captureWarnings(True)
+    for package in ("stream", "agents", "newsloom"):
+        logging.getLogger(package).setLevel(logging.INFO)
+    for chatty in ("app", "consumer"):  # Faust logs each step of its services under our subclasses' names
+        logging.getLogger(f"stream.kafka.{chatty}").setLevel(logging.WARNING)
+    # It warns of every late timer, and timers are late whenever an agent is busy.
+    logging.getLogger("mode.timers").setLevel(logging.ERROR)

@@ -1,0 +1,38 @@
+"""The life of a worker process."""
+
+import asyncio
+import logging
+import os
+from collections.abc import Collection
+from typing import NoReturn
+
+from newsloom.logs import log_as_json
+from newsloom.settings import Settings, host_and_port
+from newsloom.wiring import cluster, topology
+from stream.errors import UserError
+from stream.kafka.worker import Worker
+from stream.metrics import WorkerMetrics
+
+log = logging.getLogger(__name__)
+
+
+def run_worker(settings: Settings, agents: Collection[str]) -> NoReturn:
+    log_as_json(settings)
+    flow, metrics = topology(settings), WorkerMetrics("newsloom")
+    worker = Worker(
+        cluster(settings), flow, [stage for stage in flow.stages if stage.name in agents], metrics
+    )
+    if settings.worker_http:
+        address = host_and_port(settings.worker_http, "NEWSLOOM_WORKER_HTTP")
+        metrics.serve(address, {"/livez": worker.is_live, "/readyz": worker.is_ready})
+    code = 1
+    try:
+        asyncio.new_event_loop().run_until_complete(worker.run())
+        log.info("Stopped")
+        code = 0
+    except UserError as error:
+        log.error("%s", error)
+    except Exception:
+        log.exception("The worker failed")
+    # Faust's own shutdown can wait for ever on a broker that is gone, and it has nothing left to save.
+    os._exit(code)

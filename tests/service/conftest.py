@@ -1,0 +1,19 @@
+import pytest
+
+from tests.live import Service, addresses, start_servers
+
+
+@pytest.fixture(scope="session")
+def environment(tmp_path_factory):
+    """The settings of one real Kafka and one real Redis, which these tests share."""
+    variables = addresses(tmp_path_factory.mktemp("servers"))
+    with start_servers(variables):
+        yield variables
+
+
+@pytest.fixture
+def service(environment):
+    """An empty service with one worker running. See `tests.live.Service`."""
+    with Service(environment) as service:
+        service.start()
+        yield service
