@@ -46,8 +46,8 @@ class StockPipeline:
         )
         for entity in doc.ents if find_entities else ():
             inside = [index[token.i] for token in entity if token.i in index]
-            if inside and (label := language.label(entity.label_)):
-                parsed.entities.append(Span(inside[0], inside[-1] + 1, label))
+            if inside:
+                parsed.entities.append(Span(inside[0], inside[-1] + 1, entity.label_))
         block_starts = {block.start for block in blocks(text)}
         fixed = {0, *(i for i, start in enumerate(parsed.starts) if start in block_starts)}
         if doc.has_annotation("SENT_START"):
@@ -55,4 +55,5 @@ class StockPipeline:
         else:
             firsts = list(punctuated(parsed.words, parsed.starts, only_sure=False))
         set_sentences(parsed, tidied(parsed, capped([*fixed, *firsts], len(tokens)), fixed))
+        parsed.entities = language.names(parsed)
         return parsed

@@ -126,5 +126,6 @@ class FastPipeline:
             while token >= batch.offsets[text + 1]:
                 text += 1
             start = token - batch.offsets[text]
-            if label := self._language.label(label):
-                parses[text].entities.append(Span(start, start + last + 1 - first, label))
+            parses[text].entities.append(Span(start, start + last + 1 - first, label))
+        for parsed in parses:
+            parsed.entities = self._language.names(parsed)

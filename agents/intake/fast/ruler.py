@@ -1,7 +1,7 @@
 """spaCy's attribute ruler as a look-up.
 
-Each token of each pattern is a condition, and has a bit. A word, a tag and a dependency each map to
-the conditions that they do not break, so a token meets those in the intersection of its three.
+Each token of each pattern is a condition, and has a bit. Each of a token's attributes maps to the
+conditions that it does not break, and the token meets those in the intersection.
 """
 
 import re
@@ -64,20 +64,20 @@ class Ruler:
                 on_space = tokens[rule.target].get("IS_SPACE")
                 if not on_space and not rule.changes.keys() <= {"TAG", "POS", "MORPH", "LEMMA"}:
                     raise OtherArchitecture
-        names = ("ORTH", "LOWER", "IS_SPACE", "TAG", "DEP")
+        names = ("ORTH", "LOWER", "IS_SPACE", "TAG", "POS", "DEP")
         if any(name not in names for condition in conditions for name in condition):
             raise OtherArchitecture
-        self._orth, self._lower, self._space, self._tag, self._dep = (
+        self._orth, self._lower, space, self._tag, self._pos, self._dep = (
             _Attribute([condition.get(name) for condition in conditions]) for name in names
         )
+        self._not_space = space.standing(False)
         self.of_one_token = sum(1 << rule.first for rule in self._rules.values() if rule.length == 1)
         self.of_phrases = sum(1 << rule.first for rule in self._rules.values() if rule.length > 1)
 
-    def by_word(self, word: str) -> int:
-        return self._orth.standing(word) & self._lower.standing(word.lower()) & self._space.standing(False)
-
-    def by_syntax(self, tag: str, dep: str) -> int:
-        return self._tag.standing(tag) & self._dep.standing(dep)
+    def conditions(self, word: str, tag: str, pos: str, dep: str) -> int:
+        """Those that a token meets."""
+        syntax = self._tag.standing(tag) & self._pos.standing(pos) & self._dep.standing(dep)
+        return syntax & self._orth.standing(word) & self._lower.standing(word.lower()) & self._not_space
 
     def rules(self, bits: int) -> Iterator[Rule]:
         """The rules whose first bits these are, in the order in which they apply."""

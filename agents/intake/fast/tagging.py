@@ -33,6 +33,11 @@ class Tagging:
         self._features = [Morphology.feats_to_dict(label) for label in labels]
         self._ruler = Ruler(components["attribute_ruler"].patterns if "attribute_ruler" in components else [])
         self._lemmatizer, self._trees = components.get("lemmatizer"), components.get("trainable_lemmatizer")
+        if self._lemmatizer and self._lemmatizer.lookups.has_table("lemma_index"):
+            # spaCy searches these lists from end to end for each form that it tries.
+            index = self._lemmatizer.lookups.get_table("lemma_index")
+            for pos, lemmas in list(index.items()):
+                index[pos] = frozenset(lemmas)
         self._entries: dict[Guess, Entry] = {}
         self._lemmas: dict[tuple[str, str, str], str] = {}
 
@@ -61,7 +66,7 @@ class Tagging:
         if self._features:
             features = dict(self._features[morph_class])
             found.update(POS=features.pop("POS", "X"), MORPH=Morphology.dict_to_feats(features))
-        conditions = self._ruler.by_word(word.text) & self._ruler.by_syntax(tag, dep)
+        conditions = self._ruler.conditions(word.text, tag, found["POS"], dep)
         for rule in self._ruler.rules(conditions & self._ruler.of_one_token | phrase_rules):
             found.update(rule.changes)
         lemma = found["LEMMA"] or self._lemma(word.text, found["POS"], found["MORPH"], tree_class)

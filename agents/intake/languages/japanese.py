@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, ClassVar, cast
 
 from agents.downloads import conda_data
 from agents.intake.languages.language import Language, Model, Word
@@ -17,13 +17,13 @@ DICTIONARY_VERSION = "20260116"
 _PIECE = re.compile(r".{1,1500}$|.{1,1500}[。！？]|.{1,1500}")
 _LINK = re.compile(r"(https?://[!-~]+|[@#]\w+)", re.ASCII)
 _HIRAGANA = re.compile("[ぁ-ゖ]+")
-_ENGLISH_LABELS = {"MOVEMENT": "EVENT", "PET_NAME": "PERSON", "PHONE": "", "TITLE_AFFIX": ""}
 
 
 class Japanese(Language):
     name = "Japanese"
     model = Model("ja_core_news_md", "3.8.0", 90, "CC BY-SA 4.0")
-    _dictionary: Path | None = None  # None until the model is loaded
+    labels: ClassVar = {"MOVEMENT": "EVENT", "PET_NAME": "PERSON", "PHONE": "", "TITLE_AFFIX": ""}
+    _sudachi: Any = None
 
     def download(self, cache: Path) -> Path:
         _dictionary(cache)
@@ -31,19 +31,18 @@ class Japanese(Language):
 
     def load(self, cache: Path) -> "Nlp":
         import spacy
+        import sudachipy
 
-        self._dictionary = _dictionary(cache)
+        self._sudachi = sudachipy.Dictionary(dict=str(_dictionary(cache))).create(sudachipy.SplitMode.A)
         # spaCy's own tokenizer wants the dictionary installed as a package, so `splitter` stands in for it.
         config = {"nlp": {"tokenizer": {"@tokenizers": "spacy.Tokenizer.v1"}}}
         return spacy.load(self.download(cache), exclude=["senter", "tokenizer"], config=config)
 
     def splitter(self, nlp: "Nlp") -> Callable[[str], list[Word]]:
-        if not (self._dictionary or nlp.pipe_names):
+        if not nlp.pipe_names:
             return super().splitter(nlp)
-        import sudachipy
-
-        dictionary = sudachipy.Dictionary(dict=str(self._dictionary or "core"))
-        tokenizer = dictionary.create(sudachipy.SplitMode.A)
+        # A user's own pipeline brings its own dictionary.
+        tokenizer = self._sudachi = self._sudachi or cast(Any, nlp.tokenizer).tokenizer
 
         def split(chunk: str) -> list[Word]:
             words = []
@@ -66,12 +65,9 @@ class Japanese(Language):
         return unicodedata.normalize("NFKC", word).lower().strip() or word
 
     def is_stop(self, word: str, lemma: str) -> bool:
-        if self._dictionary is None or len(word) == 1:
+        if self._sudachi is None or len(word) == 1:
             return bool(_HIRAGANA.fullmatch(word))
         return word in self.stop_words or lemma in self.stop_words
-
-    def label(self, label: str) -> str:
-        return _ENGLISH_LABELS.get(label, label)
 
 
 def _tag(parts: tuple[str, ...]) -> str:

@@ -6,10 +6,11 @@ import unicodedata
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from agents.downloads import spacy_pipeline
 from agents.intake.languages.unspaced import UNSPACED, unspaced_words
+from agents.parsed import Parsed, Span
 
 if TYPE_CHECKING:
     from spacy.language import Language as Nlp
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
 # spaCy's tokenizer takes quadratic time over a run of characters with no space.
 LONGEST_CHUNK = 80
 _ROUGH_WORDS = re.compile(r"https?://.+|\w{1,80}|(.)\1{0,79}")
-_ENGLISH_LABELS = {"PER": "PERSON", "MISC": "PRODUCT"}
 
 
 class Word(NamedTuple):
@@ -41,6 +41,8 @@ class Model(NamedTuple):
 class Language:
     name = ""
     model: Model | None = None
+    # The English pipeline's name for a kind of entity, where it differs; "" drops the entity.
+    labels: ClassVar[dict[str, str]] = {"PER": "PERSON", "MISC": "PRODUCT"}
 
     def __init__(self, code: str) -> None:
         self.code = code
@@ -84,21 +86,25 @@ class Language:
     def term(self, word: str, lemma: str) -> str:
         """What stands for the word in comparisons. `lemma` is empty if nothing has given one."""
         lowered = self.lower(lemma.strip() or word)
-        return lowered if lemma else self._stem(lowered) or lowered
+        if lemma:
+            return lowered
+        stem = self._stem(lowered)
+        return stem if len(stem) > 1 else lowered[:3]  # Snowball takes Turkish "günü" down to "g"
 
     def is_stop(self, word: str, lemma: str) -> bool:
         return self.lower(word) in self.stop_words
 
-    def label(self, label: str) -> str:
-        """The English pipeline's name for a kind of entity, or "" to drop the entity."""
-        return _ENGLISH_LABELS.get(label, label)
+    def names(self, parsed: Parsed) -> list[Span]:
+        """The entities that a model found, corrected and under the English pipeline's labels."""
+        renamed = (Span(e.start, e.end, self.labels.get(e.label, e.label)) for e in parsed.entities)
+        return [entity for entity in renamed if entity.label]
 
     @cached_property
     def stop_words(self) -> frozenset[str]:
         import spacy
 
         words = spacy.util.get_lang_class(self.code).Defaults.stop_words if self._known_to_spacy else ()
-        return frozenset(words)
+        return frozenset(map(self.lower, words))
 
     @cached_property
     def _known_to_spacy(self) -> bool:

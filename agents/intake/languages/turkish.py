@@ -6,12 +6,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from agents.intake.languages.language import Language, Model, Word
+from agents.parsed import Parsed, Span
 
 if TYPE_CHECKING:
     from spacy.language import Language as Nlp
 
 # An apostrophe parts a name from its endings: Ankara'da, "in Ankara".
 _ENDING = re.compile(r"(?<=\w)['’][^\W\d_]+$")
+
+# A name's last word often says what it is.
+_KINDS = (
+    ("GPE", re.compile("(istan|anya|onya|talya)$|^(Cumhuriyeti|Krallık|Devletleri|Türkiye|Rusya|ABD)$")),
+    ("ORG", re.compile("^(Partisi|Bakanlığı|Üniversitesi|Belediyesi|Bankası|Birliği|Meclisi|Mahkemesi)$")),
+)
 
 
 class Turkish(Language):
@@ -32,6 +39,24 @@ class Turkish(Language):
 
     def is_stop(self, word: str, lemma: str) -> bool:
         return word[0] in "'’" or super().is_stop(word, lemma)
+
+    def names(self, parsed: Parsed) -> list[Span]:
+        """The model never saw Turkish, and takes many ordinary words for names. Capitals tell them apart."""
+        words = parsed.words
+        firsts = {s.start + (not words[s.start][0].isalnum()) for s in parsed.sentences}
+        proper = {
+            word
+            for i, (word, following) in enumerate(zip(words, [*words[1:], ""], strict=True))
+            if word[0].isupper() and (i not in firsts or _ENDING.match("a" + following, 1) or word.isupper())
+        }
+        names = []
+        for entity in super().names(parsed):
+            capitals = [i for i in range(entity.start, entity.end) if words[i][0].isupper()]
+            if len(capitals) > 1 or (capitals and words[capitals[0]] in proper):
+                last = words[capitals[-1]]
+                label = next((kind for kind, pattern in _KINDS if pattern.search(last)), entity.label)
+                names.append(Span(capitals[0], capitals[-1] + 1, label))
+        return names
 
 
 def _without_ending(word: Word) -> list[Word]:
