@@ -1,8 +1,58 @@
 """Takes markup and page furniture out of a post before it is parsed."""
 
+import re
+import unicodedata
+
+from msgspec import structs
+
+from agents.intake.draft import Draft
+from agents.intake.furniture import furniture, repeats
+from agents.intake.markup import has_markup, strip_tags, tidy, unescape
+from agents.intake.titles import without_outlet
 from agents.records.inputs import Post
+from stream.errors import Rejection
+
+_CONTROL = re.compile("[\x00-\x08\x0e-\x1f\x7f\ufeff]")
+_CONTROL_SEQUENCE = re.compile(rf"\x1b\[[0-9;]*[A-Za-z]|{_CONTROL.pattern}")
+_LINE_END = re.compile(r"\r\n?")
+_MAYBE_DECOMPOSED = re.compile(r"[\x00-\x7f]?[^\x00-\x7f\s]+")
 
 
 def clean(post: Post) -> Post:
-    """The post with plain text. The offsets of its `entities` hold for the text returned."""
-    return post
+    """The post with plain text. The offsets of its `entities` hold for the text returned.
+
+    Raises `Rejection` if nothing is left.
+    """
+    body, title = Draft(post.text, post.entities or []), Draft(post.title)
+    _make_plain(body)
+    _make_plain(title)
+    if post.kind == "article":
+        plain = body.text
+        body.edit(furniture(body.text))
+        body.edit(repeats(body.text))
+        if body.text != plain:
+            tidy(body)
+    headline = without_outlet(" ".join(title.text.split()), post.ref.source, post.url)
+    text = body.text if body.text.strip() else ""
+    if not (text or headline):
+        raise Rejection("nothing is left of it once markup, notices and other page furniture are taken out")
+    entities = None if post.entities is None else body.entities
+    return structs.replace(post, title=headline, text=text, entities=entities)
+
+
+def _make_plain(draft: Draft) -> None:
+    if "\r" in draft.text:
+        draft.replace(_LINE_END, "\n")
+    marked_up = has_markup(draft.text)
+    if marked_up:
+        strip_tags(draft)
+    unescape(draft)
+    if has_markup(draft.text):  # it was escaped
+        marked_up = True
+        strip_tags(draft)
+    if _CONTROL.search(draft.text):
+        draft.replace(_CONTROL_SEQUENCE, "")
+    if not unicodedata.is_normalized("NFC", draft.text):
+        draft.replace(_MAYBE_DECOMPOSED, lambda letters: unicodedata.normalize("NFC", letters))
+    if marked_up:
+        tidy(draft)

@@ -1,0 +1,109 @@
+"""The usual names of a record's fields, and checks of their values."""
+
+import re
+import unicodedata
+from functools import lru_cache
+from typing import Any
+
+from stream.errors import Rejection
+
+Row = dict[str, Any]
+
+MAX_NAME_CHARACTERS = 4096
+TOPICS = {
+    "article": "articles",
+    "tweet": "tweets",
+    "reference": "references",
+    "watch": "watches",
+    "feedback": "feedback",
+    "correction": "corrections",
+}
+_KINDS = {kind: kind for kind in TOPICS} | {topic: kind for kind, topic in TOPICS.items()} | {"post": "tweet"}
+
+# Of several names in one record, the first that has a value wins. Case, spaces, - and _ do not matter.
+SPELLINGS = {
+    "text": "text full_text body content maintext article_body article_text content_text content_html "
+    "article tweet tweet_text message html description summary",
+    "title": "title headline",
+    "id": "id guid uuid article_id tweet_id",
+    "source": "source source_name publisher outlet publication source_domain domain site "
+    "screen_name username",
+    "published_at": "published_at published date_published date_publish published_date publish_date pub_date "
+    "publication_date created_at datetime date timestamp time seendate updated_at updated",
+    "url": "url link web_url permalink",
+    "lang": "lang language",
+} | {
+    name: name
+    for name in ("kind", "story", "subject", "repost_of", "links", "entities", "backfill", "date_order")
+}
+_RANKS = {
+    spelling.replace("_", ""): (field, rank)
+    for field, spellings in SPELLINGS.items()
+    for rank, spelling in enumerate(spellings.split())
+}
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
+_SURROGATES = re.compile("[\ud800-\udfff]")
+_ROUNDED = re.compile(r"\d[.,]\d+[Ee]\+\d\d")
+_TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+
+
+def usual_fields(row: Row) -> Row:
+    """The fields that a document can have, under their own names, less the empty ones."""
+    found = [
+        (ranked, key != ranked[0], value)
+        for key, value in row.items()
+        if value is not None and (ranked := _ranked(key)) and not (isinstance(value, str) and _blank(value))
+    ]
+    found.sort(key=lambda entry: entry[:2], reverse=True)
+    return {field: value for (field, _), _, value in found}
+
+
+def _blank(text: str) -> bool:
+    return not text or text.isspace()
+
+
+@lru_cache(256)
+def _ranked(key: str) -> tuple[str, int] | None:
+    return _RANKS.get(re.sub(r"[\s_-]", "", key.lower()))
+
+
+def kind_of(row: Row, default: str) -> str:
+    given = row.get("kind") or default
+    if kind := _KINDS.get(str(given).strip().lower()):
+        return kind
+    raise Rejection(f"`kind` is {shown(given)}, but must be one of {', '.join(TOPICS)}")
+
+
+def shown(value: object) -> str:
+    text = repr(value)
+    return text if len(text) <= 60 else text[:60] + "…"
+
+
+def as_text(value: object, field: str) -> str:
+    """Half of an emoji, as a cut in UTF-16 leaves, becomes U+FFFD, so offsets still hold."""
+    if isinstance(value, str):
+        return value if value.isascii() else _SURROGATES.sub("\ufffd", value)
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return str(value)
+    raise Rejection(f"`{field}` must be a string, but is {shown(value)}")
+
+
+def as_name(value: object, field: str) -> str:
+    """What identifies something, and so becomes part of a key."""
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        value = int(value)
+    name = unicodedata.normalize("NFC", as_text(value, field).strip())
+    if not 0 < len(name) <= MAX_NAME_CHARACTERS:
+        raise Rejection(f"`{field}` must have 1 to {MAX_NAME_CHARACTERS:,} characters, but has {len(name):,}")
+    if _CONTROLS.search(name):
+        raise Rejection(f"`{field}` has a tab, line break or other control character: {shown(name)}")
+    if _ROUNDED.fullmatch(name):
+        raise Rejection(f"`{field}` is {name}, a number that has lost digits; export that column as text")
+    return name
+
+
+def as_truth(value: object, field: str) -> bool:
+    truth = _TRUTHS.get(str(value).strip().lower())
+    if truth is None:
+        raise Rejection(f"`{field}` must be true or false, but is {shown(value)}")
+    return truth

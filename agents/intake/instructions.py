@@ -1,0 +1,82 @@
+"""Checks the records that tell the service what to do: watches, feedback and corrections."""
+
+import math
+from typing import Any, get_args
+
+import msgspec
+
+from agents.intake.fields import Row, as_name, as_text, as_truth, shown
+from agents.intake.urls import canonical_url
+from agents.records.corrections import AddFeed, Correction, Mute
+from agents.records.inputs import Feedback, Watch
+from stream.errors import Rejection
+
+MAX_QUERY_CHARACTERS = 10_000
+_SENTIMENTS = ("positive", "neutral", "negative")
+_ACTIONS = {action.__struct_config__.tag: action for action in get_args(Correction)}
+_NAMES = frozenset(("id", "source", "story", "into", "watch", "name", "entity", "a", "b", "url"))
+
+
+def watch_of(row: Row) -> Watch:
+    if "id" not in row or "query" not in row:
+        raise Rejection("a watch needs an `id` and a `query`; a null `query` removes it")
+    query = None if row["query"] is None else as_text(row["query"], "query").strip()
+    if query is not None and not 0 < len(query) <= MAX_QUERY_CHARACTERS:
+        raise Rejection(f"`query` must have 1 to {MAX_QUERY_CHARACTERS:,} characters, or be null")
+    return Watch(id=as_name(row["id"], "id"), query=query)
+
+
+def feedback_of(row: Row) -> Feedback:
+    fields = _checked(row)
+    value = row.get("value")
+    if row.get("label") == "sentiment":
+        fields["value"] = str(value).strip().lower()
+        if fields["value"] not in _SENTIMENTS:
+            raise Rejection(f"a sentiment's `value` is {shown(value)}, but must be {', '.join(_SENTIMENTS)}")
+    elif row.get("label") in ("relevant", "novel"):
+        fields["value"] = as_truth(value, "value")
+    else:
+        raise Rejection(f"`label` is {shown(row.get('label'))}, but must be relevant, novel or sentiment")
+    feedback: Feedback = _converted(fields, Feedback, "feedback")
+    if feedback.sentence is not None and not 0 <= feedback.sentence < 2**31:
+        raise Rejection("`sentence` must be an index, counted from 0")
+    return feedback
+
+
+def correction_of(row: Row) -> Correction:
+    name = row.get("action")
+    action = _ACTIONS.get(name) if isinstance(name, str) else None
+    if action is None:
+        raise Rejection(f"`action` is {shown(name)}, but must be one of {', '.join(_ACTIONS)}")
+    # A misspelt `id` must not turn the removal of a document into that of its whole source.
+    known = {"action", "kind", *action.__struct_fields__}
+    if unknown := [key for key, value in row.items() if key not in known and value not in (None, "")]:
+        raise Rejection(f"{name} takes {', '.join(action.__struct_fields__)}, but not {shown(unknown[0])}")
+    correction: Correction = _converted(_checked({k: v for k, v in row.items() if k in known}), action, name)
+    if isinstance(correction, AddFeed) and not ("://" in correction.url and canonical_url(correction.url)):
+        raise Rejection("a feed's `url` must start with http:// or https://")
+    if isinstance(correction, Mute) and not 0 <= (correction.hours or 0) < math.inf:
+        raise Rejection("`hours` must be 0 or more, or null for good")
+    return correction
+
+
+def _checked(row: Row) -> Row:
+    """Less its empty cells. An empty `id` is a fault, for the same reason as a misspelt one."""
+    return {key: _value(key, value) for key, value in row.items() if value != "" or key == "id"}
+
+
+def _value(key: str, value: object) -> object:
+    if key == "document" and isinstance(value, dict):
+        return _checked(value)
+    if key == "sources" and isinstance(value, list):
+        return [as_name(source, key) for source in value]
+    if key in _NAMES and value is not None:
+        return as_name(value, key)
+    return as_text(value, key) if isinstance(value, str) else value
+
+
+def _converted(fields: Row, kind: Any, what: object) -> Any:
+    try:
+        return msgspec.convert(fields, kind, strict=False)
+    except (msgspec.ValidationError, UnicodeError) as error:
+        raise Rejection(f"{what}: {str(error).replace('$.', '')}") from error

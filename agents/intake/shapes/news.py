@@ -1,0 +1,39 @@
+"""NewsAPI and JSON Feed. GDELT's and news-please's articles need only the usual field names."""
+
+import re
+
+from agents.intake.fields import Row
+from agents.intake.markup import html_to_text
+from agents.intake.urls import site_of
+from stream.errors import Rejection
+
+_CHARACTERS_LEFT = re.compile(r" ?\[\+\d+ chars\]\s*$")
+
+
+def read(row: Row) -> list[Row] | None:
+    if "publishedAt" in row and isinstance(row.get("source"), dict):
+        return _newsapi(row)
+    if row.get("status") == "error" and "code" in row and "message" in row:
+        raise Rejection(f"it is an API's error reply, not news: {row['message']}")
+    if "items" in row and "jsonfeed.org" in str(row.get("version")):
+        return [_feed_item(item, row) for item in row["items"]]
+    return None
+
+
+def _newsapi(article: Row) -> list[Row]:
+    if article.get("title") == "[Removed]":
+        return []
+    return [article | {"content": _CHARACTERS_LEFT.sub("", article.get("content") or "")}]
+
+
+def _feed_item(item: Row, feed: Row) -> Row:
+    text = item.get("content_text") or html_to_text(item.get("content_html") or "") or item.get("summary")
+    return {
+        "id": item.get("id"),
+        "source": site_of(item.get("url")) or site_of(feed.get("home_page_url")) or feed.get("title"),
+        "published_at": item.get("date_published") or item.get("date_modified"),
+        "title": item.get("title"),
+        "text": text,
+        "url": item.get("url"),
+        "lang": item.get("language") or feed.get("language"),
+    }

@@ -1,0 +1,93 @@
+"""Twitter's API v1.1 and X's API v2."""
+
+import html
+
+from agents.intake.fields import Row
+
+_EPOCH_MILLISECONDS = 1_288_834_974_657
+_FIRST_ID_WITH_A_TIME = 10**14
+_V2_FIELDS = frozenset(("edit_history_tweet_ids", "referenced_tweets", "note_tweet", "author_id"))
+_NOTICES = frozenset(
+    ("limit", "scrub_geo", "status_withheld", "user_withheld", "disconnect", "warning", "direct_message")
+)
+
+
+def read(row: Row) -> list[Row] | None:
+    if "id_str" in row and ("text" in row or "full_text" in row):
+        return _v1(row)
+    if isinstance(row.get("tweet"), dict):  # an account's archive
+        return _v1(row["tweet"])
+    if isinstance(row.get("delete"), dict):
+        deleted = row["delete"].get("status") or row["delete"]["tweet"]
+        return [{"kind": "correction", "action": "delete_post", "id": deleted.get("id_str") or deleted["id"]}]
+    if _is_v2(row):
+        return _v2(row, {}, {})
+    if "data" in row or "meta" in row:
+        return _reply(row)
+    return [] if len(row) == 1 and row.keys() <= _NOTICES else None
+
+
+def _is_v2(row: Row) -> bool:
+    return "text" in row and not _V2_FIELDS.isdisjoint(row) and not row.keys() & {"title", "kind", "headline"}
+
+
+def _reply(row: Row) -> list[Row] | None:
+    data, meta = row.get("data"), row.get("meta")
+    if "text" in row or "title" in row:
+        return None
+    if isinstance(data, dict) and "delete" in data:
+        return read(data)
+    tweets = data if isinstance(data, list) else [data] if data else []
+    from_x = row.keys() & {"includes", "matching_rules"} or (
+        isinstance(meta, dict) and "result_count" in meta
+    )
+    if not from_x and not any(
+        isinstance(t, dict) and (_is_v2(t) or t.keys() == {"id", "text"}) for t in tweets
+    ):
+        return None
+    includes = row.get("includes") or {}
+    originals, users = ({item["id"]: item for item in includes.get(name, ())} for name in ("tweets", "users"))
+    return [record for tweet in tweets for record in _v2(tweet, originals, users)]
+
+
+def _v1(tweet: Row) -> list[Row]:
+    original = tweet.get("retweeted_status") or tweet
+    user, whole = tweet.get("user") or {}, original.get("extended_tweet") or original
+    if user.get("protected") or (original.get("user") or {}).get("protected"):
+        return []
+    repost_of = None if original is tweet else original["id_str"]
+    return [_record(tweet, tweet["id_str"], user.get("screen_name"), whole, repost_of)]
+
+
+def _v2(tweet: Row, originals: Row, users: Row) -> list[Row]:
+    retweeted = next((r for r in tweet.get("referenced_tweets") or () if r["type"] == "retweeted"), None)
+    original = tweet
+    if retweeted:  # twarc puts the original in the reference itself
+        original = originals.get(retweeted["id"], retweeted if "text" in retweeted else tweet)
+    user, first_author = (t.get("author") or users.get(t.get("author_id"), {}) for t in (tweet, original))
+    if user.get("protected") or first_author.get("protected"):
+        return []
+    whole = original.get("note_tweet") or original
+    return [_record(tweet, tweet["id"], user.get("username"), whole, retweeted and retweeted["id"])]
+
+
+def _record(tweet: Row, tweet_id: str | int, handle: str | None, whole: Row, repost_of: object) -> Row:
+    entities = whole.get("entities")
+    urls = entities.get("urls") or () if isinstance(entities, dict) else ()
+    author = tweet.get("author_id")
+    return {
+        "kind": "tweet",
+        "id": tweet_id,
+        "source": f"@{handle}" if handle else author and f"x:{author}",
+        "published_at": tweet.get("created_at") or _milliseconds(str(tweet_id)),
+        "text": html.unescape(whole.get("full_text") or whole["text"]),
+        "url": f"https://x.com/{handle or 'i'}/status/{tweet_id}",
+        "lang": tweet.get("lang"),
+        "repost_of": repost_of,
+        "links": [url.get("unwound_url") or url.get("expanded_url") or url["url"] for url in urls],
+    }
+
+
+def _milliseconds(tweet_id: str) -> int | None:
+    timed = tweet_id.isdecimal() and int(tweet_id) >= _FIRST_ID_WITH_A_TIME
+    return (int(tweet_id) >> 22) + _EPOCH_MILLISECONDS if timed else None
