@@ -1,15 +1,182 @@
+"""Feeds the graph, keeps its time, and refreshes its camps as often as their size allows."""
+
+from collections.abc import Mapping
+from functools import cache
+from statistics import median_low
+
+from msgspec import structs
+
 from agents.analysis import Analysis
+from agents.polarization import camps
 from agents.polarization.config import PolarizationConfig
-from agents.records.events import Filed, Forgotten
+from agents.polarization.divides import Population, divides, populations
+from agents.polarization.graph import Graph
+from agents.polarization.network import network
+from agents.polarization.records import PolarizationReading
+from agents.polarization.shifts import Shifts
+from agents.polarization.tables import (
+    CLOCK,
+    DIPOLES,
+    FELLOWSHIPS,
+    HISTORY,
+    ONLY,
+    Clock,
+    Dipole,
+    Entry,
+    joined,
+)
+from agents.polarization.tally import FADED, decay
+from agents.records.corrections import HideEntity, MergeEntity, RejectEdge, SplitEntity
+from agents.records.documents import Document
+from agents.records.events import Corrected, Filed, Forgotten
+from agents.records.identity import DAY, stable_id
 from stream.agent import Context
+from stream.tables import Rows, V
+
+CLOCK_RECORDS = 25
+EDGES_FOR_EACH_RECORD_BETWEEN_REFRESHES = 40  # which keeps the cost of refreshes constant for a record
+PRUNE_EVERY = 500  # records
+MAX_TOPICS_OF_A_DIPOLE = 40
+MAX_HISTORIES, MAX_HISTORY_POINTS = 5_000, 120
 
 
 class PolarizationAgent(Analysis):
     def __init__(self, context: Context, config: PolarizationConfig) -> None:
         super().__init__(context)
+        self._resolution = config.graph_resolution
+        self._graph = Graph(context, config)
+        self._shifts = Shifts(context, self._graph)
+        self._clocks = context.table(CLOCK)
+        self._clock = self._clocks.get(ONLY) or Clock()
+        self._clock.half_life = self._graph.half_life
+        self._fellowships, self._dipoles = context.table(FELLOWSHIPS), context.table(DIPOLES)
+        self._history = context.table(HISTORY, MAX_HISTORIES)
 
     def filed(self, event: Filed) -> None:
-        pass
+        graph, clock, document = self._graph, self._clock, event.document
+        reading = document.readings.polarization
+        assert reading
+        if entry := graph.ledger.get(document.ref.key):
+            entry.ids = graph.registry.identify(reading.entities)
+            graph.ledger[document.ref.key] = entry
+            return
+        time = self._tick(document)
+        entry = Entry(time=time, voice=stable_id(event.voice)[:6], url=document.url, live=not event.quiet)
+        faded = document.backfill and decay(clock.now - time, graph.half_life) < FADED
+        if event.duplicate_of or event.edit or faded:
+            entry.ids = graph.registry.identify(reading.entities)
+        else:
+            entry.counted = _without(reading, set(event.boilerplate))
+        if reading.entities:
+            graph.add(document.ref, entry, {i: s.text for i, s in enumerate(document.sentences) if s.text})
+        if not event.quiet:
+            clock.heard, clock.latest = True, document.time
+        if clock.records % PRUNE_EVERY == 0:
+            graph.pairs.drop_stale(clock.now, graph.half_life)
+            graph.registry.drop_stale(clock.now, graph.half_life)
+        self._settle()
+
+    def corrected(self, event: Corrected) -> None:
+        graph, now = self._graph, self._clock.now
+        match event.correction:
+            case MergeEntity(entity=entity, into=into):
+                graph.merge(entity, into, now)
+            case SplitEntity(entity=entity, name=name):
+                graph.split(entity, name, now)
+            case HideEntity(entity=entity, hidden=hidden):
+                graph.hide(entity, hidden, now)
+            case RejectEdge(a=a, b=b, rejected=rejected):
+                graph.reject(a, b, rejected, now)
+        self._settle(at_once=True)
 
     def forgotten(self, event: Forgotten) -> None:
-        pass
+        graph = self._graph
+        graph.forget(event.what)
+        members = (member for key in self._fellowships for member in self._fellowships[key].members)
+        self._settle(at_once=bool(graph.departed) and not set(graph.departed).isdisjoint(members))
+
+    def _tick(self, document: Document) -> int:
+        """Advance the clock, and return the time at which the document counts."""
+        clock = self._clock
+        clock.records += 1
+        if not (clock.live or document.backfill):
+            clock.live, clock.recent = True, []
+        if not (clock.live and document.backfill):
+            clock.recent = [*clock.recent[1 - CLOCK_RECORDS :], document.time]
+            clock.now = median_low(clock.recent)
+        # One record from far ahead must not age everything that it touches.
+        return min(document.time, clock.now + round(self._graph.half_life))
+
+    def _settle(self, *, at_once: bool = False) -> None:
+        graph, clock = self._graph, self._clock
+        self._shifts.drop(graph.departed)
+        clock.changed |= graph.changed or bool(graph.departed)
+        graph.changed, graph.departed = False, []
+        size = len(graph.pairs.edges.rows) + len(graph.stances.rows) // 4
+        due = clock.records - clock.refreshed >= size // EDGES_FOR_EACH_RECORD_BETWEEN_REFRESHES
+        aged = abs(clock.now - clock.refreshed_at) > graph.half_life / 30
+        if at_once or (due and (clock.changed or aged or self._shifts.pending())):
+            self._refresh()
+        self._clocks[ONLY] = clock
+
+    def _refresh(self) -> None:
+        graph, clock = self._graph, self._clock
+        graph.pairs.edges.drop_faded(clock.now, graph.half_life)
+        graph.stances.drop_faded(clock.now, graph.half_life)
+        signed = network(graph.pairs.edges.summaries, graph.rules, clock.now, graph.half_life)
+        before = {key: self._fellowships[key] for key in sorted(self._fellowships)}
+        fellowships = camps.fellowships(signed, before, self._resolution)
+        dipoles = sorted(camps.dipoles(signed, fellowships), key=lambda dipole: -dipole.strength)
+
+        @cache
+        def stances(fellowship: str) -> dict[str, Population]:
+            held = (
+                found for member in fellowships[fellowship].members for found in graph.stances.held_by(member)
+            )
+            return populations(held, clock.now, graph.half_life)
+
+        for dipole in dipoles:
+            dipole.topics = divides(stances(dipole.a), stances(dipole.b))[:MAX_TOPICS_OF_A_DIPOLE]
+        holding = {f"{dipole.a}-{dipole.b}": dipole for dipole in dipoles if camps.holds(dipole)}
+        _replace(self._fellowships, fellowships)
+        _replace(self._dipoles, holding)
+        self._record(holding)
+        for alert in self._shifts.review(signed, fellowships, dipoles, clock):
+            self.alert(alert)
+        clock.refreshed, clock.refreshed_at, clock.changed, clock.heard = (
+            clock.records,
+            clock.now,
+            False,
+            False,
+        )
+
+    def _record(self, dipoles: Mapping[str, Dipole]) -> None:
+        now = self._clock.now
+        for name, dipole in dipoles.items():
+            for divide in dipole.topics:
+                points = self._history.get(key := joined(divide.topic, name), [])
+                if not points or points[-1][1:] != (divide.mu, divide.polarization):
+                    earlier = [point for point in points if point[0] // DAY < now // DAY]
+                    self._history[key] = [
+                        *earlier[1 - MAX_HISTORY_POINTS :],
+                        (now, divide.mu, divide.polarization),
+                    ]
+
+
+def _without(reading: PolarizationReading, sentences: set[int]) -> PolarizationReading:
+    return structs.replace(
+        reading,
+        attitudes=[found for found in reading.attitudes if found.sentence not in sentences],
+        ties=[found for found in reading.ties if found.sentence not in sentences],
+        stances=[found for found in reading.stances if found.sentence not in sentences],
+    )
+
+
+def _replace(rows: Rows[V], wanted: Mapping[str, V]) -> None:
+    """Writes only what differs."""
+    for key in rows:
+        if key not in wanted:
+            del rows[key]
+    for key, row in wanted.items():
+        if rows.get(key) != row:
+            rows[key] = row

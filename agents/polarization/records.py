@@ -1,5 +1,75 @@
-from msgspec import Struct
+"""What intake reads in one document. Entities are named by their place in `entities`."""
+
+from typing import NamedTuple
+
+from msgspec import Struct, field
+
+
+class Named(Struct, omit_defaults=True):
+    """An entity, with all its mentions in the document linked."""
+
+    name: str
+    type: str
+    mentions: int = 0
+    id: str | None = None  # the user's own
+    acronym: str = ""  # what the document also calls it
+    bearers: list[int] = field(default_factory=list)  # for a bare surname: those here who could be meant
+
+
+class Attitude(Struct, array_like=True):
+    holder: int
+    target: int
+    score: float
+    sentence: int
+    path_score: float  # POLAR's: the mean polarity of the lexicon's words on the dependency path
+
+
+class Tie(Struct, array_like=True):
+    """Two entities named in one list, or a person named as one of a group."""
+
+    a: int
+    b: int
+    score: float
+    sentence: int
+
+
+class Stance(Struct, array_like=True):
+    """An entity's attitude to a noun phrase."""
+
+    holder: int
+    phrase: str
+    score: float
+    sentence: int
+
+
+class Observation(NamedTuple):
+    score: float
+    sentence: int
+    holder: str | None  # a name; None for a tie
 
 
 class PolarizationReading(Struct):
-    pass
+    entities: list[Named]
+    attitudes: list[Attitude]
+    ties: list[Tie]
+    stances: list[Stance]
+
+    def sentences(self) -> set[int]:
+        """Those in which anything was found."""
+        found: list[Attitude | Tie | Stance] = [*self.attitudes, *self.ties, *self.stances]
+        return {item.sentence for item in found}
+
+    def between(self, ids: list[str]) -> dict[tuple[str, str], list[Observation]]:
+        """For each pair of ids, one observation from each sentence: an attitude, or else a tie."""
+        held = (
+            (a.holder, a.target, Observation(a.score, a.sentence, self.entities[a.holder].name))
+            for a in self.attitudes
+        )
+        tied = ((tie.a, tie.b, Observation(tie.score, tie.sentence, None)) for tie in self.ties)
+        found: dict[tuple[str, str], dict[int, Observation]] = {}
+        for i, j, observation in (*held, *tied):
+            if (a := ids[i]) != (b := ids[j]):
+                found.setdefault((a, b) if a < b else (b, a), {}).setdefault(
+                    observation.sentence, observation
+                )
+        return {pair: list(observations.values()) for pair, observations in found.items()}

@@ -1,0 +1,150 @@
+"""Fellowships by signed clustering, and the dipoles among them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from math import sqrt
+
+import igraph
+import leidenalg
+import numpy as np
+
+from agents.polarization.frustration import balance, frustration
+from agents.polarization.network import Ints, Network
+from agents.polarization.tables import Dipole, Fellowship
+from agents.records.identity import stable_id
+
+SEED = 7
+NAMESAKES = 2
+NAMESAKE_RANK = 10  # a namesake who falls below this place in the fellowship is replaced
+LEAST_NEGATIVE_EDGES = 2
+# POLAR's thresholds, and the lower ones down to which a dipole that has formed is still taken to stand.
+NEGATIVE_SHARE, BALANCE = 0.5, 0.7
+STANDING_NEGATIVE_SHARE, STANDING_BALANCE = 0.4, 0.55
+BEYOND_CHANCE = 3.0  # standard deviations
+
+
+def fellowships(graph: Network, before: Mapping[str, Fellowship], resolution: float) -> dict[str, Fellowship]:
+    """Clusters by the constant Potts model, starting from the fellowships `before`, whose ids carry over."""
+    if not graph.keys:
+        return {}
+    previous = {member: key for key, fellowship in before.items() for member in fellowship.members}
+    numbers: dict[tuple[str, bool], int] = {}
+    start = [numbers.setdefault((previous.get(e, e), e in previous), len(numbers)) for e in graph.ids]
+    partition = leidenalg.CPMVertexPartition(
+        igraph.Graph(len(graph.ids), list(zip(graph.a.tolist(), graph.b.tolist(), strict=True))),
+        initial_membership=start,
+        weights=graph.force.tolist(),
+        resolution_parameter=resolution,
+    )
+    optimiser = leidenalg.Optimiser()
+    optimiser.set_rng_seed(SEED)
+    optimiser.optimise_partition(partition, n_iterations=1)
+    membership = partition.membership
+    clusters: defaultdict[int, list[str]] = defaultdict(list)
+    for place in np.argsort(-graph.totals(graph.evidence), kind="stable").tolist():
+        clusters[membership[place]].append(graph.ids[place])
+    return _identified([members for members in clusters.values() if len(members) > 1], before, previous)
+
+
+def dipoles(graph: Network, camps: Mapping[str, Fellowship]) -> Iterator[Dipole]:
+    """Those that pass the lower thresholds; `holds` tells which pass POLAR's."""
+    keys = sorted(camps)
+    number = {member: i for i, key in enumerate(keys) for member in camps[key].members}
+    camp: Ints = np.array([number.get(entity, -1) for entity in graph.ids], np.intp)
+    low, high = np.minimum(camp[graph.a], camp[graph.b]), np.maximum(camp[graph.a], camp[graph.b])
+    signs = np.where(graph.weight < 0, -1, 1)
+    placed = np.flatnonzero(low >= 0)
+    placed = placed[np.argsort((low * len(keys) + high)[placed], kind="stable")]
+    codes, firsts, counts = np.unique((low * len(keys) + high)[placed], return_index=True, return_counts=True)
+    if not len(codes):
+        return
+    negatives = np.add.reduceat((signs[placed] < 0).astype(np.intp), firsts)
+    opposed = (negatives >= LEAST_NEGATIVE_EDGES) & (negatives >= STANDING_NEGATIVE_SHARE * counts)
+
+    def between(i: int, j: int) -> Ints:
+        at = int(np.searchsorted(codes, i * len(keys) + j))
+        found = at < len(codes) and codes[at] == i * len(keys) + j
+        return placed[firsts[at] : firsts[at] + counts[at]] if found else placed[:0]
+
+    for i, j in (divmod(code, len(keys)) for code in codes[opposed].tolist()):
+        if i == j:
+            continue
+        across = between(i, j)
+        edges = np.concatenate([between(i, i), between(j, j), across])
+        a, b = graph.a[edges], graph.b[edges]
+        nodes = np.union1d(a, b)
+        start = dict(zip(nodes.tolist(), np.where(camp[nodes] == i, 1, -1).tolist(), strict=True))
+        found = frustration(zip(a.tolist(), b.tolist(), signs[edges].tolist(), strict=True), start)
+        negative = across[signs[across] < 0]
+        if (balanced := balance(found.index, len(edges))) >= STANDING_BALANCE:
+            yield Dipole(
+                a=keys[i],
+                b=keys[j],
+                negative_share=round(len(negative) / len(across), 3),
+                balance=int(balanced * 1000 + 1e-6) / 1000,  # rounded down, so that it stays a lower bound
+                frustration=found.index,
+                exact=found.exact,
+                edges=len(edges),
+                across=len(across),
+                strength=round(float(-(graph.weight * graph.evidence)[negative].sum()), 2),
+            )
+
+
+def holds(dipole: Dipole) -> bool:
+    return dipole.negative_share >= NEGATIVE_SHARE and dipole.balance >= BALANCE
+
+
+class Triangles:
+    """Tells camps from chance. Clustering finds opposed groups even among random signs, but it cannot
+    make their triangles balanced: those with two negative edges are then no commoner than those with one.
+    """
+
+    def __init__(self, graph: Network) -> None:
+        self._places = {entity: i for i, entity in enumerate(graph.ids)}
+        self._friends = graph.matrix((graph.attitude > CLEAR_ATTITUDE).astype(np.float64))
+        self._foes = graph.matrix((graph.attitude < -CLEAR_ATTITUDE).astype(np.float64))
+        self._all = graph.matrix(np.ones(len(graph.keys)))
+        self._hostile = float(self._foes.sum() / max(1, self._foes.sum() + self._friends.sum()))
+
+    def confirm(self, members: list[str]) -> bool:
+        """Whether the friends of these entities share their foes, rather than befriend them."""
+        rows = [self._places[member] for member in members]
+        friends, foes = self._friends[rows], self._foes[rows]
+        through_friends = friends @ self._foes  # the foes of their friends
+        shared = float(through_friends.multiply(foes).sum())
+        befriended = float(through_friends.multiply(friends).sum())
+        unclear = float(through_friends.multiply(self._all[rows]).sum()) - shared - befriended
+        if shared >= LEAST_PERFECT and not befriended and not unclear:
+            return True
+        # Each triangle is met from two of its corners.
+        count, chance = (shared + befriended) / 2, self._hostile
+        spread = sqrt(count * chance * (1 - chance))
+        return spread > 0 and shared / 2 - count * chance >= BEYOND_CHANCE * spread
+
+
+CLEAR_ATTITUDE = 0.1
+LEAST_PERFECT = 4
+
+
+def _identified(
+    clusters: list[list[str]], before: Mapping[str, Fellowship], previous: Mapping[str, str]
+) -> dict[str, Fellowship]:
+    """A fellowship's id goes to the cluster that has most of it, its leading members counting most."""
+    overlaps: Counter[tuple[int, str]] = Counter()
+    ranks = {member: rank for fellowship in before.values() for rank, member in enumerate(fellowship.members)}
+    for i, members in enumerate(clusters):
+        for member in members:
+            if member in previous:
+                overlaps[i, previous[member]] += 1 + 100 // (1 + ranks[member])
+    heirs: dict[int, str] = {}
+    taken: set[str] = set()
+    for (i, key), _ in overlaps.most_common():
+        if i not in heirs and key not in taken:
+            heirs[i] = key
+            taken.add(key)
+    found = {}
+    for i, members in enumerate(clusters):
+        key = heirs.get(i) or stable_id(*members)[:8]
+        kept = [m for m in before[key].namesakes if m in members[:NAMESAKE_RANK]] if i in heirs else []
+        found[key] = Fellowship(members, list(dict.fromkeys([*kept, *members[:NAMESAKES]]))[:NAMESAKES])
+    return found

@@ -1,0 +1,217 @@
+"""Finds a document's entities, and links the mentions of each."""
+
+import re
+from bisect import bisect_right
+from collections import Counter
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from agents.parsed import Parsed, Span
+from agents.polarization import english
+from agents.polarization.names import initials_of, key_of, plural, surname_of, usual
+from agents.polarization.records import Named
+from agents.polarization.syntax import Tree
+
+MAX_NAME_WORDS = 8
+MAX_NAME_CHARACTERS = 100
+TYPES = {
+    "PERSON": "person",
+    "NORP": "group",
+    "ORG": "organization",
+    "GPE": "place",
+    "LOC": "place",
+    "FAC": "place",
+    "PRODUCT": "product",
+    "EVENT": "event",
+    "LAW": "law",
+}
+_NAME_ENDS = frozenset(("'s", "’s", "'", "’", "(", ")", '"', "“", "”", "—", "–", "--", ":", "|", "/"))
+_SEAT = re.compile(r"[A-Z](-[A-Z].*|\.?)")  # "D-Calif." and what is left of it
+
+
+@dataclass(slots=True)
+class Mention:
+    entity: int
+    start: int
+    end: int
+    head: int
+    sentence: int
+    pronoun: bool = False
+
+
+class _Name(NamedTuple):
+    text: str
+    key: str
+    type: str
+    start: int
+    end: int
+    title: str
+
+
+class Cast:
+    """The entities of one document, and their mentions in order."""
+
+    def __init__(self, parsed: Parsed, tree: Tree, given_ids: list[str] | None) -> None:
+        self._parsed, self._tree = parsed, tree
+        self._firsts = [sentence.start for sentence in parsed.sentences]
+        self._places: dict[str, int] = {}
+        self.entities: list[Named] = []
+        self.mentions: list[Mention] = []
+        self.genders: dict[int, str] = {}
+        if given_ids is None:
+            self._link([name for span in parsed.entities if (name := self._name(span))])
+        else:
+            self._take(given_ids)
+
+    def sentence_of(self, token: int) -> int:
+        return bisect_right(self._firsts, token) - 1
+
+    def _take(self, ids: list[str]) -> None:
+        for given, span in zip(ids, self._parsed.entities, strict=True):
+            name = self._parsed.quote(span)[:MAX_NAME_CHARACTERS]
+            entity = self._entity(given, name, TYPES.get(span.label.upper(), span.label.lower()))
+            named = self.entities[entity]
+            named.id, named.name = given, max(named.name, name, key=len)
+            self._mention(entity, span.start, span.end)
+
+    def _name(self, span: Span) -> _Name | None:
+        """The name in a recognised span, less its titles and what else the recogniser took in."""
+        words, start, end = self._parsed.words, span.start, span.end
+        if not (kind := TYPES.get(span.label)):
+            return None
+        while start < end and not (words[start][0].isalnum() and words[start] not in ("the", "The")):
+            start += 1
+        end = next(
+            (i for i in range(start, end) if words[i] in _NAME_ENDS and (kind == "person" or i == end - 1)),
+            end,
+        )
+        if kind == "person":
+            titles = [i for i in range(start, end - 1) if _bare(words[i]) in english.TITLES]
+            start = titles[-1] + 1 if titles else start
+        while end > start and not words[end - 1][0].isupper() and not words[end - 1].isdigit():
+            end -= 1
+        if not 0 < end - start <= MAX_NAME_WORDS:
+            return None
+        if kind == "person" and end < len(words) and _bare(words[end]) in english.SUFFIXES:
+            end += 1
+        text = " ".join(self._parsed.quote(Span(start, end)).split())
+        if _SEAT.fullmatch(text) or len(text) > MAX_NAME_CHARACTERS or _bare(text) in english.TITLES:
+            return None
+        title = _bare(words[start - 1]) if start else ""
+        if title not in english.TITLES:
+            title = ""
+        elif kind == "organization" and end - start <= 2 and words[start - 1][0].isupper():
+            kind = "person"
+        text, kind = _group(text) if kind == "group" else (usual(text), kind)
+        return _Name(text, key_of(text), kind, start, end, title)
+
+    def _link(self, names: list[_Name]) -> None:
+        persons = {name.key for name in names if name.type == "person" and " " in name.text}
+        bearers: dict[str, list[int]] = {}
+        introduced: dict[int, int] = {}
+        spelled_out: dict[str, int] = {}
+        for name in names:
+            if " " in name.text:
+                entity = self._full(name, "person" if name.key in persons else name.type)
+                if name.key not in persons:
+                    spelled_out.setdefault(_acronym(name.text), entity)
+                elif entity not in introduced:
+                    introduced[entity] = name.start
+                    bearers.setdefault(surname_of(name.key), []).append(entity)
+        first_names = {self.entities[entity].name.split()[0]: entity for entity in introduced}
+        known_before: set[str] = set()
+        for name in names:
+            surname, letters = name.key.rpartition("-")[2], name.text.replace(".", "")
+            if " " in name.text:
+                entity = self._full(name, name.type)
+            elif (family := bearers.get(surname)) and (
+                name.type != "place" or introduced[family[0]] < name.start
+            ):
+                # "President Ruiz" before any "Ana Ruiz" is someone whom readers are expected to know.
+                if name.title and name.start < introduced[family[0]]:
+                    known_before.add(surname)
+                entity = self._by_surname(name, family, surname in known_before)
+            elif name.type == "person" and name.text in first_names:
+                entity = first_names[name.text]
+            elif len(letters) > 2 and letters in spelled_out:
+                entity = spelled_out[letters]
+                self.entities[entity].acronym = letters
+            else:
+                entity = self._entity(name.key, name.text, name.type)
+                if name.title:
+                    self.entities[entity].type = name.type
+            if gender := _gender(name.title):
+                self.genders.setdefault(entity, gender)
+            self._mention(entity, name.start, name.end)
+        self._add_missed_surnames()
+
+    def _full(self, name: _Name, kind: str) -> int:
+        entity = self._entity(name.key, name.text, kind)
+        mine, theirs = initials_of(name.text), initials_of(self.entities[entity].name)
+        return (
+            self._entity(f"{name.key} {mine}", name.text, kind)
+            if mine and theirs not in ("", mine)
+            else entity
+        )
+
+    def _by_surname(self, name: _Name, family: list[int], known_before: bool) -> int:
+        if gender := _gender(name.title):
+            fitting = [entity for entity in family if self.genders.get(entity, gender) == gender]
+            if len(fitting) == 1 and not known_before:
+                return fitting[0]
+            if not fitting:
+                return self._entity(f"{name.key} {gender}", f"{name.title.title()} {name.text}", "person")
+        if len(family) == 1 and not known_before:
+            return family[0]
+        entity = self._entity(name.key, name.text, "person")
+        self.entities[entity].bearers = [] if known_before else family
+        return entity
+
+    def _add_missed_surnames(self) -> None:
+        """The recogniser passes over many a surname that the document has already introduced."""
+        words = self._parsed.words
+        uses = Counter(
+            (words[m.end - 1], m.entity) for m in self.mentions if self.entities[m.entity].type == "person"
+        )
+        surnames = {word: entity for (word, entity), _ in reversed(uses.most_common())}
+        taken = {
+            i for span in self._parsed.entities if span.label in TYPES for i in range(span.start, span.end)
+        }
+        for i in [i for i, word in enumerate(words) if word in surnames and i not in taken]:
+            if self._parsed.pos[i] == "PROPN" and _bare(words[i]) not in english.SUFFIXES:
+                self._mention(surnames[words[i]], i, i + 1)
+        self.mentions.sort(key=lambda mention: mention.start)
+
+    def _entity(self, key: str, name: str, kind: str) -> int:
+        if key not in self._places:
+            self._places[key] = len(self.entities)
+            self.entities.append(Named(name, kind))
+        return self._places[key]
+
+    def _mention(self, entity: int, start: int, end: int) -> None:
+        self.entities[entity].mentions += 1
+        self.mentions.append(
+            Mention(entity, start, end, self._tree.head_of(start, end), self.sentence_of(start))
+        )
+
+
+def _bare(word: str) -> str:
+    return word.lower().rstrip(".")
+
+
+def _gender(title: str) -> str:
+    return "male" if title in english.MALE_TITLES else "female" if title in english.FEMALE_TITLES else ""
+
+
+def _acronym(name: str) -> str:
+    return "".join(word[0] for word in name.split() if word.lower() not in english.MINOR_WORDS)
+
+
+def _group(name: str) -> tuple[str, str]:
+    """ "Greek" stands for Greece, and "Greeks" for its people."""
+    if name in english.COUNTRIES:
+        return english.COUNTRIES[name], "place"
+    members = plural(name)
+    if members.removesuffix("s") in english.COUNTRIES:
+        return members, "nationality"
+    return members, "religion" if members.lower() in english.RELIGIONS else "group"

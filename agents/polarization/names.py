@@ -1,0 +1,67 @@
+"""One spelling for each name, whoever typed it."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from agents.polarization.english import COMPANY_FORMS, NICKNAMES, SUFFIXES, SYNONYMS, TITLES
+
+_WORD = re.compile(r"[^\W_]+")
+_POSSESSIVE = re.compile(r"['’]s\b")
+_PARTY = re.compile(r"(\w+(?:an|ic|ist|ive|al)) Party")
+_ACCENTS = dict.fromkeys(range(0x300, 0x370))
+
+
+def plural(group: str) -> str:
+    """A group's adjective or singular as the name of its members."""
+    return SYNONYMS.get(group) or (group if group.endswith(("s", "ese", "sh", "ch")) else f"{group}s")
+
+
+def usual(name: str) -> str:
+    """The usual one of several names for a country or a party."""
+    if party := _PARTY.fullmatch(name):
+        return plural(party[1])
+    return SYNONYMS.get(name.replace(".", ""), name)
+
+
+@lru_cache(maxsize=50_000)
+def _parts(name: str) -> tuple[str, str]:
+    bare = _POSSESSIVE.sub("", usual(name.strip()))
+    words = _WORD.findall(unicodedata.normalize("NFKD", bare).translate(_ACCENTS).casefold())
+    if len(words) > 1 and words[0] == "the":
+        del words[0]
+    if len(words) > 1 and words[-1] in COMPANY_FORMS:
+        del words[-1]
+    initials = ""
+    if len(words) > 1 and len(words[0]) > 1:
+        initials = "".join(word for word in words[1:-1] if len(word) == 1)
+        first = NICKNAMES.get(words[0], words[0])
+        words = [first, *(word for word in words[1:-1] if len(word) > 1), words[-1]]
+    return "-".join(words) or name.strip(), initials
+
+
+def key_of(name: str) -> str:
+    """The id that an entity of this name gets.
+
+    >>> key_of("Donald J. Trump"), key_of("Donald Trump Jr."), key_of("U.S.")
+    ('donald-trump', 'donald-trump-jr', 'united-states')
+    """
+    return _parts(name)[0]
+
+
+def initials_of(name: str) -> str:
+    """The middle initials, which `key_of` leaves out."""
+    return _parts(name)[1]
+
+
+def surname_of(key: str) -> str:
+    """Empty if the key is a single word."""
+    words = [word for word in key.split("-") if word not in SUFFIXES]
+    return words[-1] if len(words) > 1 else ""
+
+
+def untitled(name: str) -> str:
+    words = name.split()
+    while len(words) > 1 and words[0].lower().rstrip(".") in TITLES:
+        del words[0]
+    return " ".join(words)

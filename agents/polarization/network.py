@@ -1,0 +1,83 @@
+"""The signed graph as arrays, at one moment."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from agents.polarization.tables import Rules, parts
+from agents.polarization.tally import Summary
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.intp]
+
+HALF_SURE = 2.0  # the evidence at which an edge counts half
+AGREEMENT_EVIDENCE = 6.0  # the most evidence that agreement about third parties is worth
+HALF_AGREED = 0.1  # the overlap at which it is worth half of that
+
+
+@dataclass(frozen=True)
+class Network:
+    """Each array has one item an edge."""
+
+    ids: list[str]  # sorted
+    keys: list[str]
+    a: Ints  # places in `ids`
+    b: Ints
+    attitude: Floats  # the mean of what was observed between the two
+    evidence: Floats
+    weight: Floats  # the attitude, drawn towards how far the two agree about third parties
+
+    @property
+    def force(self) -> Floats:
+        """The weight, less for an edge with little evidence."""
+        return self.weight * self.evidence / (self.evidence + HALF_SURE)
+
+    def matrix(self, values: Floats) -> sparse.csr_array:
+        return _symmetric(self.a, self.b, values, len(self.ids))
+
+    def totals(self, values: Floats) -> Floats:
+        """For each entity, the sum over its edges."""
+        size = len(self.ids)
+        return (np.bincount(self.a, values, size) + np.bincount(self.b, values, size)).astype(np.float64)
+
+
+def network(summaries: Mapping[str, Summary], rules: Rules, now: int, half_life: float) -> Network:
+    keys = _allowed(summaries, rules)
+    ends = list(chain.from_iterable(map(parts, keys)))
+    ids = sorted(set(ends))
+    places = {entity: i for i, entity in enumerate(ids)}
+    a, b = np.array([places[end] for end in ends], np.intp).reshape(-1, 2).T
+    columns = np.fromiter(chain.from_iterable(summaries[key] for key in keys), np.float64)
+    time, positive, positive_sum, negative, negative_sum = columns.reshape(-1, len(Summary._fields)).T
+    attitude = (positive_sum + negative_sum) / np.maximum(positive + negative, 1e-9)
+    evidence = (positive + negative) * 0.5 ** (np.maximum(now - time, 0) / half_life)
+    weight = _with_agreement(a, b, attitude, evidence, len(ids)) if keys else attitude
+    return Network(ids, keys, a, b, attitude, evidence, weight)
+
+
+def _allowed(keys: Collection[str], rules: Rules) -> list[str]:
+    hidden, rejected = set(rules.hidden), set(rules.rejected)
+    return sorted(
+        key for key in keys if key not in rejected and (not hidden or hidden.isdisjoint(parts(key)))
+    )
+
+
+def _with_agreement(a: Ints, b: Ints, attitude: Floats, evidence: Floats, size: int) -> Floats:
+    """Two who back and attack the same others are likelier allies than a few sentences can show."""
+    signed = _symmetric(a, b, attitude * evidence / (evidence + HALF_SURE), size)
+    # Everyone has a view of a hub, so sharing one says less.
+    discount = sparse.diags_array(1 / np.log2(2 + np.diff(signed.indptr)))
+    agreed = (signed @ discount @ signed)[a, b]
+    overlap = (abs(signed) @ discount @ abs(signed))[a, b]
+    worth = AGREEMENT_EVIDENCE / (overlap + HALF_AGREED)
+    blended: Floats = (evidence * attitude + worth * agreed) / np.maximum(evidence + worth * overlap, 1e-9)
+    return blended
+
+
+def _symmetric(a: Ints, b: Ints, values: Floats, size: int) -> sparse.csr_array:
+    places = (np.concatenate([a, b]), np.concatenate([b, a]))
+    return sparse.csr_array((np.concatenate([values, values]), places), shape=(size, size))

@@ -1,0 +1,205 @@
+"""Who does what to whom, read from the dependency tree."""
+
+from typing import NamedTuple
+
+from agents.parsed import Parsed
+from agents.polarization.english import FIRST_PERSON, SPEECH
+from agents.polarization.lexicon import Cue, cues, first_words
+
+MAX_DEPTH = 40
+# Steps that stay inside one party to an act: "Ruiz and Okafor", "Ruiz's office", "Ruiz, the mayor".
+SAME_PARTY = frozenset(("conj", "appos", "compound", "poss", "amod", "nmod"))
+_NEGATIONS = frozenset(("not", "n't", "n’t", "never", "no", "neither", "hardly"))
+_WITHHOLDING = frozenset(
+    ("refuse", "decline", "fail", "stop", "cease", "withdraw", "withhold", "pull", "drop")
+)
+_DESCRIBING = frozenset(("amod", "acomp", "attr", "oprd", "advmod", "dobj", "appos", "xcomp", "ccomp"))
+_NEW_CLAUSE = frozenset(("conj", "advcl", "parataxis", "dep"))
+_NAMING = frozenset(
+    ("call", "label", "brand", "describe", "dub", "deem", "consider", "portray", "view", "see")
+)
+_SELF = FIRST_PERSON | {"he", "she", "they", "it", "who", "which", "that"}
+_VERBS = ("VERB", "AUX")
+
+
+class Frame(NamedTuple):
+    """How one token acts on another, or speaks of it."""
+
+    how: str  # "act", "effect" or "quality", as for cues; "other" if a third party acts; else "none"
+    cue: int | None = None  # the token that decides it
+    score: float = 0.0
+    steps: int = 0  # from the cue to the target
+
+
+_NO_CUE, _THIRD_PARTY = Frame("none"), Frame("other")
+
+
+class Tree:
+    """One document's parse, with its cues and negations found once."""
+
+    def __init__(self, parsed: Parsed) -> None:
+        self.heads, self.deps, self.lemmas, self.pos = parsed.heads, parsed.deps, parsed.lemmas, parsed.pos
+        self.subjects = {self.heads[i]: i for i, dep in enumerate(self.deps) if dep in ("nsubj", "nsubjpass")}
+        self.negated = self._negated()
+        self.cues = self._cues(parsed.words)
+        self.described = self._described()
+        self._chains: dict[int, list[int]] = {}
+
+    def head_of(self, start: int, end: int) -> int:
+        return next((i for i in range(end - 1, start - 1, -1) if not start <= self.heads[i] < end), end - 1)
+
+    def chain(self, token: int) -> list[int]:
+        """The token and its ancestors, the root last."""
+        if (chain := self._chains.get(token)) is None:
+            chain, heads = self._chains.setdefault(token, [token]), self.heads
+            while (head := heads[token]) != token and head >= 0 and len(chain) < MAX_DEPTH:
+                chain.append(token := head)
+        return chain
+
+    def path(self, a: int, b: int) -> tuple[list[int], int, list[int]] | None:
+        """The tokens from `a` up to the lowest common ancestor, that ancestor, and those from `b` up to it."""
+        up, down = self.chain(a), self.chain(b)
+        for i, token in enumerate(up):
+            if token in down:
+                return up[:i], token, down[: down.index(token)]
+        return None
+
+    def predicate(self, token: int) -> int | None:
+        """The word whose agent the token is, in the active or the passive, or by possession."""
+        heads, deps = self.heads, self.deps
+        for part in self.chain(token):
+            dep, head = deps[part], heads[part]
+            if dep == "nsubj" or (dep == "poss" and head in self.cues and self.cues[head].role == "act"):
+                return head
+            if dep == "pobj":
+                is_source = self.lemmas[head] in ("from", "by") and heads[head] in self.cues
+                return heads[head] if deps[head] == "agent" or is_source else None
+            if dep not in SAME_PARTY:
+                break
+        return None
+
+    def frame(self, holder: int, target: int) -> Frame | None:
+        """None if `holder` is in no position to act on `target`."""
+        chain, predicate = self.chain(target), self.predicate(holder)
+        if holder in chain[1:]:  # "Ruiz, who attacked Okafor", "Ruiz, a critic of Okafor"
+            below = chain[: chain.index(holder)]
+            if self.deps[below[-1]] in ("relcl", "acl", "appos") and self.predicate(target) != below[-1]:
+                return self._descend(below, holder)
+        if predicate is None:
+            return None
+        if predicate in chain[1:]:
+            if self.subjects.get(predicate) in chain and self.subjects[predicate] in self.chain(holder):
+                return None
+            return self._descend(chain[: chain.index(predicate) + 1], holder)
+        if self._undergoes(target, predicate) and (cue := self.cues.get(predicate)) and cue.role != "quality":
+            return Frame(cue.role, predicate, self.polarity(predicate), 1)
+        return None
+
+    def judgement(self, chain: list[int]) -> Frame:
+        """What a speaker's words say of the first token in `chain`."""
+        deps = self.deps
+        for steps, token in enumerate(chain[:4]):
+            cue = self.cues.get(token)
+            if steps and cue and cue.role == "quality":
+                return Frame("quality", token, self.polarity(token), steps)
+            if (word := self.described.get(token)) is not None and self.cues[word].role == "quality":
+                return Frame("quality", word, self.polarity(word), steps)
+            if deps[token] in ("pobj", "dobj") and self.lemmas[self.heads[token]] not in _NAMING:
+                break
+            if self.pos[token] in _VERBS:
+                break
+        return _NO_CUE
+
+    def polarity(self, cue: int) -> float:
+        """Not to back someone is mildly hostile, whereas not to attack them is no attitude at all."""
+        value = self.cues[cue].polarity
+        if not self.is_negated(cue):
+            return value
+        return -0.7 * value if value > 0 else 0.0
+
+    def is_negated(self, token: int) -> bool:
+        if token in self.negated:
+            return True
+        head = self.heads[token]
+        if self.deps[token] not in ("xcomp", "dobj", "acomp", "attr", "amod", "oprd"):
+            return False
+        withheld = self.lemmas[head] in _WITHHOLDING
+        return withheld != (head in self.negated) or (self.deps[token] == "amod" and self.is_negated(head))
+
+    def _descend(self, chain: list[int], holder: int) -> Frame:
+        """Walk from the holder's predicate, the last in `chain`, down to the target."""
+        deps, found, speaking = self.deps, _NO_CUE, False
+        for steps in range(len(chain) - 1, 0, -1):
+            token, child = chain[steps], chain[steps - 1]
+            subject = self.subjects.get(token)
+            anothers = (
+                subject is not None
+                and deps[subject] == "nsubj"
+                and subject not in self.chain(holder)
+                and self.lemmas[subject] not in _SELF
+            )
+            if anothers or (subject == child and speaking):
+                if found.cue is not None:
+                    return found
+                if speaking and (judged := self.judgement(chain)).cue is not None:
+                    return judged
+                return _NO_CUE if subject == child else _THIRD_PARTY
+            if deps[child] in _NEW_CLAUSE and self.pos[child] in _VERBS and self.pos[token] in _VERBS:
+                found = _NO_CUE
+                continue
+            speaking = speaking or self.lemmas[token] in SPEECH or self.lemmas[token] in _NAMING
+            if found.cue is None:
+                word = token if token in self.cues else self.described.get(token)
+                if word is not None and (role := self.cues[word].role) != "quality":
+                    if word == token or (word not in chain and deps[child] == "prep"):
+                        found = Frame(role, word, self.polarity(word), steps)
+        return self.judgement(chain) if found.cue is None and speaking else found
+
+    def _undergoes(self, target: int, predicate: int) -> bool:
+        """As in "Okafor, attacked by Ruiz" and "Okafor drew criticism from Ruiz"."""
+        party = target
+        while (
+            self.deps[party] in SAME_PARTY and party != self.heads[predicate] and self.heads[party] != party
+        ):
+            party = self.heads[party]
+        if self.deps[predicate] in ("acl", "relcl"):
+            return self.heads[predicate] == party
+        subject = self.subjects.get(predicate)
+        governors = self.chain(predicate)[1:4]
+        return subject is None and any(self.subjects.get(verb) == party for verb in governors)
+
+    def _negated(self) -> set[int]:
+        negated = set()
+        for i in [i for i, lemma in enumerate(self.lemmas[:-1]) if lemma in _NEGATIONS]:
+            if self.lemmas[i + 1] not in ("only", "just"):
+                head = self.heads[i]
+                negated.add(self.heads[head] if self.lemmas[i + 1] == "longer" else head)
+        return negated
+
+    def _cues(self, words: list[str]) -> dict[int, Cue]:
+        lexicon, firsts, found = cues(), first_words(), {}
+        for i in [i for i, lemma in enumerate(self.lemmas) if lemma in firsts]:
+            lemma, following = self.lemmas[i], words[i + 1] if i + 1 < len(words) else ""
+            cue = lexicon.get(f"{lemma}_{following}")
+            if (
+                not cue
+                and self.pos[i] != "PROPN"
+                and (lemma not in ("back", "like", "fire", "fine") or self.pos[i] == "VERB")
+            ):
+                cue = lexicon.get(lemma)
+            if cue:
+                found[i] = cue
+        return found
+
+    def _described(self) -> dict[int, int]:
+        """For each word, a cue that describes or completes it."""
+        described = {}
+        for i in reversed(self.cues):
+            head = self.heads[i]
+            if self.deps[i] == "amod" and self.deps[head] in ("attr", "oprd"):  # "is a weak leader"
+                described[self.heads[head]] = i
+            elif self.deps[i] in _DESCRIBING:
+                described[head] = i
+            elif head >= 0 and self.lemmas[head] == "as":
+                described[self.heads[head]] = i
+        return described

@@ -1,0 +1,45 @@
+"""Sentence vectors for noun phrases."""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from agents.downloads import fetched
+
+MODEL = "Xenova/all-MiniLM-L6-v2"
+REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+WEIGHTS, TOKENIZER = "onnx/model_quantized.onnx", "tokenizer.json"
+DIMENSIONS = 384
+
+
+class Encoder:
+    def __init__(self, cache_folder: Path) -> None:
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        folder = fetched(cache_folder / f"all-MiniLM-L6-v2-{REVISION[:7]}", f"the model {MODEL}", _download)
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        self._session = onnxruntime.InferenceSession(folder / WEIGHTS, options, ["CPUExecutionProvider"])
+        self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER)).compile()
+
+    def encode(self, phrase: str) -> NDArray[np.float32]:
+        """A unit vector. One phrase at a time, since a quantized model's result depends on its batch."""
+        ids = np.array([self._tokenizer.encode(phrase, padding=None).ids], dtype=np.int64)
+        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        mean: NDArray[np.float32] = self._session.run(None, inputs)[0][0].mean(axis=0)
+        return mean / np.linalg.norm(mean)
+
+
+@cache
+def encoder(cache_folder: Path) -> Encoder:
+    return Encoder(cache_folder)
+
+
+def _download(folder: Path) -> None:
+    from huggingface_hub import hf_hub_download
+
+    for name in (WEIGHTS, TOKENIZER):
+        hf_hub_download(MODEL, name, revision=REVISION, local_dir=folder)
