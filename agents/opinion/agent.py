@@ -1,15 +1,235 @@
+"""Keeps each story's shares of sentiment, learns from feedback, and alerts when opinion shifts."""
+
+from bisect import insort
+
 from agents.analysis import Analysis
+from agents.opinion import shifts
 from agents.opinion.config import OpinionConfig
-from agents.records.events import Filed, Forgotten
+from agents.opinion.feedback import Corrections
+from agents.opinion.model import softmax
+from agents.opinion.records import SENTIMENTS, strongest
+from agents.opinion.tables import (
+    LESSONS,
+    TALLIES,
+    VERDICTS,
+    Lesson,
+    Shift,
+    Tally,
+    Verdict,
+    story_and_document,
+    verdict_key,
+)
+from agents.records.alerts import Alert, Evidence
+from agents.records.documents import Document
+from agents.records.events import FeedbackGiven, Filed, Forgotten, Merged, Removed
+from agents.records.identity import DAY, DocRef, iso_time, stable_id
 from stream.agent import Context
+
+MAX_LESSONS = 10_000
+QUOTED_CHARACTERS = 400
+QUOTED_TWEETS = 3
+LATE = DAY  # a tweet so far behind its story's latest says nothing of the present mood
+
+Said = list[tuple[int, str, str]]  # one voice's tweets in order: time, verdict key, sentiment counted
 
 
 class OpinionAgent(Analysis):
     def __init__(self, context: Context, config: OpinionConfig) -> None:
         super().__init__(context)
+        self._config, self._corrections = config, Corrections()
+        self._verdicts = context.table(VERDICTS, config.retain_tweets, self._expire)
+        self._tallies = context.table(TALLIES, config.retain_stories, lambda story, _: self._drop(story))
+        self._lessons = context.table(LESSONS, MAX_LESSONS, lambda _, old: self._corrections.remove(old))
+        # By story, then by voice. Reposts are under None.
+        self._said: dict[str, dict[str | None, Said]] = {}
+        for key, verdict in self._verdicts.scan():
+            self._index(key, verdict)
+        for _, lesson in self._lessons.scan():
+            self._corrections.add(lesson)
 
     def filed(self, event: Filed) -> None:
-        pass
+        document, story = event.document, event.story.id
+        key = verdict_key(story, document.ref.key)
+        sentiment, score = self._judge(document)
+        verdict = self._verdicts.get(key) or Verdict(
+            sentiment=sentiment,
+            score=score,
+            counted=sentiment,
+            time=document.time,
+            voice=None if event.duplicate_of or document.repost_of else stable_id(event.voice)[:10],
+        )
+        verdict.sentiment, verdict.score = sentiment, score
+        if verdict.voice:
+            verdict.text, verdict.url = document.sentences[0].text[:QUOTED_CHARACTERS], document.url
+        if key in self._verdicts:
+            self._verdicts[key] = verdict
+        elif not event.edit or event.refiled:
+            tally = self._tallies.get(story) or Tally()
+            self._count(tally, key, verdict)
+            self._follow(tally, verdict, event)
+
+    def feedback_given(self, event: FeedbackGiven) -> None:
+        document, label = event.document, str(event.feedback.value)
+        if not document or label not in SENTIMENTS:
+            return
+        self._unlearn(document.ref.key)
+        lesson = Lesson(label=label, features=[], steps=[])
+        if reading := document.readings.opinion:
+            lesson = self._corrections.lesson(
+                reading.logits, document.sentences[0].text, document.lang, label
+            )
+        self._corrections.add(lesson)
+        self._lessons[document.ref.key] = lesson
+        key = verdict_key(event.story, document.ref.key)
+        if verdict := self._verdicts.get(key):
+            tally = self._tallies[event.story]
+            self._unindex(key, verdict, tally)
+            tally.reach[verdict.counted] -= 1
+            tally.reposts -= verdict.voice is None
+            verdict.sentiment, verdict.counted, verdict.score = label, label, 1.0
+            self._count(tally, key, verdict)
+            self._refresh(tally, event.story, verdict.voice)
+
+    def removed(self, event: Removed) -> None:
+        self._retract(verdict_key(event.story, event.document.key))
+
+    def merged(self, event: Merged) -> None:
+        self._tallies.pop(event.story, None)
+        self._drop(event.story)
 
     def forgotten(self, event: Forgotten) -> None:
-        pass
+        what = event.what
+        if event.story is not None and what.id is not None:
+            document = DocRef(what.source, what.id).key
+            verdicts, lessons = [verdict_key(event.story, document)], [document]
+        else:
+            verdicts = [key for key in self._verdicts if what.covers(_document_of(key))]
+            lessons = [key for key in self._lessons if what.covers(DocRef.from_key(key))]
+        for key in verdicts:
+            self._retract(key)
+        for key in lessons:
+            self._unlearn(key)
+
+    def _judge(self, document: Document) -> tuple[str, float]:
+        if lesson := self._lessons.get(document.ref.key):
+            return lesson.label, 1.0
+        assert document.readings.opinion
+        text = document.sentences[0].text
+        logits = self._corrections.corrected(document.readings.opinion.logits, text, document.lang)
+        return strongest(logits), round(max(softmax(logits)), 3)
+
+    def _unlearn(self, document: str) -> None:
+        if lesson := self._lessons.pop(document, None):
+            self._corrections.remove(lesson)
+
+    def _count(self, tally: Tally, key: str, verdict: Verdict) -> None:
+        tally.reach[verdict.counted] += 1
+        tally.reposts += verdict.voice is None
+        self._index(key, verdict, tally)
+        self._tallies[story_and_document(key)[0]] = tally
+        self._verdicts[key] = verdict
+
+    def _retract(self, key: str) -> None:
+        if verdict := self._verdicts.pop(key, None):
+            story, _ = story_and_document(key)
+            tally = self._tallies[story]
+            tally.reach[verdict.counted] -= 1
+            tally.reposts -= verdict.voice is None
+            self._unindex(key, verdict, tally)
+            self._refresh(tally, story, verdict.voice)
+
+    def _refresh(self, tally: Tally, story: str, voice: str | None) -> None:
+        """Save a tally after one of a voice's tweets was relabelled or taken out."""
+        if voice is not None and voice in tally.recent:
+            if said := self._said.get(story, {}).get(voice):
+                tally.recent[voice] = said[-1][2]
+            else:
+                del tally.recent[voice]
+        if any(tally.reach.values()):
+            self._tallies[story] = tally
+        else:
+            del self._tallies[story]
+
+    def _expire(self, key: str, verdict: Verdict) -> None:
+        """Counts are all-time, so they keep the tweet, unless an earlier one now speaks for its voice."""
+        story, _ = story_and_document(key)
+        said = self._said[story][verdict.voice]
+        if verdict.voice and len(said) > 1 and said[-1][1] == key:
+            tally = self._tallies[story]
+            self._unindex(key, verdict, tally)
+            self._tallies[story] = tally
+        else:
+            self._unindex(key, verdict)
+
+    def _drop(self, story: str) -> None:
+        for said in self._said.pop(story, {}).values():
+            for _, key, _ in said:
+                del self._verdicts[key]
+
+    def _index(self, key: str, verdict: Verdict, tally: Tally | None = None) -> None:
+        said = self._said.setdefault(story_and_document(key)[0], {}).setdefault(verdict.voice, [])
+        before = said[-1:]
+        insort(said, (verdict.time, key, verdict.counted))
+        if tally and verdict.voice:
+            _change_vote(tally, before, said[-1:])
+
+    def _unindex(self, key: str, verdict: Verdict, tally: Tally | None = None) -> None:
+        story, _ = story_and_document(key)
+        said = self._said[story][verdict.voice]
+        before = said[-1:]
+        said.remove((verdict.time, key, verdict.counted))
+        if tally and verdict.voice:
+            _change_vote(tally, before, said[-1:])
+        if not said:
+            del self._said[story][verdict.voice]
+        if not self._said[story]:
+            del self._said[story]
+
+    def _follow(self, tally: Tally, verdict: Verdict, event: Filed) -> None:
+        if verdict.voice is None or verdict.time < tally.latest - LATE:
+            return
+        if event.quiet and verdict.time < tally.latest:
+            return
+        tally.latest = max(tally.latest, verdict.time)
+        window = self._config.opinion_window
+        shifts.hear(tally, verdict.voice, verdict.counted, window)
+        if shift := shifts.find_shift(tally, window, self._config.opinion_min_shift):
+            if not event.quiet:
+                self.alert(self._alert(tally, shift, event))
+            shifts.start_anew(tally, shift)
+        self._tallies[event.story.id] = tally
+
+    def _alert(self, tally: Tally, shift: Shift, event: Filed) -> Alert:
+        story, said = event.story, self._said[event.story.id]
+        keys = [said[voice][-1][1] for voice in tally.recent if voice in said]
+        agreeing = [(key, v) for key in keys if (v := self._verdicts[key]).sentiment == shift.towards]
+        clearest = sorted(agreeing, key=lambda pair: -pair[1].score)[:QUOTED_TWEETS]
+        was, now = shift.before[shift.towards], shift.after[shift.towards]
+        return Alert(
+            id=stable_id("opinion", story.id, event.document.ref.key),
+            kind="opinion",
+            at=iso_time(event.document.time),
+            score=round(shifts.distance(shift.before, shift.after), 3),
+            title=f"{shift.towards.capitalize()} voices rose from {was:.0%} to {now:.0%}: {story.title}",
+            story=story.id,
+            evidence=[Evidence(text=v.text, document=_document_of(key), url=v.url) for key, v in clearest],
+            cites=[story.title_from] if story.title_from else [],
+            detail={
+                "towards": shift.towards,
+                "before": shift.before,
+                "after": shift.after,
+                "voices": sum(tally.voices.values()),
+                "reach": sum(tally.reach.values()),
+            },
+        )
+
+
+def _document_of(key: str) -> DocRef:
+    return DocRef.from_key(story_and_document(key)[1])
+
+
+def _change_vote(tally: Tally, before: Said, after: Said) -> None:
+    for _, _, sentiment in before:
+        tally.voices[sentiment] -= 1
+    for _, _, sentiment in after:
+        tally.voices[sentiment] += 1

@@ -1,5 +1,13 @@
+from collections.abc import Sequence
+
 from msgspec import Struct
+
+SENTIMENTS = ("negative", "neutral", "positive")
 
 
 class OpinionReading(Struct):
-    pass
+    logits: list[float]  # the model's, in the order of `SENTIMENTS`, before any feedback
+
+
+def strongest(logits: Sequence[float]) -> str:
+    return SENTIMENTS[logits.index(max(logits))]

@@ -1,11 +1,29 @@
 from collections.abc import Iterator
 
-from agents.records.events import Event, Route
+from msgspec import structs
+
+from agents.records.documents import Document, Readings, Sentence
+from agents.records.events import Event, FeedbackGiven, Filed, Merged, Removed, Route
 from stream.topics import Topic
 
 
 def select(event: Event) -> Iterator[tuple[str | None, Event]]:
-    yield from ()
+    match event:
+        case Filed() if event.document.readings.opinion:
+            document = _cut(event.document)
+            yield event.story.id, structs.replace(event, document=document, idf={}, topic=None, watches=[])
+        case Removed() | Merged():
+            yield event.story, event
+        case FeedbackGiven(document=Document() as document) if event.feedback.label == "sentiment":
+            if document.kind == "tweet":
+                # Every partition learns, so that a tweet is judged alike whichever story it is in.
+                yield None, structs.replace(event, document=_cut(document))
+
+
+def _cut(document: Document) -> Document:
+    text = " ".join(sentence.text for sentence in document.sentences)
+    readings = Readings(opinion=document.readings.opinion)
+    return structs.replace(document, title=None, sentences=[Sentence(text)], links=[], readings=readings)
 
 
 ROUTE = Route(Topic("opinion", Event), select)

@@ -1,0 +1,1 @@
+"""The opinion workbench: text classification on any topic, after the Turkish paper."""

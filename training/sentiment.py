@@ -1,0 +1,41 @@
+"""Builds the shipped sentiment models: python -m training.sentiment DATA"""
+
+import sys
+import zlib
+from importlib.resources import files
+from pathlib import Path
+
+from agents.opinion import sentiment
+from agents.opinion.fitting import fit
+from agents.opinion.words import words
+from benchmarks.common import read_rows
+
+MODELS = Path(sentiment.__file__).parent / "models"
+
+
+def vader_valences() -> dict[str, float]:
+    lines = (files("vaderSentiment") / "vader_lexicon.txt").read_text("utf-8").splitlines()
+    entries = [(words(entry, "en"), float(mean)) for entry, mean, *_ in (line.split("\t") for line in lines)]
+    # An emoticon that tokenising breaks up would lend its valence to a bare colon or letter.
+    return {
+        tokens[0]: valence
+        for (tokens, valence), line in zip(entries, lines, strict=True)
+        if tokens == [line.split("\t")[0].lower().replace("'", "")]
+    }
+
+
+def main(data: Path) -> None:
+    for lang, name, valences in (("en", "semeval_sentiment", vader_valences()), ("tr", "tr_movie", {})):
+        # A fifth of each set is kept for scoring.
+        rows = [
+            row
+            for row in read_rows(next((data / name).glob("items.*")))
+            if zlib.crc32(row["id"].encode()) % 5
+        ]
+        model = fit([row["text"] for row in rows], [row["label"] for row in rows], lang, valences=valences)
+        model.save(MODELS / f"{lang}.json.gz")
+        print(f"{lang}: {len(rows):,} texts, {len(model.features):,} features")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
