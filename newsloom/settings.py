@@ -15,6 +15,7 @@ from platformdirs import user_config_path, user_data_path
 
 from agents.config import Config
 from agents.setting import setting
+from newsloom.feeds.config import FeedsConfig
 from newsloom.web.config import WebConfig
 from stream.errors import UserError
 
@@ -23,7 +24,7 @@ FILE_VARIABLE = "NEWSLOOM_SETTINGS"
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings(WebConfig, Config):
+class Settings(WebConfig, FeedsConfig, Config):
     kafka: str = setting("127.0.0.1:9092", "Kafka's HOST:PORT; several are separated by commas")
     redis: str = setting("redis://127.0.0.1:6380/0", "Redis's URL; rediss:// for TLS")
     http: str = setting("127.0.0.1:8600", "The HOST:PORT of the API and dashboard")

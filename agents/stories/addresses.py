@@ -16,7 +16,7 @@ _SECTION = re.compile(r"\s+[-–—|>»:]\s.*|:\s.*|\s*\(.*")
 _SECOND_LEVELS = frozenset(("ac", "co", "com", "edu", "gen", "go", "gov", "ne", "net", "or", "org"))
 # Sites that carry the pages of many publishers, so that their name says nothing of whose a page is.
 _SHARED_SITES = frozenset(
-    "aol apple archive bit blogspot bsky cbslocal example facebook feedburner flipboard github google "  # noqa: SIM905
+    "aol apple archive bit blogspot bsky cbslocal example facebook feedburner flipboard github google "
     "medium msn reddit substack t tumblr twitter wordpress x yahoo youtube".split()
 )
 

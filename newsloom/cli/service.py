@@ -133,7 +133,8 @@ def _caught_up(engine: "Engine", seconds: float) -> "Status":
 def _show_status(found: "Status") -> None:
     workers = ", ".join(f"{worker.pid} on {worker.host}" for worker in found.workers) or "none"
     show(
-        f"{found.accepted:,} accepted, {found.rejected:,} rejected, {found.lag:,} waiting.\nWorkers: {workers}",
+        f"{found.accepted:,} accepted, {found.rejected:,} rejected, {found.lag:,} waiting.",
+        f"Workers: {workers}",
         table(
             ["Agent", "Waiting", "Processed", "Rejected", "CPU seconds"],
             [(a.name, a.lag, a.processed, a.rejected, a.cpu_seconds) for a in found.agents],

@@ -38,7 +38,7 @@ class RedisStore:
             raise Unavailable(f"Redis at {address} refused the password in NEWSLOOM_REDIS.") from error
         except redis.OutOfMemoryError as error:
             raise Unavailable(
-                f"Redis at {address} is out of memory. Nothing is lost: raise its maxmemory, and work resumes."
+                f"Redis at {address} is out of memory. Nothing is lost: give it more, and work resumes."
             ) from error
         except (redis.ConnectionError, redis.TimeoutError) as error:
             advice = ADVICE.format("NEWSLOOM_REDIS")

@@ -106,8 +106,8 @@ class Worker:
 
     def report_expired(self, place: Place, first: int, end: int) -> None:
         message = (
-            f"Kafka's retention removed offsets {first:,} to {end - 1:,} of {place[0]}, partition {place[1]}, "
-            "before this state could be built from them. The state lacks those records."
+            f"Kafka's retention removed offsets {first:,} to {end - 1:,} of {place[0]}, "
+            f"partition {place[1]}, before they were read. The state lacks those records."
         )
         log.warning(message)
         RedisNotes(self._store, LOSSES)[f"{place[0]}:{place[1]}"] = message
