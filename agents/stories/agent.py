@@ -87,6 +87,7 @@ class StoriesAgent(Agent[Accepted]):
         elif (survivor := self._find(correction.into)) is None:
             self._wait(_for_story(room.catalog.resolve(correction.into)), correction)
         elif survivor.id != story.id:
+            survivor.pinned = True
             room.merge(story, survivor)
 
     def _move(self, move: Move) -> None:
@@ -97,7 +98,7 @@ class StoriesAgent(Agent[Accepted]):
         target = room.story_for(self._destination(move), room.archive[key].document)
         if target.id != room.archive.cards[key].story:
             target.pinned = True
-            room.move(key, target)
+            room.move([key], target)
             self._release(target.id)
 
     def _destination(self, move: Move) -> str:

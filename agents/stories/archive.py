@@ -45,8 +45,8 @@ class Archive:
         for page in range(last, first - 1, -1):
             yield from self._members.get(page_key(story, page), [])[::-1]
 
-    def put(self, row: Retained, marks: list[int] | None = None) -> None:
-        """Add a document or change it. It keeps its marks unless others are given."""
+    def put(self, row: Retained, marks: list[int] | None = None, keys: list[int] | None = None) -> None:
+        """Add a document or change it. It keeps its marks and keys unless others are given."""
         document, key = row.document, row.document.ref.key
         before = self.cards.get(key)
         if before:
@@ -62,6 +62,8 @@ class Archive:
             version=version_of(document),
             subject=fingerprint(row.subject or ""),
             marks=before.marks if before and marks is None else list(dict.fromkeys(marks or ())),
+            keys=before.keys if before and keys is None else keys or [],
+            dated=document.dated,
             copy=row.duplicate_of is not None,
             backfill=document.backfill,
         )

@@ -41,7 +41,9 @@ class Clusters:
         found = [story for story in found if story != besides]
         if not found:
             return []
-        odds = scores(self.model, query, [index.profiles[story] for story in found], frequencies)
+        odds = scores(
+            self.model, query, [index.profiles[story] for story in found], frequencies, bool(besides)
+        )
         return sorted(zip(odds, found, strict=True), reverse=True)
 
     def grow(self, story: Story, addition: Profile) -> None:

@@ -8,13 +8,17 @@ from agents.records.documents import Document
 from agents.records.identity import DocRef, stable_id
 from agents.stories.archive import version_of
 from agents.stories.boilerplate import boilerplate_of, scoped_sentences
-from agents.stories.copies import marks_of, original_of, page_marks
+from agents.stories.copies import original_of, page_marks
 from agents.stories.headlines import headline_of
 from agents.stories.newsroom import Newsroom
 from agents.stories.profile import Profile, profile_of, reading_of
+from agents.stories.matching import scores
+from agents.stories.splitting import MIN_PART, parts_of
 from agents.stories.tables import Kind, Retained, Story
 
 LINKING_TWEETS = 20  # that a new article looks at
+REVIEW_GROWTH, REVIEWED, COMPARED = 1.3, 60, 10
+SPLIT_ODDS = -2.5
 RIVAL_ODDS = -2.0  # a second story that fits a document this well may be the same story as the first
 
 
@@ -51,6 +55,7 @@ class Filing:
                 story = self._merge_twin(story)
             if document.kind == "article" and (story.backfill or not document.backfill):
                 self._gather_tweets(story, document)
+                self._review(story)
 
     def edit(self, document: Document) -> None:
         """A document that is retained: it keeps its story and its date, and counts once."""
@@ -74,7 +79,7 @@ class Filing:
             room.add(row, story, profile)
         else:
             row.story, row.subject = story.id, document.subject or before.subject
-            room.archive.put(row, marks_of(row))
+            room.store(row, profile)
             if room.shapes(row, story):
                 if profile and story.articles + story.tweets * (story.kind == "tweet") == 1:
                     room.clusters.remove(story.id)
@@ -130,6 +135,31 @@ class Filing:
                 room.merge(ended, story)
         return story
 
+    def _review(self, story: Story) -> None:
+        """Each time a story has grown by a part of its size, split off any second event."""
+        room, cards = self._room, self._room.archive.cards
+        if story.pinned or story.articles < max(2 * MIN_PART, story.reviewed * REVIEW_GROWTH):
+            return
+        story.reviewed = story.articles
+        room.catalog.save(story)
+        members = room.archive.members(story.id)
+        keys = list(islice((key for key in members if cards[key].keys and not cards[key].copy), REVIEWED))[
+            ::-1
+        ]
+        parts = parts_of([cards[key] for key in keys])
+        if parts is None:
+            return
+        staying, leaving = ([keys[i] for i in part] for part in parts)
+        a, b = (room.profile_of(part[:: len(part) // COMPARED + 1]) for part in (staying, leaving))
+        if scores(room.clusters.model, b, [a], room.corpus.frequencies["article"], True)[0] < SPLIT_ODDS:
+            name = stable_id("split", story.id, leaving[0])
+            links = page_marks([room.archive[key].document.url for key in leaving], "link")
+            tweets = [key for link in links for key in room.archive.marked(link)]
+            leaving += [key for key in tweets if cards[key].story == story.id and not cards[key].copy]
+            room.move(leaving, room.story_for(name, room.archive[leaving[0]].document))
+            story.reviewed = story.articles
+            room.catalog.save(story)
+
     def _gather_tweets(self, story: Story, article: Document) -> None:
         """Tweets often come first. Their stories end in that of the article they link to or speak of."""
         room = self._room
@@ -152,5 +182,5 @@ class Filing:
         room = self._room
         profile = room.clusters.profile(story)
         ranked = room.clusters.ranked(profile, among, besides=story.id) if profile else []
-        found = (room.catalog.get(name) for odds, name in ranked if odds > room.clusters.model.merge_margin)
+        found = (room.catalog.get(name) for odds, name in ranked if odds > 0)
         return [twin for twin in found if twin and not twin.pinned]

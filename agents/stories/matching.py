@@ -30,6 +30,12 @@ FEATURES = (
     "names_found",
     "names_recalled",
     "shared",
+    "core_missed",
+    "core_added",
+    "lead_found",
+    "lead_recalled",
+    "top_missed",
+    "top_added",
     "near",
     "gap",
     "age",
@@ -50,7 +56,7 @@ class Weights(msgspec.Struct):
 class Model(msgspec.Struct):
     full: Weights
     brief: Weights
-    merge_margin: float  # the score at which two stories are one
+    merge: Weights
 
 
 @cache
@@ -62,11 +68,13 @@ def is_brief(query: Profile, story: Profile) -> bool:
     return min(_length(query), _length(story)) < BRIEF_TERMS
 
 
-def scores(model: Model, query: Profile, stories: Sequence[Profile], frequencies: Frequencies) -> list[float]:
+def scores(
+    model: Model, query: Profile, stories: Sequence[Profile], frequencies: Frequencies, merging: bool
+) -> list[float]:
     """The log odds for each story."""
     results = []
     for story, row in zip(stories, features(query, stories, frequencies).tolist(), strict=True):
-        weights = model.brief if is_brief(query, story) else model.full
+        weights = model.brief if is_brief(query, story) else model.merge if merging else model.full
         results.append(
             weights.bias + sum(weights.features.get(n, 0) * v for n, v in zip(FEATURES, row, strict=True))
         )
@@ -96,6 +104,13 @@ def features(query: Profile, stories: Sequence[Profile], frequencies: Frequencie
         (holders + query.weights[HOLDERS, places[shared]]) / (frequencies.of(terms[shared]) + 1), 1
     )
     own *= holders / sizes[owner]
+    everyone = np.repeat(np.arange(len(stories)), [len(story.terms) for story in stories])
+    core = (theirs[BODY] / theirs_norm[BODY, everyone]) ** 2 * (weights[HOLDERS] - 1) / sizes[everyone]
+    query_core = ours[BODY] ** 2 * (query.weights[HOLDERS] - 1) / query.size
+    tm = theirs[NAMES] / theirs_norm[NAMES, everyone]
+    tm[shared] *= 1 - query.weights[HOLDERS, places[shared]] / query.size
+    qm = np.tile(ours[NAMES], (len(stories), 1))
+    qm[owner, places[shared]] *= 1 - holders / sizes[owner]
     products = np.array(
         (
             a[BODY] * b[BODY],
@@ -108,6 +123,10 @@ def features(query: Profile, stories: Sequence[Profile], frequencies: Frequencie
             a[NAMES] * a[NAMES],
             b[NAMES] * b[NAMES],
             np.ones(len(shared)),
+            core[shared] * query.weights[HOLDERS, places[shared]] / query.size,
+            query_core[places[shared]] * holders / sizes[owner],
+            a[LEAD] * a[LEAD],
+            b[LEAD] * b[LEAD],
         )
     )
     sums = products @ (owner[:, None] == np.arange(len(stories)))
@@ -120,6 +139,12 @@ def features(query: Profile, stories: Sequence[Profile], frequencies: Frequencie
             *np.log1p(sums[5:7]),
             *sums[7:9],
             np.log1p(sums[9]),
+            np.add.reduceat(core, starts) - sums[10],
+            query_core.sum() - sums[11],
+            sums[12],
+            sums[13],
+            np.maximum.reduceat(tm, starts),
+            qm.max(axis=1),
             np.exp(-gap * gap / 18),  # a Gaussian with a deviation of three days
             np.log1p(gap),
             np.log1p(age),

@@ -1,5 +1,6 @@
 """Puts documents into stories, takes them out and merges stories, and tells the analyses of each change."""
 
+from functools import reduce
 from itertools import islice
 
 import numpy as np
@@ -17,6 +18,7 @@ from agents.stories.copies import copy_mark, marks_of
 from agents.stories.corpus import Corpus
 from agents.stories.fingerprints import term_ids
 from agents.stories.headlines import headline_of, retitle
+from agents.stories.index import STORY_KEYS
 from agents.stories.matching import Model
 from agents.stories.profile import Profile, profile_of
 from agents.stories.tables import WATCHES, Headline, Retained, Story
@@ -72,7 +74,13 @@ class Newsroom:
             self.retitle(story, [headline_of(row)])
         self.catalog.save(story)
         row.story, row.subject = story.id, document.subject or story.subject
-        self.archive.put(row, marks_of(row))
+        self.store(row, profile)
+
+    def store(self, row: Retained, profile: Profile | None) -> None:
+        keys = None
+        if profile and row.document.kind == "article":
+            keys = profile.keys(STORY_KEYS, self.corpus.frequencies["article"])
+        self.archive.put(row, marks_of(row), keys)
 
     def shapes(self, row: Retained, story: Story) -> bool:
         """Copies, tweets among articles and backfill among live news do not move a story's centre."""
@@ -133,23 +141,28 @@ class Newsroom:
             self.archive.put(row)
             self.announce(row, survivor, refiled=True)
 
-    def move(self, key: str, target: Story) -> None:
-        """Its copies go with it. A copy that is moved alone becomes a document in its own right."""
-        origin = self.archive.cards[key].story
-        copies = [
-            copy for copy in self.copies_of(DocRef.from_key(key)) if self.archive.cards[copy].story == origin
-        ]
-        rows = [self.archive[moved] for moved in (key, *copies)]
+    def move(self, keys: list[str], target: Story) -> None:
+        """Move documents of one story, with their copies. A copy moved alone stands in its own right."""
+        cards = self.archive.cards
+        origin = cards[keys[0]].story
+        copies = [c for key in keys for c in self.copies_of(DocRef.from_key(key)) if cards[c].story == origin]
+        rows = [self.archive[key] for key in dict.fromkeys(keys + copies)]
         story = self.catalog.get(origin)
-        for row in rows:
+        for i, row in enumerate(rows):
             if story:
                 self.catalog.count(story, row, -1)
-            moved = structs.replace(row, duplicate_of=None if row is rows[0] else row.duplicate_of)
+            alone = i < len(keys) and row.document.ref.key not in copies
+            moved = structs.replace(row, duplicate_of=None if alone else row.duplicate_of)
             self.tell(Removed(row.document.ref, origin))
             self.add(moved, target)
             self.announce(moved, target, refiled=True)
         if story:
             self.mend(story, rows)
+
+    def profile_of(self, keys: list[str]) -> Profile:
+        """Of these retained articles together."""
+        profiles = (self._profile(self.archive[key]) for key in keys)
+        return reduce(lambda a, b: a.plus(b, self.corpus.frequencies["article"]), profiles)
 
     def copies_of(self, original: DocRef) -> list[str]:
         return list(self.archive.marked(copy_mark(original)))[::-1]
@@ -182,10 +195,10 @@ class Newsroom:
         for row in rows:
             self.clusters.grow(story, self._profile(row))
         self.retitle(story, [headline_of(row) for row in rows])
-        if len(rows) == len(keys) == story.articles + story.reprints + story.tweets:
-            story.first, story.last, story.dated = rows[0].document.time, rows[0].document.time, False
-            for row in rows:
-                cover(story, row.document.time, row.document.time, row.document.dated)
+        if len(keys) == story.articles + story.reprints + story.tweets:
+            times = [cards[key].time for key in keys if cards[key].dated]
+            story.dated, times = bool(times), times or [cards[key].time for key in keys]
+            story.first, story.last = min(times), max(times)
 
     def _profile(self, row: Retained) -> Profile:
         return profile_of(row.document, row.boilerplate).trimmed(self.corpus.frequencies[row.document.kind])

@@ -37,6 +37,8 @@ class Card(Struct, kw_only=True, omit_defaults=True, gc=False):
     version: int  # a fingerprint of its title and text
     subject: int  # a fingerprint of `Retained.subject`
     marks: list[int]  # fingerprints by which it is found: see `copies.py`
+    keys: list[int] = field(default_factory=list)  # an article's most telling terms
+    dated: bool = True
     copy: bool = False
     backfill: bool = False
 
@@ -74,7 +76,8 @@ class Story(Struct, kw_only=True, omit_defaults=True):
     sources: dict[str, Outlet] = field(default_factory=dict)  # of `articles`
     unsourced: int = 0  # articles of unknown source, each a voice of its own
     voices: int = 0
-    pinned: bool = False  # a user chose its documents, so it never merges by itself
+    reviewed: int = 0  # its articles when it was last searched for a second event
+    pinned: bool = False  # a user chose its documents, so it never merges or splits by itself
     closed: bool = False  # it began with a pinned document, so clustering adds no article to it
     backfill: bool = False  # it has no live document
 
