@@ -1,15 +1,152 @@
+"""Scores each article, keeps each source's running statistics, and says when its writing shifts."""
+
+from bisect import insort
+
 from agents.analysis import Analysis
+from agents.credibility import orientation, running
+from agents.credibility.balance import balance_of
 from agents.credibility.config import CredibilityConfig
+from agents.credibility.drift import Shift, find_shift
+from agents.credibility.factors import CAVEAT, FACTORS, Factor, Judged, class_counts, factors_of, judged, tag
+from agents.credibility.records import OPINION_FROM, CredibilityReading
+from agents.credibility.tables import ARTICLES, PHRASES, SOURCES, Recent, Running, Scored, Source
+from agents.credibility.wires import is_reprint
+from agents.records.alerts import Alert, Evidence
 from agents.records.events import Filed, Forgotten
+from agents.records.identity import UNKNOWN_SOURCE, DocRef, iso_time, stable_id
 from stream.agent import Context
+
+WATCHED: dict[Factor, str] = {"opinion": "opinionated", "bias": "loaded"}
+CHECK_EVERY = 3  # articles
 
 
 class CredibilityAgent(Analysis):
     def __init__(self, context: Context, config: CredibilityConfig) -> None:
         super().__init__(context)
+        self._config = config
+        self._articles = context.table(ARTICLES, config.retain_articles)
+        self._sources = context.table(SOURCES, config.retain_sources)
+        self._phrases = context.table(PHRASES, config.credibility_phrases, self._drop_phrase)
+        self._counts = {int(key): hits for key, hits in self._phrases.scan()}
 
     def filed(self, event: Filed) -> None:
-        pass
+        document, reading = event.document, event.document.readings.credibility
+        sentences = judged(reading, event.boilerplate) if reading else []
+        original = not event.edit and event.duplicate_of is None
+        if original:
+            self._learn(sentences)
+        scored = self._score(event, reading, sentences) if reading and sentences else None
+        if scored:
+            self._articles[document.ref.key] = scored
+        elif document.ref.key in self._articles:
+            del self._articles[document.ref.key]
+        if event.edit:
+            return
+
+        source = self._sources.get(document.ref.source) or Source(first=document.time, last=document.time)
+        source.first, source.last = min(source.first, document.time), max(source.last, document.time)
+        source.enough = self._config.credibility_min_articles
+        source.articles += original
+        source.duplicates += not original
+        if original and scored and scored.wire_copy:
+            source.wire_copy += 1
+        elif original and scored:
+            self._measure(source, scored, sentences)
+            if source.measured % CHECK_EVERY == 0 and document.ref.source != UNKNOWN_SOURCE:
+                self._watch(source, event)
+        self._sources[document.ref.source] = source
 
     def forgotten(self, event: Forgotten) -> None:
-        pass
+        """One article stays in its source's sums, which do not name it."""
+        what = event.what
+        if what.id is None:
+            self._sources.pop(what.source, None)
+            keys = [key for key in self._articles if what.covers(DocRef.from_key(key))]
+        else:
+            keys = [DocRef(what.source, what.id).key]
+        for key in keys:
+            if key in self._articles:
+                del self._articles[key]
+
+    def _learn(self, sentences: list[Judged]) -> None:
+        found = [phrase for sentence in sentences for phrase in sentence.style.phrases]
+        for key, hits in orientation.learned(self._counts, found).items():
+            self._counts[key] = self._phrases[str(key)] = hits
+
+    def _drop_phrase(self, key: str, hits: orientation.Hits) -> None:
+        del self._counts[int(key)]
+
+    def _score(self, event: Filed, reading: CredibilityReading, sentences: list[Judged]) -> Scored:
+        orientations = [orientation.orientation(self._counts, style.phrases) for style in reading.styles]
+        skipped = set(event.boilerplate)
+        known = [value for i, value in enumerate(orientations) if value is not None and i not in skipped]
+        return Scored(
+            time=event.document.time,
+            factors=factors_of(sentences, round(sum(known), 3) if known else None),
+            balance=balance_of([sentence.opinion for sentence in sentences]),
+            orientations=orientations,
+            duplicate=event.duplicate_of is not None,
+            wire_copy=is_reprint(reading.agency, event.document.ref.source),
+        )
+
+    def _measure(self, source: Source, scored: Scored, sentences: list[Judged]) -> None:
+        styles = [sentence.style for sentence in sentences]
+        source.measured += 1
+        source.sentences += len(styles)
+        source.tagged += sum(tag(style) is not None for style in styles)
+        source.opinions += scored.balance.opinions
+        source.words += sum(style.words for style in styles)
+        source.classes = {name: source.classes.get(name, 0) + n for name, n in class_counts(styles).items()}
+        for factor, value in scored.factors.items():
+            if value is not None:
+                running.add(source.running.setdefault(factor, Running()), value, factor)
+        values = [scored.factors[factor] for factor in FACTORS]
+        source.joint = running.with_article(source.joint, values)
+        # By event time, so that old news sent late falls out of a full window at once.
+        insort(source.recent, Recent(scored.time, source.measured, values), key=lambda entry: entry.time)
+        del source.recent[: -self._config.credibility_window]
+
+    def _watch(self, source: Source, event: Filed) -> None:
+        entries = [entry for entry in source.recent if (entry.time, entry.number) >= source.steady_since]
+        for factor in WATCHED:
+            column = FACTORS.index(factor)
+            shift = find_shift([e.values[column] or 0.0 for e in entries], self._config.credibility_min_shift)
+            # Only an article from after a shift may announce it.
+            if shift and any(entry.number == source.measured for entry in entries[shift.at :]):
+                # The next shift is measured from here, where the writing has surely changed.
+                source.steady_since = entries[-1].time, entries[-1].number
+                if not event.quiet:
+                    self.alert(_alert(event, factor, shift, entries[shift.at].time))
+                return
+
+
+def _alert(event: Filed, factor: Factor, shift: Shift, since: int) -> Alert:
+    document, before, after = event.document, shift.before, shift.after
+    rising = after.mean > before.mean
+    quoted = document.sentences[-1 if rising else 0]
+    return Alert(
+        id=stable_id("credibility", document.ref.key, factor),
+        kind="credibility",
+        at=iso_time(document.time),
+        score=round(min(0.4 + 1.5 * abs(after.mean - before.mean), 1.0), 4),
+        title=(
+            f"{document.ref.source}'s writing has become {'more' if rising else 'less'} {WATCHED[factor]}: "
+            f"{before.mean:.2f} to {after.mean:.2f} (style, not truth)"
+        ),
+        source=document.ref.source,
+        evidence=[
+            Evidence(
+                text=quoted.text,
+                document=document.ref,
+                url=document.url,
+                style="opinion" if (quoted.opinion or 0) >= OPINION_FROM else "fact",
+            )
+        ],
+        detail={
+            "factor": factor,
+            "since": iso_time(since),
+            "before": {"articles": before.count, "mean": round(before.mean, 4)},
+            "after": {"articles": after.count, "mean": round(after.mean, 4)},
+            "note": CAVEAT,
+        },
+    )

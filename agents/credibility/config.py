@@ -1,8 +1,18 @@
 from dataclasses import dataclass
 
-from agents.setting import CommonConfig
+from agents.setting import CommonConfig, setting
 
 
 @dataclass(frozen=True, kw_only=True)
 class CredibilityConfig(CommonConfig):
-    pass
+    retain_sources: int = setting(10_000, "Sources with statistics, the longest silent going first", least=1)
+    credibility_window: int = setting(
+        100, "A source's latest articles that make up its recent statistics", least=40, most=1_000
+    )
+    credibility_min_articles: int = setting(
+        20, "A source with fewer measured articles is uncertain, and is not ranked", least=2
+    )
+    credibility_min_shift: float = setting(
+        0.1, "The least change in a source's mean opinion or bias that raises an alert", least=0, most=1
+    )
+    credibility_phrases: int = setting(100_000, "Phrases and modifiers counted for SO-PMI", least=100)

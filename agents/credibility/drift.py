@@ -1,0 +1,56 @@
+"""Notices when a source's writing shifts."""
+
+import math
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from river.drift import PageHinkley
+
+from agents.credibility.inference import moments_of
+from agents.credibility.tables import Moments
+
+LEAST_BEFORE, LEAST_AFTER = 20, 10  # articles
+# In standard deviations of the ranks: the deviation that is let pass, and how much more must add up.
+TOLERANCE, THRESHOLD = 0.5, 11.0
+
+
+class Shift(NamedTuple):
+    at: int  # the index of the first value after it
+    before: Moments
+    after: Moments
+
+
+def find_shift(values: Sequence[float], least_change: float) -> Shift | None:
+    """A lasting change of level, by the Page-Hinkley test.
+
+    The test runs afresh over the values' ranks. So it has no state to save, a few odd articles cannot
+    set it off, and its rate of false alarms is the same for a varied source as for a uniform one.
+    """
+    if len(values) < LEAST_BEFORE + LEAST_AFTER:
+        return None
+    ranks = _standard_ranks(values)
+    detector = PageHinkley(min_instances=LEAST_BEFORE + LEAST_AFTER, delta=TOLERANCE, threshold=THRESHOLD)
+    for rank in ranks:
+        detector.update(rank)
+        if detector.drift_detected:
+            at = _turning_point(ranks)
+            shift = Shift(at, moments_of(values[:at]), moments_of(values[at:]))
+            return shift if abs(shift.after.mean - shift.before.mean) >= least_change else None
+    return None
+
+
+def _standard_ranks(values: Sequence[float]) -> list[float]:
+    """With mean 0 and, but for ties, variance 1."""
+    ordered = sorted(values)
+    shares = ((bisect_left(ordered, v) + bisect_right(ordered, v)) / (2 * len(values)) for v in values)
+    return [(share - 0.5) * math.sqrt(12) for share in shares]
+
+
+def _turning_point(ranks: list[float]) -> int:
+    """The split at which the two sides differ most surely."""
+    sums, count = [0.0, *accumulate(ranks)], len(ranks)
+    return max(
+        range(LEAST_AFTER, count - LEAST_AFTER + 1), key=lambda at: sums[at] ** 2 / (at * (count - at))
+    )

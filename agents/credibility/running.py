@@ -1,0 +1,80 @@
+"""Running statistics. river does the arithmetic, on objects restored from the numbers that tables hold."""
+
+import math
+from collections.abc import Iterable, Sequence
+from itertools import combinations_with_replacement
+
+from river.stats import Cov, Var
+
+from agents.credibility.factors import FACTORS, Factor
+from agents.credibility.inference import NO_VARIANCE
+from agents.credibility.quantiles import bucket_of
+from agents.credibility.tables import Joint, Moments, Running
+
+_PAIRS = list(combinations_with_replacement(range(len(FACTORS)), 2))
+CORRELATION_ARTICLES = 3
+
+
+def add(running: Running, value: float, factor: Factor) -> None:
+    variance = _variance(running.moments)
+    variance.update(value)
+    running.moments = _moments(variance)
+    bucket = bucket_of(value, factor)
+    running.buckets[bucket] = running.buckets.get(bucket, 0) + 1
+
+
+def pooled(parts: Iterable[Moments]) -> Moments:
+    """The moments of all the parts' values together."""
+    return _moments(sum((_variance(part) for part in parts if part.count), Var()))
+
+
+def with_article(joint: Joint, values: Sequence[float | None]) -> Joint:
+    """`values` are in the order of `FACTORS`. An article that lacks one is left out."""
+    known = [value for value in values if value is not None]
+    if len(known) < len(FACTORS):
+        return joint
+    covariances = _covariances(joint)
+    for covariance, (i, j) in zip(covariances, _PAIRS, strict=True):
+        covariance.update(known[i], known[j])
+    return _joint(covariances)
+
+
+def pooled_joint(parts: Iterable[Joint]) -> Joint:
+    totals = _covariances(Joint())
+    for part in parts:
+        if part.count:
+            for total, covariance in zip(totals, _covariances(part), strict=True):
+                total += covariance
+    return _joint(totals)
+
+
+def correlations(joint: Joint) -> dict[Factor, dict[Factor, float | None]]:
+    """Pearson's r between factors. None if one never varied, or for too few articles."""
+    result: dict[Factor, dict[Factor, float | None]] = {factor: dict.fromkeys(FACTORS) for factor in FACTORS}
+    if joint.count >= CORRELATION_ARTICLES:
+        matrix = dict(zip(_PAIRS, joint.covariances, strict=True))
+        for (i, j), covariance in matrix.items():
+            if min(matrix[i, i], matrix[j, j]) > NO_VARIANCE:
+                r = max(-1.0, min(covariance / math.sqrt(matrix[i, i] * matrix[j, j]), 1.0))
+                result[FACTORS[i]][FACTORS[j]] = result[FACTORS[j]][FACTORS[i]] = r
+    return result
+
+
+def _variance(moments: Moments) -> Var:
+    return Var._from_state(moments.count, moments.mean, moments.variance)
+
+
+def _moments(variance: Var) -> Moments:
+    return Moments(int(variance.n), variance.mean.get(), max(variance.get(), 0.0))
+
+
+def _covariances(joint: Joint) -> list[Cov]:
+    if not joint.count:
+        return [Cov() for _ in _PAIRS]
+    pairs = zip(_PAIRS, joint.covariances, strict=True)
+    return [Cov._from_state(joint.count, joint.means[i], joint.means[j], value) for (i, j), value in pairs]
+
+
+def _joint(covariances: list[Cov]) -> Joint:
+    means = [covariance.mean_y.get() for covariance in covariances[: len(FACTORS)]]
+    return Joint(int(covariances[0].n), means, [covariance.get() for covariance in covariances])

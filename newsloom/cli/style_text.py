@@ -1,0 +1,146 @@
+"""Sources' statistics and comparisons as people read them."""
+
+from typing import Any
+
+from rich.console import RenderableType
+
+from agents.credibility.factors import CAVEAT, FACTORS, SUMS, Factor
+from newsloom.cli.terminal import plain, table
+
+Row = dict[str, Any]
+LISTED_PAIRS = 15
+_HEADINGS = ("opin", "bias", "sepa", "pos", "neg", "obj", "tag", "share", "words", "pmi")
+
+
+def source_table(
+    rows: list[Row], by: Factor = "opinion", *, recent: bool = False, limit: int | None = None
+) -> RenderableType:
+    others = [factor for factor in FACTORS[:3] if factor != by][:2]
+    cells = []
+    for row in rows[:limit]:
+        figures = row["recent"] if recent else row
+        main = figures[by] or {}
+        cells.append(
+            (
+                row["rank"],
+                row["source"],
+                row["articles"],
+                main.get("count", 0),
+                _figure(main.get("mean"), by),
+                _interval(main, by),
+                _figure(main.get("median"), by),
+                *((figures[factor] or {}).get("mean") for factor in others),
+                plain(_standing(row), "yellow"),
+            )
+        )
+    columns = ("#", "Source", "Articles", "Measured", by, "95% interval", "Median", *others, "")
+    more = f"The first {len(cells)} of {len(rows):,}: see --limit. " if len(cells) < len(rows) else ""
+    return table(columns, cells, "Latest articles only" if recent else None, more + CAVEAT)
+
+
+def source_sections(row: Row) -> list[RenderableType]:
+    lines = [
+        f"Articles {row['articles']:,} from {row['first_at'][:10]} to {row['last_at'][:10]}: "
+        f"measured {row['measured']:,}, agency copy {row['wire_copy']:,}. Duplicates {row['duplicates']:,}."
+    ]
+    heading = plain(row["source"], "bold") + plain(f"  {_standing(row)}", "not bold yellow")
+    if not row["measured"]:
+        return [heading, f"{lines[0]}\nOnly a source's own articles in English are measured."]
+    classes = ", ".join(f"{name} {found['share']:.1%}" for name, found in row["bias_classes"].items())
+    lines += [
+        f"Sentences {row['sentences']:,}: opinion {row['opinion_share']:.0%}, "
+        f"tagged {row['tagged_share']:.0%}.",
+        f"Bias words by class: {classes}.",
+    ]
+    latest = f"The latest {row['recent']['articles']:,} articles"
+    return [heading, "\n".join(lines), _summaries(row, "All time"), _summaries(row["recent"], latest), CAVEAT]
+
+
+def comparison_sections(rows: list[Row], chosen: Row) -> list[RenderableType]:
+    factor = chosen["factor"]
+    groups = [
+        (
+            group["name"],
+            group["count"],
+            *(_figure(group[name], factor) for name in ("mean", "sd")),
+            _interval(group, factor),
+            plain("uncertain" if group["uncertain"] else "", "yellow"),
+        )
+        for group in chosen["groups"]
+    ]
+    correlations = [(row["factor"], *row["correlations"].values()) for row in rows]
+    return [
+        table(("Sources", "Articles", "Mean", "SD", "95% interval", ""), groups, f"Means of {factor}"),
+        *_pairs(chosen),
+        table(
+            ("Factor", "F", "df", "p", "η²", "ω²"), map(_anova, rows), "ANOVA, with the article as the unit"
+        ),
+        table(("", *_HEADINGS), correlations, f"Correlations over {chosen['correlated']:,} articles"),
+        CAVEAT,
+    ]
+
+
+def p_text(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+
+
+def _standing(row: Row) -> str:
+    if not row["measured"]:
+        return "not measured"
+    return "uncertain" if row["uncertain"] else ""
+
+
+def _summaries(figures: Row, title: str) -> RenderableType:
+    cells = [
+        (
+            factor,
+            summary["count"],
+            *(_figure(summary[name], factor) for name in ("mean", "sd", "median", "iqr")),
+            _interval(summary, factor),
+        )
+        for factor in FACTORS
+        if (summary := figures[factor])
+    ]
+    return table(("Factor", "Articles", "Mean", "SD", "Median", "IQR", "95% interval"), cells, title)
+
+
+def _pairs(row: Row) -> list[RenderableType]:
+    pairs, factor = sorted(row["pairs"], key=lambda pair: -pair["f"]), row["factor"]
+    if not pairs:
+        return [f"There are too few measured articles, or too little variation, to test {factor}."]
+    cells = [
+        (
+            p["a"],
+            p["b"],
+            _figure(p["difference"], factor),
+            _interval(p, factor),
+            p["d"],
+            p["f"],
+            p_text(p["p"]),
+        )
+        for p in pairs[:LISTED_PAIRS]
+    ]
+    note = f"Pairs that differ at 5%: {sum(pair['p'] < 0.05 for pair in pairs):,} of {len(pairs):,}."
+    note += f" These are the {LISTED_PAIRS} clearest; --json has all." if pairs[LISTED_PAIRS:] else ""
+    return [
+        table(("A", "B", "A − B", "95% interval", "d", "F", "p"), cells, f"Scheffé tests of {factor}", note)
+    ]
+
+
+def _anova(row: Row) -> tuple[object, ...]:
+    if not (test := row["anova"]):
+        return row["factor"], *[None] * 5
+    degrees = f"{test['df_between']}, {test['df_within']}"
+    return row["factor"], test["f"], degrees, p_text(test["p"]), test["eta_squared"], test["omega_squared"]
+
+
+def _figure(value: float | None, factor: Factor) -> str | None:
+    return None if value is None else f"{value:.1f}" if factor in SUMS else f"{value:.3f}"
+
+
+def _interval(summary: Row, factor: Factor) -> str | None:
+    if summary.get("low") is None:
+        return None
+    return "\N{NO-BREAK SPACE}".join(
+        (f"{_figure(summary['low'], factor)}", "to", f"{_figure(summary['high'], factor)}")
+    )
