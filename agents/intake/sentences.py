@@ -8,6 +8,7 @@ from agents.parsed import Parsed, Span
 
 # Text with no punctuation is cut here, so that no later step meets an endless sentence.
 MAX_SENTENCE_TOKENS = 500
+LONGEST_QUOTATION = 80
 # These never end an abbreviation, and need no space after them.
 _FULL_STOPS = frozenset("。！？।؟۔։።။។")
 _ENDS = _FULL_STOPS | {".", "!", "?", "…", "...", "\u037e"}
@@ -27,8 +28,7 @@ def punctuated(words: Sequence[str], starts: Sequence[int], *, only_sure: bool) 
         if after == len(words):
             return
         if words[mark] in _FULL_STOPS:
-            # A Japanese quotation is followed by the rest of its sentence.
-            if words[after - 1] not in "」』）":
+            if not _is_quoted(words, after):
                 yield after
         elif not _touches(words, starts, after):
             before = words[mark - 1]
@@ -38,6 +38,14 @@ def punctuated(words: Sequence[str], starts: Sequence[int], *, only_sure: bool) 
                     yield after
             elif not first.islower() and not (words[mark] == "." and _is_abbreviated(before, first)):
                 yield after
+
+
+def _is_quoted(words: Sequence[str], token: int) -> bool:
+    """Whether a Japanese quotation goes on here, or has just closed and a particle takes it up."""
+    if words[token - 1] in "」』）" and words[token].startswith(("と", "って", "など", "の", "を")):
+        return True
+    brackets = (word for word in words[token : token + LONGEST_QUOTATION] if word in "「」")
+    return next(brackets, "") == "」"
 
 
 def _is_abbreviated(word: str, next_character: str) -> bool:
@@ -57,35 +65,42 @@ def capped(firsts: Iterable[int], length: int) -> list[int]:
 
 
 def tidied(parsed: Parsed, firsts: Sequence[int], fixed: Collection[int]) -> list[int]:
-    """Give an opening quote to the sentence it opens, and stray punctuation to the one before."""
+    """A parser's sentence starts, less those that would leave a fragment. It keeps the `fixed` ones."""
+    words, starts = parsed.words, parsed.starts
     kept: list[int] = []
-    for first, end in pairwise([*firsts, len(parsed.words)]):
+    for first, end in pairwise([*firsts, len(words)]):
         if first not in fixed:
-            if not any(word[0].isalnum() or word[-1].isalnum() for word in parsed.words[first:end]):
+            if _is_fragment(words, kept[-1], first, end):
                 continue
             opener = first - 1
-            if (
-                parsed.words[opener] in _OPENERS
-                and _touches(parsed.words, parsed.starts, first)
-                and (opener == kept[-1] or not _touches(parsed.words, parsed.starts, opener))
-            ):
+            stands_apart = opener == kept[-1] or not _touches(words, starts, opener)
+            if words[opener] in _OPENERS and _touches(words, starts, first) and stands_apart:
                 first = opener
         if not kept or first > kept[-1]:
             kept.append(first)
     return kept
 
 
+def _is_fragment(words: Sequence[str], previous: int, first: int, end: int) -> bool:
+    """Stray punctuation, the "he said" after a quotation, or the item after a list's number."""
+    return (
+        not any(word[0].isalnum() or word[-1].isalnum() for word in words[first:end])
+        or (words[first].islower() and words[first - 1] in '"”»' and words[first - 2] in "!?,")
+        or (first - previous == 2 and words[previous].isdigit() and words[first - 1] in ".)")
+    )
+
+
 def set_sentences(parsed: Parsed, firsts: Sequence[int]) -> None:
     """Start sentences at `firsts`, leaving each with one root and with no head or entity outside it."""
     parsed.sentences = [Span(start, end) for start, end in pairwise([*firsts, len(parsed.words)])]
-    heads, deps = parsed.heads, parsed.deps
+    heads, deps, pos = parsed.heads, parsed.deps, parsed.pos
     for sentence in parsed.sentences if deps and deps[0] else ():
         start, end = sentence.start, sentence.end
         loose = [i for i in range(start, end) if heads[i] == i or not start <= heads[i] < end]
-        root = next((i for i in loose if deps[i] == "ROOT" and parsed.pos[i] != "PUNCT"), loose[0])
+        root = max(loose, key=lambda i: (pos[i] != "PUNCT", deps[i] == "ROOT", pos[i] in ("VERB", "AUX")))
         for token in loose:
             heads[token] = root
-            deps[token] = "ROOT" if token == root else "punct" if parsed.pos[token] == "PUNCT" else "dep"
+            deps[token] = "ROOT" if token == root else "punct" if pos[token] == "PUNCT" else "dep"
     for i, entity in enumerate(parsed.entities):
         following = bisect_left(firsts, entity.start + 1)
         if following < len(firsts) and firsts[following] < entity.end:

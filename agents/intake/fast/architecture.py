@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from spacy.language import Language as Nlp
+from spacy.tokenizer import Tokenizer
 from spacy.vectors import Vectors
 
 from agents.intake.fast.graph import OtherArchitecture
@@ -26,6 +27,8 @@ def components_of(nlp: Nlp) -> dict[str, Any]:
     """The active components by the names of their factories. Raises `OtherArchitecture`."""
     components: dict[str, Any] = {}
     vectors = nlp.vocab.vectors
+    if type(nlp.tokenizer) is not Tokenizer or type(vectors) is not Vectors or vectors.mode != "default":
+        raise OtherArchitecture
     for name, component in nlp.pipeline:
         settings = nlp.get_pipe_config(name)
         factory = settings["factory"]
@@ -33,7 +36,6 @@ def components_of(nlp: Nlp) -> dict[str, Any]:
             factory not in _ORDER
             or any(earlier in components for earlier in (factory, *_ORDER[factory]))
             or not _is_usual(factory, settings)
-            or not (isinstance(vectors, Vectors) and vectors.mode == "default")
         ):
             raise OtherArchitecture
         components[factory] = component

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from agents.intake.fast.graph import Ints
 from agents.intake.fast.lexicon import Lexicon
 from agents.intake.languages.language import Word
 from agents.intake.layout import blocks
@@ -63,3 +64,9 @@ class Batch:
         self.firsts = self.rows[[offset + first for text, offset in placed for first in text.firsts]]
         stops = np.union1d(self.firsts, np.flatnonzero(self.words == 0))
         self.ends = stops[stops.searchsorted(self.firsts, "right")]
+
+    def places(self) -> Ints:
+        """Each row's place among the tokens of its own text, or -1 if it holds no token."""
+        places = np.full(len(self.words), -1)
+        places[self.rows] = np.arange(len(self.rows)) - np.repeat(self.offsets[:-1], np.diff(self.offsets))
+        return places

@@ -1,6 +1,7 @@
 """Puts the parts together: texts in, `Parsed` out."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 from spacy.language import Language as Nlp
@@ -8,7 +9,6 @@ from spacy.language import Language as Nlp
 from agents.intake.fast.architecture import CLASSIFIERS, components_of
 from agents.intake.fast.batch import Batch, Tokenized, tokenized
 from agents.intake.fast.encoder import Encoder, classifier
-from agents.intake.fast.graph import Ints
 from agents.intake.fast.lexicon import Lexicon
 from agents.intake.fast.parser import Parser, tree_starts
 from agents.intake.fast.recognizer import Recognizer
@@ -27,8 +27,10 @@ class FastPipeline:
         components = components_of(nlp)
         self._language = language
         self._lexicon = Lexicon(nlp.vocab, language.splitter(nlp))
-        self._tagging = Tagging(components, self._lexicon, language)
         self._parser = Parser(components["parser"]) if "parser" in components else None
+        self._sentences_by_parser = bool(self._parser) and language.parser_finds_sentences
+        self._deps = self._parser.labels if self._parser else [""]
+        self._tagging = Tagging(components, self._deps, self._lexicon, language)
         self._recognizer = Recognizer(components["ner"]) if "ner" in components else None
         heads = {name: classifier(components[name].model) for name in CLASSIFIERS if name in components}
         if self._parser:
@@ -63,7 +65,7 @@ class FastPipeline:
     def _groups(self, texts: Sequence[str]) -> Iterator[list[Tokenized]]:
         group, size = [], 0
         for text in texts:
-            group.append(tokenized(text, self._lexicon, for_parser=self._parser is not None))
+            group.append(tokenized(text, self._lexicon, for_parser=self._sentences_by_parser))
             size += len(group[-1].words)
             if size >= BATCH_TOKENS:
                 yield group
@@ -74,43 +76,33 @@ class FastPipeline:
     def _syntax(self, texts: list[Tokenized], batch: Batch) -> Iterator[Parsed]:
         encoded = self._encoders["syntax"].encode(batch.words, batch.spaced) if self._head_names else []
         outputs = dict(zip(self._head_names, encoded, strict=True))
-        unused = np.zeros_like(batch.rows)
-        classes = np.array([outputs[name][batch.rows] if name in outputs else unused for name in CLASSIFIERS])
-        trees = self._trees(self._parser, outputs["parser"], batch) if self._parser else None
-        for text, start, end in zip(texts, batch.offsets, batch.offsets[1:], strict=False):
-            heads, deps = [-1] * (end - start), [""] * (end - start)
-            if trees:
-                heads, deps = (trees[0][start:end] - start).tolist(), trees[1][start:end]
-            guesses = zip(text.numbers, deps, *classes[:, start:end].tolist(), strict=True)
-            tags, pos, lemmas, stop, _, _ = zip(*self._tagging.entries(list(guesses)), strict=True)
+        heads, labels = np.zeros((2, len(batch.words)), np.int64)
+        if self._parser:
+            heads, labels = self._parser.parse(outputs["parser"], batch.words, batch.firsts, batch.ends)
+        guesses = self._tagging.guesses(batch.words, outputs | {"parser": labels})
+        starts_sentence = np.zeros(len(heads), bool)
+        starts_sentence[tree_starts(heads) if self._sentences_by_parser else batch.firsts] = True
+        places = batch.places()
+        for text, (start, end) in zip(texts, pairwise(batch.offsets), strict=True):
+            rows = batch.rows[start:end]
+            entries = self._tagging.entries(guesses[rows].tolist())
             parsed = Parsed(
                 text=text.text,
                 lang=self._language.code,
                 words=text.words,
                 starts=text.starts,
-                lemmas=list(lemmas),
-                stop=list(stop),
-                pos=list(pos),
-                tags=list(tags),
-                heads=heads,
-                deps=deps,
+                lemmas=[entry.lemma for entry in entries],
+                stop=[entry.stop for entry in entries],
+                pos=[entry.pos for entry in entries],
+                tags=[entry.tag for entry in entries],
+                heads=places[heads[rows]].tolist(),
+                deps=list(map(self._deps.__getitem__, labels[rows].tolist())),
                 sentences=[],
                 entities=[],
             )
-            firsts = np.flatnonzero(trees[2][start:end]).tolist() if trees else text.firsts
+            firsts = starts_sentence[rows].nonzero()[0].tolist()
             set_sentences(parsed, tidied(parsed, firsts, fixed=set(text.firsts)))
             yield parsed
-
-    @staticmethod
-    def _trees(parser: Parser, vectors: np.ndarray, batch: Batch) -> tuple[Ints, list[str], Ints]:
-        """Each token's head (-1 if that is a line break), its label, and whether it starts a tree."""
-        heads, labels = parser.parse(vectors, batch.words, batch.firsts, batch.ends)
-        tokens = np.full(len(heads), -1)
-        tokens[batch.rows] = np.arange(len(batch.rows))
-        starts = np.zeros_like(heads)
-        starts[tree_starts(heads)] = 1
-        deps = list(map(parser.labels.__getitem__, labels[batch.rows].tolist()))
-        return tokens[heads[batch.rows]], deps, starts[batch.rows]
 
     def _add_entities(self, recognizer: Recognizer, parses: list[Parsed], batch: Batch) -> None:
         placed = zip(parses, batch.offsets, strict=False)

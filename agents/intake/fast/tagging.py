@@ -1,18 +1,18 @@
 """From a word and the networks' guesses to its tag, part of speech and lemma, each worked out once."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from spacy.morphology import Morphology
 from spacy.tokens import Doc
 
+from agents.intake.fast.architecture import CLASSIFIERS
+from agents.intake.fast.graph import Ints
 from agents.intake.fast.lexicon import Lexicon
 from agents.intake.fast.ruler import Ruler
 from agents.intake.languages.language import Language
 
-# A word's number, its dependency label, and its class by the tagger, morphologizer and trained lemmatizer.
-Guess = tuple[int, str, int, int, int]
 
 
 class Entry(NamedTuple):
@@ -25,9 +25,11 @@ class Entry(NamedTuple):
 
 
 class Tagging:
-    def __init__(self, components: dict[str, Any], lexicon: Lexicon, language: Language) -> None:
+    def __init__(self, components: dict[str, Any], deps: Sequence[str], lexicon: Lexicon, language: Language) -> None:
         """`components` are the pipeline's, by the names of their factories."""
-        self._lexicon, self._language = lexicon, language
+        self._deps, self._lexicon, self._language = deps, lexicon, language
+        self._class_counts = {name: len(components[name].labels) for name in CLASSIFIERS if name in components}
+        self._class_counts["parser"] = len(deps)
         self._tags = components["tagger"].labels if "tagger" in components else ()
         labels = components["morphologizer"].labels if "morphologizer" in components else ()
         self._features = [Morphology.feats_to_dict(label) for label in labels]
@@ -38,13 +40,19 @@ class Tagging:
             index = self._lemmatizer.lookups.get_table("lemma_index")
             for pos, lemmas in list(index.items()):
                 index[pos] = frozenset(lemmas)
-        self._entries: dict[Guess, Entry] = {}
+        self._entries: dict[int, Entry] = {}
         self._lemmas: dict[tuple[str, str, str], str] = {}
 
     def __len__(self) -> int:
         return len(self._entries)
 
-    def entries(self, guesses: Sequence[Guess]) -> list[Entry]:
+    def guesses(self, words: Ints, classes: Mapping[str, Ints]) -> Ints:
+        """Each token's word and its class by each component, as the digits of one number."""
+        for name, count in self._class_counts.items():
+            words = words * count + classes[name]
+        return words
+
+    def entries(self, guesses: Sequence[int]) -> list[Entry]:
         """For the tokens of one text, in order."""
         known = self._entries.get
         entries = [known(guess) or self._entries.setdefault(guess, self._entry(guess)) for guess in guesses]
@@ -58,18 +66,20 @@ class Tagging:
             entries[token] = self._entry(guesses[token], rules)
         return entries
 
-    def _entry(self, guess: Guess, phrase_rules: int = 0) -> Entry:
-        number, dep, tag_class, morph_class, tree_class = guess
+    def _entry(self, guess: int, phrase_rules: int = 0) -> Entry:
+        number, classes = guess, dict.fromkeys(CLASSIFIERS, 0)
+        for name, count in reversed(self._class_counts.items()):
+            number, classes[name] = divmod(number, count)
         word = self._lexicon.words[number]
-        tag = word.tag or (self._tags[tag_class] if self._tags else "")
+        tag = word.tag or (self._tags[classes["tagger"]] if self._tags else "")
         found = {"TAG": tag, "POS": "", "MORPH": "", "LEMMA": word.lemma}
         if self._features:
-            features = dict(self._features[morph_class])
+            features = dict(self._features[classes["morphologizer"]])
             found.update(POS=features.pop("POS", "X"), MORPH=Morphology.dict_to_feats(features))
-        conditions = self._ruler.conditions(word.text, tag, found["POS"], dep)
+        conditions = self._ruler.conditions(word.text, tag, found["POS"], self._deps[classes["parser"]])
         for rule in self._ruler.rules(conditions & self._ruler.of_one_token | phrase_rules):
             found.update(rule.changes)
-        lemma = found["LEMMA"] or self._lemma(word.text, found["POS"], found["MORPH"], tree_class)
+        lemma = found["LEMMA"] or self._lemma(word.text, found["POS"], found["MORPH"], classes["trainable_lemmatizer"])
         return Entry(
             found["TAG"],
             found["POS"],

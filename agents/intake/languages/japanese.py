@@ -4,13 +4,13 @@ import re
 import unicodedata
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from agents.downloads import conda_data
-from agents.intake.languages.language import Language, Model, Word
+from agents.intake.languages.language import UNUSED, Language, Model, Word
 
 if TYPE_CHECKING:
-    from spacy.language import Language as Nlp
+    from spacy.language import UNUSED, Language as Nlp
 
 DICTIONARY_VERSION = "20260116"
 # Sudachi refuses over 49,149 bytes, or 65,535 once normalised, when one character can become 33 bytes.
@@ -22,6 +22,7 @@ _HIRAGANA = re.compile("[ぁ-ゖ]+")
 class Japanese(Language):
     name = "Japanese"
     model = Model("ja_core_news_md", "3.8.0", 90, "CC BY-SA 4.0")
+    parser_finds_sentences = False  # it often breaks before a particle
     labels: ClassVar = {"MOVEMENT": "EVENT", "PET_NAME": "PERSON", "PHONE": "", "TITLE_AFFIX": ""}
     _sudachi: Any = None
 
@@ -36,13 +37,11 @@ class Japanese(Language):
         self._sudachi = sudachipy.Dictionary(dict=str(_dictionary(cache))).create(sudachipy.SplitMode.A)
         # spaCy's own tokenizer wants the dictionary installed as a package, so `splitter` stands in for it.
         config = {"nlp": {"tokenizer": {"@tokenizers": "spacy.Tokenizer.v1"}}}
-        return spacy.load(self.download(cache), exclude=["senter", "tokenizer"], config=config)
+        return spacy.load(self.download(cache), exclude=[*UNUSED, "tokenizer"], config=config)
 
     def splitter(self, nlp: "Nlp") -> Callable[[str], list[Word]]:
-        if not nlp.pipe_names:
+        if self._sudachi is None:
             return super().splitter(nlp)
-        # A user's own pipeline brings its own dictionary.
-        tokenizer = self._sudachi = self._sudachi or cast(Any, nlp.tokenizer).tokenizer
 
         def split(chunk: str) -> list[Word]:
             words = []
@@ -53,7 +52,7 @@ class Japanese(Language):
                 for piece in _PIECE.findall(part):
                     words += [
                         Word(text, m.normalized_form(), _tag(m.part_of_speech()), m.dictionary_form() or text)
-                        for m in tokenizer.tokenize(piece)
+                        for m in self._sudachi.tokenize(piece)
                         if (text := m.surface())
                     ]
             return words

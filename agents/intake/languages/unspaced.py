@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 import regex
 
-# Thai, Lao, Myanmar, Khmer, kana and Han.
-UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
-_UNSPACED_LETTER = r"[\p{Han}\p{Thai}\p{Lao}\p{Myanmar}\p{Khmer}]"
+# Thai, Lao, Myanmar, Khmer, kana and Han; and Hangul, whose words are joined to their particles.
+UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3]")
+_UNSPACED_LETTER = r"[\p{Han}\p{Hangul}\p{Thai}\p{Lao}\p{Myanmar}\p{Khmer}]"
 _RUN = regex.compile(
-    rf"(?V1)(?P<letters>[{_UNSPACED_LETTER}&&[\p{{L}}\p{{M}}]]+)"
+    rf"(?V1)(?P<letters>[{_UNSPACED_LETTER}&&[\p{{L}}\p{{M}}]]{{1,400}})"
     r"|[\p{Katakana}ー]{1,80}|\p{Hiragana}{1,80}"
     rf"|[\w--{_UNSPACED_LETTER}--\p{{Katakana}}--\p{{Hiragana}}]{{1,80}}|."
 )
