@@ -51,7 +51,7 @@ class Linguist:
         for i, text in enumerate(texts):
             if text.text.strip():
                 groups[text.lang, text.entities is None].append(i)
-        results = {}
+        results: dict[int, Parsed] = {}
         for (lang, find_entities), members in groups.items():
             parses = self._pipeline(lang).parse([texts[i].text for i in members], find_entities=find_entities)
             results.update(zip(members, parses, strict=True))
@@ -65,7 +65,7 @@ class Linguist:
         # spaCy's vocabulary only grows, so the way to forget is to load the pipeline again.
         if sum(pipeline.remembered for pipeline in pipelines.values()) > MAX_REMEMBERED:
             del pipelines[max(pipelines, key=lambda code: pipelines[code].remembered)]
-        pipelines[lang] = pipelines.pop(lang, None) or self._load(lang)
+        pipelines[lang] = pipelines.pop(lang) if lang in pipelines else self._load(lang)
         if len(pipelines) > MAX_PIPELINES:
             del pipelines[next(iter(pipelines))]
         return pipelines[lang]

@@ -82,9 +82,10 @@ def tidied(parsed: Parsed, firsts: Sequence[int], fixed: Collection[int]) -> lis
 
 
 def _is_fragment(words: Sequence[str], previous: int, first: int, end: int) -> bool:
-    """Stray punctuation, the "he said" after a quotation, or the item after a list's number."""
+    """Stray punctuation, the rest of a phrase, the "he said" after a quotation, or a numbered item's text."""
     return (
         not any(word[0].isalnum() or word[-1].isalnum() for word in words[first:end])
+        or (words[first].islower() and words[first - 1].isalpha())
         or (words[first].islower() and words[first - 1] in '"”»' and words[first - 2] in "!?,")
         or (first - previous == 2 and words[previous].isdigit() and words[first - 1] in ".)")
     )

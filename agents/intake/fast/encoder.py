@@ -52,7 +52,7 @@ class Embeddings:
         rows = words * 2 + spaced if self._variants > 1 else words
         return self._vectors.reshape(-1, self.width).take(rows, axis=0)
 
-    def _hashed(self, features: NDArray[np.uint64]) -> Floats:
+    def _hashed(self, features: NDArray[Any]) -> Floats:
         ops: Any = NumpyOps()
         return np.hstack(
             [

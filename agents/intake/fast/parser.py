@@ -43,7 +43,7 @@ class Parser:
         heads[roots] = np.flatnonzero(roots)
         labels = np.where(roots, self.labels.index("ROOT"), self._label_of[arcs])
         lifted = np.flatnonzero(~roots & (self._lifted_from[arcs] >= 0))
-        for token, stretch in zip(lifted, firsts.searchsorted(lifted, "right") - 1, strict=True):
+        for token, stretch in zip(lifted.tolist(), firsts.searchsorted(lifted, "right") - 1, strict=True):
             rows = range(firsts[stretch], ends[stretch])
             heads[token] = _true_head(token, self._lifted_from[arcs[token]], rows, heads, labels)
         return heads, labels

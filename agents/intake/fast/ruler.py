@@ -27,7 +27,8 @@ class _Attribute:
         self._flipped: defaultdict[object, int] = defaultdict(int)
         self._patterns: list[tuple[re.Pattern[str], int]] = []
         for position, test in enumerate(tests):
-            bit, values = 1 << position, []
+            bit = 1 << position
+            values: Sequence[object] = ()
             match test:
                 case None:
                     self._otherwise |= bit

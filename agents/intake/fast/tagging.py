@@ -14,7 +14,6 @@ from agents.intake.fast.ruler import Ruler
 from agents.intake.languages.language import Language
 
 
-
 class Entry(NamedTuple):
     tag: str
     pos: str
@@ -25,10 +24,14 @@ class Entry(NamedTuple):
 
 
 class Tagging:
-    def __init__(self, components: dict[str, Any], deps: Sequence[str], lexicon: Lexicon, language: Language) -> None:
+    def __init__(
+        self, components: dict[str, Any], deps: Sequence[str], lexicon: Lexicon, language: Language
+    ) -> None:
         """`components` are the pipeline's, by the names of their factories."""
         self._deps, self._lexicon, self._language = deps, lexicon, language
-        self._class_counts = {name: len(components[name].labels) for name in CLASSIFIERS if name in components}
+        self._class_counts = {
+            name: len(components[name].labels) for name in CLASSIFIERS if name in components
+        }
         self._class_counts["parser"] = len(deps)
         self._tags = components["tagger"].labels if "tagger" in components else ()
         labels = components["morphologizer"].labels if "morphologizer" in components else ()
@@ -79,7 +82,9 @@ class Tagging:
         conditions = self._ruler.conditions(word.text, tag, found["POS"], self._deps[classes["parser"]])
         for rule in self._ruler.rules(conditions & self._ruler.of_one_token | phrase_rules):
             found.update(rule.changes)
-        lemma = found["LEMMA"] or self._lemma(word.text, found["POS"], found["MORPH"], classes["trainable_lemmatizer"])
+        lemma = found["LEMMA"] or self._lemma(
+            word.text, found["POS"], found["MORPH"], classes["trainable_lemmatizer"]
+        )
         return Entry(
             found["TAG"],
             found["POS"],
@@ -95,7 +100,7 @@ class Tagging:
         if not self._lemmatizer:
             return ""
         if (word, pos, morph) not in self._lemmas:
-            token = Doc(self._lemmatizer.vocab, [word])[0]
+            token: Any = Doc(self._lemmatizer.vocab, [word])[0]
             token.pos_ = pos
             token.set_morph(morph)
             self._lemmas[word, pos, morph] = self._lemmatizer.lemmatize(token)[0]

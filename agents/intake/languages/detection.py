@@ -18,8 +18,8 @@ _COMMON = frozenset(
 )
 _NOT_LANGUAGE = re.compile(r"https?://\S+|www\.\S+|[@#]\w+|\bRT\b")
 _WORD = re.compile(r"[^\W\d_]+(?:[\u0900-\u0eff\u1000-\u109f\u1780-\u17ff]+[^\W\d_]*)*")
-_ONLY_ENGLISH = frozenset(
-    "the and with that this from have has been were would will said they their you your which about what".split()
+_ONLY_ENGLISH = re.compile(
+    r"\b(?:the|and|with|that|this|from|have|has|been|were|would|said|they|their|you|your|which|about|what)\b"
 )
 
 
@@ -30,7 +30,7 @@ def detect(text: str, default: str) -> str:
         return default
     joined = " ".join(words)
     # Most English never needs the model, which takes 100 MB.
-    english = [word for word in words if word in _ONLY_ENGLISH]
+    english = _ONLY_ENGLISH.findall(joined)
     if (
         len(set(english)) > 1
         and len(english) > 0.08 * len(words)

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from agents.downloads import conda_data
-from agents.intake.languages.language import UNUSED, Language, Model, Word
+from agents.intake.languages.language import Language, Model, Word
 
 if TYPE_CHECKING:
-    from spacy.language import UNUSED, Language as Nlp
+    from spacy.language import Language as Nlp
 
 DICTIONARY_VERSION = "20260116"
 # Sudachi refuses over 49,149 bytes, or 65,535 once normalised, when one character can become 33 bytes.
@@ -37,7 +37,7 @@ class Japanese(Language):
         self._sudachi = sudachipy.Dictionary(dict=str(_dictionary(cache))).create(sudachipy.SplitMode.A)
         # spaCy's own tokenizer wants the dictionary installed as a package, so `splitter` stands in for it.
         config = {"nlp": {"tokenizer": {"@tokenizers": "spacy.Tokenizer.v1"}}}
-        return spacy.load(self.download(cache), exclude=[*UNUSED, "tokenizer"], config=config)
+        return spacy.load(self.download(cache), exclude=[*self.unused, "tokenizer"], config=config)
 
     def splitter(self, nlp: "Nlp") -> Callable[[str], list[Word]]:
         if self._sudachi is None:

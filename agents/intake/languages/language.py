@@ -18,8 +18,6 @@ if TYPE_CHECKING:
 # spaCy's tokenizer takes quadratic time over a run of characters with no space.
 LONGEST_CHUNK = 80
 _ROUGH_WORDS = re.compile(r"https?://.{1,2000}|\w{1,80}|(.)\1{0,79}")
-# The string store lists every word of the training data, in up to 250 MB.
-UNUSED = ("senter", "strings")
 
 
 class Word(NamedTuple):
@@ -43,6 +41,8 @@ class Model(NamedTuple):
 class Language:
     name = ""
     model: Model | None = None
+    # The string store lists every word of the training data, in up to 250 MB.
+    unused: tuple[str, ...] = ("senter", "strings")
     parser_finds_sentences = True
     # The English pipeline's name for a kind of entity, where it differs; "" drops the entity.
     labels: ClassVar[dict[str, str]] = {"PER": "PERSON", "MISC": "PRODUCT"}
@@ -58,7 +58,7 @@ class Language:
     def load(self, cache: Path) -> "Nlp":
         import spacy
 
-        return spacy.load(self.download(cache), exclude=UNUSED)
+        return spacy.load(self.download(cache), exclude=self.unused)
 
     def blank(self) -> "Nlp":
         """spaCy's tokenizer for the language if that is made of rules alone, or else its neutral one."""

@@ -4,10 +4,10 @@ import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from agents.intake.languages.language import UNUSED, Language, Model
+from agents.intake.languages.language import Language, Model
 
 if TYPE_CHECKING:
-    from spacy.language import UNUSED, Language as Nlp
+    from spacy.language import Language as Nlp
 
 
 class Russian(Language):
@@ -26,7 +26,7 @@ class Russian(Language):
             )  # trained under spaCy 3.4, whose layers are the same
             nlp = spacy.load(
                 folder,
-                exclude=[*UNUSED, "vectors"],
+                exclude=[*self.unused, "vectors"],
                 config={"components.lemmatizer.mode": "pymorphy3"},
             )
         # Mapped, not read: only the rows of the words met are ever loaded, out of 600 MB.

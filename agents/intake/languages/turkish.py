@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,11 +15,21 @@ if TYPE_CHECKING:
 # An apostrophe parts a name from its endings: Ankara'da, "in Ankara".
 _ENDING = re.compile(r"(?<=\w)['’][^\W\d_]+$")
 
-# A name's last word often says what it is.
-_KINDS = (
-    ("GPE", re.compile("(istan|anya|onya|talya)$|^(Cumhuriyeti|Krallık|Devletleri|Türkiye|Rusya|ABD)$")),
-    ("ORG", re.compile("^(Partisi|Bakanlığı|Üniversitesi|Belediyesi|Bankası|Birliği|Meclisi|Mahkemesi)$")),
-)
+_MARKS = ("'", "’")
+LONGEST_NAME = 5  # a longer run of capitals is a headline
+_COUNTRY = re.compile("(istan|anya|onya|talya)$|^(Cumhuriyeti|Krallık|Devletleri|Türkiye|Rusya|ABD)$")
+_IN_A_PLACE = re.compile("['’][dt][ae](ki)?")
+_INSTITUTIONS = {
+    "Partisi", "Bakanlığı", "Üniversitesi", "Belediyesi", "Bankası", "Birliği", "Meclisi", "Mahkemesi",
+}  # fmt: skip
+_TITLES = {
+    "Cumhurbaşkanı", "Başbakan", "Başbakanı", "Başkan", "Başkanı", "Bakan", "Bakanı", "Vali", "Valisi",
+    "Senatör", "Milletvekili", "Sözcüsü", "Müdürü", "Yargıç", "Sayın", "Bay", "Bayan", "Dr.", "Prof.",
+}  # fmt: skip
+_DATES = {
+    "Ocak", "Şubat", "Mart", "Nisan", "Mayıs", "Haziran", "Temmuz", "Ağustos", "Eylül", "Ekim", "Kasım",
+    "Aralık", "Pazartesi", "Salı", "Çarşamba", "Perşembe", "Cuma", "Cumartesi", "Pazar",
+}  # fmt: skip
 
 
 class Turkish(Language):
@@ -38,25 +49,35 @@ class Turkish(Language):
         return super().lower(word.replace("I\u0307", "i").replace("İ", "i").replace("I", "ı"))
 
     def is_stop(self, word: str, lemma: str) -> bool:
-        return word[0] in "'’" or super().is_stop(word, lemma)
+        return word.startswith(_MARKS) or super().is_stop(word, lemma)
 
     def names(self, parsed: Parsed) -> list[Span]:
-        """The model never saw Turkish, and takes many ordinary words for names. Capitals tell them apart."""
-        words = parsed.words
+        """The model never saw Turkish. So capitals say where the names are, and it says what they are."""
+        found = {i: entity for entity in super().names(parsed) for i in range(entity.start, entity.end)}
+        words = [*parsed.words, ""]
+        named = [word[:1].isupper() and not (word in _DATES or word in _TITLES) for word in words]
         firsts = {s.start + (not words[s.start][0].isalnum()) for s in parsed.sentences}
-        proper = {
-            word
-            for i, (word, following) in enumerate(zip(words, [*words[1:], ""], strict=True))
-            if word[0].isupper() and (i not in firsts or _ENDING.match("a" + following, 1) or word.isupper())
-        }
+        firsts |= {i + 1 for i, word in enumerate(words) if word in ('"', "“", ":")}
+        within = {word for i, word in enumerate(words) if named[i] and i not in firsts}
+        for i in sorted(firsts):
+            if named[i] and not (words[i] in within or words[i].isupper() or words[i + 1].startswith(_MARKS)):
+                named[i] = named[i + 1] and not parsed.stop[i] and i in found and found[i].end > i + 1
         names = []
-        for entity in super().names(parsed):
-            capitals = [i for i in range(entity.start, entity.end) if words[i][0].isupper()]
-            if len(capitals) > 1 or (capitals and words[capitals[0]] in proper):
-                last = words[capitals[-1]]
-                label = next((kind for kind, pattern in _KINDS if pattern.search(last)), entity.label)
-                names.append(Span(capitals[0], capitals[-1] + 1, label))
+        for sentence in parsed.sentences:
+            for is_name, tokens in groupby(range(sentence.start, sentence.end), named.__getitem__):
+                if is_name and len(run := list(tokens)) <= LONGEST_NAME:
+                    guess = found[run[-1]].label if run[-1] in found else "PRODUCT"
+                    names.append(Span(run[0], run[-1] + 1, _kind(words, run, guess)))
         return names
+
+
+def _kind(words: list[str], run: list[int], guess: str) -> str:
+    last = words[run[-1]]
+    if _COUNTRY.search(last) or (len(run) == 1 and _IN_A_PLACE.fullmatch(words[run[-1] + 1])):
+        return "GPE"
+    if last in _INSTITUTIONS:
+        return "ORG"
+    return "PERSON" if words[run[0] - 1] in _TITLES else guess
 
 
 def _without_ending(word: Word) -> list[Word]:

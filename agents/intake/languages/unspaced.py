@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 import regex
 
@@ -19,7 +20,7 @@ def unspaced_words(chunk: str) -> Iterator[tuple[str, str]]:
     """Tokens and their terms. Each letter stands for the pair that it begins, as in search engines."""
     for run in _RUN.finditer(chunk):
         letters = regex.findall(r"\X", run[0]) if run["letters"] else [run[0]]
-        if len(letters) > 1:
-            letters[-2:] = [letters[-2] + letters[-1]]
-        for letter, following in zip(letters, [*letters[1:], ""], strict=True):
-            yield letter, letter + regex.match(r"\X?", following)[0]
+        for letter, following in pairwise(letters[:-1]):
+            yield letter, letter + following
+        last_pair = "".join(letters[-2:])
+        yield last_pair, last_pair

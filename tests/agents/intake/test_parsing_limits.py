@@ -1,0 +1,45 @@
+"""A post over a limit is refused by itself."""
+
+import pytest
+
+from agents.intake import parsing
+from agents.intake.parsing import MAX_ENTITIES_IN_A_SENTENCE, MAX_SENTENCES, parse_each, parse_posts
+from agents.records.identity import DocRef
+from agents.records.inputs import GivenEntity, Post
+from stream.errors import Rejection
+from tests.support import Desk
+
+CONFIG = Desk().settings
+
+
+def post(text, **fields):
+    return Post(kind="article", ref=DocRef("Wire", "a"), time=0, text=text, lang="en", **fields)
+
+
+def names(count):
+    marked = [GivenEntity(3 * i, 3 * i + 2, f"person{i}", "PERSON") for i in range(count)]
+    return post("Al " * count, entities=marked)
+
+
+def test_too_many_sentences_are_refused_without_being_parsed(monkeypatch):
+    linguist, seen = parsing.linguist(CONFIG), []
+    parse = linguist.parse
+    monkeypatch.setattr(linguist, "parse", lambda texts: seen.extend(texts) or parse(texts))
+    refused, accepted = parse_each(
+        [post("The port closed. " * (MAX_SENTENCES + 2)), post("Voss left.")], CONFIG
+    )
+    assert "more than 10,000 sentences" in str(refused)
+    assert [text.text for text in seen] == [accepted.body.text] == ["Voss left."]
+
+
+def test_sentences_that_only_parsing_finds_count_too(monkeypatch):
+    monkeypatch.setattr(parsing, "MAX_SENTENCES", 3)
+    assert len(parse_posts([post("Go\n" * 3)], CONFIG)[0].body.sentences) == 3
+    with pytest.raises(Rejection, match="more than 3 sentences"):
+        parse_posts([post("Go\n" * 4)], CONFIG)
+
+
+def test_the_limit_on_entities_in_a_sentence():
+    at, over = parse_each([names(MAX_ENTITIES_IN_A_SENTENCE), names(MAX_ENTITIES_IN_A_SENTENCE + 1)], CONFIG)
+    assert at.entity_ids == [f"person{i}" for i in range(MAX_ENTITIES_IN_A_SENTENCE)]
+    assert "sentence 1 has 301 entities" in str(over)
