@@ -25,7 +25,7 @@ SPELLINGS = {
     "text": "text full_text body content maintext article_body article_text content_text content_html "
     "article tweet tweet_text message html description summary",
     "title": "title headline",
-    "id": "id guid uuid article_id tweet_id",
+    "id": "id id_str guid uuid article_id tweet_id",
     "source": "source source_name publisher outlet publication source_domain domain site "
     "screen_name username",
     "published_at": "published_at published date_published date_publish published_date publish_date pub_date "

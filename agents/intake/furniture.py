@@ -20,13 +20,14 @@ _LABELS = frozenset((
 _CUES = (
     "cookie", "newsletter", "sign up", "signing up", "subscri", "inbox", "rights reserved", "copyright", "©",
     "click here", "javascript", "follow ", "download the", "download our", "rewritten", "recaptcha",
-    "your browser", "appeared first on", "like loading", "share this", "slideshow (", "çerez", "クッキー",
+    "your browser", "appeared first on", "like loading", "share this", "slideshow (", "çerez",
+    "クッキー",
 )
 # fmt: on
 _NOTICE = re.compile(
     r"""\W*+(?:please\ |also,\ )?(?:
       (?:we|(?:this|our)\ (?:web\ ?)?site)(?:\ and\ our\ partners)?(?:\ also)?\ uses?\ (?:\w+\ ){0,2}cookies
-        (?:\W*$|.{0,200}(?:experience|site|\bads\b|advertis|analy[sz]|personali[sz]|technolog|service|content))
+        (?:\W*$|.{0,200}(?:experience|site|\bads\b|advertis|analy|personali|technolog|service|content))
     | by\ (?:continuing|using|clicking|browsing|signing\ up|subscribing)\b.{0,160}\byou\ (?:agree|consent|accept)
     | (?:accept|manage|you\ can\ (?:change|manage|disable))\ (?:all\ |your\ )?cookie
     | (?:read|see)\ our\ cookie

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, BinaryIO, TextIO
 
 from stream.errors import UserError
 
@@ -54,9 +54,13 @@ def is_utf8(text: str) -> bool:
     return True
 
 
+def as_text(raw: BinaryIO) -> "io.TextIOWrapper[BinaryIO]":
+    """Bytes that are not UTF-8 become lone surrogates, so that one bad line costs no other."""
+    return io.TextIOWrapper(raw, "utf-8-sig", "surrogateescape")
+
+
 @contextmanager
 def open_text(path: str | Path) -> Iterator[TextIO]:
-    """Bytes that are not UTF-8 become lone surrogates, so that one bad line costs no other."""
     try:
         with ExitStack() as stack:
             raw: Any = (
@@ -68,7 +72,7 @@ def open_text(path: str | Path) -> Iterator[TextIO]:
                 raise UserError(
                     f"{path} is not UTF-8 text. Unpack it, or save it as UTF-8 CSV or JSON Lines."
                 )
-            text = io.TextIOWrapper(raw, "utf-8-sig", "surrogateescape")
+            text = as_text(raw)
             stack.callback(text.detach)  # or it would close standard input
             yield text
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
@@ -103,13 +107,14 @@ class Text:
         self._ahead = io.StringIO(text + self._ahead.read())
         self.line -= text.count("\n")
 
-    def first_character(self) -> str:
-        """The next one that is not white space, without taking anything. Empty at the end."""
-        taken = [self.read(1)]
-        while taken[-1].isspace():
-            taken.append(self.read(1))
+    def opening(self, length: int) -> str:
+        """The next characters that are not white space, without taking anything. Fewer at the end."""
+        taken, found = [], ""
+        while len(found) < length and (character := self.read(1)):
+            taken.append(character)
+            found += character.strip()
         self.unread("".join(taken))
-        return taken[-1]
+        return found
 
     def check_size(self, value: str) -> None:
         if len(value) >= MAX_VALUE_CHARACTERS:

@@ -1,20 +1,101 @@
 """The one entry point of the readers."""
 
-import gzip
-import json
-from collections.abc import Iterable, Iterator
+import os
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from agents.records.corrections import AddFeed
+from newsloom.feeds.addresses import feed_url, is_url
+from newsloom.readers.files import STANDARD_INPUT, Text, open_text, short_name, suffix_of
+from newsloom.readers.formats import SUFFIXES, rows_of
+from newsloom.readers.opml import is_opml, read_opml
+from newsloom.readers.records import Checked, Defaults, records_of
+from newsloom.settings import load_settings
+from stream.errors import UserError
 from stream.topics import Input
 
-_TOPICS = {"tweet": "tweets", "reference": "references", "watch": "watches", "feedback": "feedback"}
-_TOPICS["correction"] = "corrections"
+
+@dataclass
+class Sources:
+    """What the names on a command line stand for, in their order."""
+
+    items: list["File | AddFeed"] = field(default_factory=list)
+    left_out: list[Path] = field(default_factory=list)  # files in folders that are of no known format
+
+    @property
+    def feeds(self) -> list[AddFeed]:
+        return [item for item in self.items if isinstance(item, AddFeed)]
 
 
-def read_inputs(names: Iterable[str]) -> Iterator[Input]:
+@dataclass(frozen=True)
+class File:
+    path: str
+    name: str  # within the folder that was named
+
+
+def read_inputs(names: Iterable[str], defaults: Defaults | None = None) -> Iterator[Input]:
     """Stream the records of files, folders, `-` and URLs. Raises `UserError` for an unreadable one."""
+    return (checked.input for checked in read_items(find_sources(names).items, defaults or Defaults()))
+
+
+def find_sources(names: Iterable[str], *, full_text: bool = False) -> Sources:
+    """Raises `UserError` for every missing file at once, and so before anything is sent."""
+    sources, faults = Sources(), []
     for name in names:
-        with gzip.open(name) if name.endswith(".gz") else Path(name).open("rb") as lines:
-            for number, line in enumerate(lines, 1):
-                topic = _TOPICS.get(json.loads(line).get("kind"), "articles")
-                yield Input(topic, line.strip(), sender=f"{Path(name).name}:{number}")
+        path = Path(name)
+        if name == STANDARD_INPUT:
+            sources.items.append(File(name, short_name(name)))
+        elif is_url(name):
+            sources.items.append(AddFeed(feed_url(name), full_text=full_text))
+        elif not name or not path.exists():
+            faults.append(f"There is no file or folder {name}.")
+        elif not os.access(path, os.R_OK):
+            faults.append(f"You may not read {name}.")
+        elif path.is_dir():
+            if not _add_folder(path, sources):
+                faults.append(f"The folder {name} has no file that ends in {', '.join(SUFFIXES)}.")
+        elif is_opml(path):
+            sources.items += read_opml(path, full_text=full_text)
+        else:
+            sources.items.append(File(name, short_name(name)))
+    if faults:
+        raise UserError(" ".join(faults))
+    return sources
+
+
+def read_items(
+    items: list[File | AddFeed], defaults: Defaults, on_failed_feed: Callable[[UserError], None] | None = None
+) -> Iterator[Checked]:
+    """A URL is fetched once. Its failure is raised, unless `on_failed_feed` takes it."""
+    for item in items:
+        if isinstance(item, File):
+            yield from _read_file(item, defaults)
+            continue
+        from newsloom.feeds.polling import read_once
+
+        try:
+            yield from read_once(item, load_settings(), defaults)
+        except UserError as error:
+            if on_failed_feed is None:
+                raise
+            on_failed_feed(error)
+
+
+def _add_folder(folder: Path, sources: Sources) -> bool:
+    before = len(sources.items)
+    for path in sorted(folder.rglob("*")):
+        parts = path.relative_to(folder).parts
+        if path.is_file() and not any(part.startswith(".") for part in parts):
+            # A list of feeds that happens to lie there must not make the command call out.
+            if suffix_of(path) in SUFFIXES and not is_opml(path):
+                sources.items.append(File(str(path), "/".join(map(short_name, parts))))
+            else:
+                sources.left_out.append(path)
+    return len(sources.items) > before
+
+
+def _read_file(file: File, defaults: Defaults) -> Iterator[Checked]:
+    with open_text(file.path) as stream:
+        for line, row in rows_of(Text(stream, file.name), suffix_of(file.path)):
+            yield from records_of(row, f"{file.name}:{line}", defaults)

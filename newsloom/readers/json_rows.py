@@ -13,7 +13,7 @@ _LONGEST_LITERAL = len(r"\ud83d\ude00")
 
 
 def json_rows(text: Text) -> Numbered:
-    return _values(text) if text.first_character() == "[" or _is_indented(text) else _lines(text)
+    return _values(text) if text.opening(1) == "[" or _is_indented(text) else _lines(text)
 
 
 def _is_indented(text: Text) -> bool:

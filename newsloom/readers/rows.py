@@ -3,13 +3,12 @@
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from newsloom.readers.files import Numbered, Row, Text, Unreadable, open_text, short_name, suffix_of
+from newsloom.readers.files import Row, Text, Unreadable, open_text, short_name, suffix_of
 from newsloom.readers.json_rows import json_rows
 from newsloom.readers.table_rows import table_rows
 from stream.errors import UserError
 
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
-TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
 
 
 def read_rows(path: str | Path, columns: Collection[str] = ()) -> Iterator[tuple[str, Row]]:
@@ -20,17 +19,13 @@ def read_rows(path: str | Path, columns: Collection[str] = ()) -> Iterator[tuple
     """
     name = short_name(path)
     with open_text(path) as stream:
-        for line, row in scan_rows(Text(stream, name), suffix_of(path), columns):
+        text = Text(stream, name)
+        for line, row in json_rows(text) if is_json(text, suffix_of(path)) else table_rows(text, columns):
             if isinstance(row, Unreadable):
                 raise UserError(f"{name}:{line}: {row.reason}.")
             yield f"{name}:{line}", row
 
 
-def scan_rows(text: Text, suffix: str, columns: Collection[str]) -> Numbered:
-    """Like `read_rows`, but it yields what is unreadable and goes on."""
-    first = text.first_character()
-    if not first:
-        return iter(())
-    if first == "{" or suffix in JSON_SUFFIXES or (first == "[" and suffix not in TABLE_SUFFIXES):
-        return json_rows(text)
-    return table_rows(text, columns)
+def is_json(text: Text, suffix: str) -> bool:
+    opening = text.opening(2)
+    return suffix in JSON_SUFFIXES or opening.startswith("{") or opening in ("", "[{", "[]")

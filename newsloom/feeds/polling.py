@@ -1,0 +1,127 @@
+"""One poll of one feed."""
+
+import io
+from contextlib import suppress
+from dataclasses import dataclass
+
+from agents.intake.fields import usual_fields
+from agents.intake.shapes import unpack
+from agents.intake.urls import canonical_url, site_of
+from agents.records.corrections import AddFeed
+from agents.records.identity import stable_id
+from agents.topics import ARTICLES, REFERENCES, TWEETS
+from newsloom.feeds.addresses import redacted
+from newsloom.feeds.config import FeedsConfig
+from newsloom.feeds.download import Download, Downloader, DownloadFailed
+from newsloom.feeds.state import Position
+from newsloom.readers.files import Row, Text, Unreadable, as_text, suffix_of
+from newsloom.readers.formats import rows_of
+from newsloom.readers.pages import read_page
+from newsloom.readers.records import Checked, Defaults, records_of
+from newsloom.readers.rows import is_json
+from newsloom.readers.syndication import FEED_ROOTS, read_feed, root_element
+from stream.errors import Rejection, UserError
+
+REMEMBERED_ENTRIES = 1_000  # besides those in the feed now, for entries that drop out and come back
+LONGEST_TEASER = 1_500
+MAX_PAGES_A_POLL = 100
+_NEWS_TOPICS = (ARTICLES.name, TWEETS.name, REFERENCES.name)  # a stranger's file gives no instructions
+
+
+@dataclass(frozen=True)
+class Poll:
+    title: str
+    records: list[Checked]  # those that are new or changed
+    position: Position | None  # None if nothing has changed
+
+
+def read_once(feed: AddFeed, config: FeedsConfig, defaults: Defaults) -> list[Checked]:
+    """Also takes the URL of a single page."""
+    try:
+        return poll(feed, Position(), config, defaults, pages=True).records
+    except DownloadFailed as failure:
+        raise UserError(f"Cannot read {redacted(feed.url)}: {failure}.") from failure
+
+
+def poll(
+    feed: AddFeed, position: Position, config: FeedsConfig, defaults: Defaults, *, pages: bool = False
+) -> Poll:
+    """Raises `DownloadFailed`."""
+    downloader = Downloader(config)
+    conditions = {"If-None-Match": position.etag, "If-Modified-Since": position.modified}
+    download = downloader.given(feed.url, {name: v for name, v in conditions.items() if v and v.isascii()})
+    if download.content is None:
+        return Poll("", [], None)
+    try:
+        title, rows = _rows(download, download.content, pages)
+    except (UserError, Rejection) as error:
+        raise DownloadFailed(str(error).removesuffix(".")) from error
+    entries, seen = {_fingerprint(row): row for row in rows}, set(position.seen)
+    new = [row for fingerprint, row in entries.items() if fingerprint not in seen]
+    if feed.full_text:
+        for row in [row for row in new if isinstance(row, dict) and _is_teaser(row)][:MAX_PAGES_A_POLL]:
+            _add_full_text(row, downloader)
+    records = [record for row in new for record in records_of(row, redacted(feed.url), defaults)]
+    earlier = [fingerprint for fingerprint in position.seen if fingerprint not in entries]
+    return Poll(
+        title,
+        sorted((record for record in records if record.input.topic in _NEWS_TOPICS), key=_time),
+        Position(
+            etag=download.headers.get("etag", ""),
+            modified=download.headers.get("last-modified", ""),
+            seen=[*earlier[-REMEMBERED_ENTRIES:], *entries],
+        ),
+    )
+
+
+def _rows(download: Download, content: bytes, pages: bool) -> tuple[str, list[Row | Unreadable]]:
+    text, address = Text(as_text(io.BytesIO(content)), "it"), redacted(download.url)
+    content_type, suffix = download.headers.get("content-type", ""), suffix_of(address.partition("?")[0])
+    if text.opening(1) == "<":
+        if root_element(text.rest()) in FEED_ROOTS:
+            title, articles = read_feed(content, "it", address, content_type)
+            return title, [*articles]
+        if not pages:
+            raise DownloadFailed("it is a web page, not a feed")
+        return "", [read_page(content, address)]
+    if not text.opening(1) or not (pages or is_json(text, "") or suffix in (".csv", ".tsv")):
+        raise DownloadFailed("it is not a feed")
+    rows = [row for _, row in rows_of(text, suffix)]
+    first = rows[0] if rows and isinstance(rows[0], dict) else {}
+    entries = [entry for row in rows for entry in ([row] if isinstance(row, Unreadable) else unpack(row))]
+    if first and "items" in first:
+        return str(first.get("title", "")), [_with_source(entry, address) for entry in entries]
+    return "", entries
+
+
+def _with_source(entry: Row | Unreadable, address: str) -> Row | Unreadable:
+    return entry if isinstance(entry, Unreadable) or entry.get("source") else entry | {"source": site_of(address)}
+
+
+def _fingerprint(row: Row | Unreadable) -> str:
+    """Leaves out the date, which some feeds renew at every request."""
+    if isinstance(row, Unreadable):
+        return stable_id(row.bytes)
+    fields = usual_fields(row)
+    identity = fields.get("id") or canonical_url(str(fields.get("url")))
+    return stable_id(ascii([identity, fields.get("title"), fields.get("text")]))
+
+
+def _is_teaser(row: Row) -> bool:
+    fields = usual_fields(row)
+    short = len(str(fields.get("text", ""))) < LONGEST_TEASER
+    return short and "url" in fields and "title" in fields and "entities" not in fields
+
+
+def _add_full_text(row: Row, downloader: Downloader) -> None:
+    """Where the page cannot be had, or says less, the teaser stands."""
+    fields = usual_fields(row)
+    with suppress(DownloadFailed):
+        page = downloader.linked(str(fields["url"]))
+        if page.content and "html" in page.headers.get("content-type", "html"):
+            row["text"] = max(str(fields.get("text", "")), read_page(page.content)["text"], key=len)
+
+
+def _time(record: Checked) -> int:
+    """Feeds list the newest first, but a story is best told in order."""
+    return getattr(record.valid[0], "time", 0) if record.valid else 0

@@ -1,0 +1,58 @@
+"""What is remembered of each feed between polls. It holds none of the feed's text."""
+
+from collections.abc import MutableMapping
+from typing import Literal
+
+import msgspec
+from msgspec import Struct, field
+
+from agents.records.corrections import AddFeed
+from agents.records.identity import stable_id
+from stream.engine import Engine
+
+
+class Health(Struct, kw_only=True):
+    state: Literal["waiting", "ok", "failing", "dead"] = "waiting"
+    title: str = ""
+    sent: int = 0
+    failures: int = 0  # in a row
+    last_success: float | None = None
+    last_item: float | None = None  # when it last had something new
+    last_error: str | None = None
+    next_poll: float = 0
+
+
+class Position(Struct, kw_only=True):
+    etag: str = ""
+    modified: str = ""
+    seen: list[str] = field(default_factory=list)  # hashes of entries, the oldest first
+
+
+class FeedStates:
+    def __init__(self, health: MutableMapping[str, str], positions: MutableMapping[str, str]) -> None:
+        self._health, self._positions = health, positions
+
+    @classmethod
+    def of(cls, engine: Engine) -> "FeedStates":
+        return cls(engine.notes("feeds.health"), engine.notes("feeds.positions"))
+
+    def health(self, feed: AddFeed) -> Health:
+        return msgspec.json.decode(self._health.get(key_of(feed), "{}"), type=Health)
+
+    def position(self, feed: AddFeed) -> Position:
+        return msgspec.json.decode(self._positions.get(key_of(feed), "{}"), type=Position)
+
+    def save(self, feed: AddFeed, health: Health, position: Position | None = None) -> None:
+        self._health[key_of(feed)] = msgspec.json.encode(health).decode()
+        if position is not None:
+            self._positions[key_of(feed)] = msgspec.json.encode(position).decode()
+
+    def keep_only(self, keys: set[str]) -> None:
+        for key in set(self._health) - keys:
+            self._positions.pop(key, None)
+            del self._health[key]
+
+
+def key_of(feed: AddFeed) -> str:
+    """Turning `full_text` on starts a feed afresh, so that its teasers are replaced."""
+    return stable_id(feed.url, feed.full_text)

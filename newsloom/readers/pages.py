@@ -1,0 +1,52 @@
+"""Articles that are whole files: web pages and plain text."""
+
+import re
+
+from newsloom.readers.files import Row
+
+_PUBLISHED = (
+    'meta[property="article:published_time"], [itemprop="datePublished"], meta[name="date" i], '
+    'meta[name="pubdate" i], meta[name="dc.date" i]'
+)
+_LINKED_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]{4,80})"')
+_HEADLINE = re.compile(r"(?:#+ ([^\n]+)\n|([^\n]{0,200}[^\s.:,;。])[^\S\n]*\n[^\S\n]*\n)(?=\s*\S)")
+
+
+def read_page(content: bytes, url: str | None = None) -> Row:
+    """A page's article, without its menus and sidebars. Only a date that the page declares counts."""
+    import trafilatura
+    from selectolax.lexbor import LexborHTMLParser
+    from trafilatura.utils import decode_file
+
+    markup = decode_file(content)
+    page = LexborHTMLParser(markup)
+
+    def declared(selector: str, *attributes: str) -> str | None:
+        node = page.css_first(selector)
+        if node is None:
+            return None
+        return next(filter(None, map(node.attributes.get, attributes)), None) if attributes else node.text()
+
+    linked_date = _LINKED_DATE.search(markup)
+    title = declared('meta[property="og:title"]', "content") or declared("title") or declared("h1") or ""
+    lines = (trafilatura.extract(markup, fast=True, include_comments=False) or "").splitlines()
+    if lines and lines[0].strip() == (declared("h1") or title).strip():
+        del lines[0]
+    return {
+        "published_at": declared(_PUBLISHED, "content", "datetime")
+        or (linked_date and linked_date[1])
+        or declared("article time[datetime]", "datetime"),
+        "title": title.strip(),
+        "text": "\n\n".join(lines),
+        "url": declared('link[rel="canonical"][href^="http"]', "href")
+        or declared('meta[property="og:url"]', "content")
+        or url,
+        "lang": declared("html", "lang"),
+    }
+
+
+def read_plain(text: str) -> Row:
+    """A first line that stands alone and is no sentence is the title."""
+    if headline := _HEADLINE.match(text.strip()):
+        return {"title": (headline[1] or headline[2]).strip(), "text": text.strip()[headline.end() :].strip()}
+    return {"text": text.strip()}

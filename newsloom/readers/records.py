@@ -1,0 +1,71 @@
+"""From a row that was read to the records that are sent."""
+
+import json
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from agents.intake.fields import TOPICS, kind_of, usual_fields
+from agents.intake.shapes import looks_private, unpack
+from agents.intake.validation import MAX_INPUT_BYTES, Valid, validate
+from agents.records.inputs import Post
+from agents.topics import ARTICLES
+from newsloom.readers.files import Row, Unreadable
+from stream.errors import Rejection
+from stream.topics import Input
+
+
+@dataclass(frozen=True)
+class Defaults:
+    """What holds for the rows that do not say."""
+
+    kind: str = "article"
+    date_order: str | None = None
+    backfill: bool = False
+
+
+@dataclass(frozen=True)
+class Checked:
+    """A record to send, with what intake will make of it."""
+
+    input: Input
+    valid: list[Valid] = field(default_factory=list)
+    reason: str | None = None  # why it will be rejected
+
+
+def records_of(row: Row | Unreadable, sender: str, defaults: Defaults) -> Iterator[Checked]:
+    """What cannot be read is sent as it is, so that it is kept among the rejected records."""
+    if isinstance(row, Unreadable):
+        yield from _refused(ARTICLES.name, row.bytes, sender, row.reason)
+        return
+    try:
+        records = [(kind_of(usual_fields(record), defaults.kind), record) for record in unpack(row)]
+    except Rejection as rejection:
+        yield from _refused(ARTICLES.name, _encoded(row), sender, str(rejection))
+        return
+    for kind, record in records:
+        if kind in ("article", "tweet"):
+            if defaults.date_order and not record.get("date_order"):
+                record["date_order"] = defaults.date_order
+            if defaults.backfill:
+                record["backfill"] = True
+        topic, value = TOPICS[kind], _encoded(record)
+        try:
+            valid = validate(topic, value, int(time.time()))
+        except Rejection as rejection:
+            yield from _refused(topic, value, sender, str(rejection))
+        else:
+            if valid:
+                key = valid[0].ref.key if isinstance(valid[0], Post) else ""
+                yield Checked(Input(topic, value, key, sender), valid)
+
+
+def _refused(topic: str, value: bytes, sender: str, reason: str) -> Iterator[Checked]:
+    if not looks_private(value):
+        # Cut so that Kafka takes it, and intake still finds it over the limit.
+        yield Checked(Input(topic, value[: MAX_INPUT_BYTES + 1], sender=sender), reason=reason)
+
+
+def _encoded(row: Row) -> bytes:
+    """A lone surrogate is written as its JSON escape."""
+    return json.dumps(row, ensure_ascii=False, separators=(",", ":")).encode(errors="backslashreplace")

@@ -1,0 +1,68 @@
+"""RSS and Atom."""
+
+import io
+import re
+from typing import Any
+from urllib.parse import urljoin
+
+from agents.intake.markup import html_to_text
+from agents.intake.urls import canonical_url, site_of
+from newsloom.readers.files import Row
+from stream.errors import UserError
+
+_ROOT = re.compile(r"<(?![?!])(?:\w+:)?(\w+)")
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_FEED_END = re.compile(rb"</(?:\w+:)?(?:rss|feed|RDF)\s*>")
+FEED_ROOTS = ("rss", "feed", "rdf")
+
+
+def root_element(markup: str) -> str:
+    found = _ROOT.search(_COMMENT.sub("", markup[:20_000]))
+    return found[1].lower() if found else ""
+
+
+def read_feed(content: bytes, name: str, url: str = "", content_type: str = "") -> tuple[str, list[Row]]:
+    """The feed's title and its articles. Relative links start from `url`."""
+    import feedparser
+
+    parsed = feedparser.parse(
+        io.BytesIO(content.lstrip()),  # feedparser would take bytes for the name of a file to open
+        sanitize_html=False,
+        resolve_relative_uris=False,
+        response_headers={"content-type": content_type or "application/xml"},
+    )
+    if parsed.bozo and not _FEED_END.search(content):
+        raise UserError(f"{name} is a feed that is cut short.")
+    feed = parsed.feed
+    home = canonical_url(url) or canonical_url(feed.get("link", "")) or ""
+    title = _plain(feed.get("title_detail"))
+    fallback = site_of(feed.get("link")) or site_of(url) or title
+    return title, [_article(entry, home, fallback, feed.get("language")) for entry in parsed.entries]
+
+
+def _article(entry: Any, home: str, fallback_source: str, language: str | None) -> Row:
+    bodies = [*entry.get("content", ()), entry.get("summary_detail")]
+    url = _absolute(entry.get("feedburner_origlink") or entry.get("link"), home)
+    return {
+        "id": entry.get("id"),
+        # An aggregator names the outlet. Otherwise the host does, so one publisher's feeds are one source.
+        "source": site_of(entry.get("source", {}).get("href")) or site_of(url) or fallback_source,
+        "published_at": entry.get("published") or dict(entry).get("updated"),
+        "title": _plain(entry.get("title_detail")),
+        "text": next(filter(None, map(_plain, bodies)), ""),
+        "url": url,
+        "lang": (entry.get("title_detail") or {}).get("language") or language,
+    }
+
+
+def _absolute(link: str | None, home: str) -> str | None:
+    try:
+        return canonical_url(urljoin(home, link)) if link else None
+    except ValueError:
+        return None
+
+
+def _plain(detail: Any) -> str:
+    if not detail:
+        return ""
+    return html_to_text(detail["value"]) if "html" in detail["type"] else str(detail["value"])

@@ -1,0 +1,64 @@
+"""Counts what is published, and shows it as intake will understand it."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+import msgspec
+
+from agents.intake.cleaning import clean
+from agents.intake.fields import TOPICS
+from agents.records.corrections import DeletePost
+from agents.records.identity import iso_time
+from agents.records.inputs import Post
+from newsloom.readers.files import Row
+from newsloom.readers.records import Checked
+from stream.errors import Rejection
+
+_KINDS = {topic: kind for kind, topic in TOPICS.items()}
+_DELETE_NOTICE = "delete notice"
+_PLURALS = {"watch": "watches", "feedback": "feedback records"}
+
+
+@dataclass
+class Tally:
+    kinds: Counter[str] = field(default_factory=Counter)
+    rejected: int = 0
+    undated: int = 0
+
+    def add(self, record: Checked) -> str | None:
+        """Returns why intake will reject it, if it will."""
+        try:
+            if record.reason:
+                raise Rejection(record.reason)
+            posts = [clean(valid) for valid in record.valid if isinstance(valid, Post)]
+        except Rejection as rejection:
+            self.rejected += 1
+            return str(rejection)
+        self.undated += sum(not post.dated for post in posts)
+        self.kinds[_DELETE_NOTICE if _is_delete_notice(record) else _KINDS[record.input.topic]] += 1
+        return None
+
+    def in_words(self) -> str:
+        counts = (
+            f"{count:,} {kind if count == 1 else _PLURALS.get(kind, kind + 's')}"
+            for kind, count in self.kinds.most_common()
+        )
+        return ", ".join(counts) or "no records"
+
+
+def input_rows(record: Checked) -> list[Row]:
+    """In the contract's own fields, so that they can be published in their turn."""
+    rows = []
+    for valid in () if _is_delete_notice(record) else record.valid:
+        row = {"kind": _KINDS[record.input.topic]} | msgspec.to_builtins(valid)
+        if isinstance(valid, Post):
+            published_at = iso_time(valid.time) if valid.dated else None
+            own = {name: row[name] for name in row if row[name] and name not in ("ref", "time", "dated")}
+            row = {"kind": valid.kind, **row["ref"], "published_at": published_at, **own, "text": valid.text}
+            row |= {"entities": []} if valid.entities == [] else {}
+        rows.append(row)
+    return rows
+
+
+def _is_delete_notice(record: Checked) -> bool:
+    return isinstance(record.valid[0], DeletePost)
