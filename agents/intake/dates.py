@@ -61,7 +61,7 @@ def _spelled_out(text: str, order: str | None) -> datetime:
     text = _YEAR_LAST.sub(lambda date: _year_first(date, order), text)
     # dateutil fills what is missing from a default, so only a whole date is the same under two.
     defaults = (datetime(2000, 1, 1, tzinfo=UTC), datetime(2004, 3, 3, tzinfo=UTC))
-    one, other = (parser.parse(text, default, tzinfos=_zone) for default in defaults)
+    one, other = (parser.parse(text, default=default, tzinfos=_zone) for default in defaults)
     if one != other:
         raise ValueError(text)
     moment: datetime = one

@@ -9,7 +9,9 @@ import typer
 from newsloom.cli.terminal import JsonOption, print_json, say, show, table
 
 feeds = typer.Typer(help="The feeds that the running service polls.", no_args_is_help=True)
-FullTextOption = Annotated[bool, typer.Option("--full-text", help="Fetch the article behind a feed's teaser.")]
+FullTextOption = Annotated[
+    bool, typer.Option("--full-text", help="Fetch the article behind a feed's teaser.")
+]
 
 
 @feeds.command()
@@ -73,7 +75,8 @@ def remove(
     from stream.errors import UserError
 
     with connect() as engine:
-        known, removed = engine.view.keys(FEEDS), []
+        known = engine.view.keys(FEEDS)
+        removed: list[RemoveFeed] = []
         for url in urls:
             matches = [url] if url in known else [feed for feed in known if redacted(feed) == url]
             if not matches:

@@ -63,7 +63,9 @@ def publish(
     if follow and not sources.feeds and "-" not in inputs:
         raise typer.BadParameter("it follows feeds, so name a URL or an OPML file.", param_hint="--follow")
     if sources.left_out:
-        say(f"Files of no known format are left out: {len(sources.left_out):,}, such as {sources.left_out[0]}.")
+        say(
+            f"Left out, being of no known format: {len(sources.left_out):,}, such as {sources.left_out[0]}."
+        )
     defaults, tally, failures = Defaults(kind, dates, backfill), Tally(), []
 
     def feed_failed(error: Exception) -> None:
@@ -112,7 +114,11 @@ def _printer(json: bool) -> Callable[[Iterable["Checked"]], None]:
 
 
 def _counted(
-    records: Iterable["Checked"], tally: "Tally", advance: Callable[[int], None] | None, *, keep_rejected: bool
+    records: Iterable["Checked"],
+    tally: "Tally",
+    advance: Callable[[int], None] | None,
+    *,
+    keep_rejected: bool,
 ) -> Iterator["Checked"]:
     for record in records:
         reason = tally.add(record)
@@ -125,7 +131,10 @@ def _counted(
 
 
 def _follow(
-    followed: list["AddFeed"], settings: "Settings", defaults: "Defaults", send: Callable[[list["Checked"]], None]
+    followed: list["AddFeed"],
+    settings: "Settings",
+    defaults: "Defaults",
+    send: Callable[[list["Checked"]], None],
 ) -> None:
     from newsloom.feeds.service import Follower
     from newsloom.feeds.state import FeedStates
@@ -146,4 +155,6 @@ def _summarise(tally: "Tally", dry_run: bool) -> None:
     where = "" if dry_run or not tally.rejected else " (`newsloom rejected` lists them)"
     say(f"{'Would send' if dry_run else 'Sent'} {tally.in_words()}; {tally.rejected:,} rejected{where}.")
     if tally.undated:
-        say(f"With no date, or an unreadable, zero or future one: {tally.undated:,}. Their arrival is their time.")
+        say(
+            f"{tally.undated:,} had no date, or an unreadable, zero or future one, and take the time of arrival."
+        )

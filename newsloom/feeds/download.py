@@ -122,7 +122,9 @@ class Downloader:
                 inflater = zlib.decompressobj(_GZIP)
             body += inflater.decompress(chunk, limit + 1 - len(body)) if inflater else chunk
             if max(len(body), response.num_bytes_downloaded) > limit:
-                raise DownloadFailed(f"it is larger than {self._megabytes:g} MB (NEWSLOOM_FEED_MAX_MEGABYTES)")
+                raise DownloadFailed(
+                    f"it is larger than {self._megabytes:g} MB (NEWSLOOM_FEED_MAX_MEGABYTES)"
+                )
             if time.monotonic() > deadline:
                 raise httpx.ReadTimeout("too slow")
         if inflater and not inflater.eof:

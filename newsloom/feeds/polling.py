@@ -95,7 +95,11 @@ def _rows(download: Download, content: bytes, pages: bool) -> tuple[str, list[Ro
 
 
 def _with_source(entry: Row | Unreadable, address: str) -> Row | Unreadable:
-    return entry if isinstance(entry, Unreadable) or entry.get("source") else entry | {"source": site_of(address)}
+    return (
+        entry
+        if isinstance(entry, Unreadable) or entry.get("source")
+        else entry | {"source": site_of(address)}
+    )
 
 
 def _fingerprint(row: Row | Unreadable) -> str:

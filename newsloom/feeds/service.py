@@ -117,7 +117,9 @@ class Follower:
         """A dead feed is still tried, at the longest back-off, in case it comes back."""
         health.failures += 1
         health.last_error = str(failure)[:300].encode(errors="replace").decode()
-        health.state = "dead" if failure.gone or health.failures >= self._config.feed_dead_after else "failing"
+        health.state = (
+            "dead" if failure.gone or health.failures >= self._config.feed_dead_after else "failing"
+        )
         interval = self._config.feed_poll_seconds
         wait = max(interval * 2 ** min(health.failures - 1, 32), failure.retry_after)
         longest = max(interval, MAX_BACK_OFF_SECONDS)

@@ -13,7 +13,17 @@ from stream.errors import UserError
 
 _PLAIN_SUFFIXES = (".txt", ".text", ".md")
 _PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
-SUFFIXES = (*JSON_SUFFIXES, *_PLAIN_SUFFIXES, *_PAGE_SUFFIXES, ".csv", ".tsv", ".xml", ".rss", ".atom", ".rdf")
+SUFFIXES = (
+    *JSON_SUFFIXES,
+    *_PLAIN_SUFFIXES,
+    *_PAGE_SUFFIXES,
+    ".csv",
+    ".tsv",
+    ".xml",
+    ".rss",
+    ".atom",
+    ".rdf",
+)
 
 _SPELLINGS = " ".join(SPELLINGS.values()).split()
 _INSTRUCTION_COLUMNS = frozenset(("query", "action", "label"))

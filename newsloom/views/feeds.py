@@ -16,7 +16,7 @@ def feeds(engine: Engine) -> list[dict[str, Any]]:
 
     Fields: `url` (without credentials), `title`, `full_text`, `state`, `sent` (records), `failures` (in a
     row), `last_error`, and the times `last_success`, `last_item` and `next_poll`. The state is `waiting`
-    before the first poll, `ok`, `stale` (it answers, but has had nothing new for 30 days), `failing` or `dead`.
+    before the first poll, `ok`, `stale` (it answers, with nothing new for 30 days), `failing` or `dead`.
     """
     states, rows = FeedStates.of(engine), []
     for _, feed in sorted(engine.view.rows(FEEDS), key=lambda row: redacted(row[0])):

@@ -64,7 +64,7 @@ def _v2(tweet: Row, originals: Row, users: Row) -> list[Row]:
     original = tweet
     if retweeted:  # twarc puts the original in the reference itself
         original = originals.get(retweeted["id"], retweeted if "text" in retweeted else tweet)
-    user, first_author = (t.get("author") or users.get(t.get("author_id"), {}) for t in (tweet, original))
+    user, first_author = (t.get("author") or users.get(t.get("author_id", ""), {}) for t in (tweet, original))
     if user.get("protected") or first_author.get("protected"):
         return []
     whole = original.get("note_tweet") or original

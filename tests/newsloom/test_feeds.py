@@ -1,0 +1,295 @@
+"""Feeds, against local servers that the tests start."""
+
+import base64
+import gzip
+import json
+import socket
+import threading
+from contextlib import nullcontext
+from dataclasses import replace
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from typer.testing import CliRunner
+
+from agents.records.corrections import AddFeed
+from newsloom import connection
+from newsloom.cli import app
+from newsloom.feeds import download
+from newsloom.feeds.config import FeedsConfig
+from newsloom.feeds.download import DownloadFailed, is_public
+from newsloom.feeds.polling import poll
+from newsloom.feeds.service import Follower, poll_feeds
+from newsloom.feeds.state import FeedStates, Position
+from newsloom.readers.records import Defaults
+from newsloom.views.feeds import feeds
+from stream.errors import Unavailable, UserError
+from tests.support import Desk
+
+CONFIG = FeedsConfig(feed_poll_seconds=0.01, feed_dead_after=3)
+FULL = "The Skarrow bridge will close for repairs in June, the council said, and reopen in the autumn."
+PAGE = f"<html><body><nav>Home</nav><article><p>{FULL}</p></article></body></html>".encode()
+
+
+def rss(*texts, link=""):
+    items = (
+        f"<item><guid>n{n}</guid><title>News {n}</title><link>{link}</link><description>{text}</description></item>"
+        for n, text in enumerate(texts)
+    )
+    return f'<rss version="2.0"><channel><title>Beacon</title>{"".join(items)}</channel></rss>'.encode()
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.server.requests.append((self.path, self.headers))
+        if self.path == "/hang":
+            self.server.released.wait()
+            return
+        status, headers, body = self.server.pages.get(self.path, (404, {}, b""))
+        if "ETag" in headers and headers["ETag"] == self.headers["If-None-Match"]:
+            status, body = 304, b""
+        self.send_response(status)
+        for name, value in headers.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *_):
+        pass
+
+
+class Site(ThreadingHTTPServer):
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.pages, self.requests, self.released = {}, [], threading.Event()
+        self.url = f"http://127.0.0.1:{self.server_port}"
+
+    def put(self, path, body=b"", status=200, **headers):
+        self.pages[path] = (status, {name.replace("_", "-"): v for name, v in headers.items()}, body)
+        return self.url + path
+
+
+def serving():
+    with Site() as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        yield server
+        server.released.set()
+        server.shutdown()
+
+
+@pytest.fixture
+def site(monkeypatch):
+    monkeypatch.setenv("no_proxy", "*")
+    yield from serving()
+
+
+@pytest.fixture
+def other_site():
+    yield from serving()
+
+
+@pytest.fixture
+def desk(monkeypatch):
+    desk = Desk()
+    monkeypatch.setattr(connection, "connect", lambda *_: nullcontext(desk.engine))
+    return desk
+
+
+def run(*arguments):
+    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+
+
+def texts(url, config=CONFIG, **options):
+    return [r.valid[0].text for r in poll(AddFeed(url, **options), Position(), config, Defaults()).records]
+
+
+class Following:
+    def __init__(self, *urls, states=None):
+        self.feeds, self.sent, self.reports = [AddFeed(url) for url in urls], [], []
+        self.states = states or FeedStates({}, {})
+        self.follower = Follower(CONFIG, self.states, self.send, self.reports.append)
+
+    def send(self, records):
+        self.sent += [record.valid[0].text for record in records]
+
+    def until(self, condition):
+        for _ in range(3000):
+            self.follower.step(self.feeds)
+            if condition():
+                return
+        pytest.fail("it never happened")
+
+
+def test_only_new_and_edited_entries_are_sent_even_after_a_restart(site):
+    first = Following(site.put("/feed", rss("One.", "Two."), ETag='"1"', Last_Modified="yesterday"))
+    first.until(lambda: len(site.requests) >= 3)
+    assert first.sent == ["One.", "Two."]
+    assert (site.requests[1][1]["If-None-Match"], site.requests[1][1]["If-Modified-Since"]) == ('"1"', "yesterday")
+    second = Following(site.put("/feed", rss("One.", "Two, mended.", "Three."), ETag='"2"'), states=first.states)
+    second.until(lambda: second.sent)
+    assert second.sent == ["Two, mended.", "Three."]
+
+
+def test_entries_are_sent_again_if_the_broker_did_not_take_them(site):
+    def refuse(_):
+        raise Unavailable("Kafka is down.")
+
+    following = Following(site.put("/feed", rss("One.")))
+    working, following.follower = following.follower, Follower(CONFIG, following.states, refuse, print)
+    with pytest.raises(Unavailable):
+        following.until(lambda: False)
+    following.follower = working
+    following.until(lambda: following.sent)
+    assert following.sent == ["One."]
+
+
+def test_a_failing_feed_is_reported_dead_and_can_come_back(site):
+    following = Following(site.put("/feed", status=503))
+    following.until(lambda: len(following.reports) == 2)
+    assert len(site.requests) == CONFIG.feed_dead_after
+    site.put("/feed", rss("One."))
+    following.until(lambda: following.sent)
+    assert [report.split("/feed ")[1] for report in following.reports] == [
+        "is failing: HTTP 503 Service Unavailable.",
+        "is dead: HTTP 503 Service Unavailable.",
+        "works again.",
+    ]
+
+
+def test_back_off_doubles_and_heeds_retry_after(site, monkeypatch):
+    now = [0.0]
+    monkeypatch.setattr("newsloom.feeds.service.time", type("Clock", (), {"time": lambda: now[0]}))
+    following, waits = Following(site.put("/feed", status=500)), []
+    for failures in (1, 2, 3, 4):
+        if failures == 4:
+            site.put("/feed", status=429, Retry_After="120")
+        following.until(lambda n=failures: following.states.health(following.feeds[0]).failures == n)
+        waits.append(following.states.health(following.feeds[0]).next_poll - now[0])
+        now[0] += waits[-1] + 1
+    assert waits == pytest.approx([0.01, 0.02, 0.04, 120])
+
+
+def test_a_hanging_feed_delays_no_other(site):
+    following = Following(site.url + "/hang", site.put("/feed", rss("One.")))
+    following.until(lambda: following.sent)
+    assert following.states.health(following.feeds[0]).state == "waiting"
+
+
+def test_what_cannot_be_downloaded_names_the_cause(site):
+    small = replace(CONFIG, feed_max_megabytes=0.1)
+    assert texts(site.put("/zip", gzip.compress(rss("One.")), Content_Encoding="gzip"), small) == ["One."]
+    for url, config, reason in [
+        (site.url + "/hang", replace(CONFIG, feed_timeout_seconds=0.05), "no whole answer"),
+        (site.put("/large", rss("a" * 120_000)), small, "larger than 0.1 MB"),
+        (site.put("/bomb", gzip.compress(b" " * 10**7), Content_Encoding="gzip"), small, "larger than 0.1 MB"),
+        (site.put("/loop", status=302, Location="/loop"), CONFIG, "redirects more than"),
+        (site.put("/file", status=302, Location="file:///feed.xml"), CONFIG, "not http"),
+        (site.put("/page", PAGE), CONFIG, "a web page, not a feed"),
+        (site.put("/cut", rss("One.")[:-20]), CONFIG, "cut short"),
+        (site.put("/empty"), CONFIG, "not a feed"),
+    ]:
+        with pytest.raises(DownloadFailed, match=reason):
+            texts(url, config)
+
+
+def test_the_article_behind_a_teaser(site):
+    site.put("/story", PAGE, Content_Type="text/html")
+    assert texts(site.put("/feed", rss("Teaser.", link="/story"))) == ["Teaser."]
+    assert texts(site.url + "/feed", full_text=True) == [FULL]
+    assert texts(site.put("/feed", rss("Teaser.", link="/missing")), full_text=True) == ["Teaser."]
+
+
+def test_a_feed_cannot_lead_to_another_private_server(site, other_site):
+    secret = other_site.put("/secret", PAGE)
+    for link in (secret, site.put("/hop", status=302, Location=secret)):
+        assert texts(site.put("/feed", rss("Teaser.", link=link)), full_text=True) == ["Teaser."]
+    with pytest.raises(DownloadFailed, match="private address"):
+        texts(site.url + "/hop")
+    assert other_site.requests == []
+
+
+def test_a_public_host_that_turns_private_is_refused(site, monkeypatch):
+    site.put("/story", PAGE)
+    monkeypatch.setattr(download, "is_public", lambda _: not site.requests)
+    assert texts(site.put("/feed", rss("Teaser.", link="/story")), full_text=True) == ["Teaser."]
+    assert [path for path, _ in site.requests] == ["/feed"]
+
+
+def test_the_address_that_was_checked_is_the_one_connected_to(site, monkeypatch):
+    asked, look_up = [], socket.getaddrinfo
+
+    def resolve(host, *arguments, **options):
+        asked.append(host)
+        return look_up("127.0.0.1", *arguments, **options)
+
+    monkeypatch.setattr(socket, "getaddrinfo", resolve)
+    assert texts(site.put("/feed", rss("One.")).replace("127.0.0.1", "beacon.example")) == ["One."]
+    assert asked == [b"beacon.example", "127.0.0.1"]
+    assert site.requests[0][1]["Host"] == f"beacon.example:{site.server_port}"
+
+
+def test_private_addresses_are_known_in_any_spelling():
+    private = ["127.0.0.1", "10.0.0.1", "100.64.0.1", "0.0.0.0", "::1", "fe80::1", "::ffff:10.0.0.1", "64:ff9b::a00:1"]
+    assert not any(map(is_public, private))
+    assert is_public("11.0.0.1")
+
+
+def test_a_remote_file_gives_no_instructions(site):
+    rows = [{"kind": "correction", "action": "forget", "source": "Wire"}, {"delete": {"status": {"id": 1}}}]
+    assert texts(site.put("/rows", json.dumps([*rows, {"text": "One."}]).encode())) == ["One."]
+
+
+def test_publish_reads_opml_and_goes_on_past_a_dead_feed(site, tmp_path):
+    outlines = (f'<outline xmlUrl="{url}"/>' for url in (site.url + "/none", site.put("/feed", rss("One."))))
+    (tmp_path / "a.opml").write_text(f"<opml><body><outline>{''.join(outlines)}</outline></body></opml>")
+    result = run("publish", tmp_path / "a.opml", "--dry-run", "--json")
+    assert (json.loads(result.stdout)["text"], result.exit_code) == ("One.", 1)
+    assert "/none: HTTP 404" in result.stderr
+
+
+def test_publish_follows_until_it_is_interrupted(site, desk, monkeypatch):
+    step = Follower.step
+
+    def step_and_add_news(self, followed):
+        step(self, followed)
+        if desk.documents:
+            site.put("/feed", rss("One.", "Two."))
+        if len(desk.documents) == 2:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(Follower, "step", step_and_add_news)
+    monkeypatch.setattr("signal.signal", lambda *_: None)
+    monkeypatch.setenv("NEWSLOOM_FEED_POLL_SECONDS", "0.01")
+    result = run("publish", site.put("/feed", rss("One.")), "--follow")
+    assert result.exit_code == 0
+    assert "Sent 2 articles; 0 rejected." in result.stderr
+
+
+def test_the_service_polls_its_list_and_shows_no_credentials(site, desk, tmp_path):
+    url = site.put("/feed?api_key=hush", rss(FULL)).replace("//", "//me:hush@")
+    shown = f"{site.url}/feed?api_key=***"
+    run("feeds", "add", url, site.put("/gone", status=410))
+    assert [row["state"] for row in feeds(desk.engine)] == ["waiting", "waiting"]
+
+    class OnceBothArePolled(threading.Event):
+        def is_set(self):
+            return all(row["state"] != "waiting" for row in feeds(desk.engine))
+
+    poll_feeds(desk.engine, CONFIG, OnceBothArePolled())
+    rows = [json.loads(line) for line in run("feeds", "list", "--json").stdout.splitlines()]
+    assert [(row["url"], row["title"], row["state"], row["sent"]) for row in rows] == [
+        (shown, "Beacon", "ok", 1),
+        (f"{site.url}/gone", "", "dead", 0),
+    ]
+    assert dict(site.requests)["/feed?api_key=hush"]["Authorization"].endswith(base64.b64encode(b"me:hush").decode())
+    opml = run("feeds", "list", "--opml").stdout
+    assert list(desk.documents) == ["n0"]
+    assert "hush" not in opml + run("feeds", "list").stdout + json.dumps(desk.documents)
+
+    run("feeds", "remove", shown, site.url + "/gone")
+    assert feeds(desk.engine) == []
+    with pytest.raises(UserError, match="There is no feed"):
+        run("feeds", "remove", shown)
+    (tmp_path / "a.opml").write_text(opml)
+    run("feeds", "add", tmp_path / "a.opml")
+    assert [row["url"] for row in feeds(desk.engine)] == [row["url"] for row in rows]

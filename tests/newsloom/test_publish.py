@@ -1,0 +1,165 @@
+import gzip
+import json
+from contextlib import nullcontext
+
+import pytest
+from typer.testing import CliRunner
+
+from agents.intake.validation import MAX_INPUT_BYTES
+from newsloom import connection
+from newsloom.cli import app
+from newsloom.readers.inputs import read_inputs
+from stream.errors import UserError
+from tests.support import Desk
+
+TEXT = "The Skarrow bridge will close for repairs in June, the council said on Monday."
+MORE = "Drivers must take the old ferry road until the work ends in the autumn, it added."
+RSS = f"""<?xml version="1.0" encoding="ISO-8859-1"?>
+<rss version="2.0" xmlns:content="http://purl.org/rss/1.0/modules/content/"><channel><title>Beacon</title>
+<link>https://beacon.example/</link><language>en-gb</language>
+<item><title>Café &amp; bridge</title><link>/bridge?utm_source=rss</link><description>Short.</description>
+<pubDate>3 Jun 2024 06:00 EDT</pubDate><content:encoded><![CDATA[<p>{TEXT}</p>]]></content:encoded></item>
+</channel></rss>""".encode("latin-1")
+ATOM = f"""<feed xmlns="http://www.w3.org/2005/Atom" xml:lang="en"><title>Beacon</title><entry>
+<title type="html">Café &amp;amp; bridge</title><link href="https://beacon.example/bridge"/>
+<updated>2024-06-03T10:00:00Z</updated><summary>{TEXT}</summary></entry></feed>""".encode()
+CSV = f"""Export of 3 June\r\n\r\nHeadline;Body;Published At;Link;Language;Author ID\r
+Café & bridge;{TEXT};2024-06-03 10:00;https://beacon.example/bridge;English;4\r\n""".encode("utf-8-sig")
+PAGE = f"""<!DOCTYPE html><html lang="en"><head><title>Café &amp; bridge</title>
+<link rel="canonical" href="https://beacon.example/bridge">
+<meta property="article:published_time" content="2024-06-03T12:00:00+02:00"></head>
+<body><nav><a href="/">Home</a></nav><article><h1>Café &amp; bridge</h1><p>{TEXT}</p></article>
+<footer>About us</footer></body></html>""".encode()
+ARTICLE = {
+    "kind": "article",
+    "source": "beacon.example",
+    "id": "https://beacon.example/bridge",
+    "published_at": "2024-06-03T10:00:00Z",
+    "title": "Café & bridge",
+    "text": TEXT,
+    "url": "https://beacon.example/bridge",
+    "lang": "en",
+}
+LINE = json.dumps(ARTICLE).encode() + b"\n"
+
+
+def publish(*arguments, stdin=None):
+    return CliRunner().invoke(app, ["publish", *map(str, arguments)], input=stdin, catch_exceptions=False)
+
+
+def printed(*arguments):
+    return [json.loads(line) for line in publish(*arguments, "--dry-run", "--json").stdout.splitlines()]
+
+
+@pytest.fixture
+def save(tmp_path):
+    def save(name, content):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_bytes(content)
+        return tmp_path / name
+
+    return save
+
+
+@pytest.fixture
+def desk(monkeypatch):
+    desk = Desk()
+    monkeypatch.setattr(connection, "connect", lambda *_: nullcontext(desk.engine))
+    return desk
+
+
+FILES = {
+    "a.xml": RSS,
+    "a.atom.gz": gzip.compress(ATOM),
+    "a.csv": CSV,
+    "table.txt": CSV.partition(b"\r\n\r\n")[2].replace(b";", b"\t"),
+    "a.html": PAGE,
+    "lines.txt": LINE,
+}
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_every_format_gives_the_same_article(save, name):
+    assert printed(save(name, FILES[name])) == [ARTICLE]
+
+
+def test_standard_input(save, monkeypatch):
+    with save("piped", gzip.compress(LINE)).open() as piped:
+        monkeypatch.setattr("sys.stdin", piped)
+        [record] = read_inputs(["-"])
+    assert (record.sender, record.key) == ("stdin:1", f"beacon.example\t{ARTICLE['id']}")
+
+
+def test_a_folder_is_read_in_order_without_hidden_or_unknown_files(save, tmp_path):
+    save("b/2.txt", f"Bridge to close\n\n{TEXT}\n".encode())
+    save("a.md", f"{TEXT}\n\n{MORE}".encode())
+    save(".hidden.txt", b"Hidden.")
+    save("photo.png", b"\x89PNG")
+    assert [(row.get("title"), row["text"]) for row in printed(tmp_path)] == [
+        (None, f"{TEXT}\n\n{MORE}"),
+        ("Bridge to close", TEXT),
+    ]
+    assert "photo.png" in publish(tmp_path, "--dry-run").stderr
+
+
+def test_missing_files_are_reported_before_anything_is_sent(save, desk):
+    with pytest.raises(UserError, match=r"no file or folder one\.csv.*two\.csv"):
+        publish(save("a.jsonl", LINE), "one.csv", "two.csv")
+    assert desk.engine.status().accepted == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", b"id,words\n1,Hello\n", "no column named text"),
+        ("a.xml", RSS[:-40], "cut short"),
+        ("a.xml", b"<urlset></urlset>", "not RSS, Atom or HTML"),
+        ("a.xlsx", b"PK\x03\x04\x14\x00\x00\x00", "save it as UTF-8 CSV"),
+    ],
+    ids=range(4),
+)
+def test_a_file_that_cannot_be_read_names_the_cause(save, name, content, message):
+    with pytest.raises(UserError, match=message):
+        printed(save(name, content))
+
+
+def test_unreadable_lines_are_rejected_with_their_bytes_and_place(save, desk):
+    bad = [b'{"text": "cut', b'{"text": "caf\xe9"}', b'{"text": "' + b"a" * 2 * MAX_INPUT_BYTES + b'"}']
+    result = publish(save("a.jsonl", b"\n".join([*bad, LINE])), "--json")
+    assert (result.exit_code, json.loads(result.stdout)) == (0, {"accepted": 1, "rejected": 3, "undated": 0})
+    assert "Rejected a.jsonl:2: it is not UTF-8" in result.stderr
+    assert [row["sender"] for row in desk.rejected] == ["a.jsonl:1", "a.jsonl:2", "a.jsonl:3"]
+    assert "over the limit" in desk.rejected[2]["reason"]
+    sent = [record.value for record in read_inputs([str(save("a.jsonl", b"\n".join(bad)))])]
+    assert (sent[:2], len(sent[2])) == (bad[:2], MAX_INPUT_BYTES + 1)
+    assert list(desk.documents) == [ARTICLE["id"]]
+
+
+def test_the_exit_code_is_1_only_if_all_are_rejected(save):
+    assert publish(save("a.jsonl", b"{}\n"), "--dry-run").exit_code == 1
+    assert publish(save("empty.jsonl", b""), "--dry-run").exit_code == 0
+    assert publish(save("a.jsonl", LINE), "--follow", "--dry-run").exit_code == 2
+
+
+def test_options_hold_for_rows_that_do_not_say(save):
+    path = save("a.csv", b"text,date\nHello,01/02/2024\n")
+    assert "a.csv:2: the date 01/02/2024" in publish(path, "--dry-run").stderr
+    [row] = printed(path, "--dates", "dmy", "--kind", "tweet", "--backfill")
+    assert (row["kind"], row["published_at"], row["backfill"]) == ("tweet", "2024-02-01T00:00:00Z", True)
+
+
+def test_kind_names_the_topic(save):
+    path = save("a.csv", b"kind,id,query,text\nwatch,w,bridge,\nTweet,t,,Hello\n")
+    assert [record.topic for record in read_inputs([str(path)])] == ["watches", "tweets"]
+
+
+def test_a_delete_notice_is_counted_but_not_printed_and_removes_the_tweet(save, desk):
+    tweet = save("a.jsonl", json.dumps({"id_str": "11", "text": TEXT, "user": {"screen_name": "p"}}).encode())
+    notice = save("b.jsonl", b'{"delete": {"status": {"id_str": "11"}}}')
+    dry = publish(notice, "--dry-run", "--json")
+    assert (dry.stdout, dry.exit_code) == ("", 0)
+    assert "1 delete notice" in dry.stderr
+    publish(tweet)
+    assert list(desk.documents) == ["11"]
+    publish(notice)
+    assert desk.documents == {}

@@ -1,0 +1,133 @@
+"""Other services' shapes, read from a file and sent straight to a topic. Every sample is fictional."""
+
+import json
+
+import pytest
+
+from agents.intake.validation import validate
+from agents.records.corrections import DeletePost
+from agents.records.identity import iso_time
+from agents.records.inputs import Reference
+from newsloom.readers.inputs import read_inputs
+
+NOW = 1_735_689_600
+TIME = "2024-06-03T10:00:00Z"
+TEXT = "Bridge & tunnel shut."
+LINK = "https://beacon.example/bridge"
+X_ID = str((1_717_408_800_000 - 1_288_834_974_657) << 22)
+URLS = {"urls": [{"url": "https://t.example/x", "expanded_url": LINK + "?utm_source=x"}]}
+V1 = {
+    "id_str": "11",
+    "created_at": "Mon Jun 03 10:00:00 +0000 2024",
+    "source": '<a href="https://app.example">An app</a>',
+    "text": "Bridge &amp; tun…",
+    "extended_tweet": {"full_text": "Bridge &amp; tunnel shut.", "entities": URLS},
+    "user": {"screen_name": "pell"},
+}
+V1_RETWEET = {"id_str": "12", "created_at": V1["created_at"], "text": "RT…", "user": {"screen_name": "wren"}}
+V2 = {"id": X_ID, "author_id": "5", "text": "Bri…", "note_tweet": {"text": TEXT, "entities": URLS}}
+V2_RETWEET = {"id": "12", "created_at": TIME, "text": "RT…", "author_id": "6"}
+V2_RETWEET["referenced_tweets"] = [{"type": "retweeted", "id": X_ID}]
+USERS = [{"id": "5", "username": "pell"}]
+SKY_URI = "at://did:plc:pell/app.bsky.feed.post/k1"
+SKY_POST = {"text": TEXT, "createdAt": "2024-06-03T12:00:00.5+02:00", "embed": {"external": {"uri": LINK}}}
+TOOT = {
+    "uri": "https://toots.example/1",
+    "created_at": TIME,
+    "visibility": "public",
+    "account": {"acct": "pell"},
+    "content": f'<p><a href="{LINK}"><span>Bri</span>dge</a> &amp; <a href="https://toots.example/t" '
+    'class="mention hashtag">tunnel</a> shut.</p>',
+}
+BOOST = TOOT | {"uri": "https://toots.example/2", "content": "", "account": {"acct": "wren@far.example"}}
+NEWSAPI = {"source": {"name": "Beacon"}, "title": "Shut", "url": LINK, "publishedAt": TIME}
+FEED_ITEM = {"id": 7, "url": LINK, "date_published": TIME, "content_html": "<p>Bridge &amp; tunnel shut.</p>"}
+
+
+def jetstream(operation, collection="app.bsky.feed.post", **more):
+    commit = {"operation": operation, "collection": collection, "rkey": "k1", **more}
+    return {"did": "did:plc:pell", "kind": "commit", "commit": commit}
+
+
+@pytest.fixture(params=["file", "topic"])
+def read(request, tmp_path):
+    def from_file(row):
+        (tmp_path / "a.json").write_text(json.dumps(row, indent=1))
+        return [r for i in read_inputs([str(tmp_path / "a.json")]) for r in validate(i.topic, i.value, NOW)]
+
+    return from_file if request.param == "file" else lambda r: validate("articles", json.dumps(r).encode(), NOW)
+
+
+@pytest.mark.parametrize(
+    ("row", "source", "id", "repost_of"),
+    [
+        (V1, "@pell", "11", None),
+        ({"statuses": [V1_RETWEET | {"retweeted_status": V1}]}, "@wren", "12", "11"),
+        ({"data": V2, "includes": {"users": USERS}}, "@pell", X_ID, None),
+        ({"data": [V2_RETWEET], "includes": {"tweets": [V2]}}, "x:6", "12", X_ID),
+        (jetstream("create", record=SKY_POST), "did:plc:pell", SKY_URI, None),
+        ({"feed": [{"post": {"uri": SKY_URI, "record": SKY_POST}}]}, "did:plc:pell", SKY_URI, None),
+        (TOOT, "@pell@toots.example", TOOT["uri"], None),
+        (BOOST | {"reblog": TOOT}, "@wren@far.example", BOOST["uri"], TOOT["uri"]),
+    ],
+)
+def test_native_posts(read, row, source, id, repost_of):
+    [post] = read(row)
+    assert (post.kind, post.ref.source, post.ref.id, post.repost_of) == ("tweet", source, id, repost_of)
+    assert (post.text, iso_time(post.time), post.links) == (TEXT, TIME, [LINK])
+
+
+@pytest.mark.parametrize(
+    ("row", "source", "id"),
+    [
+        ({"articles": [NEWSAPI | {"content": TEXT + " [+90 chars]"}, NEWSAPI | {"title": "[Removed]"}]}, "Beacon", LINK),
+        (NEWSAPI | {"content": None, "description": TEXT}, "Beacon", LINK),
+        ({"articles": [{"url": LINK, "title": TEXT, "seendate": "20240603T100000Z", "domain": "b.example"}]}, "b.example", LINK),
+        ({"url": LINK, "maintext": TEXT, "description": "Shut.", "date_publish": "2024-06-03 10:00:00"}, "beacon.example", LINK),
+        ({"version": "https://jsonfeed.org/version/1.1", "title": "B", "items": [FEED_ITEM]}, "beacon.example", "7"),
+    ],
+)
+def test_native_articles(read, row, source, id):
+    [post] = read(row)
+    assert (post.kind, post.ref.source, post.ref.id) == ("article", source, id)
+    assert (post.text or post.title, iso_time(post.time)) == (TEXT, TIME)
+
+
+@pytest.mark.parametrize("listed", [list, lambda pages: dict(enumerate(pages))])
+def test_mediawiki_pages_are_references(read, listed):
+    pages = [{"title": "Gone", "missing": ""}, {"title": "Skarrow", "extract": "A town.\n\n\n== Past ==\nOld."}]
+    assert read({"query": {"pages": listed(pages)}}) == [Reference(subject="Skarrow", text="A town.\n\nOld.")]
+
+
+def test_delete_notices_become_corrections(read):
+    assert read({"delete": {"status": {"id_str": "11"}}}) == [DeletePost("11")]
+    assert read({"data": {"delete": {"tweet": {"id": "11"}}}}) == [DeletePost("11")]
+    assert read(jetstream("delete")) == [DeletePost(SKY_URI)]
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        TOOT | {"visibility": "direct"},
+        BOOST | {"reblog": TOOT | {"visibility": "private"}},
+        V1 | {"user": {"screen_name": "pell", "protected": True}},
+        {"data": V2, "includes": {"users": [USERS[0] | {"protected": True}]}},
+        {"limit": {"track": 3}},
+        {"meta": {"result_count": 0}},
+        jetstream("create", "app.bsky.feed.like", record={}),
+        {"did": "did:plc:pell", "kind": "identity"},
+    ],
+)
+def test_private_posts_and_other_events_give_nothing(read, row):
+    assert read(row) == []
+
+
+def test_a_broken_private_post_is_not_kept_as_a_rejected_record(tmp_path):
+    broken = json.dumps(TOOT | {"visibility": "private"})[:-9]
+    (tmp_path / "a.jsonl").write_text(broken)
+    assert list(read_inputs([str(tmp_path / "a.jsonl")])) == []
+    assert validate("tweets", broken.encode(), NOW) == []
+
+
+def test_a_native_post_may_be_pinned_to_a_story(read):
+    assert read(V1 | {"story": "bridge"})[0].story == "bridge"
