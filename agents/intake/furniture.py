@@ -28,7 +28,8 @@ _NOTICE = re.compile(
     r"""\W*+(?:please\ |also,\ )?(?:
       (?:we|(?:this|our)\ (?:web\ ?)?site)(?:\ and\ our\ partners)?(?:\ also)?\ uses?\ (?:\w+\ ){0,2}cookies
         (?:\W*$|.{0,200}(?:experience|site|\bads\b|advertis|analy|personali|technolog|service|content))
-    | by\ (?:continuing|using|clicking|browsing|signing\ up|subscribing)\b.{0,160}\byou\ (?:agree|consent|accept)
+    | by\ (?:continuing|using|clicking|browsing|signing\ up|subscribing)\b
+        .{0,160}\byou\ (?:agree|consent|accept)
     | (?:accept|manage|you\ can\ (?:change|manage|disable))\ (?:all\ |your\ )?cookie
     | (?:read|see)\ our\ cookie
     | (?:sign\ up|subscribe)\ (?:now|today|here|(?:for|to|on)\ (?:one\ of\ )?(?:our|receive|get|apple))\b

@@ -63,9 +63,7 @@ def publish(
     if follow and not sources.feeds and "-" not in inputs:
         raise typer.BadParameter("it follows feeds, so name a URL or an OPML file.", param_hint="--follow")
     if sources.left_out:
-        say(
-            f"Left out, being of no known format: {len(sources.left_out):,}, such as {sources.left_out[0]}."
-        )
+        say(f"Left out, being of no known format: {len(sources.left_out):,}, such as {sources.left_out[0]}.")
     defaults, tally, failures = Defaults(kind, dates, backfill), Tally(), []
 
     def feed_failed(error: Exception) -> None:

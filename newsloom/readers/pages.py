@@ -29,9 +29,10 @@ def read_page(content: bytes, url: str | None = None) -> Row:
 
     linked_date = _LINKED_DATE.search(markup)
     title = declared('meta[property="og:title"]', "content") or declared("title") or declared("h1") or ""
-    lines = (trafilatura.extract(markup, fast=True, include_comments=False) or "").splitlines()
-    if lines and lines[0].strip() == (declared("h1") or title).strip():
-        del lines[0]
+    # For a short article trafilatura falls back on the whole page, so the plainest furniture goes first.
+    article = LexborHTMLParser(markup)
+    article.strip_tags(["nav", "aside", "footer", "h1"])
+    lines = (trafilatura.extract(article.html, fast=True, include_comments=False) or "").splitlines()
     return {
         "published_at": declared(_PUBLISHED, "content", "datetime")
         or (linked_date and linked_date[1])

@@ -124,8 +124,13 @@ def test_only_new_and_edited_entries_are_sent_even_after_a_restart(site):
     first = Following(site.put("/feed", rss("One.", "Two."), ETag='"1"', Last_Modified="yesterday"))
     first.until(lambda: len(site.requests) >= 3)
     assert first.sent == ["One.", "Two."]
-    assert (site.requests[1][1]["If-None-Match"], site.requests[1][1]["If-Modified-Since"]) == ('"1"', "yesterday")
-    second = Following(site.put("/feed", rss("One.", "Two, mended.", "Three."), ETag='"2"'), states=first.states)
+    assert (site.requests[1][1]["If-None-Match"], site.requests[1][1]["If-Modified-Since"]) == (
+        '"1"',
+        "yesterday",
+    )
+    second = Following(
+        site.put("/feed", rss("One.", "Two, mended.", "Three."), ETag='"2"'), states=first.states
+    )
     second.until(lambda: second.sent)
     assert second.sent == ["Two, mended.", "Three."]
 
@@ -181,7 +186,11 @@ def test_what_cannot_be_downloaded_names_the_cause(site):
     for url, config, reason in [
         (site.url + "/hang", replace(CONFIG, feed_timeout_seconds=0.05), "no whole answer"),
         (site.put("/large", rss("a" * 120_000)), small, "larger than 0.1 MB"),
-        (site.put("/bomb", gzip.compress(b" " * 10**7), Content_Encoding="gzip"), small, "larger than 0.1 MB"),
+        (
+            site.put("/bomb", gzip.compress(b" " * 10**7), Content_Encoding="gzip"),
+            small,
+            "larger than 0.1 MB",
+        ),
         (site.put("/loop", status=302, Location="/loop"), CONFIG, "redirects more than"),
         (site.put("/file", status=302, Location="file:///feed.xml"), CONFIG, "not http"),
         (site.put("/page", PAGE), CONFIG, "a web page, not a feed"),
@@ -229,7 +238,16 @@ def test_the_address_that_was_checked_is_the_one_connected_to(site, monkeypatch)
 
 
 def test_private_addresses_are_known_in_any_spelling():
-    private = ["127.0.0.1", "10.0.0.1", "100.64.0.1", "0.0.0.0", "::1", "fe80::1", "::ffff:10.0.0.1", "64:ff9b::a00:1"]
+    private = [
+        "127.0.0.1",
+        "10.0.0.1",
+        "100.64.0.1",
+        "0.0.0.0",
+        "::1",
+        "fe80::1",
+        "::ffff:10.0.0.1",
+        "64:ff9b::a00:1",
+    ]
     assert not any(map(is_public, private))
     assert is_public("11.0.0.1")
 
@@ -281,7 +299,9 @@ def test_the_service_polls_its_list_and_shows_no_credentials(site, desk, tmp_pat
         (shown, "Beacon", "ok", 1),
         (f"{site.url}/gone", "", "dead", 0),
     ]
-    assert dict(site.requests)["/feed?api_key=hush"]["Authorization"].endswith(base64.b64encode(b"me:hush").decode())
+    assert dict(site.requests)["/feed?api_key=hush"]["Authorization"].endswith(
+        base64.b64encode(b"me:hush").decode()
+    )
     opml = run("feeds", "list", "--opml").stdout
     assert list(desk.documents) == ["n0"]
     assert "hush" not in opml + run("feeds", "list").stdout + json.dumps(desk.documents)

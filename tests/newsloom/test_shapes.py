@@ -55,7 +55,9 @@ def read(request, tmp_path):
         (tmp_path / "a.json").write_text(json.dumps(row, indent=1))
         return [r for i in read_inputs([str(tmp_path / "a.json")]) for r in validate(i.topic, i.value, NOW)]
 
-    return from_file if request.param == "file" else lambda r: validate("articles", json.dumps(r).encode(), NOW)
+    return (
+        from_file if request.param == "file" else lambda r: validate("articles", json.dumps(r).encode(), NOW)
+    )
 
 
 @pytest.mark.parametrize(
@@ -80,11 +82,31 @@ def test_native_posts(read, row, source, id, repost_of):
 @pytest.mark.parametrize(
     ("row", "source", "id"),
     [
-        ({"articles": [NEWSAPI | {"content": TEXT + " [+90 chars]"}, NEWSAPI | {"title": "[Removed]"}]}, "Beacon", LINK),
+        (
+            {"articles": [NEWSAPI | {"content": TEXT + " [+90 chars]"}, NEWSAPI | {"title": "[Removed]"}]},
+            "Beacon",
+            LINK,
+        ),
         (NEWSAPI | {"content": None, "description": TEXT}, "Beacon", LINK),
-        ({"articles": [{"url": LINK, "title": TEXT, "seendate": "20240603T100000Z", "domain": "b.example"}]}, "b.example", LINK),
-        ({"url": LINK, "maintext": TEXT, "description": "Shut.", "date_publish": "2024-06-03 10:00:00"}, "beacon.example", LINK),
-        ({"version": "https://jsonfeed.org/version/1.1", "title": "B", "items": [FEED_ITEM]}, "beacon.example", "7"),
+        (
+            {
+                "articles": [
+                    {"url": LINK, "title": TEXT, "seendate": "20240603T100000Z", "domain": "b.example"}
+                ]
+            },
+            "b.example",
+            LINK,
+        ),
+        (
+            {"url": LINK, "maintext": TEXT, "description": "Shut.", "date_publish": "2024-06-03 10:00:00"},
+            "beacon.example",
+            LINK,
+        ),
+        (
+            {"version": "https://jsonfeed.org/version/1.1", "title": "B", "items": [FEED_ITEM]},
+            "beacon.example",
+            "7",
+        ),
     ],
 )
 def test_native_articles(read, row, source, id):
@@ -95,7 +117,10 @@ def test_native_articles(read, row, source, id):
 
 @pytest.mark.parametrize("listed", [list, lambda pages: dict(enumerate(pages))])
 def test_mediawiki_pages_are_references(read, listed):
-    pages = [{"title": "Gone", "missing": ""}, {"title": "Skarrow", "extract": "A town.\n\n\n== Past ==\nOld."}]
+    pages = [
+        {"title": "Gone", "missing": ""},
+        {"title": "Skarrow", "extract": "A town.\n\n\n== Past ==\nOld."},
+    ]
     assert read({"query": {"pages": listed(pages)}}) == [Reference(subject="Skarrow", text="A town.\n\nOld.")]
 
 

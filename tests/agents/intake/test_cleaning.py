@@ -86,7 +86,19 @@ def test_a_post_of_furniture_alone_is_rejected():
         clean(post(f"<p>{COOKIES}</p>"))
 
 
-FILLERS = ["<p>", "</p>", "<b>", "</b>", " &amp; ", "\r\n", "  ", "e\u0301 ", "\x00", f"\n\n{COOKIES}\n\n", " met "]
+FILLERS = [
+    "<p>",
+    "</p>",
+    "<b>",
+    "</b>",
+    " &amp; ",
+    "\r\n",
+    "  ",
+    "e\u0301 ",
+    "\x00",
+    f"\n\n{COOKIES}\n\n",
+    " met ",
+]
 
 
 @settings(derandomize=True, deadline=None, max_examples=200)

@@ -89,7 +89,20 @@ def test_date_spellings(date):
 
 @pytest.mark.parametrize(
     "date",
-    [None, "", 0, "1970-01-01", "0001-01-01", "9999-12-31T23:59:59Z", "2025-02-01", "soon", "May 2024", "08:30", 45425, [1]],
+    [
+        None,
+        "",
+        0,
+        "1970-01-01",
+        "0001-01-01",
+        "9999-12-31T23:59:59Z",
+        "2025-02-01",
+        "soon",
+        "May 2024",
+        "08:30",
+        45425,
+        [1],
+    ],
 )
 def test_a_wrong_date_gives_the_time_of_arrival(date):
     post = check({"text": "A.", "published_at": date})
@@ -105,7 +118,8 @@ def test_an_ambiguous_date_needs_its_order():
 
 
 @pytest.mark.parametrize(
-    ("lang", "code"), [("EN_us", "en"), ("Greek", "el"), ("jpn", "ja"), ("iw", "he"), ("und", None), ("qme", None)]
+    ("lang", "code"),
+    [("EN_us", "en"), ("Greek", "el"), ("jpn", "ja"), ("iw", "he"), ("und", None), ("qme", None)],
 )
 def test_languages(lang, code):
     assert check({"text": "A.", "lang": lang}).lang == code
@@ -198,7 +212,18 @@ def test_the_other_records(topic, row, expected):
 KEYS = """text title id id_str source date url lang entities links start end kind action document label value
 query data meta includes tweet delete status did commit uri account content record post items version pages
 subject user author_id referenced_tweets publishedAt articles sources name what hours""".split()
-WORDS = ["forget", "mute", "publisher", "commit", "novel", "jsonfeed.org", "at://a", "\ud800", "http://[", "1 May"]
+WORDS = [
+    "forget",
+    "mute",
+    "publisher",
+    "commit",
+    "novel",
+    "jsonfeed.org",
+    "at://a",
+    "\ud800",
+    "http://[",
+    "1 May",
+]
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=8) | st.sampled_from(WORDS),
     lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(KEYS), inner, max_size=4),
