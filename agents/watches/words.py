@@ -10,15 +10,14 @@ import Stemmer
 WORD = re.compile(r"\d+(?:[.,]\d+)+|[^\W_]+")
 # Scripts that put no space between words.
 UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uff66-\uff9f]")
+_DROPPED = re.compile(r"(?<!и)[\u0300-\u036f]|\s")  # й is a letter of its own
 _MAX_REMEMBERED = 100_000
 
 
 def fold(text: str) -> str:
-    """Without case or accents. Turkish ı is i, since I is the capital of either."""
-    if text.isascii():
-        return text.lower()
+    """Without case, accents or white space. Turkish ı is i, since I is the capital of either."""
     letters = unicodedata.normalize("NFKD", text.casefold().replace("ı", "i"))
-    return unicodedata.normalize("NFC", re.sub("(?<![иИ])[\u0300-\u036f]", "", letters))
+    return unicodedata.normalize("NFC", _DROPPED.sub("", letters))
 
 
 @lru_cache(64)
