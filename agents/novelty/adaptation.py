@@ -49,3 +49,7 @@ class Adapters(Struct):
     relevant: Adapter = field(default_factory=Adapter)
     novel: Adapter = field(default_factory=Adapter)
     labels: int = 0
+
+    def teach(self, label: str, stems: list[str], unadapted: float, value: bool) -> None:
+        (self.novel if label == "novel" else self.relevant).learn(stems, unadapted, value)
+        self.labels += 1

@@ -39,10 +39,7 @@ class NoveltyAgent(Analysis):
             adapters=self._threads.adapters.get(name),
             remember=counts,
         )
-        judgement = Judgement([0.0] * len(document.sentences), [0.0] * len(document.sentences))
-        for verdict in verdicts:
-            judgement.relevance[verdict.index] = verdict.relevance
-            judgement.novelty[verdict.index] = 0.0 if event.duplicate_of else verdict.novelty
+        judgement = _judgement(event, verdicts)
         self._threads.judgements(name, document.kind).put(name, document.ref.key, judgement)
         if counts:
             self._follow(name, event, verdicts, memory)
@@ -104,15 +101,11 @@ class NoveltyAgent(Analysis):
         value = bool(feedback.value)
         fresh = [i for i in indexes if judgement.labels.get(f"{feedback.label} {i}") != value]
         adapters = self._threads.adapters.get(name) or Adapters()
-        adapter, scores = (
-            (adapters.novel, judgement.novelty)
-            if feedback.label == "novel"
-            else (adapters.relevant, judgement.relevance)
-        )
+        unadapted = judgement.unadapted or list(zip(judgement.relevance, judgement.novelty, strict=True))
         for i in fresh:
             judgement.labels[f"{feedback.label} {i}"] = value
-            adapter.learn(keys_of(document.sentences[i].terms, document.lang), scores[i], value)
-        adapters.labels += len(fresh)
+            stems = keys_of(document.sentences[i].terms, document.lang)
+            adapters.teach(feedback.label, stems, unadapted[i][feedback.label == "novel"], value)
         judgements.put(name, document.ref.key, judgement)
         if thread := self._threads.get(name):
             self._threads.adapters[name] = adapters
@@ -129,3 +122,16 @@ class NoveltyAgent(Analysis):
             removed = [Moved(line.text, line.document, "marked not relevant") for line in gone]
             self._threads.log(name, thread, Update(time=thread.latest, removed=removed))
         self._threads.put(name, thread)
+
+
+def _judgement(event: Filed, verdicts: list[Verdict]) -> Judgement:
+    """Boilerplate has no verdict, and scores 0."""
+    count = len(event.document.sentences)
+    judgement, unadapted = Judgement([0.0] * count, [0.0] * count), [(0.0, 0.0)] * count
+    for verdict in verdicts:
+        judgement.relevance[verdict.index] = verdict.relevance
+        judgement.novelty[verdict.index] = 0.0 if event.duplicate_of else verdict.novelty
+        unadapted[verdict.index] = verdict.unadapted
+    if any(verdict.unadapted != (verdict.relevance, verdict.novelty) for verdict in verdicts):
+        judgement.unadapted = unadapted
+    return judgement

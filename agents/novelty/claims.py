@@ -38,16 +38,18 @@ def keys_of(terms: list[str], lang: str) -> list[str]:
     return list(keys)[:MAX_STEMS]
 
 
+# Stems are in lower case, so the capitals in these keys keep them apart.
 def amount_key(figure: Figure) -> str:
-    return f"{figure.value:.15g}#{figure.unit}"
+    return f"{figure.value:.15g}{unit_key(figure)}"
 
 
 def unit_key(figure: Figure) -> str:
-    return f"#{figure.unit}"
+    return f"OF:{figure.unit}"
 
 
 def denial_key(stem: str) -> str:
-    return f"!{stem}"
+    """With no stem, the key of every sentence that denies something."""
+    return f"NOT:{stem}"
 
 
 @dataclass(slots=True)
@@ -74,7 +76,7 @@ class Claim:
             *self.stems,
             *map(amount_key, figures),
             *map(unit_key, figures),
-            *map(denial_key, self.denied),
+            *map(denial_key, [*self.denied, ""] if self.denied else ()),
         ]
 
     @property

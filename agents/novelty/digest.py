@@ -2,7 +2,7 @@
 
 from agents.novelty import lines
 from agents.novelty.config import NoveltyConfig
-from agents.novelty.judge import Verdict
+from agents.novelty.judge import Verdict, headline_of
 from agents.novelty.memory import Memory
 from agents.novelty.summary import revise
 from agents.novelty.tables import Moved, Thread, Update
@@ -19,7 +19,7 @@ def digest(
     held = [line for pace in thread.paces.values() for line in pace.held]
     lines.corroborate([*thread.summary, *held], verdicts, event.voice)
 
-    headline = lines.headline_of(document)
+    headline = frozenset(headline_of(document))
     usable = [(place, v) for place, v in enumerate(verdicts) if v.relevant and v.claim.quotable and v.novelty]
     weights = {v.index: lines.importance(v, place, headline) for place, v in usable}
     news = sorted(

@@ -102,6 +102,5 @@ OPENERS = PRONOUNS | _words(
 )
 FIRST_AND_SECOND_PERSON = _words("i we you my our your me")
 LONG_AGO = _words("ago previously")
-MEASURES = _words(
-    "second minute hour day week month year mile kilometre kilometer km metre meter foot time magnitude"
-)
+DURATIONS = _words("second minute min hour hrs day week month year time")
+MEASURES = DURATIONS | _words("mile kilometre kilometer km metre meter foot magnitude")

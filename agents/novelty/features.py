@@ -2,34 +2,67 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
-from math import log1p, sqrt
-from typing import Literal, NamedTuple
+from math import log, log1p, sqrt
+from typing import NamedTuple
 
 from agents.novelty import english
 from agents.novelty import records as is_
-from agents.novelty.claims import Claim, amount_key, denial_key, unit_key
+from agents.novelty.changes import Change, change_in
+from agents.novelty.claims import Claim, amount_key
 from agents.novelty.memory import Memory, fullest, tally
 from agents.novelty.records import Figure
 
-Change = Literal["figure", "denial"]
-SAME_MATTER = 0.5  # the share of its stems that a sentence has in common with one that it revises
+_FRAGMENT = 4  # stems
+
+
+class About(NamedTuple):
+    """What is relevant."""
+
+    stems: frozenset[str]
+    needed: int  # a sentence with this many of them names the topic in full
+
+
+class Setting(NamedTuple):
+    """Where a sentence stands in its document."""
+
+    place: int
+    context: float  # how much of the topic the sentences just before it named
+    document_topic: float  # how much of it the whole document names
 
 
 class NoveltyFeatures(NamedTuple):
-    new_words: float
-    new_share: float
-    cosine: float
-    new_pairs: float
+    new_share: float  # of its stems, those in no other article
+    rare_words: float  # its stems, each weighted by how rare it is in the story
+    rare_segments: float  # likewise its pairs of neighbouring stems: old words may say a new thing
+    cosine: float  # with the nearest sentence
+    covered: float  # the share of its stems that two earlier sentences supply
+    contained: float  # one earlier sentence has them all
     new_names: float
     new_figures: float
+    toll: float
+    new_toll: float
+    freshness: float  # how much the story's recent sentences have added
+    fragment: float
+    statement: float
+    quote: float
+    capitals: float
 
 
 class RelevanceFeatures(NamedTuple):
-    topic: float
-    centrality: float
-    clause: float
-    personal: float
+    topic: float  # how much of the topic it names
+    profile: float  # how usual its other stems are in the sentences that name the topic
+    profile_total: float
+    document_topic: float
     context: float
+    pronoun_context: float  # the same, if it leans on them
+    place: float
+    unfamiliar: float
+    unfamiliar_and_fresh: float  # strange words are likelier to belong while a story is still unfolding
+    capitals: float
+    statement: float
+    past: float
+    attributed: float
+    personal: float
 
 
 @dataclass(slots=True)
@@ -38,52 +71,78 @@ class Comparison:
     new: list[str]  # the stems never seen before
     new_figures: list[Figure]
     change: Change | None
-    repeat: bool
+    repeat: bool  # it has been said in the very same terms
 
 
 def compare(claim: Claim, memory: Memory, earlier: int) -> Comparison:
     """`earlier` is the bit set of the sentences of other articles."""
-    stems, masks = claim.stems, memory.masks
-    found = [masks[stem] for stem in stems if stem in masks]
-    new = [stem for stem in stems if stem not in masks and not memory.has_faded(stem)]
-    planes = tally(found)
-    shared, nearest = fullest(planes, -1)
+    stems, shape, known = claim.stems, claim.shape, memory.masks.get
     size = len(stems) or 1
-    figures = [f for f in claim.shape.figures if not memory.knows(amount_key(f))]
-    change = _change(claim, memory, planes, earlier, figures)
+    masks = [known(stem, 0) for stem in stems]
+    new = [stem for stem, mask in zip(stems, masks, strict=True) if not mask]
+    faded = 0
+    if memory.faded and new:
+        faded, new = len(new), [stem for stem in new if not memory.has_faded(stem)]
+        faded -= len(new)
+    planes = tally(filter(None, masks))
+    shared, nearest = fullest(planes, -1)
+    cosine, also = 0.0, 0
+    if shared:
+        bit = 1 << nearest
+        cosine = shared / sqrt(size * (memory.sentences[nearest].count(" ") + 1))
+        also = fullest(tally([mask for mask in masks if mask and not mask & bit]), -1)[0]
+    figures = [figure for figure in shape.figures if not memory.knows(amount_key(figure))]
+    change = change_in(claim, figures, memory, planes, earlier) if figures or claim.denied else None
+    said = " ".join(claim.keys)
     features = NoveltyFeatures(
-        new_words=log1p(len(new)),
-        new_share=len(new) / size,
-        cosine=shared / sqrt(size * (memory.sentences[nearest].count(" ") + 1)) if shared else 0.0,
-        new_pairs=sum(not a & b for a, b in pairwise(found)) / size,
-        new_names=log1p(sum(name in new for name in claim.names)),
-        new_figures=bool(figures),
+        (sum([not mask & earlier for mask in masks]) - faded) / size,
+        log1p(sum([1 / (1 + mask.bit_count()) for mask in masks]) - faded / 2),
+        sum([1 / (1 + (a & b).bit_count()) for a, b in pairwise(masks)]) / max(1, size - 1),
+        cosine,
+        (shared + also) / size,
+        shared == len(stems) and not figures and not change,
+        log1p(len([name for name in claim.names if name in new])),
+        log1p(len(figures)),
+        _has_toll(shape.figures),
+        _has_toll(figures),
+        log(memory.freshness + 0.01),
+        size < _FRAGMENT,
+        _statement(claim),
+        bool(shape.traits & is_.QUOTE),
+        shape.capitals / max(1, shape.words),
     )
-    repeat = (shared == len(stems) and not figures and not change) or memory.has_faded(" ".join(claim.keys))
-    return Comparison(features, new, figures, change, repeat)
+    repeat = not stems or (shared == size and memory.sentences[nearest] == said) or memory.has_faded(said)
+    return Comparison(features, new, figures, None if repeat else change, repeat)
 
 
-def _change(
-    claim: Claim, memory: Memory, planes: list[int], earlier: int, figures: list[Figure]
-) -> Change | None:
-    masks, enough = memory.masks, max(2.0, SAME_MATTER * (len(claim.stems) - len(figures)))
-    for figure in figures:
-        if counted := masks.get(unit_key(figure), 0) & earlier:
-            if figure.unit in english.TOLLS or fullest(planes, counted)[0] >= enough:
-                return "figure"
-    for stem in claim.denied:
-        if not memory.knows(denial_key(stem)) and fullest(planes, masks.get(stem, 0) & earlier)[0] >= enough:
-            return "denial"
-    return None
+def _has_toll(figures: list[Figure]) -> bool:
+    return bool(figures) and any(figure.unit in english.TOLLS for figure in figures)
 
 
-def situate(claim: Claim, memory: Memory, topic: frozenset[str], context: float) -> RelevanceFeatures:
-    masks, traits = memory.masks, claim.shape.traits
-    said = len(memory.sentences) + 1
+def _statement(claim: Claim) -> float:
+    traits = claim.shape.traits
+    return bool(traits & is_.CLAUSE) + bool(traits & is_.ENDED) - bool(traits & is_.QUESTION)
+
+
+def situate(claim: Claim, memory: Memory, about: About, setting: Setting, novelty: NoveltyFeatures) -> RelevanceFeatures:
+    stems, traits, known, anchors = claim.stems, claim.shape.traits, memory.masks.get, memory.anchors
+    others = [stem for stem in stems if stem not in about.stems]
+    scale = 20 / (anchors.bit_count() + 5)
+    profile = sum([log1p(scale * (known(stem, 0) & anchors).bit_count()) for stem in others])
+    unfamiliar = 1 - novelty.cosine
     return RelevanceFeatures(
-        topic=min(1.0, len(topic.intersection(claim.stems)) / max(1, min(len(topic), 3))),
-        centrality=log1p(sum(masks.get(stem, 0).bit_count() for stem in claim.stems) / said),
-        clause=bool(traits & is_.CLAUSE),
-        personal=bool(traits & is_.PERSONAL),
-        context=context,
+        min(1.0, (len(stems) - len(others)) / about.needed),
+        profile / (len(stems) or 1),
+        log1p(profile),
+        setting.document_topic,
+        setting.context,
+        setting.context if traits & is_.LEANS else 0.0,
+        log1p(setting.place),
+        unfamiliar,
+        unfamiliar * novelty.freshness,
+        claim.shape.capitals / max(1, claim.shape.words),
+        _statement(claim),
+        bool(traits & is_.PAST),
+        bool(traits & is_.ATTRIBUTED),
+        bool(traits & is_.PERSONAL),
     )

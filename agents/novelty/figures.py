@@ -6,6 +6,7 @@ import unicodedata
 from agents.novelty import english
 from agents.novelty.records import Figure
 from agents.parsed import Parsed, Span
+from agents.watches.words import fold
 
 MAX_FIGURES = 8  # a sentence with more is a table
 _DIGIT = re.compile(r"\d")
@@ -31,7 +32,7 @@ def figures_in(body: Parsed, span: Span, text: str, lemmas: set[str]) -> list[Fi
         unit = _unit(body, span, i, after)
         if unit and (body.lemmas[i] != "one" or unit in english.TOLLS):
             start = body.starts[i] - body.starts[span.start]
-            figures.append(Figure(value, unit, start, start + len(body.quote(Span(i, after)))))
+            figures.append(Figure(float(value), fold(unit), start, start + len(body.quote(Span(i, after)))))
             if len(figures) == MAX_FIGURES:
                 break
     return figures

@@ -2,17 +2,21 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import chain
 
 from agents.novelty.adaptation import Adapters
 from agents.novelty.claims import Claim, keys_of
-from agents.novelty.features import Comparison, RelevanceFeatures, compare, situate
+from agents.novelty.features import About, Comparison, RelevanceFeatures, Setting, compare, situate
 from agents.novelty.memory import Memory
 from agents.novelty.model import THRESHOLD, Models, sigmoid
 from agents.records.documents import Document
 from agents.watches.records import StandingQuery
 from agents.watches.words import WORD
 
-CHANGE_NOVELTY = 0.6  # a changed figure or a denial is new, however familiar its words
+TOPIC_STEMS = 3  # are enough to name any topic
+ANCHOR = 0.6  # a sentence that names this much of the topic teaches what else belongs to it
+CONTEXT_DECAY = 0.8  # from one sentence to the next
+FRESHNESS_SPAN = 20  # sentences
 
 
 @dataclass(slots=True)
@@ -23,6 +27,7 @@ class Verdict:
     comparison: Comparison
     relevance: float
     novelty: float
+    unadapted: tuple[float, float]  # the two scores before feedback
 
     @property
     def relevant(self) -> bool:
@@ -33,18 +38,24 @@ class Verdict:
         return self.relevant and self.novelty >= THRESHOLD
 
 
-def topic_of(document: Document, query: StandingQuery | None, story_title: str) -> frozenset[str]:
+def topic_of(document: Document, query: StandingQuery | None, story_title: str) -> About:
     """The stems that say what is relevant: a watch's, or else the story's and the article's headlines."""
     if query and query.terms:
-        return frozenset(keys_of(query.terms, document.lang))
+        stems = frozenset(keys_of(query.terms, document.lang))
+        return About(stems, max(1, min(len(stems), query.needed, TOPIC_STEMS)))
     own = (document.title or document.sentences[0]).terms
-    return frozenset(keys_of([*own, *WORD.findall(story_title.lower())], document.lang))
+    stems = frozenset(keys_of([*own, *WORD.findall(story_title.lower())], document.lang))
+    return About(stems, max(1, min(len(own), TOPIC_STEMS)))
+
+
+def headline_of(document: Document) -> list[str]:
+    return keys_of(document.title.terms, document.lang) if document.title else []
 
 
 def judge(
     document: Document,
     memory: Memory,
-    topic: frozenset[str],
+    about: About,
     models: Models,
     *,
     skip: Collection[int] = (),
@@ -54,23 +65,30 @@ def judge(
     """Each sentence is judged against all before it, and joins `memory` if `remember` is set."""
     assert document.readings.novelty
     earlier = (1 << len(memory.sentences)) - 1
+    shaped = enumerate(zip(document.sentences, document.readings.novelty.shapes, strict=True))
+    claims = {i: Claim.of(sentence, shape, document.lang) for i, (sentence, shape) in shaped if i not in skip}
+    named = about.stems.intersection(chain(headline_of(document), *(claim.stems for claim in claims.values())))
+    document_topic, context = min(1.0, len(named) / about.needed), 0.0
     verdicts: list[Verdict] = []
-    context = 0.0
-    for index, (sentence, shape) in enumerate(
-        zip(document.sentences, document.readings.novelty.shapes, strict=True)
-    ):
-        if index in skip:
-            continue
-        claim = Claim.of(sentence, shape, document.lang)
-        situation, comparison = situate(claim, memory, topic, context), compare(claim, memory, earlier)
+    for place, (index, claim) in enumerate(claims.items()):
+        comparison = compare(claim, memory, earlier)
+        situation = situate(claim, memory, about, Setting(place, context, document_topic), comparison.features)
         relevant, novel = models.relevance.logit(situation), models.novelty.logit(comparison.features)
+        relevance, novelty = unadapted = _scores(relevant, novel, comparison)
         if adapters:
             relevant += adapters.relevant.shift(claim.stems)
-            novel += adapters.novel.shift(claim.stems)
-        novelty = 0.0 if comparison.repeat else max(sigmoid(novel), CHANGE_NOVELTY * bool(comparison.change))
-        verdict = Verdict(index, claim, situation, comparison, round(sigmoid(relevant), 3), round(novelty, 3))
-        verdicts.append(verdict)
-        context = max(situation.topic, 0.8 * context)
+            relevance, novelty = _scores(relevant, novel + adapters.novel.shift(claim.stems), comparison)
+        verdicts.append(Verdict(index, claim, situation, comparison, relevance, novelty, unadapted))
+        context = max(situation.topic, CONTEXT_DECAY * context)
         if remember:
-            memory.add(claim.keys, verdict.relevant)
+            memory.add(claim.keys, situation.topic >= ANCHOR)
+            if situation.topic >= ANCHOR:  # stray text is always fresh, and says nothing of the story
+                memory.freshness += (len(comparison.new) / (len(claim.stems) or 1) - memory.freshness) / FRESHNESS_SPAN
     return verdicts
+
+
+def _scores(relevant: float, novel: float, comparison: Comparison) -> tuple[float, float]:
+    novelty = 0.0 if comparison.repeat else sigmoid(novel)
+    if comparison.change:
+        novelty = max(novelty, THRESHOLD + novelty / 4)  # new, however familiar its words
+    return round(sigmoid(relevant), 3), round(novelty, 4)

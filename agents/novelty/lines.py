@@ -2,7 +2,7 @@
 
 from agents.novelty import english
 from agents.novelty import records as is_
-from agents.novelty.claims import key_maker, keys_of
+from agents.novelty.claims import key_maker
 from agents.novelty.judge import Verdict
 from agents.novelty.memory import fingerprint
 from agents.novelty.tables import Line
@@ -24,10 +24,6 @@ def importance(verdict: Verdict, place: int, headline: frozenset[str]) -> float:
     value *= 1 - 0.6 * max(0.0, (claim.sentence.opinion or 0) - 0.3) / 0.7
     value *= 1 if claim.stands_alone else 0.5
     return round(value * (0.7 if claim.shape.traits & is_.BACKGROUND else 1), 3)
-
-
-def headline_of(document: Document) -> frozenset[str]:
-    return frozenset(keys_of(document.title.terms, document.lang) if document.title else ())
 
 
 def quality(verdict: Verdict) -> float:

@@ -15,20 +15,20 @@ class Memory:
     have left the index are `faded`: their keys are still known, but not which went together.
     """
 
-    def __init__(self, faded: Iterable[int] = (), faded_sentences: int = 0) -> None:
+    def __init__(self, faded: Iterable[int] = (), freshness: float = 0.5) -> None:
         self.masks: dict[str, int] = {}
         self.sentences: list[str] = []  # each one's keys, with spaces between
-        self.relevant = 0  # the bit set of the relevant ones
+        self.anchors = 0  # the bit set of those that name the topic
         self.faded = dict.fromkeys(faded)  # fingerprints of keys and sentences, the oldest first
-        self.faded_sentences = faded_sentences
+        self.freshness = freshness  # the running mean of a sentence's share of new stems
 
-    def add(self, keys: list[str], relevant: bool) -> None:
+    def add(self, keys: list[str], anchor: bool) -> None:
         bit, masks = 1 << len(self.sentences), self.masks
         for key in keys:
             masks[key] = masks.get(key, 0) | bit
         self.sentences.append(" ".join(keys))
-        if relevant:
-            self.relevant |= bit
+        if anchor:
+            self.anchors |= bit
 
     def knows(self, key: str) -> bool:
         return key in self.masks or self.has_faded(key)
@@ -45,8 +45,7 @@ class Memory:
         if len(self.faded) > limit:
             self.faded = dict.fromkeys(list(self.faded)[-limit:])
         self.masks = {key: rest for key, mask in self.masks.items() if (rest := mask >> count)}
-        self.relevant >>= count
-        self.faded_sentences += count
+        self.anchors >>= count
         del self.sentences[:count]
 
 

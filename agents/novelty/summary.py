@@ -41,7 +41,7 @@ def revise(summary: list[Line], candidates: list[Line], memory: Memory, size: in
 
     def weight(stem: str) -> float:
         if stem not in weights:
-            weights[stem] = log1p(1 + (memory.masks.get(stem, 0) & memory.relevant).bit_count())
+            weights[stem] = log1p(1 + (memory.masks.get(stem, 0) & memory.anchors).bit_count())
         return weights[stem]
 
     for line in candidates:

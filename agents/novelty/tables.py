@@ -111,12 +111,13 @@ class Passage(Struct):
     """What a thread remembers of an article."""
 
     sentences: list[str]  # as in `Memory.sentences`
-    relevant: list[int]  # indexes
+    anchors: list[int]  # indexes
+    freshness: float  # of the memory after it
 
 
 class Faded(Struct):
     fingerprints: list[int]
-    sentences: int
+    freshness: float
 
 
 class Judgement(Struct, omit_defaults=True):
@@ -125,6 +126,7 @@ class Judgement(Struct, omit_defaults=True):
     relevance: list[float]
     novelty: list[float]
     labels: dict[str, bool] = field(default_factory=dict)  # the user's, by "novel 3" or "relevant 0"
+    unadapted: list[tuple[float, float]] | None = None  # the shipped model's scores, if feedback moved them
 
 
 STORY_THREADS: Table[Thread] = Table("novelty.stories", Thread)

@@ -120,9 +120,8 @@ class Threads:
     def remember(self, name: str, document: DocRef, memory: Memory, count: int) -> None:
         """Save the last `count` sentences of `memory`, which are the document's."""
         first = len(memory.sentences) - count
-        passage = Passage(
-            memory.sentences[first:], [i for i in range(count) if memory.relevant >> first + i & 1]
-        )
+        anchors = memory.anchors >> first
+        passage = Passage(memory.sentences[first:], [i for i in range(count) if anchors >> i & 1], memory.freshness)
         if before := self._passages.get(name, document.key):
             # An edit: what the old version said was still said, but it moves to the end of the order.
             current = set(passage.sentences)
@@ -180,26 +179,26 @@ class Threads:
             count += len(passage.sentences)
             self._passages.drop(name, key)
         memory.fade(count, MAX_FADED)
-        self._faded[row_key(name, "")] = Faded(list(memory.faded), memory.faded_sentences)
+        self._faded[row_key(name, "")] = Faded(list(memory.faded), memory.freshness)
 
     def _passage_evicted(self, prefix: str, passage: Passage) -> None:
-        """The table is full. The row is its thread's oldest, and its words stay known if the thread goes on."""
+        """The table is full. The row's words stay known, in case its thread goes on."""
         self._uncache(prefix)
-        faded = self._faded.get(prefix) or Faded([], 0)
-        memory = Memory(faded.fingerprints, faded.sentences)
+        faded = self._faded.get(prefix) or Faded([], passage.freshness)
+        memory = Memory(faded.fingerprints, passage.freshness)
         memory.sentences = passage.sentences
         memory.fade(len(passage.sentences), MAX_FADED)
-        self._faded[prefix] = Faded(list(memory.faded), memory.faded_sentences)
+        self._faded[prefix] = Faded(list(memory.faded), memory.freshness)
 
     def _recall(self, name: str) -> Memory:
         faded = self._faded.get(row_key(name, ""))
-        memory = Memory(faded.fingerprints, faded.sentences) if faded else Memory()
+        memory = Memory(faded.fingerprints, faded.freshness) if faded else Memory()
         for key in self._passages.documents(name):
             passage = self._passages.get(name, key)
             assert passage
-            relevant = set(passage.relevant)
+            anchors, memory.freshness = set(passage.anchors), passage.freshness
             for i, keys in enumerate(passage.sentences):
-                memory.add(keys.split(), i in relevant)
+                memory.add(keys.split(), i in anchors)
         return memory
 
     def _uncache(self, prefix: str) -> Memory | None:

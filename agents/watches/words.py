@@ -8,10 +8,17 @@ from functools import lru_cache
 import Stemmer
 
 WORD = re.compile(r"\d+(?:[.,]\d+)+|[^\W_]+")
+_WORD_OR_INITIALS = re.compile(rf"(?:[A-Za-z]\.){{2,}}|{WORD.pattern}")
 # Scripts that put no space between words.
 UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uff66-\uff9f]")
 _DROPPED = re.compile(r"(?<!и)[\u0300-\u036f]|\s")  # й is a letter of its own
 _MAX_REMEMBERED = 100_000
+
+
+def words_in(text: str) -> list[str]:
+    """As written, except that U.S. is US."""
+    words = _WORD_OR_INITIALS.findall(text)
+    return [word.replace(".", "") if word[-1] == "." else word for word in words]
 
 
 def fold(text: str) -> str:

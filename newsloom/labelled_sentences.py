@@ -1,0 +1,78 @@
+"""Reads a user's labelled sentences for `evaluate novelty`."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+
+import msgspec
+
+from agents.config import Config
+from agents.intake.documents import document_of
+from agents.intake.parsing import parse_each, parse_phrase
+from agents.novelty.labelled import Label, Topic
+from agents.parsed import Span
+from agents.records.documents import Document
+from agents.records.identity import DocRef
+from agents.records.inputs import Post
+from agents.watches.records import Node, StandingQuery
+from newsloom.readers.rows import read_rows
+from stream.errors import Rejection, UserError
+
+COLUMNS = ("topic", "document", "text", "novel")
+_BATCH = 64
+_TRUTHS = dict.fromkeys(("true", "yes", "y", "1", "1.0"), True) | dict.fromkeys(("false", "no", "n", "0", "0.0"), False)
+
+
+def read_labels(path: Path) -> Iterator[Label]:
+    for place, row in read_rows(path, COLUMNS):
+        cells = {name: " ".join(str(value).split()) for name, value in row.items() if value is not None}
+        given: dict[str, str | bool] = {name: cell for name, cell in cells.items() if cell}
+        for name in ("relevant", "novel"):
+            if name in given:
+                if (truth := _TRUTHS.get(cells[name].lower())) is None:
+                    raise UserError(f"{place}: {name} is {cells[name]!r}; write true or false.")
+                given[name] = truth
+        if given.get("relevant") is False:
+            given.setdefault("novel", False)
+        if missing := [name for name in COLUMNS if name not in given]:
+            raise UserError(f"{place}: the row has no {missing[0]}. Each needs {', '.join(COLUMNS)}.")
+        yield msgspec.convert(given, Label)
+
+
+def topics_of(labels: Iterable[Label], config: Config) -> list[Topic]:
+    grouped: dict[str, dict[str, list[Label]]] = {}
+    for label in labels:
+        grouped.setdefault(label.topic, {}).setdefault(label.document, []).append(label)
+    return [
+        Topic(name, _query(name, documents.values(), config), list(_documents(documents.values(), config)))
+        for name, documents in grouped.items()
+    ]
+
+
+def _query(name: str, documents: Iterable[list[Label]], config: Config) -> StandingQuery | None:
+    """A topic's description is prose, not the query language, and it filters nothing."""
+    text = next((label.query for labels in documents for label in labels if label.query), None)
+    if text is None:
+        return None
+    parsed = parse_phrase(text, config)
+    terms = list(dict.fromkeys(parsed.terms(Span(0, len(parsed.words)))))
+    return StandingQuery(id=name, query=text, terms=terms, needed=len(terms), tree=Node("word", terms))
+
+
+def _documents(documents: Iterable[list[Label]], config: Config) -> Iterator[tuple[Document, list[Label]]]:
+    remaining = iter(documents)
+    while batch := list(islice(remaining, _BATCH)):
+        posts = [
+            Post(
+                kind="article",
+                ref=DocRef(labels[0].topic, labels[0].document),
+                time=0,
+                text="\n\n".join(label.text for label in labels),
+                lang=labels[0].lang,
+            )
+            for labels in batch
+        ]
+        for parsed, labels in zip(parse_each(posts, config), batch, strict=True):
+            if isinstance(parsed, Rejection):
+                raise UserError(f"Document {labels[0].document} cannot be read: {parsed}.")
+            yield document_of(parsed, 0, config), labels
