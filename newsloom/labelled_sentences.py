@@ -20,7 +20,9 @@ from stream.errors import Rejection, UserError
 
 COLUMNS = ("topic", "document", "text", "novel")
 _BATCH = 64
-_TRUTHS = dict.fromkeys(("true", "yes", "y", "1", "1.0"), True) | dict.fromkeys(("false", "no", "n", "0", "0.0"), False)
+_TRUTHS = dict.fromkeys(("true", "yes", "y", "1", "1.0"), True) | dict.fromkeys(
+    ("false", "no", "n", "0", "0.0"), False
+)
 
 
 def read_labels(path: Path) -> Iterator[Label]:

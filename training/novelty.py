@@ -96,7 +96,10 @@ class Examples:
 
     def f_by_topic(self, logits: Floats) -> Floats:
         guess = self.best(logits) >= 0
-        hits, total = np.bincount(self.topic, guess & self.novel), np.bincount(self.topic, 1.0 * guess + self.novel)
+        hits, total = (
+            np.bincount(self.topic, guess & self.novel),
+            np.bincount(self.topic, 1.0 * guess + self.novel),
+        )
         return np.asarray(2 * hits / np.maximum(total, 1), float)
 
 
@@ -119,7 +122,9 @@ def _centred(model: Linear, f_score: Callable[[Linear], float]) -> Linear:
 def train(whole: Examples, given: Examples, pairs: Examples, topics: NDArray[np.bool_]) -> Models:
     """`whole` is trec_ts, `given` its relevant sentences, and `pairs` propsegment."""
     # The last column says which set a row is from. Their base rates differ tenfold.
-    features = np.block([[given.novelty, np.zeros((len(given.label), 1))], [pairs.novelty, np.ones((len(pairs.label), 1))]])
+    features = np.block(
+        [[given.novelty, np.zeros((len(given.label), 1))], [pairs.novelty, np.ones((len(pairs.label), 1))]]
+    )
     truths = np.r_[given.novel[given.label], pairs.novel[pairs.label]]
     usable = topics[given.topic[given.label]] & ~given.repeat
     weights = 1 / np.bincount(given.label)[given.label]
@@ -134,7 +139,9 @@ def train(whole: Examples, given: Examples, pairs: Examples, topics: NDArray[np.
     weights = np.where(whole.novelty_logits(novelty) > NEARLY_NEW, 1, OLD_WEIGHT) * ~whole.repeat
     weights *= topics[whole.topic[whole.label]] / np.bincount(whole.label)[whole.label]
     relevance = _fit(whole.relevance, whole.relevant[whole.label], weights, RelevanceFeatures._fields)
-    relevance = _centred(relevance, lambda m: whole.f_by_topic(whole.both_logits(Models(m, novelty)))[topics].mean())
+    relevance = _centred(
+        relevance, lambda m: whole.f_by_topic(whole.both_logits(Models(m, novelty)))[topics].mean()
+    )
     return Models(relevance, novelty)
 
 

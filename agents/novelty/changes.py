@@ -26,7 +26,11 @@ def change_in(
         values, toll = _values(memory, figure, counted), figure.unit in english.TOLLS
         if toll and figure.value > max(values) and (claim.quotable or len(claim.stems) <= 4):
             return "figure"
-        if len(values) <= SETTLED and claim.shape.traits & CLAUSE and fullest(planes, counted)[0] >= (2 if toll else enough):
+        if (
+            len(values) <= SETTLED
+            and claim.shape.traits & CLAUSE
+            and fullest(planes, counted)[0] >= (2 if toll else enough)
+        ):
             return "figure"
     if claim.denied and not memory.knows(denial_key(claim.denied[0])):
         affirmed = earlier & ~known(denial_key(""), 0)
@@ -44,5 +48,7 @@ def _values(memory: Memory, figure: Figure, counted: int) -> set[float]:
         last = counted.bit_length() - 1
         counted ^= 1 << last
         keys = memory.sentences[last].split()
-        values.update(float(key.removesuffix(suffix)) for key in keys if key.endswith(suffix) and key != suffix)
+        values.update(
+            float(key.removesuffix(suffix)) for key in keys if key.endswith(suffix) and key != suffix
+        )
     return values

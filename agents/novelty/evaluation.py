@@ -75,7 +75,9 @@ def scores(guesses: Sequence[bool], truths: Sequence[bool]) -> dict[str, float]:
     }
 
 
-def evaluate(topics: Sequence[Topic], models: Models, tasks: Sequence[int] = TASKS) -> Iterator[dict[str, Any]]:
+def evaluate(
+    topics: Sequence[Topic], models: Models, tasks: Sequence[int] = TASKS
+) -> Iterator[dict[str, Any]]:
     """For each task, a row for each topic and method, then each method's mean over the topics.
 
     A row has `task`, `topic`, `finding` (relevant or new), `method`, `precision`, `recall` and `f`.
@@ -117,4 +119,6 @@ def _score_topic(topic: Topic, models: Models, task: int) -> Iterator[dict[str, 
     for finding, (truths, ours, cosine) in findings.items():
         methods = {"newsloom": ours, "cosine": cosine, "everything": [True] * len(truths)}
         for method, guesses in methods.items() if any(truths) else ():
-            yield {"task": task, "topic": topic.name, "finding": finding, "method": method} | scores(guesses, truths)
+            yield {"task": task, "topic": topic.name, "finding": finding, "method": method} | scores(
+                guesses, truths
+            )

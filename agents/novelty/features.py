@@ -124,7 +124,9 @@ def _statement(claim: Claim) -> float:
     return bool(traits & is_.CLAUSE) + bool(traits & is_.ENDED) - bool(traits & is_.QUESTION)
 
 
-def situate(claim: Claim, memory: Memory, about: About, setting: Setting, novelty: NoveltyFeatures) -> RelevanceFeatures:
+def situate(
+    claim: Claim, memory: Memory, about: About, setting: Setting, novelty: NoveltyFeatures
+) -> RelevanceFeatures:
     stems, traits, known, anchors = claim.stems, claim.shape.traits, memory.masks.get, memory.anchors
     others = [stem for stem in stems if stem not in about.stems]
     scale = 20 / (anchors.bit_count() + 5)

@@ -67,12 +67,16 @@ def judge(
     earlier = (1 << len(memory.sentences)) - 1
     shaped = enumerate(zip(document.sentences, document.readings.novelty.shapes, strict=True))
     claims = {i: Claim.of(sentence, shape, document.lang) for i, (sentence, shape) in shaped if i not in skip}
-    named = about.stems.intersection(chain(headline_of(document), *(claim.stems for claim in claims.values())))
+    named = about.stems.intersection(
+        chain(headline_of(document), *(claim.stems for claim in claims.values()))
+    )
     document_topic, context = min(1.0, len(named) / about.needed), 0.0
     verdicts: list[Verdict] = []
     for place, (index, claim) in enumerate(claims.items()):
         comparison = compare(claim, memory, earlier)
-        situation = situate(claim, memory, about, Setting(place, context, document_topic), comparison.features)
+        situation = situate(
+            claim, memory, about, Setting(place, context, document_topic), comparison.features
+        )
         relevant, novel = models.relevance.logit(situation), models.novelty.logit(comparison.features)
         relevance, novelty = unadapted = _scores(relevant, novel, comparison)
         if adapters:
@@ -83,7 +87,9 @@ def judge(
         if remember:
             memory.add(claim.keys, situation.topic >= ANCHOR)
             if situation.topic >= ANCHOR:  # stray text is always fresh, and says nothing of the story
-                memory.freshness += (len(comparison.new) / (len(claim.stems) or 1) - memory.freshness) / FRESHNESS_SPAN
+                memory.freshness += (
+                    len(comparison.new) / (len(claim.stems) or 1) - memory.freshness
+                ) / FRESHNESS_SPAN
     return verdicts
 
 

@@ -121,7 +121,9 @@ class Threads:
         """Save the last `count` sentences of `memory`, which are the document's."""
         first = len(memory.sentences) - count
         anchors = memory.anchors >> first
-        passage = Passage(memory.sentences[first:], [i for i in range(count) if anchors >> i & 1], memory.freshness)
+        passage = Passage(
+            memory.sentences[first:], [i for i in range(count) if anchors >> i & 1], memory.freshness
+        )
         if before := self._passages.get(name, document.key):
             # An edit: what the old version said was still said, but it moves to the end of the order.
             current = set(passage.sentences)

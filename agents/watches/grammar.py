@@ -22,7 +22,9 @@ def parse_query(query: str) -> Node:
     if len(query) > MAX_CHARACTERS:
         raise Rejection(f"the query has {len(query):,} characters, and the limit is {MAX_CHARACTERS:,}")
     tokens = _TOKEN.findall(unicodedata.normalize("NFKC", query).translate(_QUOTES))
-    reader = _Reader([token for token in tokens if token in ("(", ")", "-", *_SIGNS) or '"' in token or words_in(token)])
+    reader = _Reader(
+        [token for token in tokens if token in ("(", ")", "-", *_SIGNS) or '"' in token or words_in(token)]
+    )
     if not reader.tokens:
         raise Rejection("the query has no words")
     tree = reader.alternatives(0)
@@ -65,7 +67,9 @@ class _Reader:
             raise Rejection(f"the query needs a word or phrase before {token}")
         self._terms += 1
         if self._terms > MAX_TERMS:
-            raise Rejection(f"the query has more than {MAX_TERMS} words and phrases; split it into two watches")
+            raise Rejection(
+                f"the query has more than {MAX_TERMS} words and phrases; split it into two watches"
+            )
         return _term(token)
 
     def _take(self, wanted: str) -> bool:

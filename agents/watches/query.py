@@ -22,7 +22,9 @@ def compile_query(watch_id: str, query: str, parse: Callable[[str], Parsed]) -> 
         terms = list(dict.fromkeys(parsed.terms(Span(0, len(parsed.words)))))
         common = {word for word, stop in zip(parsed.words, parsed.stop, strict=True) if stop}
         tree = _refined(tree, dict(zip(parsed.words, parsed.lemmas, strict=True)), common)
-    return StandingQuery(id=watch_id, query=query, terms=terms, needed=min(_needed(tree), len(terms)), tree=tree)
+    return StandingQuery(
+        id=watch_id, query=query, terms=terms, needed=min(_needed(tree), len(terms)), tree=tree
+    )
 
 
 def check_query(query: str) -> Node:

@@ -1,11 +1,140 @@
-from typing import Any
+"""`feedback` and `evaluate novelty`, and the way in for `watch`."""
+
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 from rich.console import RenderableType
 
+from newsloom.cli.evaluate import evaluate
+from newsloom.cli.summary_text import summary_sections
+from newsloom.cli.terminal import JsonOption, print_json, say, show, table
+from newsloom.cli.watches import watch
+from stream.errors import UserError
+
 commands = typer.Typer()
+commands.add_typer(watch, name="watch")
+
+_TASKS = {
+    1: "find the relevant and the new sentences",
+    2: "find the new among the relevant",
+    3: "as task 1, after learning from five documents",
+    4: "as task 2, after learning from five documents",
+}
+_METHODS = ("newsloom", "cosine", "everything")
 
 
 def story_sections(story: dict[str, Any]) -> list[RenderableType]:
     """This analysis's part of what `newsloom story` prints."""
-    return []
+    return summary_sections(story)
+
+
+@commands.command()
+def feedback(
+    source: Annotated[str, typer.Option(help="The document's source.")],
+    document_id: Annotated[str, typer.Option("--id", help="The document's id.")],
+    sentence: Annotated[
+        list[int] | None, typer.Option(min=0, help="A sentence's index; may be repeated.  [default: all]")
+    ] = None,
+    relevant: Annotated[bool | None, typer.Option("--relevant/--not-relevant", show_default=False)] = None,
+    novel: Annotated[bool | None, typer.Option("--novel/--not-novel", show_default=False)] = None,
+    watch_id: Annotated[
+        str | None, typer.Option("--watch", metavar="ID", help="Teach this watch, not the document's story.")
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Mark sentences relevant, new or not. Their story or watch learns from it.
+
+    With no mark, it lists the document's sentences with their indexes and scores.
+    """
+    from agents.records.identity import DocRef
+    from agents.records.inputs import Feedback
+    from agents.topics import FEEDBACK
+    from newsloom.connection import apply, connect
+    from newsloom.views.novelty import judged_sentences
+
+    document = DocRef(source, document_id)
+    with connect() as engine:
+        rows = judged_sentences(engine.view, document, watch_id)
+        if rows is None:
+            known = "is retained" if watch_id is None else f"has been matched by the watch {watch_id!r}"
+            raise UserError(f"No document {document_id!r} of the source {source!r} {known}.")
+        if sentence and max(sentence) >= len(rows):
+            raise UserError(f"The document's sentences are numbered 0 to {len(rows) - 1}.")
+        indexes: list[int | None] = [*sentence] if sentence else [None]
+        records = [
+            Feedback(
+                document=document,
+                label="novel" if is_novel else "relevant",
+                value=value,
+                sentence=i,
+                watch=watch_id,
+            )
+            for is_novel, value in ((False, relevant), (True, novel))
+            for i in indexes
+            if value is not None
+        ]
+        if records:
+            apply(engine, records, FEEDBACK.name)
+            rows = judged_sentences(engine.view, document, watch_id) or []
+            say(f"The {'story' if watch_id is None else 'watch'} has learned from it.")
+    rows = [row for row in rows if not sentence or row["index"] in sentence]
+    if as_json:
+        print_json(rows)
+    else:
+        cells = (
+            (r["index"], _flag(r["relevant"], r["relevance"]), _flag(r["novel"], r["novelty"]), r["text"])
+            for r in rows
+        )
+        show(table(("Index", "Relevant", "Novel", "Sentence"), cells))
+
+
+def _flag(flag: bool, score: float) -> str:
+    return f"{score:.2f}\N{NO-BREAK SPACE}{'yes' if flag else 'no'}"
+
+
+@evaluate.command("novelty")
+def evaluate_novelty(
+    file: Annotated[
+        Path,
+        typer.Argument(
+            help="A row a sentence, in reading order: topic, document, text, novel; optional relevant, query, lang."
+        ),
+    ],
+    task: Annotated[
+        list[int] | None,
+        typer.Option(min=1, max=4, help="One of TREC's tasks; may be repeated.  [default: all]"),
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Score relevance and novelty on TREC's four tasks, beside two baselines."""
+    from agents.novelty import evaluation
+    from agents.novelty.model import shipped
+    from newsloom.labelled_sentences import read_labels, topics_of
+    from newsloom.settings import load_settings
+
+    labels = list(read_labels(file))
+    if not any(label.relevant and label.novel for label in labels):
+        raise UserError(f"{file} has no sentence that is relevant and novel, so there is nothing to find.")
+    tasks = sorted(set(task or evaluation.TASKS))
+    rows = list(evaluation.evaluate(topics_of(labels, load_settings()), shipped(), tasks))
+    for number in tasks:
+        if not any(row["task"] == number for row in rows):
+            say(f"Task {number} is left out: no topic has anything to find after its first five documents.")
+    if as_json:
+        print_json(rows)
+        return
+    for number, finding in dict.fromkeys((row["task"], row["finding"]) for row in rows):
+        by_topic: dict[str, dict[str, dict[str, Any]]] = {}
+        for row in rows:
+            if (row["task"], row["finding"]) == (number, finding):
+                by_topic.setdefault(row["topic"], {})[row["method"]] = row
+        cells = [
+            (
+                topic,
+                *(by_method[method][name] for method in _METHODS for name in ("precision", "recall", "f")),
+            )
+            for topic, by_method in by_topic.items()
+        ]
+        columns = ("Topic", *(name for m in _METHODS for name in (f"{m}\nP", "R", "F")))
+        show(table(columns, cells, f"Task {number}, {_TASKS[number]}: {finding} sentences"))

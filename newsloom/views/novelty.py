@@ -6,7 +6,8 @@ from agents.novelty import tables
 from agents.novelty.model import THRESHOLD
 from agents.novelty.summary import describe
 from agents.novelty.tables import Judgement, Line, Moved, Thread, row_key, story_thread, watch_thread
-from agents.records.identity import iso_time
+from agents.records.identity import DocRef, iso_time
+from agents.stories.tables import DOCUMENTS
 from stream.view import View
 
 Row = dict[str, Any]
@@ -19,13 +20,30 @@ def add_to_documents(view: View, documents: dict[str, Row]) -> None:
             row_key(story_thread(d["story"]), key): d for key, d in documents.items() if d["kind"] == kind
         }
         for key, judgement in view.many(table, list(rows)).items():
-            scores = sentence_scores(judgement)
+            scores = _sentence_scores(judgement)
             if len(scores) == len(rows[key]["sentences"]):  # else an edit is still on its way to the agent
                 for sentence, score in zip(rows[key]["sentences"], scores, strict=True):
                     sentence.update(score)
 
 
-def sentence_scores(judgement: Judgement) -> list[Row]:
+def judged_sentences(view: View, document: DocRef, watch_id: str | None = None) -> list[Row] | None:
+    """A retained document's sentences with their `index`, `text` and scores, as its story or a watch sees them."""
+    if not (row := view.get(DOCUMENTS, document.key)):
+        return None
+    if watch_id is None or watch_id == row.story:
+        table, thread = (
+            tables.TWEETS if row.document.kind == "tweet" else tables.ARTICLES,
+            story_thread(row.story),
+        )
+    else:
+        table, thread = tables.WATCHED, watch_thread(watch_id)
+    if not (judgement := view.get(table, row_key(thread, document.key))):
+        return None
+    scored = zip(row.document.sentences, _sentence_scores(judgement), strict=False)
+    return [{"index": i, "text": sentence.text, **score} for i, (sentence, score) in enumerate(scored)]
+
+
+def _sentence_scores(judgement: Judgement) -> list[Row]:
     labels = judgement.labels
     return [
         {
