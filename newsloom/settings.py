@@ -21,6 +21,7 @@ from stream.errors import UserError
 
 PREFIX = "NEWSLOOM_"
 FILE_VARIABLE = "NEWSLOOM_SETTINGS"
+_REDIS_URL = re.compile(r"rediss?://([^/]*@)?([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?(/\d*)?(\?.*)?")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -117,7 +118,7 @@ def _checked(settings: Settings) -> Settings:
     host_and_port(settings.http, "NEWSLOOM_HTTP")
     if settings.worker_http:
         host_and_port(settings.worker_http, "NEWSLOOM_WORKER_HTTP")
-    if not re.fullmatch(r"rediss?://([^/]*@)?[^/@:][^/@]*?(:\d{1,5})?(/\d*)?(\?.*)?", settings.redis):
+    if not _REDIS_URL.fullmatch(settings.redis):
         raise UserError("NEWSLOOM_REDIS must be a URL such as redis://127.0.0.1:6380/0.")
     if not re.fullmatch(r"[A-Za-z0-9][\w-]{0,99}", settings.prefix, re.ASCII):
         raise UserError(

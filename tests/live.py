@@ -14,6 +14,7 @@ from pathlib import Path
 
 import redis
 from aiokafka import AIOKafkaConsumer, TopicPartition
+from msgspec.structs import replace
 
 from newsloom.connection import connect
 from newsloom.local import servers
@@ -143,16 +144,20 @@ class Service(Results):
 
     def send(self, *records):
         """Publish records so that they are taken in this order, and wait until they have been."""
-        for _, run in groupby(inputs(records), key=lambda record: record.topic):
-            self.engine.send(type(r)(r.topic, r.value, partition=0) for r in run)
+        for _, run in groupby(self.in_order(records), key=lambda record: record.topic):
+            self.engine.send(run)
             self.settle()
         return self
+
+    @staticmethod
+    def in_order(records):
+        return [replace(record, partition=0) for record in inputs(records)]
 
     def settle(self):
         assert self.engine.settle(PATIENCE)
 
-    def run(self, *arguments, **options):
-        return newsloom(*arguments, environment=self.environment, **options)
+    def run(self, *arguments, extra=None, **options):
+        return newsloom(*arguments, environment=self.environment | (extra or {}), **options)
 
     def json(self, *arguments):
         return [json.loads(line) for line in self.run(*arguments, "--json").stdout.splitlines()]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from agents import topics
 from agents.alerts.mentions import Mentions
-from agents.alerts.tables import ALERTS, MUTES, Muted, StoredAlert
+from agents.alerts.tables import ALERTS, MUTES, Muted, StoredAlert, mute_key
 from agents.records.alerts import Alert, Raised
 from agents.records.corrections import Mute
 from agents.records.events import Corrected, Event, Forgotten, Merged
@@ -29,9 +29,9 @@ class AlertsAgent(Agent[Raised | Event]):
                 self._publish(alert)
             case Corrected(correction=Mute() as mute):
                 self._mute(mute, record.arrived)
-            case Merged() if muted := self._mutes.pop(_mute_key("story", record.story), None):
+            case Merged() if muted := self._mutes.pop(mute_key("story", record.story), None):
                 self._mutes.setdefault(
-                    _mute_key("story", record.into), Muted("story", record.into, muted.until)
+                    mute_key("story", record.into), Muted("story", record.into, muted.until)
                 )
             case Forgotten():
                 for key in self._mentions.pop_covered(record.what):
@@ -46,7 +46,7 @@ class AlertsAgent(Agent[Raised | Event]):
             self._context.emit(topics.ALERTS, alert, alert.id)
 
     def _mute(self, mute: Mute, arrived: int) -> None:
-        key = _mute_key(mute.what, mute.name)
+        key = mute_key(mute.what, mute.name)
         if mute.hours == 0:
             self._mutes.pop(key, None)
         else:
@@ -55,13 +55,8 @@ class AlertsAgent(Agent[Raised | Event]):
 
     def _is_muted(self, alert: Alert) -> bool:
         about = [("story", alert.story), ("source", alert.source), *(("entity", e) for e in alert.entities)]
-        mutes = (self._mutes.get(_mute_key(what, name)) for what, name in about if name)
-        now = self._context.message.arrived
-        return any(muted and (muted.until is None or now < muted.until) for muted in mutes)
-
-
-def _mute_key(what: str, name: str) -> str:
-    return f"{what}\t{name.casefold()}"
+        mutes = (self._mutes.get(mute_key(what, name)) for what, name in about if name)
+        return any(muted and muted.holds_at(self._context.message.arrived) for muted in mutes)
 
 
 def _documents(alert: Alert) -> Iterator[DocRef]:

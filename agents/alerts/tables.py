@@ -16,6 +16,13 @@ class Muted(Struct):
     name: str
     until: int | None  # None is for good
 
+    def holds_at(self, time: float) -> bool:
+        return self.until is None or time < self.until
+
+
+def mute_key(what: str, name: str) -> str:
+    return f"{what}\t{name.casefold()}"
+
 
 ALERTS: Table[StoredAlert] = Table("alerts.alerts", StoredAlert, cached=0)  # by id, in the order raised
 MUTES: Table[Muted] = Table("alerts.mutes", Muted)

@@ -9,6 +9,7 @@ from newsloom.cli import (
     alerts,
     analyze,
     chains,
+    corrections,
     credibility,
     depth,
     desk,
@@ -47,6 +48,7 @@ for module in (
     opinion,
     depth,
     desk,
+    corrections,
     languages,
 ):
     app.add_typer(module.commands)

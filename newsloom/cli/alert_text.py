@@ -9,7 +9,7 @@ from rich.padding import Padding
 from rich.text import Text
 
 from agents.records.alerts import Alert, Evidence
-from newsloom.cli.terminal import plain, show
+from newsloom.cli.terminal import marked, plain, show
 from newsloom.views import credibility
 from stream.view import View
 
@@ -28,7 +28,7 @@ def source_style(row: dict[str, Any] | None) -> str:
     opinion = row and row.get("opinion")
     if not row or not opinion or opinion.get("mean") is None:
         return ""
-    articles = f"{row['articles']:,} article{'s' * (row['articles'] != 1)}"
+    articles = f"{row['measured']:,} article{'s' * (row['measured'] != 1)}"
     return f"opinion style {opinion['mean']:.2f} over {articles}{', uncertain' * row['uncertain']}"
 
 
@@ -46,12 +46,11 @@ def _alert(alert: Alert, style_of: Callable[[str], str]) -> Group:
             credit = (source, alert.kind == "novelty" and style_of(source), evidence.url)
             lines.append(plain("– " + " · ".join(part for part in credit if part), "dim"))
     for line in alert.detail.get("summary", {}).get("removed", []):
-        lines.append(plain(f"Leaves the summary ({line['reason']}): {line['text']}", "dim"))
+        if line["reason"] != "less important":  # only what has stopped being true, or been said better
+            lines.append(plain(f"Replaces ({line['reason']}): {line['text']}", "dim"))
     return Group(heading, plain(alert.title, "bold"), Padding(Group(*lines), (0, 0, 0, 2), expand=False))
 
 
 def _quotation(evidence: Evidence) -> Text:
-    text = plain(evidence.text.replace("\n", " "))
-    for start, end in evidence.marks:
-        text.stylize("bold underline", start, end)
+    text = marked(evidence.text, evidence.marks)
     return Text.assemble("“", text, "”", (f" [{evidence.style}]" if evidence.style else "", "dim"))

@@ -88,6 +88,29 @@ def export(
 
 
 @commands.command()
+def backup(file: Annotated[Path, typer.Argument(dir_okay=False)]) -> None:
+    """Save a snapshot of the state of a running `up`."""
+    from newsloom.local.backup import save_snapshot
+    from newsloom.settings import load_settings
+
+    save_snapshot(load_settings(), file)
+    say(f"The snapshot is in {file}.")
+
+
+@commands.command()
+def restore(file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)]) -> None:
+    """Replace the state of a stopped `up` with a snapshot. It then catches up from Kafka."""
+    from newsloom.local.backup import restore_snapshot
+    from newsloom.local.up import sole_use_of
+    from newsloom.settings import load_settings
+
+    home = load_settings().home
+    with sole_use_of(home):
+        replaced = restore_snapshot(file, home)
+    say("Restored. Start `newsloom up`." + (f" The old state is in {replaced}." if replaced else ""))
+
+
+@commands.command()
 def settings(as_json: JsonOption = False) -> None:
     """List every setting, with its default."""
     from dataclasses import fields

@@ -27,6 +27,14 @@ def plain(value: object, style: str = "") -> Text:
     return Text(_CONTROLS.sub(" ", shown), style)
 
 
+def marked(text: str, marks: Iterable[Sequence[int]]) -> Text:
+    """On one line, with these character spans made to stand out."""
+    shown = plain(text.replace("\n", " "))
+    for start, end in marks:
+        shown.stylize("bold underline", start, end)
+    return shown
+
+
 def table(
     columns: Sequence[str],
     rows: Iterable[Sequence[object]],

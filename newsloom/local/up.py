@@ -4,8 +4,9 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from filelock import FileLock, Timeout
 
@@ -26,17 +27,21 @@ def run_locally(settings: Settings, workers: int, report: Callable[[str], None])
         raise UserError(
             "`up` serves no TLS or SASL. For your own servers, run `newsloom worker` and `serve`."
         )
-    settings.home.mkdir(0o700, parents=True, exist_ok=True)
     for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(stop, signal.default_int_handler)
-    try:
-        with FileLock(settings.home / "up.lock", timeout=0), suppress(KeyboardInterrupt):
-            _supervise(settings, workers, report)
-    except Timeout:
-        raise UserError(
-            f"Another `newsloom up` is using {settings.home}. Stop it, or change NEWSLOOM_HOME."
-        ) from None
+    with sole_use_of(settings.home), suppress(KeyboardInterrupt):
+        _supervise(settings, workers, report)
     report(f"Stopped. The data stays in {settings.home}.")
+
+
+@contextmanager
+def sole_use_of(home: Path) -> Iterator[None]:
+    home.mkdir(0o700, parents=True, exist_ok=True)
+    try:
+        with FileLock(home / "up.lock", timeout=0):
+            yield
+    except Timeout:
+        raise UserError(f"Another `newsloom up` is using {home}. Stop it, or change NEWSLOOM_HOME.") from None
 
 
 def _supervise(settings: Settings, workers: int, report: Callable[[str], None]) -> None:

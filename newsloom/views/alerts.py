@@ -34,12 +34,7 @@ class AlertReader:
 
     def read(self) -> Iterator[StoredAlert]:
         """The alerts after the cursor. A story's include those of the stories merged into it."""
-
-        @cache
-        def survivor(story_id: str | None) -> str | None:
-            row = stories.story(self._view, story_id) if story_id else None
-            return row["id"] if row else story_id
-
+        survivor = cache(lambda story: story and stories.resolve(self._view, story))
         wanted = self._wanted
         while page := self._view.since(ALERTS, self.cursor):
             for cursor, _, stored in page:

@@ -1,6 +1,6 @@
 """Notices a worker that is alive but gets nothing done."""
 
-import time
+from time import monotonic
 
 from stream.errors import Unavailable
 from stream.kafka.lanes import Lanes, Place
@@ -15,11 +15,11 @@ class Watchdog:
     def __init__(self, lanes: Lanes) -> None:
         self._lanes = lanes
         self._starved: dict[Place, tuple[int, float]] = {}  # at which offset, and since when
-        self.unassigned_since: float | None = time.monotonic()
+        self.unassigned_since: float | None = monotonic()
 
     def check(self, ends: dict[Place, int]) -> None:
         """Raises if the worker had better be restarted. `ends` are those of its partitions."""
-        now, busy_since = time.monotonic(), self._lanes.busy_since
+        now, busy_since = monotonic(), self._lanes.busy_since
         if self.unassigned_since is not None and now - self.unassigned_since > REBALANCE_SECONDS:
             raise Unavailable(f"Kafka has assigned this worker nothing for {REBALANCE_SECONDS} seconds.")
         if busy_since is not None and now - busy_since > BATCH_SECONDS:

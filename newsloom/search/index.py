@@ -1,0 +1,160 @@
+"""An SQLite FTS5 index that follows the documents table. Delete its file, and it is built again."""
+
+import sqlite3
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from agents.stories.tables import DOCUMENTS, TOMBSTONES, Retained
+from newsloom.search.query import Search, expression, indexed_form
+from stream.engine import Engine
+from stream.errors import UserError
+from stream.tables import READ_CHUNK
+from stream.view import View
+
+PRUNE_SECONDS = 600  # expired documents wait this long; forgotten ones go at once
+
+_SCHEMA = """
+PRAGMA journal_mode = WAL;
+PRAGMA synchronous = NORMAL;
+PRAGMA secure_delete = ON;
+CREATE TABLE IF NOT EXISTS progress (name TEXT PRIMARY KEY, value);
+CREATE TABLE IF NOT EXISTS documents (
+    id INTEGER PRIMARY KEY, key TEXT UNIQUE, kind TEXT, source TEXT, lang TEXT, time INTEGER
+);
+CREATE INDEX IF NOT EXISTS documents_by_time ON documents (time);
+CREATE VIRTUAL TABLE IF NOT EXISTS texts USING fts5 (title, body, names, tokenize = 'porter unicode61');
+"""
+_FILTERS = {
+    "source": "source = ?",
+    "lang": "lang = ?",
+    "kind": "kind = ?",
+    "since": "time >= ?",
+    "until": "time < ?",
+}
+
+
+class SearchIndex:
+    """Threads may share it, and processes its file. With no path, it is kept in memory."""
+
+    def __init__(self, engine: Engine, path: Path | None = None) -> None:
+        if path:
+            path.parent.mkdir(0o700, parents=True, exist_ok=True)
+        self._engine, self._path, self._lock = engine, path, threading.RLock()
+        with self._advising():
+            self._database = sqlite3.connect(
+                path or ":memory:", 120, isolation_level=None, check_same_thread=False
+            )
+            self._database.executescript(_SCHEMA)
+
+    def refresh(self, advance: Callable[[int], None] = lambda count: None) -> None:
+        """Take in what has changed since the last call, in any process."""
+        view, generation = self._engine.view, self._engine.generation
+        with self._transaction():
+            if self._noted("generation") != generation:
+                for table in ("progress", "documents", "texts"):
+                    self._database.execute(f"DELETE FROM {table}")
+                self._note(generation=generation)
+        while added := self._add_next(view):
+            advance(added)
+        takedowns = next((cursor for cursor, _, _ in view.latest(TOMBSTONES, 1)), 0)
+        with self._transaction():
+            due = self._noted("takedowns") != takedowns or time.time() > self._noted("pruned") + PRUNE_SECONDS
+        if due:
+            self._prune(view, takedowns)
+
+    def keys(self, search: Search) -> list[str]:
+        """Of the matching documents: the best first if there are words to match, else the newest."""
+        given = {name: value for name in _FILTERS if (value := getattr(search, name)) is not None}
+        conditions = [_FILTERS[name] for name in given]
+        values = [value.strip().casefold() if isinstance(value, str) else value for value in given.values()]
+        tables, order = "documents", "time DESC"
+        if match := expression(search):
+            tables, order = (
+                "texts CROSS JOIN documents ON id = texts.rowid",
+                "bm25(texts, 4, 1, 1), time DESC",
+            )
+            conditions, values = ["texts MATCH ?", *conditions], [match, *values]
+        where = " AND ".join(conditions) or "TRUE"
+        sql = f"SELECT key FROM {tables} WHERE {where} ORDER BY {order} LIMIT ? OFFSET ?"
+        with self._lock, self._advising():
+            return [key for (key,) in self._database.execute(sql, [*values, search.limit, search.offset])]
+
+    def close(self) -> None:
+        self._database.close()
+
+    def _add_next(self, view: View) -> int:
+        with self._transaction():
+            page = view.since(DOCUMENTS, self._noted("cursor"))
+            for _, key, row in page:
+                self._add(key, row)
+            if page:
+                self._note(cursor=page[-1][0])
+        return len(page)
+
+    def _add(self, key: str, row: Retained) -> None:
+        document, furniture = row.document, set(row.boilerplate)
+        sentences = [sentence for i, sentence in enumerate(document.sentences) if i not in furniture]
+        title = document.title.text if document.title else ""
+        body = [sentence.text for sentence in sentences]
+        if document.lang != "en":  # SQLite stems English only
+            body += (term for sentence in sentences for term in sentence.terms)
+        names = {name for sentence in (document.title, *sentences) if sentence for name in sentence.entities}
+        self._remove(key)
+        added = self._database.execute(
+            "INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?)",
+            (key, document.kind, document.ref.source.casefold(), document.lang, document.time),
+        )
+        self._database.execute(
+            "INSERT INTO texts (rowid, title, body, names) VALUES (?, ?, ?, ?)",
+            # A word between names keeps a phrase from running across two of them.
+            (added.lastrowid, *map(indexed_form, (title, " ".join(body), " ǁ ".join(sorted(names))))),
+        )
+
+    def _remove(self, key: str) -> None:
+        for (row,) in self._database.execute(
+            "DELETE FROM documents WHERE key = ? RETURNING id", (key,)
+        ).fetchall():
+            self._database.execute("DELETE FROM texts WHERE rowid = ?", (row,))
+
+    def _prune(self, view: View, takedowns: int) -> None:
+        """Match the table key for key, and leave no trace of what has gone in the index's files."""
+        with self._transaction():
+            indexed = {key for (key,) in self._database.execute("SELECT key FROM documents")}
+            retained = set(view.keys(DOCUMENTS))
+            for key in indexed - retained:
+                self._remove(key)
+            missing = sorted(retained - indexed)  # after a backup was restored
+            for at in range(0, len(missing), READ_CHUNK):
+                for key, row in view.many(DOCUMENTS, missing[at : at + READ_CHUNK]).items():
+                    self._add(key, row)
+            if indexed - retained or not self._noted("pruned"):
+                self._database.execute("INSERT INTO texts (texts) VALUES ('optimize')")
+            self._note(takedowns=takedowns, pruned=int(time.time()))
+        with self._lock, self._advising():
+            self._database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def _noted(self, name: str) -> Any:
+        found = self._database.execute("SELECT value FROM progress WHERE name = ?", (name,)).fetchone()
+        return found[0] if found else 0
+
+    def _note(self, **values: object) -> None:
+        self._database.executemany("REPLACE INTO progress VALUES (?, ?)", values.items())
+
+    @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        with self._lock, self._advising(), self._database:
+            self._database.execute("BEGIN IMMEDIATE")
+            yield
+
+    @contextmanager
+    def _advising(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            raise UserError(
+                f"The search index failed ({error}). Delete {self._path} to rebuild it."
+            ) from error

@@ -1,0 +1,88 @@
+"""Turns what a user types into an FTS5 query, in which the user's words are never syntax."""
+
+import re
+from dataclasses import dataclass
+
+from agents.watches.words import UNSPACED, fold
+from stream.errors import UserError
+
+MAX_CHARACTERS = 1000
+MAX_NESTING = 10
+
+_PART = re.compile(r'-?"[^"]*"?|[()]|[^\s()"]+')
+_OPERATORS = ("AND", "OR", "NOT")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Search:
+    """Every part that is given must hold. Times are Unix seconds."""
+
+    words: str = ""
+    entity: str | None = None
+    source: str | None = None
+    lang: str | None = None
+    kind: str | None = None
+    since: int | None = None
+    until: int | None = None
+    limit: int = 20
+    offset: int = 0
+
+
+def indexed_form(text: str) -> str:
+    """As the index holds it. A script without spaces is indexed by characters, and searched by phrases."""
+    return text.lower() if text.isascii() else UNSPACED.sub(r" \g<0> ", fold(text))
+
+
+def expression(search: Search) -> str:
+    """Empty if the search names no word and no entity."""
+    parts = [f"({words})"] if (words := " ".join(_tokens(search.words))) else []
+    if search.entity and search.entity.strip():
+        parts.append(f"names : {_phrase(search.entity)}")
+    return " AND ".join(parts)
+
+
+def wanted_words(search: Search) -> list[str]:
+    """What to look for, and mark, in a document that matched."""
+    words = [part for part in _parts(search.words) if part not in _OPERATORS and not part.startswith("-")]
+    return re.findall(r"\w+", indexed_form(" ".join([*words, search.entity or ""])))
+
+
+def _parts(words: str) -> list[str]:
+    if len(words) > MAX_CHARACTERS:
+        raise UserError(f"The query is longer than {MAX_CHARACTERS:,} characters.")
+    return _PART.findall(re.sub("[“”„«»]", '"', words))
+
+
+def _tokens(words: str) -> list[str]:
+    tokens: list[str] = []
+    depth = 0
+    for part in _parts(words):
+        after_term = bool(tokens) and tokens[-1] not in (*_OPERATORS, "(")
+        depth += (part == "(") - (part == ")")
+        if part == "NOT" and tokens[-1:] == ["AND"]:
+            tokens[-1] = part
+        elif part in (*_OPERATORS, ")"):
+            if not after_term or depth < 0:
+                raise _malformed(f"{part} needs a word before it")
+            tokens.append(part)
+        elif part == "(":
+            if depth > MAX_NESTING:
+                raise _malformed(f"its brackets are more than {MAX_NESTING} deep")
+            tokens += ["AND", part] if after_term else [part]
+        elif re.search(r"[^\W_]", part):
+            excluded = after_term and part.startswith("-")
+            tokens += ["NOT" if excluded else "AND"] * after_term
+            tokens.append(_phrase(part) + "*" * part.endswith("*"))
+    if depth or (tokens and tokens[-1] in _OPERATORS):
+        raise _malformed("a bracket is not closed" if depth else f"{tokens[-1]} needs a word after it")
+    if words.strip() and not tokens:
+        raise _malformed("it has no word in it")
+    return tokens
+
+
+def _phrase(text: str) -> str:
+    return '"' + " ".join(re.findall(r"\w+", indexed_form(text))) + '"'
+
+
+def _malformed(cause: str) -> UserError:
+    return UserError(f'The query cannot be read: {cause}. Example: ("port strike" OR dockers) NOT football')

@@ -1,0 +1,83 @@
+import time
+
+import pytest
+
+from newsloom.cli.alert_text import show_alerts
+from newsloom.views.alerts import AlertFilter, AlertReader
+from tests.support import Desk, article, check_restarts_and_batches_change_nothing, correction, sample
+
+
+@pytest.fixture(scope="module")
+def unmuted():
+    return Desk(*sample())
+
+
+def test_no_agent_depends_on_batches_or_on_what_it_keeps_in_memory():
+    desk = check_restarts_and_batches_change_nothing(sample())
+    assert {"story", "novelty", "polarization"} <= {alert["kind"] for alert in desk.alerts()}
+
+
+def test_a_mute_stops_alerts_and_nothing_else(unmuted):
+    flood = unmuted.documents["a04"]["story"]
+    muted = Desk(
+        correction("mute", what="story", name=flood),
+        correction("mute", what="source", name="harbour herald"),
+        correction("mute", what="entity", name="Helena Voss"),
+        *sample(),
+    )
+    about = [
+        [a for a in unmuted.alerts() if is_about(a)]
+        for is_about in (
+            lambda a: a["story"] == flood,
+            lambda a: a["source"] == "Harbour Herald",
+            lambda a: "Helena Voss" in a["entities"],
+        )
+    ]
+    assert all(about)
+    assert muted.alerts() == [a for a in unmuted.alerts() if not any(a in alerts for alerts in about)]
+    assert muted.stories == unmuted.stories
+
+
+def test_a_mute_runs_out_or_is_lifted(unmuted, monkeypatch):
+    flood = unmuted.documents["a04"]["story"]
+    desk = Desk(
+        correction("mute", what="story", name=flood, hours=1),
+        correction("mute", what="source", name="Harbour Herald"),
+        correction("mute", what="source", name="Harbour Herald", hours=0),
+    )
+    later = time.time() + 3601
+    monkeypatch.setattr(time, "time", lambda: later)
+    assert desk.send(*sample()).alerts() == unmuted.alerts()
+
+
+def test_a_reader_resumes_from_its_cursor_and_follows_merges():
+    desk = Desk(*sample()[:25])
+    reader = AlertReader(desk.view)
+    first = [stored.alert.id for stored in reader.read()]
+    desk.send(*sample()[25:])
+    rest = [stored.alert.id for stored in AlertReader(desk.view, cursor=reader.cursor).read()]
+    assert first and rest
+    assert first + rest == [alert["id"] for alert in desk.alerts()]
+
+    flood, comet = (desk.documents[name]["story"] for name in ("a04", "a22"))
+    desk.send(correction("merge", story=comet, into=flood))
+    assert {s.alert.story for s in AlertReader(desk.view, AlertFilter(story=comet)).read()} == {flood, comet}
+
+
+def test_alerts_are_kept_up_to_their_retention(unmuted):
+    assert Desk(*sample(), retain_alerts=3).alerts() == unmuted.alerts()[-3:]
+
+
+def test_forgetting_a_source_removes_its_rejected_records():
+    desk = Desk(article("bad", "A secret.", entities="nonsense"), article("other", "", source="Daily"))
+    assert len(desk.rejected) == 2
+    assert [row["offset"] for row in desk.send(correction("forget", source="Wire")).rejected] == [1]
+
+
+def test_text_from_the_news_cannot_drive_the_terminal(unmuted, capsys):
+    [stored, *_] = AlertReader(unmuted.view).read()
+    stored.alert.title = stored.alert.evidence[0].text = "\x1b]0;owned\x07 [bold red]x[/] \u202eevil"
+    show_alerts(unmuted.view, [stored.alert])
+    printed = capsys.readouterr().out
+    assert "[bold red]x[/]" in printed
+    assert not set(printed) & set("\x1b\x07\u202e")

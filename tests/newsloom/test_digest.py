@@ -1,0 +1,39 @@
+import pytest
+from markdown_it import MarkdownIt
+from selectolax.lexbor import LexborHTMLParser
+
+from newsloom.digest import formats
+from newsloom.digest.briefing import Briefing, Item, Line, briefing
+from tests.support import START, Desk, correction, sample
+
+HOSTILE = (
+    "<script>alert(1)</script> [click](javascript:alert(1)) ![x](http://a.example/x) **bold**\n# big &amp;"
+)
+
+
+def test_a_briefing_has_watches_stories_and_camps_but_nothing_old_or_muted():
+    desk = Desk({"kind": "watch", "id": "hack", "query": "cyberattack"}, *sample())
+    found = briefing(desk.view, since=START + 24 * 3600 * 7)
+    assert [item.watch for item in found.watches] == ["hack"]
+    said = " ".join(line.text for item in found.stories for line in item.lines)
+    assert "31" in said
+    assert "rose to 12" not in said
+    assert briefing(desk.view, since=START).polarization
+
+    flood = desk.documents["a04"]["story"]
+    assert flood in [item.story for item in found.stories]
+    desk.send(correction("mute", what="story", name=flood))
+    assert flood not in [item.story for item in briefing(desk.view, since=START).stories]
+    assert formats.as_text(briefing(desk.view, since=START * 2)).endswith(formats.NOTHING)
+
+
+@pytest.mark.parametrize("to_html", [formats.as_html, lambda b: MarkdownIt().render(formats.as_markdown(b))])
+def test_words_from_the_news_stay_words(to_html):
+    lines = [
+        Line(HOSTILE, HOSTILE, "javascript:alert(1)"),
+        Line("Safe.", "Wire", 'https://a.example/a) "b<c'),
+    ]
+    page = LexborHTMLParser(to_html(Briefing("now", [], [Item(HOSTILE, HOSTILE, lines)], [])))
+    assert not page.css("script, img, strong")
+    assert [link.attributes["href"] for link in page.css("a")] == ["https://a.example/a%29%20%22b%3Cc"]
+    assert page.css_first("h3").text().split() == HOSTILE.split()

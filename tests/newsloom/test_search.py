@@ -1,0 +1,98 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from newsloom.search.hits import hits
+from newsloom.search.index import SearchIndex
+from newsloom.search.query import Search
+from stream.errors import UserError
+from tests.support import START, Desk, article, correction, tweet
+
+NEWS = [
+    article("strike", "Dockworkers are striking at the port. Helena Voss visited them.", title="Port strike"),
+    article("wine", "A strike of lightning hit a cellar of port wine at the café.", source="Daily", hours=30),
+    article("ru", "Докеры объявили забастовку в порту Вельмута.", lang="ru", hours=2),
+    article("tr", "ILIK sularda liman işçileri grev yaptı.", lang="tr", hours=3),
+    article("ja", "港の労働者がストライキを始めた。", lang="ja", hours=4),
+    tweet("post", "No ferries today because of the port strike", hours=5),
+]
+
+
+@pytest.fixture(scope="module")
+def find():
+    desk = Desk(*NEWS)
+    index = SearchIndex(desk.engine)
+    index.refresh()
+    return lambda words="", **rest: hits(index, desk.view, Search(words=words, **rest))
+
+
+@pytest.mark.parametrize(
+    ("words", "filters", "expected"),
+    [
+        ("strikes PORT", {}, {"strike", "wine", "post"}),
+        ("“port strike”", {}, {"strike", "post"}),
+        ("port NOT wine", {}, {"strike", "post"}),
+        ("port -wine -ferries", {}, {"strike"}),
+        ("port (wine OR ferries)", {}, {"wine", "post"}),
+        ("dockw*", {}, {"strike"}),
+        ("cafe", {}, {"wine"}),
+        ("забастовку", {}, {"ru"}),
+        ("забастовка", {}, {"ru"}),
+        ("ılık iscileri", {}, {"tr"}),
+        ("ストライキ", {}, {"ja"}),
+        ("title: wine", {}, set()),
+        ("", {"entity": "helena voss"}, {"strike"}),
+        ("", {"entity": "wine"}, set()),
+        ("port", {"source": "daily"}, {"wine"}),
+        ("port", {"kind": "tweet"}, {"post"}),
+        ("", {"lang": "RU"}, {"ru"}),
+        ("port", {"since": START + 3600, "until": START + 86_400}, {"post"}),
+    ],
+)
+def test_documents_are_found(find, words, filters, expected):
+    assert {hit["id"] for hit in find(words, **filters)} == expected
+
+
+def test_a_hit_shows_the_sentence_that_matched(find):
+    [hit] = find("visiting voss")
+    assert [hit["text"][start:end] for start, end in hit["marks"]] == ["Voss", "visited"]
+
+
+@pytest.mark.parametrize("words", ["(port", "port)", "OR port", "port NOT", "NOT port", "?!", "(" * 50 + "a"])
+def test_a_malformed_query_says_what_is_wrong(find, words):
+    with pytest.raises(UserError, match="query cannot be read"):
+        find(words)
+
+
+@settings(derandomize=True, deadline=None, database=None, max_examples=300)
+@given(
+    st.lists(
+        st.sampled_from([*"\"'()*:^-+{}_,; \0", "port", " AND ", " OR ", " NOT ", "NEAR", "é"]), max_size=9
+    )
+)
+def test_nothing_typed_reaches_sqlite_as_syntax(find, parts):
+    try:
+        found = find("".join(parts))
+    except UserError as error:
+        assert "query cannot be read" in str(error)
+    else:
+        assert {hit["id"] for hit in found} <= {record["id"] for record in NEWS}
+
+
+def test_the_index_follows_edits_and_takedowns_and_can_be_rebuilt(tmp_path):
+    desk, path = Desk(*NEWS), tmp_path / "index.sqlite"
+    index = SearchIndex(desk.engine, path)
+
+    def found(words):
+        index.refresh()
+        return index.keys(Search(words=words))
+
+    assert found("lightning") == ["Daily\twine"]
+    desk.send({**NEWS[0], "text": "Dockworkers have gone back to their cranes."})
+    desk.send(correction("forget", source="Daily"))
+    assert (found("cranes"), found("visited"), found("lightning")) == (["Wire\tstrike"], [], [])
+    assert not any(b"lightn" in file.read_bytes() for file in tmp_path.iterdir())
+    index.close()
+    path.unlink()
+    index = SearchIndex(desk.engine, path)
+    assert found("cranes") == ["Wire\tstrike"]

@@ -1,0 +1,133 @@
+"""The commit and the lanes against real Redis, with the test in the place of Kafka."""
+
+import threading
+import uuid
+
+import pytest
+
+from stream.errors import Unavailable
+from stream.kafka.cluster import Cluster
+from stream.kafka.lanes import WAITING_BYTES, Lanes
+from stream.kafka.ledger import Fenced, Ledger
+from stream.kafka.store import RedisStore
+from stream.kafka.watchdog import STALL_SECONDS, Watchdog
+from stream.task import Task
+from stream.topics import Message
+from stream.view import View
+from tests.live import until
+from tests.stream.ledgers import ACCOUNTING, BALANCES, BANK
+
+TASK, PLACE = "accountant:checked:0", ("checked", 0)
+
+
+@pytest.fixture
+def store(environment):
+    return RedisStore(Cluster(kafka="", redis=environment["NEWSLOOM_REDIS"], prefix=uuid.uuid4().hex))
+
+
+def message(offset, account="a"):
+    value = b'{"account": "%s", "amount": %d}' % (account.encode(), offset + 100)
+    return Message(topic="checked", partition=0, offset=offset, value=value, arrived=0)
+
+
+def owned_by(store, owner):
+    """Claims the task, and gives the function that processes offsets as that owner."""
+    progress, unsent = Ledger(store).claim(TASK, owner)
+    task = Task(BANK, ACCOUNTING, 0, store, progress)
+
+    def process(*offsets):
+        [commit] = task.run([message(offset) for offset in offsets])
+        return Ledger(store).commit(TASK, 0, owner, commit)
+
+    return process, progress, unsent
+
+
+def test_a_stale_owner_is_refused_and_changes_nothing(store):
+    stale, _, _ = owned_by(store, "first")
+    stale(0)
+    current, progress, _ = owned_by(store, "second")
+    with pytest.raises(Fenced):
+        stale(1, 2)
+    current(1)
+    assert (progress.offset, View(store, 1).get(BALANCES, "a")) == (1, [100, 101])
+
+
+def test_a_commit_is_refused_when_redis_has_gone_back(store):
+    process, _, _ = owned_by(store, "only")
+    process(0)
+    with store.connection() as client:
+        client.hset(store.key("task", TASK), "offset", 0)
+    with pytest.raises(Fenced):
+        process(1)
+
+
+def test_the_next_owner_finds_what_was_committed_but_not_sent(store):
+    process, _, _ = owned_by(store, "first")
+    parcels = [process(0), process(1, 2), process(3)]
+    Ledger(store).mark_sent(parcels[:1])
+    assert Ledger(store).states([TASK])[TASK].sent_up_to == 1
+    assert owned_by(store, "second")[2] == parcels[1:]
+
+
+def test_a_full_redis_stores_none_of_a_commit(store):
+    process, _, _ = owned_by(store, "only")
+    with store.connection() as client:
+        client.config_set("maxmemory", 1)
+        try:
+            with pytest.raises(Unavailable, match="out of memory"):
+                process(0)
+        finally:
+            client.config_set("maxmemory", 0)
+    assert (View(store, 1).count(BALANCES), owned_by(store, "next")[1].offset) == (0, 0)
+
+
+def test_a_batch_may_change_more_rows_than_lua_can_unpack(store):
+    Ledger(store).claim(TASK, "only")
+    [commit] = Task(BANK, ACCOUNTING, 0, store, Ledger(store).states([TASK])[TASK].progress).run(
+        [message(n, account=str(n)) for n in range(5000)]
+    )
+    Ledger(store).commit(TASK, 0, "only", commit)
+    assert [key for _, key, _ in View(store, 1).latest(BALANCES, 2)] == ["4999", "4998"]
+    assert View(store, 1).count(BALANCES) == 5000
+
+
+@pytest.fixture
+def lanes(store):
+    lanes = Lanes(BANK, store, lambda parcel: None, lambda *_: None)
+    lanes.claim([(PLACE, ACCOUNTING, "checked")])
+    return lanes
+
+
+def test_a_lane_takes_each_record_once_whatever_faust_drops_or_repeats(store, lanes):
+    threading.Thread(target=lanes.run, daemon=True).start()
+    for follows, offset in [(0, 0), (1, 1), (1, 1), (3, 3)]:  # 1 comes twice, and 2 is dropped
+        lanes.offer(PLACE, follows, 0, message(offset))
+    assert lanes.take_seeks() == {PLACE: 2}
+    for follows, offset in [(2, 2), (3, 3), (4, 7)]:  # Kafka has nothing from 4 to 6
+        lanes.offer(PLACE, follows, 0, message(offset))
+    lanes.skip(PLACE, 8, 10)
+    until(lambda: Ledger(store).states([TASK])[TASK].progress.offset == 10)
+    assert View(store, 1).get(BALANCES, "a") == [100, 101, 102, 103, 107]
+
+
+def test_a_burst_stays_in_kafka(lanes):
+    taken = 0
+    while lanes.with_room():
+        lanes.offer(PLACE, taken, 0, message(taken, account="a" * 10_000))
+        taken += 1
+    assert taken <= WAITING_BYTES / 10_000
+
+
+def test_the_watchdog_ends_a_worker_that_is_sent_nothing_while_records_wait(lanes, monkeypatch):
+    watchdog, now = Watchdog(lanes), 0
+    monkeypatch.setattr("stream.kafka.watchdog.monotonic", lambda: now)
+    watchdog.unassigned_since = None
+    for now in (0, 10 * STALL_SECONDS):  # noqa: B007
+        watchdog.check({PLACE: 0})
+    watchdog.check({PLACE: 5})
+    now += STALL_SECONDS / 2
+    watchdog.check({PLACE: 5})
+    assert lanes.take_seeks() == {PLACE: 0}
+    now += STALL_SECONDS
+    with pytest.raises(Unavailable, match="records waiting"):
+        watchdog.check({PLACE: 5})

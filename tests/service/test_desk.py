@@ -1,0 +1,127 @@
+"""Looking things up and overruling the service, through real Kafka and Redis, and across restarts."""
+
+import json
+
+import pytest
+
+from newsloom.search.hits import index_path
+from newsloom.views import polarization
+from tests.live import Service
+from tests.support import article, sample
+
+MEMO = "memo was published on the third day"
+
+
+@pytest.fixture(scope="module")
+def desk(environment):
+    with Service(environment) as service:
+        service.start()
+        service.run("watch", "add", "cyberattack")
+        service.send(*sorted(sample(), key=lambda record: record["kind"]))
+        yield service
+
+
+def story_of(service, document):
+    return service.documents[document]["story"]
+
+
+def test_search_and_digest(desk):
+    [hit] = desk.json("search", '"leaked memo"', "published", "--kind", "article")
+    assert (hit["id"], MEMO in hit["text"]) == ("a24", True)
+    assert "Comet Oyelaran" in desk.run("search", "--entity", "Tarn Hill Observatory").stdout
+    briefing = desk.run("digest", "--since", "2024-05-09", "--format", "markdown").stdout
+    assert briefing.index("## Watches") < briefing.index("## Top stories")
+    assert "(https://velmouthcourier.example/police-arrest-two-over-st)" in briefing
+
+
+def test_corrections_survive_a_restart_and_a_rebuild(desk):
+    strike, flood, hospital, comet = (story_of(desk, name) for name in ("a01", "a04", "a11", "a22"))
+    desk.run("correct", "rename", strike, "The port dispute")
+    desk.run("correct", "merge", comet, hospital)
+    desk.run("correct", "move", "--source", "The Lantern", "--id", "a25")
+    desk.run("correct", "move", "--source", "The Lantern", "--id", "a07", "--to", flood)
+    desk.run("correct", "publisher", "Velmouth Media", "Velmouth Courier", "Harbour Herald")
+    desk.run("correct", "reject-edge", "Helena Voss", "Tomas Reyes")
+    desk.run("correct", "hide-entity", "Amira Haddad")
+    desk.run("mute", "story", flood)
+    desk.run("mute", "source", "Northern Radio", "--for", "2h")
+    assert "no story nonesuch" in desk.run("correct", "merge", "nonesuch", flood, check=False).stderr
+
+    def check():
+        assert desk.story(story_of(desk, "a01"))["title"] == "The port dispute"
+        assert story_of(desk, "a22") == story_of(desk, "a11") == desk.story(comet)["id"]
+        assert desk.story(story_of(desk, "a25"))["articles"] == 1
+        assert story_of(desk, "a07") == story_of(desk, "a04")
+        dispute = desk.story(story_of(desk, "a01"))
+        assert dispute["voices"] == len(dispute["sources"]) - 1
+        graph = polarization.graph(desk.view)
+        names = {entity["id"]: entity["name"] for entity in graph["entities"]}
+        pairs = [{names[edge["a"]], names[edge["b"]]} for edge in graph["edges"]]
+        assert {"Helena Voss", "Daniel Okafor"} in pairs
+        assert {"Helena Voss", "Tomas Reyes"} not in pairs
+        assert not any("Amira Haddad" in pair for pair in pairs)
+        assert {(m["what"], bool(m["until"])) for m in desk.json("mutes")} == {
+            ("story", False),
+            ("source", True),
+        }
+
+    check()
+    desk.restart()
+    alerts, articles = len(desk.alerts()), desk.story(flood)["articles"]
+    text = "The Kessock flood death toll rose to 44 on Sunday after rescue crews searched the Arden River."
+    desk.send(article("late", text, hours=260, story=flood))
+    assert (len(desk.alerts()), desk.story(flood)["articles"]) == (alerts, articles + 1)
+    check()
+    rebuild(desk)
+    check()
+
+
+def rebuild(service):
+    service.stop()
+    service.wipe_redis()
+    service.start()
+    service.settle()
+
+
+def test_forgotten_text_is_nowhere_and_a_rebuild_does_not_bring_it_back(desk, tmp_path):
+    words = ("leaked memo shows that", "sabotaging", "solberg", "lovely story")
+
+    def traces():
+        desk.run("search", "flood")
+        desk.run("export", "--out", tmp_path)
+        index = index_path(desk.settings)
+        files = [*tmp_path.iterdir(), *index.parent.glob(f"{index.name}*")]
+        places = [desk.stored_text(), *(file.read_bytes().decode("latin-1") for file in files)]
+        return {word for word in words for place in places if word in place.lower()}
+
+    assert traces() == set(words)
+    desk.run("forget", "--source", "Velmouth Courier", "--id", "a24")
+    desk.run("forget", "--source", "Northern Radio")
+    desk.send({"kind": "tweet", "delete": {"status": {"id_str": "t13", "user_id_str": "1"}}})
+    assert "Did you mean The Lantern" in desk.run("forget", "--source", "the lantern", check=False).stderr
+    assert traces() == set()
+    assert "a01" in desk.documents
+    rebuild(desk)
+    assert traces() == set()
+    assert "a01" in desk.documents
+
+
+def test_a_backfill_raises_no_alert_and_leaves_live_state_alone(service, tmp_path):
+    live = [record for record in sample() if record["kind"] == "article"]
+    service.send(*live)
+    before = service.alerts(), service.stories, polarization.dipoles(service.view)
+    archive = tmp_path / "archive.jsonl"
+    with archive.open("w") as file:
+        for record in live:
+            older = json.dumps({**record, "id": f"old-{record['id']}", "url": None}).replace(
+                "2024-05", "2019-05"
+            )
+            words = older.replace(" on ", " early on ").replace(" the ", " that ").replace(" of ", " at ")
+            print(words, file=file)
+    service.restart()
+    service.run("publish", "--backfill", archive)
+    service.settle()
+    assert len(service.documents) == 2 * len(live)
+    assert service.alerts() == before[0]
+    assert {name: service.stories[name] for name in before[1]} == before[1]
+    assert polarization.dipoles(service.view) == before[2]
