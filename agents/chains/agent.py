@@ -59,15 +59,13 @@ class ChainsAgent(Analysis):
         """Put an article in its place in event time. One older than a full window changes nothing."""
         story, member = event.story.id, Member(event.document.ref, event.document.time)
         members, earlier = window.members, window.measures
-        held = [m for m in (*members, *window.origin) if m.ref == member.ref]
-        if held:
+        if any(held.ref == member.ref for held in (*members, *window.origin)):
             self._articles[key_in(story, member.ref)] = article
-        if held or event.edit:
             self._measure(story, window)
             return
         place = bisect_right(members, member.time, key=lambda m: m.time)
         excess = max(len(members) + 1 - self._config.chain_window, 0)
-        if place < excess:
+        if place < excess or event.edit:
             return
 
         self._articles[key_in(story, member.ref)] = article

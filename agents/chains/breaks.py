@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from agents.chains.coherence import Bags, Likeness
+from agents.chains.coherence import Bags, Likeness, coherence
 from agents.chains.records import Measures
 from agents.chains.tables import Article, Member
+from agents.chains.timeline import shortened
 from agents.records.alerts import Alert, Evidence
 from agents.records.events import Filed
 from agents.records.identity import iso_time, stable_id
@@ -13,6 +14,7 @@ from agents.records.identity import iso_time, stable_id
 GROUP = 3  # the articles that establish a subject, old or new
 SOUND = 0.7  # the coherence that a story must have had for its loss to be news
 SUBJECT_WORDS = 4
+HEADLINE_CHARACTERS = 90
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ def drift(origin: list[Article], latest: list[Article], limit: float) -> float |
     likeness = Likeness.of(Bags.of([article.profile for article in (*origin, *latest)]))
     old, new = range(len(origin)), range(len(origin), len(origin) + len(latest))
     between = likeness.kinship(old, new)
-    if between >= limit or any(likeness.kinship(group[:1], group[1:]) < SOUND for group in (old, new)):
+    if between >= limit or any(coherence(likeness.among(group)).value < SOUND for group in (old, new)):
         return None
     return between
 
@@ -45,10 +47,11 @@ def drift(origin: list[Article], latest: list[Article], limit: float) -> float |
 def alert_of(turn: Turn, event: Filed, members: list[tuple[Member, Article]], measures: Measures) -> Alert:
     old, new = _subjects([a for _, a in turn.before], [a for _, a in turn.after])
     (first, _), (second, following) = ends = members[turn.link : turn.link + 2]
+    story = shortened(event.story.title, HEADLINE_CHARACTERS)
     if turn.cause == "break":
-        title = f"“{event.story.title}” breaks off at “{following.headline}”"
+        title = f"“{story}” breaks off at “{shortened(following.headline, HEADLINE_CHARACTERS)}”"
     else:
-        title = f"“{event.story.title}” has drifted from {', '.join(old)} to {', '.join(new)}"
+        title = f"“{story}” has drifted from {', '.join(old)} to {', '.join(new)}"
     link = measures.links[turn.link]
     cites = [member.ref for member, _ in (*turn.before, *turn.after)]
     return Alert(

@@ -26,7 +26,7 @@ class Calendars:
 
     def add(self, story: str, document: DocRef, days: dict[int, tuple[Tally, KeySentence]]) -> None:
         """A new version of an article takes the old one's place."""
-        if earlier := self._counted.get(key_in(story, document)):
+        if (earlier := self._counted.get(document.key)) and earlier.story == story:
             self._unquote(story, earlier.days, Forget(source=document.source, id=document.id))
             self._uncount(earlier)
         calendar = self._calendars.get(story, {})
@@ -37,13 +37,13 @@ class Calendars:
             if best != kept:
                 self._sentences[key_in(story, day)] = best
         tallies = {day: tally for day, (tally, _) in days.items()}
-        self._counted[key_in(story, document)] = Counted(story, document, tallies)
+        self._counted[document.key] = Counted(story, document, tallies)
         self._save(story, calendar, without=surplus_days(calendar))
 
     def withdraw(self, what: Forget, story: str | None) -> None:
         """Take documents out of one story, or out of all."""
-        if story is not None and what.id is not None:
-            row = self._counted.get(key_in(story, DocRef(what.source, what.id)))
+        if what.id is not None:
+            row = self._counted.get(DocRef(what.source, what.id).key)
             rows = [row] if row else []
         else:
             rows = [row for _, row in self._counted.scan() if what.covers(row.document)]
@@ -61,7 +61,7 @@ class Calendars:
             self._sentences.pop(key_in(story, day), None)
 
     def _uncount(self, row: Counted) -> None:
-        del self._counted[key_in(row.story, row.document)]
+        del self._counted[row.document.key]
         if calendar := self._calendars.get(row.story):
             days = [day for day in row.days if day in calendar]
             for day in days:

@@ -1,10 +1,11 @@
 """Calibrated coherence: how surely each link joins two articles of one story, less what is repeated."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
-from itertools import chain
+from itertools import chain, count
 
 import msgspec
 import numpy as np
@@ -17,6 +18,7 @@ STEM_LETTERS = 4  # joins "Libya" and "Libyan", in any language that inflects at
 CONTEXT_DECAY = 0.8  # what an article counts for with each step away from a link
 COSINE_FLOOR = 0.01
 MIN_SIZE = 10
+POWER = -3  # of the mean of a chain's links: 1 would be their average, and −∞ their minimum
 SAME = 0.999  # the cosine from which an article is a repeat
 NEAR = 0.85  # and that from which it is partly one
 
@@ -96,9 +98,9 @@ class Coherence:
 
 
 def coherence(likeness: Likeness) -> Coherence:
-    """The harmonic mean of the links' strengths, times the share of links that bring something new.
+    """A power mean of the links' strengths, times the share of links that bring something new.
 
-    The harmonic mean follows the weakest link, as minedge does, yet still feels a second weak one.
+    That mean follows the weakest link, as minedge does, yet still feels a second weak one.
     Repeats are taken out before links are judged, so padding a chain can only lower its value.
     """
     links = len(likeness.sizes) - 1
@@ -111,7 +113,7 @@ def coherence(likeness: Likeness) -> Coherence:
         distinct = likeness if fresh.all() else likeness.among([0, *np.flatnonzero(fresh) + 1])
         strengths[fresh] = _probability(link_features(distinct))
         news = np.sqrt(np.minimum((1 - seen[fresh]) / (1 - NEAR), 1)).sum() / links
-        value = float(news / (1 / strengths[fresh]).mean())
+        value = float(news * (strengths[fresh] ** POWER).mean() ** (1 / POWER))
     return Coherence(value, strengths.tolist(), (~fresh).tolist())
 
 
@@ -141,7 +143,7 @@ def _probability(features: Matrix) -> Matrix:
     return np.asarray(1 / (1 + np.exp(-(features @ model.weights + model.bias))))
 
 
-@cache
+@lru_cache(32)
 def _contexts(articles: int) -> list[Matrix]:
     """Each article's weights for those before it, those after it, and all others. Rows sum to 1 or 0."""
     steps = np.abs(np.subtract.outer(np.arange(articles), np.arange(articles)))
@@ -152,6 +154,6 @@ def _contexts(articles: int) -> list[Matrix]:
 
 def _numbered(items: list[str]) -> tuple[list[str], np.typing.NDArray[np.intp]]:
     """The distinct items in order of first use, and each item's place among them."""
-    numbers: dict[str, int] = {}
-    places = np.array([numbers.setdefault(item, len(numbers)) for item in items], dtype=np.intp)
+    numbers: defaultdict[str, int] = defaultdict(count().__next__)
+    places = np.fromiter(map(numbers.__getitem__, items), np.intp, len(items))
     return list(numbers), places

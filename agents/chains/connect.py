@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from agents.chains.coherence import NEAR, Likeness, coherence
+from agents.chains.coherence import NEAR, POWER, Likeness, coherence
 from agents.chains.index import Corpus
 from agents.chains.minedge import Matrix
 from agents.chains.options import Connecting
@@ -10,21 +10,21 @@ from agents.chains.options import Connecting
 POOL = 240  # articles among which the chain is sought
 NEIGHBOURS = 10
 SWAPS = 4  # articles tried at each place of a chain
-WORTH_A_STEP = 0.005  # the coherence that one more article must add
+WORTH_A_STEP = 0.01  # what one more article must add
 
 
 def connect(corpus: Corpus, first: int, last: int, options: Connecting) -> list[int] | None:
     """None if no chain of such a length has every link at least `min_link` strong. `first` is the earlier.
 
     For each length, dynamic programming finds the best chain by the strengths of pairs alone. Its articles
-    are then exchanged one at a time for as long as the coherence of the whole rises.
+    are then exchanged one at a time for as long as the whole grows more coherent.
     """
     pool = [first, *_between(corpus, first, last), last]
     likeness = Likeness.of(corpus.bags(pool))
     forward = np.triu(likeness.subject < NEAR, k=1)
     forward[0, -1] = True
-    # The least sum of these is the greatest harmonic mean of strengths.
-    costs = np.where(forward, 1 / likeness.pair_strengths(), np.inf)
+    # The least sum of these is the greatest power mean of strengths.
+    costs = np.where(forward, likeness.pair_strengths() ** POWER, np.inf)
     best, best_value = None, -np.inf
     for chain in _cheapest_chains(costs, options.min_length, options.max_length):
         chain, value = _improved(chain, likeness, costs, options.min_link)
@@ -72,10 +72,10 @@ def _improved(
     chain: list[int], likeness: Likeness, costs: Matrix, min_link: float
 ) -> tuple[list[int], float]:
     def worth(articles: list[int]) -> float:
-        """Its coherence, or below 0 by as much as its weakest link falls short."""
+        """Below 0 if its weakest link falls short. Coherence alone would pay for padding with easy links."""
         judged = coherence(likeness.among(articles))
-        shortfall = min(judged.strengths) - min_link
-        return shortfall if shortfall < 0 else judged.value
+        weakest = min(judged.strengths)
+        return weakest - min_link if weakest < min_link else (judged.value + weakest) / 2
 
     value, before = worth(chain), -np.inf
     while value > before:

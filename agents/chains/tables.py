@@ -67,10 +67,10 @@ class Counted(Struct, array_like=True):
 WINDOWS: Table[Window] = Table("chains.windows", Window)
 HISTORIES: Table[list[Point]] = Table("chains.histories", list[Point])
 CALENDARS: Table[Calendar] = Table("chains.calendars", Calendar)
-# These three are keyed by `key_in`: the first by day, the others by document.
+COUNTED: Table[Counted] = Table("chains.counted", Counted)  # by document
+# These two are keyed by `key_in`: the first by day, the second by document.
 KEY_SENTENCES: Table[list[KeySentence]] = Table("chains.key_sentences", list[KeySentence], cached=1024)
 ARTICLES: Table[Article] = Table("chains.articles", Article, cached=1024)
-COUNTED: Table[Counted] = Table("chains.counted", Counted)
 
 
 def key_in(story: str, item: DocRef | int) -> str:

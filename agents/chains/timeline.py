@@ -85,5 +85,5 @@ def _telling(sentence: Sentence, place: int, salience: dict[str, float]) -> floa
     return float(score)
 
 
-def shortened(text: str) -> str:
-    return text if len(text) <= MAX_SENTENCE_CHARACTERS else text[: MAX_SENTENCE_CHARACTERS - 1] + "…"
+def shortened(text: str, limit: int = MAX_SENTENCE_CHARACTERS) -> str:
+    return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"

@@ -18,11 +18,10 @@ from newsloom.readers.inputs import read_inputs
 from newsloom.readers.rows import read_rows
 from newsloom.settings import load_settings
 from newsloom.wiring import topology
+from stream.agent import Topology
 from stream.embedded import EmbeddedEngine
 from stream.errors import UserError
 from stream.view import View
-
-_READING_AGENTS = ("intake", "stories", "rejections")
 
 
 class _Named(msgspec.Struct):
@@ -38,7 +37,7 @@ def read_chains(path: str) -> list[tuple[Any, list[str | DocRef]]]:
             names = _names(row.get("articles"))
         except msgspec.MsgspecError:
             raise UserError(
-                f'{place}: a chain needs `articles`, a list of ids, as in {{"id": "c1", "articles": ["a", "b"]}}.'
+                f'{place}: a chain needs a list of ids, as in {{"id": "c1", "articles": ["a", "b"]}}.'
             ) from None
         if len(names) > MAX_CHAIN:
             raise UserError(f"{place}: a chain may have {MAX_CHAIN} articles, not {len(names):,}. Split it.")
@@ -59,6 +58,12 @@ def _names(articles: object) -> list[str | DocRef]:
     return [DocRef(item.source, str(item.id)) if item.source else str(item.id) for item in named]
 
 
+def topology_of(*agents: str) -> Topology:
+    """The flow with only these agents, which keep everything."""
+    whole = topology(load_settings().keeping_everything())
+    return replace(whole, stages=tuple(stage for stage in whole.stages if stage.name in agents))
+
+
 @contextmanager
 def articles_of(corpus: list[str] | None) -> Iterator[View]:
     """The files' articles as `analyze` would file them, or without files the service's."""
@@ -66,16 +71,13 @@ def articles_of(corpus: list[str] | None) -> Iterator[View]:
         with connect() as service:
             yield service.view
         return
-    whole = topology(load_settings().keeping_everything())
-    reading = replace(whole, stages=tuple(stage for stage in whole.stages if stage.name in _READING_AGENTS))
+    reading = topology_of("intake", "stories", "rejections")
     with progress("Reading") as advance:
         engine = EmbeddedEngine(reading, workers=os.cpu_count() or 1, on_batch=advance)
         engine.send(read_inputs(corpus))
     status = engine.status()
     if first := next((row for _, row in engine.view.rows(REJECTED)), None):
-        say(
-            f"{status.rejected:,} of the corpus's records rejected, the first at {first.sender}: {first.reason}"
-        )
+        say(f"{status.rejected:,} rejected from the corpus, the first at {first.sender}: {first.reason}")
     if not status.accepted:
         raise UserError("The corpus holds no article that could be read.")
     yield engine.view

@@ -113,7 +113,8 @@ class ChainIndex:
 
     def _entry(self, row: Retained) -> Entry:
         document = row.document
-        words, counts = self._vocabulary.encode(count_terms(document.title, document.sentences))
+        content = (s for at, s in enumerate(document.sentences) if at not in row.boilerplate)
+        words, counts = self._vocabulary.encode(count_terms(document.title, content))
         title, duplicate = shortened(headline(document)), row.duplicate_of is not None
         return Entry(document.ref, document.time, row.story, title, document.url, duplicate, words, counts)
 

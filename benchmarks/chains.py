@@ -1,0 +1,65 @@
+"""What chains costs beside stock spaCy, then the report's experiment: `python -m benchmarks.chains DATA`."""
+
+import argparse
+import random
+from functools import partial
+from pathlib import Path
+from statistics import mean
+
+from agents.chains.dates import mentions
+from agents.chains.options import Connecting
+from agents.intake.parsing import parse_posts
+from agents.records.identity import DocRef
+from agents.records.inputs import Post
+from benchmarks import chain_experiment
+from benchmarks.chain_experiment import Row, analysed, send
+from benchmarks.common import cpu_seconds, read_rows, stock_spacy_seconds
+from newsloom.settings import load_settings
+from newsloom.views.chain_index import ChainIndex
+from stream.embedded import EmbeddedEngine
+
+SAMPLE = 40
+PINNED = 300
+
+
+def speed(rows: list[Row], engine: EmbeddedEngine, index: ChainIndex) -> None:
+    rng = random.Random(0)
+    sample = rng.sample(rows, SAMPLE)
+    stock = stock_spacy_seconds([row["text"] for row in sample])
+
+    def report(what: str, seconds: float) -> None:
+        print(f"| {what} | {seconds * 1000:,.2f} ms | {seconds / stock:.3f} |", flush=True)
+
+    print("| Work | CPU time | In articles of stock spaCy |\n| --- | --: | --: |")
+    report("Stock spaCy, an article", stock)
+    posts = [Post(kind="article", ref=DocRef("", ""), time=0, text=row["text"], lang="en") for row in sample]
+    parses = parse_posts(posts, load_settings())
+    report(
+        "Finding dates, an article", cpu_seconds(lambda: [mentions(p.body, 18_000) for p in parses]) / SAMPLE
+    )
+    report("The agent, an article", engine.cpu_seconds["chains"] / len(rows))
+
+    # The costliest case: one story, so a full window, and articles alike enough that no link is empty.
+    crowded = analysed([])
+    send(crowded, [{**row, "story": "one"} for row in rows if "impeach" in row["title"].lower()][:PINNED])
+    report("An update of a full window", crowded.cpu_seconds["chains"] / crowded.status().accepted)
+
+    report("Building the index", cpu_seconds(partial(index.refresh, engine.view)))
+    report("Refreshing it, nothing new", cpu_seconds(partial(index.refresh, engine.view)))
+    ends = [(rng.choice(rows[:500])["id"], rng.choice(rows[-500:])["id"]) for _ in range(30)]
+    times = [cpu_seconds(partial(index.connect, a, b, Connecting())) for a, b in ends]
+    report("`connect` across the whole period, mean of 30", mean(times))
+    report("The slowest of them", max(times))
+
+
+def main(data: Path) -> None:
+    rows = read_rows(data / "allsides/articles.jsonl.gz")
+    engine, index = analysed(rows), ChainIndex()
+    speed(rows, engine, index)
+    chain_experiment.run(data, rows, engine, index)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="holds allsides, gva_incidents and timeline17")
+    main(parser.parse_args().data)
