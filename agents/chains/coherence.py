@@ -69,7 +69,7 @@ class Likeness:
     def of(cls, bags: Bags) -> "Likeness":
         stems, stem_of = _numbered([word[:STEM_LETTERS] for word in bags.words])
         by_stem = [np.bincount(stem_of, row, len(stems)) for row in bags.counts]
-        subject = unit_rows(damped(np.array(by_stem).reshape(len(bags.counts), len(stems))))
+        subject = unit_rows(damped(np.array(by_stem, dtype=float).reshape(len(bags.counts), len(stems))))
         sizes = (bags.counts > 0).sum(axis=1).astype(float)
         return cls(bags.weights @ bags.weights.T, subject @ subject.T, sizes)
 

@@ -55,7 +55,8 @@ def _between(corpus: Corpus, first: int, last: int) -> list[int]:
 
 def _cheapest_chains(costs: Matrix, min_length: int, max_length: int) -> list[list[int]]:
     """From the first row to the last, one for each number of articles that is possible."""
-    chains, steps, total = [], [], costs[0]
+    steps: list[np.typing.NDArray[np.intp]] = []  # the best article before each, after so many links
+    chains, total = [], costs[0]
     for length in range(2, max_length + 1):
         if length >= min_length and np.isfinite(total[-1]):
             backwards = [len(costs) - 1]

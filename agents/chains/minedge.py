@@ -130,7 +130,7 @@ def _best_runs(gains: Matrix, costs: Matrix) -> list[Run]:
 
 
 def _solver() -> Any:
-    highs = highspy.Highs()
+    highs = highspy.Highs()  # type: ignore[no-untyped-call]
     highs.setOptionValue("output_flag", False)
     highs.setOptionValue("presolve", "off")
     highs.setOptionValue("simplex_strategy", 4)  # primal, since new columns leave the last basis feasible

@@ -65,13 +65,16 @@ def topology_of(*agents: str) -> Topology:
 
 
 @contextmanager
-def articles_of(corpus: list[str] | None) -> Iterator[View]:
-    """The files' articles as `analyze` would file them, or without files the service's."""
+def articles_of(corpus: list[str] | None, *agents: str) -> Iterator[View]:
+    """The files' articles as `analyze` would file them, or without files the service's.
+
+    `agents` are the analyses to run over the files.
+    """
     if not corpus:
         with connect() as service:
             yield service.view
         return
-    reading = topology_of("intake", "stories", "rejections")
+    reading = topology_of("intake", "stories", "rejections", *agents)
     with progress("Reading") as advance:
         engine = EmbeddedEngine(reading, workers=os.cpu_count() or 1, on_batch=advance)
         engine.send(read_inputs(corpus))

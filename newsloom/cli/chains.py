@@ -8,6 +8,7 @@ import typer
 from rich.console import RenderableType
 
 from agents.chains.options import THETA, CliqueSearch, Connecting, LatticeSearch, Pick, Step
+from newsloom.cli.credibility import balance_line
 from newsloom.cli.terminal import JsonOption, plain, print_json, say, show, table
 from stream.errors import UserError
 
@@ -54,14 +55,15 @@ def score(
 ) -> None:
     """Measure the coherence, minedge and dispersion of chains that you bring."""
     from newsloom.cli.chain_inputs import articles_of, read_chains
-    from newsloom.views.chains import chain_index
+    from newsloom.views.chains import chain_index, with_style
 
     given = read_chains(chains)
     with articles_of(corpus) as view:
         index = chain_index().refresh(view)
-    rows = [
-        {"id": id, **index.score(names, k_total=k_total, k_trans=k_trans, theta=theta)} for id, names in given
-    ]
+        scored = (
+            (id, index.score(names, k_total=k_total, k_trans=k_trans, theta=theta)) for id, names in given
+        )
+        rows = [{"id": id, **with_style(view, row)} for id, row in scored]
     if short := [row for row in rows if row["missing"]]:
         name = short[0]["missing"][0]
         example = f"“{getattr(name, 'id', name)}” in chain {short[0]['id']}"
@@ -90,7 +92,7 @@ def connect(
 ) -> None:
     """Find the most coherent chain in time order between two articles, or say that there is none."""
     from newsloom.cli.chain_inputs import articles_of
-    from newsloom.views.chains import chain_index
+    from newsloom.views.chains import chain_index, with_style
 
     if min_length > max_length:
         raise typer.BadParameter(
@@ -99,6 +101,7 @@ def connect(
     options = Connecting(min_length=min_length, max_length=max_length, min_link=min_link)
     with articles_of(corpus) as view:
         found = chain_index().refresh(view).connect(a, b, options)
+        found = found and with_style(view, found)
     if not found:
         say(
             f"No chain of {min_length} to {max_length} articles connects these two with every link at "
@@ -143,7 +146,7 @@ def suggest(
     """Build chains from a concept lattice or by clique search, the most coherent first."""
     from newsloom.cli.chain_inputs import articles_of
     from newsloom.views import stories
-    from newsloom.views.chains import chain_index
+    from newsloom.views.chains import chain_index, with_style
 
     options: LatticeSearch | CliqueSearch
     if method is Method.lattice:
@@ -172,6 +175,7 @@ def suggest(
             raise UserError(f"There is no story “{story}”. `newsloom stories` lists them.")
         story_id = known["id"] if known else None
         found = chain_index().refresh(view).suggest(options, story=story_id, start=start, limit=limit)
+        found = [with_style(view, row) for row in found]
     if not found:
         say(f"These articles give no chain. Try {advice}.")
     _print_chains(found, json)
@@ -198,8 +202,10 @@ def story_sections(story: Row) -> list[RenderableType]:
 def _print_chains(chains: list[Row], json: bool) -> None:
     if json:
         print_json(chains)
-    else:
-        show(*(_chain_table(row, f"{len(row['articles'])} articles") for row in chains))
+        return
+    for row in chains:
+        style = [balance_line(row["style"])] if row["style"] else []
+        show(_chain_table(row, f"{len(row['articles'])} articles"), *style)
 
 
 def _chain_table(row: Row, title: str) -> RenderableType:

@@ -34,6 +34,12 @@ class ChainIndex:
         self._lock = threading.Lock()
         self._reset("")
 
+    def _reset(self, generation: str) -> None:
+        self._generation, self._cursor, self._dropped = generation, 0, 0
+        self._entries: dict[str, Entry] = {}
+        self._vocabulary = Vocabulary()
+        self._corpus = Corpus([], self._vocabulary)
+
     def refresh(self, view: View, generation: str = "") -> "ChainIndex":
         """Read only what was written since the last call, and drop what is no longer retained."""
         with self._lock:
@@ -104,12 +110,6 @@ class ChainIndex:
             chains = lattice_chains(corpus, articles, options)
         chains.sort(key=lambda chain: -coherence(Likeness.of(corpus.bags(chain))).value)
         return [_described(corpus, chain) for chain in chains[:limit]]
-
-    def _reset(self, generation: str) -> None:
-        self._generation, self._cursor, self._dropped = generation, 0, 0
-        self._entries: dict[str, Entry] = {}
-        self._vocabulary = Vocabulary()
-        self._corpus = Corpus([], self._vocabulary)
 
     def _entry(self, row: Retained) -> Entry:
         document = row.document

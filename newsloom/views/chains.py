@@ -8,6 +8,7 @@ from agents.chains.timeline import importances
 from agents.records.documents import Document
 from agents.records.identity import DAY, DocRef, iso_date, iso_time
 from agents.stories.tables import DOCUMENTS
+from newsloom.views import credibility
 from stream.view import View
 
 if TYPE_CHECKING:
@@ -111,6 +112,12 @@ def chain_row(articles: list[Row], measures: Measures) -> Row:
         for link in measures.links
     ]
     return _numbers(measures) | {"articles": articles, "links": links, "weakest": measures.weakest}
+
+
+def with_style(view: View, chain: Row) -> Row:
+    """A `chain_row` with `style`, its balance of fact and opinion: see `credibility.along`."""
+    refs = [DocRef(article["source"], article["id"]) for article in chain["articles"]]
+    return chain | {"style": credibility.along(view, refs)}
 
 
 def article_row(ref: DocRef, title: str | None, url: str | None) -> Row:

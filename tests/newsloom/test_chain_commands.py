@@ -47,6 +47,7 @@ def test_score_gives_every_chain_a_number_in_the_order_given(corpus, tmp_path):
     assert list(found) == list(given)
     assert found["real"]["coherence"] > 0.8 > 0.3 > found["intruder"]["coherence"] > 0
     assert [found[id]["coherence"] for id in ("copies", "one", "none")] == [0, 0, 0]
+    assert [article["id"] for article in found["real"]["style"]["articles"]] == given["real"]
     assert found["gap"]["missing"] == ["nowhere"]
     assert "nowhere" in result.stderr
 
