@@ -1,15 +1,255 @@
+"""Judges each tweet against its subject's reference, and alerts on groups that say what it lacks."""
+
+from collections import OrderedDict
+from collections.abc import Callable, Container, Sequence
+
+from msgspec import structs
+
 from agents.analysis import Analysis
+from agents.depth import grouping
 from agents.depth.config import DepthConfig
-from agents.records.events import Filed, Forgotten
+from agents.depth.findings import Findings
+from agents.depth.knowledge import Knowledge
+from agents.depth.records import DepthReading
+from agents.depth.shelves import Grouped, Windows
+from agents.depth.tables import (
+    PAGES,
+    SUBJECTS,
+    TWEETS,
+    Finding,
+    Judged,
+    Page,
+    Report,
+    Subject,
+    Witness,
+    topic_and_document,
+    topic_of,
+    tweet_key,
+)
+from agents.depth.terms import of_subject
+from agents.records.alerts import Alert, Evidence
+from agents.records.events import Filed, Forgotten, Known, Merged, Removed
+from agents.records.identity import DocRef, iso_time, stable_id
 from stream.agent import Context
+
+MAX_PAGES, MAX_PAGE_SENTENCES = 5_000, 2_000
+INDEXED_PAGES = 64
+MAX_SUBJECTS = 2_000
+QUOTED_TWEETS = 5
+
+
+def _groups(key: str, tweet: Judged) -> list[str]:
+    topic, document = topic_and_document(key)
+    waiting = [f"waiting {topic}"] if tweet.depth is None else []
+    return [f"story {tweet.story}", f"document {document.key}", f"topic {topic}", *waiting]
 
 
 class DepthAgent(Analysis):
     def __init__(self, context: Context, config: DepthConfig) -> None:
         super().__init__(context)
+        self._config = config
+        self._indexed: OrderedDict[str, Knowledge] = OrderedDict()
+        self._pages = context.table(PAGES, MAX_PAGES, lambda topic, _: self._drop_page(topic))
+        self._subjects = context.table(SUBJECTS, MAX_SUBJECTS)
+        self._tweets = Grouped(context, TWEETS, config.retain_tweets, _groups)
+        self._windows = Windows(context, config.depth_window)
+        self._findings = Findings(context, config, self._known_terms)
 
     def filed(self, event: Filed) -> None:
-        pass
+        reading = event.document.readings.depth
+        assert reading
+        if event.document.kind == "tweet":
+            self._take_tweet(event, reading)
+            return
+        skipped = {*event.boilerplate, *reading.denials}
+        report = Report(
+            story=event.story.id,
+            lang=event.document.lang,
+            sentences=["" if i in skipped else lemmas for i, lemmas in enumerate(reading.sentences)],
+            negations=reading.negations,
+        )
+        self._findings.report(event.document.ref, report)
+
+    def known(self, event: Known) -> None:
+        assert event.document.readings.depth
+        topic, sentences = topic_of(event.subject, event.lang), event.document.readings.depth.sentences
+        page = Page(subject=event.subject, lang=event.lang, sentences=sentences[:MAX_PAGE_SENTENCES])
+        if self._pages.get(topic) == page:
+            return
+        self._indexed.pop(topic, None)
+        self._pages[topic] = page
+        knowledge = self._knowledge(topic)
+        assert knowledge
+        for key in self._tweets.keys(f"waiting {topic}"):
+            tweet = self._tweets.rows[key]
+            self._tweets.put(key, structs.replace(tweet, depth=knowledge.depth(tweet.terms.split())))
+        for witness in self._windows.of(topic):
+            self._windows.put(topic, structs.replace(witness, depth=knowledge.depth(witness.terms.split())))
+        self._findings.rejudge(topic, knowledge)
+        candidates = [witness for witness in self._windows.of(topic) if grouping.is_candidate(witness)]
+        for finding in self._cluster(topic, candidates, knowledge):
+            if not all(member.backfill for member in finding.members):
+                self._tell(finding, finding.at)
+
+    def removed(self, event: Removed) -> None:
+        self._withdraw(event.document, event.story)
+
+    def merged(self, event: Merged) -> None:
+        for key in self._tweets.keys(f"story {event.story}"):
+            self._drop_tweet(key)
+        self._findings.rename_story(event.story, event.into)
 
     def forgotten(self, event: Forgotten) -> None:
-        pass
+        what = event.what
+        if what.id is not None:
+            self._withdraw(DocRef(what.source, what.id), event.story)
+        if what.id is None or event.story is None:
+            self._withdraw_all(what.covers)
+        if what.source == "reference":
+            for topic, page in self._pages.scan():
+                if what.covers(DocRef("reference", page.subject)):
+                    del self._pages[topic]
+                    self._drop_page(topic)
+
+    def _take_tweet(self, event: Filed, reading: DepthReading) -> None:
+        document, subject = event.document, event.subject or ""
+        topic = topic_of(subject, document.lang)
+        key, knowledge = tweet_key(topic, document.ref), self._knowledge(topic)
+        depth = knowledge.depth(reading.terms.split()) if knowledge else None
+        if event.edit:
+            self._withdraw(document.ref, event.story.id)
+        self._tweets.put(key, Judged(story=event.story.id, terms=reading.terms, depth=depth))
+        if event.duplicate_of or document.repost_of:
+            return
+        self._count_subject(topic, event)
+        witness = self._witness(event, reading, depth)
+        if not (witness.explains or witness.denies or witness.negated):
+            return
+        if finding := self._findings.hear(topic, witness):
+            changed = [finding]
+        else:
+            self._windows.put(topic, witness)
+            changed = []
+            if knowledge and grouping.is_candidate(witness):
+                near = grouping.neighbourhood(witness, self._windows.of(topic), self._config.depth_min_voices)
+                changed = self._cluster(topic, near, knowledge)
+        if not event.quiet:
+            for finding in changed:
+                self._tell(finding, document.time)
+
+    def _count_subject(self, topic: str, event: Filed) -> None:
+        document = event.document
+        subject = self._subjects.get(topic) or Subject(name=event.subject or "", lang=document.lang)
+        subject.tweets += not event.edit
+        self._subjects[topic] = subject
+
+    def _witness(self, event: Filed, reading: DepthReading, depth: float | None) -> Witness:
+        document, words = event.document, reading.nouns_and_verbs.split()
+        named = of_subject(words, event.subject or "", document.lang)
+        learned = reading.explanatory or 0
+        return Witness(
+            document=document.ref,
+            story=event.story.id,
+            voice=stable_id(event.voice)[:10],
+            time=document.time,
+            text=document.sentences[0].text,
+            url=document.url,
+            terms=reading.terms,
+            nouns_and_verbs=[word for word in words if word not in named],
+            negated=reading.negated.split(),
+            explains=reading.broken_rules == [] or learned > self._config.depth_min_explanatory,
+            denies=bool(reading.denials),
+            backfill=document.backfill,
+            depth=depth,
+        )
+
+    def _cluster(self, topic: str, tweets: Sequence[Witness], knowledge: Knowledge) -> list[Finding]:
+        window, found = self._windows.of(topic), []
+        for group in grouping.deep_groups(tweets, window, knowledge, self._config.depth_min_voices):
+            finding = Finding(
+                id="",
+                topic=topic,
+                subject=knowledge.subject,
+                lang=knowledge.lang,
+                at=max(tweet.time for tweet in group),
+                members=sorted(group, key=lambda tweet: (tweet.time, tweet.document)),
+            )
+            if taken := self._findings.found(finding, window):
+                found.append(finding)
+                for tweet in taken:
+                    self._windows.pop(tweet_key(topic, tweet.document))
+        return found
+
+    def _tell(self, finding: Finding, at: int) -> None:
+        if finding.alerted or finding.disputed or not finding.standing:
+            return
+        finding.alerted = True
+        self._findings.save(finding)
+        members, confirmation = finding.members, finding.confirmation
+        status = "Confirmed" if confirmation else "Unverified"
+        self.alert(
+            Alert(
+                id=finding.id,
+                kind="depth",
+                at=iso_time(at),
+                score=round(finding.depth * (1 - 0.5 ** (len(members) - 1)), 3),
+                title=f"{status}, on {finding.subject}: {' '.join(members[0].text.split())}",
+                story=finding.stories[0],
+                entities=[finding.subject],
+                evidence=[
+                    Evidence(text=m.text, document=m.document, url=m.url) for m in members[:QUOTED_TWEETS]
+                ],
+                cites=[confirmation.document] if confirmation else [],
+                detail={
+                    "subject": finding.subject,
+                    "status": status.lower(),
+                    "verified": confirmation is not None,
+                    "confirmed_by": confirmation and confirmation.document,
+                    "voices": len(members),
+                    "cohesion": finding.cohesion,
+                    "depth": finding.depth,
+                },
+            )
+        )
+
+    def _withdraw(self, document: DocRef, story: str | None) -> None:
+        findings = self._findings.of_story(story) if story is not None else []
+        for key in self._tweets.keys(f"document {document.key}"):
+            self._drop_tweet(key)
+            findings += self._findings.of_topic(topic_and_document(key)[0])
+        self._findings.reports.pop(document.key)
+        self._findings.withdraw({f.id: f for f in findings}.values(), lambda other: other == document)
+
+    def _withdraw_all(self, gone: Callable[[DocRef], bool]) -> None:
+        for key in [*self._tweets.rows, *self._windows]:
+            if gone(topic_and_document(key)[1]):
+                self._drop_tweet(key)
+        for key in self._findings.reports.rows:
+            if gone(DocRef.from_key(key)):
+                self._findings.reports.pop(key)
+        self._findings.withdraw(self._findings.every(), gone)
+
+    def _drop_tweet(self, key: str) -> None:
+        topic, _ = topic_and_document(key)
+        self._tweets.pop(key)
+        self._windows.pop(key)
+        if f"topic {topic}" not in self._tweets:
+            self._subjects.pop(topic, None)  # its name may be the tweet's own words
+
+    def _knowledge(self, topic: str) -> Knowledge | None:
+        if topic not in self._pages:
+            return None
+        if topic not in self._indexed:
+            page = self._pages[topic]
+            self._indexed[topic] = Knowledge(page.subject, page.lang, page.sentences)
+            if len(self._indexed) > INDEXED_PAGES:
+                self._indexed.popitem(last=False)
+        self._indexed.move_to_end(topic)
+        return self._indexed[topic]
+
+    def _known_terms(self, topic: str) -> Container[str]:
+        return self._knowledge(topic) or ()
+
+    def _drop_page(self, topic: str) -> None:
+        self._indexed.pop(topic, None)
+        self._findings.withdraw(self._findings.of_topic(topic), lambda document: True)

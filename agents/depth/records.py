@@ -1,5 +1,19 @@
-from msgspec import Struct
+from msgspec import Struct, field
+
+CORROBORATING_SENTENCES = 80  # from the top of an article
 
 
-class DepthReading(Struct):
-    pass
+class DepthReading(Struct, kw_only=True, omit_defaults=True):
+    """Terms are those of `terms.py`, joined by spaces."""
+
+    # Of a tweet.
+    explanatory: float | None = None
+    broken_rules: list[int] | None = None
+    terms: str = ""
+    nouns_and_verbs: str = ""
+    negated: str = ""
+    # Of a reference: each sentence's terms. Of an article, once routed: each sentence's lemmas.
+    sentences: list[str] = field(default_factory=list)
+    # Of a tweet or an article: the sentences that call something false. Of an article: those with a negation.
+    denials: list[int] = field(default_factory=list)
+    negations: list[int] = field(default_factory=list)

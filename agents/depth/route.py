@@ -1,11 +1,42 @@
 from collections.abc import Iterator
 
-from agents.records.events import Event, Route
+from msgspec import structs
+
+from agents.depth.records import CORROBORATING_SENTENCES, DepthReading
+from agents.records.documents import Readings, Sentence
+from agents.records.events import Event, Filed, Known, Merged, Removed, Route
 from stream.topics import Topic
+
+QUOTED_CHARACTERS = 400
+
+
+def subject_key(subject: str) -> str:
+    """Subjects match without regard to case or spacing."""
+    return " ".join(subject.replace("_", " ").casefold().replace("i̇", "i").replace("ı", "i").split())
 
 
 def select(event: Event) -> Iterator[tuple[str | None, Event]]:
-    yield from ()
+    match event:
+        case Known(document=page):
+            cut = page.carrying(Readings(depth=page.readings.depth), sentences=False)
+            yield subject_key(event.subject), structs.replace(event, document=cut)
+        case Filed() if reading := event.document.readings.depth:
+            if event.document.kind == "tweet" and event.subject:
+                text = " ".join(sentence.text for sentence in event.document.sentences)
+                yield subject_key(event.subject), _cut(event, reading, [Sentence(text[:QUOTED_CHARACTERS])])
+            elif event.document.kind == "article" and not event.duplicate_of:
+                # A story's tweets may have any subjects, so every partition needs its articles.
+                lemmas = [" ".join(s.terms) for s in event.document.sentences[:CORROBORATING_SENTENCES]]
+                yield None, _cut(event, structs.replace(reading, sentences=lemmas), [])
+        case Removed() | Merged():
+            yield None, event
+
+
+def _cut(event: Filed, reading: DepthReading, sentences: list[Sentence]) -> Filed:
+    document = structs.replace(
+        event.document, title=None, links=[], sentences=sentences, readings=Readings(depth=reading)
+    )
+    return structs.replace(event, document=document, idf={}, topic=None, watches=[])
 
 
 ROUTE = Route(Topic("depth", Event), select)

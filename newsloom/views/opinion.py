@@ -10,7 +10,7 @@ from stream.view import View
 
 
 def add_to_documents(view: View, documents: dict[str, dict[str, Any]]) -> None:
-    """Give each tweet its `sentiment` and `sentiment_score`: the model's certainty, or 1 for a user's label."""
+    """Give each tweet its `sentiment` and `sentiment_score`: how sure the model is; 1 for a user's label."""
     tweets = {key: row for key, row in documents.items() if row["kind"] == "tweet"}
     keys = {key: verdict_key(row["retained"].story, key) for key, row in tweets.items()}
     verdicts = view.many(VERDICTS, list(keys.values()))

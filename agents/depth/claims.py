@@ -1,0 +1,74 @@
+"""What a group of tweets claims, and who else says it or disputes it."""
+
+from collections import Counter
+from collections.abc import Collection, Container, Iterable, Sequence
+from functools import lru_cache
+from itertools import pairwise
+
+from agents.depth.tables import Report, Witness
+from agents.depth.terms import terms_of
+
+COPIED_SHARE = 0.7  # of a tweet's pairs of terms
+KNOWN_WORD = 0.4  # the weight in a claim of a word that the reference has
+MENTIONS, SAYS = 0.4, 0.7  # shares of a claim
+
+
+@lru_cache(4_096)
+def _pairs(terms: str) -> frozenset[tuple[str, str]]:
+    return frozenset(pairwise(terms.split()))
+
+
+def echoes(tweet: Witness, other: Witness) -> bool:
+    """The same author, or the same wording passed on, such as a headline."""
+    ours, theirs = _pairs(tweet.terms), _pairs(other.terms)
+    return tweet.voice == other.voice or len(ours & theirs) > COPIED_SHARE * min(len(ours), len(theirs))
+
+
+def independent(tweets: Iterable[Witness], limit: int) -> list[Witness]:
+    kept: list[Witness] = []
+    for tweet in tweets:
+        if len(kept) < limit and not any(echoes(tweet, other) for other in kept):
+            kept.append(tweet)
+    return kept
+
+
+class Claim:
+    """The nouns and verbs that most of a group's tweets share, and whether they negate them."""
+
+    def __init__(self, members: Sequence[Witness], lang: str, known: Container[str]) -> None:
+        counts = Counter(term for member in members for term in member.nouns_and_verbs)
+        self._lang = lang
+        self._weights = {
+            term: (count / len(members)) ** 2 * (KNOWN_WORD if term in known else 1.0)
+            for term, count in counts.items()
+            if 2 * count > len(members)
+        }
+        self._negative = 2 * sum(map(self._is_negated_by, members)) > len(members)
+
+    def share_in(self, terms: Collection[str]) -> float:
+        held = [weight for term, weight in self._weights.items() if term in terms]
+        return sum(held) / sum(self._weights.values()) if len(held) > 1 else 0.0
+
+    def agrees_with(self, tweet: Witness) -> bool:
+        return not tweet.denies and self._is_negated_by(tweet) == self._negative
+
+    def is_repeated_by(self, tweet: Witness) -> bool:
+        return self.agrees_with(tweet) and self.share_in(tweet.terms.split()) >= SAYS
+
+    def is_disputed_by(self, tweet: Witness) -> bool:
+        # Lacking a negation is no objection, unless the tweet says nearly all the rest.
+        needed = SAYS if self._negative and not tweet.denies else MENTIONS
+        return not self.agrees_with(tweet) and self.share_in(tweet.terms.split()) >= needed
+
+    def sentence_in(self, report: Report) -> int | None:
+        """The first of an article's sentences that says the same, figures included."""
+        figures = {term for term in self._weights if term[0].isdigit()}
+        for number, lemmas in enumerate(report.sentences if report.lang == self._lang else ()):
+            if (number in report.negations) == self._negative:
+                terms = set(terms_of(lemmas.split(), self._lang))
+                if figures <= terms and self.share_in(terms) >= SAYS:
+                    return number
+        return None
+
+    def _is_negated_by(self, tweet: Witness) -> bool:
+        return any(term in self._weights for term in tweet.negated)

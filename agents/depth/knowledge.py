@@ -1,0 +1,64 @@
+"""How much of a tweet a reference already says."""
+
+import math
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+
+from agents.depth.terms import of_subject
+
+DEEP = 0.5  # the depth from which a tweet is taken to say something that the reference lacks
+SUBJECT_WEIGHT, NUMBER_WEIGHT = 0.4, 1.5
+SENTENCE_SHARE = 0.75  # to restate a sentence is mostly to cover it, and partly to add little to it
+EXCERPT = 0.6  # the likeness of a tweet that lies wholly within a far longer sentence
+SLOPE, MIDPOINT = 6.7, 0.39  # of the logistic curve from likeness to depth
+
+
+class Knowledge:
+    def __init__(self, subject: str, lang: str, sentences: Sequence[str]) -> None:
+        self.subject, self.lang = subject, lang
+        self.sentences = [terms for sentence in sentences if (terms := sentence.split())]
+        holders = defaultdict(list)
+        for number, terms in enumerate(self.sentences):
+            for term in terms:
+                holders[term].append(number)
+        self._holders = dict(holders)
+        self._weights = self._weigh(self._holders)
+        self._sizes = [sum(map(self._weights.__getitem__, terms)) for terms in self.sentences]
+
+    def __contains__(self, term: str) -> bool:
+        return term in self._holders
+
+    def depth(self, terms: Sequence[str]) -> float:
+        """Near 0 if some sentence says the same, and near 1 if none comes close."""
+        weights = self._weigh(terms)
+        if set(terms) == of_subject(terms, self.subject, self.lang):
+            return 0.0  # it names the subject and says nothing
+        size, likeness = sum(weights.values()), 0.0
+        for number, shared in self._shared(weights).items():
+            overlap = shared / (self._sizes[number] ** SENTENCE_SHARE * size ** (1 - SENTENCE_SHARE))
+            likeness = max(likeness, overlap, EXCERPT * (shared / size) ** 3)
+        return round(1 / (1 + math.exp(SLOPE * (likeness - MIDPOINT))), 4)
+
+    def nearest(self, terms: Collection[str], count: int) -> list[list[str]]:
+        """The sentences most like `terms`, made up to `count` with the page's first."""
+        shared = self._shared(self._weigh(terms))
+        ranked = sorted(shared, key=lambda number: (-(shared[number] ** 2) / self._sizes[number], number))
+        numbers = dict.fromkeys([*ranked[:count], *range(min(count, len(self.sentences)))])
+        return [self.sentences[number] for number in list(numbers)[:count]]
+
+    def _weigh(self, terms: Collection[str]) -> dict[str, float]:
+        """A word that the page uses throughout tells its sentences apart less."""
+        named = of_subject(terms, self.subject, self.lang)
+        return {
+            term: (SUBJECT_WEIGHT if term in named else 1.0)
+            * (NUMBER_WEIGHT if term[0].isdigit() else 1.0)
+            / (1 + math.log(len(self._holders.get(term, ())) or 1))
+            for term in terms
+        }
+
+    def _shared(self, weights: dict[str, float]) -> dict[int, float]:
+        shared: defaultdict[int, float] = defaultdict(float)
+        for term, weight in weights.items():
+            for number in self._holders.get(term, ()):
+                shared[number] += weight
+        return shared

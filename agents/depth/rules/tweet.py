@@ -1,0 +1,60 @@
+"""A tweet as the rules read it: without links, handles, a retweet's prefix and closing hashtags."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from typing import NamedTuple
+
+import regex
+
+from agents.parsed import Parsed
+
+_ASIDE = re.compile(r"^RT @\w+:?|https?://[!-~]*|www\.[!-~]+|(?:via )?@[A-Za-z0-9_]+|(?:[#＃]\w+\s*)+")
+_EMOJI = regex.compile(r"(?![©®™])\p{Extended_Pictographic}|[♪♡☆]")
+_WESTERN_FACE = re.compile(r"(?<![A-Za-z0-9])[:;=][-']?[)(DPp/\\|*]+(?![A-Za-z0-9])|<3(?!\d)|\b[xX]D\b")
+_EASTERN_FACE = re.compile(r"[\^T>*;-][_.]+[\^T<*;](?![A-Za-z])|\^\^|-_+-|\([^()]{0,6}[ωДд∀▽^`゚][^()]{0,6}\)")
+
+
+class Token(NamedTuple):
+    word: str
+    lemma: str
+    tag: str
+
+
+class Tweet(NamedTuple):
+    text: str  # with full-width signs made plain
+    sentences: list[list[Token]]  # those that hold a word
+
+    @property
+    def tokens(self) -> list[Token]:
+        return [token for sentence in self.sentences for token in sentence]
+
+
+def tweet_of(parsed: Parsed) -> Tweet:
+    text, end = parsed.text, len(parsed.text)
+    for aside in reversed(list(_ASIDE.finditer(text))):
+        closing = not text[aside.end() : end].strip()
+        # A hashtag inside a sentence is one of its words.
+        if closing or aside[0][0] not in "#＃":
+            text = text[: aside.start()] + " " * len(aside[0]) + text[aside.end() :]
+        end = aside.start() if closing else end
+    sentences = [
+        [
+            Token(parsed.words[i], parsed.lemmas[i], parsed.tags[i])
+            for i in range(span.start, span.end)
+            if text[parsed.starts[i]] != " "
+        ]
+        for span in parsed.sentences
+    ]
+    worded = [sentence for sentence in sentences if any(token.word[0].isalnum() for token in sentence)]
+    return Tweet(unicodedata.normalize("NFKC", text), worded)
+
+
+def has_no_emoticon(tweet: Tweet) -> bool:
+    text = tweet.text
+    return not (_WESTERN_FACE.search(text) or _EASTERN_FACE.search(text) or _EMOJI.search(text))
+
+
+def lacks(pattern: str) -> Callable[[Tweet], bool]:
+    compiled = re.compile(pattern)
+    return lambda tweet: not compiled.search(tweet.text)

@@ -1,0 +1,93 @@
+"""The depth agent's tables, each with the indexes that it derives in memory."""
+
+from bisect import insort
+from collections.abc import Callable, Iterator
+from typing import Generic
+
+from agents.depth.tables import WINDOWS, Witness, topic_and_document, tweet_key
+from stream.agent import Context
+from stream.tables import Table, V
+
+MAX_WITNESSES = 20_000  # in all of a partition's windows
+
+
+class Grouped(Generic[V]):
+    """A table whose rows can be found by the groups that they belong to."""
+
+    def __init__(
+        self,
+        context: Context,
+        table: Table[V],
+        capacity: int,
+        groups: Callable[[str, V], list[str]],
+    ) -> None:
+        self.rows = context.table(table, capacity, self._unindex)
+        self._groups = groups
+        self._members: dict[str, dict[str, None]] = {}
+        for key, row in self.rows.scan():
+            self._index(key, row)
+
+    def __contains__(self, group: str) -> bool:
+        return group in self._members
+
+    def put(self, key: str, row: V) -> None:
+        self.pop(key)
+        self._index(key, row)
+        self.rows[key] = row
+
+    def pop(self, key: str) -> None:
+        if key in self.rows:
+            self._unindex(key, self.rows.pop(key))
+
+    def keys(self, group: str) -> list[str]:
+        """The least recently written first."""
+        return list(self._members.get(group, ()))
+
+    def _index(self, key: str, row: V) -> None:
+        for group in self._groups(key, row):
+            self._members.setdefault(group, {})[key] = None
+
+    def _unindex(self, key: str, row: V) -> None:
+        for group in self._groups(key, row):
+            del self._members[group][key]
+            if not self._members[group]:
+                del self._members[group]
+
+
+class Windows:
+    """Each subject's latest witnesses, in event time, so that backfill displaces nothing newer."""
+
+    def __init__(self, context: Context, size: int) -> None:
+        self._rows, self._size = context.table(WINDOWS, MAX_WITNESSES, self._unindex), size
+        self._windows: dict[str, list[Witness]] = {}
+        for key, witness in self._rows.scan():
+            self._index(topic_and_document(key)[0], witness)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._rows)
+
+    def of(self, topic: str) -> list[Witness]:
+        return list(self._windows.get(topic, ()))
+
+    def put(self, topic: str, witness: Witness) -> None:
+        key = tweet_key(topic, witness.document)
+        self.pop(key)
+        self._index(topic, witness)
+        self._rows[key] = witness
+        for oldest in self._windows[topic][: -self._size]:
+            self.pop(tweet_key(topic, oldest.document))
+
+    def pop(self, key: str) -> None:
+        if key in self._rows:
+            del self._rows[key]
+            self._unindex(key)
+
+    def _index(self, topic: str, witness: Witness) -> None:
+        insort(self._windows.setdefault(topic, []), witness, key=lambda w: (w.time, w.document))
+
+    def _unindex(self, key: str, _: Witness | None = None) -> None:
+        topic, document = topic_and_document(key)
+        window = self._windows[topic]
+        del window[next(i for i, witness in enumerate(window) if witness.document == document)]
+        if not window:
+            del self._windows[topic]

@@ -1,0 +1,32 @@
+"""The terms in which tweets, references and articles are compared."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from agents.opinion.stems import stemmer
+from agents.opinion.words import fold
+
+STEM_LETTERS = 6  # so that meteor meets meteorite, and Russia meets Russian
+_PART = re.compile(r"\d[\d,.]*\d|\w+")
+_NOT_A_WORD = re.compile(r"rt$|via$|@|https?:|www\.")
+
+
+@lru_cache(100_000)
+def _terms_of_lemma(lemma: str, lang: str) -> tuple[str, ...]:
+    if _NOT_A_WORD.match(lemma):
+        return ()
+    parts = _PART.findall(fold(lemma, lang))
+    return tuple(p.replace(",", "") if p[0].isdigit() else stemmer(lang)(p)[:STEM_LETTERS] for p in parts)
+
+
+def terms_of(lemmas: Iterable[str], lang: str) -> list[str]:
+    """Each once, in order."""
+    return list(dict.fromkeys([term for lemma in lemmas for term in _terms_of_lemma(lemma, lang)]))
+
+
+def of_subject(terms: Iterable[str], subject: str, lang: str) -> frozenset[str]:
+    """Those of `terms` that only name the subject, which is not split into words if it has no spaces."""
+    named = set(terms_of(subject.split(), lang))
+    unspaced = fold(subject, lang) if lang in ("ja", "zh") else ""
+    return frozenset(term for term in terms if term in named or term in unspaced)
