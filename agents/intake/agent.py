@@ -74,4 +74,6 @@ class IntakeAgent(Agent[bytes]):
         [parsed] = parse_posts([clean(page)], self._config)
         parsed.reference = True
         document = document_of(parsed, arrived, self._config)
-        return Known(subject=reference.subject, lang=document.lang, document=document)
+        return Known(
+            subject=reference.subject, lang=document.lang, document=document, fetched=reference.fetched
+        )

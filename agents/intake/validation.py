@@ -58,7 +58,10 @@ def _reference(fields: Row) -> Reference:
     if subject is None or "text" not in fields:
         raise Rejection("a reference needs a `subject` and a `text`")
     return Reference(
-        subject=as_name(subject, "subject"), text=as_text(fields["text"], "text"), lang=language_of(fields)
+        subject=as_name(subject, "subject"),
+        text=as_text(fields["text"], "text"),
+        lang=language_of(fields),
+        fetched=fields.get("fetched") is True,
     )
 
 

@@ -20,6 +20,7 @@ class Known(Struct, kw_only=True, tag=True):
     subject: str
     lang: str
     document: Document  # its text, read as an article is
+    fetched: bool = False
 
 
 class WatchSet(Struct, tag=True):

@@ -37,6 +37,7 @@ class Reference(Struct, kw_only=True):
     subject: str
     text: str
     lang: str | None = None
+    fetched: bool = False  # the service got it from Wikipedia, so it never replaces a user's own
 
 
 class Watch(Struct, kw_only=True):

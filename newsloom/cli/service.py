@@ -62,13 +62,24 @@ def status(
     from msgspec.structs import asdict
 
     from newsloom.connection import connect
+    from newsloom.views.feeds import feeds
 
     with connect() as engine:
         found = engine.status() if wait is None else _caught_up(engine, wait)
+        followed = feeds(engine)
     if as_json:
-        print_json([asdict(found)])
+        print_json([{**asdict(found), "feeds": followed}])
     else:
         _show_status(found)
+        if ailing := [f for f in followed if f["state"] not in ("ok", "waiting")]:
+            rows = [(feed["state"], feed["url"], feed["last_error"]) for feed in ailing]
+            show(
+                table(
+                    ["State", "Feed", "Last error"],
+                    rows,
+                    f"{len(ailing)} of {len(followed)} feeds need a look",
+                )
+            )
     if found.problems or (wait is not None and found.lag):
         say(found.problems[0] if found.problems else f"{found.lag:,} records are still waiting.")
         raise typer.Exit(1)

@@ -65,17 +65,11 @@ def _stories(view: View, since: int, limit: int, muted: set[str]) -> list[Item]:
 
 
 def _best(changes: dict[str, Any], muted: set[str]) -> list[dict[str, Any]]:
-    """In time order. Those now in the summary come first, since the rest may have been superseded."""
-    current, gone = ({line["text"] for line in changes[part]} for part in ("added", "removed"))
-    news = [
-        line
-        for line in changes["news"]
-        if line["text"] not in gone and mute_key("source", line["document"]["source"]) not in muted
-    ]
-    standing = [line for line in news if line["text"] in current] or news
-    return sorted(
-        sorted(standing, key=lambda line: -line["importance"])[:LINES_AN_ITEM], key=lambda x: x["at"]
-    )
+    """In time order. Only lines still in the summary, if any are: the rest may have been superseded."""
+    current = {line["text"] for line in changes["added"]}
+    news = [line for line in changes["news"] if mute_key("source", line["document"]["source"]) not in muted]
+    news = sorted([x for x in news if x["text"] in current] or news, key=lambda line: -line["importance"])
+    return sorted(news[:LINES_AN_ITEM], key=lambda line: line["at"])
 
 
 def _lines(news: list[dict[str, Any]]) -> list[Line]:

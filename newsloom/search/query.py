@@ -9,6 +9,7 @@ from stream.errors import UserError
 MAX_CHARACTERS = 1000
 MAX_NESTING = 10
 
+_BEYOND_ASCII = re.compile(r"[^\x00-\x7f\s]+")
 _PART = re.compile(r'-?"[^"]*"?|[()]|[^\s()"]+')
 _OPERATORS = ("AND", "OR", "NOT")
 
@@ -30,7 +31,7 @@ class Search:
 
 def indexed_form(text: str) -> str:
     """As the index holds it. A script without spaces is indexed by characters, and searched by phrases."""
-    return text.lower() if text.isascii() else UNSPACED.sub(r" \g<0> ", fold(text))
+    return _BEYOND_ASCII.sub(lambda run: UNSPACED.sub(r" \g<0> ", fold(run[0])), text.lower())
 
 
 def expression(search: Search) -> str:

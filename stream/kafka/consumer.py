@@ -14,7 +14,7 @@ from stream.kafka.cluster import Cluster
 from stream.kafka.lanes import Lanes, Place
 
 FOLLOWS_HEADER = "follows"
-SESSION_SECONDS = 10
+SESSION_SECONDS = 6  # the least that brokers allow by default
 REBALANCE_SECONDS = 20
 POLL_SECONDS = 0.1
 

@@ -59,7 +59,7 @@ def test_a_reader_resumes_from_its_cursor_and_follows_merges():
     assert first and rest
     assert first + rest == [alert["id"] for alert in desk.alerts()]
 
-    flood, comet = (desk.documents[name]["story"] for name in ("a04", "a22"))
+    flood, comet = (desk.documents[name]["story"] for name in ("a04", "a19"))
     desk.send(correction("merge", story=comet, into=flood))
     assert {s.alert.story for s in AlertReader(desk.view, AlertFilter(story=comet)).read()} == {flood, comet}
 

@@ -13,7 +13,7 @@ HOSTILE = (
 
 def test_a_briefing_has_watches_stories_and_camps_but_nothing_old_or_muted():
     desk = Desk({"kind": "watch", "id": "hack", "query": "cyberattack"}, *sample())
-    found = briefing(desk.view, since=START + 24 * 3600 * 7)
+    found = briefing(desk.view, since=START + 3600 * (24 * 7 - 1))
     assert [item.watch for item in found.watches] == ["hack"]
     said = " ".join(line.text for item in found.stories for line in item.lines)
     assert "31" in said

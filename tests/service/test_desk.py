@@ -27,7 +27,7 @@ def story_of(service, document):
 
 def test_search_and_digest(desk):
     [hit] = desk.json("search", '"leaked memo"', "published", "--kind", "article")
-    assert (hit["id"], MEMO in hit["text"]) == ("a24", True)
+    assert (hit["id"], MEMO in hit["text"]) == ("a21", True)
     assert "Comet Oyelaran" in desk.run("search", "--entity", "Tarn Hill Observatory").stdout
     briefing = desk.run("digest", "--since", "2024-05-09", "--format", "markdown").stdout
     assert briefing.index("## Watches") < briefing.index("## Top stories")
@@ -35,10 +35,10 @@ def test_search_and_digest(desk):
 
 
 def test_corrections_survive_a_restart_and_a_rebuild(desk):
-    strike, flood, hospital, comet = (story_of(desk, name) for name in ("a01", "a04", "a11", "a22"))
+    strike, flood, hospital, comet = (story_of(desk, name) for name in ("a01", "a04", "a11", "a19"))
     desk.run("correct", "rename", strike, "The port dispute")
     desk.run("correct", "merge", comet, hospital)
-    desk.run("correct", "move", "--source", "The Lantern", "--id", "a25")
+    desk.run("correct", "move", "--source", "The Lantern", "--id", "a22")
     desk.run("correct", "move", "--source", "The Lantern", "--id", "a07", "--to", flood)
     desk.run("correct", "publisher", "Velmouth Media", "Velmouth Courier", "Harbour Herald")
     desk.run("correct", "reject-edge", "Helena Voss", "Tomas Reyes")
@@ -49,8 +49,8 @@ def test_corrections_survive_a_restart_and_a_rebuild(desk):
 
     def check():
         assert desk.story(story_of(desk, "a01"))["title"] == "The port dispute"
-        assert story_of(desk, "a22") == story_of(desk, "a11") == desk.story(comet)["id"]
-        assert desk.story(story_of(desk, "a25"))["articles"] == 1
+        assert story_of(desk, "a19") == story_of(desk, "a11") == desk.story(comet)["id"]
+        assert desk.story(story_of(desk, "a22"))["articles"] == 1
         assert story_of(desk, "a07") == story_of(desk, "a04")
         dispute = desk.story(story_of(desk, "a01"))
         assert dispute["voices"] == len(dispute["sources"]) - 1
@@ -95,7 +95,7 @@ def test_forgotten_text_is_nowhere_and_a_rebuild_does_not_bring_it_back(desk, tm
         return {word for word in words for place in places if word in place.lower()}
 
     assert traces() == set(words)
-    desk.run("forget", "--source", "Velmouth Courier", "--id", "a24")
+    desk.run("forget", "--source", "Velmouth Courier", "--id", "a21")
     desk.run("forget", "--source", "Northern Radio")
     desk.send({"kind": "tweet", "delete": {"status": {"id_str": "t13", "user_id_str": "1"}}})
     assert "Did you mean The Lantern" in desk.run("forget", "--source", "the lantern", check=False).stderr

@@ -1,0 +1,1 @@
+"""Injects faults into a running service, then has a separate verifier recount everything."""

@@ -1,0 +1,78 @@
+"""The real worker, with triggers for the faults that must strike at one exact point.
+
+A signal arms each trigger.
+An argument of `fence` or `dedup` removes that safeguard, to show that the verifier notices.
+"""
+
+import os
+import signal
+import sys
+import threading
+
+from agents.novelty.agent import NoveltyAgent
+from newsloom.cli import main
+from stream.kafka import ledger
+from stream.kafka.ledger import Ledger
+from stream.task import Task
+
+POISON = "poison"
+DIE_BEFORE_RELAY, DIE_BEFORE_TRIM, FREEZE_BEFORE_COMMIT = signal.SIGUSR1, signal.SIGALRM, signal.SIGUSR2
+
+
+def poison_novelty() -> None:
+    """The agent raises on a poisoned document, after it has changed its tables."""
+    filed = NoveltyAgent.filed
+
+    def raising(agent, event):
+        filed(agent, event)
+        if event.document.ref.id.startswith(POISON):
+            raise RuntimeError("poisoned")
+
+    NoveltyAgent.filed = raising
+
+
+def add_triggers() -> None:
+    armed = set()
+    for trigger in (DIE_BEFORE_RELAY, DIE_BEFORE_TRIM, FREEZE_BEFORE_COMMIT):
+        signal.signal(trigger, lambda number, _: armed.add(number))
+    commit, mark_sent = Ledger.commit, Ledger.mark_sent
+
+    def committing(self, task, partition, owner, batch, latency=0):
+        if FREEZE_BEFORE_COMMIT in armed and batch.changes:
+            armed.discard(FREEZE_BEFORE_COMMIT)
+            signal.pthread_kill(threading.get_ident(), signal.SIGSTOP)
+        parcel = commit(self, task, partition, owner, batch, latency)
+        if DIE_BEFORE_RELAY in armed and parcel.outputs:
+            os.kill(os.getpid(), signal.SIGKILL)
+        return parcel
+
+    def marking(self, parcels):
+        if DIE_BEFORE_TRIM in armed and any(
+            parcel.task.startswith(("intake", "stories")) for parcel in parcels
+        ):
+            os.kill(os.getpid(), signal.SIGKILL)
+        mark_sent(self, parcels)
+
+    Ledger.commit, Ledger.mark_sent = committing, marking
+
+
+def remove(safeguard: str) -> None:
+    if safeguard == "fence":
+        ledger.COMMIT_SCRIPT = ledger.COMMIT_SCRIPT.replace("then return 0 end", "then end")
+    if safeguard == "dedup":
+        advance = Task._advance
+
+        def forgetful(task, message):
+            task._progress.marks.clear()
+            return advance(task, message)
+
+        Task._advance = forgetful
+
+
+if __name__ == "__main__":
+    add_triggers()
+    poison_novelty()
+    for removed in sys.argv[1:]:
+        remove(removed)
+    sys.argv[1:] = ["worker"]
+    main()
