@@ -65,10 +65,10 @@ def addresses(home):
     }
 
 
-def start_servers(environment):
-    """Kafka and Redis, under a supervisor to be used in a `with`."""
+def start_servers(environment, kafka=None, redis=None):
+    """Kafka and Redis, under a supervisor to be used in a `with`. Their options may be overruled."""
     settings = load_settings(environment)
-    programs = servers.redis(settings), servers.kafka(settings)
+    programs = servers.redis(settings, redis), servers.kafka(settings, kafka)
     with ExitStack() as on_failure, connect(settings) as engine:
         supervisor = on_failure.enter_context(Supervisor(settings.home / "run", print))
         supervisor.start(*programs)
@@ -177,8 +177,8 @@ class Service(Results):
 
         return asyncio.run(read())
 
-    def keys(self):
-        return sorted(self.redis.scan_iter(f"{self.settings.prefix}:*", count=1000))
+    def keys(self, pattern="*"):
+        return sorted(self.redis.scan_iter(f"{self.settings.prefix}:{pattern}", count=1000))
 
     def wipe_redis(self):
         self.redis.delete(*self.keys())

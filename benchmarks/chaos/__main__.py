@@ -40,8 +40,7 @@ with (
     problems, status = verify(run.service), run.service.engine.status()
     print(f"\n{status.accepted} accepted, {status.rejected} rejected, {len(run.service.alerts())} alerts")
 for fault, seconds in sorted(recoveries.items()):
-    print(
-        f"{fault:20} {len(seconds):4} times, median {statistics.median(seconds):.1f} s, most {max(seconds):.1f} s"
-    )
+    median = statistics.median(seconds)
+    print(f"{fault:20} {len(seconds):4} times, median {median:.1f} s, most {max(seconds):.1f} s")
 print("\n".join(problems) or "Nothing was lost or doubled.")
 sys.exit(bool(problems))
