@@ -6,9 +6,11 @@ from pathlib import Path
 import msgspec
 
 from agents.credibility.records import CLASS_BITS, Mark
+from agents.credibility.wording import Wording
 from agents.parsed import Parsed, Span
 
 LISTS = Path(__file__).parent / "data" / "bias_words.json"
+_LOADED = CLASS_BITS["loaded"]
 _VERBS = CLASS_BITS["factive"] | CLASS_BITS["implicative"] | CLASS_BITS["report"]
 # "A report" is no report verb, and a name is no bias word.
 _EXCLUDED = {"NOUN": _VERBS, "PROPN": sum(CLASS_BITS.values())}
@@ -24,24 +26,29 @@ class BiasWords:
                 self._classes[key] = self._classes.get(key, 0) | CLASS_BITS[name]
                 if tokens[1:]:
                     self._longer.setdefault(tokens[0], []).append(tokens)
+        self._firsts = {*self._classes, *self._longer}
 
-    def marks(self, parsed: Parsed, sentence: Span, own: set[int]) -> list[Mark]:
-        """In order and never overlapping. Only the tokens in `own`, the writer's, can be loaded."""
-        marks, origin, free = [], parsed.starts[sentence.start], 0
-        for i in range(sentence.start, sentence.end):
-            lemma, word, end = parsed.lemmas[i], parsed.words[i].lower(), i + 1
+    def marks(self, parsed: Parsed, sentence: Span, wording: Wording) -> list[Mark]:
+        """In order and never overlapping. Only the writer's own words can be loaded."""
+        words, lemmas, starts, firsts = parsed.words, parsed.lemmas, parsed.starts, self._firsts
+        marks, origin, free = [], starts[sentence.start], 0
+        for i in [
+            i for i in range(sentence.start, sentence.end) if lemmas[i] in firsts or words[i] in firsts
+        ]:
+            lemma, word, end = lemmas[i], words[i].lower(), i + 1
             classes = self._classes.get(lemma, 0) | self._classes.get(word, 0)
-            if word in self._longer or lemma in self._longer:
-                for tokens in self._longer.get(word) or self._longer[lemma]:
-                    rest = parsed.words[i + 1 : min(i + len(tokens), sentence.end)]
-                    if [token.lower() for token in rest] == tokens[1:]:
-                        classes, end = self._classes[" ".join(tokens)], i + len(tokens)
+            for tokens in self._longer.get(word) or self._longer.get(lemma, ()):
+                last = i + len(tokens)
+                if last <= sentence.end and [*map(str.lower, words[i + 1 : last])] == tokens[1:]:
+                    classes, end = self._classes[" ".join(tokens)], last
+            classes &= ~_EXCLUDED.get(parsed.pos[i], 0)
+            if classes & _LOADED and not wording.owns(i):
+                classes ^= _LOADED
             if classes and i >= free:
-                classes &= ~_EXCLUDED.get(parsed.pos[i], 0) & ~(0 if i in own else CLASS_BITS["loaded"])
-                if classes:
-                    stop = parsed.starts[end - 1] + len(parsed.words[end - 1])
-                    marks.append(Mark(parsed.starts[i] - origin, stop - origin, classes))
-                    free = end
+                marks.append(
+                    Mark(starts[i] - origin, starts[end - 1] + len(words[end - 1]) - origin, classes)
+                )
+                free = end
         return marks
 
 

@@ -6,8 +6,6 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from river.drift import PageHinkley
-
 from agents.credibility.inference import moments_of
 from agents.credibility.tables import Moments
 
@@ -30,6 +28,8 @@ def find_shift(values: Sequence[float], least_change: float) -> Shift | None:
     """
     if len(values) < LEAST_BEFORE + LEAST_AFTER:
         return None
+    from river.drift import PageHinkley  # takes a second, which a small run need not spend
+
     ranks = _standard_ranks(values)
     detector = PageHinkley(min_instances=LEAST_BEFORE + LEAST_AFTER, delta=TOLERANCE, threshold=THRESHOLD)
     for rank in ranks:

@@ -4,6 +4,7 @@ import math
 import zlib
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import compress, pairwise
 
 from agents.credibility.records import Phrase
 from agents.parsed import Parsed
@@ -46,15 +47,15 @@ def phrases(parsed: Parsed) -> Iterator[list[Phrase]]:
     """The phrases of each sentence."""
     lemmas, tags = parsed.lemmas, parsed.tags
     positive, negative = ([i for i, w in enumerate(lemmas) if w in kind] for kind in (POSITIVE, NEGATIVE))
+    rules = list(map(_PATTERNS.get, pairwise(tags)))
     for span in parsed.sentences:
         found = []
-        for i in range(span.start, span.end - 1):
-            if rule := _PATTERNS.get((tags[i], tags[i + 1])):
-                modifier, noun_may_follow = rule
-                if noun_may_follow or i + 2 == span.end or tags[i + 2] not in _NOUNS:
-                    whole = zlib.crc32(f"{lemmas[i]} {lemmas[i + 1]}".encode())
-                    alone = zlib.crc32(lemmas[i + modifier].encode())
-                    found.append(Phrase(whole, alone, _near(positive, i), _near(negative, i)))
+        for i in compress(range(span.start, span.end), rules[span.start : span.end - 1]):
+            modifier, noun_may_follow = _PATTERNS[tags[i], tags[i + 1]]
+            if noun_may_follow or i + 2 == span.end or tags[i + 2] not in _NOUNS:
+                whole = zlib.crc32(f"{lemmas[i]} {lemmas[i + 1]}".encode())
+                alone = zlib.crc32(lemmas[i + modifier].encode())
+                found.append(Phrase(whole, alone, _near(positive, i), _near(negative, i)))
         yield found
 
 

@@ -20,11 +20,11 @@ def read(parsed: ParsedPost, config: CredibilityConfig) -> CredibilityReading | 
     finder = bias_words(model.loaded)
     reading = CredibilityReading([], [], [], credited_agency(body.text) if article else None)
     found = phrases(body) if article else ([] for _ in body.sentences)
+    is_word = [word[0].isalnum() for word in body.words]
     for span, wording, its_phrases in zip(body.sentences, wordings(body), found, strict=True):
-        words = sum(word[0].isalnum() for word in body.words[span.start : span.end])
+        words = sum(is_word[span.start : span.end])
         opinion, bias = model.score(wording) if words and wording.symbols else (None, None)
-        own = {i for i, symbol in zip(wording.tokens, wording.symbols, strict=True) if symbol[0] != "<"}
-        marks = finder.marks(body, span, own)
+        marks = finder.marks(body, span, wording)
         reading.opinions.append(opinion)
         reading.biases.append(bias)
         reading.styles.append(Style(words, wording.paragraph, *relativistic(body, span), marks, its_phrases))

@@ -37,26 +37,32 @@ class Wording(NamedTuple):
     attributed: bool  # it says that someone else said so
     paragraph: int
 
+    def owns(self, token: int) -> bool:
+        """Whether this token of the parse is among the writer's words, unmasked."""
+        at = bisect_left(self.tokens, token)
+        return self.tokens[at : at + 1] == [token] and self.symbols[at][0] != "<"
+
 
 def wordings(parsed: Parsed) -> Iterator[Wording]:
     """One for each sentence."""
     breaks = [match.start() for match in _BLANK_LINE.finditer(parsed.text)]
     symbols, tags = _masked(parsed, breaks)
+    shapes = [
+        symbol if stop or not symbol[:1].isalpha() else tag
+        for symbol, tag, stop in zip(symbols, tags, parsed.stop, strict=True)
+    ]
     for span in parsed.sentences:
-        kept = [
-            i
-            for i in range(span.start, span.end)
-            if symbols[i] and (i == span.start or symbols[i] != symbols[i - 1])
-        ]
+        start, end = span.start, span.end
+        # A run of one symbol, such as a quotation or a full name, counts once.
+        kept = [i for i in range(start, end) if symbols[i] and (i == start or symbols[i] != symbols[i - 1])]
         own = [symbols[i] for i in kept]
-        attributed = any(
+        attributed = not _SAYING.isdisjoint(parsed.lemmas[start:end]) and any(
             tags[i][:1] == "V" and not _first_person(own, at)
             for at, i in enumerate(kept)
             if parsed.lemmas[i] in _SAYING
         )
-        shapes = [symbols[i] if parsed.stop[i] or not symbols[i][0].isalpha() else tags[i] for i in kept]
-        paragraph = bisect_left(breaks, parsed.starts[span.start])
-        yield Wording(own, [tags[i] for i in kept], shapes, kept, attributed, paragraph)
+        paragraph = bisect_left(breaks, parsed.starts[start])
+        yield Wording(own, [tags[i] for i in kept], [shapes[i] for i in kept], kept, attributed, paragraph)
 
 
 def _first_person(symbols: list[str], verb: int) -> bool:
