@@ -34,10 +34,11 @@ class Adapter(Struct):
         )
         start = model.intercept
         for _ in range(_STEPS):
-            model.learn_one(vector, label)
+            model.learn_one({**vector}, label)
         self.bias = round(min(max(self.bias + model.intercept - start, -MAX_SHIFT / 2), MAX_SHIFT / 2), 4)
-        for word, step in sorted(model.weights.items()):
-            self.words[word] = round(self.words.pop(word, 0.0) + step, 4)
+        steps = model.weights
+        for word in vector:
+            self.words[word] = round(self.words.pop(word, 0.0) + steps[word], 4)
         self.words = dict(list(self.words.items())[-MAX_WORDS:])
 
 

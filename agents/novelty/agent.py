@@ -53,10 +53,10 @@ class NoveltyAgent(Analysis):
         if update.news or update.added or update.removed:
             self._threads.log(name, thread, update)
         if not event.quiet:
-            pace = thread.paces[event.story.id] = thread.paces.pop(event.story.id, None) or Pace()
+            pace = thread.paces[event.story.id] = thread.paces.pop(event.story.id, Pace())
             if len(thread.paces) > MAX_PACES:
                 del thread.paces[next(iter(thread.paces))]
-            if alert := alert_for(event, update, pace, event.topic and event.topic.id, self._config):
+            if alert := alert_for(event, update, pace, event.topic.id if event.topic else None, self._config):
                 self.alert(alert)
         self._threads.put(name, thread)
 

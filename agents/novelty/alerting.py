@@ -1,5 +1,7 @@
 """Decides whether an article's news is told now, later or never."""
 
+from math import sqrt
+
 from agents.novelty import english
 from agents.novelty.config import NoveltyConfig
 from agents.novelty.summary import describe, superseded
@@ -9,6 +11,7 @@ from agents.records.events import Filed
 from agents.records.identity import iso_time, stable_id
 
 MAX_HELD = 3
+BACKSTORY = 2  # sentences of a story's first article that its announcement quotes
 INDEPENDENT_VOICES = 2
 
 
@@ -23,14 +26,20 @@ def alert_for(
         pace.announced = True
         return None
     known = watch is not None or event.story.voices >= INDEPENDENT_VOICES
-    announce = known and not pace.announced and bool(news or pace.held)
-    if not announce and not (news and (pace.announced or event.story.articles > 1 or event.edit)):
+    announce = (
+        known
+        and not pace.announced
+        and any(line.importance >= config.novelty_min_importance for line in (*news, *pace.held))
+    )
+    if not announce and not (news and (event.story.articles > 1 or event.edit)):
         _hold(pace, news)
         return None
     recent = [at for at in pace.alerted if abs(time - at) < config.novelty_cooldown_minutes * 60]
     if len(recent) >= config.novelty_burst and not announce and not any(map(is_major, news)):
         _hold(pace, news)
         return None
+    if announce and not pace.alerted:
+        del pace.held[BACKSTORY:]
     alert = _alert("story" if announce else "novelty", event, update, pace.held, watch)
     pace.alerted, pace.held = [*pace.alerted, time][-config.novelty_burst :], []
     pace.announced |= announce
@@ -46,13 +55,12 @@ def is_major(line: Line) -> bool:
 def score(lines: list[Line], story_voices: int) -> float:
     """Rises with the best line's importance, and with the publishers behind it and behind the story."""
     return round(
-        max(
-            (0.8 * line.importance + 0.2 * is_major(line))
-            * (1 - 0.3 / max(1, story_voices) ** 0.5 - 0.1 / len(line.voices))
-            for line in lines
-        ),
-        3,
+        max(_weight(line) * (1 - 0.4 / (max(1, story_voices) + len(line.voices) - 1)) for line in lines), 3
     )
+
+
+def _weight(line: Line) -> float:
+    return (0.85 * line.importance + 0.15 * is_major(line)) * sqrt(line.importance)
 
 
 def _hold(pace: Pace, news: list[Line]) -> None:
@@ -64,13 +72,14 @@ def _alert(kind: AlertKind, event: Filed, update: Update, held: list[Line], watc
     document, story = event.document, event.story
     lines = [*held, *update.news] if kind == "story" else [*update.news, *held]
     cited = [story.title_from, document.ref, *(moved.document for moved in (*update.added, *update.removed))]
+    headline = document.title.text if document.title else None
     shown = {line.text for line in lines}
     return Alert(
         id=stable_id(kind, story.id, watch, document.ref.key, *(line.text for line in update.news)),
         kind=kind,
         at=iso_time(document.time),
         score=score(lines, story.voices),
-        title=story.title,
+        title=headline if kind == "novelty" and headline and story.title_from else story.title,
         story=story.id,
         watch=watch,
         source=document.ref.source,
@@ -82,7 +91,8 @@ def _alert(kind: AlertKind, event: Filed, update: Update, held: list[Line], watc
         cites=list(dict.fromkeys(ref for ref in cited if ref)),
         detail={
             "summary": describe(update.added, update.removed),
-            "headline": document.title and document.title.text,
+            "headline": headline,
+            "story_title": story.title,
             "sources": story.voices,
             "held_back": len(held),
             "major": any(map(is_major, lines)),

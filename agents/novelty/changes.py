@@ -1,44 +1,80 @@
 """Finds what word counts miss: a figure that has changed, and a denial of what was said."""
 
+from collections.abc import Iterable
+from functools import reduce
+from math import sqrt
+from operator import and_
 from typing import Literal
 
 from agents.novelty import english
-from agents.novelty.claims import Claim, denial_key, unit_key
+from agents.novelty.claims import MAX_WORDS, Claim, denial_key, unit_key
 from agents.novelty.memory import Memory, fullest
-from agents.novelty.records import CLAUSE, Figure
+from agents.novelty.records import UNASSERTED, Figure
 
 Change = Literal["figure", "denial"]
-SAME_MATTER = 0.6  # the share of its stems that a sentence has in common with the one that it revises
+SAME_MATTER = 0.55  # the cosine of a sentence with the one that it revises
 SETTLED = 2  # with more values than this about, sources disagree or count different things
+_UNASSERTED = denial_key("")
+_SLACK = 4  # other stems that may stand among those of one statement
 _RECENT = 20  # sentences
 
 
 def change_in(
-    claim: Claim, new_figures: list[Figure], memory: Memory, planes: list[int], earlier: int
+    claim: Claim, new_figures: list[Figure], memory: Memory, planes: list[int], earlier: int, nearest: int
 ) -> Change | None:
-    """`planes` is the `tally` of the claim's stems, and `earlier` the bit set of other articles' sentences."""
-    known = memory.masks.get
-    numerals = sum(stem[0].isdigit() for stem in claim.stems)
-    enough = max(2.0, SAME_MATTER * (len(claim.stems) - numerals))
-    for figure in new_figures:
-        if not (counted := known(unit_key(figure), 0) & earlier) or figure.unit in english.DURATIONS:
-            continue
-        values, toll = _values(memory, figure, counted), figure.unit in english.TOLLS
-        if toll and figure.value > max(values) and (claim.quotable or len(claim.stems) <= 4):
-            return "figure"
-        if (
-            len(values) <= SETTLED
-            and claim.shape.traits & CLAUSE
-            and fullest(planes, counted)[0] >= (2 if toll else enough)
-        ):
-            return "figure"
-    if claim.denied and not memory.knows(denial_key(claim.denied[0])):
-        affirmed = earlier & ~known(denial_key(""), 0)
-        for stem in claim.denied[:2]:
-            affirmed &= known(stem, 0)
-        if fullest(planes, affirmed)[0] >= enough:
+    """`planes` is the `tally` of the claim's stems, and `earlier` the bit set of other articles."""
+    if new_figures and any(_revises(claim, figure, memory, planes, earlier) for figure in new_figures):
+        return "figure"
+    unasserted = memory.masks.get(_UNASSERTED, 0)
+    if claim.denied:
+        affirmed = _holding(claim.denied, memory) & earlier & ~unasserted
+        if affirmed and not _holding(map(denial_key, claim.denied[:2]), memory):
+            stated = memory.sentences[fullest(planes, affirmed)[1]].split()
+            return "denial" if contradicts(claim.denied, claim.stems, stated) else None
+    elif nearest >= 0 and (unasserted & earlier) >> nearest & 1 and not claim.shape.traits & UNASSERTED:
+        # The reverse: it states what has so far only been denied.
+        keys = memory.sentences[nearest].split()
+        denied = [key.removeprefix(_UNASSERTED) for key in keys if key.startswith(_UNASSERTED)][:-1]
+        stems = [key for key in keys if key == key.lower()]
+        if contradicts(denied, stems, claim.stems) and not _holding(denied, memory) & ~unasserted:
             return "denial"
     return None
+
+
+def contradicts(denied: list[str], denial: list[str], stated: list[str]) -> bool:
+    """Whether a sentence with the stems `denial`, of which it negates `denied`, contradicts `stated`."""
+    if len(denied) < 2 or not set(denied) <= set(stated):
+        return False
+    places = [stated.index(stem) for stem in denied]
+    together = max(places) - min(places) < len(denied) + _SLACK
+    shared = len(set(denial) & set(stated)) / len(denial)
+    return together and shared >= (0.4 if len(denied) > 2 else 0.66)
+
+
+def same_matter(ours: Iterable[str], theirs: Iterable[str]) -> bool:
+    """Whether two sentences' stems, numbers apart, are much the same."""
+    first, second = ({s for s in stems if s.isalpha()} for stems in (ours, theirs))
+    return len(first & second) >= max(2.0, SAME_MATTER * sqrt(len(first) * len(second)))
+
+
+def _revises(claim: Claim, figure: Figure, memory: Memory, planes: list[int], earlier: int) -> bool:
+    counted = memory.masks.get(unit_key(figure), 0) & earlier
+    if not counted or figure.unit in english.DURATIONS or claim.shape.words > MAX_WORDS:
+        return False
+    values = _values(memory, figure, counted)
+    if figure.unit in english.TOLLS and (
+        figure.value > max(values) or not english.REVISIONS.isdisjoint(claim.stems)
+    ):
+        return True
+    nearest = fullest(planes, counted)[1]
+    # A count that only grows, or one that sources had agreed on.
+    telling = figure.value > max(values) or len(values) <= SETTLED
+    return telling and nearest >= 0 and same_matter(claim.stems, memory.sentences[nearest].split())
+
+
+def _holding(keys: Iterable[str], memory: Memory) -> int:
+    """The bit set of the sentences that have all the keys."""
+    return reduce(and_, (memory.masks.get(key, 0) for key in keys))
 
 
 def _values(memory: Memory, figure: Figure, counted: int) -> set[float]:

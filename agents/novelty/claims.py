@@ -5,13 +5,16 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from agents.novelty import english
-from agents.novelty.records import CLAUSE, ENDED, LEANS, PERSONAL, QUESTION, QUOTE, Figure, Shape
+from agents.novelty.records import (
+    UNASSERTED,
+    Figure,
+    Shape,
+)
 from agents.records.documents import Sentence
 from agents.watches.words import WORD, stemmer
 
 MAX_STEMS = 60  # of a sentence; it bounds the cost of a run-on one
-MIN_WORDS, MAX_WORDS = 5, 60  # of a sentence that is quoted
-_FORM = CLAUSE | ENDED | LEANS | QUESTION | QUOTE
+MIN_WORDS, MAX_WORDS = 3, 60  # of a sentence that is quoted
 
 
 @lru_cache(64)
@@ -48,7 +51,7 @@ def unit_key(figure: Figure) -> str:
 
 
 def denial_key(stem: str) -> str:
-    """With no stem, the key of every sentence that denies something."""
+    """With no stem, the key of every sentence that leaves something unasserted."""
     return f"NOT:{stem}"
 
 
@@ -69,21 +72,12 @@ class Claim:
 
     @property
     def keys(self) -> list[str]:
-        figures = self.shape.figures
-        if not figures and not self.denied:
+        figures, unasserted = self.shape.figures, self.shape.traits & UNASSERTED
+        if not figures and not unasserted:
             return self.stems
-        return [
-            *self.stems,
-            *map(amount_key, figures),
-            *map(unit_key, figures),
-            *map(denial_key, [*self.denied, ""] if self.denied else ()),
-        ]
+        denials = map(denial_key, [*self.denied, ""] if unasserted else ())
+        return [*self.stems, *map(amount_key, figures), *map(unit_key, figures), *denials]
 
     @property
     def quotable(self) -> bool:
-        return MIN_WORDS <= self.shape.words <= MAX_WORDS and len(self.stems) > 1
-
-    @property
-    def stands_alone(self) -> bool:
-        """A whole statement, which a reader understands without its neighbours."""
-        return self.quotable and self.shape.traits & (_FORM | PERSONAL) == CLAUSE | ENDED
+        return MIN_WORDS <= self.shape.words <= MAX_WORDS and len(self.keys) > 1

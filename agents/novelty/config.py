@@ -10,7 +10,7 @@ class NoveltyConfig(CommonConfig):
         3, "New sentences that an alert quotes from its article", least=1, most=10
     )
     novelty_min_importance: float = setting(
-        0.5, "How important a new sentence must be to raise an alert", least=0, most=1
+        0.74, "How important a new sentence must be to raise an alert", least=0, most=1
     )
     novelty_burst: int = setting(3, "Alerts within the cool-down that make a story busy", least=1, most=100)
     novelty_cooldown_minutes: int = setting(

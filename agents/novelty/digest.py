@@ -2,12 +2,14 @@
 
 from agents.novelty import lines
 from agents.novelty.config import NoveltyConfig
+from agents.novelty.importance import Weighed, weigh
 from agents.novelty.judge import Verdict, headline_of
 from agents.novelty.memory import Memory
 from agents.novelty.summary import revise
 from agents.novelty.tables import Moved, Thread, Update
 from agents.records.events import Filed
 
+COMPANION = 0.8  # of the least importance: enough beside a sentence that has it all, or to open a story
 SUMMARY_CANDIDATES = 3  # of one article, once the summary is full
 
 
@@ -19,25 +21,31 @@ def digest(
     held = [line for pace in thread.paces.values() for line in pace.held]
     lines.corroborate([*thread.summary, *held], verdicts, event.voice)
 
-    headline = frozenset(headline_of(document))
-    usable = [(place, v) for place, v in enumerate(verdicts) if v.relevant and v.claim.quotable and v.novelty]
-    weights = {v.index: lines.importance(v, place, headline) for place, v in usable}
-    news = sorted(
-        (v for _, v in usable if v.news and weights[v.index] >= config.novelty_min_importance),
-        key=lambda v: -weights[v.index],
-    )[: config.novelty_evidence]
-    for verdict in sorted(news, key=lambda v: v.index):
-        line = lines.line_of(verdict, document, event.voice, weights[verdict.index])
-        line.marks = lines.marks(verdict, document.lang)
-        update.news.append(line)
+    weighed = weigh(verdicts, frozenset(headline_of(document)), bool(event.topic and event.topic.terms))
+    for news in _news(weighed, event.story.articles == 1, config):
+        update.news.append(lines.line_of(news, document, event.voice))
+        update.news[-1].marks = lines.marks(news.verdict, document.lang)
 
     room = max(SUMMARY_CANDIDATES, config.summary_sentences - len(thread.summary))
-    ranked = sorted((v for _, v in usable), key=lambda v: (not v.comparison.change, -lines.quality(v)))[:room]
-    candidates = [lines.line_of(v, document, event.voice, weights[v.index]) for v in ranked]
+    weighed.sort(key=lambda w: (not w.verdict.comparison.change, -w.quality))
+    # A sentence that needs its neighbours may only correct the summary, or start one.
+    whole = [w for w in weighed if w.stands_alone or w.verdict.comparison.change]
+    chosen = whole[:room] if whole or thread.summary else weighed[:1]
+    candidates = [lines.line_of(w, document, event.voice) for w in chosen]
     revise(thread.summary, candidates, memory, config.summary_sentences, update)
     if event.edit:
         _withdraw(event, thread, update)
     return update
+
+
+def _news(weighed: list[Weighed], opens_story: bool, config: NoveltyConfig) -> list[Weighed]:
+    """The article's best new sentences in their own order, or none if even the best is minor."""
+    least = config.novelty_min_importance
+    new = [w for w in weighed if w.verdict.news and w.importance >= COMPANION * least]
+    best = sorted(new, key=lambda w: -w.importance)[: config.novelty_evidence]
+    if not best or (best[0].importance < least and not opens_story):
+        return []
+    return sorted(best, key=lambda w: w.verdict.index)
 
 
 def _withdraw(event: Filed, thread: Thread, update: Update) -> None:

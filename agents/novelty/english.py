@@ -93,14 +93,23 @@ REPORTING = _words(
 )
 FILLER = REPORTING | _words("people person mr. mr mrs. ms. near nearly approximately roughly early late new")
 
-NEGATIONS = _words("not n't n’t no never nobody none neither nor deny refute untrue false retract")
+NEGATIONS = _words("not n't n’t no never nobody none deny refute retract")
+UNASSERTING = NEGATIONS | _words("without neither nor fail refuse decline against whether unclear if")
+# A negation after one of these is an aside or a supposition, and one before the next is no more than a delay.
+SUBORDINATORS = _words(
+    "who which because if unless whether when although though while could would can ca may might should"
+)
+NOT_YET = _words("yet immediately only just clear")
+REVISIONS = _words("revis lower correct fall fell down")  # as stems
 PRONOUNS = _words("he she they him his her their them")
 OPENERS = PRONOUNS | _words(
     "it its this that these those such but and or so yet also however meanwhile still instead then there "
     "here both another other others some nevertheless nonetheless moreover furthermore therefore thus "
-    "indeed because which plus later neither"
+    ", ; indeed because which plus later neither"
 )
 FIRST_AND_SECOND_PERSON = _words("i we you my our your me")
+# After "the", these point back at the sentence before.
+POINTERS = _words("move comment remark statement decision announcement group two pair latter change finding")
 LONG_AGO = _words("ago previously")
 DURATIONS = _words("second minute min hour hrs day week month year time")
 MEASURES = DURATIONS | _words("mile kilometre kilometer km metre meter foot magnitude")

@@ -92,7 +92,7 @@ def compare(claim: Claim, memory: Memory, earlier: int) -> Comparison:
         cosine = shared / sqrt(size * (memory.sentences[nearest].count(" ") + 1))
         also = fullest(tally([mask for mask in masks if mask and not mask & bit]), -1)[0]
     figures = [figure for figure in shape.figures if not memory.knows(amount_key(figure))]
-    change = change_in(claim, figures, memory, planes, earlier) if figures or claim.denied else None
+    change = change_in(claim, figures, memory, planes, earlier, nearest)
     said = " ".join(claim.keys)
     features = NoveltyFeatures(
         (sum([not mask & earlier for mask in masks]) - faded) / size,

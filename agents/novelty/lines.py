@@ -1,8 +1,8 @@
-"""Chooses the sentences of an article that are worth quoting, and marks what is new in them."""
+"""Makes the lines that summaries and alerts quote: what is new in them, and who has said them."""
 
 from agents.novelty import english
-from agents.novelty import records as is_
 from agents.novelty.claims import key_maker
+from agents.novelty.importance import Weighed
 from agents.novelty.judge import Verdict
 from agents.novelty.memory import fingerprint
 from agents.novelty.tables import Line
@@ -14,24 +14,8 @@ MAX_VOICES = 8
 CONFIRMS = 0.6  # the share of a line's stems that another publisher must repeat
 
 
-def importance(verdict: Verdict, place: int, headline: frozenset[str]) -> float:
-    """How much a sentence matters as news. Reporters put it first, and editors put it in the headline."""
-    claim = verdict.claim
-    prominence = max(1 / (1 + place / 2), min(1.0, len(headline.intersection(claim.stems)) / 5))
-    if verdict.comparison.change:
-        prominence = max(prominence, 0.7)
-    value = (0.6 + 0.4 * verdict.relevance) * (0.3 + 0.7 * prominence)
-    value *= 1 - 0.6 * max(0.0, (claim.sentence.opinion or 0) - 0.3) / 0.7
-    value *= 1 if claim.stands_alone else 0.5
-    return round(value * (0.7 if claim.shape.traits & is_.BACKGROUND else 1), 3)
-
-
-def quality(verdict: Verdict) -> float:
-    """How good a line of the summary the sentence would make."""
-    return round(verdict.relevance * (1 if verdict.claim.stands_alone else 0.3), 3)
-
-
-def line_of(verdict: Verdict, document: Document, voice: str, weight: float) -> Line:
+def line_of(weighed: Weighed, document: Document, voice: str) -> Line:
+    verdict = weighed.verdict
     claim, opinion = verdict.claim, verdict.claim.sentence.opinion
     return Line(
         text=claim.sentence.text,
@@ -44,8 +28,8 @@ def line_of(verdict: Verdict, document: Document, voice: str, weight: float) -> 
         figures=claim.shape.figures,
         style=None if opinion is None else "opinion" if opinion >= OPINION else "fact",
         change=verdict.comparison.change,
-        quality=quality(verdict),
-        importance=weight,
+        quality=weighed.quality,
+        importance=weighed.importance,
         voices=[fingerprint(voice)],
     )
 

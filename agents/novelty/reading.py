@@ -1,6 +1,7 @@
 """The part of novelty that runs in intake, where the parse is."""
 
 import re
+from itertools import takewhile
 
 from agents.novelty import english
 from agents.novelty import records as is_
@@ -13,7 +14,12 @@ _FINITE = frozenset(("VBD", "VBZ", "VBP", "MD"))
 _ENDED = re.compile(r"""[.!?。！？;…]\s?["'”’»)」]*$""")
 _LOOKS_BACK = re.compile(r"\b(?:[Ll]ast (?:year|month)|[Ii]n (?:19|20)\d\d|earlier this year)\b")
 _QUOTATION_MARKS = '"“”«»「」'
-_DENIED_TERMS = 3  # how far a negation reaches
+_CAPTION = re.compile(r", (?:left|right|center|centre),|\((?:[LRC]|left|right)\)|file photo|Photo[:/]| \| ")
+_CAPTION_OPENERS = ("FILE", "Updated ", "Published ", "Posted ")
+_FULL_DATE = re.compile(r" \d\d?, \d{4}")
+_CLAUSE_ENDS = frozenset((",", ";", ":", "but", "and", "because", "after", "before", "despite", "as"))
+_DENIED_TERMS = 4  # how far a negation reaches
+_FLAT = is_.UNASSERTED | is_.QUESTION | is_.PERSONAL
 _OPENING_WORDS = 8
 
 
@@ -30,7 +36,7 @@ def _shape(body: Parsed, span: Span) -> Shape:
         | is_.QUOTE * (text[0] in _QUOTATION_MARKS or sum(map(text.count, _QUOTATION_MARKS)) % 2)
         | (_english_traits(body, span, text, lemmas) if body.lang == "en" else is_.CLAUSE | is_.PAST)
     )
-    negated = body.lang == "en" and not english.NEGATIONS.isdisjoint(lemmas)
+    negated = traits & _FLAT == is_.UNASSERTED and not english.NEGATIONS.isdisjoint(lemmas)
     return Shape(
         traits,
         # Where words have no spaces between them, tokens stand in.
@@ -48,14 +54,37 @@ def _english_traits(body: Parsed, span: Span, text: str, lemmas: set[str]) -> in
         | is_.PAST * ("VBD" in tags)
         | is_.LEANS * _leans(body, span)
         | is_.PERSONAL * (not english.FIRST_AND_SECOND_PERSON.isdisjoint(lemmas))
+        | is_.CAPTION * _is_caption(body, span, text)
+        | is_.UNASSERTED * (not english.UNASSERTING.isdisjoint(lemmas))
         | is_.ATTRIBUTED * (not english.REPORTING.isdisjoint(lemmas))
         | is_.BACKGROUND * (not english.LONG_AGO.isdisjoint(lemmas) or bool(_LOOKS_BACK.search(text)))
     )
 
 
+def _is_caption(body: Parsed, span: Span, text: str) -> bool:
+    """It points into a picture, or it has a full date at its end or with the present tense."""
+    if text.startswith(_CAPTION_OPENERS) or _CAPTION.search(text):
+        return True
+    if not (date := _FULL_DATE.search(text)):
+        return False
+    verbs = (tag for tag in body.tags[span.start : span.end] if tag in _FINITE)
+    return date.end() >= len(text) - 1 or next(verbs, "VBZ") in ("VBZ", "VBP")
+
+
 def _leans(body: Parsed, span: Span) -> bool:
     """It opens with a connective, or has a pronoun before anything that the pronoun could stand for."""
-    if body.words[span.start].lower() in english.OPENERS:
+    opening = body.lemmas[span.start : min(span.end, span.start + 3)]
+    if body.words[span.start].lower() in english.OPENERS or opening[:2] in (
+        ["in", "fact"],
+        ["for", "example"],
+    ):
+        return True
+    if (
+        len(opening) == 3
+        and opening[0] == "the"
+        and opening[1] in english.POINTERS
+        and body.pos[span.start + 2] in ("VERB", "AUX")
+    ):
         return True
     for i in range(span.start, min(span.end, span.start + _OPENING_WORDS)):
         if body.words[i].lower() in english.PRONOUNS:
@@ -66,15 +95,24 @@ def _leans(body: Parsed, span: Span) -> bool:
 
 
 def _denied(body: Parsed, span: Span) -> list[str]:
-    denied: list[str] = []
-    reach = 0
-    for i in range(span.start, span.end):
-        lemma = body.lemmas[i]
-        if lemma in english.NEGATIONS:
-            reach = _DENIED_TERMS
-        elif lemma in (",", ";", "but", "only"):
-            reach = 0
-        elif reach and not body.stop[i] and lemma[0].isalnum() and lemma not in english.FILLER:
-            denied.append(lemma)
-            reach -= 1
-    return denied
+    """What follows the negation, then its subject: "police did not hold Voss" is hold, voss, police."""
+    lemmas = body.lemmas
+    at = next(i for i in range(span.start, span.end) if lemmas[i] in english.NEGATIONS)
+    if not english.SUBORDINATORS.isdisjoint(lemmas[span.start : at]) or not english.NOT_YET.isdisjoint(
+        lemmas[at + 1 : at + 3]
+    ):
+        return []
+
+    def clause(tokens: range) -> list[str]:
+        within = takewhile(lambda i: lemmas[i] not in _CLAUSE_ENDS, tokens)
+        return [
+            lemmas[i]
+            for i in within
+            if not body.stop[i] and lemmas[i].isalpha() and lemmas[i] not in english.FILLER
+        ]
+
+    following = clause(range(at + 1, span.end))[:_DENIED_TERMS]
+    if not following or body.pos[at] == "VERB" or lemmas[at] in ("no", "nobody", "none"):
+        return following  # whoever denies is no part of what is denied
+    subject = clause(range(at - 1, span.start - 1, -1))[:1]
+    return following + subject if subject else []

@@ -10,6 +10,13 @@ QUESTION = 32
 QUOTE = 64  # it starts or ends inside quotation marks
 ATTRIBUTED = 128
 BACKGROUND = 256  # it looks back a month or more
+CAPTION = 512  # it describes a photograph or the page
+UNASSERTED = 1024  # something in it is negated, refused or only supposed
+
+
+def stands_alone(traits: int) -> bool:
+    """A whole statement, which a reader understands without its neighbours."""
+    return traits & (CLAUSE | ENDED | LEANS | QUESTION | QUOTE | PERSONAL | CAPTION) == CLAUSE | ENDED
 
 
 class Figure(Struct, frozen=True, array_like=True):
@@ -28,7 +35,7 @@ class Shape(Struct, array_like=True, omit_defaults=True):
     words: int
     capitals: int  # words that start with one
     figures: list[Figure] = field(default_factory=list)
-    denied: list[str] = field(default_factory=list)  # the terms that it negates
+    denied: list[str] = field(default_factory=list)  # the terms of the statement that it flatly denies
 
 
 class NoveltyReading(Struct):

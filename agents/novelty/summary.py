@@ -3,36 +3,52 @@
 from collections.abc import Callable
 from math import log1p
 
+from msgspec import structs
+
 from agents.novelty import english
+from agents.novelty.changes import contradicts, same_matter
 from agents.novelty.memory import Memory, fingerprint
+from agents.novelty.records import Figure
 from agents.novelty.tables import Line, Moved, Update
 
-SAME_MATTER = 0.5  # the share of stems in common at which two sentences speak of one thing
 REDUNDANT = 0.7
 MARGIN = 1.1  # how much better a newcomer must be, so that the summary does not churn
 
 
 def superseded(old: Line, new: Line) -> str | None:
     """Why `new` makes `old` out of date, if it does."""
-    if new.time < old.time or not ((old.figures and new.figures) or old.denied or new.denied):
+    if not new.change or new.time < old.time or old.text == new.text:
         return None
-    ours, theirs = set(new.stems.split()), set(old.stems.split())
-    same_matter = len(ours & theirs) >= max(2, SAME_MATTER * (min(len(ours), len(theirs)) - 1))
-    if old.document == new.document and old.time == new.time:
-        return None
-    elsewhere = old.names and new.names and set(old.names.split()).isdisjoint(new.names.split())
+    ours, theirs = new.stems.split(), old.stems.split()
+    if new.change == "denial":
+        denied, denial, stated = (new.denied, ours, theirs) if new.denied else (old.denied, theirs, ours)
+        opposed = bool(new.denied) != bool(old.denied) and contradicts(denied.split(), denial, stated)
+        return "contradicted by a later report" if opposed else None
+    if old.names and new.names and set(old.names.split()).isdisjoint(new.names.split()):
+        return None  # a count of the same thing somewhere else
     for unit in dict.fromkeys(figure.unit for figure in new.figures):
-        before, after = (
-            max((f for f in line.figures if f.unit == unit), key=lambda f: f.value, default=None)
-            for line in (old, new)
-        )
-        if before and after and all(f.value != after.value for f in old.figures if f.unit == unit):
-            rose = unit in english.TOLLS and after.value > before.value
-            if new.change == "figure" and not elsewhere and (same_matter or rose):
-                return f"figure changed: {old.text[before.start : before.end]} → {new.text[after.start : after.end]}"
-    if new.change == "denial" and same_matter and bool(old.denied) != bool(new.denied):
-        return "contradicted by a later report"
+        before, after = _highest(old, unit), _highest(new, unit)
+        if not before or not after or any(f.unit == unit and f.value == before.value for f in new.figures):
+            continue
+        revised = after.value > before.value or not english.REVISIONS.isdisjoint(ours)
+        if (unit in english.TOLLS and revised) or same_matter(ours, theirs):
+            return f"figure changed: {_quoted(old, before)} → {_quoted(new, after)}"
     return None
+
+
+def _highest(line: Line, unit: str) -> Figure | None:
+    return max((f for f in line.figures if f.unit == unit), key=lambda f: f.value, default=None)
+
+
+def _quoted(line: Line, figure: Figure) -> str:
+    return line.text[figure.start : figure.end]
+
+
+def _stale(line: Line, summary: list[Line]) -> bool:
+    """It repeats a toll that a line of the summary has already superseded."""
+    if not any(figure.unit in english.TOLLS for figure in line.figures):
+        return False
+    return any(superseded(line, structs.replace(kept, time=line.time)) for kept in summary if kept.change)
 
 
 def revise(summary: list[Line], candidates: list[Line], memory: Memory, size: int, update: Update) -> None:
@@ -47,6 +63,8 @@ def revise(summary: list[Line], candidates: list[Line], memory: Memory, size: in
     for line in candidates:
         if outdated := [(old, why) for old in summary if (why := superseded(old, line))]:
             _swap(summary, line, outdated[0][1], outdated, update)
+            continue
+        if _stale(line, summary):
             continue
         stems = set(line.stems.split())
         twin = next((old for old in summary if _overlap(stems, old) >= REDUNDANT), None)

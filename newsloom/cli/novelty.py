@@ -98,7 +98,8 @@ def evaluate_novelty(
     file: Annotated[
         Path,
         typer.Argument(
-            help="A row a sentence, in reading order: topic, document, text, novel; optional relevant, query, lang."
+            help="A row a sentence, in reading order: topic, document, text, novel; "
+            "optional relevant, query, lang."
         ),
     ],
     task: Annotated[

@@ -27,7 +27,7 @@ def add_to_documents(view: View, documents: dict[str, Row]) -> None:
 
 
 def judged_sentences(view: View, document: DocRef, watch_id: str | None = None) -> list[Row] | None:
-    """A retained document's sentences with their `index`, `text` and scores, as its story or a watch sees them."""
+    """A document's sentences with `index`, `text` and scores, as its story or a watch sees them."""
     if not (row := view.get(DOCUMENTS, document.key)):
         return None
     if watch_id is None or watch_id == row.story:

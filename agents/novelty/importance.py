@@ -1,0 +1,61 @@
+"""How much each sentence of an article matters, as news and as a line of the summary."""
+
+from dataclasses import dataclass
+from statistics import fmean
+
+from agents.novelty import records as is_
+from agents.novelty.judge import Verdict
+
+FACTUAL = 0.3  # opinion up to this costs a sentence nothing
+OLD = 0.2  # a sentence with less novelty is skipped by a reader, so it pushes no other down the page
+BRIEF = 6  # sentences that are not old; so few are read whole, whatever the headline
+_UNFIT = is_.CAPTION | is_.QUESTION | is_.PERSONAL
+_REPORTS = is_.PAST | is_.ATTRIBUTED
+
+
+@dataclass(slots=True)
+class Weighed:
+    verdict: Verdict
+    stands_alone: bool
+    importance: float  # as news
+    quality: float  # as a line of the summary
+
+
+def weigh(verdicts: list[Verdict], headline: frozenset[str], watched: bool) -> list[Weighed]:
+    """Of the sentences that could be quoted."""
+    if sum(verdict.novelty >= OLD for verdict in verdicts) <= BRIEF:
+        headline = frozenset()
+    # Where all there is is a headline, it need not be a sentence.
+    excused = 0 if any(v.claim.shape.traits & is_.ENDED for v in verdicts) else is_.ENDED | is_.CLAUSE
+    article_opinion = fmean([verdict.claim.sentence.opinion or 0 for verdict in verdicts] or [0])
+    weighed, place = [], 0
+    for verdict in verdicts:
+        claim = verdict.claim
+        traits = claim.shape.traits | excused
+        if verdict.relevant and verdict.novelty and claim.quotable:
+            prominence = _prominence(verdict, place, headline, watched)
+            factual = 1 - max(0.0, (claim.sentence.opinion or 0) - FACTUAL, article_opinion - FACTUAL)
+            alone = is_.stands_alone(traits)
+            form = 1 if alone else 0.8 if traits & is_.ENDED and not traits & _UNFIT else 0.5
+            form *= 0.8 if traits & is_.BACKGROUND else 1
+            form *= 1 if traits & _REPORTS or claim.shape.figures else 0.92
+            importance = (0.25 + 0.75 * prominence) * (0.9 + 0.1 * verdict.relevance) * factual * form
+            quality = verdict.relevance * (0.5 + 0.5 * prominence) * factual * (1 if alone else 0.3)
+            weighed.append(Weighed(verdict, alone, round(importance, 3), round(quality, 3)))
+        if traits & is_.ENDED and not traits & is_.CAPTION and (headline or verdict.novelty >= OLD):
+            place += 1
+    return weighed
+
+
+def _prominence(verdict: Verdict, place: int, headline: frozenset[str], watched: bool) -> float:
+    """Reporters put the news first, and editors put it in the headline."""
+    position: float = 1 / (1 + place / 3)
+    if headline:
+        echo = min(1.0, len(headline.intersection(verdict.claim.stems)) / max(3, 0.7 * len(headline)))
+        value: float = 0.55 * position + 0.45 * echo * position**0.25
+    else:
+        value = position**0.6
+    if watched:  # what bears on the query matters wherever it stands, and the rest matters less
+        topic, context = verdict.situation.topic, verdict.situation.context
+        value = max(value * (0.5 + 0.5 * max(topic, context)), 0.85 * topic**2)
+    return 0.5 + 0.5 * value if verdict.comparison.change else value
