@@ -6,7 +6,7 @@ import unicodedata
 from msgspec import structs
 
 from agents.intake.draft import Draft
-from agents.intake.furniture import furniture, repeats
+from agents.intake.furniture import furniture, hover_cards, repeats
 from agents.intake.markup import has_markup, strip_tags, tidy, unescape
 from agents.intake.titles import without_outlet
 from agents.records.inputs import Post
@@ -15,7 +15,7 @@ from stream.errors import Rejection
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1f\x7f\ufeff]")
 _CONTROL_SEQUENCE = re.compile(rf"\x1b\[[0-9;]*[A-Za-z]|{_CONTROL.pattern}")
 _LINE_END = re.compile(r"\r\n?")
-_MAYBE_DECOMPOSED = re.compile(r"[\x00-\x7f]?[^\x00-\x7f\s]+")
+_DECOMPOSED = re.compile("[^\n][\u0300-\u036f\u1160-\u11ff\u3099\u309a]{1,8}")  # accents, Hangul and kana
 
 
 def clean(post: Post) -> Post:
@@ -28,6 +28,7 @@ def clean(post: Post) -> Post:
     _make_plain(title)
     if post.kind == "article":
         plain = body.text
+        body.edit(hover_cards(body.text))
         body.edit(furniture(body.text))
         body.edit(repeats(body.text))
         if body.text != plain:
@@ -53,6 +54,6 @@ def _make_plain(draft: Draft) -> None:
     if _CONTROL.search(draft.text):
         draft.replace(_CONTROL_SEQUENCE, "")
     if not unicodedata.is_normalized("NFC", draft.text):
-        draft.replace(_MAYBE_DECOMPOSED, lambda letters: unicodedata.normalize("NFC", letters))
+        draft.replace(_DECOMPOSED, lambda letters: unicodedata.normalize("NFC", letters))
     if marked_up:
         tidy(draft)

@@ -92,7 +92,7 @@ def as_name(value: object, field: str) -> str:
     """What identifies something, and so becomes part of a key."""
     if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
         value = int(value)
-    name = unicodedata.normalize("NFC", as_text(value, field).strip())
+    name = unicodedata.normalize("NFC", as_text(value, field).strip().replace("\xa0", " "))
     if not 0 < len(name) <= MAX_NAME_CHARACTERS:
         raise Rejection(f"`{field}` must have 1 to {MAX_NAME_CHARACTERS:,} characters, but has {len(name):,}")
     if _CONTROLS.search(name):

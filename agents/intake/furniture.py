@@ -52,7 +52,7 @@ _NOTICE = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _REPORTED = re.compile(r"""^\s*["“‘«]|\b(?:said|says|told|wrote|reads|according to)\b""")
-_SENTENCE = re.compile(r"\S.*?(?:[.!?]+[\"”’)]*(?:\s+(?![a-z])|$)|。|$)")
+_SENTENCE = re.compile(r"\S.*?(?:[.!?][\"”’)]{0,3}(?:\s+(?![a-z])|$)|。|$)")
 _LINKS_HEADING = re.compile(
     r"\W*+(?:related(?: (?:links?|content|stor(?:y|ies)|articles?|coverage|news|videos?))?"
     r"|read (?:more|also|next)|also read|see also|more (?:stories|(?:local )?news|on this story)"
@@ -64,6 +64,12 @@ _LONGEST_HEADLINE = 160
 _LONGEST_NOTICE = 400
 _MOST_LINKS = 10
 _PROSE_ENDS = tuple('.。"”)')
+
+# A card that pops up over a name: "Oda BrenwickOda Marit BrenwickHeadline Headline Headline MORE".
+_HOVER_CARD = re.compile(
+    r"\b([A-Z][\w'’-]{1,24})(?P<card> ?(?:(?:[A-Z(][\w.()'’-]{0,24}+|de|van|von) ){1,5}\1"
+    r"(?=[A-Z0-9'\"‘]).{10,600}?(?<!READ)(?<!LEARN) MORE)\b"
+)
 
 _PIECE = re.compile(r"[^.!?。\n]+[.!?。]*[\"”’]?\s*|[.!?。\n]+\s*")
 _PROBE = 48
@@ -107,6 +113,10 @@ def _notices(line: str, offset: int) -> Iterator[Edit]:
             question = None
         else:
             question = sentence if words.rstrip().endswith("?") else None
+
+
+def hover_cards(text: str) -> list[Edit]:
+    return [(*found.span("card"), "") for found in _HOVER_CARD.finditer(text)] if " MORE" in text else []
 
 
 def repeats(text: str) -> list[Edit]:

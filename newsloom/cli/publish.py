@@ -153,6 +153,4 @@ def _summarise(tally: "Tally", dry_run: bool) -> None:
     where = "" if dry_run or not tally.rejected else " (`newsloom rejected` lists them)"
     say(f"{'Would send' if dry_run else 'Sent'} {tally.in_words()}; {tally.rejected:,} rejected{where}.")
     if tally.undated:
-        say(
-            f"{tally.undated:,} had no date, or an unreadable, zero or future one, and take the time of arrival."
-        )
+        say(f"{tally.undated:,} had no date, or an unreadable, zero or future one: their arrival is used.")

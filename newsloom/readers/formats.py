@@ -25,6 +25,7 @@ SUFFIXES = (
     ".rdf",
 )
 
+_WHOLE_NUMBER = re.compile(r"(\d+)\.0")  # as pandas writes a column that has a gap
 _SPELLINGS = " ".join(SPELLINGS.values()).split()
 _INSTRUCTION_COLUMNS = frozenset(("query", "action", "label"))
 _COLUMNS = {*_SPELLINGS, *(name.replace("_", "") for name in _SPELLINGS), *_INSTRUCTION_COLUMNS}
@@ -72,4 +73,8 @@ def _from_table(row: Row, name: str) -> Row:
             f"{name} is not JSON or a feed, and as a table it has no column named text, body, content, title "
             f"or headline. Its first row reads: {', '.join(row)[:200]}"
         )
-    return usual_fields(row) | {key: row[key].lower() for key in ("visibility",) if key in row}
+    fields = usual_fields(row)
+    for name in ("id", "repost_of", "story"):
+        if whole := _WHOLE_NUMBER.fullmatch(fields.get(name, "")):
+            fields[name] = whole[1]
+    return fields | {key: row[key].lower() for key in ("visibility",) if key in row}

@@ -8,11 +8,13 @@ from stream.errors import UserError
 
 _CHUNK = 2**16
 _DECODER = json.JSONDecoder(parse_constant=lambda _: None)  # pandas writes NaN for a missing value
-_BETWEEN_OBJECTS = re.compile(r"[\s,\[\]\ufeff]*")
+_BETWEEN_OBJECTS = re.compile(r"[\s,`\[\]\ufeff]*")
 _LONGEST_LITERAL = len(r"\ud83d\ude00")
 
 
 def json_rows(text: Text) -> Numbered:
+    while text.opening(2) in ("//", "``"):  # a comment, or the fence of a block copied from Markdown
+        _filled_line(text)
     return _values(text) if text.opening(1) == "[" or _is_indented(text) else _lines(text)
 
 
@@ -40,7 +42,7 @@ def _lines(text: Text) -> Numbered:
         number, line = text.line, text.readline()
         if not line:
             return
-        if not line.isspace():
+        if line.strip() not in ("", "```"):
             yield number, _parsed(line)
 
 

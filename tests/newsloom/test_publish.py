@@ -148,6 +148,11 @@ def test_options_hold_for_rows_that_do_not_say(save):
     assert (row["kind"], row["published_at"], row["backfill"]) == ("tweet", "2024-02-01T00:00:00Z", True)
 
 
+def test_numbers_that_pandas_wrote_with_a_point_are_the_same_ids(save):
+    [row] = printed(save("a.csv", b"id,repost_of,text\n12.0,7.0,Hello\n"))
+    assert (row["id"], row["repost_of"]) == ("12", "7")
+
+
 def test_kind_names_the_topic(save):
     path = save("a.csv", b"kind,id,query,text\nwatch,w,bridge,\nTweet,t,,Hello\n")
     assert [record.topic for record in read_inputs([str(path)])] == ["watches", "tweets"]

@@ -39,6 +39,8 @@ def read(folder, name, content, **options):
         ("a.json", json.dumps(ROWS)),
         ("a.jsonl", json.dumps(ROWS, indent=2)),
         ("a.json", "\n".join(json.dumps(row, indent=2) for row in ROWS)),
+        ("a.json", f"// Labelled\n```json\n{json.dumps(ROWS, indent=2)}\n```\n"),
+        ("a.jsonl", f"```\n{LINES}```\n"),
         ("no-suffix", gzip.compress(LINES.encode())),
     ],
 )

@@ -25,7 +25,7 @@ def post(text="", kind="article", source="Skarrow Beacon", **fields):
         f"<p>{FIRST}</p>\n  <p>{SECOND}</p>".replace(" the ", " <b>the</b>\n   "),
         f"&lt;p&gt;{FIRST}&lt;/p&gt;&lt;p&gt;{SECOND}&lt;/p&gt;",
         f"{FIRST}<br><br>{SECOND}<script>if (a<b) track('<p>')</script><!-- <p>old</p> -->",
-        f'<nav><a href="/">Home</a></nav><div class="sidebar-left"><p>{FIRST}<p>{SECOND}</div><aside>Cats</aside>',
+        f'<nav>Home</nav><div class="sidebar-left"><p>{FIRST}<p>{SECOND}</div><aside>Cats</aside>',
         f'<p>{FIRST}</p><div class="box related-posts"><div>Cat wins prize</div>Dog too</div><p>{SECOND}</p>',
         f"{COOKIES}\n\n{FIRST}\n\nADVERTISEMENT\n\n{SECOND} {NEWSLETTER}",
         f"{FIRST}\n\nMost read\nCat wins prize\nDog runs for mayor\n\n{SECOND}\n\nRELATED: Cat wins prize",
@@ -34,8 +34,9 @@ def post(text="", kind="article", source="Skarrow Beacon", **fields):
         f"\x1b[31m{FIRST}\x1b[0m\r\n\r\n{SECOND}\x00",
         *(separator.join([BODY] * 25) for separator in ("\n\n", " ", "")),
         f"{BODY}\n\n{BODY}",
+        BODY.replace("Quillan said", "QuillanTomo Arne QuillanCat wins prize Dog runs for mayor MORE said"),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_markup_furniture_and_repeats_go(text):
     assert clean(post(text)).text == BODY
@@ -81,6 +82,11 @@ def test_only_an_outlet_is_taken_off_a_title(suffix, goes):
     assert cleaned.title == "Bridge to close" + ("" if goes else suffix)
 
 
+def test_a_hover_card_leaves_the_whole_name():
+    text = "Mayor Oda McVarn Oda Marit McVarnCat wins prize Dog runs for mayor MORE spoke."
+    assert clean(post(text)).text == "Mayor Oda McVarn spoke."
+
+
 def test_a_post_of_furniture_alone_is_rejected():
     with pytest.raises(Rejection, match="nothing is left"):
         clean(post(f"<p>{COOKIES}</p>"))
@@ -112,6 +118,11 @@ def test_given_entities_keep_their_words(gaps):
         text += name
     cleaned = clean(post(text, entities=entities))
     assert [cleaned.text[e.start : e.end] for e in cleaned.entities] == [e.id for e in entities]
+
+
+def test_composing_letters_keeps_the_entities_beside_them():
+    cleaned = clean(post("か\u3099いこくの東京て\u3099", entities=[GivenEntity(6, 8, "tokyo")]))
+    assert (cleaned.text, cleaned.entities) == ("がいこくの東京で", [GivenEntity(5, 7, "tokyo")])
 
 
 def test_an_entity_in_furniture_goes_with_it():
