@@ -6,6 +6,7 @@ import unicodedata
 from msgspec import structs
 
 from agents.intake.draft import Draft
+from agents.intake.fields import DECOMPOSED, composed
 from agents.intake.furniture import furniture, hover_cards, repeats
 from agents.intake.markup import has_markup, strip_tags, tidy, unescape
 from agents.intake.titles import without_outlet
@@ -15,7 +16,6 @@ from stream.errors import Rejection
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1f\x7f\ufeff]")
 _CONTROL_SEQUENCE = re.compile(rf"\x1b\[[0-9;]*[A-Za-z]|{_CONTROL.pattern}")
 _LINE_END = re.compile(r"\r\n?")
-_DECOMPOSED = re.compile("[^\n][\u0300-\u036f\u1160-\u11ff\u3099\u309a]{1,8}")  # accents, Hangul and kana
 
 
 def clean(post: Post) -> Post:
@@ -54,6 +54,6 @@ def _make_plain(draft: Draft) -> None:
     if _CONTROL.search(draft.text):
         draft.replace(_CONTROL_SEQUENCE, "")
     if not unicodedata.is_normalized("NFC", draft.text):
-        draft.replace(_DECOMPOSED, lambda letters: unicodedata.normalize("NFC", letters))
+        draft.replace(DECOMPOSED, composed)
     if marked_up:
         tidy(draft)

@@ -41,6 +41,7 @@ _RANKS = {
     for field, spellings in SPELLINGS.items()
     for rank, spelling in enumerate(spellings.split())
 }
+DECOMPOSED = re.compile("[^\n][\u0300-\u036f\u1160-\u11ff\u3099\u309a]{1,8}")  # accents, Hangul and kana
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 _SURROGATES = re.compile("[\ud800-\udfff]")
 _ROUNDED = re.compile(r"\d[.,]\d+[Ee]\+\d\d")
@@ -88,11 +89,16 @@ def as_text(value: object, field: str) -> str:
     raise Rejection(f"`{field}` must be a string, but is {shown(value)}")
 
 
+def composed(text: str) -> str:
+    """NFC, a letter at a time, because normalising a long run of accents takes quadratic time."""
+    return text if text.isascii() else DECOMPOSED.sub(lambda m: unicodedata.normalize("NFC", m[0]), text)
+
+
 def as_name(value: object, field: str) -> str:
     """What identifies something, and so becomes part of a key."""
     if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
         value = int(value)
-    name = unicodedata.normalize("NFC", as_text(value, field).strip().replace("\xa0", " "))
+    name = composed(as_text(value, field).strip().replace("\xa0", " "))
     if not 0 < len(name) <= MAX_NAME_CHARACTERS:
         raise Rejection(f"`{field}` must have 1 to {MAX_NAME_CHARACTERS:,} characters, but has {len(name):,}")
     if _CONTROLS.search(name):

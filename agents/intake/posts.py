@@ -6,7 +6,7 @@ from typing import Literal
 import msgspec
 
 from agents.intake.dates import DATE_ORDERS, believable, parse_time
-from agents.intake.fields import Row, as_name, as_text, as_truth, shown
+from agents.intake.fields import Row, as_name, as_text, as_truth, composed, shown
 from agents.intake.language_codes import language_code
 from agents.intake.urls import canonical_url, site_of
 from agents.records.identity import UNKNOWN_SOURCE, DocRef, stable_id
@@ -31,7 +31,7 @@ def post_of(fields: Row, kind: Literal["article", "tweet"], arrived: int) -> Pos
     time = _time(fields, arrived)
     return Post(
         kind=kind,
-        ref=DocRef(source, _name(fields, "id") or url or stable_id(title, text)),
+        ref=DocRef(source, _name(fields, "id") or url or _id_from_words(title, text)),
         time=arrived if time is None else time,
         dated=time is not None,
         title=title,
@@ -49,6 +49,11 @@ def post_of(fields: Row, kind: Literal["article", "tweet"], arrived: int) -> Pos
 
 def language_of(fields: Row) -> str | None:
     return language_code(as_text(fields["lang"], "lang")) if "lang" in fields else None
+
+
+def _id_from_words(title: str, text: str) -> str:
+    """The same however the file was saved."""
+    return stable_id(*(" ".join(composed(part).split()) for part in (title, text)))
 
 
 def _name(fields: Row, field: str) -> str | None:

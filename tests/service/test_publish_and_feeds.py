@@ -43,4 +43,4 @@ def test_feeds_resume_after_a_restart(service, monkeypatch):
         with polling(service):
             until(lambda: len(service.documents) == 2)
     assert [row["sent"] for row in service.json("feeds", "list")] == [2]
-    assert len(service.topic("articles")) == 2
+    assert service.engine.status().accepted == 3  # the feed, and each entry once

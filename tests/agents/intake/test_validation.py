@@ -55,7 +55,9 @@ def test_a_missing_id_and_source_come_from_the_url_without_tracking():
 
 
 def test_without_a_url_the_id_comes_from_the_words():
-    one, again, other = (check({"title": t, "url": "javascript:alert(1)"}) for t in ("A", "A", "B"))
+    one, again, other = (
+        check({"title": t, "url": "javascript:alert(1)"}) for t in ("Le café", "Le\xa0cafe\u0301 ", "B")
+    )
     assert one.ref == again.ref != other.ref
     assert (one.ref.source, one.url) == ("unknown", None)
 
