@@ -17,8 +17,8 @@ from stream.errors import Unavailable
 if TYPE_CHECKING:
     from spacy.language import Language as Nlp
 
-# Cached words, chunks and analyses in all pipelines together: about 300 MB, or 100,000 English words.
-MAX_REMEMBERED = 600_000
+# Cached words, chunks and analyses in all pipelines together, at under 1 kB each.
+MAX_REMEMBERED = 400_000
 MAX_PIPELINES = 64
 
 

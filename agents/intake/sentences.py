@@ -58,6 +58,11 @@ def _touches(words: Sequence[str], starts: Sequence[int], token: int) -> bool:
     return starts[token - 1] + len(words[token - 1]) == starts[token]
 
 
+def runs_on(word: str) -> bool:
+    """Whether a sentence cannot end with this token, short of a line break. Parsers often break in a name."""
+    return word[-1].isalnum() or word in ",;("
+
+
 def capped(firsts: Iterable[int], length: int) -> list[int]:
     """`firsts` in order, with more wherever a sentence would be too long."""
     edges = pairwise([*sorted(set(firsts)), length])
@@ -85,7 +90,7 @@ def _is_fragment(words: Sequence[str], previous: int, first: int, end: int) -> b
     """Stray punctuation, the rest of a phrase, the "he said" after a quotation, or a numbered item's text."""
     return (
         not any(word[0].isalnum() or word[-1].isalnum() for word in words[first:end])
-        or (words[first].islower() and words[first - 1].isalpha())
+        or runs_on(words[first - 1])
         or (words[first].islower() and words[first - 1] in '"”»' and words[first - 2] in "!?,")
         or (first - previous == 2 and words[previous].isdigit() and words[first - 1] in ".)")
     )

@@ -8,7 +8,7 @@ from agents.intake.fast.graph import Ints
 from agents.intake.fast.lexicon import Lexicon
 from agents.intake.languages.language import Word
 from agents.intake.layout import blocks
-from agents.intake.sentences import capped, punctuated
+from agents.intake.sentences import capped, punctuated, runs_on
 
 
 class Tokenized(NamedTuple):
@@ -18,6 +18,7 @@ class Tokenized(NamedTuple):
     starts: list[int]
     gaps: dict[int, int]  # the number of the line break that follows a token
     firsts: list[int]  # the tokens known to start a sentence
+    joined: list[bool]  # whether each token's sentence must go on, unless one of `firsts` follows
 
 
 def tokenized(text: str, lexicon: Lexicon, *, for_parser: bool) -> Tokenized:
@@ -34,7 +35,8 @@ def tokenized(text: str, lexicon: Lexicon, *, for_parser: bool) -> Tokenized:
         starts.append(start := find(word, end))
         end = start + len(word)
     firsts += punctuated(words, starts, only_sure=for_parser)
-    return Tokenized(text, numbers, words, starts, gaps, capped(firsts, len(words)))
+    joined = list(map(runs_on, words)) if for_parser else [True] * len(words)
+    return Tokenized(text, numbers, words, starts, gaps, capped(firsts, len(words)), joined)
 
 
 class Batch:
@@ -64,6 +66,10 @@ class Batch:
         self.firsts = self.rows[[offset + first for text, offset in placed for first in text.firsts]]
         stops = np.union1d(self.firsts, np.flatnonzero(self.words == 0))
         self.ends = stops[stops.searchsorted(self.firsts, "right")]
+        # The rows at which the parser may not start a sentence.
+        self.joined = np.zeros(len(self.words), bool)
+        self.joined[self.rows + 1] = [joined for text in texts for joined in text.joined]
+        self.joined[stops] = False
 
     def places(self) -> Ints:
         """Each row's place among the tokens of its own text, or -1 if it holds no token."""

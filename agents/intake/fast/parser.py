@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from agents.intake.fast.batch import Batch
 from agents.intake.fast.graph import Floats, Ints, OtherArchitecture
 from agents.intake.fast.moves import Chooser, moves_of
 
 _KINDS = "SDLRB"
 SHIFT, REDUCE, LEFT, RIGHT, BREAK = range(5)
 # A state's situation is a sum of these.
-STACKED, AT_START, NO_SHIFT, MAY_BREAK = 1, 2, 4, 8
+STACKED, AT_START, NO_SHIFT, MAY_BREAK, KEEP_ROOT = 1, 2, 4, 8, 16
 
 
 def _is_valid(kind: str, situation: int) -> bool:
@@ -19,7 +20,9 @@ def _is_valid(kind: str, situation: int) -> bool:
         return bool(situation & MAY_BREAK)
     if not situation & STACKED:
         return kind == "S"
-    return kind == "D" or not situation & (AT_START | NO_SHIFT if kind == "S" else AT_START)
+    if kind == "D":
+        return not situation & KEEP_ROOT
+    return not situation & (AT_START | NO_SHIFT if kind == "S" else AT_START)
 
 
 class Parser:
@@ -27,7 +30,7 @@ class Parser:
         moves = moves_of(component)
         if any(label == "subtok" for _, label in moves):
             raise OtherArchitecture
-        self.chooser = Chooser(component, [[_is_valid(kind, s) for kind, _ in moves] for s in range(16)])
+        self.chooser = Chooser(component, [[_is_valid(kind, s) for kind, _ in moves] for s in range(32)])
         self._kinds = np.array([_KINDS.index(kind) for kind, _ in moves])
         # "prep||dobj" marks an arc that was lifted from a `dobj` to make the tree projective.
         parts = [label.partition("||") for _, label in moves]
@@ -35,10 +38,11 @@ class Parser:
         self._label_of = np.array([self.labels.index(label) for label, _, _ in parts])
         self._lifted_from = np.array([self.labels.index(label) if label else -1 for _, _, label in parts])
 
-    def parse(self, vectors: Floats, words: Ints, firsts: Ints, ends: Ints) -> tuple[Ints, Ints]:
-        """Each row's head, and its index in `labels`. A stretch, first to end, holds whole sentences."""
-        self.chooser.mark_padding(vectors, words)
-        heads, arcs = self._transitions(vectors, words, firsts, ends)
+    def parse(self, vectors: Floats, batch: Batch) -> tuple[Ints, Ints]:
+        """Each row's head, and its index in `labels`."""
+        firsts, ends = batch.firsts, batch.ends
+        self.chooser.mark_padding(vectors, batch.words)
+        heads, arcs = self._transitions(vectors, batch)
         roots = heads == 0
         heads[roots] = np.flatnonzero(roots)
         labels = np.where(roots, self.labels.index("ROOT"), self._label_of[arcs])
@@ -48,23 +52,26 @@ class Parser:
             heads[token] = _true_head(token, self._lifted_from[arcs[token]], rows, heads, labels)
         return heads, labels
 
-    def _transitions(self, vectors: Floats, words: Ints, firsts: Ints, ends: Ints) -> tuple[Ints, Ints]:
+    def _transitions(self, vectors: Floats, batch: Batch) -> tuple[Ints, Ints]:
         """Each row's head, and the move that attached it. Row 0 is padding, and stands for no token.
 
         Stacks and buffers are lists linked through the tokens, so a state is just the top of
         its stack, `s0`, and the front of its buffer, `b0`.
         """
+        words, firsts, ends = batch.words, batch.firsts, batch.ends
         padding = words == 0
         below, left, right, earlier_right, heads, arcs, returned = np.zeros((7, len(words)), np.int64)
         after = np.where(padding, 0, np.arange(1, len(words) + 1))
         starts = padding * AT_START
         starts[firsts] = AT_START
         no_shift = padding * NO_SHIFT
+        keep_root = batch.joined * KEEP_ROOT
         s0, b0 = np.zeros_like(firsts), firsts.copy()
         while len(b0):
             b1, s1 = after[b0], below[s0]
-            may_break = (b1 == b0 + 1) & (starts[b1] == 0) & (b0 != ends)
+            may_break = (b1 == b0 + 1) & (starts[b1] | keep_root[b1] == 0) & (b0 != ends)
             situations = (s0 != 0) | starts[b0] | no_shift[b1] | returned[b0] | may_break * MAY_BREAK
+            situations |= keep_root[b0] * (s1 == 0)
             tokens = np.array([b0, b1, s0, s1, below[s1], left[b0], left[s0], right[s0]])
             moves = self.chooser.choose(vectors, tokens, situations)
             kinds = self._kinds[moves]

@@ -78,7 +78,7 @@ class FastPipeline:
         outputs = dict(zip(self._head_names, encoded, strict=True))
         heads, labels = np.zeros((2, len(batch.words)), np.int64)
         if self._parser:
-            heads, labels = self._parser.parse(outputs["parser"], batch.words, batch.firsts, batch.ends)
+            heads, labels = self._parser.parse(outputs["parser"], batch)
         guesses = self._tagging.guesses(batch.words, outputs | {"parser": labels})
         starts_sentence = np.zeros(len(heads), bool)
         starts_sentence[tree_starts(heads) if self._sentences_by_parser else batch.firsts] = True

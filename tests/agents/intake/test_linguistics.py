@@ -167,6 +167,17 @@ def test_quotes_and_reporting_clauses_stay_with_their_sentences():
     assert sentences(" ".join(expected)) == expected
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Beatrix Oyelaran, 71, first saw the comet from her roof.",
+        "Talks resumed after first debate The mayor is betting on a deal.",
+    ],
+)
+def test_a_sentence_does_not_end_on_a_bare_word(text):
+    assert sentences(f"It was a clear night. {text}")[1:] == [text]
+
+
 def test_text_with_no_punctuation_or_no_spaces_is_cut():
     assert max(s.end - s.start for s in parse("and the " * 1000).sentences) <= MAX_SENTENCE_TOKENS
     assert max(map(len, parse("!" * 20_000 + "a" * 20_000).words)) <= 80
