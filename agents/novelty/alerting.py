@@ -1,8 +1,10 @@
 """Decides whether an article's news is told now, later or never."""
 
+from itertools import takewhile
 from math import sqrt
 
 from agents.novelty import english
+from agents.novelty.claims import keys_of
 from agents.novelty.config import NoveltyConfig
 from agents.novelty.summary import describe, superseded
 from agents.novelty.tables import Line, Pace, Update
@@ -22,8 +24,10 @@ def alert_for(
     news, time = update.news, event.document.time
     pace.held = [old for old in pace.held if not any(superseded(old, line) for line in news)]
     if watch is None and event.watches:
-        # The watch's alert names this story too, so a second one would only repeat it.
-        pace.announced = True
+        # The article's one alert is the watch's, which names this story too.
+        untold = _beside_the_watches(event, news)
+        _hold(pace, untold)
+        pace.announced |= not untold
         return None
     known = watch is not None or event.story.voices >= INDEPENDENT_VOICES
     announce = (
@@ -61,6 +65,19 @@ def score(lines: list[Line], story_voices: int) -> float:
 
 def _weight(line: Line) -> float:
     return (0.85 * line.importance + 0.15 * is_major(line)) * sqrt(line.importance)
+
+
+def _beside_the_watches(event: Filed, news: list[Line]) -> list[Line]:
+    """The news that comes before the article first touches on a watch, which will thus not tell it."""
+    document = event.document
+    if not all(watch.terms for watch in event.watches):
+        return []
+    asked = {key for watch in event.watches for key in keys_of(watch.terms, document.lang)}
+    sentences = [document.title, *document.sentences] if document.title else document.sentences
+    before = {
+        s.text for s in takewhile(lambda s: asked.isdisjoint(keys_of(s.terms, document.lang)), sentences)
+    }
+    return [line for line in news if line.text in before]
 
 
 def _hold(pace: Pace, news: list[Line]) -> None:

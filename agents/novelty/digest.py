@@ -5,8 +5,8 @@ from agents.novelty.config import NoveltyConfig
 from agents.novelty.importance import Weighed, weigh
 from agents.novelty.judge import Verdict, headline_of
 from agents.novelty.memory import Memory
-from agents.novelty.summary import revise
-from agents.novelty.tables import Moved, Thread, Update
+from agents.novelty.summary import is_stale, revise, superseded
+from agents.novelty.tables import Line, Moved, Thread, Update
 from agents.records.events import Filed
 
 COMPANION = 0.8  # of the least importance: enough beside a sentence that has it all, or to open a story
@@ -23,8 +23,10 @@ def digest(
 
     weighed = weigh(verdicts, frozenset(headline_of(document)), bool(event.topic and event.topic.terms))
     for news in _news(weighed, event.story.articles == 1, config):
-        update.news.append(lines.line_of(news, document, event.voice))
-        update.news[-1].marks = lines.marks(news.verdict, document.lang)
+        line = lines.line_of(news, document, event.voice)
+        if not is_stale(line, thread.summary):
+            line.marks = lines.marks(news.verdict, document.lang)
+            update.news.append(line)
 
     room = max(SUMMARY_CANDIDATES, config.summary_sentences - len(thread.summary))
     weighed.sort(key=lambda w: (not w.verdict.comparison.change, -w.quality))
@@ -32,9 +34,9 @@ def digest(
     whole = [w for w in weighed if w.stands_alone or w.verdict.comparison.change]
     chosen = whole[:room] if whole or thread.summary else weighed[:1]
     candidates = [lines.line_of(w, document, event.voice) for w in chosen]
-    revise(thread.summary, candidates, memory, config.summary_sentences, update)
     if event.edit:
-        _withdraw(event, thread, update)
+        _withdraw(event, verdicts, candidates, thread, update)
+    revise(thread.summary, candidates, memory, config.summary_sentences, update)
     return update
 
 
@@ -48,12 +50,21 @@ def _news(weighed: list[Weighed], opens_story: bool, config: NoveltyConfig) -> l
     return sorted(best, key=lambda w: w.verdict.index)
 
 
-def _withdraw(event: Filed, thread: Thread, update: Update) -> None:
-    """Drop the lines that an edit took out of their article."""
+def _withdraw(
+    event: Filed, verdicts: list[Verdict], candidates: list[Line], thread: Thread, update: Update
+) -> None:
+    """Drop the lines that an edit took out of their article. One whose terms stay takes the new wording."""
     document = event.document
     texts = {sentence.text for sentence in document.sentences}
+    reworded = {" ".join(v.claim.stems): v.claim for v in verdicts if v.comparison.repeat}
     for listed in (thread.summary, *(pace.held for pace in thread.paces.values())):
         for line in [line for line in listed if line.document == document.ref and line.text not in texts]:
-            listed.remove(line)
-            if listed is thread.summary:
+            if claim := reworded.get(line.stems):
+                line.text, line.figures, line.marks = claim.sentence.text, claim.shape.figures, []
+            elif listed is not thread.summary:
+                listed.remove(line)
+            elif not any(
+                superseded(line, candidate) for candidate in candidates
+            ):  # which gives a better reason
+                listed.remove(line)
                 update.removed.append(Moved(line.text, line.document, "edited out of its article"))

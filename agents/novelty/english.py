@@ -42,6 +42,7 @@ CLOCK = _words("a.m. p.m. am pm a.m p.m gmt utc est edt et o'clock")
 
 # Counts of people that grow as a story goes on. Each is the first word of its line in SYNONYMS.
 TOLLS = ("dead", "injured", "missing", "arrested", "evacuated")
+HARM = frozenset((*TOLLS, "destroy", "damag", "rescu", "fire", "explosion"))  # as stems
 PEOPLE = _words("people person other more life")
 
 # Words that reporters swap for one another. Each counts as the first of its line.

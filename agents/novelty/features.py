@@ -12,6 +12,7 @@ from agents.novelty.claims import Claim, amount_key
 from agents.novelty.memory import Memory, fullest, tally
 from agents.novelty.records import Figure
 
+_PASTED = ("...", "http", " - ")  # the signs of search results and link lists
 _FRAGMENT = 4  # stems
 
 
@@ -42,6 +43,10 @@ class NoveltyFeatures(NamedTuple):
     toll: float
     new_toll: float
     freshness: float  # how much the story's recent sentences have added
+    new_and_fresh: float
+    harm: float  # it tells of casualties or damage
+    length: float
+    furniture: float
     fragment: float
     statement: float
     quote: float
@@ -94,6 +99,7 @@ def compare(claim: Claim, memory: Memory, earlier: int) -> Comparison:
     figures = [figure for figure in shape.figures if not memory.knows(amount_key(figure))]
     change = change_in(claim, figures, memory, planes, earlier, nearest)
     said = " ".join(claim.keys)
+    freshness = log(memory.freshness + 0.01)
     features = NoveltyFeatures(
         (sum([not mask & earlier for mask in masks]) - faded) / size,
         log1p(sum([1 / (1 + mask.bit_count()) for mask in masks]) - faded / 2),
@@ -105,7 +111,11 @@ def compare(claim: Claim, memory: Memory, earlier: int) -> Comparison:
         log1p(len(figures)),
         _has_toll(shape.figures),
         _has_toll(figures),
-        log(memory.freshness + 0.01),
+        freshness,
+        freshness * len(new) / size,
+        not english.HARM.isdisjoint(stems),
+        log1p(size),
+        bool(shape.traits & is_.CAPTION) or any(map(claim.sentence.text.__contains__, _PASTED)),
         size < _FRAGMENT,
         _statement(claim),
         bool(shape.traits & is_.QUOTE),

@@ -57,5 +57,5 @@ def _prominence(verdict: Verdict, place: int, headline: frozenset[str], watched:
         value = position**0.6
     if watched:  # what bears on the query matters wherever it stands, and the rest matters less
         topic, context = verdict.situation.topic, verdict.situation.context
-        value = max(value * (0.5 + 0.5 * max(topic, context)), 0.85 * topic**2)
+        value = max(value * (0.4 + 0.6 * max(topic, context)), 0.85 * topic**2)
     return 0.5 + 0.5 * value if verdict.comparison.change else value

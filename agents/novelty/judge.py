@@ -67,10 +67,11 @@ def judge(
     earlier = (1 << len(memory.sentences)) - 1
     shaped = enumerate(zip(document.sentences, document.readings.novelty.shapes, strict=True))
     claims = {i: Claim.of(sentence, shape, document.lang) for i, (sentence, shape) in shaped if i not in skip}
-    named = about.stems.intersection(
-        chain(headline_of(document), *(claim.stems for claim in claims.values()))
+    in_headline = about.stems.intersection(headline_of(document))
+    in_text = about.stems.intersection(chain.from_iterable(claim.stems for claim in claims.values()))
+    document_topic, context = (
+        min(1.0, len(named) / about.needed) for named in (in_headline | in_text, in_headline)
     )
-    document_topic, context = min(1.0, len(named) / about.needed), 0.0
     verdicts: list[Verdict] = []
     for place, (index, claim) in enumerate(claims.items()):
         comparison = compare(claim, memory, earlier)

@@ -62,8 +62,8 @@ def _english_traits(body: Parsed, span: Span, text: str, lemmas: set[str]) -> in
 
 
 def _is_caption(body: Parsed, span: Span, text: str) -> bool:
-    """It points into a picture, or it has a full date at its end or with the present tense."""
-    if text.startswith(_CAPTION_OPENERS) or _CAPTION.search(text):
+    """It is cut short, points into a picture, or has a full date at its end or with the present tense."""
+    if text.startswith(_CAPTION_OPENERS) or text.endswith(("...", "…")) or _CAPTION.search(text):
         return True
     if not (date := _FULL_DATE.search(text)):
         return False

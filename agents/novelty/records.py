@@ -10,7 +10,7 @@ QUESTION = 32
 QUOTE = 64  # it starts or ends inside quotation marks
 ATTRIBUTED = 128
 BACKGROUND = 256  # it looks back a month or more
-CAPTION = 512  # it describes a photograph or the page
+CAPTION = 512  # it describes a photograph or the page, or is a teaser
 UNASSERTED = 1024  # something in it is negated, refused or only supposed
 
 

@@ -44,11 +44,13 @@ def _quoted(line: Line, figure: Figure) -> str:
     return line.text[figure.start : figure.end]
 
 
-def _stale(line: Line, summary: list[Line]) -> bool:
-    """It repeats a toll that a line of the summary has already superseded."""
-    if not any(figure.unit in english.TOLLS for figure in line.figures):
-        return False
-    return any(superseded(line, structs.replace(kept, time=line.time)) for kept in summary if kept.change)
+def is_stale(line: Line, summary: list[Line]) -> bool:
+    """It gives a figure that the summary has already moved on from, as a slow or late report does."""
+    return bool(line.figures) and any(
+        superseded(line, structs.replace(kept, time=line.time, change="figure"))
+        for kept in summary
+        if kept.figures and (kept.time > line.time or (kept.change == "figure" and not line.change))
+    )
 
 
 def revise(summary: list[Line], candidates: list[Line], memory: Memory, size: int, update: Update) -> None:
@@ -64,7 +66,7 @@ def revise(summary: list[Line], candidates: list[Line], memory: Memory, size: in
         if outdated := [(old, why) for old in summary if (why := superseded(old, line))]:
             _swap(summary, line, outdated[0][1], outdated, update)
             continue
-        if _stale(line, summary):
+        if is_stale(line, summary):
             continue
         stems = set(line.stems.split())
         twin = next((old for old in summary if _overlap(stems, old) >= REDUNDANT), None)
