@@ -16,6 +16,7 @@ class JsonFormatter(logging.Formatter):
         in_url = urlsplit(settings.redis).password or ""
         secret = ("password", "token", "secret")
         named = [str(getattr(settings, f.name)) for f in fields(settings) if f.name.endswith(secret)]
+        named += (secret for hook in settings.webhooks for secret in (hook.url, hook.secret))
         self._secrets = [secret for secret in (in_url, unquote(in_url), *named) if secret]
 
     def format(self, record: logging.LogRecord) -> str:

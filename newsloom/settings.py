@@ -17,6 +17,7 @@ from agents.config import Config
 from agents.setting import setting
 from newsloom.feeds.config import FeedsConfig
 from newsloom.web.config import WebConfig
+from newsloom.webhooks.config import WebhooksConfig
 from stream.errors import UserError
 
 PREFIX = "NEWSLOOM_"
@@ -25,7 +26,7 @@ _REDIS_URL = re.compile(r"rediss?://([^/]*@)?([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?(
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings(WebConfig, FeedsConfig, Config):
+class Settings(WebConfig, WebhooksConfig, FeedsConfig, Config):
     kafka: str = setting("127.0.0.1:9092", "Kafka's HOST:PORT; several are separated by commas")
     redis: str = setting("redis://127.0.0.1:6380/0", "Redis's URL; rediss:// for TLS")
     http: str = setting("127.0.0.1:8600", "The HOST:PORT of the API and dashboard")
@@ -118,6 +119,8 @@ def _checked(settings: Settings) -> Settings:
     host_and_port(settings.http, "NEWSLOOM_HTTP")
     if settings.worker_http:
         host_and_port(settings.worker_http, "NEWSLOOM_WORKER_HTTP")
+    if len({hook.name for hook in settings.webhooks}) < len(settings.webhooks):
+        raise UserError("Two webhooks have the same name. Give each its own.")
     if not _REDIS_URL.fullmatch(settings.redis):
         raise UserError("NEWSLOOM_REDIS must be a URL such as redis://127.0.0.1:6380/0.")
     if not re.fullmatch(r"[A-Za-z0-9][\w-]{0,99}", settings.prefix, re.ASCII):

@@ -90,17 +90,20 @@ class Task:
         try:
             changes = self._attempt(messages)
         except _Failure as failure:
-            self.forget()
-            if len(messages) > 1:
-                at = len(messages) // 2 if failure.index is None else failure.index
-                for part in (messages[:at], messages[at : at + 1], messages[at + 1 :]):
-                    yield from self.run(part)
-                return
-            log.error("%s raised on %s", self._stage.name, _place(messages[0]), exc_info=failure.cause)
-            changes = {}
-            if self._advance(messages[0]):
-                self._reject(f"{type(failure.cause).__name__}: {failure.cause}")
-        yield self._commit(changes, time.thread_time() - started)
+            at, cause = failure.index, failure.cause
+        else:
+            yield self._commit(changes, time.thread_time() - started)
+            return
+        self.forget()
+        if len(messages) > 1:
+            at = len(messages) // 2 if at is None else at
+            for part in (messages[:at], messages[at : at + 1], messages[at + 1 :]):
+                yield from self.run(part)
+            return
+        log.error("%s raised on %s", self._stage.name, _place(messages[0]), exc_info=cause)
+        if self._advance(messages[0]):
+            self._reject(f"{type(cause).__name__}: {cause}")
+        yield self._commit({}, time.thread_time() - started)
 
     def skip_to(self, offset: int) -> Commit:
         """Step over offsets that hold no record."""

@@ -2,8 +2,11 @@
 
 import json
 import os
+import time
+from unittest.mock import patch
 
 from agents.alerts.tables import ALERTS, REJECTED
+from agents.intake.fields import TOPICS
 from agents.records.identity import iso_time
 from newsloom.sample import SAMPLE
 from newsloom.settings import Settings
@@ -13,14 +16,6 @@ from stream.codec import encode
 from stream.embedded import EmbeddedEngine
 from stream.topics import Input
 
-TOPICS = {
-    "article": "articles",
-    "tweet": "tweets",
-    "reference": "references",
-    "watch": "watches",
-    "feedback": "feedback",
-    "correction": "corrections",
-}
 START = 1_714_550_400  # 2024-05-01T08:00:00Z
 
 
@@ -105,9 +100,14 @@ class Desk(Results):
 
 def check_restarts_and_batches_change_nothing(records, **settings):
     """The check that every agent must pass: one batch, or a crash after every record, gives one result."""
-    whole, crashing = Desk(*records, **settings), Desk(**settings)
-    for record in records:
-        crashing.send(record).engine.restart()
+    with patch("time.time", return_value=time.time()):
+        whole, crashing = Desk(*records, **settings), Desk(**settings)
+        for record in records:
+            crashing.send(record).engine.restart()
+    stored, expected = crashing.engine.store.dump(), whole.engine.store.dump()
+    ordered_by_race = ("alerts.", "rejections.")
+    tables = [place for place in stored | expected if not place[0].startswith(ordered_by_race)]
+    assert [place for place in tables if stored.get(place) != expected.get(place)] == []
     assert crashing.documents == whole.documents
     assert crashing.stories == whole.stories
     assert sorted(crashing.alerts(), key=lambda a: a["id"]) == sorted(whole.alerts(), key=lambda a: a["id"])

@@ -62,13 +62,16 @@ def status(
     from msgspec.structs import asdict
 
     from newsloom.connection import connect
+    from newsloom.settings import load_settings
     from newsloom.views.feeds import feeds
+    from newsloom.webhooks.delivery import endpoints
 
-    with connect() as engine:
+    settings = load_settings()
+    with connect(settings) as engine:
         found = engine.status() if wait is None else _caught_up(engine, wait)
-        followed = feeds(engine)
+        followed, hooks = feeds(engine), endpoints(engine, settings)
     if as_json:
-        print_json([{**asdict(found), "feeds": followed}])
+        print_json([{**asdict(found), "feeds": followed, "webhooks": hooks}])
     else:
         _show_status(found)
         if ailing := [f for f in followed if f["state"] not in ("ok", "waiting")]:
@@ -80,6 +83,9 @@ def status(
                     f"{len(ailing)} of {len(followed)} feeds need a look",
                 )
             )
+        if hooks:
+            columns = ["Webhook", "Delivered", "Refused", "Failures in a row", "Last error"]
+            show(table(columns, [list(hook.values()) for hook in hooks]))
     if found.problems or (wait is not None and found.lag):
         say(found.problems[0] if found.problems else f"{found.lag:,} records are still waiting.")
         raise typer.Exit(1)
@@ -121,8 +127,8 @@ def restore(file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)]) 
     say("Restored. Start `newsloom up`." + (f" The old state is in {replaced}." if replaced else ""))
 
 
-@commands.command()
-def settings(as_json: JsonOption = False) -> None:
+@commands.command("settings")
+def list_settings(as_json: JsonOption = False) -> None:
     """List every setting, with its default."""
     from dataclasses import fields
 

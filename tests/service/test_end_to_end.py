@@ -5,9 +5,10 @@ from itertools import groupby
 import pytest
 from aiokafka import AIOKafkaProducer
 
+from agents.intake.fields import TOPICS
 from newsloom.export import export
 from tests.live import Service
-from tests.support import TOPICS, Desk, article, sample
+from tests.support import Desk, article, sample
 
 
 def produce(service, topic, values, **options):

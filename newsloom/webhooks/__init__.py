@@ -1,0 +1,1 @@
+"""Delivers alerts to the endpoints that the operator has set."""

@@ -1,0 +1,121 @@
+import json
+import time
+
+import pytest
+
+from agents.records.alerts import Alert, Evidence
+from agents.records.identity import DocRef
+from newsloom.settings import load_settings
+from newsloom.webhooks.config import Webhook, WebhooksConfig
+from newsloom.webhooks.delivery import LONGEST_PAUSE_SECONDS, Courier, endpoints
+from newsloom.webhooks.messages import request
+from stream.errors import UserError
+from tests.receiver import SECRET, Receiver
+from tests.support import Desk, sample
+
+
+@pytest.fixture(scope="module")
+def played():
+    return Desk(*sample())
+
+
+@pytest.fixture
+def desk(played):
+    played.engine.notes("webhooks").clear()
+    return played
+
+
+@pytest.fixture
+def receiver():
+    with Receiver() as receiver:
+        yield receiver
+
+
+def run_until_idle(courier, now=None):
+    while not (pause := courier.step(now or time.time())):
+        pass
+    return pause
+
+
+def test_filtered_alerts_arrive_signed_and_in_order(desk, receiver):
+    hook = Webhook(name="a", url=receiver.url, secret=SECRET, kinds=("novelty",), min_score=0.5)
+    run_until_idle(Courier(desk.engine, hook))
+    wanted = [alert for alert in desk.alerts("novelty") if alert["score"] >= 0.5]
+    assert wanted
+    assert receiver.received == [
+        (alert["id"], {"type": "alert.novelty", "timestamp": alert["at"], "data": alert}) for alert in wanted
+    ]
+
+
+def test_a_failing_endpoint_is_tried_ever_more_rarely_and_misses_nothing(desk, receiver):
+    hook = Webhook(name="a", url=receiver.url, secret=SECRET)
+    courier, receiver.status = Courier(desk.engine, hook), 503
+    pauses = [courier.step(time.time()) for _ in range(12)]
+    assert pauses == sorted(pauses)
+    assert (pauses[0] < 2, pauses[-1]) == (True, LONGEST_PAUSE_SECONDS)
+    [health] = endpoints(desk.engine, WebhooksConfig(webhooks=(hook,)))
+    assert (health["failures"], health["last_error"]) == (12, "answered 503")
+    receiver.status = 200
+    run_until_idle(Courier(desk.engine, hook))
+    assert receiver.ids == [alert["id"] for alert in desk.alerts()]
+
+
+def test_an_endpoint_may_ask_for_a_pause_or_refuse_one_message(desk, receiver):
+    courier = Courier(desk.engine, Webhook(name="a", url=receiver.url, secret=SECRET))
+    receiver.status, receiver.headers = 429, {"Retry-After": "90"}
+    assert courier.step(time.time()) == 90
+    receiver.status, receiver.headers = 413, {}
+    assert [courier.step(time.time()) > 0 for _ in range(2)] == [True, False]
+    receiver.status = 200
+    run_until_idle(courier)
+    assert receiver.ids == [alert["id"] for alert in desk.alerts()[1:]]
+
+
+def test_a_new_endpoint_is_not_sent_the_history(desk, receiver):
+    run_until_idle(
+        Courier(desk.engine, Webhook(name="a", url=receiver.url, format="slack")), time.time() + 3600
+    )
+    assert receiver.attempts == 0
+
+
+@pytest.mark.parametrize(("digest", "seconds"), [("hourly", 3600), ("daily", 86_400)])
+def test_a_digest_goes_once_when_its_period_is_over(receiver, monkeypatch, digest, seconds):
+    start = 20_000 * 86_400
+    monkeypatch.setattr(time, "time", lambda: start + 10)
+    desk = Desk(*sample()[:20])
+    courier = Courier(desk.engine, Webhook(name="a", url=receiver.url, secret=SECRET, digest=digest))
+    monkeypatch.setattr("tests.receiver.Webhook.verify", lambda *_: None)  # it would refuse the old date
+    run_until_idle(courier, start + 20)
+    run_until_idle(courier, start + seconds - 1)
+    assert receiver.attempts == 0
+    run_until_idle(courier, start + seconds)
+    run_until_idle(courier, start + 2 * seconds)
+    [(_, message)] = receiver.received
+    assert message["data"]["alerts"] == desk.alerts() != []
+
+
+def test_news_in_a_slack_message_stays_text():
+    hostile = "<!channel> *bold* <https://a.example|click>"
+    evidence = [Evidence(text=hostile, document=DocRef(hostile, "1"), url="javascript:alert(1)")]
+    alert = Alert(id="1", kind="story", at="2024-05-01T00:00:00Z", score=1, title=hostile, evidence=evidence)
+    body, headers = request(Webhook(name="a", url="https://a.example", format="slack"), [alert], 0)
+    message = json.loads(body)
+    assert "<" not in message["text"]
+    [block] = message["blocks"]
+    assert {leaf["type"] for part in block["elements"] for leaf in part["elements"]} == {"text"}
+    assert "webhook-signature" not in headers
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        ('url = "ftp://a.example"\nformat = "slack"', "must start with http"),
+        ('url = "https://a.example/hunter2"\nsecret = "hunter2"', "openssl rand"),
+        ('url = "https://a.example"\nformat = "slack"\nkind = "story"', "unknown field `kind`"),
+    ],
+)
+def test_a_wrong_webhook_is_explained_without_its_secret(tmp_path, table, message):
+    (tmp_path / "settings.toml").write_text(f'[[webhooks]]\nname = "a"\n{table}')
+    with pytest.raises(UserError, match=message) as raised:
+        load_settings({"NEWSLOOM_SETTINGS": str(tmp_path / "settings.toml")})
+    assert "hunter2" not in str(raised.value)
