@@ -42,7 +42,7 @@ class Clusters:
         if not found:
             return []
         odds = scores(
-            self.model, query, [index.profiles[story] for story in found], frequencies, bool(besides)
+            self.model, query, [index.profiles[story] for story in found], frequencies, merging=bool(besides)
         )
         return sorted(zip(odds, found, strict=True), reverse=True)
 

@@ -142,7 +142,7 @@ def _leading_marks(document: Document) -> list[int]:
     reading, scope = reading_of(document), _scope(document)
     if document.kind == "tweet":
         return [reading.opening ^ scope] if text_marks(document) else []
-    return [reading.opening ^ scope, *([reading.wording ^ scope] if reading.headline else [])]
+    return [reading.opening ^ scope, *([reading.wording ^ scope] if document.title else [])]
 
 
 def _scope(document: Document) -> int:

@@ -56,7 +56,7 @@ class Corpus:
 
     def add(self, key: str, kind: Kind, lang: str, ids: Ids, sentences: list[int], backfill: bool) -> None:
         self.remove(key)
-        slots, distinct = (ids & (SLOTS - 1)).astype(np.int32), list(dict.fromkeys(sentences))
+        slots, distinct = slots_of(ids), list(dict.fromkeys(sentences))
         sample = Sample(kind=kind, lang=lang, terms=slots.tolist(), sentences=distinct, backfill=backfill)
         self._rows[key] = sample
         self._count(key, sample, slots)
@@ -86,11 +86,15 @@ class Corpus:
         self._sentences.update(sample.sentences)
 
 
+def slots_of(ids: Ids) -> NDArray[np.int32]:
+    return (ids & (SLOTS - 1)).astype(np.int32)
+
+
 @cache
 def _prior() -> NDArray[np.float32]:
     """In sixteenths, which a float holds exactly: the counts are then the same after a restart."""
     counts = np.zeros(SLOTS, np.float32)
     for lang, per_mille in json.loads(COMMON_WORDS.read_bytes()).items():
         expected = np.array(list(per_mille.values())) / 1000 * PRIOR_DOCUMENTS
-        counts[term_ids(per_mille, lang) & (SLOTS - 1)] = np.round(expected * 16) / 16
+        counts[slots_of(term_ids(per_mille, lang))] = np.round(expected * 16) / 16
     return counts

@@ -12,13 +12,11 @@ from agents.stories.copies import original_of, page_marks
 from agents.stories.headlines import headline_of
 from agents.stories.newsroom import Newsroom
 from agents.stories.profile import Profile, profile_of, reading_of
-from agents.stories.matching import scores
-from agents.stories.splitting import MIN_PART, parts_of
+from agents.stories.splitting import MIN_PART, events_in, may_hold_two
 from agents.stories.tables import Kind, Retained, Story
 
 LINKING_TWEETS = 20  # that a new article looks at
-REVIEW_GROWTH, REVIEWED, COMPARED = 1.3, 60, 10
-SPLIT_ODDS = -2.5
+REVIEW_GROWTH, REVIEWED = 1.3, 40
 RIVAL_ODDS = -2.0  # a second story that fits a document this well may be the same story as the first
 
 
@@ -146,17 +144,19 @@ class Filing:
         keys = list(islice((key for key in members if cards[key].keys and not cards[key].copy), REVIEWED))[
             ::-1
         ]
-        parts = parts_of([cards[key] for key in keys])
-        if parts is None:
+        reviewed = [cards[key] for key in keys]
+        if not may_hold_two(reviewed):
             return
-        staying, leaving = ([keys[i] for i in part] for part in parts)
-        a, b = (room.profile_of(part[:: len(part) // COMPARED + 1]) for part in (staying, leaving))
-        if scores(room.clusters.model, b, [a], room.corpus.frequencies["article"], True)[0] < SPLIT_ODDS:
+        profiles = [room.profile(room.archive[key]) for key in keys]
+        if parts := events_in(profiles, reviewed, room.corpus.frequencies["article"]):
+            leaving = [keys[i] for i in parts[1]]
             name = stable_id("split", story.id, leaving[0])
             links = page_marks([room.archive[key].document.url for key in leaving], "link")
             tweets = [key for link in links for key in room.archive.marked(link)]
             leaving += [key for key in tweets if cards[key].story == story.id and not cards[key].copy]
-            room.move(leaving, room.story_for(name, room.archive[leaving[0]].document))
+            offshoot = room.story_for(name, room.archive[leaving[0]].document)
+            offshoot.split_from, offshoot.reviewed = story.id, len(parts[1])
+            room.move(leaving, offshoot)
             story.reviewed = story.articles
             room.catalog.save(story)
 
@@ -183,4 +183,8 @@ class Filing:
         profile = room.clusters.profile(story)
         ranked = room.clusters.ranked(profile, among, besides=story.id) if profile else []
         found = (room.catalog.get(name) for odds, name in ranked if odds > 0)
-        return [twin for twin in found if twin and not twin.pinned]
+        return [
+            twin
+            for twin in found
+            if twin and not twin.pinned and story.id != twin.split_from and twin.id != story.split_from
+        ]

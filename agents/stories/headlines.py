@@ -19,7 +19,7 @@ UNTITLED = 0.5
 
 def headline_of(row: Retained) -> Headline:
     document, reading = row.document, reading_of(row.document)
-    text, terms = reading.headline, headline_terms(document)
+    text, terms = document.title.text if document.title else "", headline_terms(document)
     if not text:
         content = content_of(document, row.boilerplate)
         opening = (
@@ -32,7 +32,7 @@ def headline_of(row: Retained) -> Headline:
     return Headline(
         document=document.ref,
         text=text if len(text) <= MAX_CHARACTERS else text[: MAX_CHARACTERS - 1].rsplit(" ", 1)[0] + "…",
-        titled=bool(reading.headline),
+        titled=document.title is not None,
         terms=term_ids(dict.fromkeys(terms[:MAX_TERMS]), document.lang).tolist(),
         names=reading.names,
         subject=document.subject or reading.subject,
@@ -61,7 +61,7 @@ def _centrality(headlines: Sequence[Headline], profile: Profile, frequencies: Fr
     """Each headline's cosine with the story, up to a common factor."""
     terms = np.fromiter(chain.from_iterable(headline.terms for headline in headlines), np.int64)
     owner = np.repeat(np.arange(len(headlines)), [len(headline.terms) for headline in headlines])
-    places = np.minimum(np.searchsorted(profile.terms, terms), len(profile.terms) - 1)
+    places = profile.places(terms)
     weights = (profile.weights[BODY] + profile.weights[LEAD])[places] * (profile.terms[places] == terms)
     idf = frequencies.idf(terms, profile.lang)
     products = np.bincount(owner, weights * idf, len(headlines))

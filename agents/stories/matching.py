@@ -4,6 +4,7 @@ After Miranda et al. (2018) and Saravanakumar et al. (2021): similarities in sev
 in time, weighed by a small learned model.
 """
 
+import math
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -18,31 +19,27 @@ from agents.stories.profile import BODY, HOLDERS, LEAD, NAMES, Profile
 
 MODEL = Path(__file__).with_name("model.json")
 BRIEF_TERMS = 25  # a text with fewer is a headline or a tweet, whose similarities run on another scale
+NEAR_DAYS = 3
+SMALL, LARGE = 3, 8  # articles. Past the second, being large draws no more to a story
 UNDATED_GAP_DAYS = 2.0
+TIGHT = 0.67  # the share of an event's documents that hold a term of its centre, by the terms' weights
 FEATURES = (
-    "body",
-    "lead",
-    "names",
-    "lead_in_body",
-    "rare",
-    "own_terms",
-    "own_names",
-    "names_found",
-    "names_recalled",
-    "shared",
-    "core_missed",
-    "core_added",
-    "lead_found",
-    "lead_recalled",
-    "top_missed",
-    "top_added",
-    "near",
-    "gap",
-    "age",
+    "body",  # the cosine of the whole texts
+    "lead",  # of each one's title and lead with the other's whole text
+    "names_found",  # the share of the query's names that the story has
+    "names_recalled",  # and the reverse
+    "own_names",  # shared names that little else in the corpus has
+    "core_missed",  # what the story's documents agree on, and the query lacks
+    "core_added",  # and the reverse
+    "shared",  # terms
+    "near",  # to the story's span of time
+    "age",  # from the story's mean time
     "size",
     "query_size",
-    "rival",
-    "crowd",
+    "crowd",  # the cosine with the other candidates
+    "late_size",  # a big story that runs on past its days is a topic
+    "late_crowd",  # as is one among many like it
+    "sprawl",  # and a big one whose documents have little in common
 )
 
 
@@ -65,95 +62,83 @@ def shipped_model() -> Model:
 
 
 def is_brief(query: Profile, story: Profile) -> bool:
-    return min(_length(query), _length(story)) < BRIEF_TERMS
+    return min(query.length, story.length) < BRIEF_TERMS
 
 
 def scores(
-    model: Model, query: Profile, stories: Sequence[Profile], frequencies: Frequencies, merging: bool
+    model: Model,
+    query: Profile,
+    stories: Sequence[Profile],
+    frequencies: Frequencies,
+    *,
+    merging: bool = False,
 ) -> list[float]:
     """The log odds for each story."""
     results = []
-    for story, row in zip(stories, features(query, stories, frequencies).tolist(), strict=True):
+    for story, row in zip(stories, features(query, stories, frequencies), strict=True):
         weights = model.brief if is_brief(query, story) else model.merge if merging else model.full
-        results.append(
-            weights.bias + sum(weights.features.get(n, 0) * v for n, v in zip(FEATURES, row, strict=True))
-        )
+        results.append(weights.bias + sum(weight * row[name] for name, weight in weights.features.items()))
     return results
 
 
-def features(query: Profile, stories: Sequence[Profile], frequencies: Frequencies) -> Floats:
-    """A row for each story, a column for each of `FEATURES`. No profile is empty."""
+def features(query: Profile, stories: Sequence[Profile], frequencies: Frequencies) -> list[dict[str, float]]:
+    """Each of `FEATURES`, for each story."""
+    overlaps = _overlaps(query, stories, frequencies).tolist()
+    runners_up = sorted((overlap[0] for overlap in overlaps), reverse=True)[2:5]
+    crowd = math.sqrt(sum(runners_up) / 3)
+    rows = []
+    for story, (body, lead, found, recalled, own, missed, added, shared, tight) in zip(
+        stories, overlaps, strict=True
+    ):
+        gap, age = days_apart(query, story)
+        near, size = math.exp(-((gap / NEAR_DAYS) ** 2) / 2), math.log(max(story.size / SMALL, 1))
+        late = math.log(max(age / NEAR_DAYS, 1))
+        values = (
+            *(math.sqrt(body), math.sqrt(lead), found, recalled, math.log1p(own), missed, added),
+            *(math.log1p(shared), near, math.log1p(age)),
+            *(math.log(min(story.size, LARGE)), math.log(query.size), crowd),
+            *(late * size, late * crowd, size * max(TIGHT - tight, 0)),
+        )
+        rows.append(dict(zip(FEATURES, values, strict=True)))
+    return rows
+
+
+def _overlaps(query: Profile, stories: Sequence[Profile], frequencies: Frequencies) -> Floats:
+    """A row of sums over terms for each story. All are worked out at once, since NumPy's calls are dear."""
+    lengths = [len(story.terms) for story in stories]
+    starts, owner = np.cumsum([0, *lengths[:-1]]), np.repeat(np.arange(len(stories)), lengths)
     terms = np.concatenate([story.terms for story in stories])
     weights = np.concatenate([story.weights for story in stories], axis=1)
-    starts = np.cumsum([0] + [len(story.terms) for story in stories[:-1]])
-    idf = frequencies.idf(terms, query.lang)
-    theirs = weights[:HOLDERS] * idf
-    theirs_norm = np.sqrt(np.add.reduceat(theirs * theirs, starts, axis=1)) + 1e-9
-    query_idf = frequencies.idf(query.terms, query.lang)
-    ours = query.weights[:HOLDERS] * query_idf
-    ours /= np.sqrt((ours * ours).sum(axis=1, keepdims=True)) + 1e-9
-
-    places = np.minimum(np.searchsorted(query.terms, terms), len(query.terms) - 1)
-    shared = np.flatnonzero(query.terms[places] == terms)
-    owner = np.searchsorted(starts, shared, side="right") - 1
-    a, b = ours[:, places[shared]], theirs[:, shared] / theirs_norm[:, owner]
-    holders = weights[HOLDERS, shared]
     sizes = np.array([story.size for story in stories], np.float64)
-    # How much of a term's use in the whole corpus is in these two: all, for the name of a victim.
-    own = np.minimum(
-        (holders + query.weights[HOLDERS, places[shared]]) / (frequencies.of(terms[shared]) + 1), 1
+    theirs = weights[:HOLDERS] * frequencies.idf(terms, query.lang)
+    squares = theirs * theirs
+    norms = np.add.reduceat(squares, starts, axis=1) + 1e-9
+    their_core = np.add.reduceat(squares[BODY] * (weights[HOLDERS] - 1), starts) / norms[BODY] / sizes
+    ours = query.weights[:HOLDERS] * frequencies.idf(query.terms, query.lang)
+    ours /= np.sqrt((ours * ours).sum(axis=1, keepdims=True) + 1e-9)
+    our_core = (ours[BODY] ** 2 * (query.weights[HOLDERS] - 1)).sum() / query.size
+
+    places = query.places(terms)
+    shared = np.flatnonzero(query.terms[places] == terms)
+    owner, places = owner[shared], places[shared]
+    a, b = ours[:, places], theirs[:, shared] / np.sqrt(norms)[:, owner]
+    in_query, in_story, size = query.weights[HOLDERS, places], weights[HOLDERS, shared], sizes[owner]
+    # How much of a term's use in the whole corpus is in these two: all of it, for the name of a victim.
+    own = np.minimum((in_query + in_story) / (frequencies.of(terms[shared]) + 1), 1) * in_story / size
+    products = (
+        a[BODY] * b[BODY],
+        (a[LEAD] * b[BODY] + a[BODY] * b[LEAD]) / 2,
+        a[NAMES] ** 2,
+        b[NAMES] ** 2,
+        own * (a[NAMES] * b[NAMES] > 0),
+        -(b[BODY] ** 2) * (in_story - 1) * in_query / (size * query.size),
+        -(a[BODY] ** 2) * (in_query - 1) * in_story / (size * query.size),
+        np.ones(len(shared)),
     )
-    own *= holders / sizes[owner]
-    everyone = np.repeat(np.arange(len(stories)), [len(story.terms) for story in stories])
-    core = (theirs[BODY] / theirs_norm[BODY, everyone]) ** 2 * (weights[HOLDERS] - 1) / sizes[everyone]
-    query_core = ours[BODY] ** 2 * (query.weights[HOLDERS] - 1) / query.size
-    tm = theirs[NAMES] / theirs_norm[NAMES, everyone]
-    tm[shared] *= 1 - query.weights[HOLDERS, places[shared]] / query.size
-    qm = np.tile(ours[NAMES], (len(stories), 1))
-    qm[owner, places[shared]] *= 1 - holders / sizes[owner]
-    products = np.array(
-        (
-            a[BODY] * b[BODY],
-            a[LEAD] * b[LEAD],
-            a[NAMES] * b[NAMES],
-            (a[LEAD] * b[BODY] + a[BODY] * b[LEAD]) / 2,
-            a[BODY] * b[BODY] * own,
-            own,
-            own * (a[NAMES] > 0) * (b[NAMES] > 0),
-            a[NAMES] * a[NAMES],
-            b[NAMES] * b[NAMES],
-            np.ones(len(shared)),
-            core[shared] * query.weights[HOLDERS, places[shared]] / query.size,
-            query_core[places[shared]] * holders / sizes[owner],
-            a[LEAD] * a[LEAD],
-            b[LEAD] * b[LEAD],
-        )
-    )
-    sums = products @ (owner[:, None] == np.arange(len(stories)))
-    body = sums[0]
-    ranked = np.sort(np.append(body, (0.0, 0.0, 0.0, 0.0)))[::-1]
-    gap, age = np.array([days_apart(query, story) for story in stories]).T
-    return np.array(
-        (
-            *np.sqrt(sums[:5]),
-            *np.log1p(sums[5:7]),
-            *sums[7:9],
-            np.log1p(sums[9]),
-            np.add.reduceat(core, starts) - sums[10],
-            query_core.sum() - sums[11],
-            sums[12],
-            sums[13],
-            np.maximum.reduceat(tm, starts),
-            qm.max(axis=1),
-            np.exp(-gap * gap / 18),  # a Gaussian with a deviation of three days
-            np.log1p(gap),
-            np.log1p(age),
-            np.log(sizes),
-            np.full(len(stories), np.log(query.size)),
-            np.sqrt(np.where(body == ranked[0], ranked[1], ranked[0])),
-            np.full(len(stories), np.sqrt(ranked[2:5].mean())),
-        )
-    ).T
+    sums = np.array([np.bincount(owner, product, len(stories)) for product in products], np.float64)
+    sums[5] += their_core
+    sums[6] += our_core
+    return np.vstack((sums, their_core + 1 / sizes)).T
 
 
 def days_apart(a: Profile, b: Profile) -> tuple[float, float]:
@@ -162,8 +147,3 @@ def days_apart(a: Profile, b: Profile) -> tuple[float, float]:
     if a.dated != b.dated:
         return min(gap, UNDATED_GAP_DAYS), min(age, UNDATED_GAP_DAYS)
     return gap, age
-
-
-def _length(profile: Profile) -> float:
-    """The terms in one of its documents."""
-    return float(profile.weights[HOLDERS].sum()) / profile.size

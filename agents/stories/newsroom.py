@@ -1,6 +1,5 @@
 """Puts documents into stories, takes them out and merges stories, and tells the analyses of each change."""
 
-from functools import reduce
 from itertools import islice
 
 import numpy as np
@@ -68,7 +67,7 @@ class Newsroom:
         if story.backfill or not document.backfill:
             cover(story, document.time, document.time, document.dated)
         if self.shapes(row, story):
-            self.clusters.grow(story, profile or self._profile(row))
+            self.clusters.grow(story, profile or self.profile(row))
             self.retitle(story, [headline_of(row)])
         elif not story.headlines:
             self.retitle(story, [headline_of(row)])
@@ -125,6 +124,7 @@ class Newsroom:
         self.catalog.add_up(survivor, ended)
         cover(survivor, ended.first, ended.last, ended.dated)
         survivor.name = survivor.name or ended.name
+        survivor.split_from = survivor.split_from or ended.split_from
         survivor.pinned |= ended.pinned
         survivor.backfill &= ended.backfill
         if kinds == ("article", "tweet"):
@@ -159,11 +159,6 @@ class Newsroom:
         if story:
             self.mend(story, rows)
 
-    def profile_of(self, keys: list[str]) -> Profile:
-        """Of these retained articles together."""
-        profiles = (self._profile(self.archive[key]) for key in keys)
-        return reduce(lambda a, b: a.plus(b, self.corpus.frequencies["article"]), profiles)
-
     def copies_of(self, original: DocRef) -> list[str]:
         return list(self.archive.marked(copy_mark(original)))[::-1]
 
@@ -193,14 +188,14 @@ class Newsroom:
         rows = [self.archive[key] for key in list(islice(shaping, REBUILT_FROM))[::-1] or keys[:1]]
         self.clusters.remove(story.id)
         for row in rows:
-            self.clusters.grow(story, self._profile(row))
+            self.clusters.grow(story, self.profile(row))
         self.retitle(story, [headline_of(row) for row in rows])
         if len(keys) == story.articles + story.reprints + story.tweets:
             times = [cards[key].time for key in keys if cards[key].dated]
             story.dated, times = bool(times), times or [cards[key].time for key in keys]
             story.first, story.last = min(times), max(times)
 
-    def _profile(self, row: Retained) -> Profile:
+    def profile(self, row: Retained) -> Profile:
         return profile_of(row.document, row.boilerplate).trimmed(self.corpus.frequencies[row.document.kind])
 
     def _idf(self, document: Document) -> dict[str, float]:

@@ -31,6 +31,15 @@ class Profile:
     centre: int  # their mean time
     dated: bool
 
+    @property
+    def length(self) -> float:
+        """The terms in one of its documents."""
+        return float(self.weights[HOLDERS].sum()) / self.size
+
+    def places(self, terms: Ids) -> Ids:
+        """The index of each of these terms; of some other term, for one that it lacks."""
+        return np.minimum(np.searchsorted(self.terms, terms), len(self.terms) - 1)
+
     def plus(self, other: "Profile", frequencies: Frequencies) -> "Profile":
         terms, places = np.unique(np.concatenate((self.terms, other.terms)), return_inverse=True)
         weights = np.zeros((len(self.weights), len(terms)))
@@ -76,14 +85,7 @@ def content_of(document: Document, boilerplate: Sequence[int]) -> list[Sentence]
 
 
 def headline_terms(document: Document) -> list[str]:
-    """The title's terms, less those of the publisher's name after it."""
-    if document.title is None:
-        return []
-    suffix = document.title.text[len(reading_of(document).headline) :].casefold()
-    terms = list(document.title.terms)
-    while terms and terms[-1] in suffix:
-        terms.pop()
-    return terms
+    return document.title.terms if document.title else []
 
 
 def profile_of(document: Document, boilerplate: Sequence[int]) -> Profile:

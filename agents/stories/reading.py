@@ -18,7 +18,6 @@ MIN_PROSE_TOKENS = 6
 
 _TIMES = frozenset(("DATE", "TIME"))
 _NOT_NAMES = _TIMES | {"CARDINAL", "MONEY", "ORDINAL", "PERCENT", "QUANTITY"}
-_TITLE_SUFFIX = re.compile(r"\s[-–—|»]\s(?P<suffix>[^-–—|»]{2,40})$")
 _RETWEET = re.compile(r"(RT @\w+:?\s*)+")
 _HANDLES_AND_LINKS = re.compile(r"@\w+|https?:\S*")
 _NAME_EDGES = re.compile(r"^(the|The|#)\s*|\s*['’]s?$")
@@ -30,7 +29,6 @@ _NOT_FINITE = frozenset(("VB", "VBG", "VBN"))
 def read(parsed: ParsedPost, config: StoriesConfig) -> StoriesReading:
     body, title = parsed.body, parsed.title
     reading = StoriesReading(
-        headline=_headline(parsed),
         subject=subject_of(title, body),
         names=_main_names(body),
         name_terms=_name_terms(body),
@@ -43,29 +41,12 @@ def read(parsed: ParsedPost, config: StoriesConfig) -> StoriesReading:
         reading.retweet = bool(_RETWEET.match(body.text))
         return reading
     texts = [body.quote(span) for span in body.sentences]
-    reading.wording = wording(reading.headline)
+    reading.wording = wording(title.text if title else "")
     reading.opening = wording(texts[0][-OPENING_LETTERS:] if texts else "")
     reading.sentences = [wording(text) for text in texts]
     reading.fragments = [i for i, span in enumerate(body.sentences) if not _is_prose(body, span)]
     reading.figures = _figures(body) + (_figures(title) if title else [])
     return reading
-
-
-def _headline(parsed: ParsedPost) -> str:
-    """The title less a suffix such as " - Harbour Post": one after a bar, or one that names the source."""
-    post = parsed.post
-    title, origin = (
-        post.title.strip(),
-        "".join(WORD.findall(f"{post.ref.source} {post.url or ''}".casefold()[:80])),
-    )
-    while match := _TITLE_SUFFIX.search(title):
-        name = "".join(
-            word for word in WORD.findall(match["suffix"].casefold()) if word not in ("the", "news")
-        )
-        if len(title) < 2 * len(match[0]) or not ("|" in match[0] or name in origin):
-            break
-        title = title[: match.start()].rstrip()
-    return title
 
 
 def _main_names(body: Parsed) -> list[str]:

@@ -2,7 +2,6 @@ from msgspec import Struct, field
 
 
 class StoriesReading(Struct, kw_only=True, omit_defaults=True):
-    headline: str  # the title less the publisher's name; "" if there is none
     subject: str | None
     names: list[str]  # the main ones, in full and as written, the most prominent first
     name_terms: list[str]  # the terms that are part of a name

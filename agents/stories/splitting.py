@@ -9,26 +9,69 @@ from collections.abc import Sequence
 import numpy as np
 
 from agents.records.identity import DAY
+from agents.stories.corpus import Frequencies
+from agents.stories.fingerprints import Floats, Ids
+from agents.stories.profile import BODY, NAMES, Profile
 from agents.stories.tables import Card
 
 MIN_PART = 3  # articles
-MAX_TIES = 0.7  # the likeness between the parts, over that within them
+MAX_TIES = 0.8  # the likeness between the parts, over that within them
 FADING_DAYS = 10
+ABSENT = 0.13  # the share of a part's articles that may mention the other's name in passing
+# The share of their names that two parts of one article each would need to have to themselves, and
+# how much less will do as the smaller part grows.
+OWN_NAMES, EVIDENCE = 0.63, 0.11
+
+Parts = tuple[list[int], list[int]]  # of ascending indexes; the first holds the first article
 
 
-def parts_of(cards: Sequence[Card]) -> tuple[list[int], list[int]] | None:
-    """The best spectral cut of the articles by their key terms and times, if it is a clear one.
+def may_hold_two(cards: Sequence[Card]) -> bool:
+    """A first look, by the key terms that are in memory, which spares reading most stories' articles."""
+    if len(cards) < 2 * MIN_PART:
+        return False
+    _, vectors = _matrix([np.array(card.keys) for card in cards], [np.ones(len(card.keys)) for card in cards])
+    return _cut(_likeness(vectors, cards)) is not None
 
-    Each part is of ascending indexes, and the first holds the first article.
-    """
-    count = len(cards)
-    if count < 2 * MIN_PART:
+
+def events_in(profiles: Sequence[Profile], cards: Sequence[Card], frequencies: Frequencies) -> Parts | None:
+    """Two groups of the articles, if each has names of its own: a later turn of one event keeps the old."""
+    rows = [profile.terms for profile in profiles]
+    terms, body = _matrix(rows, [profile.weights[BODY] for profile in profiles])
+    _, names = _matrix(rows, [profile.weights[NAMES] for profile in profiles])
+    idf = frequencies.idf(terms, profiles[0].lang)
+    parts = _cut(_likeness((body + names) * idf, cards))
+    if parts is None:
         return None
-    terms, columns = np.unique([key for card in cards for key in card.keys], return_inverse=True)
-    holds = np.zeros((count, len(terms)))
-    holds[np.repeat(np.arange(count), [len(card.keys) for card in cards]), columns] = 1
+    holds = body > 0
+    weights = idf * (2 * (names > 0).sum(axis=0) > holds.sum(axis=0))
+    shares = []
+    for part, other in (parts, parts[::-1]):
+        holders = holds[part].sum(axis=0)
+        agreed = holders * (holders - 1) * weights
+        shares.append(agreed[holds[other].mean(axis=0) < ABSENT].sum() / (agreed.sum() + 1e-9))
+    return parts if sum(shares) / 2 > OWN_NAMES - EVIDENCE * np.log(min(map(len, parts))) else None
+
+
+def _matrix(terms: list[Ids], weights: list[Floats]) -> tuple[Ids, Floats]:
+    """The distinct terms, and a row of their weights for each article."""
+    distinct, columns = np.unique(np.concatenate(terms), return_inverse=True)
+    vectors = np.zeros((len(terms), len(distinct)))
+    vectors[np.repeat(np.arange(len(terms)), [len(row) for row in terms]), columns] = np.concatenate(weights)
+    return distinct, vectors
+
+
+def _likeness(vectors: Floats, cards: Sequence[Card]) -> Floats:
+    """The cosine of each two articles, fading with the time between them."""
+    vectors = vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9)
     days = np.array([card.time / DAY if card.dated else np.nan for card in cards])
-    likeness = (holds @ holds.T + 0.01) / (1 + np.nan_to_num(np.abs(days[:, None] - days)) / FADING_DAYS)
+    fading = 1 + np.nan_to_num(np.abs(days[:, None] - days)) / FADING_DAYS
+    likeness: Floats = (vectors @ vectors.T + 0.001) / fading
+    return likeness
+
+
+def _cut(likeness: Floats) -> Parts | None:
+    """The best spectral cut, if it is a clear one."""
+    count = len(likeness)
     np.fill_diagonal(likeness, 0)
     root = np.sqrt(likeness.sum(axis=1))
     order = np.argsort(np.linalg.eigh(likeness / np.outer(root, root))[1][:, -2] / root, kind="stable")

@@ -77,6 +77,7 @@ class Story(Struct, kw_only=True, omit_defaults=True):
     unsourced: int = 0  # articles of unknown source, each a voice of its own
     voices: int = 0
     reviewed: int = 0  # its articles when it was last searched for a second event
+    split_from: str | None = None  # with which it does not merge again by itself
     pinned: bool = False  # a user chose its documents, so it never merges or splits by itself
     closed: bool = False  # it began with a pinned document, so clustering adds no article to it
     backfill: bool = False  # it has no live document

@@ -1,0 +1,177 @@
+"""Builds agents/stories/model.json and common_words.json. See cards/stories.md.
+
+python -m training.stories DATA              # writes both
+python -m training.stories DATA --held-out   # writes nothing, and scores on what each fit did not see
+"""
+
+import argparse
+import json
+import zlib
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import log_softmax
+
+from agents.records.documents import Document
+from agents.stories.corpus import COMMON_WORDS, Frequencies, slots_of
+from agents.stories.fingerprints import Floats
+from agents.stories.index import CANDIDATES, QUERY_KEYS, STORY_KEYS, StoryIndex
+from agents.stories.matching import MODEL, Model, Weights, features, is_brief
+from agents.stories.profile import Profile, profile_of, reading_of
+from benchmarks.stories_harness import b_cubed, cluster, read_documents, rows_of
+
+LABELLED = ("gva_incidents", "ecb_plus", "basil")
+FULL = "body lead names_found names_recalled own_names core_missed near age size crowd".split()
+MERGE = "lead names_found names_recalled own_names core_missed core_added near age size query_size".split()
+BRIEF = "body names_found names_recalled own_names shared near age size crowd".split()
+RIDGE = 0.05
+# The labelled sets hold no running topic, so these are not fitted. They were set by reading the
+# largest stories of a national news stream.
+AGAINST_TOPICS = {"late_size": -1.5, "late_crowd": -1.0, "sprawl": -12.0}
+MIN_PER_MILLE = 5
+
+
+@dataclass
+class Choice:
+    """The candidates for one query, of which one is right, or none (-1)."""
+
+    candidates: list[dict[str, float]]
+    right: int
+
+
+@dataclass
+class Stream:
+    documents: list[Document]
+    stories: Mapping[str, str]  # by document id
+    headlines: list[Document]  # the same articles with their text left out
+
+
+def replay(
+    documents: Sequence[Document], stories: Mapping[str, str]
+) -> Iterator[tuple[str, Profile, StoryIndex, Frequencies]]:
+    """Each document's story and profile, with the stories as they stand when all before it were filed right."""
+    index, frequencies = StoryIndex(), Frequencies()
+    for document in documents:
+        profile, story = profile_of(document, ()), stories[document.ref.id]
+        frequencies.count(slots_of(profile.terms), document.lang, 1)
+        if len(profile.terms):
+            profile = profile.trimmed(frequencies)
+            yield story, profile, index, frequencies
+            if story in index.profiles:
+                profile = index.profiles[story].plus(profile, frequencies)
+            index.put(story, profile, profile.keys(STORY_KEYS, frequencies))
+
+
+def filing_choices(
+    documents: Sequence[Document], stories: Mapping[str, str], *, brief: bool
+) -> Iterator[Choice]:
+    for story, profile, index, frequencies in replay(documents, stories):
+        names = index.candidates(profile, profile.keys(QUERY_KEYS, frequencies), set())
+        if names:
+            rows = features(profile, [index.profiles[name] for name in names], frequencies)
+            kept = {
+                n: row
+                for n, row in zip(names, rows, strict=True)
+                if is_brief(profile, index.profiles[n]) == brief
+            }
+            if kept:
+                yield Choice(list(kept.values()), list(kept).index(story) if story in kept else -1)
+
+
+def merging_choices(stream: Stream) -> Iterator[Choice]:
+    """Each story is dealt into two parts, which should find each other and nothing else."""
+    parts = {
+        name: f"{story} {zlib.crc32(name.encode()) % 3 == 0:d}" for name, story in stream.stories.items()
+    }
+    for part, profile, index, frequencies in replay(stream.documents, parts):
+        if part in index.profiles:
+            query = index.profiles[part].plus(profile, frequencies)
+            names = index.candidates(query, query.keys(QUERY_KEYS, frequencies), {part})
+            rows = features(query, [index.profiles[name] for name in names], frequencies) if names else []
+            for name, row in zip(names, rows, strict=True):
+                yield Choice([row], 0 if name[:-1] == part[:-1] else -1)
+
+
+def fit(choices: Sequence[Choice], names: Sequence[str]) -> Weights:
+    """A conditional logit: a softmax over the candidates and a new story, whose score is 0."""
+    values = np.zeros((len(choices), CANDIDATES + 1, len(names) + 1))
+    absent = np.zeros(values.shape[:2])
+    for i, choice in enumerate(choices):
+        values[i, : len(choice.candidates)] = [[1, *(row[n] for n in names)] for row in choice.candidates]
+        absent[i, len(choice.candidates) : -1] = -1e3
+    right = np.arange(len(choices)), [choice.right for choice in choices]
+
+    def loss(weights: Floats) -> tuple[float, Floats]:
+        logs = log_softmax(values @ weights + absent, axis=1)
+        errors = np.exp(logs)
+        errors[right] -= 1
+        gradient = np.tensordot(errors, values) + 2 * RIDGE * np.r_[0, weights[1:]]
+        return RIDGE * (weights[1:] ** 2).sum() - logs[right].sum(), gradient
+
+    bias, *weights = minimize(loss, np.zeros(len(names) + 1), jac=True, method="L-BFGS-B").x.round(2).tolist()
+    return Weights(bias, dict(zip(names, weights, strict=True)) | AGAINST_TOPICS)
+
+
+def train(streams: Sequence[Stream]) -> Model:
+    full, brief, merge = list[Choice](), list[Choice](), list[Choice]()
+    for stream in streams:
+        full += filing_choices(stream.documents, stream.stories, brief=False)
+        merge += merging_choices(stream)
+        if stream.headlines:
+            brief += filing_choices(stream.headlines, stream.stories, brief=True)
+            brief += filing_choices(mixed(stream), stream.stories, brief=True)
+    return Model(fit(full, FULL), fit(brief, BRIEF), fit(merge, MERGE))
+
+
+def mixed(stream: Stream) -> list[Document]:
+    """A third of the articles are cut down to their headlines, which stand in for tweets."""
+    cut = {
+        headline.ref: headline
+        for headline in stream.headlines
+        if zlib.crc32(headline.ref.id.encode()) % 3 == 1
+    }
+    return [cut.get(document.ref, document) for document in stream.documents]
+
+
+def common_words(documents: Sequence[Document]) -> dict[str, int]:
+    """In how many of 1,000 articles each word stands: names left out, and in its quieter half of the time."""
+    half = len(documents) // 2
+    early, late = Counter[str](), Counter[str]()
+    for i, document in enumerate(documents):
+        terms = {term for sentence in document.sentences for term in sentence.terms if term.isalpha()}
+        (early if i < half else late).update(terms.difference(reading_of(document).name_terms))
+    rates = {term: round(1000 * count / half) for term, count in sorted((early & late).items())}
+    return {term: rate for term, rate in rates.items() if rate >= MIN_PER_MILLE}
+
+
+def read_stream(data: Path, name: str) -> Stream:
+    rows = rows_of(data, f"{name}/articles")
+    stories = {label["id"]: label["story"] for label in rows_of(data, f"{name}/labels")}
+    headlines = read_documents({**row, "text": ""} for row in rows if row["title"])
+    return Stream(read_documents(rows), stories, headlines)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--held-out", action="store_true")
+    arguments = parser.parse_args()
+    streams = {name: read_stream(arguments.data, name) for name in LABELLED}
+    if arguments.held_out:
+        for name, stream in streams.items():
+            model = train([other for other in streams.values() if other is not stream])
+            print(f"{name}: B-cubed F1 {b_cubed(cluster(stream.documents, model), stream.stories)[2]:.3f}")
+        return
+    # A fifth of these articles is kept for scoring other analyses.
+    rows = [row for row in rows_of(arguments.data, "allsides/articles") if zlib.crc32(row["id"].encode()) % 5]
+    COMMON_WORDS.write_text(json.dumps({"en": common_words(read_documents(rows))}) + "\n")
+    MODEL.write_bytes(msgspec.json.format(msgspec.json.encode(train(list(streams.values())))) + b"\n")
+
+
+if __name__ == "__main__":
+    main()
