@@ -6,16 +6,15 @@ python -m benchmarks.credibility DATA
 import random
 import sys
 import zlib
-from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from scipy.stats import pearsonr
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
 from agents.alerts.tables import ALERTS
 from agents.credibility.agent import CHECK_EVERY
-from agents.credibility.drift import find_shift
+from agents.credibility.drift import LEAST_VALUES, find_shift
 from agents.credibility.factors import FACTORS, Factor
 from agents.credibility.inference import anova, moments_of, scheffe
 from agents.credibility.orientation import orientation, phrases
@@ -27,15 +26,16 @@ from agents.parsed import Span
 from agents.records.identity import DocRef
 from agents.records.inputs import Post
 from benchmarks.common import cpu_seconds, read_rows
-from newsloom.settings import Settings
-from newsloom.wiring import topology
+from newsloom.cli.chain_inputs import topology_of
+from newsloom.settings import load_settings
 from stream.codec import encode
 from stream.embedded import EmbeddedEngine
 from stream.topics import Input
 from stream.view import View
 
 Row = dict[str, Any]
-SETTINGS = Settings().keeping_everything()
+Groups = dict[str, list[tuple[str, Scored]]]  # articles with their ids
+SETTINGS = load_settings()
 STAGES = ("intake", "stories", "credibility", "alerts", "rejections")
 WIRES = ("Associated Press", "Reuters")
 NEWSPAPERS = (
@@ -56,9 +56,9 @@ def held_out(name: str) -> bool:
     return zlib.crc32(name.encode()) % 5 == 0
 
 
-def experiment(view: View, genres: dict[str, str | None]) -> dict[str, list[tuple[str, Scored]]]:
+def experiment(view: View, genres: dict[str, str | None]) -> Groups:
     """The three groups, factor by factor. The trained factors use only articles that training never saw."""
-    groups: dict[str, list[tuple[str, Scored]]] = {"opinion": [], "papers": [], "wires": []}
+    groups: Groups = {"opinion": [], "papers": [], "wires": []}
     for key, scored in view.rows(ARTICLES):
         ref = DocRef.from_key(key)
         kind = "wires" if ref.source in WIRES else "papers" if ref.source in NEWSPAPERS else None
@@ -100,17 +100,18 @@ def polarity(view: View, name: str, rows: list[Row]) -> None:
     truth = [row["label"] == "positive" for row in rows]
     for method, values in scores.items():
         signed = [(positive, value > 0) for positive, value in zip(truth, values, strict=True) if value]
+        accuracy = balanced_accuracy_score(*zip(*signed, strict=True))
         print(
-            f"{name} ({len(rows)}), {method}: AUC {roc_auc_score(truth, values):.3f}, a sign for "
-            f"{len(signed) / len(rows):.0%}, balanced accuracy {balanced_accuracy_score(*zip(*signed, strict=True)):.3f}"
+            f"{name} ({len(rows)}), {method}: AUC {roc_auc_score(truth, values):.3f}, "
+            f"a sign for {len(signed) / len(rows):.0%}, balanced accuracy {accuracy:.3f}"
         )
 
 
-def drift(view: View, groups: dict[str, list[tuple[str, Scored]]], trials: int = 100) -> None:
+def drift(view: View, groups: Groups, trials: int = 100) -> None:
     """The stream's own alerts; then made-up sources that draw real articles' scores at random."""
-    watched = sum(source.measured >= 30 for _, source in view.rows(SOURCES))
+    watched = sum(source.measured >= LEAST_VALUES for _, source in view.rows(SOURCES))
     titles = [row.alert.title for _, row in view.rows(ALERTS) if row.alert.kind == "credibility"]
-    print(f"{len(titles)} alerts on the {watched} sources with 30 articles", *titles, sep="\n    ")
+    print(f"{len(titles)} alerts on the {watched} sources with enough articles", *titles, sep="\n    ")
     scores = {name: [s.factors["opinion"] or 0 for _, s in members] for name, members in groups.items()}
     draw = random.Random(0)
     for before, after, length in (
@@ -128,7 +129,7 @@ def drift(view: View, groups: dict[str, list[tuple[str, Scored]]], trials: int =
         print(f"{before} then {length} {after}: {len(delays)} of {trials} alert, median delay {median}")
 
 
-def reading_speed(kind: Any, rows: list[Row]) -> None:
+def reading_speed(kind: Literal["article", "tweet"], rows: list[Row]) -> None:
     posts = [Post(kind=kind, ref=DocRef("", row["id"]), time=0, text=row["text"], lang="en") for row in rows]
     parses = parse_posts(posts, SETTINGS)
     read(parses[0], SETTINGS)
@@ -139,8 +140,7 @@ def reading_speed(kind: Any, rows: list[Row]) -> None:
 def main(data: Path) -> None:
     articles = read_rows(data / "allsides/articles.jsonl.gz")
     tweets = [row for row in read_rows(data / "semeval_sentiment/items.jsonl.gz") if held_out(row["id"])]
-    whole = topology(SETTINGS)
-    engine = EmbeddedEngine(replace(whole, stages=tuple(s for s in whole.stages if s.name in STAGES)))
+    engine = EmbeddedEngine(topology_of(*STAGES))
     engine.send(Input("articles", encode(row)) for row in articles)
     seconds = sum(agent.cpu_seconds for agent in engine.status().agents if agent.name == "credibility")
     print(f"agent: {1000 * seconds / len(articles):.3f} ms for each article")

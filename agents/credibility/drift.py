@@ -9,7 +9,7 @@ from typing import NamedTuple
 from agents.credibility.inference import moments_of
 from agents.credibility.tables import Moments
 
-LEAST_BEFORE, LEAST_AFTER = 20, 10  # articles
+LEAST_VALUES, LEAST_SIDE = 30, 10  # articles in all, and on each side of a shift
 # In standard deviations of the ranks: the deviation that is let pass, and how much more must add up.
 TOLERANCE, THRESHOLD = 0.5, 11.0
 
@@ -26,18 +26,18 @@ def find_shift(values: Sequence[float], least_change: float) -> Shift | None:
     The test runs afresh over the values' ranks. So it has no state to save, a few odd articles cannot
     set it off, and its rate of false alarms is the same for a varied source as for a uniform one.
     """
-    if len(values) < LEAST_BEFORE + LEAST_AFTER:
+    if len(values) < LEAST_VALUES:
         return None
     from river.drift import PageHinkley  # takes a second, which a small run need not spend
 
-    ranks = _standard_ranks(values)
-    detector = PageHinkley(min_instances=LEAST_BEFORE + LEAST_AFTER, delta=TOLERANCE, threshold=THRESHOLD)
-    for rank in ranks:
+    detector = PageHinkley(min_instances=LEAST_VALUES, delta=TOLERANCE, threshold=THRESHOLD)
+    for rank in _standard_ranks(values):
         detector.update(rank)
         if detector.drift_detected:
-            at = _turning_point(ranks)
-            shift = Shift(at, moments_of(values[:at]), moments_of(values[at:]))
-            return shift if abs(shift.after.mean - shift.before.mean) >= least_change else None
+            at = _turning_point(values)
+            before, after = moments_of(values[:at]), moments_of(values[at:])
+            lasting = after.count >= LEAST_SIDE and abs(after.mean - before.mean) >= least_change
+            return Shift(at, before, after) if lasting else None
     return None
 
 
@@ -48,9 +48,8 @@ def _standard_ranks(values: Sequence[float]) -> list[float]:
     return [(share - 0.5) * math.sqrt(12) for share in shares]
 
 
-def _turning_point(ranks: list[float]) -> int:
-    """The split at which the two sides differ most surely."""
-    sums, count = [0.0, *accumulate(ranks)], len(ranks)
-    return max(
-        range(LEAST_AFTER, count - LEAST_AFTER + 1), key=lambda at: sums[at] ** 2 / (at * (count - at))
-    )
+def _turning_point(values: Sequence[float]) -> int:
+    """The split that explains the most variance."""
+    count, mean = len(values), math.fsum(values) / len(values)
+    sums = [0.0, *accumulate(value - mean for value in values)]
+    return max(range(LEAST_SIDE, count), key=lambda at: sums[at] ** 2 / (at * (count - at)))

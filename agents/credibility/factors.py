@@ -1,5 +1,6 @@
 """An article's figures, from those of its sentences."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable
 from itertools import pairwise
 from typing import Literal, NamedTuple, get_args
@@ -88,8 +89,8 @@ def separation(sentences: list[Judged]) -> float | None:
 
 def class_counts(styles: Iterable[Style]) -> dict[str, int]:
     """Bias words by class. One word may be in several."""
-    found = [mark.classes for style in styles for mark in style.marks]
-    return {name: sum(map(bit.__and__, found)) // bit for name, bit in CLASS_BITS.items()}
+    found = Counter([mark.classes for style in styles for mark in style.marks]).items()
+    return {name: sum(count for classes, count in found if classes & bit) for name, bit in CLASS_BITS.items()}
 
 
 def _mean(values: Iterable[float | None]) -> float | None:

@@ -1,4 +1,4 @@
-"""`sources`, `sources compare`, and the balance of fact and opinion in stories and chains."""
+"""`sources` and its commands, and the balance of fact and opinion in stories and chains."""
 
 import csv
 from typing import Annotated, Any
@@ -47,7 +47,7 @@ def list_sources(
     from newsloom.cli.chain_inputs import articles_of
     from newsloom.views import credibility
 
-    with articles_of(corpus) as view:
+    with articles_of(corpus, "credibility") as view:
         rows = credibility.sources(view, by, recent=recent, lowest_first=lowest_first)
     if as_json:
         print_json(rows[:limit])
@@ -67,7 +67,7 @@ def show_source(
     from newsloom.cli.chain_inputs import articles_of
     from newsloom.views import source_statistics
 
-    with articles_of(corpus) as view:
+    with articles_of(corpus, "credibility") as view:
         row = source_statistics.source(view, *source_statistics.resolve_names(view, [name]))
     if row is None:
         raise UserError(f"There is no source “{name}” any more.")
@@ -75,6 +75,30 @@ def show_source(
         print_json([row])
     else:
         show(*style_text.source_sections(row))
+
+
+@sources.command()
+def article(
+    name: Annotated[str, typer.Argument(metavar="SOURCE")],
+    article_id: Annotated[str, typer.Argument(metavar="ID")],
+    corpus: CorpusOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Show one article sentence by sentence, with its bias words marked."""
+    from agents.records.identity import DocRef
+    from agents.stories.tables import DOCUMENTS
+    from newsloom.cli.chain_inputs import articles_of
+    from newsloom.views import joined, source_statistics
+
+    with articles_of(corpus, "credibility") as view:
+        [source] = source_statistics.resolve_names(view, [name])
+        if (retained := view.get(DOCUMENTS, DocRef(source, article_id).key)) is None:
+            raise UserError(f"No article “{article_id}” of {source} is kept. `newsloom story ID` lists ids.")
+        [row] = joined.documents(view, [retained])
+    if as_json:
+        print_json([row])
+    else:
+        show(*style_text.article_sections(row))
 
 
 @sources.command()
@@ -96,7 +120,7 @@ def compare(
     from newsloom.views import source_statistics
 
     groups = _groups(names or [], group or [])
-    with articles_of(corpus) as view:
+    with articles_of(corpus, "credibility") as view:
         rows = source_statistics.compare(view, groups, recent=recent)
     if as_json:
         print_json(rows)

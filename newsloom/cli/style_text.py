@@ -56,6 +56,24 @@ def source_sections(row: Row) -> list[RenderableType]:
     return [heading, "\n".join(lines), _summaries(row, "All time"), _summaries(row["recent"], latest), CAVEAT]
 
 
+def article_sections(row: Row) -> list[RenderableType]:
+    heading = plain(row["title"] or row["id"], "bold")
+    if not (style := row["style"]):
+        return [heading, "It has no scores. Only English text is measured."]
+    figures = row | style
+    factors = ", ".join(f"{f} {_figure(figures[f], f)}" for f in FACTORS if figures[f] is not None)
+    cells = []
+    for sentence in row["sentences"]:
+        text, own = plain(sentence["text"].replace("\n", " ")), sentence["style"] or {}
+        for mark in own.get("marks", ()):
+            text.stylize(
+                "bold yellow" if "loaded" in mark["classes"] else "underline", mark["start"], mark["end"]
+            )
+        cells.append((own.get("kind"), sentence["opinion"], sentence["bias"], text))
+    note = f"Bias words are underlined, and loaded words are bold. {CAVEAT}"
+    return [heading, factors, table(("Written as", "Opinion", "Bias", "Sentence"), cells, note=note)]
+
+
 def comparison_sections(rows: list[Row], chosen: Row) -> list[RenderableType]:
     factor = chosen["factor"]
     groups = [
