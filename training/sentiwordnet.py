@@ -43,7 +43,7 @@ def main() -> None:
     scores = word_scores(corpora / "sentiwordnet/SentiWordNet_3.0.0.txt")
     triples = {word: (p, n, round(1 - p - n, 3)) for word, (p, n) in scores.items()}
     columns = [sorted(column) for column in zip(*triples.values(), strict=True)]
-    alike: dict[tuple[float, ...], dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    alike: dict[tuple[float, float, float], dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for (pos, lemma), triple in sorted(triples.items()):
         if lemma.isalpha():  # the tokenizer splits the others
             alike[triple][pos].append(lemma)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import normalize
-from spacy.strings import StringStore, hash_string
+from spacy.strings import StringStore
 from spacy.vectors import Vectors
 
 from agents.downloads import conda_data, spacy_pipeline
@@ -29,11 +29,9 @@ class Vocabulary:
 def vocabulary(counts: Counter[str]) -> Vocabulary:
     """The words counted more than once, and the commonest of English, which their vectors speak for."""
     folder = spacy_pipeline(CommonConfig.cache, "en_core_web_lg") / "vocab"
+    strings = StringStore().from_disk(folder / "strings.json")
     vectors = Vectors().from_disk(folder)
-    rows = {
-        word: vectors.key2row.get(hash_string(word))
-        for word in StringStore().from_disk(folder / "strings.json")
-    }
+    rows = {word: vectors.key2row.get(strings[word]) for word in strings}
     known = {
         word: row for word, row in rows.items() if row is not None and re.fullmatch(r"[a-z]+(-[a-z]+)?", word)
     }
@@ -41,7 +39,7 @@ def vocabulary(counts: Counter[str]) -> Vocabulary:
     common = sorted(known, key=known.__getitem__)[:COMMON_WORDS]
     words = sorted({*common, *listed, *(word for word, count in counts.items() if count > 1)})
 
-    found = np.array([vectors.key2row.get(hash_string(word), -1) for word in words])
+    found = np.array([vectors.key2row.get(strings[word], -1) for word in words])
     embedded = normalize(vectors.data[found] * (found >= 0)[:, None])
     seen = np.array([counts[word] >= 3 for word in words])
 

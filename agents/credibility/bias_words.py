@@ -37,7 +37,7 @@ class BiasWords:
         ]:
             lemma, word, end = lemmas[i], words[i].lower(), i + 1
             classes = self._classes.get(lemma, 0) | self._classes.get(word, 0)
-            for tokens in self._longer.get(word) or self._longer.get(lemma, ()):
+            for tokens in self._longer.get(word) or self._longer.get(lemma) or ():
                 last = i + len(tokens)
                 if last <= sentence.end and [*map(str.lower, words[i + 1 : last])] == tokens[1:]:
                     classes, end = self._classes[" ".join(tokens)], last

@@ -69,7 +69,7 @@ def learned(counts: Mapping[int, Hits], found: Sequence[Phrase]) -> dict[int, Hi
     for phrase in found:
         if phrase.positive or phrase.negative:
             for key in (phrase.whole, phrase.modifier, ALL):
-                positive, negative = changed.pop(key, None) or counts.get(key, (0, 0))
+                positive, negative = changed.pop(key, counts.get(key, (0, 0)))
                 changed[key] = positive + phrase.positive, negative + phrase.negative
     return changed
 

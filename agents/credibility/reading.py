@@ -25,9 +25,12 @@ def read(parsed: ParsedPost, config: CredibilityConfig) -> CredibilityReading | 
         words = sum(is_word[span.start : span.end])
         opinion, bias = model.score(wording) if words and wording.symbols else (None, None)
         marks = finder.marks(body, span, wording)
+        positivity, negativity, objectivity = relativistic(body, span)
         reading.opinions.append(opinion)
         reading.biases.append(bias)
-        reading.styles.append(Style(words, wording.paragraph, *relativistic(body, span), marks, its_phrases))
+        reading.styles.append(
+            Style(words, wording.paragraph, positivity, negativity, objectivity, marks, its_phrases)
+        )
     return reading
 
 

@@ -30,7 +30,7 @@ def sources(
     ranked, others = [], []
     for name, stored in view.rows(SOURCES):
         row = _row(name, stored)
-        summary = (row["recent"] if recent else row)[by]
+        summary: Row | None = (row["recent"] if recent else row)[by]
         if summary and not row["uncertain"] and summary["count"] >= min(stored.enough, len(stored.recent)):
             ranked.append((summary["mean"] if lowest_first else -summary["mean"], name, row))
         else:
@@ -49,7 +49,7 @@ def source(view: View, name: str) -> Row | None:
     `since` and each factor.
     """
     stored = view.get(SOURCES, name)
-    return stored and _row(name, stored)
+    return _row(name, stored) if stored else None
 
 
 def resolve_names(view: View, typed: Sequence[str]) -> list[str]:
@@ -146,7 +146,8 @@ def _uncertain(name: str, stored: Source) -> bool:
 
 
 def _row(name: str, stored: Source) -> Row:
-    overall, recent = dict.fromkeys(FACTORS), dict.fromkeys(FACTORS)
+    overall: Row = dict.fromkeys(FACTORS)
+    recent: Row = dict.fromkeys(FACTORS)
     for factor, running in stored.running.items():
         overall[factor] = _estimate(running.moments, factor) | _spread(quartiles(running.buckets, factor))
         if values := _recent_values(stored, factor):
