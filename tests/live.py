@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 import uuid
+from collections import defaultdict
 from contextlib import ExitStack, suppress
 from itertools import groupby
 from pathlib import Path
@@ -20,6 +21,7 @@ from newsloom.connection import connect
 from newsloom.local import servers
 from newsloom.local.supervisor import Supervisor
 from newsloom.settings import load_settings
+from newsloom.wiring import cluster, topology
 from stream.errors import Unavailable
 from tests.support import Results, inputs
 
@@ -162,20 +164,28 @@ class Service(Results):
     def json(self, *arguments):
         return [json.loads(line) for line in self.run(*arguments, "--json").stdout.splitlines()]
 
-    def topic(self, name):
-        """All that is on a public topic now, read with a plain consumer."""
+    def logs(self, *names):
+        """The records now on these topics, or on all, as a plain consumer reads them."""
+        flow, generation, logs = topology(self.settings), self.engine.generation, defaultdict(list)
+        places = {
+            TopicPartition(cluster(self.settings).topic_name(flow.topics[name], generation), partition): name
+            for name in names or flow.topics
+            for partition in range(flow.partitions_of(flow.topics[name]))
+        }
 
         async def read():
-            place = TopicPartition(f"{self.settings.prefix}.{name}", 0)
             async with AIOKafkaConsumer(bootstrap_servers=self.settings.kafka) as consumer:
-                consumer.assign([place])
+                consumer.assign(list(places))
                 await consumer.seek_to_beginning()
-                end, values = (await consumer.end_offsets([place]))[place], []
-                while await consumer.position(place) < end:
-                    values.append(json.loads((await consumer.getone()).value))
-                return values
+                for place, end in (await consumer.end_offsets(list(places))).items():
+                    while await consumer.position(place) < end:
+                        logs[places[place]] += (await consumer.getmany(place, timeout_ms=1000)).get(place, [])
 
-        return asyncio.run(read())
+        asyncio.run(read())
+        return logs
+
+    def topic(self, name):
+        return [json.loads(record.value) for record in self.logs(name)[name]]
 
     def keys(self, pattern="*"):
         return sorted(self.redis.scan_iter(f"{self.settings.prefix}:{pattern}", count=1000))

@@ -1,11 +1,8 @@
 """Checks a settled service against what Kafka holds, trusting none of the service's own counts."""
 
-import asyncio
 import json
 from collections import Counter, defaultdict
 from unittest.mock import patch
-
-from aiokafka import AIOKafkaConsumer, TopicPartition
 
 from agents.novelty.agent import NoveltyAgent
 from benchmarks.chaos.worker import poison_novelty
@@ -22,7 +19,7 @@ RECOUNT_BATCH = 100
 def verify(service):
     """What is wrong, in words; nothing if the service was exact."""
     flow, status = topology(service.settings), service.engine.status()
-    logs = asyncio.run(_read_all(service, flow))
+    logs = service.logs()
     distinct = {name: _first_of_each_origin(logs[name]) for name, t in flow.topics.items() if not t.public}
     with patch.object(NoveltyAgent, "filed", NoveltyAgent.filed):
         poison_novelty()
@@ -125,22 +122,3 @@ def _first_of_each_origin(records):
     for record in records:
         first.setdefault(tuple(json.loads(dict(record.headers)["origin"])), record)
     return first
-
-
-async def _read_all(service, flow):
-    names = {
-        cluster(service.settings).topic_name(t, service.engine.generation): t for t in flow.topics.values()
-    }
-    places = [
-        TopicPartition(name, p) for name, topic in names.items() for p in range(flow.partitions_of(topic))
-    ]
-    logs = defaultdict(list)
-    async with AIOKafkaConsumer(bootstrap_servers=service.settings.kafka) as consumer:
-        consumer.assign(places)
-        await consumer.seek_to_beginning()
-        for place, end in (await consumer.end_offsets(places)).items():
-            while await consumer.position(place) < end:
-                logs[names[place.topic].name] += (await consumer.getmany(place, timeout_ms=1000)).get(
-                    place, []
-                )
-    return logs

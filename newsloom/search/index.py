@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from agents.stories.tables import DOCUMENTS, TOMBSTONES, Retained
-from newsloom.search.query import Search, expression, indexed_form
+from agents.watches.words import UNSPACED, WORD
+from newsloom.search.query import Search, expression, indexed_form, stem_token
 from stream.engine import Engine
 from stream.errors import UserError
 from stream.tables import READ_CHUNK
@@ -26,7 +27,8 @@ CREATE TABLE IF NOT EXISTS documents (
     id INTEGER PRIMARY KEY, key TEXT UNIQUE, kind TEXT, source TEXT, lang TEXT, time INTEGER
 );
 CREATE INDEX IF NOT EXISTS documents_by_time ON documents (time);
-CREATE VIRTUAL TABLE IF NOT EXISTS texts USING fts5 (title, body, names, tokenize = 'porter unicode61');
+CREATE INDEX IF NOT EXISTS documents_by_lang ON documents (lang);
+CREATE VIRTUAL TABLE IF NOT EXISTS texts USING fts5 (title, body, names, stems, tokenize = 'porter unicode61');
 """
 _FILTERS = {
     "source": "source = ?",
@@ -72,7 +74,7 @@ class SearchIndex:
         conditions = [_FILTERS[name] for name in given]
         values = [value.strip().casefold() if isinstance(value, str) else value for value in given.values()]
         tables, order = "documents", "time DESC"
-        if match := expression(search):
+        if match := expression(search, self._other_languages()):
             tables, order = (
                 "texts CROSS JOIN documents ON id = texts.rowid",
                 "bm25(texts, 4, 1, 1), time DESC",
@@ -85,6 +87,11 @@ class SearchIndex:
 
     def close(self) -> None:
         self._database.close()
+
+    def _other_languages(self) -> list[str]:
+        with self._lock, self._advising():
+            found = self._database.execute("SELECT DISTINCT lang FROM documents")
+            return [lang for (lang,) in found if lang != "en"]
 
     def _add_next(self, view: View) -> int:
         with self._transaction():
@@ -99,9 +106,9 @@ class SearchIndex:
         document, furniture = row.document, set(row.boilerplate)
         sentences = [sentence for i, sentence in enumerate(document.sentences) if i not in furniture]
         title = document.title.text if document.title else ""
-        body = [sentence.text for sentence in sentences]
-        if document.lang != "en":  # SQLite stems English only
-            body += (term for sentence in sentences for term in sentence.terms)
+        body = " ".join(sentence.text for sentence in sentences)
+        words = () if document.lang == "en" else WORD.findall(f"{title} {body}")
+        stems = " ".join(stem_token(word, document.lang) for word in words if not UNSPACED.match(word))
         names = {name for sentence in (document.title, *sentences) if sentence for name in sentence.entities}
         self._remove(key)
         added = self._database.execute(
@@ -109,9 +116,9 @@ class SearchIndex:
             (key, document.kind, document.ref.source.casefold(), document.lang, document.time),
         )
         self._database.execute(
-            "INSERT INTO texts (rowid, title, body, names) VALUES (?, ?, ?, ?)",
+            "INSERT INTO texts (rowid, title, body, names, stems) VALUES (?, ?, ?, ?, ?)",
             # A word between names keeps a phrase from running across two of them.
-            (added.lastrowid, *map(indexed_form, (title, " ".join(body), " ǁ ".join(sorted(names))))),
+            (added.lastrowid, *map(indexed_form, (title, body, " ǁ ".join(sorted(names)))), stems),
         )
 
     def _remove(self, key: str) -> None:

@@ -1,9 +1,10 @@
 """Turns what a user types into an FTS5 query, in which the user's words are never syntax."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from agents.watches.words import UNSPACED, fold
+from agents.watches.words import UNSPACED, fold, stemmer
 from stream.errors import UserError
 
 MAX_CHARACTERS = 1000
@@ -34,9 +35,14 @@ def indexed_form(text: str) -> str:
     return _BEYOND_ASCII.sub(lambda run: UNSPACED.sub(r" \g<0> ", fold(run[0])), text.lower())
 
 
-def expression(search: Search) -> str:
-    """Empty if the search names no word and no entity."""
-    parts = [f"({words})"] if (words := " ".join(_tokens(search.words))) else []
+def stem_token(word: str, lang: str) -> str:
+    """SQLite stems English only, so other languages' stems are indexed too, each with its language."""
+    return indexed_form(lang + stemmer(lang)(word))
+
+
+def expression(search: Search, languages: Sequence[str] = ()) -> str:
+    """Empty if the search names no word and no entity. `languages` are those indexed besides English."""
+    parts = [f"({words})"] if (words := " ".join(_tokens(search.words, languages))) else []
     if search.entity and search.entity.strip():
         parts.append(f"names : {_phrase(search.entity)}")
     return " AND ".join(parts)
@@ -54,7 +60,7 @@ def _parts(words: str) -> list[str]:
     return _PART.findall(re.sub("[“”„«»]", '"', words))
 
 
-def _tokens(words: str) -> list[str]:
+def _tokens(words: str, languages: Sequence[str]) -> list[str]:
     tokens: list[str] = []
     depth = 0
     for part in _parts(words):
@@ -73,12 +79,17 @@ def _tokens(words: str) -> list[str]:
         elif re.search(r"[^\W_]", part):
             excluded = after_term and part.startswith("-")
             tokens += ["NOT" if excluded else "AND"] * after_term
-            tokens.append(_phrase(part) + "*" * part.endswith("*"))
+            tokens.append(_term(part.removeprefix("-"), languages))
     if depth or (tokens and tokens[-1] in _OPERATORS):
         raise _malformed("a bracket is not closed" if depth else f"{tokens[-1]} needs a word after it")
     if words.strip() and not tokens:
         raise _malformed("it has no word in it")
     return tokens
+
+
+def _term(part: str, languages: Sequence[str]) -> str:
+    stems = [f"stems : {_phrase(stem_token(part, lang))}" for lang in languages if part.isalpha()]
+    return f"({' OR '.join([_phrase(part) + '*' * part.endswith('*'), *stems])})"
 
 
 def _phrase(text: str) -> str:
