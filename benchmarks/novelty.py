@@ -112,9 +112,7 @@ def main() -> None:
     # The same articles come round, so the two ends of the story differ only in what went before.
     story = long_story(articles[:SAMPLE], settings)
     early, late = fmean(story[50 - SAMPLE // 2 : 50 + SAMPLE // 2]), fmean(story[-SAMPLE:])
-    print(
-        f"one story: 50th article {1000 * early:.2f} ms, 5,000th {1000 * late:.2f} ms, ratio {late / early:.2f}"
-    )
+    print(f"50th article {1000 * early:.2f} ms, 5,000th {1000 * late:.2f} ms, ratio {late / early:.2f}")
 
 
 if __name__ == "__main__":

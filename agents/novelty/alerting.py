@@ -6,6 +6,7 @@ from math import sqrt
 from agents.novelty import english
 from agents.novelty.claims import keys_of
 from agents.novelty.config import NoveltyConfig
+from agents.novelty.importance import MAJOR
 from agents.novelty.summary import describe, superseded
 from agents.novelty.tables import Line, Pace, Update
 from agents.records.alerts import Alert, AlertKind, Evidence
@@ -51,9 +52,9 @@ def alert_for(
 
 
 def is_major(line: Line) -> bool:
-    """A denial or a changed toll, in a prominent place."""
-    toll = line.change == "figure" and any(figure.unit in english.TOLLS for figure in line.figures)
-    return (toll or line.change == "denial") and line.importance >= 0.6
+    """A denial, a changed toll or a turning point, in a prominent place."""
+    minor = line.change == "figure" and all(figure.unit not in english.TOLLS for figure in line.figures)
+    return line.change is not None and not minor and line.importance >= MAJOR
 
 
 def score(lines: list[Line], story_voices: int) -> float:

@@ -1,4 +1,4 @@
-"""Finds what word counts miss: a figure that has changed, and a denial of what was said."""
+"""Finds what word counts miss: a changed figure, a denial of what was said, and a turning point."""
 
 from collections.abc import Iterable
 from functools import reduce
@@ -7,11 +7,11 @@ from operator import and_
 from typing import Literal
 
 from agents.novelty import english
-from agents.novelty.claims import MAX_WORDS, Claim, denial_key, unit_key
+from agents.novelty.claims import MAX_WORDS, Claim, denial_key, turn_key, unit_key
 from agents.novelty.memory import Memory, fullest
 from agents.novelty.records import UNASSERTED, Figure
 
-Change = Literal["figure", "denial"]
+Change = Literal["figure", "denial", "turn"]
 SAME_MATTER = 0.55  # the cosine of a sentence with the one that it revises
 SETTLED = 2  # with more values than this about, sources disagree or count different things
 _UNASSERTED = denial_key("")
@@ -38,7 +38,8 @@ def change_in(
         stems = [key for key in keys if key == key.lower()]
         if contradicts(denied, stems, claim.stems) and not _holding(denied, memory) & ~unasserted:
             return "denial"
-    return None
+    shape = claim.shape
+    return "turn" if shape.main_turn and earlier and not memory.knows(turn_key(shape.turns[0])) else None
 
 
 def contradicts(denied: list[str], denial: list[str], stated: list[str]) -> bool:

@@ -50,6 +50,10 @@ def unit_key(figure: Figure) -> str:
     return f"OF:{figure.unit}"
 
 
+def turn_key(verb: str) -> str:
+    return f"DID:{verb}"
+
+
 def denial_key(stem: str) -> str:
     """With no stem, the key of every sentence that leaves something unasserted."""
     return f"NOT:{stem}"
@@ -73,10 +77,16 @@ class Claim:
     @property
     def keys(self) -> list[str]:
         figures, unasserted = self.shape.figures, self.shape.traits & UNASSERTED
-        if not figures and not unasserted:
+        if not figures and not unasserted and not self.shape.turns:
             return self.stems
         denials = map(denial_key, [*self.denied, ""] if unasserted else ())
-        return [*self.stems, *map(amount_key, figures), *map(unit_key, figures), *denials]
+        return [
+            *self.stems,
+            *map(amount_key, figures),
+            *map(unit_key, figures),
+            *denials,
+            *map(turn_key, self.shape.turns),
+        ]
 
     @property
     def quotable(self) -> bool:

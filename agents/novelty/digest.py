@@ -29,9 +29,9 @@ def digest(
             update.news.append(line)
 
     room = max(SUMMARY_CANDIDATES, config.summary_sentences - len(thread.summary))
-    weighed.sort(key=lambda w: (not w.verdict.comparison.change, -w.quality))
+    weighed.sort(key=lambda w: (not w.verdict.comparison.revises, -w.quality))
     # A sentence that needs its neighbours may only correct the summary, or start one.
-    whole = [w for w in weighed if w.stands_alone or w.verdict.comparison.change]
+    whole = [w for w in weighed if w.stands_alone or w.verdict.comparison.revises]
     chosen = whole[:room] if whole or thread.summary else weighed[:1]
     candidates = [lines.line_of(w, document, event.voice) for w in chosen]
     if event.edit:

@@ -87,6 +87,19 @@ u.s. u.s usa america american
 percent per cent""".splitlines()
 )
 
+# Verbs on which a story turns, by the first of their line. All the rest of such a sentence may be old.
+TURNS = {
+    verb: verbs.split()[0]
+    for verbs in (
+        "end", "reopen", "resume restart", "restore", "lift", "suspend halt", "cancel scrap", "postpone",
+        "resign quit", "oust sack dismiss", "appoint", "elect", "impeach", "withdraw", "concede", "surrender",
+        "arrest detain apprehend", "charge indict", "convict", "acquit", "sentence jail", "plead", "pardon",
+        "free release", "sue", "fine", "settle", "overturn", "uphold", "approve ratify", "reject", "veto",
+        "sign", "win", "extinguish", "rescue", "recall", "apologise apologize",
+    )
+    for verb in verbs.split()
+}  # fmt: skip
+
 # They tell who spoke or when, and carry no fact themselves.
 REPORTING = _words(
     "say tell report accord according announce add confirm state note statement spokesman spokeswoman "

@@ -78,6 +78,11 @@ class Comparison:
     change: Change | None
     repeat: bool  # it has been said in the very same terms
 
+    @property
+    def revises(self) -> bool:
+        """It overrules an earlier sentence."""
+        return self.change in ("figure", "denial")
+
 
 def compare(claim: Claim, memory: Memory, earlier: int) -> Comparison:
     """`earlier` is the bit set of the sentences of other articles."""

@@ -9,6 +9,8 @@ from agents.novelty.judge import Verdict
 FACTUAL = 0.3  # opinion up to this costs a sentence nothing
 OLD = 0.2  # a sentence with less novelty is skipped by a reader, so it pushes no other down the page
 BRIEF = 6  # sentences that are not old; so few are read whole, whatever the headline
+MAJOR = 0.8  # the importance at which a change is a major development
+TURNING = 1.5  # such a development outweighs wordier lines of the summary
 _UNFIT = is_.CAPTION | is_.QUESTION | is_.PERSONAL
 _REPORTS = is_.PAST | is_.ATTRIBUTED
 
@@ -41,6 +43,7 @@ def weigh(verdicts: list[Verdict], headline: frozenset[str], watched: bool) -> l
             form *= 1 if traits & _REPORTS or claim.shape.figures else 0.92
             importance = (0.25 + 0.75 * prominence) * (0.9 + 0.1 * verdict.relevance) * factual * form
             quality = verdict.relevance * (0.5 + 0.5 * prominence) * factual * (1 if alone else 0.3)
+            quality *= TURNING if verdict.comparison.change and importance >= MAJOR else 1
             weighed.append(Weighed(verdict, alone, round(importance, 3), round(quality, 3)))
         if traits & is_.ENDED and not traits & is_.CAPTION and (headline or verdict.novelty >= OLD):
             place += 1
@@ -58,4 +61,4 @@ def _prominence(verdict: Verdict, place: int, headline: frozenset[str], watched:
     if watched:  # what bears on the query matters wherever it stands, and the rest matters less
         topic, context = verdict.situation.topic, verdict.situation.context
         value = max(value * (0.4 + 0.6 * max(topic, context)), 0.85 * topic**2)
-    return 0.5 + 0.5 * value if verdict.comparison.change else value
+    return 0.5 + 0.5 * value if verdict.comparison.revises else value

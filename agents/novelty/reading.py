@@ -11,6 +11,12 @@ from agents.novelty.records import NoveltyReading, Shape
 from agents.parsed import Parsed, ParsedPost, Span
 
 _FINITE = frozenset(("VBD", "VBZ", "VBP", "MD"))
+_HAPPENED = frozenset(("VBD", "VBN", "VBZ", "VBP"))
+_MAIN = frozenset(("ROOT", "ccomp"))
+_OPENS_CLAUSE = frozenset(("VBD", "MD", "VBZ", "WP", "WDT", "WRB", ","))
+_NO_EVENT = is_.BACKGROUND | is_.QUESTION
+_TURN_VERBS = frozenset(english.TURNS)
+_UNREAL = english.UNASSERTING | {"be", "will", "would", "could", "should", "may", "might", "until", "once"}
 _ENDED = re.compile(r"""[.!?。！？;…]\s?["'”’»)」]*$""")
 _LOOKS_BACK = re.compile(r"\b(?:[Ll]ast (?:year|month)|[Ii]n (?:19|20)\d\d|earlier this year)\b")
 _QUOTATION_MARKS = '"“”«»「」'
@@ -37,6 +43,7 @@ def _shape(body: Parsed, span: Span) -> Shape:
         | (_english_traits(body, span, text, lemmas) if body.lang == "en" else is_.CLAUSE | is_.PAST)
     )
     negated = traits & _FLAT == is_.UNASSERTED and not english.NEGATIONS.isdisjoint(lemmas)
+    turns = _turns(body, span) if body.lang == "en" and not _TURN_VERBS.isdisjoint(lemmas) else []
     return Shape(
         traits,
         # Where words have no spaces between them, tokens stand in.
@@ -44,6 +51,8 @@ def _shape(body: Parsed, span: Span) -> Shape:
         capitals=sum(map(str.istitle, spaced)) + sum(map(str.isupper, spaced)),
         figures=figures_in(body, span, text, lemmas),
         denied=_denied(body, span) if negated else [],
+        turns=[english.TURNS[body.lemmas[i]] for i in turns],
+        main_turn=bool(turns) and _is_main(body, span, turns[0]) and not traits & _NO_EVENT,
     )
 
 
@@ -92,6 +101,25 @@ def _leans(body: Parsed, span: Span) -> bool:
         if body.pos[i] in ("PROPN", "NOUN") and body.lemmas[i] not in english.WEEKDAYS:
             return False
     return False
+
+
+def _turns(body: Parsed, span: Span) -> list[int]:
+    """The tokens that say a turning point has come, not that it may or will; main verbs first."""
+    found = [
+        i
+        for i in range(span.start, span.end)
+        if body.lemmas[i] in _TURN_VERBS
+        and body.tags[i] in _HAPPENED
+        and _UNREAL.isdisjoint(map(str.lower, body.words[max(span.start, i - 3) : i]))
+    ]
+    return sorted(found, key=lambda i: not _is_main(body, span, i))
+
+
+def _is_main(body: Parsed, span: Span, verb: int) -> bool:
+    """The parser often takes a noun such as "strike" for the main verb, so an early verb counts too."""
+    before = slice(span.start, verb)
+    plain = _OPENS_CLAUSE.isdisjoint(body.tags[before]) and "SCONJ" not in body.pos[before]
+    return body.deps[verb] in _MAIN or plain
 
 
 def _denied(body: Parsed, span: Span) -> list[str]:

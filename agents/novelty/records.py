@@ -36,6 +36,8 @@ class Shape(Struct, array_like=True, omit_defaults=True):
     capitals: int  # words that start with one
     figures: list[Figure] = field(default_factory=list)
     denied: list[str] = field(default_factory=list)  # the terms of the statement that it flatly denies
+    turns: list[str] = field(default_factory=list)  # the turning points that it says have happened
+    main_turn: bool = False  # the first of them is its main verb
 
 
 class NoveltyReading(Struct):

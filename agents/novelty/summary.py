@@ -12,12 +12,12 @@ from agents.novelty.records import Figure
 from agents.novelty.tables import Line, Moved, Update
 
 REDUNDANT = 0.7
-MARGIN = 1.1  # how much better a newcomer must be, so that the summary does not churn
+MARGIN = 1.2  # how much better a newcomer must be, so that the summary does not churn
 
 
 def superseded(old: Line, new: Line) -> str | None:
     """Why `new` makes `old` out of date, if it does."""
-    if not new.change or new.time < old.time or old.text == new.text:
+    if new.change in (None, "turn") or new.time < old.time or old.text == new.text:
         return None
     ours, theirs = new.stems.split(), old.stems.split()
     if new.change == "denial":

@@ -47,7 +47,7 @@ class Line(Struct, kw_only=True, omit_defaults=True):
     figures: list[Figure] = field(default_factory=list)
     marks: list[tuple[int, int]] = field(default_factory=list)
     style: Literal["fact", "opinion"] | None = None
-    change: Literal["figure", "denial"] | None = None
+    change: Literal["figure", "denial", "turn"] | None = None
     quality: float  # as a line of the summary
     importance: float  # as news
     voices: list[int]  # fingerprints of the publishers that have said it

@@ -1,0 +1,334 @@
+"""What a reader is told, and when."""
+
+import pytest
+
+from agents.novelty import tables
+from agents.records.identity import DocRef
+from newsloom.views.novelty import changes_since, judged_sentences, watch_changes_since
+from newsloom.views.watches import watch as watch_row
+from tests.support import START, Desk, article, check_restarts_and_batches_change_nothing, correction, tweet
+
+FIRE = "A fire broke out at a chemical plant in Port Elvin on Tuesday, killing 12 people."
+PARAPHRASE = "Twelve people died in a blaze at a Port Elvin chemical plant on Tuesday."
+TOLL = "The death toll from the Port Elvin plant fire rose to 31 on Wednesday."
+ARREST = "Police arrested the plant's owner, Dara Voss, on suspicion of negligence."
+DENIAL = "Police have not arrested the plant's owner, Dara Voss, a spokesman said."
+FACTS = [
+    "Divers recovered a cracked chlorine valve from the harbour, investigators said.",
+    "Teachers moved lessons online because smoke drifted over seven schools.",
+    "Insurers estimated the damage to nearby warehouses at $40 million.",
+    "Fishermen reported shoals of poisoned herring along the southern breakwater.",
+    "The governor promised grants for families who lost their livelihoods.",
+]
+
+
+def report(id, text, hours=0, **fields):
+    return article(id, text, **{"source": f"Paper {id}", "story": "fire", "hours": hours} | fields)
+
+
+def watch(id, query):
+    return {"kind": "watch", "id": id, "query": query}
+
+
+def told(desk):
+    return [alert for alert in desk.alerts() if alert["kind"] in ("story", "novelty")]
+
+
+def quoted(alert):
+    return [evidence["text"] for evidence in alert["evidence"]]
+
+
+def marked(evidence):
+    return [evidence["text"][start:end] for start, end in evidence.get("marks", [])]
+
+
+def summary(desk, story="fire"):
+    return [line["text"] for line in desk.stories[story]["summary"]]
+
+
+def announced(*records, **settings):
+    return Desk(report("a", FIRE), report("b", PARAPHRASE), *records, **settings)
+
+
+def test_a_story_is_announced_by_its_second_independent_source_and_a_paraphrase_is_not_news():
+    desk = Desk(report("a", FIRE), report("a2", PARAPHRASE, source="Paper a"))
+    assert told(desk) == []
+    desk.send(report("b", "A chemical plant fire killed 12 people in Port Elvin.", 1))
+    [alert] = told(desk)
+    assert (alert["kind"], alert["source"], quoted(alert)) == ("story", "Paper b", [FIRE])
+    assert [desk.documents[id]["sentences"][0]["novel"] for id in ("a", "a2", "b")] == [True, False, False]
+    assert [(line["text"], line["sources"]) for line in desk.stories["fire"]["summary"]] == [(FIRE, 2)]
+
+
+def test_a_changed_toll_is_marked_and_replaces_the_old_one():
+    desk = announced(report("c", TOLL, 2, url="https://c.example/toll", title="Toll rises to 31"))
+    alert = told(desk)[-1]
+    [evidence] = alert["evidence"]
+    assert (alert["kind"], alert["title"]) == ("novelty", "Toll rises to 31")
+    assert (evidence["text"], evidence["url"], evidence["style"]) == (TOLL, "https://c.example/toll", "fact")
+    assert marked(evidence) == ["31", "Wednesday"]
+    [added], [removed] = alert["detail"]["summary"].values()
+    assert (added["replaces"], removed["reason"]) == ([FIRE], "figure changed: 12 → 31")
+    assert summary(desk) == [TOLL]
+
+
+@pytest.mark.parametrize("hours", [1, 3])
+def test_a_slow_or_late_report_does_not_bring_the_old_toll_back(hours):
+    slow = "Rescuers searching the gutted Port Elvin laboratory wing said 12 people had died."
+    desk = announced(report("c", TOLL, 2), report("d", slow, hours))
+    assert summary(desk) == [TOLL]
+    assert quoted(told(desk)[-1]) == [TOLL]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "replaces"),
+    [
+        (FIRE, "Officials lowered the death toll in the Port Elvin fire to nine.", True),
+        (
+            "The shipyard will cut 500 jobs in Port Elvin.",
+            "The shipyard will cut 800 jobs in Port Elvin.",
+            True,
+        ),
+        (ARREST, DENIAL, True),
+        (DENIAL, ARREST, True),
+        (
+            "Chlorine leaked into the harbour.",
+            "The ministry denied that chlorine leaked into the harbour.",
+            True,
+        ),
+        (FIRE, "A separate fire in Tarn Hill killed 20 people on Friday.", False),
+        ("Hackers demanded a ransom of $4 million.", "The regulator fined the hospital $17 million.", False),
+        (ARREST, "The officer who did not arrest Dara Voss last year was promoted by the police.", False),
+        (
+            "Police identified the owner of the plant.",
+            "Many victims at the plant have not yet been identified.",
+            False,
+        ),
+    ],
+)
+def test_only_a_revision_of_the_same_fact_replaces_it(first, second, replaces):
+    desk = Desk(report("a", first), report("b", second, 1))
+    assert (first not in summary(desk)) == replaces
+    assert desk.documents["b"]["sentences"][0]["novel"] or not replaces
+
+
+def test_a_turning_point_is_new_though_all_its_words_are_old():
+    before = "Talks to end the dockworkers strike at the Port of Velmouth collapsed on Friday."
+    after = "The dockworkers strike at the Port of Velmouth ended on Friday."
+    again = "On Friday the Velmouth dockworkers ended their strike."
+    desk = Desk(report("a", before), report("b", after, 1), report("c", again, 2))
+    [alert] = told(desk)
+    assert after in quoted(alert)
+    assert alert["detail"]["major"]
+    assert not desk.documents["c"]["sentences"][0]["novel"]
+
+
+def test_duplicates_repeats_tweets_and_backfills_raise_nothing():
+    desk = announced(report("c", f"{FACTS[0]} {FACTS[1]}", 1))
+    before = told(desk)
+    desk.send(
+        report("reprint", f"{FACTS[0]} {FACTS[1]}", 2),
+        report("repeat", f"{FIRE} {FACTS[0]}", 3),
+        tweet("post", FACTS[2], story="fire", hours=4),
+        report("old", FACTS[3], -900, backfill=True),
+    )
+    assert told(desk) == before
+    documents = desk.documents
+    assert documents["reprint"]["duplicate_of"]
+    assert {s["novelty"] for id in ("reprint", "repeat") for s in documents[id]["sentences"]} == {0}
+    assert documents["post"]["sentences"][0]["novel"]
+    assert quoted(told(desk.send(report("confirms", FACTS[2], 9)))[-1]) == [FACTS[2]]
+
+
+def test_a_busy_story_holds_news_back_until_a_major_development_or_the_end_of_its_cool_down():
+    desk = announced(report("c", FACTS[0], 0.1), report("d", FACTS[1], 0.2), report("e", FACTS[2], 0.3))
+    assert [quoted(alert) for alert in told(desk)] == [[FIRE], [FACTS[0]], [FACTS[1]]]
+    desk.send(report("f", TOLL, 0.4), report("g", FACTS[3], 0.5))
+    assert quoted(told(desk)[-1]) == [TOLL, FACTS[2]]
+    assert quoted(told(desk.send(report("h", FACTS[4], 5)))[-1]) == [FACTS[4], FACTS[3]]
+
+
+def test_the_score_rises_with_corroboration_and_importance():
+    def score(text, source):
+        return told(announced(report("c", text, 1, source=source)))[-1]["score"]
+
+    assert score(FACTS[0], "Paper a") < score(FACTS[0], "A third paper") < score(TOLL, "A third paper") <= 1
+
+
+def test_an_edit_makes_only_what_changed_new():
+    desk = announced(report("c", f"{FACTS[0]} {FACTS[1]}", 1), novelty_cooldown_minutes=0)
+    desk.send(report("c", f"{FACTS[0]} {FACTS[2]}", 1))
+    assert quoted(told(desk)[-1]) == [FACTS[2]]
+    assert [sentence["novel"] for sentence in desk.documents["c"]["sentences"]] == [False, True]
+    assert set(summary(desk)) == {FIRE, FACTS[0], FACTS[2]}
+    reworded = FACTS[0].replace("from the", "from a")
+    count = len(told(desk))
+    desk.send(report("c", f"{reworded} {FACTS[2]}", 1))
+    assert (len(told(desk)), set(summary(desk))) == (count, {FIRE, reworded, FACTS[2]})
+
+
+def test_the_summary_keeps_its_size_and_only_lines_that_stand_alone():
+    unfit = ["He said it was the worst night of his life.", "Dara Voss, left, stands at the plant's gate."]
+    desk = Desk(
+        report("a", " ".join([FIRE, *unfit])),
+        *(report(f"n{i}", fact, i) for i, fact in enumerate(FACTS)),
+        summary_sentences=3,
+    )
+    assert len(summary(desk)) == 3
+    assert summary(desk)[0] == FIRE
+    assert not set(unfit) & set(summary(Desk(report("a", " ".join([FIRE, *unfit])))))
+
+
+def test_changes_since_gives_the_net_change():
+    desk = announced(report("c", ARREST, 2), report("d", TOLL, 3), report("e", DENIAL, 4))
+    changes = changes_since(desk.view, "fire", START + 3600)
+    assert [line["text"] for line in changes["news"]] == [ARREST, TOLL, DENIAL]
+    assert [line["text"] for line in changes["added"]] == [TOLL, DENIAL]
+    assert [line["text"] for line in changes["removed"]] == [FIRE]
+    assert changes["complete"]
+    assert changes_since(desk.view, "fire", START + 5 * 3600)["news"] == []
+
+
+@pytest.mark.parametrize(
+    ("lang", "first", "same", "new"),
+    [
+        (
+            "ru",
+            "Пожар на заводе в Эльвине унёс жизни рабочих.",
+            "Жизни рабочих унёс пожар на заводе в Эльвине.",
+            "Водолазы нашли треснувший клапан на дне гавани.",
+        ),
+        (
+            "sw",
+            "Moto mkubwa uliteketeza kiwanda cha Elvin jana.",
+            "Jana moto mkubwa uliteketeza kiwanda cha Elvin.",
+            "Wapiga mbizi wamepata vali iliyopasuka bandarini.",
+        ),
+    ],
+)
+def test_any_language_works_from_its_terms(lang, first, same, new):
+    desk = Desk(report("a", first, lang=lang), report("b", f"{same} {new}", 1, lang=lang))
+    assert [sentence["novel"] for sentence in desk.documents["b"]["sentences"]] == [False, True]
+    assert quoted(told(desk)[-1]) == [first, new]
+    assert marked(told(desk)[-1]["evidence"][-1])
+
+
+def test_headlines_alone_make_a_story_and_its_alerts():
+    titles = ["Fire kills 12 at Port Elvin chemical plant", "Divers find cracked chlorine valve in harbour"]
+    desk = Desk(*(report(str(i), "", i, title=title) for i, title in enumerate(titles)))
+    assert quoted(told(desk)[-1]) == titles
+    assert set(summary(desk)) == set(titles)
+
+
+STRIKE = "Dockworkers began a strike at the port of Velmouth on Monday."
+SPREAD = "Crane drivers at the port of Sallow joined the strike and blocked the railway."
+
+
+def test_a_watch_follows_articles_across_stories_with_one_alert_each():
+    desk = Desk(
+        watch("docks", "port strike"),
+        report("a", STRIKE, story="velmouth"),
+        report("x", FACTS[0], 1),
+        report("b", f"{STRIKE} {SPREAD}", 2, story="sallow"),
+        report("c", "The port strike stranded 40 banana freighters offshore.", 3, story="sallow"),
+    )
+    alerts = [(alert["kind"], alert["watch"], alert["story"], len(alert["evidence"])) for alert in told(desk)]
+    assert alerts == [
+        ("story", "docks", "velmouth", 1),
+        ("story", "docks", "sallow", 1),
+        ("novelty", "docks", "sallow", 1),
+    ]
+    # The first sentence is new to its story, and old to the watch.
+    assert desk.documents["b"]["sentences"][0]["novel"]
+    assert not judged_sentences(desk.view, DocRef("Paper b", "b"), "docks")[0]["novel"]
+    assert watch_row(desk.view, "docks")["articles"] == 3
+    assert len(watch_changes_since(desk.view, "docks", START + 3600)["news"]) == 2
+    assert watch_row(desk.send(watch("docks", "ferry")).view, "docks")["summary"] == []
+
+
+def test_a_watch_that_an_article_mentions_in_passing_does_not_swallow_its_news():
+    desk = announced(watch("docks", "port strike"), report("c", f"{FACTS[0]} {STRIKE}", 1))
+    assert (told(desk)[-1]["watch"], quoted(told(desk)[-1])) == ("docks", [STRIKE])
+    assert quoted(told(desk.send(report("d", FACTS[1], 2)))[-1]) == [FACTS[1], FACTS[0]]
+
+
+def feedback(id, label, value, **fields):
+    document = {"source": f"Paper {id}", "id": id}
+    return {"kind": "feedback", "document": document, "label": label, "value": value, **fields}
+
+
+def test_feedback_teaches_one_story_and_no_other():
+    shares = "Shares in the plant's parent company fell sharply on the stock market."
+    later = "Investors sold more shares of the parent company when the stock market opened."
+
+    def relevance(*labels):
+        desk = Desk(
+            *(report(f"{s}a", f"{FIRE} {shares}", story=s) for s in "xy"),
+            *labels,
+            *(report(f"{s}b", f"{TOLL} {later}", 1, story=s) for s in "xy"),
+        )
+        return desk, [desk.documents[f"{s}b"]["sentences"][1]["relevance"] for s in "xy"]
+
+    label = feedback("xa", "relevant", False, sentence=1)
+    (_, untaught), (desk, taught) = relevance(), relevance(label)
+    assert taught[0] < untaught[0] - 0.1
+    assert taught[1] == untaught[1]
+    assert relevance(label, label)[1] == taught
+    assert not desk.documents["xa"]["sentences"][1]["relevant"]
+    assert shares not in summary(desk, "x")
+    assert shares in summary(desk, "y")
+
+
+@pytest.mark.parametrize("which", [{"id": "c"}, {}])
+def test_forgetting_leaves_no_word_behind(which):
+    secret = "Zanzibar Quillfeather smuggled xylophones through the port during the strike."
+    desk = announced(watch("docks", "port strike"), report("c", secret, 1), report("d", FACTS[0], 2))
+    desk.send(feedback("c", "novel", True), tweet("t", "Quillfeather!", source="Paper c", story="chatter"))
+    assert secret in summary(desk)
+    desk.send(correction("forget", source="Paper c", **which), correction("forget", source="Paper c", id="t"))
+    rows = (
+        row for name, table in desk.engine.store.dump().items() if "novelty." in str(name) for row in table
+    )
+    stored = " ".join(f"{key} {value.decode()}" for key, value in rows).lower()
+    assert "chlorin" in stored
+    assert not [word for word in ("zanzibar", "quillfeath", "xylophon", "paper c") if word in stored]
+    assert "xylophon" not in desk.stored_text().lower()
+
+
+def test_a_moved_article_takes_its_lines_along_without_an_alert():
+    desk = announced(report("c", FACTS[0], 1), report("z", STRIKE, 2, story="docks"))
+    before = told(desk)
+    desk.send(correction("move", document={"source": "Paper c", "id": "c"}, story="docks"))
+    assert (summary(desk), set(summary(desk, "docks"))) == ([FIRE], {STRIKE, FACTS[0]})
+    assert told(desk) == before
+
+
+def test_restarts_and_batches_change_nothing(monkeypatch):
+    monkeypatch.setattr("agents.novelty.threads.MAX_SENTENCES", 6)
+    monkeypatch.setattr("agents.novelty.threads.FADE_SENTENCES", 3)
+    records = [
+        watch("plant", "plant OR harbour"),
+        report("a", f"{FIRE} {ARREST}"),
+        report("b", f"{PARAPHRASE} {FACTS[0]}", 0.1),
+        feedback("b", "novel", False, sentence=1),
+        report("b", f"{PARAPHRASE} {FACTS[1]}", 0.1),
+        tweet("t", TOLL, story="fire", hours=0.2),
+        *(report(f"n{i}", f"{fact} {FACTS[i - 1]}", 0.3 + i / 10) for i, fact in enumerate(FACTS)),
+        correction("forget", source="Paper n3", id="n3"),
+        report("c", f"{TOLL} {DENIAL} {FIRE}", 9),
+    ]
+    for settings in ({}, {"retain_articles": 3}):
+        assert len(told(check_restarts_and_batches_change_nothing(records, **settings))) > 2
+
+
+def test_a_long_story_has_bounded_state_and_still_knows_its_first_sentence(monkeypatch):
+    monkeypatch.setattr("agents.novelty.threads.MAX_SENTENCES", 10)
+    monkeypatch.setattr("agents.novelty.threads.FADE_SENTENCES", 4)
+    monkeypatch.setattr("agents.novelty.tables.MAX_UPDATES", 5)
+    filler = (f"Inspector Nr{i} examined pump{i} and boiler{i} at depot{i}." for i in range(40))
+    desk = Desk(report("a", FIRE), *(report(f"n{i}", text, i) for i, text in enumerate(filler)))
+    desk.send(report("again", f"{FIRE} {FACTS[0]}", 50))
+    assert [sentence["novel"] for sentence in desk.documents["again"]["sentences"]] == [False, True]
+    assert desk.view.count(tables.PASSAGES) <= 10
+    assert desk.view.count(tables.UPDATES) <= 5
+    assert not changes_since(desk.view, "fire", 0)["complete"]

@@ -1,0 +1,108 @@
+"""`watch`, `feedback`, `evaluate novelty`, and the summary in `story`."""
+
+import json
+from contextlib import nullcontext
+
+import pytest
+from typer.testing import CliRunner
+
+from newsloom import connection
+from newsloom.cli import app
+from stream.errors import UserError
+from tests.support import Desk, article, at
+
+STRIKE = "Dockworkers began a strike at the port of Velmouth on Monday."
+SHIPS = "The port strike stranded 40 [bold]banana[/bold] freighters offshore."
+FACTS = [
+    "Divers recovered a cracked valve at the port during the strike.",
+    "Teachers joined the port strike and closed seven schools.",
+    "Insurers estimated the cost of the port strike at $40 million.",
+    "Fishermen blockaded the southern breakwater to back the port strike.",
+    "The governor promised grants for families hit by the port strike.",
+]
+
+
+@pytest.fixture
+def desk(monkeypatch):
+    desk = Desk(article("a", STRIKE, story="docks"))
+    monkeypatch.setattr(connection, "connect", lambda *_: nullcontext(desk.engine))
+    return desk
+
+
+def run(*arguments):
+    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+
+
+def rows(*arguments):
+    return [json.loads(line) for line in run(*arguments, "--json").stdout.splitlines()]
+
+
+def test_a_watch_is_previewed_added_shown_and_removed(desk):
+    assert [row["id"] for row in rows("watch", "add", "port strike", "--preview")] == ["a"]
+    assert rows("watch", "list") == []
+    assert rows("watch", "add", "port", "strike") == [{"id": "port-strike", "query": "port strike"}]
+    desk.send(article("b", SHIPS, hours=2))
+    assert rows("watch", "list") == [
+        {"id": "port-strike", "query": "port strike", "articles": 1, "last_at": at(2)}
+    ]
+    assert run("watch", "show", "port-strike", "--since", at(1)).stdout.count(SHIPS) == 2
+    with pytest.raises(UserError, match="--id"):
+        run("watch", "add", '"port strike"')
+    run("watch", "remove", "port-strike")
+    with pytest.raises(UserError, match="no watch"):
+        run("watch", "remove", "port-strike")
+    assert "port-strike" not in desk.stored_text().replace('"watch":"port-strike"', "")
+
+
+def test_a_bad_query_is_wrong_usage_and_is_not_sent(desk):
+    result = run("watch", "add", "port OR")
+    assert (result.exit_code, desk.rejected) == (2, [])
+    assert "should follow" in result.stderr
+
+
+def test_story_since_tells_what_happened(desk):
+    desk.send(article("b", SHIPS, hours=2, story="docks"))
+    since, summary = run("story", "docks", "--since", at(1)).stdout.split("Since ")[1].split("Summary")
+    assert (SHIPS in since, STRIKE in since, STRIKE in summary) == (True, False, True)
+
+
+def test_feedback_lists_and_marks_sentences(desk):
+    document = ("feedback", "--source", "Wire", "--id", "a")
+    assert [(row["index"], row["novel"]) for row in rows(*document)] == [(0, True)]
+    assert [row["novel"] for row in rows(*document, "--sentence", 0, "--not-novel")] == [False]
+    with pytest.raises(UserError, match="0 to 0"):
+        run(*document, "--sentence", 1, "--novel")
+    with pytest.raises(UserError, match="matched by the watch"):
+        run(*document, "--novel", "--watch", "none")
+    assert desk.rejected == []
+
+
+def test_evaluate_scores_four_tasks_beside_the_baselines(tmp_path):
+    lines = ["Topic,Document,Text,Relevant,Novel,Query", f"docks,0,{STRIKE},yes,yes,port strike"]
+    for i, fact in enumerate(FACTS, 1):
+        lines += [
+            f"docks,{i},{STRIKE},TRUE,FALSE,",
+            f"docks,{i},{fact},1,1,",
+            f"docks,{i},I love my cat.,no,,",
+        ]
+    path = tmp_path / "labels.csv"
+    path.write_text("\n".join(lines))
+    results = rows("evaluate", "novelty", path)
+    f = {(r["task"], r["method"]): r["f"] for r in results if (r["topic"], r["finding"]) == ("docks", "new")}
+    assert [f[task, "everything"] for task in (1, 2, 3, 4)] == pytest.approx([12 / 22, 12 / 17, 2 / 4, 2 / 3])
+    assert {f[task, method] for task in (1, 2, 3, 4) for method in ("newsloom", "cosine")} == {1}
+    assert "Task 2" in run("evaluate", "novelty", path, "--task", 2).stdout
+
+
+@pytest.mark.parametrize(
+    ("row", "advice"),
+    [
+        ({"topic": "t", "document": 1, "text": STRIKE}, "labels.jsonl:1: the row has no novel"),
+        ({"topic": "t", "document": 1, "text": STRIKE, "novel": "maybe"}, "write true or false"),
+        ({"topic": "t", "document": 1, "text": STRIKE, "novel": False}, "nothing to find"),
+    ],
+)
+def test_evaluate_names_what_is_wrong_with_a_file(tmp_path, row, advice):
+    (path := tmp_path / "labels.jsonl").write_text(json.dumps(row))
+    with pytest.raises(UserError, match=advice):
+        run("evaluate", "novelty", path)
