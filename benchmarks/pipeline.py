@@ -98,14 +98,12 @@ def main():
                 service.start()
             work_off(service, warm)
             cpu, rate = full_load(service, timed)
-            print(
-                f"through Kafka {cpu * 1000:.1f} ms: {cpu / alone:.2f}x embedded; {rate:.1f} articles a second"
-            )
+            print(f"through Kafka {cpu * 1000:.1f} ms: {cpu / alone:.2f}x embedded; {rate:.1f} a second")
             seconds = np.array(delays(service, paced, rate / 2))
             median, tail = np.percentile(seconds, [50, 99])
             print(
-                f"at {rate / 2:.1f} a second, {np.mean(seconds <= 1):.1%} of {len(seconds)} alerts came within "
-                f"1 s; median {median:.2f} s, 99th percentile {tail:.2f} s"
+                f"at {rate / 2:.1f} a second, {np.mean(seconds <= 1):.1%} of {len(seconds)} alerts "
+                f"came within 1 s; median {median:.2f} s, 99th percentile {tail:.2f} s"
             )
 
 

@@ -43,6 +43,5 @@ with tempfile.TemporaryDirectory() as folder:
 
     for wanted in SEARCHES:
         seconds = statistics.median(cpu_seconds(partial(search, wanted)) for _ in range(5))
-        print(
-            f"{seconds * 1000:6.1f} ms, {seconds / stock:.2f} of that: {wanted.words or wanted.entity or wanted.lang}"
-        )
+        name = wanted.words or wanted.entity or wanted.lang
+        print(f"{seconds * 1000:6.1f} ms, {seconds / stock:.2f} of that: {name}")

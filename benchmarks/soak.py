@@ -75,8 +75,8 @@ def main():
                 redis = service.redis.info("memory")["used_memory"]
                 reprints = sum(story["reprints"] for story in stories.stories(service.view))
                 print(
-                    f"{lap + 1:3} {cost:18.1f} {worker.memory_info().rss // MEGABYTE:10} {peak // MEGABYTE:12} "
-                    f"{redis // MEGABYTE:9} {lag:12} {reprints:9}",
+                    f"{lap + 1:3} {cost:18.1f} {worker.memory_info().rss // MEGABYTE:10} "
+                    f"{peak // MEGABYTE:12} {redis // MEGABYTE:9} {lag:12} {reprints:9}",
                     flush=True,
                 )
             status, sizes = service.engine.status(), Counter()

@@ -1,19 +1,28 @@
 """The life of a worker process."""
 
 import asyncio
+import gc
 import logging
 import os
 from collections.abc import Collection
+from itertools import islice
 from typing import NoReturn
 
 from newsloom.logs import log_as_json
+from newsloom.readers.inputs import read_inputs
+from newsloom.sample import SAMPLE
 from newsloom.settings import Settings, host_and_port
 from newsloom.wiring import cluster, topology
+from stream.agent import Topology
+from stream.embedded import EmbeddedEngine
 from stream.errors import UserError
+from stream.kafka.generation import read_generation
+from stream.kafka.store import RedisStore
 from stream.kafka.worker import Worker
 from stream.metrics import WorkerMetrics
 
 log = logging.getLogger(__name__)
+WARM_UP_RECORDS = 8
 
 
 def run_worker(settings: Settings, agents: Collection[str]) -> NoReturn:
@@ -27,6 +36,9 @@ def run_worker(settings: Settings, agents: Collection[str]) -> NoReturn:
         metrics.serve(address, {"/livez": worker.is_live, "/readyz": worker.is_ready})
     code = 1
     try:
+        read_generation(RedisStore(cluster(settings)))  # fails at once if Redis is down
+        if "intake" in agents:
+            _warm_up(flow)
         asyncio.new_event_loop().run_until_complete(worker.run())
         log.info("Stopped")
         code = 0
@@ -36,3 +48,9 @@ def run_worker(settings: Settings, agents: Collection[str]) -> NoReturn:
         log.exception("The worker failed")
     # Faust's own shutdown can wait for ever on a broker that is gone, and it has nothing left to save.
     os._exit(code)
+
+
+def _warm_up(flow: Topology) -> None:
+    """Load the models before joining the group, so that no partition waits for them."""
+    EmbeddedEngine(flow).send(islice(read_inputs([str(SAMPLE)]), WARM_UP_RECORDS))
+    gc.freeze()  # the collector would otherwise walk all that again and again

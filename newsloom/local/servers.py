@@ -71,7 +71,14 @@ def kafka(settings: Settings, overrides: Mapping[str, object] | None = None) -> 
     ]
     if not (folder / "data" / "meta.properties").exists():
         cluster_id = base64.urlsafe_b64encode(uuid.uuid4().bytes).decode().rstrip("=")
-        formatting = [*java, "kafka.tools.StorageTool", "format", f"--cluster-id={cluster_id}", "-c", config]
+        formatting = [
+            *java,
+            "kafka.tools.StorageTool",
+            "format",
+            f"--cluster-id={cluster_id}",
+            "-c",
+            str(config),
+        ]
         if (done := subprocess.run(formatting, capture_output=True, text=True)).returncode:
             raise UserError(f"Kafka could not set up {folder}: {(done.stderr or done.stdout).strip()[-500:]}")
     return Program("kafka", [*java, "kafka.Kafka", str(config)], address=(listen, port))

@@ -28,7 +28,9 @@ CREATE TABLE IF NOT EXISTS documents (
 );
 CREATE INDEX IF NOT EXISTS documents_by_time ON documents (time);
 CREATE INDEX IF NOT EXISTS documents_by_lang ON documents (lang);
-CREATE VIRTUAL TABLE IF NOT EXISTS texts USING fts5 (title, body, names, stems, tokenize = 'porter unicode61');
+CREATE VIRTUAL TABLE IF NOT EXISTS texts USING fts5 (
+    title, body, names, stems, tokenize = 'porter unicode61'
+);
 """
 _FILTERS = {
     "source": "source = ?",
