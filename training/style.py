@@ -27,6 +27,7 @@ from training.style_words import vocabulary
 
 Array = NDArray[Any]
 LABELS = Path(__file__).parent / "data" / "style_labels.tsv"
+WRITTEN = Path(__file__).parent / "data" / "style_sentences.tsv"
 WIRES = ("Associated Press", "Reuters")
 RIDGE = 3.0
 SPARSE_VALUE = 0.5  # holds a word's own weight closer to zero than the weights of its traits
@@ -67,6 +68,9 @@ def read_examples(data: Path) -> list[Example]:
                 examples.append(Example(wording, {}, own))
             elif distant and wording.symbols:
                 examples.append(Example(wording, distant, {}))
+    for row in csv.DictReader(WRITTEN.read_text().splitlines(), delimiter="\t"):
+        [parsed] = reader.parse([Text(row["fictional sentence"], "en")])
+        examples.append(Example(next(wordings(parsed)), {}, {k: int(row[k]) for k in DISTANT_SHARE}))
     return examples
 
 

@@ -100,7 +100,8 @@ class CredibilityAgent(Analysis):
         for factor, value in scored.factors.items():
             if value is not None:
                 running.add(source.running.setdefault(factor, Running()), value, factor)
-        values = [scored.factors[factor] for factor in FACTORS]
+        # A count is made a float, as it would be after a restart.
+        values = [None if (v := scored.factors[factor]) is None else float(v) for factor in FACTORS]
         source.joint = running.with_article(source.joint, values)
         # By event time, so that old news sent late falls out of a full window at once.
         insort(source.recent, Recent(scored.time, source.measured, values), key=lambda entry: entry.time)

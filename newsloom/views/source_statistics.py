@@ -32,7 +32,7 @@ def sources(
         row = _row(name, stored)
         summary: Row | None = (row["recent"] if recent else row)[by]
         if summary and not row["uncertain"] and summary["count"] >= min(stored.enough, len(stored.recent)):
-            ranked.append((summary["mean"] if lowest_first else -summary["mean"], name, row))
+            ranked.append((summary["mean"] * (1 if lowest_first else -1), name, row))
         else:
             others.append(row | {"rank": None})
     others.sort(key=lambda row: (row["source"] == UNKNOWN_SOURCE, -row["articles"], row["source"]))

@@ -55,6 +55,10 @@ def test_opinion_and_bias_tell_a_rant_from_a_report(reading):
     assert [score > 0.5 for score in found.biases] == [True, False, False]
 
 
+def test_a_first_person_view_in_mild_words_is_opinion(reading):
+    assert reading("I think Reyes is right to attack Okafor.").opinions[0] > 0.5
+
+
 @pytest.mark.parametrize("marks", ["“”", '""', "‘’", "''"])
 def test_a_reporter_who_quotes_an_opinion_is_not_opinionated(reading, marks):
     found = reading(f"{marks[0]}{RANT}. It's an utter disgrace,{marks[1]} the mayor said.")
