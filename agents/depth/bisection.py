@@ -54,7 +54,7 @@ def _bisect(similar: Matrix, others: Matrix) -> NDArray[np.bool_]:
     """Spherical 2-means, begun from the most central text and the one least like it."""
     centre = int(others.argmax())
     rim = int(np.where(np.arange(len(similar)) == centre, np.inf, similar[centre]).argmin())
-    side = similar[rim] >= similar[centre]
+    side: NDArray[np.bool_] = similar[rim] >= similar[centre]
     side[rim], side[centre] = True, False
     for _ in range(REFINEMENTS):
         halves = np.column_stack([side, ~side]).astype(float)

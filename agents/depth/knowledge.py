@@ -25,7 +25,7 @@ class Knowledge:
         self._weights = self._weigh(self._holders)
         self._sizes = [sum(map(self._weights.__getitem__, terms)) for terms in self.sentences]
 
-    def __contains__(self, term: str) -> bool:
+    def __contains__(self, term: object) -> bool:
         return term in self._holders
 
     def depth(self, terms: Sequence[str]) -> float:

@@ -18,7 +18,7 @@ def read(parsed: ParsedPost, config: Config) -> OpinionReading | None:
         return None
     lang = parsed.body.lang
     classifier = own_classifier(lang, config.opinion_models) or _shipped(lang, config.cache, config.languages)
-    return classifier and OpinionReading([round(x, 4) for x in classifier.logits(parsed.body.text)])
+    return OpinionReading([round(x, 4) for x in classifier.logits(parsed.body.text)]) if classifier else None
 
 
 @cache

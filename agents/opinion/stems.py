@@ -1,20 +1,35 @@
 """Stems that do not depend on how a word was typed."""
 
+import re
 from collections.abc import Callable
 from functools import cache, lru_cache
 
 import Stemmer
 
-# Snowball reads Turkish vowel harmony from the very letters that folding removes, so words are cut instead.
-TURKISH_STEM_LETTERS = 5
+from agents.opinion.words import fold
+
+TURKISH_STEM_LETTERS = 5  # Snowball leaves many of a verb's suffixes on
+LONGEST_WORD = 40
+_BACK_I = re.compile(r"(?<=a)(?:[^aeiou]*i)+")
+_FRONT_OU = re.compile(r"(?:[ou][^aeiou]*)+(?=e)")
+_SOFT_S = re.compile(r"(?<=..m[iıuü])s")
+_UMLAUTS = str.maketrans("ou", "öü")
 
 
 @cache
 def stemmer(lang: str) -> Callable[[str], str]:
     """For folded words. A language without a Snowball stemmer keeps its words whole."""
-    if lang == "tr":
-        return lambda word: word[:TURKISH_STEM_LETTERS]
     try:
-        return lru_cache(50_000)(Stemmer.Stemmer(lang).stemWord)
+        stem: Callable[[str], str] = Stemmer.Stemmer(lang).stemWord
     except KeyError:
         return lambda word: word
+    if lang == "tr":
+        return lru_cache(50_000)(lambda word: fold(stem(_harmonised(word)), lang)[:TURKISH_STEM_LETTERS])
+    return lru_cache(50_000)(stem)
+
+
+def _harmonised(word: str) -> str:
+    """Snowball finds Turkish suffixes by vowel harmony, so the letters that harmony implies are put back."""
+    word = _BACK_I.sub(lambda match: match[0].replace("i", "ı"), word[:LONGEST_WORD])
+    word = _FRONT_OU.sub(lambda match: match[0].translate(_UMLAUTS), word)
+    return _SOFT_S.sub("ş", word)

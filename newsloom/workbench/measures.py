@@ -33,7 +33,9 @@ def measure(classifier: str, labels: Sequence[str], truth: Any, scores: Any) -> 
     )
     curves = [metrics.roc_curve(truth == i, scores[:, i])[:2] for i in range(len(labels))]
     weights, grid = np.bincount(truth), np.linspace(0, 1, ROC_POINTS)
-    heights = np.average([np.interp(grid, *curve) for curve in curves], axis=0, weights=weights)
+    lines = [np.interp(grid, *curve) for curve in curves]
+    # With two labels, one curve is the other's mirror image.
+    heights = lines[1] if len(labels) == 2 else np.average(lines, axis=0, weights=weights)
     correct = int((guesses == truth).sum())
     return Measures(
         classifier=classifier,

@@ -3,10 +3,12 @@
 from agents.depth.rules.tweet import Token, Tweet, has_no_emoticon, lacks
 
 THINKING = frozenset(
-    "思う おもう わかる 分かる 判る 解る 考える かんがえる 知る 感ずる 感じる 願う 期待 予想 信じる 祈る 望む 想像".split()
+    "思う おもう わかる 分かる 判る 解る 考える かんがえる 知る "
+    "感ずる 感じる 願う 期待 予想 信じる 祈る 望む 想像".split()
 )
 FIRST_PERSON = frozenset(
-    "私 わたし わたくし あたし 僕 ぼく ボク 俺 おれ オレ 我 我々 われわれ わし 儂 ワイ おいら 小生 拙者".split()
+    "私 わたし わたくし あたし 僕 ぼく ボク 俺 おれ オレ "
+    "我 我々 われわれ わし 儂 ワイ おいら 小生 拙者".split()
 )
 _INFLECTED = ("動詞", "形容詞", "助動詞")
 _NOUNS = ("名詞", "接尾辞-名詞的")

@@ -1,0 +1,47 @@
+"""Tweets through the whole pipeline, against stock spaCy alone: python -m benchmarks.tweets DATA
+
+The tweets are CrisisLex's English ones. Those of three events get their subject and its reference, so that
+depth, clustering and findings do their full work.
+"""
+
+import argparse
+from pathlib import Path
+
+from benchmarks.common import cpu_seconds, read_rows, stock_spacy_seconds
+from newsloom.settings import load_settings
+from newsloom.wiring import topology
+from stream.codec import encode
+from stream.embedded import EmbeddedEngine
+from stream.topics import Input
+
+WARM_UP = 200
+STOCK_BATCH = 256  # spaCy's own default for this pipeline
+
+
+def main(data: Path, limit: int | None) -> None:
+    references = read_rows(data / "crisis_wikipedia/references.jsonl")
+    subjects = {row["event"]: row["subject"] for row in references}
+    events = {row["id"]: row["event"] for row in read_rows(data / "crisislex/labels.jsonl.gz")}
+    rows = [row for row in read_rows(data / "crisislex/tweets.jsonl.gz") if row["lang"] == "en"][:limit]
+    tweets = [Input("tweets", encode({**row, "subject": subjects.get(events[row["id"]])})) for row in rows]
+
+    engine = EmbeddedEngine(topology(load_settings()))
+    engine.send([*(Input("references", encode(row)) for row in references), *tweets[:WARM_UP]])
+    before, timed = dict(engine.cpu_seconds), tweets[WARM_UP:]
+    ours = cpu_seconds(lambda: engine.send(timed)) / len(timed)
+    stock = stock_spacy_seconds([row["text"] for row in rows[WARM_UP:]], STOCK_BATCH)
+
+    print(f"{len(timed):,} tweets; CPU milliseconds for each")
+    for agent, seconds in engine.cpu_seconds.items():
+        print(f"  {agent:16}{(seconds - before.get(agent, 0)) / len(timed) * 1000:7.3f}")
+    print(f"{'whole pipeline':18}{ours * 1000:7.3f}  ({1 / ours:,.0f} a second)")
+    print(f"{'stock nlp.pipe':18}{stock * 1000:7.3f}  ({1 / stock:,.0f} a second)")
+    print(f"The pipeline runs at {stock / ours:.2f} times the rate of stock spaCy.")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--limit", type=int, help="Take only the first so many tweets.")
+    arguments = parser.parse_args()
+    main(arguments.data, arguments.limit)
