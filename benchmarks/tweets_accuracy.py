@@ -38,7 +38,9 @@ def depth_with(facts: list[Row], sentences: list[Row]) -> str:
     for subject in subjects:
         text = "\n\n".join(fact["text"] for fact in facts if fact["subject"] == subject)
         engine.send([Input("references", encode({"subject": subject, "lang": "en", "text": text}))])
-    tweets = ({"id": row["id"], "text": row["text"], "subject": row["subject"], "lang": "en"} for row in clear)
+    tweets = (
+        {"id": row["id"], "text": row["text"], "subject": row["subject"], "lang": "en"} for row in clear
+    )
     engine.send(Input("tweets", encode(tweet)) for tweet in tweets)
     judged = list(joined.documents(engine.view))
     groups = [[row for row in judged if row["subject"] == subject] for subject in subjects]
@@ -55,7 +57,9 @@ def feedback(rows: list[Row], counts: tuple[int, ...]) -> list[float]:
     """Accuracy for a user who calls neutral tweets negative, after so many of that user's labels."""
     classifier = shipped_classifier("en")
     assert classifier
-    examples = [(classifier.logits(r["text"]), r["text"], r["label"].replace("neutral", "negative")) for r in rows]
+    examples = [
+        (classifier.logits(r["text"]), r["text"], r["label"].replace("neutral", "negative")) for r in rows
+    ]
     held, corrections, accuracies = examples[max(counts) :], Corrections(), []
     for number, (logits, text, label) in enumerate(examples[: max(counts) + 1]):
         if number in counts:

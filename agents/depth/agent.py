@@ -1,12 +1,13 @@
 """Judges each tweet against its subject's reference, and alerts on groups that say what it lacks."""
 
 from collections import OrderedDict
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Container, Sequence
 
 from msgspec import structs
 
 from agents.analysis import Analysis
 from agents.depth import grouping
+from agents.depth.alert import alert_of
 from agents.depth.config import DepthConfig
 from agents.depth.findings import Findings
 from agents.depth.knowledge import Knowledge
@@ -27,15 +28,15 @@ from agents.depth.tables import (
     tweet_key,
 )
 from agents.depth.terms import of_subject
-from agents.records.alerts import Alert, Evidence
+from agents.records.corrections import Forget
 from agents.records.events import Filed, Forgotten, Known, Merged, Removed
-from agents.records.identity import DocRef, iso_time, stable_id
+from agents.records.identity import DocRef, stable_id
 from stream.agent import Context
 
 MAX_PAGES, MAX_PAGE_SENTENCES = 5_000, 2_000
 INDEXED_PAGES = 64
 MAX_SUBJECTS = 2_000
-QUOTED_TWEETS = 5
+REFERENCE_SOURCE = "reference"  # under which users forget a reference, with its subject as the id
 
 
 def _groups(key: str, tweet: Judged) -> list[str]:
@@ -51,7 +52,7 @@ class DepthAgent(Analysis):
         self._indexed: OrderedDict[str, Knowledge] = OrderedDict()
         self._pages = context.table(PAGES, MAX_PAGES, lambda topic, _: self._drop_page(topic))
         self._subjects = context.table(SUBJECTS, MAX_SUBJECTS)
-        self._tweets = Grouped(context, TWEETS, config.retain_tweets, _groups)
+        self._tweets = Grouped(context, TWEETS, config.retain_tweets, _groups, self._clear_after)
         self._windows = Windows(context, config.depth_window)
         self._findings = Findings(context, config, self._known_terms)
 
@@ -73,14 +74,20 @@ class DepthAgent(Analysis):
     def known(self, event: Known) -> None:
         assert event.document.readings.depth
         topic, sentences = topic_of(event.subject, event.lang), event.document.readings.depth.sentences
-        page = Page(subject=event.subject, lang=event.lang, sentences=sentences[:MAX_PAGE_SENTENCES])
-        if self._pages.get(topic) == page:
+        page = Page(
+            subject=event.subject,
+            lang=event.lang,
+            sentences=sentences[:MAX_PAGE_SENTENCES],
+            fetched=event.fetched,
+        )
+        before = self._pages.get(topic)
+        if before and (before == page or (page.fetched and not before.fetched)):
             return
         self._indexed.pop(topic, None)
         self._pages[topic] = page
         knowledge = self._knowledge(topic)
         assert knowledge
-        for key in self._tweets.keys(f"waiting {topic}"):
+        for key in self._tweets.index.members(f"waiting {topic}"):
             tweet = self._tweets.rows[key]
             self._tweets.put(key, structs.replace(tweet, depth=knowledge.depth(tweet.terms.split())))
         for witness in self._windows.of(topic):
@@ -92,22 +99,22 @@ class DepthAgent(Analysis):
                 self._tell(finding, finding.at)
 
     def removed(self, event: Removed) -> None:
-        self._withdraw(event.document, event.story)
+        self._withdraw(event.document)
 
     def merged(self, event: Merged) -> None:
-        for key in self._tweets.keys(f"story {event.story}"):
-            self._drop_tweet(key)
+        for key in self._tweets.index.members(f"story {event.story}"):
+            self._tweets.pop(key)
         self._findings.rename_story(event.story, event.into)
 
     def forgotten(self, event: Forgotten) -> None:
         what = event.what
-        if what.id is not None:
-            self._withdraw(DocRef(what.source, what.id), event.story)
-        if what.id is None or event.story is None:
-            self._withdraw_all(what.covers)
-        if what.source == "reference":
+        if what.id is None:
+            self._withdraw_source(what)
+        else:
+            self._withdraw(DocRef(what.source, what.id))
+        if what.source == REFERENCE_SOURCE:
             for topic, page in self._pages.scan():
-                if what.covers(DocRef("reference", page.subject)):
+                if what.id is None or topic == topic_of(what.id, page.lang):
                     del self._pages[topic]
                     self._drop_page(topic)
 
@@ -117,7 +124,7 @@ class DepthAgent(Analysis):
         key, knowledge = tweet_key(topic, document.ref), self._knowledge(topic)
         depth = knowledge.depth(reading.terms.split()) if knowledge else None
         if event.edit:
-            self._withdraw(document.ref, event.story.id)
+            self._withdraw(document.ref)
         self._tweets.put(key, Judged(story=event.story.id, terms=reading.terms, depth=depth))
         if event.duplicate_of or document.repost_of:
             return
@@ -185,55 +192,27 @@ class DepthAgent(Analysis):
             return
         finding.alerted = True
         self._findings.save(finding)
-        members, confirmation = finding.members, finding.confirmation
-        status = "Confirmed" if confirmation else "Unverified"
-        self.alert(
-            Alert(
-                id=finding.id,
-                kind="depth",
-                at=iso_time(at),
-                score=round(finding.depth * (1 - 0.5 ** (len(members) - 1)), 3),
-                title=f"{status}, on {finding.subject}: {' '.join(members[0].text.split())}",
-                story=finding.stories[0],
-                entities=[finding.subject],
-                evidence=[
-                    Evidence(text=m.text, document=m.document, url=m.url) for m in members[:QUOTED_TWEETS]
-                ],
-                cites=[confirmation.document] if confirmation else [],
-                detail={
-                    "subject": finding.subject,
-                    "status": status.lower(),
-                    "verified": confirmation is not None,
-                    "confirmed_by": confirmation and confirmation.document,
-                    "voices": len(members),
-                    "cohesion": finding.cohesion,
-                    "depth": finding.depth,
-                },
-            )
-        )
+        self.alert(alert_of(finding, at))
 
-    def _withdraw(self, document: DocRef, story: str | None) -> None:
-        findings = self._findings.of_story(story) if story is not None else []
-        for key in self._tweets.keys(f"document {document.key}"):
-            self._drop_tweet(key)
-            findings += self._findings.of_topic(topic_and_document(key)[0])
+    def _withdraw(self, document: DocRef) -> None:
+        for key in self._tweets.index.members(f"document {document.key}"):
+            self._tweets.pop(key)
         self._findings.reports.pop(document.key)
-        self._findings.withdraw({f.id: f for f in findings}.values(), lambda other: other == document)
+        self._findings.withdraw(self._findings.of("document", document.key), lambda other: other == document)
 
-    def _withdraw_all(self, gone: Callable[[DocRef], bool]) -> None:
-        for key in [*self._tweets.rows, *self._windows]:
-            if gone(topic_and_document(key)[1]):
-                self._drop_tweet(key)
+    def _withdraw_source(self, source: Forget) -> None:
+        for key in self._tweets.rows:
+            if source.covers(topic_and_document(key)[1]):
+                self._tweets.pop(key)
         for key in self._findings.reports.rows:
-            if gone(DocRef.from_key(key)):
+            if source.covers(DocRef.from_key(key)):
                 self._findings.reports.pop(key)
-        self._findings.withdraw(self._findings.every(), gone)
+        self._findings.withdraw(self._findings.every(), source.covers)
 
-    def _drop_tweet(self, key: str) -> None:
-        topic, _ = topic_and_document(key)
-        self._tweets.pop(key)
-        self._windows.pop(key)
-        if f"topic {topic}" not in self._tweets:
+    def _clear_after(self, tweet: str) -> None:
+        topic, _ = topic_and_document(tweet)
+        self._windows.pop(tweet)
+        if f"topic {topic}" not in self._tweets.index:
             self._subjects.pop(topic, None)  # its name may be the tweet's own words
 
     def _knowledge(self, topic: str) -> Knowledge | None:
@@ -252,4 +231,4 @@ class DepthAgent(Analysis):
 
     def _drop_page(self, topic: str) -> None:
         self._indexed.pop(topic, None)
-        self._findings.withdraw(self._findings.of_topic(topic), lambda document: True)
+        self._findings.withdraw(self._findings.of("topic", topic), lambda document: True)

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Container, Iterable, Sequence
 from statistics import fmean
+from typing import Literal
 
 from agents.depth.bisection import cohesion, cosines
 from agents.depth.claims import Claim, echoes, independent
 from agents.depth.config import DepthConfig
 from agents.depth.grouping import TIGHTNESS, is_candidate, likeness
 from agents.depth.knowledge import DEEP, Knowledge
-from agents.depth.shelves import Grouped
+from agents.depth.shelves import Grouped, Index
 from agents.depth.tables import FINDINGS, REPORTS, Confirmation, Finding, Report, Witness
 from agents.records.identity import DocRef, stable_id
 from stream.agent import Context
@@ -23,29 +24,25 @@ class Findings:
     def __init__(self, context: Context, config: DepthConfig, known: Callable[[str], Container[str]]) -> None:
         """`known` gives the terms of a topic's reference."""
         self._config, self._known = config, known
-        self._rows = context.table(FINDINGS, MAX_FINDINGS, lambda _, finding: self._unindex(finding))
+        self._rows = context.table(FINDINGS, MAX_FINDINGS, lambda _, finding: self._release(finding))
         self.reports = Grouped(context, REPORTS, MAX_REPORTS, lambda _, report: [report.story])
-        self._by_topic: dict[str, dict[str, Finding]] = {}  # the least recently changed first
-        self._by_story: dict[str, dict[str, Finding]] = {}
-        self._keys: dict[str, tuple[str, list[str]]] = {}  # each finding's key and stories, as last saved
-        self._claims: dict[str, Claim] = {}
+        self._saved: dict[str, Finding] = {}
+        self._places: dict[str, tuple[str, list[str]]] = {}  # each finding's key and groups, as last saved
+        self._index, self._claims = Index(), dict[str, Claim]()
         for _, finding in self._rows.scan():
-            self._index(finding)
+            self._remember(finding)
 
-    def of_topic(self, topic: str) -> list[Finding]:
-        return list(self._by_topic.get(topic, {}).values())
-
-    def of_story(self, story: str) -> list[Finding]:
-        return list(self._by_story.get(story, {}).values())
+    def of(self, kind: Literal["topic", "story", "document"], name: str) -> list[Finding]:
+        """The least recently changed first."""
+        return [self._saved[finding] for finding in self._index.members(f"{kind} {name}")]
 
     def every(self) -> list[Finding]:
-        found = (finding for findings in self._by_topic.values() for finding in findings.values())
-        return sorted(found, key=lambda finding: finding.id)
+        return list(self._saved.values())
 
     def hear(self, topic: str, tweet: Witness) -> Finding | None:
         """Count a tweet against the findings it disputes. Gives the finding that it repeats, if any."""
         repeated = None
-        for finding in self.of_topic(topic):
+        for finding in self.of("topic", topic):
             claim = self._claim(finding)
             if claim.is_disputed_by(tweet):
                 self._add(finding, finding.disputes, tweet)
@@ -66,15 +63,16 @@ class Findings:
         if not any(claim.share_in(member.nouns_and_verbs) for member in finding.members):
             return []  # alike in pairs, but with nothing that most of them say
         finding.id = stable_id("depth", finding.topic, *sorted(m.document.key for m in finding.members))
-        finding.disputes = _one_each(tweet for tweet in window if claim.is_disputed_by(tweet))
+        others = [*window, *(tweet for rival in self.of("topic", finding.topic) for tweet in rival.members)]
+        finding.disputes = _one_each(tweet for tweet in others if claim.is_disputed_by(tweet))
         self.save(finding, check=True)
-        for oldest in self.of_topic(finding.topic)[:-MAX_FINDINGS_OF_SUBJECT]:
+        for oldest in self.of("topic", finding.topic)[:-MAX_FINDINGS_OF_SUBJECT]:
             self._delete(oldest)
         return agreeing
 
     def report(self, document: DocRef, report: Report) -> None:
         self.reports.put(document.key, report)
-        for finding in self.of_story(report.story):
+        for finding in self.of("story", report.story):
             if finding.confirmation and finding.confirmation.document == document:
                 finding.confirmation = None
                 self.save(finding, check=True)
@@ -96,25 +94,25 @@ class Findings:
                 self.save(finding, check=True)
 
     def rename_story(self, story: str, into: str) -> None:
-        for finding in self.of_story(story):
+        for finding in self.of("story", story):
             for member in finding.members:
                 member.story = into if member.story == story else member.story
             self.save(finding, check=True)
 
     def rejudge(self, topic: str, knowledge: Knowledge) -> None:
-        for finding in self.of_topic(topic):
+        for finding in self.of("topic", topic):
             for member in finding.members:
                 member.depth = knowledge.depth(member.terms.split())
             self.save(finding)
 
     def save(self, finding: Finding, *, check: bool = False) -> None:
         """With `check`, look for an article that confirms it."""
-        if finding.id in self._keys:
+        if finding.id in self._saved:
             self._delete(finding)
         self._assess(finding)
         if check and not finding.confirmation:
             finding.confirmation = self._confirmation(finding)
-        self._index(finding)
+        self._remember(finding)
         self._rows[finding.key] = finding
 
     def _add(self, finding: Finding, side: list[Witness], tweet: Witness) -> None:
@@ -152,28 +150,27 @@ class Findings:
 
     def _confirmation(self, finding: Finding) -> Confirmation | None:
         for story in finding.stories:
-            for key in self.reports.keys(story)[-CHECKED_REPORTS:]:
+            for key in self.reports.index.members(story)[-CHECKED_REPORTS:]:
                 if (sentence := self._claim(finding).sentence_in(self.reports.rows[key])) is not None:
                     return Confirmation(DocRef.from_key(key), sentence)
         return None
 
     def _delete(self, finding: Finding) -> None:
-        del self._rows[self._keys[finding.id][0]]
-        self._unindex(finding)
+        del self._rows[self._places[finding.id][0]]
+        self._release(finding)
 
-    def _index(self, finding: Finding) -> None:
-        self._keys[finding.id] = finding.key, finding.stories
-        self._by_topic.setdefault(finding.topic, {})[finding.id] = finding
-        for story in finding.stories:
-            self._by_story.setdefault(story, {})[finding.id] = finding
+    def _remember(self, finding: Finding) -> None:
+        cited = [tweet.document for tweet in (*finding.members, *finding.disputes)]
+        cited += [finding.confirmation.document] if finding.confirmation else []
+        groups = [f"topic {finding.topic}", *(f"story {story}" for story in finding.stories)]
+        groups += dict.fromkeys(f"document {document.key}" for document in cited)
+        self._saved[finding.id], self._places[finding.id] = finding, (finding.key, groups)
+        self._index.add(finding.id, groups)
 
-    def _unindex(self, finding: Finding) -> None:
-        _, stories = self._keys.pop(finding.id)
+    def _release(self, finding: Finding) -> None:
+        del self._saved[finding.id]
         self._claims.pop(finding.id, None)
-        for index, name in ((self._by_topic, finding.topic), *((self._by_story, s) for s in stories)):
-            del index[name][finding.id]
-            if not index[name]:
-                del index[name]
+        self._index.remove(finding.id, self._places.pop(finding.id)[1])
 
 
 def _one_each(tweets: Iterable[Witness]) -> list[Witness]:

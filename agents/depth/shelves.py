@@ -1,7 +1,7 @@
 """The depth agent's tables, each with the indexes that it derives in memory."""
 
 from bisect import insort
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Generic
 
 from agents.depth.tables import WINDOWS, Witness, topic_and_document, tweet_key
@@ -11,8 +11,31 @@ from stream.tables import Table, V
 MAX_WITNESSES = 20_000  # in all of a partition's windows
 
 
+class Index:
+    """The members of named groups, each in the order added."""
+
+    def __init__(self) -> None:
+        self._members: dict[str, dict[str, None]] = {}
+
+    def __contains__(self, group: str) -> bool:
+        return group in self._members
+
+    def members(self, group: str) -> list[str]:
+        return list(self._members.get(group, ()))
+
+    def add(self, member: str, groups: list[str]) -> None:
+        for group in groups:
+            self._members.setdefault(group, {})[member] = None
+
+    def remove(self, member: str, groups: list[str]) -> None:
+        for group in groups:
+            del self._members[group][member]
+            if not self._members[group]:
+                del self._members[group]
+
+
 class Grouped(Generic[V]):
-    """A table whose rows can be found by the groups that they belong to."""
+    """A table whose keys can be found by the groups that their rows belong to."""
 
     def __init__(
         self,
@@ -20,38 +43,26 @@ class Grouped(Generic[V]):
         table: Table[V],
         capacity: int,
         groups: Callable[[str, V], list[str]],
+        on_removal: Callable[[str], None] = lambda key: None,
     ) -> None:
-        self.rows = context.table(table, capacity, self._unindex)
-        self._groups = groups
-        self._members: dict[str, dict[str, None]] = {}
+        self.rows, self.index = context.table(table, capacity, self._removed), Index()
+        self._groups, self._on_removal = groups, on_removal
         for key, row in self.rows.scan():
-            self._index(key, row)
-
-    def __contains__(self, group: str) -> bool:
-        return group in self._members
+            self.index.add(key, groups(key, row))
 
     def put(self, key: str, row: V) -> None:
-        self.pop(key)
-        self._index(key, row)
+        if key in self.rows:
+            self.index.remove(key, self._groups(key, self.rows[key]))
+        self.index.add(key, self._groups(key, row))
         self.rows[key] = row
 
     def pop(self, key: str) -> None:
         if key in self.rows:
-            self._unindex(key, self.rows.pop(key))
+            self._removed(key, self.rows.pop(key))
 
-    def keys(self, group: str) -> list[str]:
-        """The least recently written first."""
-        return list(self._members.get(group, ()))
-
-    def _index(self, key: str, row: V) -> None:
-        for group in self._groups(key, row):
-            self._members.setdefault(group, {})[key] = None
-
-    def _unindex(self, key: str, row: V) -> None:
-        for group in self._groups(key, row):
-            del self._members[group][key]
-            if not self._members[group]:
-                del self._members[group]
+    def _removed(self, key: str, row: V) -> None:
+        self.index.remove(key, self._groups(key, row))
+        self._on_removal(key)
 
 
 class Windows:
@@ -62,9 +73,6 @@ class Windows:
         self._windows: dict[str, list[Witness]] = {}
         for key, witness in self._rows.scan():
             self._index(topic_and_document(key)[0], witness)
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._rows)
 
     def of(self, topic: str) -> list[Witness]:
         return list(self._windows.get(topic, ()))

@@ -20,9 +20,11 @@ class Editor:
     def __init__(self, edits: Edits, lang: str) -> None:
         self._lang, self._stem = lang, stemmer(lang)
         targets = {entry: entry for entry in (*edits.add, *edits.merge.values())} | edits.merge
-        self._becomes: dict[tuple[str, ...], str | None] = {
-            self.stems(entry): "_".join(words(target, lang)) for entry, target in targets.items()
-        } | dict.fromkeys(map(self.stems, edits.remove))
+        names: dict[str, str | None] = {entry: "_".join(words(to, lang)) for entry, to in targets.items()}
+        names |= dict.fromkeys(edits.remove)
+        # An entry may be a stem copied from the list of features, which a second stemming could change.
+        self._becomes = {tuple(words(entry, lang)): name for entry, name in names.items()}
+        self._becomes |= {self.stems(entry): name for entry, name in names.items()}
         self._longest = max(map(len, self._becomes), default=0)
         self.features = frozenset(filter(None, self._becomes.values()))
 

@@ -8,7 +8,8 @@ import Stemmer
 
 from agents.opinion.words import fold
 
-TURKISH_STEM_LETTERS = 5  # Snowball leaves many of a verb's suffixes on
+# Of a Turkish stem: Snowball cuts short words too far, and leaves many of a verb's suffixes on.
+LEAST_LETTERS, MOST_LETTERS = 3, 5
 LONGEST_WORD = 40
 _BACK_I = re.compile(r"(?<=a)(?:[^aeiou]*i)+")
 _FRONT_OU = re.compile(r"(?:[ou][^aeiou]*)+(?=e)")
@@ -23,9 +24,11 @@ def stemmer(lang: str) -> Callable[[str], str]:
         stem: Callable[[str], str] = Stemmer.Stemmer(lang).stemWord
     except KeyError:
         return lambda word: word
-    if lang == "tr":
-        return lru_cache(50_000)(lambda word: fold(stem(_harmonised(word)), lang)[:TURKISH_STEM_LETTERS])
-    return lru_cache(50_000)(stem)
+
+    def turkish(word: str) -> str:
+        return max(fold(stem(_harmonised(word)), lang)[:MOST_LETTERS], word[:LEAST_LETTERS], key=len)
+
+    return lru_cache(50_000)(turkish if lang == "tr" else stem)
 
 
 def _harmonised(word: str) -> str:

@@ -1,0 +1,97 @@
+import gzip
+import json
+import pickle
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.stats import chi2_contingency
+
+from agents.opinion.edits import Editor, Edits
+from agents.opinion.fitting import fit
+from agents.opinion.model import Classifier, Model
+from agents.opinion.sentiment import shipped_classifier
+from agents.opinion.shifts import chance_of_no_change
+from agents.opinion.stems import stemmer
+from agents.opinion.words import fold, words
+from stream.errors import UserError
+
+WITHOUT_OWN_LETTERS = str.maketrans("çğıöşüâÇĞİÖŞÜ", "cgiosuaCGIOSU")
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.text("abcçdegğhıiİIklmnoöÖrsşŞtuüÜâyz .!'"))
+def test_turkish_with_or_without_its_letters_gives_the_same_words(text):
+    assert words(text, "tr") == words(text.translate(WITHOUT_OWN_LETTERS), "tr")
+
+
+def test_turkish_capitals_and_suffixes():
+    assert words("IŞIK İstanbul", "tr") == words("ışık istanbul", "tr") == ["isik", "istanbul"]
+    stems = {stemmer("tr")(fold(word, "tr")) for word in ("göz", "gözler", "gozlerden")}
+    assert stems == {"goz"}
+    assert stemmer("tr")("iyi") == "iyi"
+
+
+def test_markup_links_and_handles_are_not_words():
+    text = "RT @a: <b>Sooooo</b> good &amp; I can’t stop @b 😀 :) https://example.org/x"
+    assert words(text, "en") == ["soo", "good", "i", "cant", "stop", "@user", "😀", ":)"]
+    assert words("灯台が好き ok", "ja") == ["灯台", "台が", "が好", "好き", "ok"]
+
+
+def test_negation_turns_the_shipped_model():
+    model = shipped_classifier("en")
+    assert model.probabilities("This ferry is good")["positive"] > 0.5
+    assert model.probabilities("This ferry is not good")["negative"] > 0.5
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.text())
+def test_any_text_gets_probabilities(text):
+    assert sum(shipped_classifier("en").probabilities(text).values()) == pytest.approx(1)
+
+
+def test_edits_match_inflections_phrases_and_listed_stems():
+    edits = Edits(add=["on time"], remove=["ferry", "agre"], merge={"late": "delay"})
+    edited = Editor(edits, "en").apply(words("Ferries agreed: on time, late, delayed", "en"))
+    assert edited == [":", "on_time", ",", "delay", ",", "delay"]
+
+
+def test_a_saved_model_gives_the_same_scores(tmp_path):
+    model = fit(["calm sea", "rough sea", "no sea"], ["good", "bad", "none"], "en", edits=Edits(add=["sea"]))
+    model.save(tmp_path / "model")
+    assert Classifier(Model.load(tmp_path / "model")).logits("calm") == Classifier(model).logits("calm")
+    assert json.loads(gzip.decompress((tmp_path / "model").read_bytes()))["version"] == 1
+
+
+@pytest.mark.parametrize(
+    ("change", "message"), [({"version": 2}, "version 2"), ({"scales": []}, "differ in number")]
+)
+def test_a_model_of_another_version_or_shape_is_refused(tmp_path, change, message):
+    path = tmp_path / "model"
+    fit(["calm", "rough"], ["good", "bad"], "en").save(path)
+    path.write_bytes(
+        gzip.compress(json.dumps(json.loads(gzip.decompress(path.read_bytes())) | change).encode())
+    )
+    with pytest.raises(UserError, match=message):
+        Model.load(path)
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress, lambda data: gzip.compress(data)[:-9]])
+def test_a_pickle_is_refused_and_never_run(tmp_path, pack):
+    class Touch:
+        def __reduce__(self):
+            return (tmp_path / "ran").touch, ()
+
+    (tmp_path / "model").write_bytes(pack(pickle.dumps(Touch())))
+    with pytest.raises(UserError, match="is not a model"):
+        Model.load(tmp_path / "model")
+    assert not (tmp_path / "ran").exists()
+
+
+def test_the_shift_test_agrees_with_scipy():
+    before, after = (
+        {"negative": 9, "neutral": 40, "positive": 31},
+        {"negative": 14, "neutral": 12, "positive": 4},
+    )
+    expected = chi2_contingency([[*before.values()], [*after.values()]], lambda_="log-likelihood").pvalue
+    assert chance_of_no_change(before, after) == pytest.approx(expected)
