@@ -5,7 +5,6 @@ python -m benchmarks.tweets_accuracy DATA
 
 import random
 import sys
-import zlib
 from pathlib import Path
 from statistics import fmean, median
 from typing import Any
@@ -25,6 +24,7 @@ from newsloom.wiring import topology
 from stream.codec import encode
 from stream.embedded import EmbeddedEngine
 from stream.topics import Input
+from training.sentiment import is_for_training
 
 Row = dict[str, Any]
 
@@ -89,7 +89,7 @@ def main(data: Path) -> None:
         print(f"Depth, {name} facts known: {depth_with(half, sentences)}")
 
     rows = read_rows(data / "semeval_sentiment/items.jsonl.gz")
-    unseen = [row for row in rows if zlib.crc32(row["id"].encode()) % 5 == 0]
+    unseen = [row for row in rows if not is_for_training(row["id"])]
     counts = (0, 30, 100, 1000)
     print(f"Accuracy after {counts} labels: {feedback(rng.sample(unseen, 4000), counts)}")
 

@@ -1,10 +1,12 @@
 """Builds the filter for explanatory tweets: python -m training.explanatory DATA"""
 
+import random
 import sys
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from sklearn.metrics import roc_auc_score
-from sklearn.model_selection import GroupKFold
 
 from agents.config import Config
 from agents.depth.explanatory import EXPLANATORY, MODEL, OTHER, form_features
@@ -17,35 +19,70 @@ from agents.opinion.sentiment import SHIPPED
 from agents.records.identity import DocRef
 from agents.records.inputs import Post
 from benchmarks.common import read_rows
+from training.sentiment import is_for_training
 
 FIRST_YEAR = "2013"  # earlier events are kept for scoring
-COST = 1.5
+# Without some text on other topics, the filter learns that only disasters are explained.
+NEWS_SENTENCES, OPINION_TWEETS = 600, 200
+COST, FOLDS = 1.5, 3
 
 
-def main(data: Path) -> None:
+class Example(NamedTuple):
+    text: str
+    extras: list[str]
+    label: str
+
+
+def examples(texts: Iterable[str], label: str) -> list[Example]:
+    posts = [clean(Post(kind="tweet", ref=DocRef("", ""), time=0, text=text, lang="en")) for text in texts]
+    parses = (parsed.body for parsed in parse_posts(posts, Config()))
+    return [Example(body.text, form_features(body, broken_rules(body) or []), label) for body in parses]
+
+
+def crisis_events(data: Path) -> Iterator[list[Example]]:
     labels = {row["id"]: row for row in read_rows(data / "crisislex/labels.jsonl.gz")}
     distinct = {
-        "".join(filter(str.isalnum, row["text"].lower())): row
+        "".join(filter(str.isalnum, row["text"].lower())): row | labels[row["id"]]
         for row in read_rows(data / "crisislex/tweets.jsonl.gz")
         if row["lang"] == "en" and labels[row["id"]]["event"] >= FIRST_YEAR
     }
-    rows = list(distinct.values())
-    posts = [Post(kind="tweet", ref=DocRef("", r["id"]), time=0, text=r["text"], lang="en") for r in rows]
-    parses = [parsed.body for parsed in parse_posts([clean(post) for post in posts], Config())]
-    extras = [form_features(parsed, broken_rules(parsed) or []) for parsed in parses]
-    truth = [EXPLANATORY if labels[row["id"]]["label"] == "informative" else OTHER for row in rows]
-    valences = Model.load(SHIPPED["en"]).valences
+    for event in sorted({row["event"] for row in distinct.values()}):
+        rows = [row for row in distinct.values() if row["event"] == event]
+        informative = [row["text"] for row in rows if row["label"] == "informative"]
+        others = [row["text"] for row in rows if row["label"] != "informative"]
+        yield examples(informative, EXPLANATORY) + examples(others, OTHER)
 
-    def fitted(numbers: list[int]) -> Model:
-        texts, own = [parses[i].text for i in numbers], [extras[i] for i in numbers]
-        return fit(texts, [truth[i] for i in numbers], "en", valences=valences, extras=own, cost=COST)
 
-    for train, test in GroupKFold(3).split(rows, groups=[labels[row["id"]]["event"] for row in rows]):
-        classifier = Classifier(fitted(train.tolist()))
-        scores = [classifier.probabilities(parses[i].text, extras[i])[EXPLANATORY] for i in test]
-        print(f"AUC on held-out events: {roc_auc_score([truth[i] == EXPLANATORY for i in test], scores):.3f}")
-    fitted(list(range(len(rows)))).save(MODEL)
-    print(f"{len(rows):,} tweets")
+def other_topics(data: Path) -> list[Example]:
+    """Short paragraphs of reporting, with no quotation, explain. Tweets that take sides do not."""
+    genres = {row["id"]: row["genre"] for row in read_rows(data / "allsides/labels.jsonl")}
+    paragraphs = [
+        text
+        for row in read_rows(data / "allsides/articles.jsonl.gz")
+        if genres[row["id"]] == "news" and is_for_training(row["id"])
+        for text in row["text"].split("\n\n")[1:]
+        if 50 < len(text) < 160 and text.endswith(".") and not set(text) & set('"“”?!')
+    ]
+    tweets = read_rows(data / "semeval_sentiment/items.jsonl.gz")
+    opinions = [row["text"] for row in tweets if is_for_training(row["id"]) and row["label"] != "neutral"]
+    rng = random.Random(0)
+    news = examples(rng.sample(paragraphs, NEWS_SENTENCES), EXPLANATORY)
+    return news + examples(rng.sample(opinions, OPINION_TWEETS), OTHER)
+
+
+def fitted(groups: Iterable[list[Example]]) -> Model:
+    texts, extras, labels = zip(*(example for group in groups for example in group), strict=True)
+    return fit(texts, labels, "en", valences=Model.load(SHIPPED["en"]).valences, extras=extras, cost=COST)
+
+
+def main(data: Path) -> None:
+    events, others = list(crisis_events(data)), other_topics(data)
+    for fold in range(FOLDS):
+        classifier = Classifier(fitted([others, *(e for i, e in enumerate(events) if i % FOLDS != fold)]))
+        held = [example for event in events[fold::FOLDS] for example in event]
+        scores = [classifier.probabilities(example.text, example.extras)[EXPLANATORY] for example in held]
+        print(f"AUC on held-out events: {roc_auc_score([e.label == EXPLANATORY for e in held], scores):.3f}")
+    fitted([others, *events]).save(MODEL)
 
 
 if __name__ == "__main__":

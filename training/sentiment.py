@@ -13,6 +13,11 @@ from benchmarks.common import read_rows
 MODELS = Path(sentiment.__file__).parent / "models"
 
 
+def is_for_training(row_id: str) -> bool:
+    """A fifth of each set is kept for scoring."""
+    return zlib.crc32(row_id.encode()) % 5 != 0
+
+
 def vader_valences() -> dict[str, float]:
     lines = (files("vaderSentiment") / "vader_lexicon.txt").read_text("utf-8").splitlines()
     entries = [(words(entry, "en"), float(mean)) for entry, mean, *_ in (line.split("\t") for line in lines)]
@@ -26,12 +31,7 @@ def vader_valences() -> dict[str, float]:
 
 def main(data: Path) -> None:
     for lang, name, valences in (("en", "semeval_sentiment", vader_valences()), ("tr", "tr_movie", {})):
-        # A fifth of each set is kept for scoring.
-        rows = [
-            row
-            for row in read_rows(next((data / name).glob("items.*")))
-            if zlib.crc32(row["id"].encode()) % 5
-        ]
+        rows = [row for row in read_rows(next((data / name).glob("items.*"))) if is_for_training(row["id"])]
         model = fit([row["text"] for row in rows], [row["label"] for row in rows], lang, valences=valences)
         model.save(MODELS / f"{lang}.json.gz")
         print(f"{lang}: {len(rows):,} texts, {len(model.features):,} features")

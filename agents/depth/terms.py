@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from agents.opinion.stems import stemmer
-from agents.opinion.words import fold
+from agents.opinion.words import LONGEST_WORD, fold
 
 STEM_LETTERS = 6  # so that meteor meets meteorite, and Russia meets Russian
 _PART = re.compile(r"\d[\d,.]*\d|\w+")
@@ -22,7 +22,9 @@ def _terms_of_lemma(lemma: str, lang: str) -> tuple[str, ...]:
 
 def terms_of(lemmas: Iterable[str], lang: str) -> list[str]:
     """Each once, in order."""
-    return list(dict.fromkeys([term for lemma in lemmas for term in _terms_of_lemma(lemma, lang)]))
+    return list(
+        dict.fromkeys([term for lemma in lemmas for term in _terms_of_lemma(lemma[:LONGEST_WORD], lang)])
+    )
 
 
 def of_subject(terms: Iterable[str], subject: str, lang: str) -> frozenset[str]:

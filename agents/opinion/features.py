@@ -11,13 +11,13 @@ from agents.opinion.words import negated
 # How much each kind counts: word, letters in a word, pair of words, negated word, valence, the caller's own.
 EMPHASIS = {"w": 1.0, "c": 0.45, "p": 1.0, "n": 1.0, "v": 1.5, "x": 1.5}
 LETTER_RUNS = (3, 4, 5)
-LONGEST_WORD = 30
+LETTERS_READ = 30
 PAIR_LETTERS = 5  # of each word, so that inflections share their pairs
 NEGATED_VALENCE = -0.5
 
 
 def of_word(word: str) -> list[str]:
-    padded = f"<{word[:LONGEST_WORD]}>"
+    padded = f"<{word[:LETTERS_READ]}>"
     return [f"w{word}", *(f"c{padded[i : i + n]}" for n in LETTER_RUNS for i in range(len(padded) - n + 1))]
 
 
@@ -26,7 +26,7 @@ def of_sequence(tokens: Sequence[str], lang: str, valences: Mapping[str, float])
     flags = negated(tokens, lang)
     features = [f"p{a} {b}" for a, b in pairwise(token[:PAIR_LETTERS] for token in tokens)]
     features += [f"n{token}" for token, flag in zip(tokens, flags, strict=True) if flag]
-    if valences:
+    if valences and tokens:
         features += _of_valences(
             [(valences[t], f) for t, f in zip(tokens, flags, strict=True) if t in valences]
         )

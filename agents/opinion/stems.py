@@ -10,7 +10,6 @@ from agents.opinion.words import fold
 
 # Of a Turkish stem: Snowball cuts short words too far, and leaves many of a verb's suffixes on.
 LEAST_LETTERS, MOST_LETTERS = 3, 5
-LONGEST_WORD = 40
 _BACK_I = re.compile(r"(?<=a)(?:[^aeiou]*i)+")
 _FRONT_OU = re.compile(r"(?:[ou][^aeiou]*)+(?=e)")
 _SOFT_S = re.compile(r"(?<=..m[iıuü])s")
@@ -33,6 +32,6 @@ def stemmer(lang: str) -> Callable[[str], str]:
 
 def _harmonised(word: str) -> str:
     """Snowball finds Turkish suffixes by vowel harmony, so the letters that harmony implies are put back."""
-    word = _BACK_I.sub(lambda match: match[0].replace("i", "ı"), word[:LONGEST_WORD])
+    word = _BACK_I.sub(lambda match: match[0].replace("i", "ı"), word)
     word = _FRONT_OU.sub(lambda match: match[0].translate(_UMLAUTS), word)
     return _SOFT_S.sub("ş", word)

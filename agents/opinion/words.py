@@ -26,6 +26,7 @@ _NEGATIONS = {
     "doesnt dont hasnt havent isnt shouldnt wasnt werent wont wouldnt",
     "tr": "degil yok hic asla",
 }
+LONGEST_WORD = 100  # characters, so that caches of words stay small
 NEGATION_REACH = 4  # words
 
 
@@ -48,7 +49,7 @@ def words(text: str, lang: str) -> list[str]:
     found = []
     for unspaced, word in _TOKEN.findall(text):
         if word:
-            found.append(word.replace("'", ""))
+            found.append(word[:LONGEST_WORD].replace("'", ""))
         else:
             found += [unspaced[i : i + 2] for i in range(max(1, len(unspaced) - 1))]
     return found

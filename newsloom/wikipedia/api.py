@@ -18,7 +18,7 @@ MAX_MEANINGS = 20  # the introductions that one request may ask for
 LEAST_LEAD = 2  # in words shared with the tweets, by which one meaning must beat the others
 LAG_SECONDS = 5
 _TITLE = re.compile(r"[^#<>\[\]|{}\x00-\x1f]{1,255}")
-_HEADING = re.compile(r"^(=+) *(.*?) *\1$", re.MULTILINE)
+_HEADING = re.compile(r"^==+ (.+) ==+$", re.MULTILINE)
 _APPENDIXES = frozenset(
     (
         "See also",
@@ -148,7 +148,7 @@ class Wikipedia:
 
 def prose(extract: str) -> str:
     """An extract's paragraphs, without headings and without the lists at its end."""
-    end = next((m.start() for m in _HEADING.finditer(extract) if m[2] in _APPENDIXES), len(extract))
+    end = next((m.start() for m in _HEADING.finditer(extract) if m[1] in _APPENDIXES), len(extract))
     lines = _HEADING.sub("", extract[: min(end, MAX_PAGE_CHARACTERS)]).splitlines()
     return "\n\n".join(filter(None, map(str.strip, lines)))
 

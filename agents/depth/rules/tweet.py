@@ -31,13 +31,17 @@ class Tweet(NamedTuple):
 
 
 def tweet_of(parsed: Parsed) -> Tweet:
-    text, end = parsed.text, len(parsed.text)
-    for aside in reversed(list(_ASIDE.finditer(text))):
-        closing = not text[aside.end() : end].strip()
-        # A hashtag inside a sentence is one of its words.
-        if closing or aside[0][0] not in "#＃":
-            text = text[: aside.start()] + " " * len(aside[0]) + text[aside.end() :]
-        end = aside.start() if closing else end
+    asides, closing_from = list(_ASIDE.finditer(parsed.text)), len(parsed.text)
+    for aside in reversed(asides):
+        if parsed.text[aside.end() : closing_from].strip():
+            break
+        closing_from = aside.start()
+
+    def blanked(aside: re.Match[str]) -> str:
+        is_word = aside[0][0] in "#＃" and aside.start() < closing_from  # a hashtag inside a sentence
+        return aside[0] if is_word else " " * len(aside[0])
+
+    text = _ASIDE.sub(blanked, parsed.text)
     sentences = [
         [
             Token(parsed.words[i], parsed.lemmas[i], parsed.tags[i])

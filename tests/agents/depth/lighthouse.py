@@ -7,8 +7,9 @@ PAGE = {
     "kind": "reference",
     "subject": SUBJECT,
     "lang": "en",
-    "text": "Orlen Light is a lighthouse on the north coast of Varn. The tower was built from granite in 1871 "
-    "by the engineer Ada Morrow. Its lamp burned whale oil until 1920.\n\nThe last keeper left the island in 1984.",
+    "text": "Orlen Light is a lighthouse on the north coast of Varn. The tower was built from granite "
+    "in 1871 by the engineer Ada Morrow. Its lamp burned whale oil until 1920.\n\n"
+    "The last keeper left the island in 1984.",
 }
 KNOWN = [
     "The engineer Ada Morrow built the granite tower in 1871.",
@@ -16,7 +17,7 @@ KNOWN = [
     "The granite tower is the work of Ada Morrow, an engineer, and was built in 1871.",
 ]
 TUNNEL = [
-    "A smugglers' tunnel runs from the cellar of Orlen Light to the beach.",
+    "A smugglers' tunnel was cut from the cellar of Orlen Light to the beach.",
     "The cellar at Orlen Light hides a tunnel that smugglers dug to the beach.",
     "Smugglers used a tunnel between the beach and the cellar of Orlen Light.",
     "The beach below Orlen Light has a tunnel, which led smugglers into the cellar.",
