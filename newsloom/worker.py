@@ -16,8 +16,6 @@ from newsloom.wiring import cluster, topology
 from stream.agent import Topology
 from stream.embedded import EmbeddedEngine
 from stream.errors import UserError
-from stream.kafka.generation import read_generation
-from stream.kafka.store import RedisStore
 from stream.kafka.worker import Worker
 from stream.metrics import WorkerMetrics
 
@@ -36,10 +34,7 @@ def run_worker(settings: Settings, agents: Collection[str]) -> NoReturn:
         metrics.serve(address, {"/livez": worker.is_live, "/readyz": worker.is_ready})
     code = 1
     try:
-        read_generation(RedisStore(cluster(settings)))  # fails at once if Redis is down
-        if "intake" in agents:
-            _warm_up(flow)
-        asyncio.new_event_loop().run_until_complete(worker.run())
+        asyncio.new_event_loop().run_until_complete(worker.run(lambda: _warm_up(flow, agents)))
         log.info("Stopped")
         code = 0
     except UserError as error:
@@ -50,7 +45,8 @@ def run_worker(settings: Settings, agents: Collection[str]) -> NoReturn:
     os._exit(code)
 
 
-def _warm_up(flow: Topology) -> None:
+def _warm_up(flow: Topology, agents: Collection[str]) -> None:
     """Load the models before joining the group, so that no partition waits for them."""
-    EmbeddedEngine(flow).send(islice(read_inputs([str(SAMPLE)]), WARM_UP_RECORDS))
+    if "intake" in agents:
+        EmbeddedEngine(flow).send(islice(read_inputs([str(SAMPLE)]), WARM_UP_RECORDS))
     gc.freeze()  # the collector would otherwise walk all that again and again

@@ -60,14 +60,18 @@ class Worker:
     def is_ready(self) -> bool:
         return self._ready and self.is_live()
 
-    async def run(self) -> None:
+    async def run(self, warm_up: Callable[[], None]) -> None:
         """Until SIGTERM or Ctrl-C, or an error. The caller then ends the process, Faust's threads with it."""
         sys.setswitchinterval(0.001)  # agents hold the interpreter, and Kafka's clients need it often
         self._loop = asyncio.get_running_loop()
         self._ended: asyncio.Future[BaseException | None] = self._loop.create_future()
-        await self._connect()
         for stop in (signal.SIGTERM, signal.SIGINT):
             self._loop.add_signal_handler(stop, self._end, None)
+        await self._connect()
+        await asyncio.to_thread(warm_up)
+        if self._ended.done():
+            return
+        self._watchdog = Watchdog(self.lanes)
         with tempfile.TemporaryDirectory() as scratch:  # Faust wants a folder, and leaves it empty
             self._app: App = build_app(self, self._stages, self._names, self._generation, Path(scratch))
             self._app.finalize()
@@ -120,7 +124,6 @@ class Worker:
         self._survey = Survey(self.cluster, topology, self._generation.id, self._store, self._broker)
         self._relay = Relay(self._broker, Ledger(self._store), self._names)
         self.lanes = Lanes(topology, self._store, self._relay.add, self._metrics.record)
-        self._watchdog = Watchdog(self.lanes)
 
     def _end(self, error: BaseException | None) -> None:
         if not self._ended.done():

@@ -9,8 +9,6 @@ from newsloom.views import polarization
 from tests.live import Service
 from tests.support import article, sample
 
-MEMO = "memo was published on the third day"
-
 
 @pytest.fixture(scope="module")
 def desk(environment):
@@ -27,7 +25,7 @@ def story_of(service, document):
 
 def test_search_and_digest(desk):
     [hit] = desk.json("search", '"leaked memo"', "published", "--kind", "article")
-    assert (hit["id"], MEMO in hit["text"]) == ("a21", True)
+    assert (hit["id"], hit["text"].startswith("A leaked memo")) == ("a21", True)
     assert "Comet Oyelaran" in desk.run("search", "--entity", "Tarn Hill Observatory").stdout
     briefing = desk.run("digest", "--since", "2024-05-09", "--format", "markdown").stdout
     assert briefing.index("## Watches") < briefing.index("## Top stories")
