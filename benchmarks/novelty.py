@@ -14,9 +14,10 @@ from msgspec import structs
 from agents.intake.documents import document_of
 from agents.intake.parsing import parse_phrase, parse_posts
 from agents.novelty.reading import read
+from agents.novelty.records import NoveltyReading
 from agents.novelty.route import ROUTE
 from agents.parsed import ParsedPost
-from agents.records.documents import Document
+from agents.records.documents import Document, Readings
 from agents.records.events import Filed, StoryState
 from agents.records.identity import DocRef
 from agents.records.inputs import Post
@@ -69,6 +70,12 @@ def parsed_from(path: Path, limit: int, kind: str, settings: Settings) -> list[P
     ]
 
 
+def shortened(document: Document) -> Document:
+    assert document.readings.novelty
+    reading = NoveltyReading(document.readings.novelty.shapes[:3])
+    return structs.replace(document, sentences=document.sentences[:3], readings=Readings(novelty=reading))
+
+
 def long_story(documents: Sequence[Document], settings: Settings) -> list[float]:
     """Each article's cost in one story. Articles come round again with some words changed."""
     file, rng, seconds = agent(settings), random.Random(1), []
@@ -93,7 +100,8 @@ def main() -> None:
     parser.add_argument("tweets", type=Path)
     arguments, settings = parser.parse_args(), load_settings()
     watches = [compile_query(q, q, lambda text: parse_phrase(text, settings)) for q in QUERIES]
-    file, articles = agent(settings), []
+    file = agent(settings)
+    articles: list[Document] = []
     for kind, path, limit in (("article", arguments.articles, ARTICLES), ("tweet", arguments.tweets, TWEETS)):
         parses = parsed_from(path, limit, kind, settings)
         documents = [document_of(parsed, 0, settings) for parsed in parses]
@@ -110,9 +118,14 @@ def main() -> None:
         for name, seconds in costs.items():
             print(f"{kind}, {name}: {1000 * seconds / len(parses):.3f} ms")
     # The same articles come round, so the two ends of the story differ only in what went before.
-    story = long_story(articles[:SAMPLE], settings)
-    early, late = fmean(story[50 - SAMPLE // 2 : 50 + SAMPLE // 2]), fmean(story[-SAMPLE:])
-    print(f"50th article {1000 * early:.2f} ms, 5,000th {1000 * late:.2f} ms, ratio {late / early:.2f}")
+    whole = articles[:SAMPLE]
+    for name, documents in (
+        ("whole articles", whole),
+        ("their first 3 sentences", list(map(shortened, whole))),
+    ):
+        story = long_story(documents, settings)
+        early, late = fmean(story[50 - SAMPLE // 2 : 50 + SAMPLE // 2]), fmean(story[-10 * SAMPLE :])
+        print(f"{name}: 50th {1000 * early:.2f} ms, 5,000th {1000 * late:.2f} ms, ratio {late / early:.2f}")
 
 
 if __name__ == "__main__":

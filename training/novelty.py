@@ -127,7 +127,7 @@ def train(whole: Examples, given: Examples, pairs: Examples, topics: NDArray[np.
     )
     truths = np.r_[given.novel[given.label], pairs.novel[pairs.label]]
     usable = topics[given.topic[given.label]] & ~given.repeat
-    weights: Floats = 1 / np.bincount(given.label)[given.label]
+    weights = np.asarray(1 / np.bincount(given.label)[given.label], float)
     for _ in range(2):  # the second time, on the best part of each labelled sentence
         all_weights = np.r_[weights * usable, PROPSEGMENT_WEIGHT * pairs.relevant[pairs.label]]
         novelty = _fit(features, truths, all_weights, NoveltyFeatures._fields)

@@ -1,5 +1,7 @@
 """What one story or watch learns from its user's labels. The shipped weights never change."""
 
+from collections.abc import Hashable
+
 from msgspec import Struct, field
 
 from agents.novelty.memory import fingerprint
@@ -34,7 +36,7 @@ class Adapter(Struct):
         )
         start = model.intercept
         for _ in range(_STEPS):
-            model.learn_one({**vector}, label)
+            model.learn_one(dict[Hashable, float](vector.items()), label)
         self.bias = round(min(max(self.bias + model.intercept - start, -MAX_SHIFT / 2), MAX_SHIFT / 2), 4)
         steps = model.weights
         for word in vector:

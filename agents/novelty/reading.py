@@ -20,7 +20,19 @@ _UNREAL = english.UNASSERTING | {"be", "will", "would", "could", "should", "may"
 _ENDED = re.compile(r"""[.!?。！？;…]\s?["'”’»)」]*$""")
 _LOOKS_BACK = re.compile(r"\b(?:[Ll]ast (?:year|month)|[Ii]n (?:19|20)\d\d|earlier this year)\b")
 _QUOTATION_MARKS = '"“”«»「」'
-_CAPTION = re.compile(r", (?:left|right|center|centre),|\((?:[LRC]|left|right)\)|file photo|Photo[:/]| \| ")
+_CAPTION_SIGNS = (
+    ", left,",
+    ", right,",
+    ", center,",
+    "(L)",
+    "(R)",
+    "(left)",
+    "(right)",
+    "file photo",
+    "Photo:",
+    "Photo/",
+    " | ",
+)
 _CAPTION_OPENERS = ("FILE", "Updated ", "Published ", "Posted ")
 _FULL_DATE = re.compile(r" \d\d?, \d{4}")
 _CLAUSE_ENDS = frozenset((",", ";", ":", "but", "and", "because", "after", "before", "despite", "as"))
@@ -72,7 +84,11 @@ def _english_traits(body: Parsed, span: Span, text: str, lemmas: set[str]) -> in
 
 def _is_caption(body: Parsed, span: Span, text: str) -> bool:
     """It is cut short, points into a picture, or has a full date at its end or with the present tense."""
-    if text.startswith(_CAPTION_OPENERS) or text.endswith(("...", "…")) or _CAPTION.search(text):
+    if (
+        text.startswith(_CAPTION_OPENERS)
+        or text.endswith(("...", "…"))
+        or any(map(text.__contains__, _CAPTION_SIGNS))
+    ):
         return True
     if not (date := _FULL_DATE.search(text)):
         return False
