@@ -1,6 +1,5 @@
 """Judges each tweet against its subject's reference, and alerts on groups that say what it lacks."""
 
-from collections import OrderedDict
 from collections.abc import Container, Sequence
 
 from msgspec import structs
@@ -12,14 +11,13 @@ from agents.depth.config import DepthConfig
 from agents.depth.findings import Findings
 from agents.depth.knowledge import Knowledge
 from agents.depth.records import DepthReading
+from agents.depth.references import References
 from agents.depth.shelves import Grouped, Windows
 from agents.depth.tables import (
-    PAGES,
     SUBJECTS,
     TWEETS,
     Finding,
     Judged,
-    Page,
     Report,
     Subject,
     Witness,
@@ -33,8 +31,6 @@ from agents.records.events import Filed, Forgotten, Known, Merged, Removed
 from agents.records.identity import DocRef, stable_id
 from stream.agent import Context
 
-MAX_PAGES, MAX_PAGE_SENTENCES = 5_000, 2_000
-INDEXED_PAGES = 64
 MAX_SUBJECTS = 2_000
 REFERENCE_SOURCE = "reference"  # under which users forget a reference, with its subject as the id
 
@@ -49,8 +45,7 @@ class DepthAgent(Analysis):
     def __init__(self, context: Context, config: DepthConfig) -> None:
         super().__init__(context)
         self._config = config
-        self._indexed: OrderedDict[str, Knowledge] = OrderedDict()
-        self._pages = context.table(PAGES, MAX_PAGES, lambda topic, _: self._drop_page(topic))
+        self._references = References(context, self._drop_findings)
         self._subjects = context.table(SUBJECTS, MAX_SUBJECTS)
         self._tweets = Grouped(context, TWEETS, config.retain_tweets, _groups, self._clear_after)
         self._windows = Windows(context, config.depth_window)
@@ -72,21 +67,9 @@ class DepthAgent(Analysis):
         self._findings.report(event.document.ref, report)
 
     def known(self, event: Known) -> None:
-        assert event.document.readings.depth
-        topic, sentences = topic_of(event.subject, event.lang), event.document.readings.depth.sentences
-        page = Page(
-            subject=event.subject,
-            lang=event.lang,
-            sentences=sentences[:MAX_PAGE_SENTENCES],
-            fetched=event.fetched,
-        )
-        before = self._pages.get(topic)
-        if before and (before == page or (page.fetched and not before.fetched)):
+        topic = topic_of(event.subject, event.lang)
+        if not (knowledge := self._references.put(topic, event)):
             return
-        self._indexed.pop(topic, None)
-        self._pages[topic] = page
-        knowledge = self._knowledge(topic)
-        assert knowledge
         for key in self._tweets.index.members(f"waiting {topic}"):
             tweet = self._tweets.rows[key]
             self._tweets.put(key, structs.replace(tweet, depth=knowledge.depth(tweet.terms.split())))
@@ -113,15 +96,12 @@ class DepthAgent(Analysis):
         else:
             self._withdraw(DocRef(what.source, what.id))
         if what.source == REFERENCE_SOURCE:
-            for topic, page in self._pages.scan():
-                if what.id is None or topic == topic_of(what.id, page.lang):
-                    del self._pages[topic]
-                    self._drop_page(topic)
+            self._references.forget(what.id)
 
     def _take_tweet(self, event: Filed, reading: DepthReading) -> None:
         document, subject = event.document, event.subject or ""
         topic = topic_of(subject, document.lang)
-        key, knowledge = tweet_key(topic, document.ref), self._knowledge(topic)
+        key, knowledge = tweet_key(topic, document.ref), self._references.get(topic)
         depth = knowledge.depth(reading.terms.split()) if knowledge else None
         if event.edit:
             self._withdraw(document.ref)
@@ -215,20 +195,8 @@ class DepthAgent(Analysis):
         if f"topic {topic}" not in self._tweets.index:
             self._subjects.pop(topic, None)  # its name may be the tweet's own words
 
-    def _knowledge(self, topic: str) -> Knowledge | None:
-        if topic not in self._pages:
-            return None
-        if topic not in self._indexed:
-            page = self._pages[topic]
-            self._indexed[topic] = Knowledge(page.subject, page.lang, page.sentences)
-            if len(self._indexed) > INDEXED_PAGES:
-                self._indexed.popitem(last=False)
-        self._indexed.move_to_end(topic)
-        return self._indexed[topic]
-
     def _known_terms(self, topic: str) -> Container[str]:
-        return self._knowledge(topic) or ()
+        return self._references.get(topic) or ()
 
-    def _drop_page(self, topic: str) -> None:
-        self._indexed.pop(topic, None)
+    def _drop_findings(self, topic: str) -> None:
         self._findings.withdraw(self._findings.of("topic", topic), lambda document: True)

@@ -11,7 +11,6 @@ class Page(Struct, kw_only=True):
     subject: str
     lang: str
     sentences: list[str]  # each one's terms
-    fetched: bool = False  # by the service, not given by a user
 
 
 class Subject(Struct, kw_only=True):
@@ -103,6 +102,8 @@ def topic_and_document(key: str) -> tuple[str, DocRef]:
 
 
 PAGES: Table[Page] = Table("depth.pages", Page, cached=8)  # by topic
+# Those from Wikipedia are apart, so that however many come, they displace none of the user's own.
+FETCHED: Table[Page] = Table("depth.fetched", Page, cached=8)
 SUBJECTS: Table[Subject] = Table("depth.subjects", Subject, cached=2048)  # by topic
 TWEETS: Table[Judged] = Table("depth.tweets", Judged)  # by `tweet_key`
 WINDOWS: Table[Witness] = Table("depth.windows", Witness, cached=0)  # by `tweet_key`

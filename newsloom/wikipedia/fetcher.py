@@ -3,11 +3,12 @@
 import logging
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable
 
 from msgspec import Struct
 
-from agents.depth.tables import PAGES, SUBJECTS, TWEETS, Subject
+from agents.depth.tables import FETCHED, PAGES, SUBJECTS, TWEETS, Subject
 from agents.records.identity import stable_id
 from agents.topics import REFERENCES
 from newsloom.feeds.download import DownloadFailed
@@ -20,16 +21,17 @@ from stream.topics import Input
 log = logging.getLogger(__name__)
 SUBJECTS_A_ROUND = 20
 IDLE_SECONDS = 5.0
-RETRY_SECONDS = 600.0  # for a subject whose download failed
+RETRY_SECONDS = 600.0  # for a subject whose download failed, or whose page is no longer stored
 LEAST_BACK_OFF_SECONDS, MOST_BACK_OFF_SECONDS = 5.0, 3600.0
 CONTEXT_TWEETS = 50
+MAX_UNUSED_NOTES = 5_000  # of subjects that are no longer tweeted about
 
 
 class Note(Struct, kw_only=True):
     """The cache's entry for a subject. The page itself is in the depth agent's table."""
 
     state: str
-    until: float
+    checked: float
     tweets: int
     digest: str = ""  # of the text last sent
 
@@ -61,63 +63,65 @@ class Fetcher:
         self._engine, self._stop, self._clock = engine, stop, clock
         self._lifetime = settings.wikipedia_refresh_hours * 3600
         self._wikipedia = Wikipedia(settings, lambda: stop.wait(settings.wikipedia_pause_seconds))
-        self._failures = 0
+        self._failures = Counter[str]()  # in a row, by language; under "" for all languages
+        self._resume: dict[str, float] = {}  # by language, since each has a server of its own
 
     def round(self) -> float:
         """Look up the busiest subjects that are due. Gives the seconds to wait before the next round."""
-        cache, now = self._engine.notes("wikipedia"), self._clock()
+        cache, view, now = self._engine.notes("wikipedia"), self._engine.view, self._clock()
         notes: dict[str, Note] = {topic: decode(text.encode(), Note) for topic, text in cache.items()}
-        subjects = dict(self._engine.view.rows(SUBJECTS))
-        for topic, note in notes.items():
-            if topic not in subjects and note.until <= now:
-                del cache[topic]
-        due = [topic for topic, subject in subjects.items() if _is_due(subject, notes.get(topic), now)]
+        subjects, given, fetched = dict(view.rows(SUBJECTS)), set(view.keys(PAGES)), set(view.keys(FETCHED))
+        unused = sorted(notes.keys() - subjects.keys(), key=lambda topic: notes[topic].checked)
+        for topic in unused[:-MAX_UNUSED_NOTES]:
+            del cache[topic]
+        due = [
+            topic
+            for topic, subject in subjects.items()
+            if topic not in given
+            and self._resume.get(subject.lang, now) <= now
+            and self._is_due(subject, notes.get(topic), topic in fetched)
+        ]
         for topic in sorted(due, key=lambda topic: -subjects[topic].tweets)[:SUBJECTS_A_ROUND]:
-            if self._stop.is_set():
-                break
             subject = subjects[topic]
-            digest = notes[topic].digest if topic in notes else ""
-            note = Note(state="failed", until=now + RETRY_SECONDS, tweets=subject.tweets, digest=digest)
+            if self._stop.is_set() or self._resume.get(subject.lang, now) > now:
+                continue
+            digest = notes[topic].digest if topic in notes and topic in fetched else ""
             try:
-                self._fetch(topic, subject, note)
+                cache[topic] = encode(self._fetch(topic, subject, digest)).decode()
             except RateLimited as limit:
                 return max(limit.seconds, self.back_off())
-            except DownloadFailed as failure:
-                log.warning("Could not fetch a page from Wikipedia (%s): %s.", subject.lang, failure)
-            cache[topic] = encode(note).decode()
-            if note.state == "failed":
-                return self.back_off()
-            self._failures = 0
+        del self._failures[""]
         return 0.0 if len(due) > SUBJECTS_A_ROUND else IDLE_SECONDS
 
-    def back_off(self) -> float:
-        self._failures = min(self._failures + 1, 16)
-        return float(min(LEAST_BACK_OFF_SECONDS * 2 ** (self._failures - 1), MOST_BACK_OFF_SECONDS))
+    def back_off(self, lang: str = "") -> float:
+        self._failures[lang] = min(self._failures[lang] + 1, 16)
+        return float(min(LEAST_BACK_OFF_SECONDS * 2 ** (self._failures[lang] - 1), MOST_BACK_OFF_SECONDS))
 
-    def _fetch(self, topic: str, subject: Subject, note: Note) -> None:
-        page = self._engine.view.get(PAGES, topic)
-        if page and not page.fetched:
-            note.state = "given"
-        else:
+    def _is_due(self, subject: Subject, note: Note | None, stored: bool) -> bool:
+        if note is None:
+            return True
+        lost = note.state == "failed" or (note.state == "found" and not stored)
+        # More tweets may tell which meaning is meant.
+        clearer = note.state == "ambiguous" and subject.tweets >= 2 * note.tweets
+        return clearer or self._clock() - note.checked >= (RETRY_SECONDS if lost else self._lifetime)
+
+    def _fetch(self, topic: str, subject: Subject, digest: str) -> Note:
+        note = Note(state="failed", checked=self._clock(), tweets=subject.tweets, digest=digest)
+        try:
             found = self._wikipedia.look_up(subject.name, subject.lang, lambda: self._context(topic))
-            if found.text and (page is None or stable_id(found.text) != note.digest):
-                reference = {
-                    "subject": subject.name,
-                    "lang": subject.lang,
-                    "text": found.text,
-                    "fetched": True,
-                }
-                self._engine.send([Input(REFERENCES.name, encode(reference))])
-                note.digest = stable_id(found.text)
-            note.state = found.state
-        note.until = self._clock() + self._lifetime
+        except DownloadFailed as failure:
+            log.warning("Could not fetch a page from Wikipedia (%s): %s.", subject.lang, failure)
+            self._resume[subject.lang] = self._clock() + self.back_off(subject.lang)
+            return note
+        del self._failures[subject.lang]
+        if found.text and stable_id(found.text) != digest:
+            reference = {"subject": subject.name, "lang": subject.lang, "text": found.text, "fetched": True}
+            self._engine.send([Input(REFERENCES.name, encode(reference))])
+            note.digest = stable_id(found.text)
+        note.state = found.state
+        return note
 
     def _context(self, topic: str) -> set[str]:
         view = self._engine.view
         keys = [key for key in view.keys(TWEETS) if key.startswith(topic)][-CONTEXT_TWEETS:]
         return {term for tweet in view.many(TWEETS, keys).values() for term in tweet.terms.split()}
-
-
-def _is_due(subject: Subject, note: Note | None, now: float) -> bool:
-    """More tweets may tell which meaning of an ambiguous subject is meant."""
-    return not note or note.until <= now or (note.state == "ambiguous" and subject.tweets >= 2 * note.tweets)

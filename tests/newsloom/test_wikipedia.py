@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
-from agents.depth.tables import PAGES
+from agents.depth.tables import FETCHED
 from newsloom.wikipedia import fetch_references
 from newsloom.wikipedia.fetcher import Fetcher
 from tests.agents.depth.lighthouse import KNOWN, PAGE, TUNNEL, said
@@ -123,7 +123,7 @@ def test_the_thread_fetches_a_page_and_the_waiting_tweets_are_judged(wiki):
     [request] = wiki.requests
     assert (request["path"], request["maxlag"]) == ("/en/api.php", "5")
     assert request["agent"].startswith("newsloom") and "desk@example.org" in request["agent"]
-    [(_, page)] = desk.view.rows(PAGES)
+    [(_, page)] = desk.view.rows(FETCHED)
     assert page.sentences[-1] == "bell"  # no heading, and no list of references
 
 
@@ -158,7 +158,7 @@ def test_a_missing_page_is_not_asked_for_again(wiki, subject, requests):
 def test_an_ambiguous_subject_waits_until_its_tweets_tell_which_is_meant(wiki):
     desk = Setup(wiki, *said(["Orlen is lovely."], "vague", subject="Orlen"))
     desk.fetch()
-    assert desk.view.count(PAGES) == 0
+    assert desk.view.count(FETCHED) == 0
     desk.send(*said(KNOWN, subject="Orlen")).fetch()
     assert wiki.requests[-1]["titles"] == "Orlen Light"
     assert desk.depth() < 0.2
@@ -197,3 +197,14 @@ def test_a_failure_is_tried_again_later_and_blocks_no_other_subject(wiki, troubl
     assert (desk.depth(), desk.depth("other0") is None) == (None, False)
     desk.fetch(HOUR)
     assert desk.depth() > 0.5
+
+
+def test_one_languages_outage_delays_no_other(wiki):
+    german = [
+        *said(["Der Turm ist alt."], "a", lang="de", subject="Turm"),
+        *said(["Das Meer ist kalt."], "b", lang="de", subject="Turm"),
+    ]
+    desk = Setup(wiki, *german, *said(["Ein Hafen."], "c", lang="de", subject="Hafen"), *said(TUNNEL[:1]))
+    wiki.troubles.append((500, {}, ""))
+    desk.fetch()
+    assert [request["path"] for request in wiki.requests] == ["/de/api.php", "/en/api.php"]
