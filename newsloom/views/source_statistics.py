@@ -27,7 +27,8 @@ def sources(
 
     Uncertain sources and `unknown` have no rank, and come after all others, the busiest first.
     """
-    ranked, others = [], []
+    ranked: list[tuple[float, str, Row]] = []
+    others: list[Row] = []
     for name, stored in view.rows(SOURCES):
         row = _row(name, stored)
         summary: Row | None = (row["recent"] if recent else row)[by]
