@@ -20,7 +20,7 @@ from scipy.special import log_softmax
 from agents.records.documents import Document
 from agents.stories.corpus import COMMON_WORDS, Frequencies, slots_of
 from agents.stories.fingerprints import Floats
-from agents.stories.index import CANDIDATES, QUERY_KEYS, STORY_KEYS, StoryIndex
+from agents.stories.index import CANDIDATES, StoryIndex
 from agents.stories.matching import MODEL, Model, Weights, features, is_brief
 from agents.stories.profile import Profile, profile_of, reading_of
 from benchmarks.stories_harness import b_cubed, cluster, read_documents, rows_of
@@ -54,7 +54,7 @@ class Stream:
 def replay(
     documents: Sequence[Document], stories: Mapping[str, str]
 ) -> Iterator[tuple[str, Profile, StoryIndex, Frequencies]]:
-    """Each document's story and profile, with the stories as they stand when all before it were filed right."""
+    """Each document's story and profile, and the stories as they stand if all before it were filed right."""
     index, frequencies = StoryIndex(), Frequencies()
     for document in documents:
         profile, story = profile_of(document, ()), stories[document.ref.id]
@@ -64,14 +64,14 @@ def replay(
             yield story, profile, index, frequencies
             if story in index.profiles:
                 profile = index.profiles[story].plus(profile, frequencies)
-            index.put(story, profile, profile.keys(STORY_KEYS, frequencies))
+            index.put(story, profile)
 
 
 def filing_choices(
     documents: Sequence[Document], stories: Mapping[str, str], *, brief: bool
 ) -> Iterator[Choice]:
     for story, profile, index, frequencies in replay(documents, stories):
-        names = index.candidates(profile, profile.keys(QUERY_KEYS, frequencies), set())
+        names = index.candidates(profile)
         if names:
             rows = features(profile, [index.profiles[name] for name in names], frequencies)
             kept = {
@@ -91,7 +91,7 @@ def merging_choices(stream: Stream) -> Iterator[Choice]:
     for part, profile, index, frequencies in replay(stream.documents, parts):
         if part in index.profiles:
             query = index.profiles[part].plus(profile, frequencies)
-            names = index.candidates(query, query.keys(QUERY_KEYS, frequencies), {part})
+            names = index.candidates(query, {part})
             rows = features(query, [index.profiles[name] for name in names], frequencies) if names else []
             for name, row in zip(names, rows, strict=True):
                 yield Choice([row], 0 if name[:-1] == part[:-1] else -1)

@@ -108,7 +108,7 @@ class StoriesAgent(Agent[Accepted]):
         name = stable_id("moved", move.document.key)
         # It may have been moved out before, and that story merged or joined by others since.
         while self._room.catalog.resolve(name) != name or any(
-            key != move.document.key and not self._room.archive.cards[key].copy
+            key != move.document.key and not self._room.archive.cards[key].original
             for key in self._room.archive.members(name)
         ):
             name = stable_id("moved", name)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from agents.records.documents import Document
-from agents.records.identity import DocRef
 from agents.stories.config import StoriesConfig
 from agents.stories.fingerprints import fingerprint
 from agents.stories.retention import Retention
@@ -64,7 +63,7 @@ class Archive:
             marks=before.marks if before and marks is None else list(dict.fromkeys(marks or ())),
             keys=before.keys if before and keys is None else keys or [],
             dated=document.dated,
-            copy=row.duplicate_of is not None,
+            original=row.duplicate_of.key if row.duplicate_of else "",
             backfill=document.backfill,
         )
         self._documents[key], self._cards[key] = row, card
@@ -78,10 +77,6 @@ class Archive:
         for retention in self._retention.values():
             for key in retention.expired():
                 self.remove(key)
-
-    def of_source(self, source: str) -> list[str]:
-        prefix = DocRef(source, "").key
-        return [key for key in self.cards if key.startswith(prefix)]
 
     def _index(self, key: str, card: Card) -> None:
         self.cards[key] = card

@@ -3,7 +3,7 @@
 import numpy as np
 
 from agents.stories.corpus import Corpus
-from agents.stories.index import QUERY_KEYS, STORY_KEYS, StoryIndex
+from agents.stories.index import StoryIndex
 from agents.stories.matching import Model, scores
 from agents.stories.profile import Profile
 from agents.stories.retention import Retention
@@ -23,7 +23,9 @@ class Clusters:
         self._closed: set[str] = set()
         for story, row in self._rows.scan():
             terms, weights = np.array(row.terms, np.int64), np.array(row.weights, np.float64)
-            self._open(story, row, Profile(row.lang, terms, weights, row.size, *row.times, row.dated))
+            self._open(
+                story, row, Profile(row.lang, terms, weights, row.size, *row.times, row.dated, row.keys)
+            )
 
     def profile(self, story: Story) -> Profile | None:
         return self._indexes[story.kind].profiles.get(story.id)
@@ -35,9 +37,7 @@ class Clusters:
         index, frequencies = self._indexes[among], self._corpus.frequencies[among]
         if not index.profiles:
             return []
-        found = index.candidates(
-            query, query.keys(QUERY_KEYS, frequencies), set() if closed_too else self._closed
-        )
+        found = index.candidates(query, () if closed_too else self._closed)
         found = [story for story in found if story != besides]
         if not found:
             return []
@@ -60,7 +60,7 @@ class Clusters:
             lang=profile.lang,
             terms=profile.terms.tolist(),
             weights=profile.weights.astype(np.int64).tolist(),
-            keys=profile.keys(STORY_KEYS, frequencies),
+            keys=profile.keys,
             size=profile.size,
             times=(profile.first, profile.last, profile.centre),
             dated=profile.dated,
@@ -80,7 +80,7 @@ class Clusters:
                 del self._rows[story]
 
     def _open(self, story: str, row: StoredProfile, profile: Profile) -> None:
-        self._indexes[row.kind].put(story, profile, row.keys)
+        self._indexes[row.kind].put(story, profile)
         self._retention[row.kind].touch(story, row.backfill)
         if row.closed:
             self._closed.add(story)

@@ -13,7 +13,7 @@ from agents.records.identity import DAY, DocRef
 from agents.stories.addresses import page_of
 from agents.stories.archive import Archive
 from agents.stories.fingerprints import fingerprint
-from agents.stories.profile import content_of, headline_terms, reading_of
+from agents.stories.profile import headline_terms, reading_of, without
 from agents.stories.tables import Retained
 
 COPIED_SHARE = 0.88  # of a reprint's pairs of terms are in the original
@@ -43,11 +43,11 @@ def page_marks(urls: Sequence[str | None], role: str) -> list[int]:
 
 def text_marks(document: Document, boilerplate: Sequence[int] = ()) -> list[int]:
     """Of each sentence of an article; of a tweet's whole text. Those of a pinned story are its own."""
-    reading, scope, skipped = reading_of(document), _scope(document), set(boilerplate)
+    reading, scope = reading_of(document), _scope(document)
     if document.kind == "tweet":
         telling = sum(len(sentence.terms) for sentence in document.sentences) >= MIN_TWEET_TERMS
         return [reading.wording ^ scope] if telling else []
-    return [sentence ^ scope for i, sentence in enumerate(reading.sentences) if i not in skipped]
+    return [sentence ^ scope for sentence in without(reading.sentences, boilerplate)]
 
 
 def marks_of(row: Retained) -> list[int]:
@@ -65,19 +65,27 @@ def marks_of(row: Retained) -> list[int]:
 
 def original_of(document: Document, boilerplate: Sequence[int], archive: Archive) -> Retained | None:
     """The retained document that this one repeats, or a copy of that."""
-    find = _reposted if document.kind == "tweet" else _reprinted
-    return find(document, boilerplate, archive)
+    if document.kind == "tweet":
+        return _reposted(document, archive)
+    return _reprinted(document, boilerplate, archive)
 
 
-def _reposted(tweet: Document, boilerplate: Sequence[int], archive: Archive) -> Retained | None:
-    # A repost may come before its original, which is then known by the repost that names it.
-    for row in _bearers(post_mark(tweet.repost_of or tweet.ref.id), tweet, archive):
-        related = tweet.repost_of or row.document.repost_of == tweet.ref.id
-        if related and tweet.story in (None, row.document.story):
+def reposts_of(tweet: Document, archive: Archive) -> list[str]:
+    """The retained tweets that name it as their original, in the order filed."""
+    keys = list(archive.marked(post_mark(tweet.ref.id)))[::-1] if tweet.kind == "tweet" else []
+    return [key for key in keys if DocRef.from_key(key).id != tweet.ref.id]
+
+
+def _reposted(tweet: Document, archive: Archive) -> Retained | None:
+    # Where the original has not come, its first repost stands in for it.
+    for row in _bearers(post_mark(tweet.repost_of), tweet, archive) if tweet.repost_of else ():
+        if tweet.story in (None, row.document.story):
             return row
     # A retweet in the old style is cut short to make room for the name.
     for mark in text_marks(tweet) + (_leading_marks(tweet) if reading_of(tweet).retweet else []):
         for row in _bearers(mark, tweet, archive):
+            if row.document.repost_of == tweet.ref.id:
+                return None
             if reading_of(tweet).retweet or _close_in_time(tweet, row.document):
                 return row
     return None
@@ -107,7 +115,7 @@ def _reprinted(article: Document, boilerplate: Sequence[int], archive: Archive) 
 
 
 def _repeats(article: Document, boilerplate: Sequence[int], row: Retained, same_page: bool) -> bool:
-    original, content = row.document, content_of(article, boilerplate)
+    original, content = row.document, without(article.sentences, boilerplate)
     sentences = [original.title, *original.sentences] if original.title else original.sentences
     vocabulary = set[str]().union(*(sentence.terms for sentence in sentences))
     headline = set(headline_terms(article))
@@ -120,13 +128,16 @@ def _repeats(article: Document, boilerplate: Sequence[int], row: Retained, same_
     if len(headline & vocabulary) < HEADLINE_SHARE * len(headline):
         return False
     # Wire copy sent again with a higher toll is news.
-    figures = set(reading_of(article).figures) - set(reading_of(original).figures) - vocabulary
+    ours, theirs = reading_of(article), reading_of(original)
+    figures = {*ours.figures, *ours.title_figures}.difference(
+        theirs.figures, theirs.title_figures, vocabulary
+    )
     if figures and not same_page:
         return False
     if not content:
         return same_headline
-    known = set(reading_of(original).sentences)
-    marks = [mark for i, mark in enumerate(reading_of(article).sentences) if i not in set(boilerplate)]
+    known = set(theirs.sentences)
+    marks = without(ours.sentences, boilerplate)
     changed = _pairs([sentence for sentence, mark in zip(content, marks, strict=True) if mark not in known])
     if not changed:
         return known.issuperset(marks)

@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from agents.records.identity import DocRef
 from agents.stories.fingerprints import Floats, Ids, term_ids
 from agents.stories.retention import Retention
 from agents.stories.tables import CORPUS, KINDS, Kind, Sample
@@ -74,8 +73,7 @@ class Corpus:
             if (left := self._sentences.pop(sentence) - 1) > 0:
                 self._sentences[sentence] = left
 
-    def remove_source(self, source: str) -> None:
-        prefix = DocRef(source, "").key
+    def remove_all(self, prefix: str) -> None:
         for key in [key for key in self._samples if key.startswith(prefix)]:
             self.remove(key)
 

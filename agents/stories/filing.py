@@ -1,6 +1,6 @@
-"""Decides where a document belongs, and which stories have turned out to be one."""
+"""Decides where a document belongs."""
 
-from itertools import islice
+from itertools import chain
 
 from msgspec import structs
 
@@ -8,15 +8,15 @@ from agents.records.documents import Document
 from agents.records.identity import DocRef, stable_id
 from agents.stories.archive import version_of
 from agents.stories.boilerplate import boilerplate_of, scoped_sentences
-from agents.stories.copies import original_of, page_marks
+from agents.stories.copies import original_of, page_marks, reposts_of
 from agents.stories.headlines import headline_of
 from agents.stories.newsroom import Newsroom
 from agents.stories.profile import Profile, profile_of, reading_of
-from agents.stories.splitting import MIN_PART, events_in, may_hold_two
-from agents.stories.tables import Kind, Retained, Story
+from agents.stories.regrouping import Regrouping
+from agents.stories.tables import Retained
+from stream.errors import Rejection
 
-LINKING_TWEETS = 20  # that a new article looks at
-REVIEW_GROWTH, REVIEWED = 1.3, 40
+SUBJECT_ODDS = 3.0  # for a tweet that was sent under a story's subject
 RIVAL_ODDS = -2.0  # a second story that fits a document this well may be the same story as the first
 
 
@@ -27,40 +27,44 @@ def founded_id(document: DocRef) -> str:
 
 class Filing:
     def __init__(self, room: Newsroom) -> None:
-        self._room = room
+        self._room, self._regrouping = room, Regrouping(room)
 
     def file(self, document: Document, moved_to: str | None = None) -> None:
         """A document that is not retained. `moved_to` is the story that a correction gave it."""
         room = self._room
         row, scoped = self._examine(document)
-        name = moved_to or document.story
         if moved_to:
             row.duplicate_of = None
         profile, ranked = None, []
+        reposts = reposts_of(document, room.archive)
         if not row.duplicate_of:
             profile = self._count(row, scoped)
-            if not name and not (linked := self._linked(document)):
-                ranked = self._ranked(profile, document.kind)
-                row.story = ranked[0][1] if ranked and ranked[0][0] > 0 else founded_id(document.ref)
-            elif not name:
-                row.story = linked
-        story = room.story_for(name or row.story, document)
-        story.pinned |= bool(name)
+            name = moved_to or document.story or self._linked(document, reposts)
+            ranked = [] if name else self._ranked(profile, document)
+            row.story = name or (ranked[0][1] if ranked and ranked[0][0] > 0 else founded_id(document.ref))
+        story = room.story_for(row.story, document)
+        story.pinned |= bool(moved_to or document.story)
         room.add(row, story, profile)
+        early = [key for key in reposts if room.archive.cards[key].story == story.id]
+        room.make_copies(early, row.duplicate_of or document.ref)
         room.announce(row, story)
         if room.shapes(row, story):
-            if sum(odds > RIVAL_ODDS for odds, _ in ranked) > 1:
-                story = self._merge_twin(story)
+            if len(ranked) > 1 and ranked[0][0] > 0 and ranked[1][0] > RIVAL_ODDS:
+                story = self._regrouping.merge_twin(story)
             if document.kind == "article" and (story.backfill or not document.backfill):
-                self._gather_tweets(story, document)
-                self._review(story)
+                self._regrouping.gather_tweets(story, document)
+                self._regrouping.split_if_two(story)
 
     def edit(self, document: Document) -> None:
         """A document that is retained: it keeps its story and its date, and counts once."""
         room, key = self._room, document.ref.key
         card = room.archive.cards[key]
+        if document.kind != card.kind:
+            raise Rejection(
+                f"its source and id are already those of an earlier {card.kind}: give it another id"
+            )
         stale = document.arrived < card.arrived or (document.backfill and not card.backfill)
-        if stale or version_of(document) == card.version or document.kind != card.kind:
+        if stale or version_of(document) == card.version:
             return
         before = room.archive[key]
         if before.document.dated and not document.dated:
@@ -69,21 +73,19 @@ class Filing:
         row, scoped = self._examine(document)
         row.duplicate_of = before.duplicate_of if row.duplicate_of else None
         profile = None if row.duplicate_of else self._count(row, scoped)
-        story = room.catalog.get(before.story)
-        if story is None or row.duplicate_of != before.duplicate_of:
-            if story:
-                room.catalog.count(story, before, -1)
-            story = story or room.story_for(before.story, document)
+        story = room.story_for(before.story, document)
+        if row.duplicate_of != before.duplicate_of:
+            room.catalog.count(story, before, -1)
             room.add(row, story, profile)
         else:
             row.story, row.subject = story.id, document.subject or before.subject
             room.store(row, profile)
             if room.shapes(row, story):
-                if profile and story.articles + story.tweets * (story.kind == "tweet") == 1:
+                if profile and (story.articles or story.tweets) == 1:
                     room.clusters.remove(story.id)
                     room.clusters.grow(story, profile)
                 room.retitle(story, [headline_of(row)])
-                room.catalog.save(story)
+            room.catalog.save(story)
         room.announce(row, story, edit=True)
 
     def _examine(self, document: Document) -> tuple[Retained, list[int]]:
@@ -108,83 +110,29 @@ class Filing:
         corpus.add(document.ref.key, document.kind, document.lang, profile.terms, scoped, document.backfill)
         return profile.trimmed(corpus.frequencies[document.kind])
 
-    def _linked(self, document: Document) -> str | None:
-        """The story of the article that a tweet points to, or else of a tweet with the same link."""
+    def _linked(self, document: Document, reposts: list[str]) -> str | None:
+        """The story of a tweet's reposts, of the article it points to, or of a tweet with the same link."""
         archive = self._room.archive
-        if document.kind == "tweet":
-            for mark in page_marks(document.links, "page") + page_marks(document.links, "link"):
-                for key in archive.marked(mark):
-                    return archive.cards[key].story
-        return None
+        links = document.links if document.kind == "tweet" else []
+        linked = (
+            key
+            for mark in page_marks(links, "page") + page_marks(links, "link")
+            for key in archive.marked(mark)
+        )
+        return next((archive.cards[key].story for key in chain(reposts, linked)), None)
 
-    def _ranked(self, profile: Profile, kind: Kind) -> list[tuple[float, str]]:
+    def _ranked(self, profile: Profile, document: Document) -> list[tuple[float, str]]:
         clusters = self._room.clusters
-        ranked = clusters.ranked(profile, "article", closed_too=kind == "tweet")
-        if kind == "tweet" and not (ranked and ranked[0][0] > 0):
-            return clusters.ranked(profile, "tweet")
-        return ranked
+        if document.kind == "article":
+            return clusters.ranked(profile, "article")
+        ranked = clusters.ranked(profile, "article", closed_too=True)
+        if subject := document.subject:
+            ranked = sorted(
+                ((odds + SUBJECT_ODDS * self._is_about(name, subject), name) for odds, name in ranked),
+                reverse=True,
+            )
+        return ranked if ranked and ranked[0][0] > 0 else clusters.ranked(profile, "tweet")
 
-    def _merge_twin(self, story: Story) -> Story:
-        """Merge the story with the one most like it, if they are one. Gives the survivor."""
-        room = self._room
-        for twin in self._twins(story, story.kind)[:1]:
-            if not story.pinned and twin.backfill == story.backfill:
-                ended, story = sorted((story, twin), key=lambda s: (s.articles, s.tweets, -s.first, s.id))
-                room.merge(ended, story)
-        return story
-
-    def _review(self, story: Story) -> None:
-        """Each time a story has grown by a part of its size, split off any second event."""
-        room, cards = self._room, self._room.archive.cards
-        if story.pinned or story.articles < max(2 * MIN_PART, story.reviewed * REVIEW_GROWTH):
-            return
-        story.reviewed = story.articles
-        room.catalog.save(story)
-        members = room.archive.members(story.id)
-        keys = list(islice((key for key in members if cards[key].keys and not cards[key].copy), REVIEWED))[
-            ::-1
-        ]
-        reviewed = [cards[key] for key in keys]
-        if not may_hold_two(reviewed):
-            return
-        profiles = [room.profile(room.archive[key]) for key in keys]
-        if parts := events_in(profiles, reviewed, room.corpus.frequencies["article"]):
-            leaving = [keys[i] for i in parts[1]]
-            name = stable_id("split", story.id, leaving[0])
-            links = page_marks([room.archive[key].document.url for key in leaving], "link")
-            tweets = [key for link in links for key in room.archive.marked(link)]
-            leaving += [key for key in tweets if cards[key].story == story.id and not cards[key].copy]
-            offshoot = room.story_for(name, room.archive[leaving[0]].document)
-            offshoot.split_from, offshoot.reviewed = story.id, len(parts[1])
-            room.move(leaving, offshoot)
-            story.reviewed = story.articles
-            room.catalog.save(story)
-
-    def _gather_tweets(self, story: Story, article: Document) -> None:
-        """Tweets often come first. Their stories end in that of the article they link to or speak of."""
-        room = self._room
-        marks = page_marks([article.url], "link")
-        keys = [key for mark in marks for key in islice(room.archive.marked(mark), LINKING_TWEETS)]
-        names = [room.archive.cards[key].story for key in keys]
-        if not story.pinned:
-            names += [twin.id for twin in self._twins(story, "tweet")]
-        for name in dict.fromkeys(names):
-            other = room.catalog.get(name)
-            if (
-                other
-                and other.kind == "tweet"
-                and not other.pinned
-                and (other.backfill or not story.backfill)
-            ):
-                room.merge(other, story)
-
-    def _twins(self, story: Story, among: Kind) -> list[Story]:
-        room = self._room
-        profile = room.clusters.profile(story)
-        ranked = room.clusters.ranked(profile, among, besides=story.id) if profile else []
-        found = (room.catalog.get(name) for odds, name in ranked if odds > 0)
-        return [
-            twin
-            for twin in found
-            if twin and not twin.pinned and story.id != twin.split_from and twin.id != story.split_from
-        ]
+    def _is_about(self, name: str, subject: str) -> bool:
+        story = self._room.catalog.get(name)
+        return story is not None and (story.subject or "").casefold() == subject.casefold()

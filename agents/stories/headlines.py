@@ -8,20 +8,21 @@ import numpy as np
 
 from agents.stories.corpus import Frequencies
 from agents.stories.fingerprints import term_ids
-from agents.stories.profile import BODY, LEAD, Profile, content_of, headline_terms, reading_of
+from agents.stories.profile import BODY, LEAD, Profile, headline_terms, reading_of, without
 from agents.stories.tables import Headline, Retained, Story
 
 KEPT = 6
 MAX_CHARACTERS, MAX_TERMS = 200, 30
 INCUMBENT = 1.05  # so that the title does not change with every article
 UNTITLED = 0.5
+OUTDATED = 0.5  # a later headline gives other figures, as when a toll rises
 
 
 def headline_of(row: Retained) -> Headline:
     document, reading = row.document, reading_of(row.document)
     text, terms = document.title.text if document.title else "", headline_terms(document)
     if not text:
-        content = content_of(document, row.boilerplate)
+        content = without(document.sentences, row.boilerplate)
         opening = (
             content
             if document.kind == "tweet"
@@ -33,6 +34,8 @@ def headline_of(row: Retained) -> Headline:
         document=document.ref,
         text=text if len(text) <= MAX_CHARACTERS else text[: MAX_CHARACTERS - 1].rsplit(" ", 1)[0] + "…",
         titled=document.title is not None,
+        time=document.time if document.dated else 0,
+        figures=reading.title_figures,
         terms=term_ids(dict.fromkeys(terms[:MAX_TERMS]), document.lang).tolist(),
         names=reading.names,
         subject=document.subject or reading.subject,
@@ -66,4 +69,12 @@ def _centrality(headlines: Sequence[Headline], profile: Profile, frequencies: Fr
     idf = frequencies.idf(terms, profile.lang)
     products = np.bincount(owner, weights * idf, len(headlines))
     cosines = products / np.sqrt(np.bincount(owner, idf, len(headlines)) + 1e-9)
-    return [c * (1 if h.titled else UNTITLED) for c, h in zip(cosines.tolist(), headlines, strict=True)]
+    latest = max(headlines, key=lambda headline: (bool(headline.figures), headline.time))
+    return [
+        cosine * (1 if headline.titled else UNTITLED) * (OUTDATED if _outdates(latest, headline) else 1)
+        for cosine, headline in zip(cosines.tolist(), headlines, strict=True)
+    ]
+
+
+def _outdates(later: Headline, headline: Headline) -> bool:
+    return later.time > headline.time and not set(later.figures).issuperset(headline.figures)

@@ -2,14 +2,14 @@
 
 import heapq
 import math
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from agents.stories.matching import days_apart
 from agents.stories.profile import Profile
 
-STORY_KEYS, QUERY_KEYS = 32, 48
+STORY_KEYS = 32
 CANDIDATES = 6
-SHORTLIST = 40
+SHORTLIST = 24
 MAX_VISITS = 1000  # entries of the index read for one query, however many stories there are
 
 
@@ -18,23 +18,24 @@ class StoryIndex:
 
     def __init__(self) -> None:
         self.profiles: dict[str, Profile] = {}
-        self._keys: dict[str, list[int]] = {}
         self._postings: dict[int, list[str]] = {}
 
-    def put(self, story: str, profile: Profile, keys: list[int]) -> None:
-        before, after = set(self._keys.get(story, ())), set(keys)
+    def put(self, story: str, profile: Profile) -> None:
+        before = set(self.profiles[story].keys[:STORY_KEYS] if story in self.profiles else ())
+        after = set(profile.keys[:STORY_KEYS])
         self._unlist(story, before - after)
         for key in after - before:
             self._postings.setdefault(key, []).append(story)
-        self.profiles[story], self._keys[story] = profile, keys
+        self.profiles[story] = profile
 
     def remove(self, story: str) -> None:
-        del self.profiles[story]
-        self._unlist(story, self._keys.pop(story))
+        self._unlist(story, self.profiles.pop(story).keys[:STORY_KEYS])
 
-    def candidates(self, query: Profile, keys: list[int], excluded: set[str]) -> list[str]:
-        """Those that share most of the query's `keys`, a rare key and a near time counting for more."""
-        postings = [(rank, self._postings[key]) for rank, key in enumerate(keys) if key in self._postings]
+    def candidates(self, query: Profile, excluded: Container[str] = ()) -> list[str]:
+        """Those that share most of the query's keys, a rare key and a near time counting for more."""
+        postings = [
+            (rank, self._postings[key]) for rank, key in enumerate(query.keys) if key in self._postings
+        ]
         votes: dict[str, float] = {}
         visits = 0
         for rank, stories in sorted(postings, key=lambda entry: len(entry[1])):

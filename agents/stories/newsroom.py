@@ -1,5 +1,6 @@
 """Puts documents into stories, takes them out and merges stories, and tells the analyses of each change."""
 
+from collections.abc import Sequence
 from itertools import islice
 
 import numpy as np
@@ -15,7 +16,7 @@ from agents.stories.clusters import Clusters
 from agents.stories.config import StoriesConfig
 from agents.stories.copies import copy_mark, marks_of
 from agents.stories.corpus import Corpus
-from agents.stories.fingerprints import term_ids
+from agents.stories.fingerprints import fingerprint, term_ids
 from agents.stories.headlines import headline_of, retitle
 from agents.stories.index import STORY_KEYS
 from agents.stories.matching import Model
@@ -48,7 +49,9 @@ class Newsroom:
 
     def story_for(self, name: str, document: Document) -> Story:
         """The story of that id, or a new one that is yet to be saved."""
-        return self.catalog.get(name) or Story(
+        if story := self.catalog.get(name):
+            return story
+        story = Story(
             id=self.catalog.resolve(name),
             first=document.time,
             last=document.time,
@@ -56,6 +59,12 @@ class Newsroom:
             closed=document.story == name,
             backfill=True,
         )
+        # A story may expire before its documents do, and come back.
+        if members := list(self.archive.members(story.id)):
+            for key in members:
+                self.catalog.count(story, self.archive[key], 1)
+            self._rebuild(story)
+        return story
 
     def add(self, row: Retained, story: Story, profile: Profile | None = None) -> None:
         """Store a document in a story, and count it."""
@@ -67,7 +76,8 @@ class Newsroom:
         if story.backfill or not document.backfill:
             cover(story, document.time, document.time, document.dated)
         if self.shapes(row, story):
-            self.clusters.grow(story, profile or self.profile(row))
+            profile = profile or self.profile(row)
+            self.clusters.grow(story, profile)
             self.retitle(story, [headline_of(row)])
         elif not story.headlines:
             self.retitle(story, [headline_of(row)])
@@ -76,9 +86,7 @@ class Newsroom:
         self.store(row, profile)
 
     def store(self, row: Retained, profile: Profile | None) -> None:
-        keys = None
-        if profile and row.document.kind == "article":
-            keys = profile.keys(STORY_KEYS, self.corpus.frequencies["article"])
+        keys = profile.keys[:STORY_KEYS] if profile and row.document.kind == "article" else None
         self.archive.put(row, marks_of(row), keys)
 
     def shapes(self, row: Retained, story: Story) -> bool:
@@ -156,25 +164,49 @@ class Newsroom:
             self.tell(Removed(row.document.ref, origin))
             self.add(moved, target)
             self.announce(moved, target, refiled=True)
-        if story:
-            self.mend(story, rows)
+        self.mend(origin, rows)
 
     def copies_of(self, original: DocRef) -> list[str]:
         return list(self.archive.marked(copy_mark(original)))[::-1]
 
-    def mend(self, story: Story, gone: list[Retained]) -> None:
+    def make_copies(self, keys: list[str], original: DocRef) -> None:
+        """Point these tweets at another original. If that is one of them, it is a copy no more."""
+        for key in keys:
+            row = self.archive[key]
+            changed = structs.replace(row, duplicate_of=None if key == original.key else original)
+            self.store(changed, None)
+            if story := self.catalog.get(row.story):
+                self.catalog.count(story, row, -1)
+                self.catalog.count(story, changed, 1)
+                self.catalog.save(story)
+
+    def mend(self, name: str, gone: list[Retained], subjects: Sequence[str | None] = ()) -> None:
         """Rid a story of the traces of documents that have left it and were counted out."""
-        if not story.articles + story.reprints + story.tweets:
-            self.clusters.remove(story.id)
-            self.catalog.remove(story.id)
+        story = self.catalog.get(name)
+        if story and not story.documents:
+            self.clusters.remove(name)
+            self.catalog.remove(name)
             return
-        refs = {row.document.ref for row in gone}
-        kept = [headline for headline in story.headlines if headline.document not in refs]
-        shaped = any(not row.duplicate_of and row.document.kind in ("article", story.kind) for row in gone)
-        if shaped or len(kept) < len(story.headlines) or not kept:
-            story.headlines = kept
-            self._rebuild(story)
-        self.catalog.save(story)
+        if story:
+            refs = {row.document.ref for row in gone}
+            kept = [headline for headline in story.headlines if headline.document not in refs]
+            shaped = any(
+                not row.duplicate_of and row.document.kind in ("article", story.kind) for row in gone
+            )
+            if shaped or len(kept) < len(story.headlines) or not kept:
+                story.headlines = kept
+                self._rebuild(story)
+            self.catalog.save(story)
+        self._replace_subjects(name, story, [*subjects, *(headline_of(row).subject for row in gone)])
+
+    def _replace_subjects(self, name: str, story: Story | None, subjects: list[str | None]) -> None:
+        """Documents were filed under the story's subject, which may be the words of one that has gone."""
+        standing = {headline.subject for headline in story.headlines} if story else set()
+        if lost := {fingerprint(subject) for subject in subjects if subject and subject not in standing}:
+            for key in [key for key in self.archive.members(name) if self.archive.cards[key].subject in lost]:
+                row = self.archive[key]
+                row.subject = row.document.subject or (story.subject if story else None)
+                self.archive.put(row)
 
     def expire(self) -> None:
         self.archive.expire()
@@ -184,13 +216,13 @@ class Newsroom:
     def _rebuild(self, story: Story) -> None:
         cards = self.archive.cards
         keys = list(self.archive.members(story.id))
-        shaping = (key for key in keys if cards[key].kind == story.kind and not cards[key].copy)
+        shaping = (key for key in keys if cards[key].kind == story.kind and not cards[key].original)
         rows = [self.archive[key] for key in list(islice(shaping, REBUILT_FROM))[::-1] or keys[:1]]
         self.clusters.remove(story.id)
         for row in rows:
             self.clusters.grow(story, self.profile(row))
         self.retitle(story, [headline_of(row) for row in rows])
-        if len(keys) == story.articles + story.reprints + story.tweets:
+        if keys and len(keys) == story.documents:
             times = [cards[key].time for key in keys if cards[key].dated]
             story.dated, times = bool(times), times or [cards[key].time for key in keys]
             story.first, story.last = min(times), max(times)

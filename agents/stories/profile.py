@@ -2,18 +2,21 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
+from typing import TypeVar
 
 import numpy as np
 
-from agents.records.documents import Document, Sentence
+from agents.records.documents import Document
 from agents.stories.corpus import Frequencies
 from agents.stories.fingerprints import Floats, Ids, term_ids
 from agents.stories.records import StoriesReading
 
+T = TypeVar("T")
+
 BODY, LEAD, NAMES, HOLDERS = range(4)  # the rows of `Profile.weights`
-MAX_TERMS = 160
+MAX_TERMS, KEYS = 160, 48
 LEAD_TERMS = 40
 SCALE = 1000  # weights are whole numbers, so that a stored profile is exactly the one in memory
 
@@ -30,6 +33,9 @@ class Profile:
     last: int
     centre: int  # their mean time
     dated: bool
+    keys: list[int] = field(
+        default_factory=list
+    )  # once it is trimmed: its most telling terms, the best first
 
     @property
     def length(self) -> float:
@@ -59,19 +65,10 @@ class Profile:
         ).trimmed(frequencies)
 
     def trimmed(self, frequencies: Frequencies) -> "Profile":
-        if len(self.terms) <= MAX_TERMS:
-            return self
-        kept = np.sort(self._ranked(frequencies)[:MAX_TERMS])
-        return replace(self, terms=self.terms[kept], weights=self.weights[:, kept])
-
-    def keys(self, count: int, frequencies: Frequencies) -> list[int]:
-        """Its most telling terms, the best first."""
-        keys: list[int] = self.terms[self._ranked(frequencies)[:count]].tolist()
-        return keys
-
-    def _ranked(self, frequencies: Frequencies) -> Ids:
         salience = self.weights[BODY] + 0.3 * self.weights[LEAD] + 0.2 * self.weights[NAMES]
-        return np.argsort(-salience * frequencies.idf(self.terms, self.lang), kind="stable")
+        ranked = np.argsort(-salience * frequencies.idf(self.terms, self.lang), kind="stable")
+        kept, keys = np.sort(ranked[:MAX_TERMS]), self.terms[ranked[:KEYS]].tolist()
+        return replace(self, terms=self.terms[kept], weights=self.weights[:, kept], keys=keys)
 
 
 def reading_of(document: Document) -> StoriesReading:
@@ -79,9 +76,9 @@ def reading_of(document: Document) -> StoriesReading:
     return document.readings.stories
 
 
-def content_of(document: Document, boilerplate: Sequence[int]) -> list[Sentence]:
-    skipped = set(boilerplate)
-    return [sentence for i, sentence in enumerate(document.sentences) if i not in skipped]
+def without(items: Sequence[T], indexes: Sequence[int]) -> list[T]:
+    skipped = set(indexes)
+    return [item for i, item in enumerate(items) if i not in skipped]
 
 
 def headline_terms(document: Document) -> list[str]:
@@ -91,7 +88,7 @@ def headline_terms(document: Document) -> list[str]:
 def profile_of(document: Document, boilerplate: Sequence[int]) -> Profile:
     """Untrimmed."""
     reading, title = reading_of(document), headline_terms(document)
-    text = list(chain.from_iterable(sentence.terms for sentence in content_of(document, boilerplate)))
+    text = list(chain.from_iterable(sentence.terms for sentence in without(document.sentences, boilerplate)))
     if document.kind == "tweet":
         text = [term.lstrip("#") for term in text if term != "rt" and not term.startswith(("@", "http"))]
     elif document.title and [s.text for s in document.sentences] == [document.title.text]:

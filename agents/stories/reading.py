@@ -45,7 +45,7 @@ def read(parsed: ParsedPost, config: StoriesConfig) -> StoriesReading:
     reading.opening = wording(texts[0][-OPENING_LETTERS:] if texts else "")
     reading.sentences = [wording(text) for text in texts]
     reading.fragments = [i for i, span in enumerate(body.sentences) if not _is_prose(body, span)]
-    reading.figures = _figures(body) + (_figures(title) if title else [])
+    reading.figures, reading.title_figures = _figures(body), _figures(title) if title else []
     return reading
 
 

@@ -5,7 +5,8 @@ class StoriesReading(Struct, kw_only=True, omit_defaults=True):
     subject: str | None
     names: list[str]  # the main ones, in full and as written, the most prominent first
     name_terms: list[str]  # the terms that are part of a name
-    figures: list[str] = field(default_factory=list)  # the numbers in the title and lead, dates left out
+    figures: list[str] = field(default_factory=list)  # the numbers in the lead, dates left out
+    title_figures: list[str] = field(default_factory=list)
     # Fingerprints, which ignore case and punctuation.
     wording: int  # of a tweet less its handles and links; of an article's headline
     opening: int  # of a tweet's first words; of the end of an article's first sentence, past any dateline

@@ -39,7 +39,7 @@ class Card(Struct, kw_only=True, omit_defaults=True, gc=False):
     marks: list[int]  # fingerprints by which it is found: see `copies.py`
     keys: list[int] = field(default_factory=list)  # an article's most telling terms
     dated: bool = True
-    copy: bool = False
+    original: str = ""  # the key of what it is a copy of
     backfill: bool = False
 
 
@@ -49,6 +49,8 @@ class Headline(Struct, kw_only=True, omit_defaults=True):
     document: DocRef
     text: str
     titled: bool  # if not, `text` is the start of the document's text
+    time: int
+    figures: list[str]
     terms: list[int]
     names: list[str]
     subject: str | None
@@ -91,6 +93,10 @@ class Story(Struct, kw_only=True, omit_defaults=True):
         return self.headlines[0].document if self.headlines and not self.name else None
 
     @property
+    def documents(self) -> int:
+        return self.articles + self.reprints + self.tweets
+
+    @property
     def kind(self) -> Kind:
         """What shapes it: its articles if it has any."""
         return "article" if self.articles else "tweet"
@@ -130,7 +136,7 @@ class Sample(Struct, kw_only=True, omit_defaults=True):
 
 
 class Tombstone(Struct, omit_defaults=True):
-    arrived: int  # when the user asked
+    asked: int
     text: list[int] = field(default_factory=list)  # fingerprints by which its copies are known
 
 

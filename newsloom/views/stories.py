@@ -57,7 +57,7 @@ def documents_of(view: View, story: str, limit: int | None = None) -> list[Retai
 def latest_articles(view: View, story: str, limit: int) -> list[dict[str, Any]]:
     """The articles last filed in a story, reprints too, in event time.
 
-    Fields: `source`, `id`, `title` (the first sentence if it has none), `url`, `published_at`, `duplicate_of`.
+    Fields: `source`, `id`, `title` (or else the first sentence), `url`, `published_at`, `duplicate_of`.
     """
     keys, found = document_keys(view, story), list[str]()
     while keys and len(found) < limit:

@@ -1,0 +1,67 @@
+"""What must not come back. Only fingerprints are kept: no id and no word of what was forgotten."""
+
+from agents.records.corrections import Forget
+from agents.records.documents import Document
+from agents.records.identity import stable_id
+from agents.stories.copies import text_marks
+from agents.stories.tables import DELETED_POSTS, TOMBSTONES, Tombstone
+from stream.agent import Context
+
+# A platform sends delete notices without end, so these are bounded. What users forget is kept for good.
+MAX_DELETED_POSTS = 500_000
+COPIED_SENTENCES = 0.7
+
+
+class Tombstones:
+    def __init__(self, context: Context) -> None:
+        self._rows = context.table(TOMBSTONES)
+        self._posts = context.table(DELETED_POSTS, MAX_DELETED_POSTS)
+        self._texts: dict[int, int] = {}  # when each sentence was last asked to be forgotten
+        for _, tombstone in self._rows.scan():
+            self._index(tombstone)
+
+    def add(self, what: Forget, asked: int, text: list[int] | None = None) -> None:
+        name = stable_id(what.source, what.id, what.id is None)
+        earlier = self._rows.get(name) or Tombstone(asked)
+        self._rows[name] = tombstone = Tombstone(max(earlier.asked, asked), earlier.text or text or [])
+        self._index(tombstone)
+
+    def add_post(self, post_id: str, asked: int, text: list[int] | None = None) -> None:
+        self.add_reposts(post_id, asked)
+        self._posts[stable_id("post", post_id)] = asked
+        self._posts.update({stable_id("text", mark): asked for mark in text or ()})
+
+    def add_reposts(self, post_id: str, asked: int) -> None:
+        self._posts[stable_id("reposts", post_id)] = asked
+
+    def forgotten_at(self, document: Document) -> int | None:
+        """When a user asked to forget it, if one did: by its id, or by its source once it had arrived."""
+        if not self._rows:
+            return None
+        source = document.ref.source
+        if own := self._rows.get(stable_id(source, document.ref.id, False)):
+            return own.asked
+        whole = self._rows.get(stable_id(source, None, True))
+        return whole.asked if whole and document.arrived <= whole.asked else None
+
+    def deleted_at(self, document: Document) -> int | None:
+        if document.kind != "tweet" or not self._posts:
+            return None
+        return self._posts.get(stable_id("post", document.ref.id))
+
+    def cover_copy(self, document: Document) -> bool:
+        """Whether it reposts what is gone, or repeats it and had arrived when that was asked to go."""
+        if not self._texts and not self._posts:
+            return False
+        marks = text_marks(document)
+        if document.kind == "tweet":
+            if document.repost_of and stable_id("reposts", document.repost_of) in self._posts:
+                return True
+            if any(self._posts.get(stable_id("text", mark), -1) >= document.arrived for mark in marks):
+                return True
+        copied = sum(self._texts.get(mark, -1) >= document.arrived for mark in marks)
+        return copied > COPIED_SENTENCES * len(marks)
+
+    def _index(self, tombstone: Tombstone) -> None:
+        for mark in tombstone.text:
+            self._texts[mark] = max(tombstone.asked, self._texts.get(mark, 0))
