@@ -30,9 +30,9 @@ FULL = "body lead names_found names_recalled own_names core_missed near age size
 MERGE = "lead names_found names_recalled own_names core_missed core_added near age size query_size".split()
 BRIEF = "body names_found names_recalled own_names shared near age size crowd".split()
 RIDGE = 0.05
-# The labelled sets hold no running topic, so these are not fitted. They were set by reading the
-# largest stories of a national news stream.
-AGAINST_TOPICS = {"late_size": -1.5, "late_crowd": -1.0, "sprawl": -12.0}
+# The labelled sets hold no running topic and no chatter, so these are not fitted. They were set by
+# reading the stories made of a national news stream and of tweets.
+SET_WEIGHTS = {"late_size": -1.5, "late_crowd": -1.0, "sprawl": -12.0, "lone": -2.0}
 MIN_PER_MILLE = 5
 
 
@@ -114,7 +114,7 @@ def fit(choices: Sequence[Choice], names: Sequence[str]) -> Weights:
         return RIDGE * (weights[1:] ** 2).sum() - logs[right].sum(), gradient
 
     bias, *weights = minimize(loss, np.zeros(len(names) + 1), jac=True, method="L-BFGS-B").x.round(2).tolist()
-    return Weights(bias, dict(zip(names, weights, strict=True)) | AGAINST_TOPICS)
+    return Weights(bias, dict(zip(names, weights, strict=True)) | SET_WEIGHTS)
 
 
 def train(streams: Sequence[Stream]) -> Model:

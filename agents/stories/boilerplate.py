@@ -26,6 +26,8 @@ def boilerplate_of(document: Document, scoped: list[int], corpus: Corpus) -> lis
     if not own:
         return []
     fragments = set(reading_of(document).fragments)
+    if all(sightings):  # the page had no article under its headline, or else is a copy
+        fragments = set(range(len(sightings)))
     found = []
     for i, seen in enumerate(sightings):
         if seen >= (1 if i in fragments else PROSE_SIGHTINGS):

@@ -54,7 +54,7 @@ def marks_of(row: Retained) -> list[int]:
     document = row.document
     if document.kind == "tweet":
         marks = [post_mark(name) for name in (document.ref.id, document.repost_of) if name]
-        marks += page_marks(document.links, "link")
+        marks += page_marks(reading_of(document).links, "link")
     else:
         marks = page_marks([document.url], "page")
     if row.duplicate_of:

@@ -56,7 +56,7 @@ class Filing:
                 self._regrouping.split_if_two(story)
 
     def edit(self, document: Document) -> None:
-        """A document that is retained: it keeps its story and its date, and counts once."""
+        """A document that is retained: it keeps its story, and counts once."""
         room, key = self._room, document.ref.key
         card = room.archive.cards[key]
         if document.kind != card.kind:
@@ -113,7 +113,7 @@ class Filing:
     def _linked(self, document: Document, reposts: list[str]) -> str | None:
         """The story of a tweet's reposts, of the article it points to, or of a tweet with the same link."""
         archive = self._room.archive
-        links = document.links if document.kind == "tweet" else []
+        links = reading_of(document).links
         linked = (
             key
             for mark in page_marks(links, "page") + page_marks(links, "link")

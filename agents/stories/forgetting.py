@@ -95,7 +95,9 @@ class Forgetting:
             room.corpus.remove(key)
             gone.setdefault(row.story, []).append(row)
             own_text = not row.duplicate_of and not _passes_on(document)
-            queue += reposts_of(document, room.archive) + (room.copies_of(ref) if own_text or key not in named else [])
+            queue += reposts_of(document, room.archive) + (
+                room.copies_of(ref) if own_text or key not in named else []
+            )
             self._bury(
                 document, text_marks(document, row.boilerplate) if own_text else [], asked, deleted=deleted
             )

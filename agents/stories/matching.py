@@ -22,6 +22,7 @@ BRIEF_TERMS = 25  # a text with fewer is a headline or a tweet, whose similariti
 NEAR_DAYS = 3
 SMALL, LARGE = 3, 8  # articles. Past the second, being large draws no more to a story
 UNDATED_GAP_DAYS = 2.0
+MIN_CROWD = 0.15  # a young stream has few candidates, which does not make a weak match any better
 TIGHT = 0.67  # the share of an event's documents that hold a term of its centre, by the terms' weights
 FEATURES = (
     "body",  # the cosine of the whole texts
@@ -32,6 +33,7 @@ FEATURES = (
     "core_missed",  # what the story's documents agree on, and the query lacks
     "core_added",  # and the reverse
     "shared",  # terms
+    "lone",  # they share just one
     "near",  # to the story's span of time
     "age",  # from the story's mean time
     "size",
@@ -85,7 +87,7 @@ def features(query: Profile, stories: Sequence[Profile], frequencies: Frequencie
     """Each of `FEATURES`, for each story."""
     overlaps = _overlaps(query, stories, frequencies).tolist()
     runners_up = sorted((overlap[0] for overlap in overlaps), reverse=True)[2:5]
-    crowd = math.sqrt(sum(runners_up) / 3)
+    crowd = max(math.sqrt(sum(runners_up) / 3), MIN_CROWD)
     rows = []
     for story, (body, lead, found, recalled, own, missed, added, shared, tight) in zip(
         stories, overlaps, strict=True
@@ -95,7 +97,7 @@ def features(query: Profile, stories: Sequence[Profile], frequencies: Frequencie
         late = math.log(max(age / NEAR_DAYS, 1))
         values = (
             *(math.sqrt(body), math.sqrt(lead), found, recalled, math.log1p(own), missed, added),
-            *(math.log1p(shared), near, math.log1p(age)),
+            *(math.log1p(shared), float(shared < 2), near, math.log1p(age)),
             *(math.log(min(story.size, LARGE)), math.log(query.size), crowd),
             *(late * size, late * crowd, size * max(TIGHT - tight, 0)),
         )

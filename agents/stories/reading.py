@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 
+from agents.intake.urls import canonical_url
 from agents.parsed import Parsed, ParsedPost, Span
 from agents.stories.config import StoriesConfig
 from agents.stories.fingerprints import WORD, fingerprint, wording
@@ -11,6 +12,7 @@ from agents.stories.records import StoriesReading
 from agents.stories.subject import subject_of
 
 MAIN_NAMES = 8
+MAX_LINKS = 10
 LEAD_SENTENCES = 3
 OPENING_LETTERS = 50
 MAX_NAME_CHARACTERS = 60
@@ -20,6 +22,7 @@ _TIMES = frozenset(("DATE", "TIME"))
 _NOT_NAMES = _TIMES | {"CARDINAL", "MONEY", "ORDINAL", "PERCENT", "QUANTITY"}
 _RETWEET = re.compile(r"(RT @\w+:?\s*)+")
 _HANDLES_AND_LINKS = re.compile(r"@\w+|https?:\S*")
+_LINK = re.compile(r"https?://\S+")
 _NAME_EDGES = re.compile(r"^(the|The|#)\s*|\s*['’]s?$")
 _QUOTES = frozenset('"“”«»「」')
 _ADDRESSING = frozenset(("you", "your", "we", "our", "us", "please", "click"))
@@ -38,6 +41,10 @@ def read(parsed: ParsedPost, config: StoriesConfig) -> StoriesReading:
     if parsed.post.kind == "tweet":
         letters = "".join(WORD.findall(_HANDLES_AND_LINKS.sub("", _RETWEET.sub("", body.text)).casefold()))
         reading.wording, reading.opening = fingerprint(letters), fingerprint(letters[:OPENING_LETTERS])
+        written = (
+            canonical_url(url.rstrip(".,;:!?)\"'”")) for url in _LINK.findall(body.text) if "…" not in url
+        )
+        reading.links = list(dict.fromkeys([*parsed.post.links, *filter(None, written)]))[:MAX_LINKS]
         reading.retweet = bool(_RETWEET.match(body.text))
         return reading
     texts = [body.quote(span) for span in body.sentences]

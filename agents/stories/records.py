@@ -12,4 +12,5 @@ class StoriesReading(Struct, kw_only=True, omit_defaults=True):
     opening: int  # of a tweet's first words; of the end of an article's first sentence, past any dateline
     sentences: list[int] = field(default_factory=list)  # of each sentence of an article
     fragments: list[int] = field(default_factory=list)  # indexes of the sentences that do not read as prose
+    links: list[str] = field(default_factory=list)  # a tweet's, those in its text too
     retweet: bool = False  # it starts with "RT @name"

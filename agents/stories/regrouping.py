@@ -35,9 +35,8 @@ class Regrouping:
         story.reviewed = story.articles
         room.catalog.save(story)
         members = room.archive.members(story.id)
-        keys = list(
-            islice((key for key in members if cards[key].keys and not cards[key].original), REVIEWED)
-        )[::-1]
+        articles = (key for key in members if cards[key].keys and not cards[key].original)
+        keys = list(islice(articles, REVIEWED))[::-1]
         reviewed = [cards[key] for key in keys]
         if not may_hold_two(reviewed):
             return

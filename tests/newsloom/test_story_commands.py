@@ -1,0 +1,72 @@
+import json
+from contextlib import nullcontext
+
+import pytest
+from typer.testing import CliRunner
+
+from newsloom import connection
+from newsloom.cli import app
+from newsloom.views import stories
+from stream.errors import UserError
+from tests.agents.stories.story_samples import FERRY, VINEYARD, ferry, museum, news, story_of
+from tests.support import Desk, at, correction, tweet
+
+
+@pytest.fixture
+def desk(monkeypatch):
+    hostile = ("[bold]Frost[/bold] ruins harvest", VINEYARD[1])
+    desk = Desk(
+        news("v", hostile, hours=50),
+        *ferry(),
+        *museum(),
+        news("copy", FERRY[0], hours=3),
+        tweet("t", "The Nordlys ferry is aground off Skarvik"),
+    )
+    monkeypatch.setattr(connection, "connect", lambda *_: nullcontext(desk.engine))
+    return desk
+
+
+def run(*arguments):
+    return CliRunner().invoke(app, arguments, catch_exceptions=False)
+
+
+def sizes(*arguments):
+    return [json.loads(line)["articles"] for line in run("stories", "--json", *arguments).stdout.splitlines()]
+
+
+def test_stories_are_ordered_filtered_and_limited(desk):
+    assert sizes() == [1, 3, 2]
+    assert sizes("--order", "size", "--limit", "2") == [3, 2]
+    assert sizes("--since", at(2)) == [1, 3]
+    assert sizes("--min-articles", "2") == [3, 2]
+    assert [row["articles"] for row in stories.stories(desk.view, 1, "size", offset=1)] == [2]
+
+
+def test_the_list_shows_a_title_as_text(desk):
+    assert story_of(desk, "v")["title"] in run("stories").stdout
+    assert "No story matches" in run("stories", "--since", "1h").stderr
+
+
+def test_a_story_shows_its_header_and_articles(desk):
+    story = story_of(desk, "f0")
+    shown = run("story", story["id"]).stdout
+    assert shown.startswith(story["title"])
+    assert "3 articles from 3 voices, 1 reprint, 1 tweet" in shown
+    assert f"(reprint) {FERRY[0][0]}" in shown
+    assert "The latest 2 of 4." in run("story", story["id"], "--articles", "2").stdout
+
+
+def test_a_story_since_a_time(desk):
+    row = json.loads(run("story", story_of(desk, "f0")["id"], "--since", at(1.5), "--json").stdout)
+    assert [article["id"] for article in row["latest_articles"]] == ["f0", "f1", "f2", "copy"]
+    assert {line["document"]["id"] for line in row["since"]["news"]} == {"f2"}
+    assert run("story", row["id"], "--since", "soon").exit_code == 2
+
+
+def test_an_old_id_leads_to_the_story_and_a_wrong_one_says_what_to_do(desk):
+    old, new = story_of(desk, "m0")["id"], story_of(desk, "f0")["id"]
+    desk.send(correction("merge", story=old, into=new))
+    result = run("story", old, "--json")
+    assert (json.loads(result.stdout)["id"], result.stderr) == (new, f"Story {old} was merged into {new}.\n")
+    with pytest.raises(UserError, match="newsloom stories"):
+        run("story", "nothing")
