@@ -36,7 +36,8 @@ class Frequencies:
 
     def idf(self, ids: Ids, lang: str) -> Floats:
         total = self._documents[lang] + PRIOR_DOCUMENTS + 1
-        return np.log(np.maximum(total / (self.of(ids) + 0.5), 1.01))
+        ratios: Floats = np.maximum(total / (self.of(ids) + 0.5), 1.01)
+        return np.log(ratios)
 
 
 class Corpus:

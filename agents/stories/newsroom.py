@@ -207,6 +207,9 @@ class Newsroom:
                 row = self.archive[key]
                 row.subject = row.document.subject or (story.subject if story else None)
                 self.archive.put(row)
+                if story and row.document.kind == "tweet" and not row.document.subject:
+                    self.tell(Removed(row.document.ref, name))
+                    self.announce(row, story, refiled=True)
 
     def expire(self) -> None:
         self.archive.expire()

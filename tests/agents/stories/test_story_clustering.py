@@ -179,7 +179,7 @@ def test_tweets_join_by_link_or_content_and_do_not_move_the_centre():
 
 def test_a_tweet_sent_under_a_story_s_subject_needs_fewer_words_in_common():
     desk = Desk(*ferry())
-    text = "Somebody should write a sad song about Skarvik"
+    text = "Somebody should write a sad song about the coastguard"
     desk.send(tweet("a", text, subject=story_of(desk, "f0")["subject"], hours=2))
     assert groups(desk) == [["a", "f0", "f1", "f2"]]
     assert len(groups(Desk(*ferry(), tweet("a", text, hours=2)))) == 2
