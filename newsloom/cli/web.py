@@ -1,3 +1,5 @@
+"""`serve`."""
+
 import typer
 
 commands = typer.Typer()
@@ -5,7 +7,7 @@ commands = typer.Typer()
 
 @commands.command()
 def serve() -> None:
-    """Run the HTTP server on your own Kafka and Redis."""
+    """Run the API, the dashboard, feeds and webhooks on your own Kafka and Redis."""
     from newsloom.connection import connect
     from newsloom.logs import log_as_json
     from newsloom.settings import load_settings

@@ -1,6 +1,10 @@
 from dataclasses import dataclass
 
+from agents.setting import setting
+
 
 @dataclass(frozen=True, kw_only=True)
 class WebConfig:
-    pass
+    http_token: str = setting("", "What clients must present; needed on any address but loopback")
+    http_hosts: tuple[str, ...] = setting((), "Host names besides loopback by which the server is reached")
+    http_max_megabytes: float = setting(10.0, "The largest request body", least=0.001, most=1000)

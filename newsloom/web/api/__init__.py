@@ -1,0 +1,1 @@
+"""The HTTP API. Ids travel in the query, where any text can be one."""

@@ -1,0 +1,70 @@
+"""What all requests share."""
+
+import asyncio
+import math
+import threading
+import time
+from collections.abc import Callable
+from typing import Annotated, Generic, TypeVar
+
+from anyio import CapacityLimiter, to_thread
+from fastapi import Depends, Request
+
+from newsloom.search.hits import index_path
+from newsloom.search.index import SearchIndex
+from newsloom.settings import Settings
+from newsloom.views.chains import chain_index
+from newsloom.web import alert_rows
+from stream.embedded import EmbeddedEngine
+from stream.engine import Engine
+from stream.errors import Unavailable
+
+T = TypeVar("T")
+STATUS_SECONDS, HEAD_SECONDS = 0.5, 0.1
+
+
+class Shared(Generic[T]):
+    """A blocking call whose outcome serves every client for a moment. Those who wait hold no thread."""
+
+    def __init__(self, call: Callable[[], T], seconds: float) -> None:
+        self._call, self._seconds = call, seconds
+        self._lock, self._thread, self._expires = asyncio.Lock(), CapacityLimiter(1), -math.inf
+        self._outcome: T | Unavailable
+
+    async def get(self) -> T:
+        async with self._lock:
+            if time.monotonic() >= self._expires:
+                try:
+                    self._outcome = await to_thread.run_sync(self._call, limiter=self._thread)
+                except Unavailable as error:
+                    self._outcome = error
+                self._expires = time.monotonic() + self._seconds
+        if isinstance(self._outcome, Unavailable):
+            raise Unavailable(str(self._outcome))
+        return self._outcome
+
+
+class Backend:
+    def __init__(self, engine: Engine, settings: Settings) -> None:
+        self.engine, self.settings = engine, settings
+        self.embedded = isinstance(engine, EmbeddedEngine)
+        self.search = SearchIndex(engine, None if self.embedded else index_path(settings))
+        self.chains = chain_index()
+        self.stopping = threading.Event()
+        self.status = Shared(engine.status, STATUS_SECONDS)
+        self.head = Shared(self._head, HEAD_SECONDS)
+        # Work that may take long has threads of its own, so that it never keeps plain reads waiting.
+        self.posting, self.searching = CapacityLimiter(16), CapacityLimiter(4)
+        self.computing = CapacityLimiter(2)
+
+    def _head(self) -> tuple[str, int]:
+        """The generation, and the cursor of its latest alert."""
+        return self.engine.generation, alert_rows.head(self.engine.view)
+
+
+async def _backend(request: Request) -> Backend:
+    backend: Backend = request.app.state.backend
+    return backend
+
+
+Back = Annotated[Backend, Depends(_backend)]

@@ -1,0 +1,71 @@
+"""Alerts as server-sent events.
+
+Each client reads the alerts table at its own pace, from its own cursor. Nothing is queued for it, so a
+slow one costs one page of memory, and holds up nobody.
+"""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from itertools import islice
+
+from anyio import to_thread
+from fastapi.sse import format_sse_event
+
+from newsloom.views.alerts import AlertFilter, AlertReader
+from newsloom.web import alert_rows
+from newsloom.web.backend import HEAD_SECONDS, Backend
+from stream.codec import encode
+from stream.engine import Engine
+from stream.errors import Unavailable
+
+PAGE = 100
+KEEP_ALIVE_SECONDS = 15
+RETRY_MILLISECONDS = 2000
+
+
+def event_id(generation: str, cursor: int) -> str:
+    return f"{generation}:{cursor}"
+
+
+async def follow(backend: Backend, wanted: AlertFilter, generation: str, cursor: int) -> AsyncIterator[bytes]:
+    """Until the client leaves or the server stops. It waits out an outage."""
+    state, spoke = "", time.monotonic()
+    while not backend.stopping.is_set():
+        said, start = list[bytes](), cursor
+        try:
+            current, head = await backend.head.get()
+            if current != generation:
+                # A new generation's alerts are all news to this client, bar those marked as replayed.
+                generation, cursor = current, 0
+                said.append(_event("reset", {}, event_id(generation, cursor)))
+            if state != "ready":
+                state = "ready"
+                said.append(_event(state, {}, event_id(generation, cursor)))
+            if head > cursor:
+                alerts, cursor = await to_thread.run_sync(_page, backend.engine, wanted, generation, cursor)
+                said += alerts
+        except Unavailable as error:
+            if state != "unavailable":
+                state = "unavailable"
+                said.append(_event(state, {"detail": str(error)}, event_id(generation, cursor)))
+        if said or time.monotonic() > spoke + KEEP_ALIVE_SECONDS:
+            yield b"".join(said) or format_sse_event(comment="alive")
+            spoke = time.monotonic()
+        if cursor == start:
+            await asyncio.sleep(HEAD_SECONDS)
+
+
+def _page(engine: Engine, wanted: AlertFilter, generation: str, cursor: int) -> tuple[list[bytes], int]:
+    view = engine.view
+    reader = AlertReader(view, wanted, cursor)
+    fresh = (stored for stored in reader.read() if not stored.replayed)
+    rows = alert_rows.rows(view, [(reader.cursor, stored) for stored in islice(fresh, PAGE)])
+    if engine.generation != generation:  # the cursor meant nothing in the table that was read
+        return [], cursor
+    return [_event("alert", row, event_id(generation, row["cursor"])) for row in rows], reader.cursor
+
+
+def _event(name: str, data: object, id: str) -> bytes:
+    retry = RETRY_MILLISECONDS if name == "ready" else None
+    return format_sse_event(event=name, data_str=encode(data).decode(), id=id, retry=retry)

@@ -1,0 +1,17 @@
+// Starts the dashboard.
+import { listenToKeys, showShortcuts } from "./lib/keys.js";
+import { watchHealth } from "./lib/pulse.js";
+import { go, startRouter } from "./lib/router.js";
+import { showPicked } from "./parts/picks.js";
+
+document.getElementById("skip").onclick = () => document.querySelector("main").focus();
+document.getElementById("help").onclick = showShortcuts;
+document.getElementById("find").onsubmit = (event) => {
+  event.preventDefault();
+  go("search", { q: event.target.q.value });
+  event.target.reset();
+};
+listenToKeys();
+showPicked();
+watchHealth();
+startRouter();

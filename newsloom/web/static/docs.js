@@ -1,0 +1,2 @@
+// Without `validatorUrl: null`, Swagger UI would call its makers' host.
+SwaggerUIBundle({ url: "openapi.json", dom_id: "#docs", validatorUrl: null, defaultModelsExpandDepth: 0 });

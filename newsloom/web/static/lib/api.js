@@ -1,0 +1,61 @@
+// Talks to the server. Its paths are relative, so that a proxy may serve it under a folder.
+
+export class ApiError extends Error {
+  constructor(status, message) {
+    super(message);
+    this.status = status;
+  }
+}
+
+/** Empty values are left out, and arrays are repeated. */
+export function query(parameters = {}) {
+  const pairs = Object.entries(parameters)
+    .flatMap(([name, value]) => [value].flat().map((each) => [name, each]))
+    .filter(([, value]) => ![undefined, null, false, ""].includes(value));
+  return pairs.length ? `?${new URLSearchParams(pairs)}` : "";
+}
+
+export const address = (path, parameters) => `api/${path}${query(parameters)}`;
+
+export const get = (path, parameters, signal) => request(address(path, parameters), { signal });
+
+/** Resolves once the records have taken effect, or the server has stopped waiting for that. */
+export async function post(topic, records) {
+  const answer = await request(address(topic, { wait: true }), {
+    method: "POST",
+    headers: { "content-type": "application/json" },
+    body: JSON.stringify(records),
+  });
+  if (answer.rejected.length) throw new ApiError(422, `Rejected: ${answer.rejected[0].reason}.`);
+  return answer;
+}
+
+export async function request(url, options) {
+  const response = await fetch(url, options).catch((error) => {
+    throw error.name === "AbortError" ? error : new ApiError(0, "The server cannot be reached.");
+  });
+  if (response.ok) return response.status === 204 ? null : response.json();
+  const { detail } = await response.json().catch(() => ({}));
+  throw new ApiError(response.status, detail ?? `The server answered ${response.status}.`);
+}
+
+/** Calls `work` every few seconds while the tab is in sight, until `signal` aborts. */
+export function every(seconds, signal, work) {
+  let busy = false;
+  const tick = async () => {
+    if (document.hidden || busy) return;
+    busy = true;
+    try {
+      await work();
+    } catch (error) {
+      // The banner tells of an outage, and the next tick tries again.
+      if (!(error instanceof ApiError) && error.name !== "AbortError") throw error;
+    } finally {
+      busy = false;
+    }
+  };
+  const timer = setInterval(tick, seconds * 1000);
+  document.addEventListener("visibilitychange", tick, { signal });
+  signal?.addEventListener("abort", () => clearInterval(timer));
+  return tick;
+}

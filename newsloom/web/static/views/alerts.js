@@ -1,0 +1,140 @@
+// The live feed.
+import { address, get } from "../lib/api.js";
+import { action } from "../lib/dialog.js";
+import { fill, h } from "../lib/dom.js";
+import { counted, number, time } from "../lib/format.js";
+import { follow } from "../lib/live.js";
+import { markSeen } from "../lib/pulse.js";
+import { href, link, reload } from "../lib/router.js";
+import { KINDS, alertCard } from "../parts/alert.js";
+import { correct } from "../parts/corrections.js";
+import { columns, empty, field, filters, heading, meta, note, section, select } from "../parts/layout.js";
+import { watchButton } from "../parts/watches.js";
+
+const PAGE = 30;
+const MOST_KEPT = 200; // so that a tab left open all day stays light
+const SCORES = [["", "Any"], ["0.6", "0.6 or more"], ["0.7", "0.7 or more"], ["0.8", "0.8 or more"], ["0.9", "0.9 or more"]];
+
+export default async function ({ params: { kind, story, watch, min_score }, signal }) {
+  const wanted = { kind, story, watch, min_score };
+  const [first, watches, mutes, busiest, about] = await Promise.all([
+    get("alerts", { ...wanted, limit: PAGE }, signal),
+    get("watches", { limit: 500 }, signal),
+    mutesSection(signal),
+    get("stories", { limit: 6, min_articles: 2 }, signal),
+    story && get("story", { id: story, brief: true }, signal).catch(() => ({ title: story })),
+  ]);
+  const state = h("span.state", { role: "status" }, "Connecting");
+  return [
+    heading("Alerts", about && ["In ", link("story", { id: story }, about.title), ". ", link("alerts", {}, "Show all")], state),
+    columns(
+      [
+        filters(
+          "alerts",
+          { story },
+          field("Kind", select("kind", [["", "All"], ...Object.entries(KINDS)], kind)),
+          field("Watch", select("watch", [["", "Any"], ...watches.items.map(({ id }) => [id, id])], watch)),
+          field("Score", select("min_score", SCORES, min_score)),
+          h("a.aside", { href: address("alerts.atom", wanted) }, "Atom feed"),
+        ),
+        feed(first, wanted, state, signal),
+      ],
+      [watchesSection(watches.items), latestStories(busiest.items), mutes],
+    ),
+  ];
+}
+
+function feed(first, wanted, state, signal) {
+  const list = h(".stack.feed", first.items.map(alertCard));
+  const filtered = Object.values(wanted).some(Boolean);
+  const nothing = empty(filtered ? "No alert matches so far." : "No alerts so far. They appear here as news comes in: try `newsloom publish`.");
+  const older = action("Show older alerts", showOlder, { class: "more", hidden: first.next === null });
+  const pill = action("", showWaiting, { class: "pill", hidden: true });
+  let waiting = [];
+  let count = 0;
+  let timer;
+  if (!filtered) markSeen(first.items[0]?.cursor ?? 0);
+
+  async function showOlder() {
+    const page = await get("alerts", { ...wanted, limit: PAGE, before: list.lastChild.dataset.cursor }, signal);
+    list.append(...page.items.map(alertCard));
+    older.hidden = page.next === null;
+  }
+
+  function showWaiting() {
+    if (count > waiting.length) fill(list); // or there would be a gap below the new ones
+    for (const old of list.querySelectorAll(".new")) old.classList.remove("new");
+    const cards = waiting.toReversed().map(alertCard);
+    for (const card of cards) card.classList.add("new");
+    list.prepend(...cards);
+    if (count > waiting.length || list.children.length > MOST_KEPT) older.hidden = false;
+    while (list.children.length > MOST_KEPT) list.lastChild.remove();
+    if (!filtered) markSeen(waiting.at(-1).cursor);
+    [waiting, count] = [[], 0];
+    nothing.remove();
+    scrollTo(0, 0);
+    announce();
+  }
+
+  // Nothing moves under a reader who has scrolled down, or is about to press a button.
+  function offer() {
+    timer = null;
+    const busy = document.hidden || scrollY > 80 || list.querySelector(".controls:hover");
+    if (count && !busy) showWaiting();
+    else announce();
+  }
+
+  function announce() {
+    pill.hidden = !count;
+    pill.textContent = `Show ${counted(count, "new alert")}`;
+    document.title = `${count ? `(${number(count)}) ` : ""}Alerts · newsloom`;
+  }
+
+  follow(wanted, first.last_event_id, signal, {
+    alert(alert) {
+      waiting = [...waiting.slice(1 - PAGE), alert];
+      count += 1;
+      timer ??= setTimeout(() => signal.aborted || offer(), 200);
+    },
+    state(live) {
+      state.textContent = live ? "Live" : "Reconnecting";
+      state.dataset.state = live ? "good" : "bad";
+    },
+    reset: reload,
+  });
+  document.addEventListener("visibilitychange", offer, { signal });
+  addEventListener("scrollend", offer, { signal });
+  return [pill, !first.items.length && nothing, list, older];
+}
+
+function watchesSection(watches) {
+  const item = ({ id, query, articles }) =>
+    h("li", link("watch", { id }, query), meta(counted(articles, "article"), link("alerts", { watch: id }, "its alerts")));
+  return section(
+    [h("h2", "Watches"), watchButton("Add")],
+    watches.length ? h("ul.lines", watches.map(item)) : note("A watch follows a query across stories, and tells what is new in it."),
+  );
+}
+
+function latestStories(stories) {
+  const item = ({ id, title, articles, last_at }) =>
+    h("li", h("a.plain", { href: href("story", { id }) }, title), meta(counted(articles, "article"), time(last_at)));
+  return stories.length > 0 && section("Active stories", h("ul.lines", stories.map(item)));
+}
+
+async function mutesSection(signal) {
+  const place = h("div");
+  async function item({ what, name, until }) {
+    const story = what === "story" && (await get("story", { id: name, brief: true }, signal).catch(() => null));
+    const lift = () => correct({ action: "mute", what, name, hours: 0 }, "Unmuted.", { then: draw });
+    const about = meta(what, until ? h("span", "until ", time(until)) : "for good");
+    return h("li.split", h("div", story?.title ?? name, about), action("Unmute", lift));
+  }
+  async function draw() {
+    const items = await Promise.all((await get("mutes", {}, signal)).items.map(item));
+    fill(place, items.length > 0 && section("Muted", h("ul.lines", items)));
+  }
+  addEventListener("muted", draw, { signal });
+  await draw();
+  return place;
+}

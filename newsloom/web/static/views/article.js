@@ -1,0 +1,78 @@
+// One article or tweet, sentence by sentence.
+import { get } from "../lib/api.js";
+import { fill, h, joined, marked, outside } from "../lib/dom.js";
+import { figure, signed, time } from "../lib/format.js";
+import { go, link, reload, remember } from "../lib/router.js";
+import { documentButtons } from "../parts/corrections.js";
+import { isNews, paragraphs, sentimentButtons } from "../parts/documents.js";
+import { feedbackButtons } from "../parts/feedback.js";
+import { STYLE_NOTE, articleLink, columns, heading, meter, note, section, table } from "../parts/layout.js";
+import { pickButton } from "../parts/picks.js";
+
+const scores = (pairs) =>
+  h("dl.pairs", pairs.map(([name, value]) => [h("dt", name), h("dd.score", value !== null && meter(value), figure(value))]));
+
+export default async function ({ params: { source, id, sentence: chosen }, signal }) {
+  const document = await get("document", { source, id }, signal);
+  const story = await get("story", { id: document.story, brief: true }, signal).catch(() => null);
+  const isTweet = document.kind === "tweet";
+  const inspector = h(".stack.tight", note("Choose a sentence to see its scores, or to correct them."));
+
+  function inspect(element, sentence, at) {
+    element.closest(".prose")?.querySelector(".chosen")?.classList.remove("chosen");
+    element.classList.add("chosen");
+    remember("article", { source, id, sentence: String(at) });
+    const target = [{ document: { source, id }, sentence: at }];
+    fill(
+      inspector,
+      scores([["Relevance", sentence.relevance], ["Novelty", sentence.novelty], ["Opinion", sentence.opinion], ["Biased wording", sentence.bias]]),
+      sentence.novelty !== null && h(".controls", feedbackButtons(`${source}\t${id}\t${at}`, () => target, reload)),
+    );
+  }
+
+  function draw(sentence, at) {
+    const spans = (sentence.style?.marks ?? []).map(({ start, end, classes }) => [start, end, classes]);
+    const words = marked(sentence.text, spans, (word, [, , classes]) => h("u", { title: classes.join(", ") }, word));
+    const choose = (event) => (event.type === "click" || event.key === "Enter") && inspect(element, sentence, at);
+    const element = h(
+      `${isNews(sentence) ? "mark" : "span"}.sentence`,
+      { id: `sentence-${at}`, role: "button", tabindex: 0, onclick: choose, onkeydown: choose },
+      sentence.style?.kind === "opinion" ? h("i", words) : words,
+    );
+    if (chosen === String(at)) inspect(element, sentence, at);
+    return element;
+  }
+
+  const attitudes = (document.attitudes ?? []).map(({ holder, target, score }) => [
+    link("graph", { a: holder, b: target }, `${holder} → ${target}`),
+    signed(score),
+  ]);
+  return [
+    heading(
+      document.title ?? `${isTweet ? "A tweet" : "An article"} from ${source}`,
+      joined([
+        isTweet ? source : link("source", { name: source }, source),
+        time(document.published_at),
+        document.duplicate_of && articleLink(document.duplicate_of, `a copy of ${document.duplicate_of.source}`),
+        document.url && outside(document.url, "original"),
+      ]),
+      !isTweet && pickButton(document),
+      documentButtons(document, () => go("stories")),
+    ),
+    columns(
+      h(
+        "article.card",
+        h(".prose.reading", paragraphs(document.sentences, draw)),
+        h("p.note.legend", h("mark", "New to the story"), h("i", "Reads as opinion"), h("u", "Bias word")),
+      ),
+      [
+        story && section("Story", link("story", { id: story.id }, story.title)),
+        isTweet && section("Sentiment", h(".controls", sentimentButtons(document)), scores([["Depth", document.depth]])),
+        document.opinion !== null &&
+          section("Style", scores([["Opinion", document.opinion], ["Biased wording", document.bias]]), note(STYLE_NOTE)),
+        attitudes.length > 0 && section("Attitudes", table(["Holder and target", "#Score"], attitudes)),
+        h(".sticky", section("Sentence", inspector)),
+      ],
+    ),
+  ];
+}

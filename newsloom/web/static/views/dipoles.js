@@ -1,0 +1,74 @@
+// Opposed fellowships, and each side's attitude to each topic.
+import { get } from "../lib/api.js";
+import { fill, h } from "../lib/dom.js";
+import { counted, day, figure, percent, signed } from "../lib/format.js";
+import { href, link } from "../lib/router.js";
+import { lineChart, stances } from "../parts/charts.js";
+import { columns, empty, folded, heading, meta, note, quotation, section } from "../parts/layout.js";
+
+const TOPICS_SHOWN = 12;
+const badge = (side) => h("span.side", { "data-side": side }, "AB"[side]);
+
+export default async function ({ params: { id }, signal }) {
+  const [{ items }, camps] = await Promise.all([
+    get("graph/dipoles", { limit: 100 }, signal),
+    get("graph/fellowships", { limit: 500 }, signal),
+  ]);
+  const title = heading("Dipoles", "Fellowships that oppose each other, and the topics that divide them.");
+  if (!items.length) return [title, empty("No two fellowships form a dipole yet.")];
+  const asked = items.find((dipole) => dipole.id === id);
+  const dipole = asked ?? items[0];
+  const side = (key, at) => {
+    const { members = [], names = [] } = camps.items.find((camp) => camp.id === key) ?? {};
+    const chips = members.map((a, i) => link("graph", { a }, names[i]));
+    return h("div", h("h2", badge(at), dipole.names[at]), folded(chips, 6, (shown) => h("p.chips", shown)));
+  };
+  const entry = (each) =>
+    h(
+      "li",
+      h("a.plain", { href: href("dipoles", { id: each.id }), "aria-current": each === dipole && "true" }, each.names.join(" against ")),
+      meta(`${percent(each.negative_share)} negative`, counted(each.topics.length, "topic")),
+    );
+  return [
+    title,
+    columns(
+      [
+        id && !asked && empty("That dipole has since dissolved. This is the strongest there is now."),
+        h(
+          "section.card",
+          h(".sides", [dipole.a, dipole.b].map(side)),
+          note(
+            `${percent(dipole.negative_share)} of the ${counted(dipole.across, "edge")} between them are negative. `,
+            `Structural balance: ${dipole.exact ? "" : "at least "}${figure(dipole.balance)}.`,
+          ),
+        ),
+        section("Topics", topics(dipole, signal)),
+      ],
+      section("All dipoles, the strongest first", folded(items, 10, (shown) => h("ul.lines", shown.map(entry)))),
+    ),
+  ];
+}
+
+function topics(dipole, signal) {
+  if (!dipole.topics.length) return empty("There is no topic on which both sides have taken a stance.");
+  const axis = h(".topic.head", h("span", "Topic"), h("span.split", h("span", "Against"), h("span", "For")), h("span.number", "Polarization"));
+  return [axis, folded(dipole.topics, TOPICS_SHOWN, (shown) => shown.map((each) => topic(dipole, each, signal)))];
+}
+
+function topic(dipole, { id, label, kind, polarization, stances: values, quotes }, signal) {
+  const history = h("div");
+  async function showHistory() {
+    const found = await get("graph/topic", { name: id }, signal).catch(() => null);
+    const points = found?.dipoles.find((each) => each.id === dipole.id)?.history ?? [];
+    const series = points.map((point) => ({ label: day(point.at), value: point.polarization }));
+    fill(history, series.length > 1 && [meta("Polarization over time"), lineChart("Polarization over time", series, { height: 110 })]);
+  }
+  const said = (value, side) => h(".stack.tight", h("h3", badge(side), `Stance ${signed(value)}`), quotes[side].map((quote) => quotation(quote)));
+  return h(
+    "details.divide",
+    { ontoggle: showHistory },
+    h("summary.topic", h("span", label), stances(values, dipole.names), h("span.number", kind === "consensus" ? h("span.soft", "agreed") : figure(polarization))),
+    h(".sides", values.map(said)),
+    history,
+  );
+}

@@ -1,0 +1,158 @@
+// Lag, rates, feeds, webhooks and rejected records.
+import { address, every, get, request } from "../lib/api.js";
+import { action, ask, toast } from "../lib/dialog.js";
+import { fill, h } from "../lib/dom.js";
+import { counted, figure, number, time } from "../lib/format.js";
+import { checkHealth } from "../lib/pulse.js";
+import { reload } from "../lib/router.js";
+import { lineChart } from "../parts/charts.js";
+import { correct } from "../parts/corrections.js";
+import { empty, field, heading, input, meta, note, paged, section, table, tag, tiles } from "../parts/layout.js";
+
+const SECONDS = 3;
+const SAMPLES = 100;
+const RATE_SAMPLES = 4;
+const TONES = { ok: "positive", stale: "warning", failing: "warning", dead: "negative" };
+
+export default async function ({ signal }) {
+  const [top, agents, feeds, hooks, rejected] = [h(".stack"), h("div"), h("div"), h("div"), h("div")];
+  const samples = [];
+  const drawn = new Map();
+  // Only what has changed is drawn again, so that a selection or the focus is not lost.
+  const update = (place, data, draw) => {
+    if (drawn.get(place) !== JSON.stringify(data)) fill(place, draw(data));
+    drawn.set(place, JSON.stringify(data));
+  };
+  const loadRejected = (offset) => get("rejected", { offset, limit: 10 }, signal);
+
+  async function refresh() {
+    const lists = [get("feeds", { limit: 500 }, signal), get("webhooks", {}, signal), loadRejected(0)];
+    const [status, followed, endpoints, records] = await Promise.all([get("status", {}, signal), ...lists]);
+    const sample = { at: Date.now(), ...status };
+    const before = samples.slice(-RATE_SAMPLES)[0];
+    sample.rate = before && rates(before, sample, 0).perMinute;
+    samples.push(sample);
+    samples.splice(0, samples.length - SAMPLES);
+    fill(top, overview(samples));
+    fill(agents, agentTable(before, sample));
+    update(feeds, followed.items, feedTable);
+    update(hooks, endpoints.items, webhookSection);
+    update(rejected, records, (first) =>
+      first.total ? paged(h("ul.lines"), first, rejectedRow, loadRejected) : empty("No record has been rejected."),
+    );
+    return status;
+  }
+
+  const status = await refresh();
+  every(SECONDS, signal, refresh);
+  const signOut = () => request("api/session", { method: "DELETE" }).then(checkHealth).then(reload);
+  return [
+    heading(
+      "Health",
+      status.engine === "embedded" ? "Running in one process, without Kafka or Redis. Nothing is kept once it stops." : null,
+      h("a", { href: "docs" }, "API"),
+      h("a", { href: "metrics" }, "Metrics"),
+      status.protected && action("Sign out", signOut),
+    ),
+    h(
+      ".stack",
+      top,
+      h(".columns.even", section("Agents", agents), h(".stack", section([h("h2", "Feeds"), addFeedButton()], feeds), hooks, section("Rejected records", rejected))),
+    ),
+  ];
+}
+
+function rates(before, now, agent) {
+  const [a, b] = [before.agents[agent], now.agents[agent]];
+  const records = Math.max(b.processed - a.processed, 0);
+  return { perMinute: (records * 60_000) / (now.at - before.at), latency: records ? (b.latency_seconds - a.latency_seconds) / records : null };
+}
+
+function overview(samples) {
+  const now = samples.at(-1);
+  const chart = (title, key) => {
+    const known = samples.filter((sample) => sample[key] !== undefined);
+    const points = known.map((sample) => ({ label: new Date(sample.at).toLocaleTimeString("en-GB"), value: sample[key] }));
+    return section(title, lineChart(title, points, { most: Math.max(10, ...points.map(({ value }) => value)), height: 110 }));
+  };
+  return [
+    [...now.problems, ...now.losses].map((problem) => h("p.card.error", problem)),
+    tiles([
+      ["Waiting", number(now.lag)],
+      ["Records a minute", now.rate === undefined ? "–" : number(Math.round(now.rate))],
+      ["Accepted", number(now.accepted)],
+      ["Rejected", number(now.rejected)],
+      ["Workers", h("span", { title: now.workers.map(({ host, pid }) => `${host} ${pid}`).join(", ") }, now.workers.length)],
+    ]),
+    h(".columns.even", chart("Records a minute", "rate"), chart("Records waiting", "lag")),
+  ];
+}
+
+function agentTable(before, now) {
+  const cells = (agent, at) => {
+    const { perMinute, latency } = before ? rates(before, now, at) : {};
+    const rate = perMinute === undefined ? "–" : number(Math.round(perMinute));
+    return [agent.name, number(agent.lag), rate, latency ? `${figure(latency)} s` : "–", number(agent.processed), number(agent.rejected), `${figure(agent.cpu_seconds, 1)} s`];
+  };
+  return table(["Agent", "#Waiting", "#A minute", "#Latency", "#Done", "#Rejected", "#CPU"], now.agents.map(cells));
+}
+
+function feedTable(feeds) {
+  if (!feeds.length) return empty("The service follows no feed.");
+  const item = ({ url, title, state, sent, last_success: polled, last_error: error }) => {
+    const remove = () =>
+      ask({
+        title: "Stop following this feed?",
+        body: [h("p", url), note("What it has sent stays.")],
+        verb: "Remove",
+        danger: true,
+        submit: () => correct({ action: "remove_feed", url }, "Removed."),
+      });
+    return h(
+      "li",
+      h(".split", h("strong", title || url), action("Remove", remove)),
+      meta(tag(state, TONES[state]), title && url, `${counted(sent, "record")} sent`, polled && time(polled)),
+      state !== "ok" && error && h("p.error", error),
+    );
+  };
+  const ailingFirst = feeds.toSorted((a, b) => (a.state === "ok") - (b.state === "ok"));
+  return [h("ul.lines", ailingFirst.map(item)), note(h("a", { href: address("feeds", { format: "opml" }) }, "Download as OPML"))];
+}
+
+function addFeedButton() {
+  return action("Add", () =>
+    ask({
+      title: "Follow a feed",
+      body: [
+        field("Its URL", input("url", "", { type: "url", required: true })),
+        h("label.choice", input("full_text", "yes", { type: "checkbox" }), "Fetch the article behind each teaser"),
+      ],
+      verb: "Add feed",
+      submit: ({ url, full_text }) => correct({ action: "add_feed", url, full_text: Boolean(full_text) }, "Added."),
+    }),
+  );
+}
+
+function webhookSection(endpoints) {
+  const item = ({ name, delivered, refused, failures, last_error: error }) =>
+    h(
+      "li",
+      h("strong", name),
+      meta(tag(failures ? "failing" : "ok", TONES[failures ? "failing" : "ok"]), `${number(delivered)} delivered`, refused > 0 && `${number(refused)} refused`),
+      failures > 0 && h("p.error", `It ${error}`),
+    );
+  return endpoints.length > 0 && section("Webhooks", h("ul.lines", endpoints.map(item)));
+}
+
+function rejectedRow({ id, agent, reason, sender, topic, partition, offset, arrived, begins }) {
+  const resend = async () => {
+    const { skipped } = await request(address("rejected/resend", { id }), { method: "POST" });
+    toast(skipped[0] ?? "Sent again. If it fails again, it is listed anew.");
+  };
+  return h(
+    "li",
+    h(".split", h("strong", reason), action("Send again", resend)),
+    meta(`by ${agent}`, sender || `${topic}:${partition}:${offset}`, time(arrived)),
+    h("code", begins),
+  );
+}

@@ -1,0 +1,39 @@
+// One watch: its summary, what changed, and its latest alerts.
+import { get } from "../lib/api.js";
+import { action, ask } from "../lib/dialog.js";
+import { h, joined } from "../lib/dom.js";
+import { counted, minute } from "../lib/format.js";
+import { go, link } from "../lib/router.js";
+import { alertCard } from "../parts/alert.js";
+import { apply } from "../parts/corrections.js";
+import { heading, note } from "../parts/layout.js";
+import { changesSection, sinceOf, summarySection } from "../parts/summary.js";
+import { watchButton } from "../parts/watches.js";
+
+export default async function ({ params, signal }) {
+  const { id } = params;
+  const [watch, alerts] = await Promise.all([get("watch", { id }, signal), get("alerts", { watch: id, limit: 10 }, signal)]);
+  const changed = watch.last_at && (await get("watch", { id, since: sinceOf(watch.last_at, params.hours) }, signal));
+  const remove = () =>
+    ask({
+      title: "Remove this watch?",
+      body: note("Its summary goes, with what it has learned. Its past alerts stay."),
+      verb: "Remove",
+      danger: true,
+      submit: () => apply("watches", { id, query: null }, "Removed.", { then: () => go("alerts") }),
+    });
+  return [
+    heading(
+      watch.query,
+      joined([`Watch ${id}`, `${counted(watch.articles, "article")} matched`, watch.last_at && `the latest ${minute(watch.last_at)}`]),
+      link("alerts", { watch: id }, "Follow its alerts"),
+      watchButton("Change", watch),
+      action("Remove", remove),
+    ),
+    h(
+      ".columns.even",
+      h(".stack", summarySection(watch.summary), changed && changesSection("watch", params, changed.since)),
+      h(".stack", alerts.items.map(alertCard)),
+    ),
+  ];
+}
