@@ -7,6 +7,7 @@ from agents.novelty import records as is_
 from agents.novelty.judge import Verdict
 
 FACTUAL = 0.3  # opinion up to this costs a sentence nothing
+REPORTAGE = 0.1  # likewise an article's mean: wire reports have 0.06, and opinion pages 0.4
 OLD = 0.2  # a sentence with less novelty is skipped by a reader, so it pushes no other down the page
 BRIEF = 6  # sentences that are not old; so few are read whole, whatever the headline
 MAJOR = 0.8  # the importance at which a change is a major development
@@ -29,14 +30,16 @@ def weigh(verdicts: list[Verdict], headline: frozenset[str], watched: bool) -> l
         headline = frozenset()
     # Where all there is is a headline, it need not be a sentence.
     excused = 0 if any(v.claim.shape.traits & is_.ENDED for v in verdicts) else is_.ENDED | is_.CLAUSE
-    article_opinion = fmean([verdict.claim.sentence.opinion or 0 for verdict in verdicts] or [0])
+    commentary = 0.0
+    if len(verdicts) > BRIEF:
+        commentary = fmean(verdict.claim.sentence.opinion or 0 for verdict in verdicts) - REPORTAGE
     weighed, place = [], 0
     for verdict in verdicts:
         claim = verdict.claim
         traits = claim.shape.traits | excused
         if verdict.relevant and verdict.novelty and claim.quotable:
             prominence = _prominence(verdict, place, headline, watched)
-            factual = 1 - max(0.0, (claim.sentence.opinion or 0) - FACTUAL, article_opinion - FACTUAL)
+            factual = 1 - max(0.0, (claim.sentence.opinion or 0) - FACTUAL, commentary)
             alone = is_.stands_alone(traits)
             form = 1 if alone else 0.8 if traits & is_.ENDED and not traits & _UNFIT else 0.5
             form *= 0.8 if traits & is_.BACKGROUND else 1

@@ -1,5 +1,6 @@
 """Makes the lines that summaries and alerts quote: what is new in them, and who has said them."""
 
+from agents.credibility.records import OPINION_FROM
 from agents.novelty import english
 from agents.novelty.claims import key_maker
 from agents.novelty.importance import Weighed
@@ -9,7 +10,6 @@ from agents.novelty.tables import Line
 from agents.records.documents import Document
 from agents.watches.words import UNSPACED, WORD
 
-OPINION = 0.5  # divides fact from opinion
 MAX_VOICES = 8
 CONFIRMS = 0.6  # the share of a line's stems that another publisher must repeat
 
@@ -26,7 +26,7 @@ def line_of(weighed: Weighed, document: Document, voice: str) -> Line:
         names=" ".join(claim.names),
         denied=" ".join(claim.denied),
         figures=claim.shape.figures,
-        style=None if opinion is None else "opinion" if opinion >= OPINION else "fact",
+        style=None if opinion is None else "opinion" if opinion >= OPINION_FROM else "fact",
         change=verdict.comparison.change,
         quality=weighed.quality,
         importance=weighed.importance,

@@ -140,6 +140,20 @@ def test_duplicates_repeats_tweets_and_backfills_raise_nothing():
     assert quoted(told(desk.send(report("confirms", FACTS[2], 9)))[-1]) == [FACTS[2]]
 
 
+def test_a_column_raises_no_alert():
+    column = [
+        "The governor signed a safety bill in March.",
+        "It was a shameful, cowardly fraud, and we should all be furious.",
+        "I cannot imagine a more pathetic excuse for leadership.",
+        "Surely we deserve better than these smug, useless hypocrites.",
+        "Frankly, their greed is disgusting and their lies are absurd.",
+        "We must never forgive such breathtaking arrogance.",
+        "Perhaps you think that is harsh, but I think it is far too kind.",
+    ]
+    assert len(told(announced(report("c", column[0], 1)))) == 2
+    assert len(told(announced(report("c", " ".join(column), 1)))) == 1
+
+
 def test_a_busy_story_holds_news_back_until_a_major_development_or_the_end_of_its_cool_down():
     desk = announced(report("c", FACTS[0], 0.1), report("d", FACTS[1], 0.2), report("e", FACTS[2], 0.3))
     assert [quoted(alert) for alert in told(desk)] == [[FIRE], [FACTS[0]], [FACTS[1]]]
