@@ -4,6 +4,7 @@ python -m benchmarks.stories DATA
 """
 
 import argparse
+import gc
 import random
 from collections.abc import Sequence
 from functools import partial
@@ -21,7 +22,7 @@ from newsloom.views import stories
 from stream.topics import partition_of
 
 PARTITIONS, LONGEST_RUN, SEEDS = 4, 300, 3
-MEASURED = 500
+MEASURED, LONG_ARTICLES = 500, 3500
 
 
 def drifted(documents: Sequence[Document], seed: int) -> list[Document]:
@@ -37,6 +38,7 @@ def drifted(documents: Sequence[Document], seed: int) -> list[Document]:
 
 def measure(runner: Runner, documents: Sequence[Document], label: str) -> None:
     before, work = runner.view.count(STORIES), batches(ACCEPTED.name, documents)
+    gc.freeze()  # as a worker does, or the collector would be timed on the benchmark's own input
     rate = len(documents) / cpu_seconds(partial(runner.run, work))
     print(f"{label}, after {before:,} stories: {rate:,.0f} a second")
 
@@ -67,7 +69,7 @@ def main() -> None:
     )
     print(f"gva_incidents B-cubed F1: {in_order:.3f} in order; drifting", *(f"{f:.3f}" for f in drifting))
     speed(local, "gva_incidents articles")
-    speed(read_documents(rows_of(data, "allsides/articles")), "allsides articles")
+    speed(read_documents(rows_of(data, "allsides/articles")[:LONG_ARTICLES]), "allsides articles")
     tweets = [row for row in rows_of(data, "crisislex/tweets") if row["lang"] == "en"][:5000]
     measure(Runner(), read_documents(tweets, "tweets"), "crisislex tweets")
 

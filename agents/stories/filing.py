@@ -17,7 +17,7 @@ from agents.stories.tables import Retained
 from stream.errors import Rejection
 
 SUBJECT_ODDS = 3.0  # for a tweet that was sent under a story's subject
-RIVAL_ODDS = -2.0  # a second story that fits a document this well may be the same story as the first
+RIVAL_ODDS = -1.5  # a second story that fits a document this well may be the same story as the first
 
 
 def founded_id(document: DocRef) -> str:

@@ -64,10 +64,10 @@ def _centrality(headlines: Sequence[Headline], profile: Profile, frequencies: Fr
     """Each headline's cosine with the story, up to a common factor."""
     terms = np.fromiter(chain.from_iterable(headline.terms for headline in headlines), np.int64)
     owner = np.repeat(np.arange(len(headlines)), [len(headline.terms) for headline in headlines])
-    places = profile.places(terms)
-    weights = (profile.weights[BODY] + profile.weights[LEAD])[places] * (profile.terms[places] == terms)
+    shared, places = profile.find(terms)
     idf = frequencies.idf(terms, profile.lang)
-    products = np.bincount(owner, weights * idf, len(headlines))
+    weights = (profile.weights[BODY] + profile.weights[LEAD])[places] * idf[shared]
+    products = np.bincount(owner[shared], weights, len(headlines))
     cosines = products / np.sqrt(np.bincount(owner, idf, len(headlines)) + 1e-9)
     latest = max(headlines, key=lambda headline: (bool(headline.figures), headline.time))
     return [

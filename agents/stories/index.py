@@ -18,14 +18,14 @@ class StoryIndex:
 
     def __init__(self) -> None:
         self.profiles: dict[str, Profile] = {}
-        self._postings: dict[int, list[str]] = {}
+        self._postings: dict[int, tuple[str, ...]] = {}  # the garbage collector need not walk tuples
 
     def put(self, story: str, profile: Profile) -> None:
         before = set(self.profiles[story].keys[:STORY_KEYS] if story in self.profiles else ())
         after = set(profile.keys[:STORY_KEYS])
         self._unlist(story, before - after)
         for key in after - before:
-            self._postings.setdefault(key, []).append(story)
+            self._postings[key] = (*self._postings.get(key, ()), story)
         self.profiles[story] = profile
 
     def remove(self, story: str) -> None:
@@ -54,6 +54,7 @@ class StoryIndex:
 
     def _unlist(self, story: str, keys: Iterable[int]) -> None:
         for key in keys:
-            self._postings[key].remove(story)
-            if not self._postings[key]:
-                del self._postings[key]
+            stories = self._postings.pop(key)
+            if len(stories) > 1:
+                at = stories.index(story)
+                self._postings[key] = stories[:at] + stories[at + 1 :]

@@ -7,6 +7,7 @@ in time, weighed by a small learned model.
 import math
 from collections.abc import Sequence
 from functools import cache
+from itertools import accumulate
 from pathlib import Path
 
 import msgspec
@@ -108,21 +109,21 @@ def features(query: Profile, stories: Sequence[Profile], frequencies: Frequencie
 def _overlaps(query: Profile, stories: Sequence[Profile], frequencies: Frequencies) -> Floats:
     """A row of sums over terms for each story. All are worked out at once, since NumPy's calls are dear."""
     lengths = [len(story.terms) for story in stories]
-    starts, owner = np.cumsum([0, *lengths[:-1]]), np.repeat(np.arange(len(stories)), lengths)
+    starts = np.array([0, *accumulate(lengths[:-1])])
     terms = np.concatenate([story.terms for story in stories])
     weights = np.concatenate([story.weights for story in stories], axis=1)
     sizes = np.array([story.size for story in stories], np.float64)
-    theirs = weights[:HOLDERS] * frequencies.idf(terms, query.lang)
+    idf = frequencies.idf(np.concatenate((terms, query.terms)), query.lang)
+    theirs = weights[:HOLDERS] * idf[: len(terms)]
     squares = theirs * theirs
     norms = np.add.reduceat(squares, starts, axis=1) + 1e-9
     their_core = np.add.reduceat(squares[BODY] * (weights[HOLDERS] - 1), starts) / norms[BODY] / sizes
-    ours = query.weights[:HOLDERS] * frequencies.idf(query.terms, query.lang)
+    ours = query.weights[:HOLDERS] * idf[len(terms) :]
     ours /= np.sqrt((ours * ours).sum(axis=1, keepdims=True) + 1e-9)
     our_core = (ours[BODY] ** 2 * (query.weights[HOLDERS] - 1)).sum() / query.size
 
-    places = query.places(terms)
-    shared = np.flatnonzero(query.terms[places] == terms)
-    owner, places = owner[shared], places[shared]
+    shared, places = query.find(terms)
+    owner = np.searchsorted(starts, shared, side="right") - 1
     a, b = ours[:, places], theirs[:, shared] / np.sqrt(norms)[:, owner]
     in_query, in_story, size = query.weights[HOLDERS, places], weights[HOLDERS, shared], sizes[owner]
     # How much of a term's use in the whole corpus is in these two: all of it, for the name of a victim.

@@ -1,9 +1,8 @@
 """Puts documents into stories, takes them out and merges stories, and tells the analyses of each change."""
 
 from collections.abc import Sequence
-from itertools import islice
+from itertools import chain, islice
 
-import numpy as np
 from msgspec import structs
 
 from agents.records.documents import Document
@@ -235,6 +234,6 @@ class Newsroom:
 
     def _idf(self, document: Document) -> dict[str, float]:
         sentences = [document.title, *document.sentences] if document.title else document.sentences
-        terms = dict.fromkeys([term for sentence in sentences for term in sentence.terms])
+        terms = dict.fromkeys(chain.from_iterable(sentence.terms for sentence in sentences))
         idf = self.corpus.frequencies[document.kind].idf(term_ids(terms, document.lang), document.lang)
-        return dict(zip(terms, np.round(idf, 2).tolist(), strict=True))
+        return dict(zip(terms, idf.round(2).tolist(), strict=True))

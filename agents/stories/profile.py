@@ -1,24 +1,22 @@
 """A document or a story as weighted terms in several views, with its place in time."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, islice
 from typing import TypeVar
 
 import numpy as np
 
 from agents.records.documents import Document
 from agents.stories.corpus import Frequencies
-from agents.stories.fingerprints import Floats, Ids, term_ids
+from agents.stories.fingerprints import Floats, Ids
 from agents.stories.records import StoriesReading
+from agents.stories.vectors import ENTRY, vector_of
 
 T = TypeVar("T")
 
 BODY, LEAD, NAMES, HOLDERS = range(4)  # the rows of `Profile.weights`
 MAX_TERMS, KEYS = 160, 48
-LEAD_TERMS = 40
-SCALE = 1000  # weights are whole numbers, so that a stored profile is exactly the one in memory
+SIEVE = 2**12
 
 
 @dataclass(slots=True)
@@ -42,9 +40,15 @@ class Profile:
         """The terms in one of its documents."""
         return float(self.weights[HOLDERS].sum()) / self.size
 
-    def places(self, terms: Ids) -> Ids:
-        """The index of each of these terms; of some other term, for one that it lacks."""
-        return np.minimum(np.searchsorted(self.terms, terms), len(self.terms) - 1)
+    def find(self, terms: Ids) -> tuple[Ids, Ids]:
+        """The indexes of those of `terms` that it has: in `terms`, and in its own."""
+        # Most are ruled out by a look at their last bits, which is far quicker than a search.
+        sieve = np.zeros(SIEVE, np.bool_)
+        sieve[self.terms & (SIEVE - 1)] = True
+        likely = sieve[terms & (SIEVE - 1)].nonzero()[0]
+        places = np.minimum(self.terms.searchsorted(terms[likely]), len(self.terms) - 1)
+        found = self.terms[places] == terms[likely]
+        return likely[found], places[found]
 
     def plus(self, other: "Profile", frequencies: Frequencies) -> "Profile":
         terms, places = np.unique(np.concatenate((self.terms, other.terms)), return_inverse=True)
@@ -87,21 +91,13 @@ def headline_terms(document: Document) -> list[str]:
 
 def profile_of(document: Document, boilerplate: Sequence[int]) -> Profile:
     """Untrimmed."""
-    reading, title = reading_of(document), headline_terms(document)
-    text = list(chain.from_iterable(sentence.terms for sentence in without(document.sentences, boilerplate)))
-    if document.kind == "tweet":
-        text = [term.lstrip("#") for term in text if term != "rt" and not term.startswith(("@", "http"))]
-    elif document.title and [s.text for s in document.sentences] == [document.title.text]:
-        text = []
-    counts = Counter(chain(title, text))
-    lead = Counter(chain(title, title, islice(text, LEAD_TERMS)))  # its terms are the first of `counts`
-    named = set(reading.name_terms)
-    weights = np.zeros((4, len(counts)))
-    weights[BODY] = 1 + np.log(np.fromiter(counts.values(), np.float64, len(counts)))
-    weights[LEAD, : len(lead)] = 1 + np.log(np.fromiter(lead.values(), np.float64, len(lead)))
-    weights[NAMES] = weights[BODY] * np.fromiter(map(named.__contains__, counts), np.bool_, len(counts))
-    weights = np.rint(weights * (SCALE / np.sqrt((weights * weights).sum(axis=1, keepdims=True) + 1e-9)))
-    weights[HOLDERS] = 1
-    terms, places = np.unique(term_ids(counts, document.lang), return_index=True)
+    reading = reading_of(document)
+    vector = reading.vector
+    if boilerplate:
+        text = [term for sentence in without(document.sentences, boilerplate) for term in sentence.terms]
+        vector = vector_of(headline_terms(document), text, reading.name_terms, document.lang)
+    entries = np.frombuffer(vector, ENTRY)
+    terms, weights = entries["term"].astype(np.int64), np.ones((4, len(entries)))
+    weights[:HOLDERS] = entries["weights"].T
     time = document.time
-    return Profile(document.lang, terms, weights[:, places], 1, time, time, time, document.dated)
+    return Profile(document.lang, terms, weights, 1, time, time, time, document.dated)

@@ -10,6 +10,7 @@ from agents.stories.fingerprints import WORD, fingerprint, wording
 from agents.stories.names import in_full
 from agents.stories.records import StoriesReading
 from agents.stories.subject import subject_of
+from agents.stories.vectors import vector_of
 
 MAIN_NAMES = 8
 MAX_LINKS = 10
@@ -31,10 +32,12 @@ _NOT_FINITE = frozenset(("VB", "VBG", "VBN"))
 
 def read(parsed: ParsedPost, config: StoriesConfig) -> StoriesReading:
     body, title = parsed.body, parsed.title
+    name_terms = _name_terms(body)
     reading = StoriesReading(
+        vector=_vector(parsed, name_terms),
         subject=subject_of(title, body),
         names=_main_names(body),
-        name_terms=_name_terms(body),
+        name_terms=name_terms,
         wording=0,
         opening=0,
     )
@@ -54,6 +57,14 @@ def read(parsed: ParsedPost, config: StoriesConfig) -> StoriesReading:
     reading.fragments = [i for i, span in enumerate(body.sentences) if not _is_prose(body, span)]
     reading.figures, reading.title_figures = _figures(body), _figures(title) if title else []
     return reading
+
+
+def _vector(parsed: ParsedPost, names: list[str]) -> bytes:
+    body, title = parsed.body, parsed.title
+    text = [] if body is title else body.terms(Span(0, len(body.words)))
+    if parsed.post.kind == "tweet":
+        text = [term.lstrip("#") for term in text if term != "rt" and not term.startswith(("@", "http"))]
+    return vector_of(title.terms(Span(0, len(title.words))) if title else [], text, names, body.lang)
 
 
 def _main_names(body: Parsed) -> list[str]:

@@ -2,6 +2,7 @@ from msgspec import Struct, field
 
 
 class StoriesReading(Struct, kw_only=True, omit_defaults=True):
+    vector: bytes  # see `vectors.py`
     subject: str | None
     names: list[str]  # the main ones, in full and as written, the most prominent first
     name_terms: list[str]  # the terms that are part of a name
