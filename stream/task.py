@@ -1,5 +1,6 @@
 """Runs one agent on one partition, and turns each batch into something to commit."""
 
+import gc
 import hashlib
 import logging
 import time
@@ -69,6 +70,8 @@ class Task:
         self._topology, self._stage, self._partition, self._store = topology, stage, partition, store
         self._types = {topic.name: topic.type for topic in stage.topics}
         self.committed = progress
+        # Rows live long and form no cycles. At its usual pace the collector takes a third of an agent's time.
+        gc.set_threshold(100_000, 20, 50)
         self.forget()
 
     def forget(self) -> None:

@@ -46,7 +46,7 @@ def _text_record(row: Row, default_kind: str, arrived: int) -> Valid:
         case "tweet":
             return post_of(fields, "tweet", arrived)
         case "reference":
-            return _reference(fields)
+            return _reference({**fields, "fetched": row.get("fetched")})
         case "correction" if row.get("action") == "delete_post":
             return correction_of(row)
         case kind:
