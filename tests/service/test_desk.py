@@ -1,6 +1,7 @@
 """Looking things up and overruling the service, through real Kafka and Redis, and across restarts."""
 
 import json
+import re
 
 import pytest
 
@@ -104,18 +105,30 @@ def test_forgotten_text_is_nowhere_and_a_rebuild_does_not_bring_it_back(desk, tm
     assert "a01" in desk.documents
 
 
+def five_years_before(record):
+    """A like event: the same people and verbs, with the other long words spelt backwards."""
+
+    def changed(text):
+        return re.sub(
+            r"\b[a-z]{4,}(?<!ed)\b|Velmouth|Kessock|Arden|Brannock|Oyelaran", lambda w: w[0][::-1], text
+        )
+
+    older = {"id": f"old-{record['id']}", "published_at": record["published_at"].replace("2024", "2019")}
+    return {
+        **record,
+        **older,
+        "url": None,
+        "title": changed(record["title"]),
+        "text": changed(record["text"]),
+    }
+
+
 def test_a_backfill_raises_no_alert_and_leaves_live_state_alone(service, tmp_path):
     live = [record for record in sample() if record["kind"] == "article"]
     service.send(*live)
     before = service.alerts(), service.stories, polarization.dipoles(service.view)
     archive = tmp_path / "archive.jsonl"
-    with archive.open("w") as file:
-        for record in live:
-            older = json.dumps({**record, "id": f"old-{record['id']}", "url": None}).replace(
-                "2024-05", "2019-05"
-            )
-            words = older.replace(" on ", " early on ").replace(" the ", " that ").replace(" of ", " at ")
-            print(words, file=file)
+    archive.write_text("".join(json.dumps(five_years_before(record)) + "\n" for record in live))
     service.restart()
     service.run("publish", "--backfill", archive)
     service.settle()
