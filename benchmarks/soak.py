@@ -46,6 +46,13 @@ def varied(rows, lap, shift):
         yield Input("articles", json.dumps(record).encode(), key=record["id"])
 
 
+def largest_tables(service):
+    sizes = Counter()
+    for key in service.keys("table:*"):
+        sizes[key.decode().split(":")[2]] += service.redis.memory_usage(key, samples=500)
+    return ", ".join(f"{table} {size / MEGABYTE:.1f}" for table, size in sizes.most_common(16))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("articles", type=Path)
@@ -79,11 +86,9 @@ def main():
                     f"{peak // MEGABYTE:12} {redis // MEGABYTE:9} {lag:12} {reprints:9}",
                     flush=True,
                 )
-            status, sizes = service.engine.status(), Counter()
+                print(f"    {largest_tables(service)}", flush=True)
+            status = service.engine.status()
             print(f"{status.accepted} accepted, {status.rejected} rejected")
-            for key in service.keys("table:*"):
-                sizes[key.decode().split(":")[2]] += service.redis.memory_usage(key, samples=200)
-            print(", ".join(f"{table} {size // MEGABYTE} MB" for table, size in sizes.most_common(8)))
 
 
 if __name__ == "__main__":

@@ -27,3 +27,4 @@ def mute_key(what: str, name: str) -> str:
 ALERTS: Table[StoredAlert] = Table("alerts.alerts", StoredAlert, cached=0)  # by id, in the order raised
 MUTES: Table[Muted] = Table("alerts.mutes", Muted)
 REJECTED: Table[Rejected] = Table("rejections.records", Rejected, cached=0)
+FORGOTTEN: Table[float] = Table("rejections.forgotten", float)  # when each takedown came

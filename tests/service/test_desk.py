@@ -1,5 +1,6 @@
 """Looking things up and overruling the service, through real Kafka and Redis, and across restarts."""
 
+import base64
 import json
 import re
 
@@ -7,8 +8,11 @@ import pytest
 
 from newsloom.search.hits import index_path
 from newsloom.views import polarization
+from stream.topics import Input
 from tests.live import Service
 from tests.support import article, sample
+
+BROKEN = b'{"source": "Northern Radio", "id": "x", "text": "A rumour.", "entities": 1}'
 
 
 @pytest.fixture(scope="module")
@@ -83,7 +87,13 @@ def rebuild(service):
 
 
 def test_forgotten_text_is_nowhere_and_a_rebuild_does_not_bring_it_back(desk, tmp_path):
-    words = ("leaked memo shows that", "sabotaging", "solberg", "lovely story")
+    words = (
+        "leaked memo shows that",
+        "sabotaging",
+        "solberg",
+        "lovely story",
+        base64.b64encode(BROKEN).decode().lower(),
+    )
 
     def traces():
         desk.run("search", "flood")
@@ -93,6 +103,8 @@ def test_forgotten_text_is_nowhere_and_a_rebuild_does_not_bring_it_back(desk, tm
         places = [desk.stored_text(), *(file.read_bytes().decode("latin-1") for file in files)]
         return {word for word in words for place in places if word in place.lower()}
 
+    desk.engine.send([Input("articles", BROKEN)])
+    desk.settle()
     assert traces() == set(words)
     desk.run("forget", "--source", "Velmouth Courier", "--id", "a21")
     desk.run("forget", "--source", "Northern Radio")
