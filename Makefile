@@ -1,13 +1,21 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint install
+.PHONY: demo test lint install chromium
 
 demo: .venv/.installed
 	@$(BIN)/newsloom demo
 
-test: lint
+test: lint chromium
 	$(BIN)/pytest -q
+
+# The dashboard's tests need a browser.
+chromium: .venv/.installed-dev
+	@if command -v chromium >/dev/null || command -v chromium-browser >/dev/null; then :; \
+	elif [ "$$(id -u)" = 0 ] && grep -qsx ID=debian /etc/os-release; then \
+		apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends chromium >/dev/null; \
+	elif [ "$$(id -u)" = 0 ]; then $(BIN)/playwright install --with-deps chromium; \
+	else $(BIN)/playwright install chromium; fi
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

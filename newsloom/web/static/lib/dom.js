@@ -31,13 +31,13 @@ export function outside(url, ...children) {
 }
 
 /** `text` with spans wrapped. The server counts code points, where JavaScript counts UTF-16 units. */
-export function marked(text, spans = [], wrap = (words) => h("mark", words)) {
+export function marked(text, spans = [], tag = "mark") {
   const points = Array.from(text);
   const parts = [];
   let at = 0;
   for (const span of [...spans].sort((a, b) => a[0] - b[0])) {
     if (span[0] < at) continue;
-    parts.push(points.slice(at, span[0]).join(""), wrap(points.slice(span[0], span[1]).join(""), span));
+    parts.push(points.slice(at, span[0]).join(""), h(tag, points.slice(span[0], span[1]).join("")));
     at = span[1];
   }
   return [...parts, points.slice(at).join("")];

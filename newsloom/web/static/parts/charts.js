@@ -30,7 +30,7 @@ export function lineChart(title, points, { most = 1, height = 150, chosen, choos
       .append("g")
       .attr("class", "axis")
       .attr("transform", `translate(${MARGIN.left})`)
-      .call(d3.axisLeft(y).ticks(2, "~g").tickSize(MARGIN.left + MARGIN.right - width));
+      .call(d3.axisLeft(y).ticks(2, most > 1 ? "~s" : "~f").tickSize(MARGIN.left + MARGIN.right - width));
     for (const [at, anchor] of [[0, "start"], [points.length - 1, "end"]].slice(0, points.length)) {
       svg.append("text").attr("x", x(at)).attr("y", height - 6).attr("text-anchor", anchor).text(points[at].label);
     }

@@ -2,8 +2,8 @@
 import { figure } from "../lib/format.js";
 
 export const FACTORS = {
-  opinion: ["Opinion", "How much its sentences read as opinion rather than statement, from 0 to 1."],
-  bias: ["Biased wording", "How loaded the wording of its sentences is, from 0 to 1."],
+  opinion: ["Opinion", "The chance that a sentence gives the writer's own view."],
+  bias: ["Biased wording", "The chance that a sentence's wording is loaded or one-sided."],
   separation: ["Separation", "1 where facts and opinions keep to passages of their own, and 0 where they mix."],
   positivity: ["Positivity", "How positive the words of its sentences are, from 0 to 1."],
   negativity: ["Negativity", "How negative the words of its sentences are, from 0 to 1."],

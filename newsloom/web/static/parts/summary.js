@@ -4,7 +4,8 @@ import { counted } from "../lib/format.js";
 import { credit, empty, filters, folded, note, section, select, tag } from "./layout.js";
 
 const SPANS = [["", "Its last day"], ["6", "Its last 6 hours"], ["72", "Its last 3 days"], ["720", "Its last 30 days"]];
-const NEWS_SHOWN = 4;
+const LINES_SHOWN = 5;
+const NEWS_SHOWN = 3;
 
 /** Counted back from the latest document, so that an old story has changes too. */
 export function sinceOf(lastAt, hours) {
@@ -13,7 +14,7 @@ export function sinceOf(lastAt, hours) {
 }
 
 export function summarySection(lines) {
-  const list = h("ul.lines", lines.map(line));
+  const list = folded(lines, LINES_SHOWN, (shown) => h("ul.lines", shown.map(line)));
   return section("Summary", lines.length ? list : empty("No article has given it a summary yet."));
 }
 

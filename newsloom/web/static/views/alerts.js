@@ -44,31 +44,35 @@ export default async function ({ params: { kind, story, watch, min_score }, sign
   ];
 }
 
+/** Agents race each other, so alerts that come together are put in the order of the news. */
+const cards = (alerts) => alerts.toSorted((a, b) => b.at.localeCompare(a.at)).map(alertCard);
+
 function feed(first, wanted, state, signal) {
-  const list = h(".stack.feed", first.items.map(alertCard));
+  const list = h(".stack.feed", cards(first.items));
   const filtered = Object.values(wanted).some(Boolean);
   const nothing = empty(filtered ? "No alert matches so far." : "No alerts so far. They appear here as news comes in: try `newsloom publish`.");
   const older = action("Show older alerts", showOlder, { class: "more", hidden: first.next === null });
   const pill = action("", showWaiting, { class: "pill", hidden: true });
+  const byArrival = () => [...list.children].sort((a, b) => a.dataset.cursor - b.dataset.cursor);
   let waiting = [];
   let count = 0;
   let timer;
   if (!filtered) markSeen(first.items[0]?.cursor ?? 0);
 
   async function showOlder() {
-    const page = await get("alerts", { ...wanted, limit: PAGE, before: list.lastChild.dataset.cursor }, signal);
-    list.append(...page.items.map(alertCard));
+    const page = await get("alerts", { ...wanted, limit: PAGE, before: byArrival()[0].dataset.cursor }, signal);
+    list.append(...cards(page.items));
     older.hidden = page.next === null;
   }
 
   function showWaiting() {
     if (count > waiting.length) fill(list); // or there would be a gap below the new ones
     for (const old of list.querySelectorAll(".new")) old.classList.remove("new");
-    const cards = waiting.toReversed().map(alertCard);
-    for (const card of cards) card.classList.add("new");
-    list.prepend(...cards);
+    const added = cards(waiting.toReversed());
+    for (const card of added) card.classList.add("new");
+    list.prepend(...added);
     if (count > waiting.length || list.children.length > MOST_KEPT) older.hidden = false;
-    while (list.children.length > MOST_KEPT) list.lastChild.remove();
+    for (const card of byArrival().slice(0, -MOST_KEPT)) card.remove();
     if (!filtered) markSeen(waiting.at(-1).cursor);
     [waiting, count] = [[], 0];
     nothing.remove();

@@ -31,8 +31,9 @@ export default async function ({ params: { source, id, sentence: chosen }, signa
   }
 
   function draw(sentence, at) {
-    const spans = (sentence.style?.marks ?? []).map(({ start, end, classes }) => [start, end, classes]);
-    const words = marked(sentence.text, spans, (word, [, , classes]) => h("u", { title: classes.join(", ") }, word));
+    // The published lists of bias words hold many everyday ones, so only the loaded are marked.
+    const loaded = (sentence.style?.marks ?? []).filter(({ classes }) => classes.includes("loaded"));
+    const words = marked(sentence.text, loaded.map(({ start, end }) => [start, end]), "u");
     const choose = (event) => (event.type === "click" || event.key === "Enter") && inspect(element, sentence, at);
     const element = h(
       `${isNews(sentence) ? "mark" : "span"}.sentence`,
@@ -63,7 +64,7 @@ export default async function ({ params: { source, id, sentence: chosen }, signa
       h(
         "article.card",
         h(".prose.reading", paragraphs(document.sentences, draw)),
-        h("p.note.legend", h("mark", "New to the story"), h("i", "Reads as opinion"), h("u", "Bias word")),
+        h("p.note.legend", h("mark", "New to the story"), h("i", "Reads as opinion"), h("u", "Loaded word")),
       ),
       [
         story && section("Story", link("story", { id: story.id }, story.title)),

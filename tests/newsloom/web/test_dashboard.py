@@ -1,0 +1,246 @@
+"""The dashboard in a real Chromium."""
+
+import re
+from urllib.parse import urlencode
+
+import pytest
+from playwright.sync_api import expect
+
+from agents.records.alerts import Evidence
+from agents.records.identity import DocRef
+from stream.topics import Input
+from tests.support import Desk, article, correction, sample, tweet
+from tests.web import TOKEN, chromium, raise_alerts, read, serving, tab, visit
+
+HOSTILE = '<img src=x onerror="window.ran=1">'
+PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True}
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def page(browser, client):
+    with tab(browser, client) as page:
+        yield page
+
+
+def button(place, name):
+    return place.get_by_role("button", name=name, exact=True).first
+
+
+def test_every_view_opens_and_fits_a_phone(desk, browser, client):
+    story = desk.stories[desk.documents["a04"]["story"]]
+    views = {
+        "alerts": ["Kessock", "style, not truth"],
+        "watch?id=flood": ["Summary", "Kessock"],
+        "stories": [story["title"]],
+        f"story?id={story['id']}": [
+            story["summary"][0]["text"],
+            *("What changed", "Timeline", "Weakest link", "Tweet sentiment", "Deep findings", "not truth"),
+        ],
+        "findings": ["peat"],
+        "article?source=Meridian+Wire&id=a04": ["At least 3 people died"],
+        "search?q=comet": ["Oyelaran"],
+        "connect?a=a01&b=a28&min_length=3": ["weakest link"],
+        "briefing?hours=720": ["Top stories"],
+        "sources?compare=The+Lantern&compare=Meridian+Wire": ["not truth", "Yes, by more than chance"],
+        "source?name=The+Lantern": ["95% interval", "not truth"],
+        "graph?a=helena-voss": ["Opponents"],
+        "dipoles": ["automation plan"],
+        "health": ["Records waiting", "polarization"],
+        "story?id=nothing": ["There is no story"],
+        "nowhere": ["no such page"],
+    }
+    with tab(browser, client, **PHONE) as page:
+        for place, texts in views.items():
+            main = visit(page, place)
+            for text in texts:
+                expect(main).to_contain_text(text)
+            assert not re.search(r"undefined|NaN|\[object|null", main.inner_text()), place
+            assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["viewport"]["width"], place
+
+
+def test_an_empty_service_says_what_to_do(browser):
+    with serving(Desk()) as client, tab(browser, client) as page:
+        for place in ("alerts", "stories", "briefing", "sources", "graph", "dipoles", "search", "findings"):
+            expect(visit(page, place).locator(".empty").first).to_be_visible()
+
+
+def test_the_api_documentation_works_offline(page):
+    page.goto("/docs")
+    page.locator("#operations-Service-status").click()
+    button(page, "Try it out").click()
+    button(page, "Execute").click()
+    expect(page.locator(".live-responses-table")).to_contain_text('"embedded"')
+
+
+def test_hostile_text_stays_text(browser):
+    text = "The ferry to Orrin Island sailed again on Monday after three weeks of repairs."
+    escaped = HOSTILE.replace("<", "&lt;")  # intake strips real tags, and turns these into them
+    desk = Desk(
+        {"kind": "watch", "id": HOSTILE, "query": "ferry"},
+        article("1", f"<p>{text} {escaped}</p>", source=HOSTILE, story="s", url="javascript:window.ran=1"),
+        tweet("2", text, source=HOSTILE, story="s"),
+        correction("rename", story="s", title=HOSTILE),
+        correction("add_feed", url="https://feeds.example/", title=HOSTILE),
+    )
+    desk.engine.send([Input("articles", HOSTILE.encode())])
+    quote = Evidence(
+        text=f"🙂 ferry {HOSTILE}",
+        marks=[(2, 7)],
+        document=DocRef(HOSTILE, "1"),
+        url="javascript:window.ran=1",
+    )
+    raise_alerts(desk.engine, [9], title=HOSTILE, evidence=[quote])
+    places = [
+        *("stories", "story?id=s", "search?q=ferry", "sources", "health", "briefing"),
+        f"article?{urlencode({'source': HOSTILE, 'id': '1'})}",
+        f"source?{urlencode({'name': HOSTILE})}",
+        f"watch?{urlencode({'id': HOSTILE})}",
+        f"story?{urlencode({'id': HOSTILE})}",
+        "alerts",
+    ]
+    with serving(desk) as client, tab(browser, client) as page:
+        for place in places:
+            main = visit(page, place)
+            expect(main).to_contain_text(HOSTILE)
+            expect(main.locator("img, script, [href^='javascript' i]")).to_have_count(0)
+        expect(main.locator(".alert", has_text="🙂").locator("mark")).to_have_text("ferry")
+        assert page.evaluate("window.ran") is None
+
+
+def test_new_alerts_wait_for_a_reader_who_has_scrolled(browser):
+    desk = Desk()
+    raise_alerts(desk.engine, range(20))
+    with serving(desk) as client, tab(browser, client) as page:
+        titles = visit(page, "alerts").locator(".alert h2")
+        raise_alerts(desk.engine, [20])
+        expect(titles.first).to_have_text("Alert 20")
+        page.evaluate("scrollTo(0, 400)")
+        raise_alerts(desk.engine, range(21, 61))  # more than it holds back
+        expect(page).to_have_title("(40) Alerts · newsloom")
+        expect(titles.first).to_have_text("Alert 20")
+        button(page, "Show 40 new alerts").click()
+        for count in (60, 61):
+            button(page, "Show older alerts").click()
+            expect(titles).to_have_count(count)
+        expect(titles).to_have_text([f"Alert {n}" for n in reversed(range(61))])
+
+
+def test_filters_are_in_the_address_and_the_keyboard_works(page, client):
+    main = visit(page, "alerts")
+    main.get_by_label("Kind").select_option("novelty")
+    expect(page).to_have_url(re.compile(r"#/alerts\?kind=novelty$"))
+    page.reload()
+    expect(main.locator(".kind")).to_have_text(
+        ["Development"] * len(read(client, "alerts", kind="novelty")["items"])
+    )
+    page.keyboard.press("j")
+    page.keyboard.press("o")
+    expect(main).to_contain_text("Summary")
+    page.keyboard.type("/comet\n")
+    expect(main.locator("mark").first).to_have_text(re.compile("comet", re.I))
+
+
+def test_two_articles_are_picked_and_connected(desk, page):
+    main = visit(page, f"story?id={desk.documents['a04']['story']}")
+    rows = main.locator(".articles > li")
+    titles = [rows.nth(at).locator("h3").inner_text() for at in (3, 0)]
+    for at in (0, 3):
+        button(rows.nth(at), "Connect").click()
+    expect(main.locator(".chain h2").first).to_have_text(titles[0])
+    expect(main.locator(".chain h2").last).to_have_text(titles[1])
+
+
+def test_a_click_on_an_edge_shows_its_sentences(page, client):
+    main = visit(page, "graph")
+    colour = "name => document.querySelector(`.node[aria-label='${name}'] circle`).style.fill"
+    main.locator(".edge.for", has_text="Reyes").locator(".reach").first.click(force=True)
+    edge = read(client, "graph/edge", a="Reyes", b="Haddad")
+    expect(main.locator("aside")).to_contain_text(edge["examples"][0]["text"])
+    expect(page).to_have_url(re.compile(r"a=amira-haddad&b=tomas-reyes"))
+    reyes, haddad, voss = (page.evaluate(colour, n) for n in ("Tomas Reyes", "Amira Haddad", "Helena Voss"))
+    assert reyes == haddad != voss
+
+
+def test_feedback_watches_and_corrections_reach_the_agents(browser):
+    desk = Desk(*sample())
+    alert = max(desk.alerts("novelty"), key=lambda alert: alert["at"])
+    quote, flood, strike = alert["evidence"][0], *(desk.documents[id]["story"] for id in ("a04", "a01"))
+
+    def is_novel():
+        return next(
+            s["novel"]
+            for s in desk.documents[quote["document"]["id"]]["sentences"]
+            if s["text"] == quote["text"]
+        )
+
+    with serving(desk) as client, tab(browser, client) as page:
+        main, dialog, toast = (
+            visit(page, "alerts?kind=novelty"),
+            page.locator("dialog"),
+            page.locator("#toast"),
+        )
+        assert is_novel()
+        button(main, "Not new").click()
+        expect(button(main, "Not new")).to_have_attribute("aria-pressed", "true")
+        assert not is_novel()
+
+        button(main, "Add").click()
+        dialog.get_by_label("Query").fill("NOT comet")
+        button(dialog, "Add watch").click()
+        expect(dialog).to_contain_text("nearly everything")
+        dialog.get_by_label("Query").fill('"port strike"')
+        button(dialog, "Add watch").click()
+        expect(main.get_by_role("link", name='"port strike"')).to_be_visible()
+
+        button(main, "Mute story").click()
+        button(dialog, "Mute").click()
+        expect(button(main, "Unmute")).to_be_visible()
+        assert [mute["name"] for mute in read(client, "mutes")["items"]] == [alert["story"]]
+        button(toast, "Undo").click()
+        expect(button(main, "Unmute")).to_be_hidden()
+
+        button(visit(page, f"story?id={flood}"), "Rename").click()
+        dialog.get_by_label("Title").fill("The flood")
+        page.keyboard.press("Enter")
+        expect(main.locator("h1")).to_have_text("The flood")
+
+        button(visit(page, f"story?id={strike}"), "Merge").click()
+        dialog.get_by_label("Find a story").fill("Kessock")
+        dialog.get_by_label("The flood").check()
+        button(dialog, "Merge").click()
+        expect(toast).to_have_text("Merged.")
+        assert desk.documents["a01"]["story"] == desk.documents["a04"]["story"]
+
+        button(visit(page, "article?source=Meridian+Wire&id=a01"), "Forget").click()
+        button(dialog, "Forget").click()
+        expect(main.locator("h1")).to_have_text("Stories")
+        assert "a01" not in desk.documents
+
+
+def test_a_shared_link_survives_signing_in(desk, browser):
+    with serving(desk, http_token=TOKEN) as client, tab(browser, client) as page:
+        main = visit(page, "alerts?kind=depth")
+        for typed, outcome in (("wrong", "That is not the token"), (f" {TOKEN} ", "Live")):
+            main.get_by_label("Token").fill(typed)
+            page.keyboard.press("Enter")
+            expect(main).to_contain_text(outcome)
+        expect(main.locator(".kind").first).to_have_text("Deep finding")
+        assert TOKEN not in page.evaluate("JSON.stringify([localStorage, sessionStorage, document.cookie])")
+        button(visit(page, "health"), "Sign out").click()
+        expect(main.locator("h1")).to_have_text("Sign in")
+
+
+def test_the_theme_follows_the_system_until_it_is_switched(browser, client):
+    with tab(browser, client, color_scheme="dark") as page:
+        visit(page, "findings")
+        dark = page.evaluate("getComputedStyle(document.body).backgroundColor")
+        page.get_by_label("Switch between light and dark").click()
+        page.reload()
+        light = page.evaluate("getComputedStyle(document.body).backgroundColor")
+        assert int(re.findall(r"\d+", dark)[0]) < 64 < 192 < int(re.findall(r"\d+", light)[0])

@@ -1,0 +1,146 @@
+import socket
+import threading
+from dataclasses import replace
+
+import pytest
+
+from newsloom.web import access, background
+from newsloom.web.backend import Backend
+from newsloom.web.server import run_server
+from stream.errors import UserError
+from tests.support import Desk, article
+from tests.web import TOKEN, serving
+
+NEWS = article("f1", "The ferry to Orrin Island sailed again on Monday.")
+BEARER = {"authorization": f"Bearer {TOKEN}"}
+
+
+@pytest.fixture
+def desk():
+    return Desk()
+
+
+@pytest.mark.parametrize(
+    ("settings", "advice"),
+    [
+        ({"http": "0.0.0.0:8600"}, "NEWSLOOM_HTTP_TOKEN must be set"),
+        ({"http": "[::]:8600"}, "NEWSLOOM_HTTP_TOKEN must be set"),
+        ({"http": "news.example:8600"}, "NEWSLOOM_HTTP_TOKEN must be set"),
+        ({"http": "0.0.0.0:8600", "http_token": "short"}, "16 or more"),
+        ({"http_hosts": ("https://news.example/",)}, "names alone"),
+    ],
+)
+def test_unsafe_settings_are_refused_before_anything_listens(desk, monkeypatch, settings, advice):
+    monkeypatch.setattr(socket, "create_server", lambda *_, **__: pytest.fail("it tried to listen"))
+    with pytest.raises(UserError, match=advice):
+        run_server(desk.engine, replace(desk.settings, **settings))
+
+
+def test_a_token_allows_another_address(desk):
+    settings = replace(desk.settings, http="0.0.0.0:8600", http_token=TOKEN)
+    assert access.checked_address(settings) == ("0.0.0.0", 8600)
+
+
+def test_a_taken_port_is_named(desk):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        address = f"127.0.0.1:{taken.getsockname()[1]}"
+        with pytest.raises(UserError, match=f"Cannot listen on {address} .*change NEWSLOOM_HTTP"):
+            run_server(desk.engine, replace(desk.settings, http=address))
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({"host": "other.example"}, 400),
+        ({"host": "127.0.0.1.other.example"}, 400),
+        ({"host": "[broken"}, 400),
+        ({"origin": "https://other.example"}, 403),
+        ({"origin": "http://127.0.0.1:1"}, 403),
+        ({"origin": "null"}, 403),
+        ({"sec-fetch-site": "cross-site", "sec-fetch-dest": "script"}, 403),
+        ({"sec-fetch-site": "same-site", "sec-fetch-dest": "iframe"}, 403),
+    ],
+    ids=str,
+)
+def test_another_site_can_neither_read_nor_post(desk, headers, status):
+    with serving(desk) as client:
+        assert client.get("/api/stories", headers=headers).status_code == status
+        assert client.post("/api/articles", json=NEWS, headers=headers).status_code == status
+    assert not desk.documents
+
+
+def test_links_and_listed_host_names_are_let_in(desk):
+    link = {"sec-fetch-site": "cross-site", "sec-fetch-dest": "document"}
+    with serving(desk, http_hosts=("News.example",)) as client:
+        assert client.get("/", headers=link).status_code == 200
+        assert client.post("/api/articles", json=NEWS, headers=link).status_code == 403
+        for headers in (
+            {"host": "localhost:9000"},
+            {"host": "news.example"},
+            {"origin": "https://news.example"},
+        ):
+            assert client.post("/api/articles", json=NEWS, headers=headers).status_code == 202
+
+
+def test_with_a_token_every_route_but_the_probes_needs_it(desk):
+    with serving(desk, http_token=TOKEN) as client:
+        paths = client.get("/openapi.json").json()["paths"]
+        routes = [(method, path) for path, methods in paths.items() for method in methods]
+        for headers in ({}, {"authorization": "Bearer wrong"}, {"authorization": b"Basic \xff"}):
+            let_in = [p for m, p in routes if client.request(m, p, headers=headers).status_code != 401]
+            assert let_in == ["/livez", "/readyz"] and len(routes) > 40
+        assert client.get("/static/%2e%2e/guard.py").status_code == 404
+        assert client.get("/metrics", headers=BEARER | {"host": "server:8600"}).status_code == 200
+        assert client.get("/api/alerts.atom").headers["www-authenticate"].startswith("Basic")
+        assert client.get("/api/alerts.atom", auth=("anyone", TOKEN)).status_code == 200
+
+
+def test_a_session_holds_no_token_and_ends(desk, monkeypatch):
+    with serving(desk, http_token=TOKEN) as client:
+        cookie = client.post("/api/session", headers=BEARER).headers["set-cookie"]
+        assert TOKEN not in cookie and "HttpOnly" in cookie and "SameSite=strict" in cookie
+        assert client.get("/api/status").status_code == 200
+        assert "set-cookie" not in client.post("/api/session").headers
+        [(name, value)] = client.cookies.items()
+        client.delete("/api/session")
+        assert client.get("/api/status").status_code == 401
+        of_another_token = access.new_session("some-other-token-entirely")
+        monkeypatch.setattr(access, "SESSION_SECONDS", -1)
+        for wrong in (f"9{value}", of_another_token, access.new_session(TOKEN)):
+            assert client.get("/api/status", headers={"cookie": f"{name}={wrong}"}).status_code == 401
+
+
+@pytest.mark.parametrize("body", [b" " * 2001, iter([b" " * 1500] * 2)], ids=["declared", "chunked"])
+def test_bodies_are_capped(desk, body):
+    with serving(desk, http_max_megabytes=0.002) as client:
+        response = client.post("/api/articles", content=body)
+    assert response.status_code == 413 and "NEWSLOOM_HTTP_MAX_MEGABYTES" in response.json()["detail"]
+
+
+def test_every_answer_carries_the_security_policy(desk):
+    with serving(desk) as client:
+        for path in ("/", "/docs", "/static/app.js", "/api/stories", "/nothing"):
+            headers = client.get(path).headers
+            policy = headers["content-security-policy"]
+            assert "default-src 'none'" in policy and "frame-ancestors 'none'" in policy
+            assert "unsafe" not in policy and headers["x-content-type-options"] == "nosniff"
+
+
+def test_a_job_that_raises_is_started_again(desk, monkeypatch):
+    monkeypatch.setattr(background, "PAUSE_SECONDS", 0)
+    failures = [OSError(), ValueError()]
+
+    def job(engine, settings, stop):
+        if failures:
+            raise failures.pop()
+
+    background.persist(job, desk.engine, desk.settings, threading.Event())
+    assert not failures
+
+
+def test_a_run_over_files_delivers_no_webhooks(desk):
+    backend = Backend(desk.engine, desk.settings)
+    background.start_jobs(backend)
+    running = {thread.name for thread in threading.enumerate()}
+    backend.stopping.set()
+    assert {"poll_feeds", "keep_index_current"} <= running and "deliver_alerts" not in running
