@@ -9,35 +9,33 @@ from agents.novelty.model import logit
 
 MAX_SHIFT = 4.0  # in log odds: however many labels there are, the shipped model keeps a say
 MAX_WORDS = 500
-_LEARNING_RATE = 0.6
-_STEPS = 3
+_LEARNING_RATE = 1.0
 
 
 class Adapter(Struct):
-    """A logistic regression on a sentence's words, which corrects the shipped model's log odds."""
+    """A logistic regression on a sentence's words, which corrects the shipped model's log odds.
 
-    bias: float = 0.0
+    It has no intercept: a story's first sentences are nearly all new, and would teach that all are.
+    """
+
     words: dict[int, float] = field(default_factory=dict)  # by fingerprint, the last taught last
 
     def shift(self, stems: list[str]) -> float:
         learned = sum(self.words.get(word, 0.0) * value for word, value in _vector(stems).items())
-        return min(max(self.bias + learned, -MAX_SHIFT), MAX_SHIFT)
+        return min(max(learned, -MAX_SHIFT), MAX_SHIFT)
 
     def learn(self, stems: list[str], unadapted: float, label: bool) -> None:
-        """`unadapted` is the shipped model's score for the sentence."""
+        """`unadapted` is the shipped model's score for the sentence. Only its mistakes teach anything."""
         from river import linear_model, optim
 
-        vector = _vector(stems)
+        offset, vector = logit(unadapted) + self.shift(stems), _vector(stems)
+        if (offset >= 0) == label:
+            return
+        # River learns the step to take, on top of the present score as a fixed intercept.
         model = linear_model.LogisticRegression(
-            optim.SGD(_LEARNING_RATE * 2),
-            # The shipped score enters as an offset, which is to say with a weight that stays 1.
-            intercept_init=logit(unadapted) + self.shift(stems),
-            intercept_lr=_LEARNING_RATE / 8,
+            optim.SGD(_LEARNING_RATE), intercept_init=offset, intercept_lr=0
         )
-        start = model.intercept
-        for _ in range(_STEPS):
-            model.learn_one(dict[Hashable, float](vector.items()), label)
-        self.bias = round(min(max(self.bias + model.intercept - start, -MAX_SHIFT / 2), MAX_SHIFT / 2), 4)
+        model.learn_one(dict[Hashable, float](vector.items()), label)
         steps = model.weights
         for word in vector:
             self.words[word] = round(self.words.pop(word, 0.0) + steps[word], 4)

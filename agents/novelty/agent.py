@@ -40,10 +40,12 @@ class NoveltyAgent(Analysis):
             remember=counts,
         )
         judgement = _judgement(event, verdicts)
-        self._threads.judgements(name, document.kind).put(name, document.ref.key, judgement)
+        self._threads.judgements(name, document.kind).put(
+            name, document.ref.key, judgement, document.backfill
+        )
         if counts:
             self._follow(name, event, verdicts, memory)
-            self._threads.remember(name, document.ref, memory, len(verdicts))
+            self._threads.remember(name, document, memory, len(verdicts))
 
     def _follow(self, name: str, event: Filed, verdicts: list[Verdict], memory: Memory) -> None:
         thread = self._threads.get(name) or Thread()
@@ -51,14 +53,14 @@ class NoveltyAgent(Analysis):
         thread.articles += not event.edit
         thread.latest = max(thread.latest, event.document.time)
         if update.news or update.added or update.removed:
-            self._threads.log(name, thread, update)
+            self._threads.log(name, thread, update, event.document.backfill)
         if not event.quiet:
             pace = thread.paces[event.story.id] = thread.paces.pop(event.story.id, Pace())
             if len(thread.paces) > MAX_PACES:
                 del thread.paces[next(iter(thread.paces))]
             if alert := alert_for(event, update, pace, event.topic.id if event.topic else None, self._config):
                 self.alert(alert)
-        self._threads.put(name, thread)
+        self._threads.put(name, thread, event.document.backfill)
 
     def removed(self, event: Removed) -> None:
         self._threads.erase(story_thread(event.story), event.document.__eq__, event.document)
@@ -73,7 +75,7 @@ class NoveltyAgent(Analysis):
         if not thread or thread.query != query:  # another question starts afresh
             self._threads.drop(name)
             if query:
-                self._threads.put(name, Thread(query=query))
+                self._threads.put(name, Thread(query=query), backfill=False)
 
     def forgotten(self, event: Forgotten) -> None:
         what = event.what

@@ -1,16 +1,18 @@
 """Keeps each thread's rows, and the memory that is derived from them, in step and within bounds."""
 
+import sys
 from collections import OrderedDict
-from collections.abc import Callable, Iterable
-from typing import Generic
+from collections.abc import Callable
 
 from agents.novelty import tables
 from agents.novelty.config import NoveltyConfig
 from agents.novelty.memory import Memory
+from agents.novelty.shelves import ByThread, Shelf
 from agents.novelty.tables import Faded, Judgement, Passage, Thread, Update, row_key, update_key
+from agents.records.documents import Document
 from agents.records.identity import DocRef
 from stream.agent import Context
-from stream.tables import Table, V
+from stream.codec import decode, encode
 
 MAX_SENTENCES = 2_000  # in one thread's index
 FADE_SENTENCES = 400  # leave the index together, so that the large row of faded keys is seldom written
@@ -19,90 +21,25 @@ CACHED_SENTENCES = 60_000  # in the indexes that one partition holds in memory
 _CACHE_OVERHEAD = 10  # what an index counts for besides its sentences
 
 
-class ByThread(Generic[V]):
-    """A table with a row for each document of a thread."""
-
-    def __init__(
-        self,
-        context: Context,
-        table: Table[V],
-        capacity: int,
-        evicted: Callable[[str, V], None] | None = None,
-    ) -> None:
-        self._evicted = evicted
-        self._rows = context.table(table, capacity, self._on_evict)
-        self._documents: dict[str, dict[str, None]] = {}
-        for key in self._rows:
-            self._list(key)
-
-    def documents(self, thread: str) -> Iterable[str]:
-        """Their keys, the least recently written first."""
-        return self._documents.get(row_key(thread, ""), {})
-
-    def get(self, thread: str, document: str) -> V | None:
-        return self._rows.get(row_key(thread, document))
-
-    def put(self, thread: str, document: str, row: V) -> None:
-        key = row_key(thread, document)
-        self._unlist(key)
-        self._list(key)
-        self._rows[key] = row
-
-    def drop(self, thread: str, document: str) -> bool:
-        key = row_key(thread, document)
-        if key not in self._rows:
-            return False
-        del self._rows[key]
-        self._unlist(key)
-        return True
-
-    def drop_covered(self, covers: Callable[[DocRef], bool]) -> None:
-        for key in self._rows:
-            if covers(DocRef.from_key(_split(key)[1])):
-                del self._rows[key]
-                self._unlist(key)
-
-    def _on_evict(self, key: str, row: V) -> None:
-        self._unlist(key)
-        if self._evicted:
-            self._evicted(_split(key)[0], row)
-
-    def _list(self, key: str) -> None:
-        prefix, document = _split(key)
-        self._documents.setdefault(prefix, {})[document] = None
-
-    def _unlist(self, key: str) -> None:
-        prefix, document = _split(key)
-        listed = self._documents.get(prefix, {})
-        listed.pop(document, None)
-        if not listed:
-            self._documents.pop(prefix, None)
-
-
-def _split(key: str) -> tuple[str, str]:
-    at = key.index("\t") + 1
-    return key[:at], key[at:]
-
-
 class Threads:
     def __init__(self, context: Context, config: NoveltyConfig) -> None:
-        self.stories = context.table(tables.STORY_THREADS, config.retain_stories, self._drop_rows)
-        self.watches = context.table(tables.WATCH_THREADS)
+        self.stories = Shelf(context, tables.STORY_THREADS, config.retain_stories, self._drop_rows)
+        self.watches = Shelf(context, tables.WATCH_THREADS, sys.maxsize)
         self.adapters = context.table(tables.ADAPTERS)
         self.articles = ByThread(context, tables.ARTICLES, config.retain_articles)
         self.watched = ByThread(context, tables.WATCHED, config.retain_articles)
         self.tweets = ByThread(context, tables.TWEETS, config.retain_tweets)
         self._passages = ByThread(context, tables.PASSAGES, config.retain_articles, self._passage_evicted)
         self._faded = context.table(tables.FADED)
-        self._updates = context.table(tables.UPDATES, config.retain_articles)
+        self._updates = Shelf(context, tables.UPDATES, config.retain_articles)
         self._memories: OrderedDict[str, tuple[Memory, int]] = OrderedDict()
         self._cached = 0
 
     def get(self, name: str) -> Thread | None:
-        return (self.watches if tables.is_watch(name) else self.stories).get(name)
+        return self._shelf(name).get(name)
 
-    def put(self, name: str, thread: Thread) -> None:
-        (self.watches if tables.is_watch(name) else self.stories)[name] = thread
+    def put(self, name: str, thread: Thread, backfill: bool = True) -> None:
+        self._shelf(name).put(name, thread, backfill)
 
     def judgements(self, name: str, kind: str) -> ByThread[Judgement]:
         return self.watched if tables.is_watch(name) else self.tweets if kind == "tweet" else self.articles
@@ -117,26 +54,26 @@ class Threads:
             self._uncache(next(iter(self._memories)))
         return memory
 
-    def remember(self, name: str, document: DocRef, memory: Memory, count: int) -> None:
+    def remember(self, name: str, document: Document, memory: Memory, count: int) -> None:
         """Save the last `count` sentences of `memory`, which are the document's."""
         first = len(memory.sentences) - count
         anchors = memory.anchors >> first
         passage = Passage(
             memory.sentences[first:], [i for i in range(count) if anchors >> i & 1], memory.freshness
         )
-        if before := self._passages.get(name, document.key):
+        if before := self._passages.get(name, document.ref.key):
             # An edit: what the old version said was still said, but it moves to the end of the order.
             current = set(passage.sentences)
             passage.sentences += [keys for keys in before.sentences if keys not in current][:FADE_SENTENCES]
             self._uncache(row_key(name, ""))
-        self._passages.put(name, document.key, passage)
+        self._passages.put(name, document.ref.key, passage, document.backfill)
         if len(memory.sentences) > MAX_SENTENCES:
             self._fade(name)
 
-    def log(self, name: str, thread: Thread, update: Update) -> None:
-        self._updates[update_key(name, thread.updates)] = update
-        if (expired := update_key(name, thread.updates - tables.MAX_UPDATES)) in self._updates:
-            del self._updates[expired]
+    def log(self, name: str, thread: Thread, update: Update, backfill: bool = False) -> None:
+        # A copy, since its lines go on changing in the thread.
+        self._updates.put(update_key(name, thread.updates), decode(encode(update), Update), backfill)
+        self._updates.drop(update_key(name, thread.updates - tables.MAX_UPDATES))
         thread.updates += 1
 
     def erase(self, name: str, covers: Callable[[DocRef], bool], only: DocRef | None) -> None:
@@ -151,7 +88,7 @@ class Threads:
             self.put(name, thread)
         for key in thread.update_keys(name):
             if (update := self._updates.get(key)) and update.erase(covers):
-                self._updates[key] = update
+                self._updates.put(key, update)
 
     def erase_judgements(self, covers: Callable[[DocRef], bool]) -> None:
         """Those too of the stories that have no thread, since they hold only tweets or duplicates."""
@@ -159,14 +96,18 @@ class Threads:
         self.tweets.drop_covered(covers)
 
     def drop(self, name: str) -> None:
-        self._drop_rows(name, (self.watches if tables.is_watch(name) else self.stories).pop(name, Thread()))
+        self._drop_rows(name, self.get(name) or Thread())
+        self._shelf(name).drop(name)
+
+    def _shelf(self, name: str) -> Shelf[Thread]:
+        return self.watches if tables.is_watch(name) else self.stories
 
     def _drop_rows(self, name: str, thread: Thread) -> None:
         for rows in (self.articles, self.watched, self.tweets, self._passages):
             for key in list(rows.documents(name)):
                 rows.drop(name, key)
         for key in thread.update_keys(name):
-            self._updates.pop(key, None)
+            self._updates.drop(key)
         self._faded.pop(row_key(name, ""), None)
         self.adapters.pop(name, None)
         self._uncache(row_key(name, ""))

@@ -2,52 +2,22 @@
 
 import pytest
 
-from agents.novelty import tables
-from agents.records.identity import DocRef
-from newsloom.views.novelty import changes_since, judged_sentences, watch_changes_since
-from newsloom.views.watches import watch as watch_row
-from tests.support import START, Desk, article, check_restarts_and_batches_change_nothing, correction, tweet
-
-FIRE = "A fire broke out at a chemical plant in Port Elvin on Tuesday, killing 12 people."
-PARAPHRASE = "Twelve people died in a blaze at a Port Elvin chemical plant on Tuesday."
-TOLL = "The death toll from the Port Elvin plant fire rose to 31 on Wednesday."
-ARREST = "Police arrested the plant's owner, Dara Voss, on suspicion of negligence."
-DENIAL = "Police have not arrested the plant's owner, Dara Voss, a spokesman said."
-FACTS = [
-    "Divers recovered a cracked chlorine valve from the harbour, investigators said.",
-    "Teachers moved lessons online because smoke drifted over seven schools.",
-    "Insurers estimated the damage to nearby warehouses at $40 million.",
-    "Fishermen reported shoals of poisoned herring along the southern breakwater.",
-    "The governor promised grants for families who lost their livelihoods.",
-]
-
-
-def report(id, text, hours=0, **fields):
-    return article(id, text, **{"source": f"Paper {id}", "story": "fire", "hours": hours} | fields)
-
-
-def watch(id, query):
-    return {"kind": "watch", "id": id, "query": query}
-
-
-def told(desk):
-    return [alert for alert in desk.alerts() if alert["kind"] in ("story", "novelty")]
-
-
-def quoted(alert):
-    return [evidence["text"] for evidence in alert["evidence"]]
-
-
-def marked(evidence):
-    return [evidence["text"][start:end] for start, end in evidence.get("marks", [])]
-
-
-def summary(desk, story="fire"):
-    return [line["text"] for line in desk.stories[story]["summary"]]
-
-
-def announced(*records, **settings):
-    return Desk(report("a", FIRE), report("b", PARAPHRASE), *records, **settings)
+from newsloom.views.novelty import changes_since
+from tests.agents.novelty.fire import (
+    ARREST,
+    DENIAL,
+    FACTS,
+    FIRE,
+    PARAPHRASE,
+    TOLL,
+    announced,
+    marked,
+    quoted,
+    report,
+    summary,
+    told,
+)
+from tests.support import START, Desk, tweet
 
 
 def test_a_story_is_announced_by_its_second_independent_source_and_a_paraphrase_is_not_news():
@@ -232,117 +202,3 @@ def test_headlines_alone_make_a_story_and_its_alerts():
     desk = Desk(*(report(str(i), "", i, title=title) for i, title in enumerate(titles)))
     assert quoted(told(desk)[-1]) == titles
     assert set(summary(desk)) == set(titles)
-
-
-STRIKE = "Dockworkers began a strike at the port of Velmouth on Monday."
-SPREAD = "Crane drivers at the port of Sallow joined the strike and blocked the railway."
-
-
-def test_a_watch_follows_articles_across_stories_with_one_alert_each():
-    desk = Desk(
-        watch("docks", "port strike"),
-        report("a", STRIKE, story="velmouth"),
-        report("x", FACTS[0], 1),
-        report("b", f"{STRIKE} {SPREAD}", 2, story="sallow"),
-        report("c", "The port strike stranded 40 banana freighters offshore.", 3, story="sallow"),
-    )
-    alerts = [(alert["kind"], alert["watch"], alert["story"], len(alert["evidence"])) for alert in told(desk)]
-    assert alerts == [
-        ("story", "docks", "velmouth", 1),
-        ("story", "docks", "sallow", 1),
-        ("novelty", "docks", "sallow", 1),
-    ]
-    # The first sentence is new to its story, and old to the watch.
-    assert desk.documents["b"]["sentences"][0]["novel"]
-    assert not judged_sentences(desk.view, DocRef("Paper b", "b"), "docks")[0]["novel"]
-    assert watch_row(desk.view, "docks")["articles"] == 3
-    assert len(watch_changes_since(desk.view, "docks", START + 3600)["news"]) == 2
-    assert watch_row(desk.send(watch("docks", "ferry")).view, "docks")["summary"] == []
-
-
-def test_a_watch_that_an_article_mentions_in_passing_does_not_swallow_its_news():
-    desk = announced(watch("docks", "port strike"), report("c", f"{FACTS[0]} {STRIKE}", 1))
-    assert (told(desk)[-1]["watch"], quoted(told(desk)[-1])) == ("docks", [STRIKE])
-    assert quoted(told(desk.send(report("d", FACTS[1], 2)))[-1]) == [FACTS[1], FACTS[0]]
-
-
-def feedback(id, label, value, **fields):
-    document = {"source": f"Paper {id}", "id": id}
-    return {"kind": "feedback", "document": document, "label": label, "value": value, **fields}
-
-
-def test_feedback_teaches_one_story_and_no_other():
-    shares = "Shares in the plant's parent company fell sharply on the stock market."
-    later = "Investors sold more shares of the parent company when the stock market opened."
-
-    def relevance(*labels):
-        desk = Desk(
-            *(report(f"{s}a", f"{FIRE} {shares}", story=s) for s in "xy"),
-            *labels,
-            *(report(f"{s}b", f"{TOLL} {later}", 1, story=s) for s in "xy"),
-        )
-        return desk, [desk.documents[f"{s}b"]["sentences"][1]["relevance"] for s in "xy"]
-
-    label = feedback("xa", "relevant", False, sentence=1)
-    (_, untaught), (desk, taught) = relevance(), relevance(label)
-    assert taught[0] < untaught[0] - 0.1
-    assert taught[1] == untaught[1]
-    assert relevance(label, label)[1] == taught
-    assert not desk.documents["xa"]["sentences"][1]["relevant"]
-    assert shares not in summary(desk, "x")
-    assert shares in summary(desk, "y")
-
-
-@pytest.mark.parametrize("which", [{"id": "c"}, {}])
-def test_forgetting_leaves_no_word_behind(which):
-    secret = "Zanzibar Quillfeather smuggled xylophones through the port during the strike."
-    desk = announced(watch("docks", "port strike"), report("c", secret, 1), report("d", FACTS[0], 2))
-    desk.send(feedback("c", "novel", True), tweet("t", "Quillfeather!", source="Paper c", story="chatter"))
-    assert secret in summary(desk)
-    desk.send(correction("forget", source="Paper c", **which), correction("forget", source="Paper c", id="t"))
-    rows = (
-        row for name, table in desk.engine.store.dump().items() if "novelty." in str(name) for row in table
-    )
-    stored = " ".join(f"{key} {value.decode()}" for key, value in rows).lower()
-    assert "chlorin" in stored
-    assert not [word for word in ("zanzibar", "quillfeath", "xylophon", "paper c") if word in stored]
-    assert "xylophon" not in desk.stored_text().lower()
-
-
-def test_a_moved_article_takes_its_lines_along_without_an_alert():
-    desk = announced(report("c", FACTS[0], 1), report("z", STRIKE, 2, story="docks"))
-    before = told(desk)
-    desk.send(correction("move", document={"source": "Paper c", "id": "c"}, story="docks"))
-    assert (summary(desk), set(summary(desk, "docks"))) == ([FIRE], {STRIKE, FACTS[0]})
-    assert told(desk) == before
-
-
-def test_restarts_and_batches_change_nothing(monkeypatch):
-    monkeypatch.setattr("agents.novelty.threads.MAX_SENTENCES", 6)
-    monkeypatch.setattr("agents.novelty.threads.FADE_SENTENCES", 3)
-    records = [
-        watch("plant", "plant OR harbour"),
-        report("a", f"{FIRE} {ARREST}"),
-        report("b", f"{PARAPHRASE} {FACTS[0]}", 0.1),
-        feedback("b", "novel", False, sentence=1),
-        report("b", f"{PARAPHRASE} {FACTS[1]}", 0.1),
-        tweet("t", TOLL, story="fire", hours=0.2),
-        *(report(f"n{i}", f"{fact} {FACTS[i - 1]}", 0.3 + i / 10) for i, fact in enumerate(FACTS)),
-        correction("forget", source="Paper n3", id="n3"),
-        report("c", f"{TOLL} {DENIAL} {FIRE}", 9),
-    ]
-    for settings in ({}, {"retain_articles": 3}):
-        assert len(told(check_restarts_and_batches_change_nothing(records, **settings))) > 2
-
-
-def test_a_long_story_has_bounded_state_and_still_knows_its_first_sentence(monkeypatch):
-    monkeypatch.setattr("agents.novelty.threads.MAX_SENTENCES", 10)
-    monkeypatch.setattr("agents.novelty.threads.FADE_SENTENCES", 4)
-    monkeypatch.setattr("agents.novelty.tables.MAX_UPDATES", 5)
-    filler = (f"Inspector Nr{i} examined pump{i} and boiler{i} at depot{i}." for i in range(40))
-    desk = Desk(report("a", FIRE), *(report(f"n{i}", text, i) for i, text in enumerate(filler)))
-    desk.send(report("again", f"{FIRE} {FACTS[0]}", 50))
-    assert [sentence["novel"] for sentence in desk.documents["again"]["sentences"]] == [False, True]
-    assert desk.view.count(tables.PASSAGES) <= 10
-    assert desk.view.count(tables.UPDATES) <= 5
-    assert not changes_since(desk.view, "fire", 0)["complete"]

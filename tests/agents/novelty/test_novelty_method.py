@@ -69,5 +69,5 @@ def test_no_number_of_labels_overrules_the_model_or_grows_without_bound():
     adapter = Adapter()
     for i in range(400):
         adapter.learn(["plant", f"word{i}", f"other{i}"], 0.99, False)
-    assert -MAX_SHIFT <= adapter.shift(["plant"]) < adapter.shift(["ferry"]) < 0
+    assert -MAX_SHIFT <= adapter.shift(["plant"]) < adapter.shift(["ferry"]) == 0
     assert len(adapter.words) == MAX_WORDS
