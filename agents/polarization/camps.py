@@ -15,12 +15,15 @@ from agents.records.identity import stable_id
 
 SEED = 7
 NAMESAKES = 2
-NAMESAKE_RANK = 10  # a namesake who falls below this place in the fellowship is replaced
+PROMINENCE = 0.1
+NAMESAKE_RANK = 4  # a namesake who falls below this place in the fellowship is replaced
 LEAST_NEGATIVE_EDGES = 2
 # POLAR's thresholds, and the lower ones down to which a dipole that has formed is still taken to stand.
 NEGATIVE_SHARE, BALANCE = 0.5, 0.7
 STANDING_NEGATIVE_SHARE, STANDING_BALANCE = 0.4, 0.55
 BEYOND_CHANCE = 3.0  # standard deviations
+CLEAR_ATTITUDE = 0.1
+LEAST_PERFECT = 8  # corners of balanced triangles that pass without a test, if there is no other kind
 
 
 def fellowships(graph: Network, before: Mapping[str, Fellowship], resolution: float) -> dict[str, Fellowship]:
@@ -41,7 +44,10 @@ def fellowships(graph: Network, before: Mapping[str, Fellowship], resolution: fl
     optimiser.optimise_partition(partition, n_iterations=1)
     membership = partition.membership
     clusters: defaultdict[int, list[str]] = defaultdict(list)
-    for place in np.argsort(-graph.totals(graph.evidence), kind="stable").tolist():
+    # A member stands for a fellowship by its bonds within it, and a little by its prominence.
+    within = np.equal(*np.array(membership)[[graph.a, graph.b]])
+    standing = graph.totals(graph.evidence * (PROMINENCE + within * graph.weight))
+    for place in np.argsort(-standing, kind="stable").tolist():
         clusters[membership[place]].append(graph.ids[place])
     return _identified([members for members in clusters.values() if len(members) > 1], before, previous)
 
@@ -76,13 +82,13 @@ def dipoles(graph: Network, camps: Mapping[str, Fellowship]) -> Iterator[Dipole]
         start = dict(zip(nodes.tolist(), np.where(camp[nodes] == i, 1, -1).tolist(), strict=True))
         found = frustration(zip(a.tolist(), b.tolist(), signs[edges].tolist(), strict=True), start)
         negative = across[signs[across] < 0]
-        if (balanced := balance(found.index, len(edges))) >= STANDING_BALANCE:
+        if (balanced := balance(found.edges, len(edges))) >= STANDING_BALANCE:
             yield Dipole(
                 a=keys[i],
                 b=keys[j],
                 negative_share=round(len(negative) / len(across), 3),
                 balance=int(balanced * 1000 + 1e-6) / 1000,  # rounded down, so that it stays a lower bound
-                frustration=found.index,
+                frustration=found.edges,
                 exact=found.exact,
                 edges=len(edges),
                 across=len(across),
@@ -120,10 +126,6 @@ class Triangles:
         count, chance = (shared + befriended) / 2, self._hostile
         spread = sqrt(count * chance * (1 - chance))
         return spread > 0 and shared / 2 - count * chance >= BEYOND_CHANCE * spread
-
-
-CLEAR_ATTITUDE = 0.1
-LEAST_PERFECT = 4
 
 
 def _identified(

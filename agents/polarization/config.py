@@ -8,7 +8,7 @@ class PolarizationConfig(CommonConfig):
     graph_half_life_days: float = setting(
         30.0, "Days in which an observation loses half its weight", least=0.01
     )
-    graph_min_observations: int = setting(3, "Sentences that it takes to make an edge", least=1)
+    graph_min_observations: int = setting(2, "Sentences that it takes to make an edge", least=1)
     graph_min_voices: int = setting(
         2, "Independent publishers that it takes to make an edge", least=1, most=10
     )

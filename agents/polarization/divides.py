@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from agents.polarization.tables import Divide, TopicKind
 from agents.polarization.tally import Summary, decay
 
-HALF_SURE = 2.0  # the weight of the quieter side at which the confidence is a half
+HALF_SURE = 2.0  # the evidence on the less certain side at which the confidence is a half
 CLEAR_STANCE = 0.15  # a side whose mean is nearer to 0 is torn or indifferent
 
 
@@ -62,12 +62,15 @@ def divide(topic: str, a: Population, b: Population) -> Divide:
     kind: TopicKind = "balance"
     if min(abs(a.mean), abs(b.mean)) >= CLEAR_STANCE:
         kind = "polarization" if a.mean * b.mean < 0 else "consensus"
-    quieter, index = min(a.weight, b.weight), mu(a, b)
-    confidence = quieter / (quieter + HALF_SURE)
+    # That a side leans takes more evidence the more it is torn: its squared z-score, at most its weight.
+    evidence = min(
+        s.weight if kind == "balance" else (s.positive - s.negative) ** 2 / s.weight for s in (a, b)
+    )
+    index, confidence = mu(a, b), evidence**2 / (evidence**2 + HALF_SURE**2)
     return Divide(
         topic=topic,
         kind=kind,
-        polarization=round(index * confidence, 3) if a.mean * b.mean < 0 else 0.0,
+        polarization=round(index * confidence, 3) if kind == "polarization" else 0.0,
         mu=round(index, 3),
         confidence=round(confidence, 3),
         stances=(round(a.mean, 3), round(b.mean, 3)),

@@ -13,15 +13,15 @@ _Neighbours = dict[int, dict[int, int]]
 
 
 class Frustration(NamedTuple):
-    index: int
-    exact: bool  # if not, `index` is an upper bound
+    edges: int
+    exact: bool  # if not, `edges` is an upper bound
 
 
 def frustration(edges: Iterable[tuple[int, int, int]], start: Mapping[int, int] | None = None) -> Frustration:
     """Each edge is two nodes and a sign, 1 or -1. `start` suggests a camp, 1 or -1, for each node.
 
     >>> frustration([(0, 1, 1), (1, 2, 1), (2, 3, 1), (3, 0, -1)])
-    Frustration(index=1, exact=True)
+    Frustration(edges=1, exact=True)
     """
     neighbours: _Neighbours = defaultdict(dict)
     index = sum(_join(neighbours, a, b, sign) for a, b, sign in edges)

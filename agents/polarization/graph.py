@@ -30,7 +30,7 @@ class Graph:
         self.stances = Stances(context, STANCES, MAX_STANCES, summarized=True)
         self.topics = Topics(context, config.cache, self._drop_stances)
         # Example sentences go with their document's entry, so none outlives the retention.
-        self.ledger = context.table(LEDGER, config.retain_articles + config.retain_tweets, self._unquote)
+        self.ledger = context.table(LEDGER, config.retain_articles + config.retain_tweets, self._expired)
         self._rules = context.table(RULES)
         # For the agent, which reads and clears these after each record.
         self.changed = False
@@ -116,6 +116,9 @@ class Graph:
                 self.topics.unassign(topic, stance.phrase)
             self.registry.uncount(reading.entities, self._ids(entry))
         return entry, texts
+
+    def _expired(self, document: str, entry: Entry) -> None:
+        self._unquote(document, entry)
 
     def _unquote(self, document: str, entry: Entry) -> dict[int, str]:
         texts: dict[int, str] = {}

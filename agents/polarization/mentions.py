@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -26,7 +27,8 @@ TYPES = {
     "LAW": "law",
 }
 _NAME_ENDS = frozenset(("'s", "’s", "'", "’", "(", ")", '"', "“", "”", "—", "–", "--", ":", "|", "/"))
-_SEAT = re.compile(r"[A-Z](-[A-Z].*|\.?)")  # "D-Calif." and what is left of it
+_RUN_TOGETHER = re.compile("[a-z]{4}[A-Z]")  # a name and what followed it on the page
+_SEAT = re.compile(r"[A-Z](-[A-Z].*|\.|[a-z]{1,4}\.)?")  # "D-Calif." and what is left of it
 
 
 @dataclass(slots=True)
@@ -58,8 +60,11 @@ class Cast:
         self.entities: list[Named] = []
         self.mentions: list[Mention] = []
         self.genders: dict[int, str] = {}
+        self._surnames = {
+            parsed.words[s.end - 1] for s in parsed.entities if s.label == "PERSON" and s.end - s.start > 1
+        }
         if given_ids is None:
-            self._link([name for span in parsed.entities if (name := self._name(span))])
+            self._link([name for span in self._spans() if (name := self._name(span))])
         else:
             self._take(given_ids)
 
@@ -73,6 +78,19 @@ class Cast:
             named = self.entities[entity]
             named.id, named.name = given, max(named.name, name, key=len)
             self._mention(entity, span.start, span.end)
+
+    def _spans(self) -> Iterator[Span]:
+        """The recogniser sometimes takes a short clause, "Ruiz blamed Okafor", for one name."""
+        words, pos = self._parsed.words, self._parsed.pos
+        for span in self._parsed.entities:
+            start = span.start
+            for i in range(span.start + 1, span.end - 1):
+                if words[i].islower() and (
+                    pos[i] == "VERB" or (words[i] == "and" and span.label == "PERSON")
+                ):
+                    yield Span(start, i, span.label)
+                    start = i + 1
+            yield span if start == span.start else Span(start, span.end, span.label)
 
     def _name(self, span: Span) -> _Name | None:
         """The name in a recognised span, less its titles and what else the recogniser took in."""
@@ -88,6 +106,9 @@ class Cast:
         if kind == "person":
             titles = [i for i in range(start, end - 1) if _bare(words[i]) in english.TITLES]
             start = titles[-1] + 1 if titles else start
+            end = next(
+                (i for i in range(start + 2, end) if words[i] == words[start]), end
+            )  # named twice over
         while end > start and not words[end - 1][0].isupper() and not words[end - 1].isdigit():
             end -= 1
         if not 0 < end - start <= MAX_NAME_WORDS:
@@ -97,10 +118,14 @@ class Cast:
         text = " ".join(self._parsed.quote(Span(start, end)).split())
         if _SEAT.fullmatch(text) or len(text) > MAX_NAME_CHARACTERS or _bare(text) in english.TITLES:
             return None
+        if kind == "person" and _RUN_TOGETHER.search(text):
+            return None
         title = _bare(words[start - 1]) if start else ""
         if title not in english.TITLES:
             title = ""
         elif kind == "organization" and end - start <= 2 and words[start - 1][0].isupper():
+            kind = "person"
+        if kind == "group" and text in self._surnames:
             kind = "person"
         text, kind = _group(text) if kind == "group" else (usual(text), kind)
         return _Name(text, key_of(text), kind, start, end, title)
@@ -211,7 +236,7 @@ def _group(name: str) -> tuple[str, str]:
     """ "Greek" stands for Greece, and "Greeks" for its people."""
     if name in english.COUNTRIES:
         return english.COUNTRIES[name], "place"
-    members = plural(name)
+    members = plural(name) if " " not in name and "-" not in name else name
     if members.removesuffix("s") in english.COUNTRIES:
         return members, "nationality"
     return members, "religion" if members.lower() in english.RELIGIONS else "group"

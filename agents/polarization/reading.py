@@ -1,21 +1,19 @@
 """The part of polarization that runs in intake, where the parse is."""
 
-from collections.abc import Iterator
-from itertools import combinations, groupby
+from itertools import groupby
 
 from agents.parsed import Parsed, ParsedPost
-from agents.polarization.attitudes import by_lexicon, path_score
+from agents.polarization.attitudes import by_model, by_path, shipped_model
 from agents.polarization.config import PolarizationConfig
-from agents.polarization.mentions import Cast, Mention
+from agents.polarization.mentions import Cast
 from agents.polarization.records import Attitude, PolarizationReading, Stance
 from agents.polarization.speakers import Quotation, add_pronouns
-from agents.polarization.stances import phrases, wording
+from agents.polarization.stances import stances, wording
 from agents.polarization.syntax import Tree
 from agents.polarization.ties import ties
 
 MAX_MENTIONS_IN_A_SENTENCE = 16  # more is a roll call, and its pairs would grow with the square
 MAX_FINDINGS = 500  # of each kind in a document
-MAX_STEPS_TO_A_PHRASE = 4
 
 
 def read(parsed: ParsedPost, config: PolarizationConfig) -> PolarizationReading | None:
@@ -31,15 +29,11 @@ def read(parsed: ParsedPost, config: PolarizationConfig) -> PolarizationReading 
         if body.heads[mentions[0].head] < 0:
             continue
         reading.ties += [tie for tie in ties(tree, mentions, cast.entities) if tie.a != tie.b]
-        reading.stances += _stances(body, tree, mentions)
-        for a, b in combinations(mentions, 2):
-            if a.entity != b.entity:
-                holder, target, score = by_lexicon(tree, a, b)
-                if score:
-                    by_path = path_score(tree, a.head, b.head)
-                    reading.attitudes.append(
-                        Attitude(holder.entity, target.entity, score, a.sentence, by_path)
-                    )
+        reading.stances += stances(body, tree, cast, mentions)
+        if config.graph_path_score:
+            reading.attitudes += by_path(tree, mentions)
+        else:
+            reading.attitudes += by_model(body, tree, mentions, shipped_model())
     _add_quoted(body, tree, cast, quotations, reading)
     strongest = {
         (a.sentence, a.holder, a.target): a for a in sorted(reading.attitudes, key=lambda a: abs(a.score))
@@ -48,25 +42,14 @@ def read(parsed: ParsedPost, config: PolarizationConfig) -> PolarizationReading 
     reading.stances = list({(s.sentence, s.holder, s.phrase): s for s in reading.stances}.values())[
         :MAX_FINDINGS
     ]
-    del reading.ties[MAX_FINDINGS:]
+    reading.ties = list({(t.sentence, t.a, t.b): t for t in reading.ties}.values())[:MAX_FINDINGS]
     return reading
-
-
-def _stances(body: Parsed, tree: Tree, mentions: list[Mention]) -> Iterator[Stance]:
-    holders = [mention for mention in mentions if tree.predicate(mention.head) is not None]
-    sentence = mentions[0].sentence
-    for noun in phrases(body, tree, body.sentences[sentence]) if holders else ():
-        for holder in holders:
-            frame = tree.frame(holder.head, noun)
-            if frame and frame.score and frame.how != "effect" and frame.steps <= MAX_STEPS_TO_A_PHRASE:
-                if phrase := wording(body, tree, noun):
-                    yield Stance(holder.entity, phrase, round(frame.score, 2), sentence)
 
 
 def _add_quoted(
     body: Parsed, tree: Tree, cast: Cast, quotations: list[Quotation], reading: PolarizationReading
 ) -> None:
-    """What a quotation says of someone is its speaker's attitude, even in a sentence that omits the speaker."""
+    """What a quotation says is its speaker's attitude, even in a sentence that omits the speaker."""
     by_head = {mention.head: mention for mention in cast.mentions}
     for start, end, speaker in quotations:
         for token in range(start, end):

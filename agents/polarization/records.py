@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 from msgspec import Struct, field
 
+CLEAR_ATTITUDE = 0.5  # a fainter one is reported with its document, but makes no edge
+
 
 class Named(Struct, omit_defaults=True):
     """An entity, with all its mentions in the document linked."""
@@ -64,6 +66,7 @@ class PolarizationReading(Struct):
         held = (
             (a.holder, a.target, Observation(a.score, a.sentence, self.entities[a.holder].name))
             for a in self.attitudes
+            if abs(a.score) >= CLEAR_ATTITUDE
         )
         tied = ((tie.a, tie.b, Observation(tie.score, tie.sentence, None)) for tie in self.ties)
         found: dict[tuple[str, str], dict[int, Observation]] = {}

@@ -14,6 +14,7 @@ MAX_ENTITIES = 100_000
 MAX_ALIASES = 100_000
 MAX_FORMS = 5
 ENTITY_HALF_LIVES = 10  # by when even the heaviest edge has faded
+ADOPTION = 5  # a name in full takes over a bare surname that has up to this many times its mentions
 WELL_KNOWN = 50  # mentions, after which a surname is a person even where it was read as an organization
 
 
@@ -65,6 +66,7 @@ class Registry:
             self.entities[entity_id] = entity
             if first:
                 self._index(entity_id, entity)
+            if entity.type == "person" or entity.given:
                 self._adopt_short_name(entity_id, entity)
             if named.acronym:
                 self._adopt_acronym(entity_id, named.acronym)
@@ -80,7 +82,7 @@ class Registry:
                     self._dropped(entity_id, self.entities.pop(entity_id))
 
     def claim(self, text: str, time: int, *, by_surname: bool = True) -> str:
-        """The entity that a correction names. If it has not been seen, it is made, to wait for its mentions."""
+        """The entity that a correction names. One not seen yet is made, to wait for its mentions."""
         name = untitled(text)
         found = self.directory.typed(text)
         if found is None or (not by_surname and found not in (text, self.directory.by_name(name))):
@@ -133,17 +135,25 @@ class Registry:
         known = self._entity(found)
         if exact_key(named.name) in self._aliases or (known and known.typed):
             return found
-        least = 0 if named.type == "person" else max(WELL_KNOWN, known.mentions if known else 0)
+        least = max(0 if named.type == "person" else WELL_KNOWN, known.mentions if known else 0)
         return directory.by_surname(key_of(named.name), least) or found
 
     def _adopt_short_name(self, entity_id: str, entity: Entity) -> None:
-        """A person first met in full takes over what was gathered under the bare surname."""
+        """A person named in full takes over what was gathered under the bare surname."""
         short = key_of(entity_id) if entity.given else surname_of(entity_id)
         waiting = self._entity(short) if short != entity_id else None
         if not waiting or waiting.given or exact_key(waiting.name) in self._aliases:
             return
-        only_bearer = self._bearers.get(short) == {entity_id} and waiting.type in ("person", "")
-        if (entity.given and not waiting.mentions) or only_bearer:
+        if entity.given:
+            is_meant = not waiting.mentions  # it is only what a correction called this id
+        else:
+            least = (
+                waiting.mentions // ADOPTION
+                if waiting.type in ("person", "")
+                else max(WELL_KNOWN, waiting.mentions)
+            )
+            is_meant = self.directory.by_surname(short, least) == entity_id
+        if is_meant:
             self.merge(short, entity_id)
 
     def _adopt_acronym(self, entity_id: str, acronym: str) -> None:
@@ -152,10 +162,10 @@ class Registry:
             self.merge(short, entity_id)
 
     def _entity(self, entity_id: str) -> Entity | None:
-        return self.entities[entity_id] if entity_id in self.entities else None
+        return self.entities[entity_id] if entity_id in self.entities else None  # noqa: SIM401 (a miss is slow)
 
     def _alias(self, key: str) -> str | None:
-        return self._aliases[key] if key in self._aliases else None
+        return self._aliases[key] if key in self._aliases else None  # noqa: SIM401
 
     def _mentions(self, entity_id: str) -> int:
         entity = self._entity(entity_id)

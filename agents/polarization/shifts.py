@@ -2,12 +2,23 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
+from math import sqrt
 from typing import Any
 
 from agents.polarization.camps import Triangles, holds
 from agents.polarization.graph import Graph
 from agents.polarization.network import Network
-from agents.polarization.tables import CONFLICTS, Clock, Conflict, Dipole, Divide, Fellowship, joined, parts
+from agents.polarization.tables import (
+    CONFLICTS,
+    NAMED_AS_DIVISIVE,
+    Clock,
+    Conflict,
+    Dipole,
+    Divide,
+    Fellowship,
+    joined,
+    parts,
+)
 from agents.polarization.tally import Example, Tally
 from agents.records.alerts import Alert, Evidence
 from agents.records.identity import iso_time, stable_id
@@ -17,8 +28,9 @@ LEADERS = 8
 MAX_CONFLICTS = 1_000
 MAX_EVIDENCE = 4
 # A conflict has dissolved when it has been missing for this many refreshes and records.
-MISSED_REFRESHES, MISSED_RECORDS = 2, 10
-POLARIZED, CALMED, JUMP = 0.3, 0.15, 0.2
+MISSED_REFRESHES, MISSED_RECORDS = 5, 10
+LEAST_ACROSS, NOTABLE = 3, 0.7
+POLARIZED, CALMED, JUMP = 0.35, 0.15, 0.2
 
 
 class Shifts:
@@ -49,7 +61,11 @@ class Shifts:
         triangles: Callable[[], Triangles] = cache(lambda: Triangles(network))
         for dipole in dipoles:
             a_side, b_side = camps[dipole.a].members, camps[dipole.b].members
-            if (dipole.a, dipole.b) not in told and holds(dipole) and triangles().confirm([*a_side, *b_side]):
+            if (
+                (dipole.a, dipole.b) not in told
+                and _is_news(dipole, network)
+                and triangles().confirm([*a_side, *b_side])
+            ):
                 alerts += self._formed(dipole, camps, clock)
         return alerts if clock.heard else []
 
@@ -73,7 +89,7 @@ class Shifts:
         self._conflicts[key] = Conflict((a.members[:LEADERS], b.members[:LEADERS]), 0, clock.records, levels)
         clashes = self._clashes(a.members, b.members)
         if any(tally.live for tally in clashes):
-            divide = next((d for d in dipole.topics if d.kind == "polarization"), None)
+            divide = next((d for d in dipole.topics if d.polarization >= NAMED_AS_DIVISIVE), None)
             over = f", over {self._graph.topics.label(divide.topic)}" if divide else ""
             examples = [e for tally in clashes for e in [e for e in tally.examples if e.score < 0][:1]]
             quotes = self._quotes(divide, a, b) if divide else []
@@ -207,5 +223,14 @@ class Shifts:
         return " and ".join(map(self._graph.registry.name, members))
 
 
+def _is_news(dipole: Dipole, network: Network) -> bool:
+    """A large graph has many slight dipoles, so the bar rises with its size."""
+    return (
+        holds(dipole)
+        and dipole.across >= LEAST_ACROSS
+        and dipole.strength >= NOTABLE * sqrt(len(network.keys))
+    )
+
+
 def _is_polarized(divide: Divide) -> bool:
-    return divide.kind == "polarization" and divide.polarization >= POLARIZED
+    return divide.polarization >= POLARIZED

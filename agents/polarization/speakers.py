@@ -84,9 +84,9 @@ def _quoted_spans(parsed: Parsed) -> list[tuple[int, int]]:
         at = parsed.starts[i]
         opens = parsed.words[i] == "“" or (parsed.words[i] == '"' and parsed.text[at - 1 : at] in " \n([")
         # A quotation of several paragraphs is opened anew in each, and closed only in the last.
-        if opened is not None and i - opened <= MAX_QUOTATION_TOKENS:
-            if not opens or parsed.text[at - 1] == "\n":
-                spans.append((opened + 1, i))
+        ends_one = not opens or parsed.text[at - 1] == "\n"
+        if opened is not None and i - opened <= MAX_QUOTATION_TOKENS and ends_one:
+            spans.append((opened + 1, i))
         opened = i if opens else None
     return spans
 

@@ -1,44 +1,57 @@
 """The noun phrases that entities support or oppose."""
 
+from collections.abc import Iterator
+
 from agents.parsed import Parsed, Span
+from agents.polarization.english import EMPTY_MODIFIERS, TIMES, VAGUE_NOUNS
+from agents.polarization.mentions import Cast, Mention
+from agents.polarization.records import Stance
 from agents.polarization.syntax import Tree
 
 MAX_MODIFIERS = 2
+MAX_CHARACTERS = 80
 _ARGUMENTS = frozenset(("dobj", "pobj", "nsubj", "nsubjpass", "conj"))
-# Nouns that name no topic unless a modifier says which: "the plan", but "the toll plan".
-_VAGUE = frozenset(
-    """
-    account act action administration agency aide allegation amount answer anyone approach area argument attempt
-    author behavior bid bill call campaign candidate case chance change charge claim colleague comment committee
-    community company country course deal decision department effort end event everyone everything example
-    fact family figure form government group guy handling head idea individual information interview issue job
-    kind language lawmaker leader leadership letter level life line list lot man matter measure meeting member
-    message moment move name nation news nothing notion number office official one order other part party people
-    percent person piece place plan point policy position post president problem process program proposal
-    question reason record remark report reporter request response result role rule series session side situation
-    someone something sort source speech staff state statement step story suggestion system talk team term thing
-    tweet type use version view way woman word work world
-    """.split()
+_HOLDERS = ("person", "group", "organization", "place", "")
+_NAMED_TOPICS = ("law", "event", "product")
+# To kill or to help something is an act in the world, not a stance on it.
+_STANCE_KINDS = frozenset(
+    ("criticise", "oppose", "dislike", "praise", "support", "seek", "end", "bad", "good")
 )
-_TIMES = frozenset("day decade hour minute month morning night time today week weekend year".split())
-_EMPTY_MODIFIERS = frozenset(
-    """
-    additional big certain current different early entire few final first former full further high key large last
-    late little long main major many more most much multiple new next numerous old other own particular past
-    possible potential previous prior proposed real recent same second senior several similar small so such top
-    various very whole
-    """.split()
+_OWN_CAUSES = frozenset(
+    ("agenda", "ban", "bill", "cut", "deal", "order", "plan", "policy", "proposal", "tariff", "tax")
 )
+OWN_CAUSE = 0.5
+# The prepositions that lead from a cue to its object, as in "opposition to" and "attacked him over".
+_ABOUT = frozenset(("about", "against", "for", "of", "over", "to"))
 
 
-def phrases(parsed: Parsed, tree: Tree, sentence: Span) -> list[int]:
-    """The heads of the sentence's noun phrases that could be an attitude's target."""
-    pos, deps = parsed.pos, parsed.deps
-    return [
-        i
-        for i in range(sentence.start, sentence.end)
-        if pos[i] == "NOUN" and deps[i] in _ARGUMENTS and i not in tree.cues
-    ]
+def stances(parsed: Parsed, tree: Tree, cast: Cast, mentions: list[Mention]) -> Iterator[Stance]:
+    """Of the mentions in one sentence."""
+    kinds = {mention.head: cast.entities[mention.entity].type for mention in mentions}
+    for owner in mentions:  # "Ruiz's toll plan"
+        cause = tree.heads[owner.head]
+        if (
+            tree.deps[owner.head] == "poss"
+            and tree.lemmas[cause] in _OWN_CAUSES
+            and kinds[owner.head] in _HOLDERS
+            and (phrase := wording(parsed, tree, cause))
+        ):
+            yield Stance(owner.entity, phrase, OWN_CAUSE, owner.sentence)
+    holders = [m for m in mentions if kinds[m.head] in _HOLDERS and tree.predicate(m.head) is not None]
+    span = parsed.sentences[mentions[0].sentence]
+    tokens = range(span.start, span.end)
+    if not holders or not any(cue.kind in _STANCE_KINDS for i in tokens if (cue := tree.cues.get(i))):
+        return
+    named = {m.head: cast.entities[m.entity].name for m in mentions if kinds[m.head] in _NAMED_TOPICS}
+    for noun in tokens:
+        if parsed.deps[noun] not in _ARGUMENTS or not (parsed.pos[noun] == "NOUN" or noun in named):
+            continue
+        for holder in holders:
+            frame = tree.frame(holder.head, noun)
+            if frame and frame.score and frame.cue is not None and _is_object(tree, noun, frame.cue):
+                phrase = named.get(noun) or wording(parsed, tree, noun)
+                if phrase:
+                    yield Stance(holder.entity, phrase, round(frame.score, 2), holder.sentence)
 
 
 def wording(parsed: Parsed, tree: Tree, head: int) -> str:
@@ -46,12 +59,46 @@ def wording(parsed: Parsed, tree: Tree, head: int) -> str:
     start = head
     while start > 0 and head - start < MAX_MODIFIERS and _specifies(parsed, tree, start - 1, head):
         start -= 1
-    if start > 0 and parsed.words[start - 1] == "-":
-        start = start - 2 if start > 1 and start < head else min(start + 1, head)
-    lemma = parsed.lemmas[head]
-    if lemma in _TIMES or not lemma.isalpha() or (start == head and lemma in _VAGUE):
+    if start > 1 and parsed.words[start - 1] == "-":
+        start -= 2
+    lemma, cue = parsed.lemmas[head], tree.cues.get(head)
+    vague = lemma in VAGUE_NOUNS or (cue is not None and cue.kind != "harm")
+    if (
+        lemma in TIMES
+        or not lemma.isalpha()
+        or (vague and not any(parsed.pos[i] == "NOUN" for i in range(start, head)))
+    ):
         return ""
-    return " ".join(parsed.quote(Span(start, head + 1)).lower().split())[:80]
+    phrase = " ".join(parsed.quote(Span(start, head + 1)).split())[:MAX_CHARACTERS]
+    inside_sentence = start > 0 and parsed.words[start - 1].isalpha()
+    return (
+        phrase
+        if phrase.split()[-1].islower() and (inside_sentence or parsed.pos[start] == "PROPN")
+        else phrase.lower()
+    )
+
+
+def _is_object(tree: Tree, noun: int, cue: int) -> bool:
+    """Whether the cue is about the noun itself, not about something that the noun places or dates."""
+    found, chain = tree.cues[cue], tree.chain(noun)
+    if found.kind not in _STANCE_KINDS:
+        return False
+    if found.role == "quality":
+        return tree.deps[noun] in ("nsubj", "dobj") and tree.heads[cue] != noun and cue != tree.heads[noun]
+    if cue not in chain:
+        return tree.deps[noun] == "nsubjpass" or tree.heads[cue] == noun
+    between = chain[1 : chain.index(cue)]
+    for token in between:
+        if tree.deps[token] == "prep":
+            leads_on = tree.lemmas[token] in _ABOUT
+        else:  # "a plan for tolls" is about tolls, but to oppose "a ban on tolls" is not to oppose them
+            is_frame = tree.lemmas[token] in VAGUE_NOUNS or tree.deps[noun] == "conj"
+            leads_on = is_frame and tree.pos[token] == "NOUN" and token not in tree.cues
+        if not leads_on:
+            return False
+    # "Thanked her for the vote" gives a reason, whereas "voted for the toll" gives a target.
+    is_reason = bool(between) and tree.lemmas[between[-1]] in ("for", "of") and between[-1] != cue + 1
+    return len(between) <= 3 and not (is_reason and tree.pos[cue] == "VERB")
 
 
 def _specifies(parsed: Parsed, tree: Tree, token: int, head: int) -> bool:
@@ -60,6 +107,6 @@ def _specifies(parsed: Parsed, tree: Tree, token: int, head: int) -> bool:
         parsed.deps[token] in ("compound", "amod")
         and token < parsed.heads[token] <= head
         and parsed.pos[token] in ("NOUN", "ADJ", "PROPN")
-        and parsed.lemmas[token] not in _EMPTY_MODIFIERS
+        and parsed.lemmas[token] not in EMPTY_MODIFIERS
         and not (cue and cue.role == "quality")
     )

@@ -14,6 +14,7 @@ _WITHHOLDING = frozenset(
     ("refuse", "decline", "fail", "stop", "cease", "withdraw", "withhold", "pull", "drop")
 )
 _DESCRIBING = frozenset(("amod", "acomp", "attr", "oprd", "advmod", "dobj", "appos", "xcomp", "ccomp"))
+_COMPLETING = frozenset(("xcomp", "dobj", "acomp", "attr", "amod", "oprd"))
 _NEW_CLAUSE = frozenset(("conj", "advcl", "parataxis", "dep"))
 _NAMING = frozenset(
     ("call", "label", "brand", "describe", "dub", "deem", "consider", "portray", "view", "see")
@@ -31,19 +32,35 @@ class Frame(NamedTuple):
     steps: int = 0  # from the cue to the target
 
 
+class Path(NamedTuple):
+    up: list[int]  # from the first token up to `top`, which is left out
+    top: int  # the lowest common ancestor
+    down: list[int]  # from the second token likewise
+    inner: list[int]  # all but the two ends
+
+    def reversed(self) -> "Path":
+        return Path(self.down, self.top, self.up, self.inner)
+
+
 _NO_CUE, _THIRD_PARTY = Frame("none"), Frame("other")
 
 
 class Tree:
     """One document's parse, with its cues and negations found once."""
 
+    NAME = "NAME"
+
     def __init__(self, parsed: Parsed) -> None:
         self.heads, self.deps, self.lemmas, self.pos = parsed.heads, parsed.deps, parsed.lemmas, parsed.pos
         self.subjects = {self.heads[i]: i for i, dep in enumerate(self.deps) if dep in ("nsubj", "nsubjpass")}
+        self.unnamed = [
+            self.NAME if pos == "PROPN" else lemma for lemma, pos in zip(self.lemmas, self.pos, strict=True)
+        ]
         self.negated = self._negated()
         self.cues = self._cues(parsed.words)
         self.described = self._described()
         self._chains: dict[int, list[int]] = {}
+        self._predicates: dict[int, int | None] = {}
 
     def head_of(self, start: int, end: int) -> int:
         return next((i for i in range(end - 1, start - 1, -1) if not start <= self.heads[i] < end), end - 1)
@@ -56,19 +73,32 @@ class Tree:
                 chain.append(token := head)
         return chain
 
-    def path(self, a: int, b: int) -> tuple[list[int], int, list[int]] | None:
-        """The tokens from `a` up to the lowest common ancestor, that ancestor, and those from `b` up to it."""
+    def path(self, a: int, b: int) -> Path | None:
         up, down = self.chain(a), self.chain(b)
-        for i, token in enumerate(up):
-            if token in down:
-                return up[:i], token, down[: down.index(token)]
+        for i, top in enumerate(up):
+            if top in down:
+                j = down.index(top)
+                return Path(up[:i], top, down[:j], [*up[1:i], *([top] if i and j else ()), *down[1:j]])
         return None
+
+    def one_party(self, path: Path) -> bool:
+        """Whether it only joins names in a list, or a name and its description."""
+        return all(self.deps[i] in SAME_PARTY for i in (*path.up, *path.down)) and not any(
+            i in self.cues or self.pos[i] in _VERBS for i in path.inner
+        )
 
     def predicate(self, token: int) -> int | None:
         """The word whose agent the token is, in the active or the passive, or by possession."""
+        if token not in self._predicates:
+            self._predicates[token] = self._predicate(token)
+        return self._predicates[token]
+
+    def _predicate(self, token: int) -> int | None:
         heads, deps = self.heads, self.deps
         for part in self.chain(token):
             dep, head = deps[part], heads[part]
+            if part != token and part in self.cues and self.cues[part].kind == "conflict":
+                break  # what "Ruiz's rivals" do is not her doing
             if dep == "nsubj" or (dep == "poss" and head in self.cues and self.cues[head].role == "act"):
                 return head
             if dep == "pobj":
@@ -118,13 +148,18 @@ class Tree:
         return -0.7 * value if value > 0 else 0.0
 
     def is_negated(self, token: int) -> bool:
+        """Also "refused to back", "withdrew her support" and "is not a good mayor"."""
         if token in self.negated:
             return True
-        head = self.heads[token]
-        if self.deps[token] not in ("xcomp", "dobj", "acomp", "attr", "amod", "oprd"):
-            return False
-        withheld = self.lemmas[head] in _WITHHOLDING
-        return withheld != (head in self.negated) or (self.deps[token] == "amod" and self.is_negated(head))
+        for word in self.chain(token)[:2]:
+            head = self.heads[word]
+            if self.deps[word] not in _COMPLETING:
+                break
+            if (self.lemmas[head] in _WITHHOLDING) != (head in self.negated):
+                return True
+            if self.deps[word] != "amod":
+                break
+        return False
 
     def _descend(self, chain: list[int], holder: int) -> Frame:
         """Walk from the holder's predicate, the last in `chain`, down to the target."""
@@ -150,20 +185,19 @@ class Tree:
             speaking = speaking or self.lemmas[token] in SPEECH or self.lemmas[token] in _NAMING
             if found.cue is None:
                 word = token if token in self.cues else self.described.get(token)
-                if word is not None and (role := self.cues[word].role) != "quality":
-                    if word == token or (word not in chain and deps[child] == "prep"):
-                        found = Frame(role, word, self.polarity(word), steps)
+                governs = word == token or (word not in chain and deps[child] == "prep")
+                if word is not None and governs and (role := self.cues[word].role) != "quality":
+                    found = Frame(role, word, self.polarity(word), steps)
         return self.judgement(chain) if found.cue is None and speaking else found
 
     def _undergoes(self, target: int, predicate: int) -> bool:
         """As in "Okafor, attacked by Ruiz" and "Okafor drew criticism from Ruiz"."""
-        party = target
-        while (
-            self.deps[party] in SAME_PARTY and party != self.heads[predicate] and self.heads[party] != party
-        ):
-            party = self.heads[party]
+        described = self.heads[predicate]
+        party = next(
+            (i for i in self.chain(target) if i == described or self.deps[i] not in SAME_PARTY), target
+        )
         if self.deps[predicate] in ("acl", "relcl"):
-            return self.heads[predicate] == party
+            return party == described
         subject = self.subjects.get(predicate)
         governors = self.chain(predicate)[1:4]
         return subject is None and any(self.subjects.get(verb) == party for verb in governors)

@@ -8,6 +8,7 @@ from agents.polarization.records import PolarizationReading
 from agents.polarization.tally import Tally
 from stream.tables import Table
 
+NAMED_AS_DIVISIVE = 0.2  # the polarization from which a topic is worth naming beside its dipole
 TopicKind = Literal["polarization", "consensus", "balance"]
 
 
@@ -58,7 +59,8 @@ class Entity(Struct, omit_defaults=True):
     @property
     def name(self) -> str:
         """The commonest of its names in full."""
-        return max(self.forms, key=lambda form: (" " in form, self.forms[form]), default=self.typed)
+        full = [form for form in self.forms if (" " in form if self.type == "person" else not form.isupper())]
+        return max(full or self.forms, key=self.forms.__getitem__, default=self.typed)
 
 
 class Entry(Struct, kw_only=True, omit_defaults=True):

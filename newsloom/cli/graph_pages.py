@@ -16,7 +16,7 @@ BAR_WIDTH = 20
 
 def overview(graph: Row) -> Iterator[RenderableType]:
     if not graph["edges"]:
-        yield f"{graph['entities']:,} entities, and no edges yet: an edge takes reports from several publishers."
+        yield f"{graph['entities']:,} entities, and no edges yet: an edge takes several publishers."
         return
     yield f"{graph['entities']:,} entities and {graph['edges']:,} edges, as of {graph['as_of'][:10]}."
     if graph["fellowships"]:
@@ -35,7 +35,8 @@ def overview(graph: Row) -> Iterator[RenderableType]:
 def dipole(found: Row, limit: int) -> Iterator[RenderableType]:
     a, b = found["names"]
     yield plain(f"A: {a}\nB: {b}", "bold")
-    yield f"{found['negative_share']:.0%} of the {found['across']} edges across are negative; balance {_balance(found)}."
+    negative = f"{found['negative_share']:.0%} of the {found['across']} edges across are negative"
+    yield f"{negative}; the balance is {_balance(found)}."
     if not (topics := found["topics"][:limit]):
         yield "There is no topic on which both sides have taken a stance."
         return
@@ -76,7 +77,8 @@ def edge(found: Row) -> Iterator[RenderableType]:
     state = found["status"] if found["weight"] is None else f"weight {found['weight']:+.2f}"
     yield plain(f"{' and '.join(found['names'])}: {state}", "bold")
     if found["voices"]:
-        yield f"Mean attitude {found['attitude']:+.2f}. Observations: {found['observations']:,}. Voices: {found['voices']}."
+        counts = f"Observations: {found['observations']:,}. Voices: {found['voices']}."
+        yield f"Mean attitude {found['attitude']:+.2f}. {counts}"
     if found["examples"]:
         rows = [
             (e["at"][:10], e["holder"] or "(named together)", e["score"], _quoted(e))
@@ -128,8 +130,13 @@ def _balance(found: Row) -> str:
 
 
 def _dividing(found: Row) -> str | None:
+    from agents.polarization.tables import NAMED_AS_DIVISIVE
+
     return (
-        ", ".join([t["label"] for t in found["topics"] if t["kind"] == "polarization"][:TOPICS_SHOWN]) or None
+        ", ".join(
+            [t["label"] for t in found["topics"] if t["polarization"] >= NAMED_AS_DIVISIVE][:TOPICS_SHOWN]
+        )
+        or None
     )
 
 

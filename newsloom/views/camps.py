@@ -58,9 +58,10 @@ def entities(view: View, containing: str = "", limit: int = 50) -> list[Row]:
 
 
 def entity(view: View, name: str, limit: int = 15) -> Row:
-    """`id`, `name`, `type`, `mentions`, `spellings`, `fellowship` (`id`, `name`), `allies`, `opponents`, `stances`.
+    """An entity's `id`, `name`, `type`, `mentions`, `spellings`, `fellowship` (`id`, `name`) and relations.
 
-    An ally or opponent has `id`, `name` and an edge's fields; a stance has `label`, `stance` and `observations`.
+    `allies` and `opponents` have `id`, `name` and an edge's fields; `stances` have `label`, `stance` and
+    `observations`.
     """
     key = find_entity(view, name)
     others = {
@@ -121,7 +122,7 @@ def edge(view: View, a: str, b: str) -> Row:
 def topic(view: View, name: str) -> Row:
     """A topic by its id or words of its phrases: `id`, `label`, `phrases`, `observations` and `dipoles`.
 
-    Each dipole has `id`, `names` (null for a side that is no more) and `history` (`at`, `mu`, `polarization`).
+    A dipole has `id`, `names` (null for a former side) and `history` (`at`, `mu`, `polarization`).
     """
     wanted = " ".join(name.casefold().split())
     matches = [

@@ -110,7 +110,7 @@ def overview(view: View, limit: int = 10) -> Row:
 
 
 def edges(view: View) -> list[Row]:
-    """`a`, `b`, `weight`, `attitude` (the mean observed), `evidence` (after decay), `observations`, `voices`."""
+    """`a`, `b`, `weight`, `attitude` (the mean), `evidence` (decayed), `observations`, `voices`."""
     tallies = dict(view.rows(EDGES))
     if not tallies:
         return []
