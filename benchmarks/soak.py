@@ -48,7 +48,7 @@ def varied(rows, lap, shift):
 
 def largest_tables(service):
     sizes = Counter()
-    for key in service.keys("table:*"):
+    for key in service.redis_keys("table:*"):
         sizes[key.decode().split(":")[2]] += service.redis.memory_usage(key, samples=500)
     return ", ".join(f"{table} {size / MEGABYTE:.1f}" for table, size in sizes.most_common(16))
 

@@ -187,11 +187,11 @@ class Service(Results):
     def topic(self, name):
         return [json.loads(record.value) for record in self.logs(name)[name]]
 
-    def keys(self, pattern="*"):
+    def redis_keys(self, pattern="*"):
         return sorted(self.redis.scan_iter(f"{self.settings.prefix}:{pattern}", count=1000))
 
     def wipe_redis(self):
-        self.redis.delete(*self.keys())
+        self.redis.delete(*self.redis_keys())
 
     def stored_text(self):
         """Every Redis key of this service, with all that it holds."""
@@ -202,4 +202,4 @@ class Service(Results):
             b"zset": lambda key: self.redis.zrange(key, 0, -1),
             b"none": lambda key: "",
         }
-        return "\n".join(f"{key} {read[self.redis.type(key)](key)}" for key in self.keys())
+        return "\n".join(f"{key} {read[self.redis.type(key)](key)}" for key in self.redis_keys())

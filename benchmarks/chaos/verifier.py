@@ -65,7 +65,7 @@ def _check_counts(flow, distinct, status, recount):
 def _check_tables(service, recount):
     """Every row, byte for byte, against a run without faults over the same order of records."""
     store, expected = RedisStore(cluster(service.settings)), recount.store.dump()
-    stored = {tuple(key.decode().split(":")[2:]) for key in service.keys("table:*")}
+    stored = {tuple(key.decode().split(":")[2:]) for key in service.redis_keys("table:*")}
     for table, partition in sorted(
         {(table, int(partition)) for table, partition in stored} | expected.keys()
     ):

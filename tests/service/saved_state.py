@@ -58,14 +58,14 @@ def dump(service):
         },
     }
     keys = {}
-    for key in service.keys():
+    for key in service.redis_keys():
         if (kind := service.redis.type(key)) in readers:
             keys[key.decode().partition(":")[2]] = kind.decode(), readers[kind](key)
     return keys
 
 
 def load(service, keys):
-    """This Kafka does not have the records that the state was built from, so every task starts at offset 0."""
+    """This Kafka lacks the records that the state was built from, so every task starts at offset 0."""
     for name, (kind, value) in keys.items():
         key = f"{service.settings.prefix}:{name}"
         if name.startswith("task:") and "progress" in value:
