@@ -25,25 +25,6 @@ SMALL, LARGE = 3, 8  # articles. Past the second, being large draws no more to a
 UNDATED_GAP_DAYS = 2.0
 MIN_CROWD = 0.15  # a young stream has few candidates, which does not make a weak match any better
 TIGHT = 0.67  # the share of an event's documents that hold a term of its centre, by the terms' weights
-FEATURES = (
-    "body",  # the cosine of the whole texts
-    "lead",  # of each one's title and lead with the other's whole text
-    "names_found",  # the share of the query's names that the story has
-    "names_recalled",  # and the reverse
-    "own_names",  # shared names that little else in the corpus has
-    "core_missed",  # what the story's documents agree on, and the query lacks
-    "core_added",  # and the reverse
-    "shared",  # terms
-    "lone",  # they share just one
-    "near",  # to the story's span of time
-    "age",  # from the story's mean time
-    "size",
-    "query_size",
-    "crowd",  # the cosine with the other candidates
-    "late_size",  # a big story that runs on past its days is a topic
-    "late_crowd",  # as is one among many like it
-    "sprawl",  # and a big one whose documents have little in common
-)
 
 
 class Weights(msgspec.Struct):
@@ -85,25 +66,36 @@ def scores(
 
 
 def features(query: Profile, stories: Sequence[Profile], frequencies: Frequencies) -> list[dict[str, float]]:
-    """Each of `FEATURES`, for each story."""
     overlaps = _overlaps(query, stories, frequencies).tolist()
     runners_up = sorted((overlap[0] for overlap in overlaps), reverse=True)[2:5]
     crowd = max(math.sqrt(sum(runners_up) / 3), MIN_CROWD)
-    rows = []
-    for story, (body, lead, found, recalled, own, missed, added, shared, tight) in zip(
-        stories, overlaps, strict=True
-    ):
-        gap, age = days_apart(query, story)
-        near, size = math.exp(-((gap / NEAR_DAYS) ** 2) / 2), math.log(max(story.size / SMALL, 1))
-        late = math.log(max(age / NEAR_DAYS, 1))
-        values = (
-            *(math.sqrt(body), math.sqrt(lead), found, recalled, math.log1p(own), missed, added),
-            *(math.log1p(shared), float(shared < 2), near, math.log1p(age)),
-            *(math.log(min(story.size, LARGE)), math.log(query.size), crowd),
-            *(late * size, late * crowd, size * max(TIGHT - tight, 0)),
-        )
-        rows.append(dict(zip(FEATURES, values, strict=True)))
-    return rows
+    return [_features(query, story, overlap, crowd) for story, overlap in zip(stories, overlaps, strict=True)]
+
+
+def _features(query: Profile, story: Profile, overlap: list[float], crowd: float) -> dict[str, float]:
+    body, lead, found, recalled, own, missed, added, shared, tightness = overlap
+    gap, age = days_apart(query, story)
+    big, late = math.log(max(story.size / SMALL, 1)), math.log(max(age / NEAR_DAYS, 1))
+    return {
+        "body": math.sqrt(body),  # the cosine of the whole texts
+        "lead": math.sqrt(lead),  # of each one's title and lead with the other's whole text
+        "crowd": crowd,  # of the query with the lesser candidates
+        "names_found": found,  # the share of the query's names that the story has
+        "names_recalled": recalled,  # and the reverse
+        "own_names": math.log1p(own),  # shared names that little else in the corpus has
+        "core_missed": missed,  # what the story's documents agree on, and the query lacks
+        "core_added": added,  # and the reverse
+        "shared": math.log1p(shared),
+        "lone": float(shared < 2),
+        "near": math.exp(-((gap / NEAR_DAYS) ** 2) / 2),
+        "age": math.log1p(age),
+        "size": math.log(min(story.size, LARGE)),
+        "query_size": math.log(query.size),
+        # A story that runs on past its days is a topic, if it is big or one of many like it.
+        "late_size": late * big,
+        "late_crowd": late * crowd,
+        "sprawl": big * max(TIGHT - tightness, 0),  # as is a big one whose documents have little in common
+    }
 
 
 def _overlaps(query: Profile, stories: Sequence[Profile], frequencies: Frequencies) -> Floats:

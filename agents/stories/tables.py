@@ -1,4 +1,4 @@
-"""The tables of stories. Only `DOCUMENTS`, `STORIES` and `WAITING` hold any document's words."""
+"""The tables of stories. Only `DOCUMENTS` and `STORIES` hold any document's words."""
 
 from typing import Literal
 

@@ -1,6 +1,7 @@
 """Stories and their documents, before the other analyses add their fields."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from typing import Any, Literal
 
 from agents.records.identity import iso_time
@@ -39,13 +40,17 @@ def resolve(view: View, story_id: str) -> str:
     return story_id
 
 
-def document_keys(view: View, story: str, limit: int | None = None) -> list[str]:
-    """The keys in `DOCUMENTS` of a story's retained documents, as filed; with a limit, the latest."""
+def _latest_keys(view: View, story: str) -> Iterator[str]:
+    """Of a story's retained documents, the last filed first. Pages are read as they are needed."""
     story = resolve(view, story)
     first, last = view.get(PAGES, story) or (0, -1)
-    pages = view.many(MEMBERS, [page_key(story, page) for page in range(first, last + 1)])
-    keys = [key for page in pages.values() for key in page]
-    return keys if limit is None else keys[max(len(keys) - limit, 0) :]
+    for page in range(last, first - 1, -1):
+        yield from reversed(view.get(MEMBERS, page_key(story, page)) or [])
+
+
+def document_keys(view: View, story: str, limit: int | None = None) -> list[str]:
+    """The keys in `DOCUMENTS` of a story's retained documents, as filed; with a limit, the latest."""
+    return list(islice(_latest_keys(view, story), limit))[::-1]
 
 
 def documents_of(view: View, story: str, limit: int | None = None) -> list[Retained]:
@@ -59,12 +64,10 @@ def latest_articles(view: View, story: str, limit: int) -> list[dict[str, Any]]:
 
     Fields: `source`, `id`, `title` (or else the first sentence), `url`, `published_at`, `duplicate_of`.
     """
-    keys, found = document_keys(view, story), list[str]()
-    while keys and len(found) < limit:
-        cards = view.many(CARDS, keys[-READ_CHUNK:])
-        found[:0] = [key for key, card in cards.items() if card.kind == "article"]
-        del keys[-READ_CHUNK:]
-    rows = view.many(DOCUMENTS, found[-limit:]).values()
+    keys, found = _latest_keys(view, story), list[str]()
+    while len(found) < limit and (chunk := list(islice(keys, READ_CHUNK))):
+        found += [key for key, card in view.many(CARDS, chunk).items() if card.kind == "article"]
+    rows = view.many(DOCUMENTS, found[:limit][::-1]).values()
     return [_article(row) for row in sorted(rows, key=lambda row: row.document.time)]
 
 
