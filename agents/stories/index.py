@@ -1,6 +1,5 @@
 """Finds the few stories worth comparing with a document."""
 
-import heapq
 import math
 from collections.abc import Container, Iterable
 
@@ -10,7 +9,7 @@ from agents.stories.profile import Profile
 STORY_KEYS = 32
 CANDIDATES = 6
 SHORTLIST = 24
-MAX_VISITS = 1000  # entries of the index read for one query, however many stories there are
+MAX_VISITS = 700  # entries of the index read for one query, however many stories there are
 
 
 class StoryIndex:
@@ -44,9 +43,9 @@ class StoryIndex:
             vote = 1 / ((10 + rank) * math.log(2 + len(stories)))
             for story in stories:
                 votes[story] = votes.get(story, 0.0) + vote
-        shortlist = heapq.nlargest(
-            SHORTLIST, ((v, story) for story, v in votes.items() if story not in excluded)
-        )
+        least = min(sorted(votes.values())[-2 * SHORTLIST :], default=0)
+        leading = [(vote, story) for story, vote in votes.items() if vote >= least and story not in excluded]
+        shortlist = sorted(leading)[-SHORTLIST:]
         timed = [
             (v / math.log(5 + days_apart(query, self.profiles[story])[0]), story) for v, story in shortlist
         ]

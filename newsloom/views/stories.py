@@ -29,10 +29,6 @@ _ORDERS: dict[Order, Callable[[Listed], tuple[int, ...]]] = {
 }
 
 
-def retained(view: View) -> dict[str, Retained]:
-    return dict(view.rows(DOCUMENTS))
-
-
 def resolve(view: View, story_id: str) -> str:
     """The id that a story has now: its own, or that of the story it was merged into."""
     while (survivor := view.get(ALIASES, story_id)) is not None:
