@@ -19,7 +19,7 @@ MAX_PATH = 9  # steps; attitudes further apart are rare, and the model cannot te
 # Most pairs are neutral, so an attitude need not be likelier than none. Chosen by cross-validation.
 POSITIVE_ODDS, NEGATIVE_ODDS, BACKWARD_ODDS = 2.0, 1.4, 2.0
 # A plain sentence has a strong cue this near its target. Its score is at least this share of the cue's.
-PLAIN_STEPS, PLAIN_POLARITY, PLAIN_SHARE = 1, 0.7, 0.75
+PLAIN_STEPS, PLAIN_POLARITY, PLAIN_SHARE = 1, 0.8, 0.75
 # The model's score is marked down unless a cue this near the target bears it out.
 SUPPORTING_STEPS, UNSUPPORTED_SHARE = 3, 0.55
 

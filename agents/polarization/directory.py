@@ -42,7 +42,9 @@ class Directory:
 
     def by_surname(self, surname: str, least_mentions: int = 0) -> str | None:
         counts = {
-            bearer: entity.mentions for bearer in self._bearers(surname) if (entity := self.entity(bearer))
+            bearer: entity.mentions
+            for bearer in self._bearers(surname)
+            if (entity := self.entity(bearer)) and not entity.relative
         }
         best = max(counts, key=counts.__getitem__, default=None)
         if best and counts[best] >= max(least_mentions, DOMINANCE * (sum(counts.values()) - counts[best])):

@@ -28,6 +28,7 @@ STAFF = _words("""
     adviser advisor aide ally appointee associate attorney chief confidant counsel deputy director envoy
     lawyer manager official secretary spokesman spokesperson spokeswoman strategist supporter surrogate
     """)
+KIN = _words("brother daughter father husband lady mother nephew niece sister son widow wife")
 RELIGIONS = _words("""
     baptists buddhists catholics christians evangelicals hindus jews methodists mormons muslims protestants
     shiites sikhs sunnis

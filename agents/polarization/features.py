@@ -7,7 +7,7 @@ A feature is written `group:value`, except in the parts that are plain words.
 from agents.parsed import Parsed, Span
 from agents.polarization.english import COUNTRIES, SPEECH
 from agents.polarization.mentions import Mention
-from agents.polarization.syntax import SAME_PARTY, Frame, Path, Tree
+from agents.polarization.syntax import SAME_PARTY, VERBS, Frame, Path, Tree
 
 NEAR = 5  # tokens
 _PLACES = {
@@ -20,6 +20,8 @@ class Features:
 
     def __init__(self, parsed: Parsed, tree: Tree, sentence: Span) -> None:
         self._parsed, self._tree, self._start, self._end = parsed, tree, sentence.start, sentence.end
+        self._written = parsed.words[self._start : self._end]
+        self._quotation_marks = [i for i, word in enumerate(self._written, self._start) if word in '"“”']
         self._cues = [
             (i, tree.cues[i].kind, tree.polarity(i) > 0)
             for i in range(self._start, self._end)
@@ -50,6 +52,9 @@ class Features:
             f"left:{words[start - 1] if start > self._start else ''}",
             f"right:{words[end] if end < self._end else ''}",
             f"head:{words[tree.heads[head]]}",
+            f"place:again {self._written.count(self._parsed.words[head]) > 1}",
+            f"place:quoted {sum(i < start for i in self._quotation_marks) % 2}",
+            f"place:verb {next((self._step(i) for i in chain if tree.pos[tree.heads[i]] in VERBS), '')}",
         ]
         if at + 1 < len(chain):
             governor = chain[at + 1]
@@ -133,6 +138,11 @@ class Features:
                 f"rule:word {tree.unnamed[frame.cue]} {sign}",
                 f"rule:pos {tree.pos[frame.cue]} {sign}",
             ]
+        found += [f"shape:via {deps[i]}" for i in down if deps[i] not in SAME_PARTY]
+        found += [f"shape:from {deps[i]}" for i in up if deps[i] not in SAME_PARTY]
+        if (aimed := next((i for i in tree.chain(target.head)[1:] if i in cues), None)) is not None:
+            reach = acts in tree.chain(aimed), aimed in tree.chain(holder.head)
+            found.append(f"cue:aimed {tree.polarity(aimed) > 0} {acts is None} {reach}")
         speaks = acts is not None and tree.lemmas[acts] in SPEECH
         for i, _, positive in self._cues:
             found.append(f"cue:{'between' if low <= i < high else i < low} {first} {positive}")

@@ -64,7 +64,8 @@ class Cast:
             parsed.words[s.end - 1] for s in parsed.entities if s.label == "PERSON" and s.end - s.start > 1
         }
         if given_ids is None:
-            self._link([name for span in self._spans() if (name := self._name(span))])
+            spans = sorted((*self._spans(), *self._unrecognised()), key=lambda span: span.start)
+            self._link([name for span in spans if (name := self._name(span))])
         else:
             self._take(given_ids)
 
@@ -91,6 +92,31 @@ class Cast:
                     yield Span(start, i, span.label)
                     start = i + 1
             yield span if start == span.start else Span(start, span.end, span.label)
+
+    def _unrecognised(self) -> Iterator[Span]:
+        """Runs of proper nouns that act in a sentence, but that the recogniser passed over."""
+        parsed = self._parsed
+        taken = {i for span in parsed.entities for i in range(span.start, span.end)}
+        for subject in self._tree.subjects.values():
+            end = subject + (parsed.pos[subject] == "PROPN")
+            start = end
+            while (
+                start > 0
+                and end - start < 4
+                and parsed.words[start - 1].istitle()
+                and parsed.pos[start - 1] in ("PROPN", "ADJ")
+            ):
+                start -= 1
+            is_plain = all(
+                i not in taken and _bare(parsed.words[i]) not in english.TITLES for i in range(start, end)
+            )
+            if (
+                end - start > 1
+                and is_plain
+                and parsed.pos[end - 1] == "PROPN"
+                and self.sentence_of(start) == self.sentence_of(subject)
+            ):
+                yield Span(start, end, "ORG")
 
     def _name(self, span: Span) -> _Name | None:
         """The name in a recognised span, less its titles and what else the recogniser took in."""
@@ -131,7 +157,16 @@ class Cast:
         return _Name(text, key_of(text), kind, start, end, title)
 
     def _link(self, names: list[_Name]) -> None:
-        persons = {name.key for name in names if name.type == "person" and " " in name.text}
+        alone = {name.text for name in names if name.type == "person"}
+        persons = {
+            name.key
+            for name in names
+            if " " in name.text
+            and (
+                name.type == "person"
+                or (name.type == "organization" and name.text.partition(" ")[2] in alone)
+            )
+        }
         bearers: dict[str, list[int]] = {}
         introduced: dict[int, int] = {}
         spelled_out: dict[str, int] = {}
@@ -142,7 +177,11 @@ class Cast:
                     spelled_out.setdefault(_acronym(name.text), entity)
                 elif entity not in introduced:
                     introduced[entity] = name.start
-                    bearers.setdefault(surname_of(name.key), []).append(entity)
+                    bearers.setdefault(surname := surname_of(name.key), []).append(entity)
+                    before = self._parsed.lemmas[max(0, name.start - 3) : name.start]
+                    self.entities[entity].relative = not english.KIN.isdisjoint(before) and any(
+                        other.key == surname and other.start < name.start for other in names
+                    )
         first_names = {self.entities[entity].name.split()[0]: entity for entity in introduced}
         known_before: set[str] = set()
         for name in names:
@@ -186,10 +225,11 @@ class Cast:
                 return fitting[0]
             if not fitting:
                 return self._entity(f"{name.key} {gender}", f"{name.title.title()} {name.text}", "person")
-        if len(family) == 1 and not known_before:
+        if len(family) == 1 and not known_before and not self.entities[family[0]].relative:
             return family[0]
         entity = self._entity(name.key, name.text, "person")
-        self.entities[entity].bearers = [] if known_before else family
+        self.entities[entity].bearers = [bearer for bearer in family if not self.entities[bearer].relative]
+        self.entities[entity].famous = known_before
         return entity
 
     def _add_missed_surnames(self) -> None:
@@ -199,9 +239,9 @@ class Cast:
             (words[m.end - 1], m.entity) for m in self.mentions if self.entities[m.entity].type == "person"
         )
         surnames = {word: entity for (word, entity), _ in reversed(uses.most_common())}
-        taken = {
-            i for span in self._parsed.entities if span.label in TYPES for i in range(span.start, span.end)
-        }
+        named = (span for span in self._parsed.entities if span.label in TYPES)
+        taken = {i for span in named for i in range(span.start, span.end)}
+        taken.update(i for mention in self.mentions for i in range(mention.start, mention.end))
         for i in [i for i, word in enumerate(words) if word in surnames and i not in taken]:
             if self._parsed.pos[i] == "PROPN" and _bare(words[i]) not in english.SUFFIXES:
                 self._mention(surnames[words[i]], i, i + 1)

@@ -16,6 +16,8 @@ class Named(Struct, omit_defaults=True):
     id: str | None = None  # the user's own
     acronym: str = ""  # what the document also calls it
     bearers: list[int] = field(default_factory=list)  # for a bare surname: those here who could be meant
+    famous: bool = False  # a titled surname that comes before any name in full, as if readers know it
+    relative: bool = False  # introduced as someone's kin, after that surname was used
 
 
 class Attitude(Struct, array_like=True):

@@ -45,7 +45,8 @@ class Registry:
         """The ids of a document's entities. It changes nothing."""
         ids = [self._identify(named) for named in entities]
         for i, named in enumerate(entities):
-            if named.bearers and exact_key(named.name) not in self._aliases:
+            known = named.famous and ids[i] != key_of(named.name)
+            if named.bearers and not known and exact_key(named.name) not in self._aliases:
                 ids[i] = max((ids[bearer] for bearer in named.bearers), key=self._mentions)
         return ids
 
@@ -58,13 +59,14 @@ class Registry:
                 named.type == "person" and " " in named.name and entity.mentions <= named.mentions
             ):
                 entity.type, first = named.type, True
+            entity.relative = named.relative and (entity.relative or not entity.mentions)
             entity.mentions += named.mentions
             entity.time, entity.given = max(entity.time, time), entity.given or named.id is not None
             entity.initials = entity.initials or initials_of(named.name)
             if named.name in entity.forms or len(entity.forms) < MAX_FORMS:
                 entity.forms[named.name] = entity.forms.get(named.name, 0) + 1
             self.entities[entity_id] = entity
-            if first:
+            if first or entity.given:
                 self._index(entity_id, entity)
             if entity.type == "person" or entity.given:
                 self._adopt_short_name(entity_id, entity)

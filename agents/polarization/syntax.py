@@ -19,8 +19,9 @@ _NEW_CLAUSE = frozenset(("conj", "advcl", "parataxis", "dep"))
 _NAMING = frozenset(
     ("call", "label", "brand", "describe", "dub", "deem", "consider", "portray", "view", "see")
 )
+_RECEIVING = frozenset(("draw", "earn", "face", "get", "receive", "win"))
 _SELF = FIRST_PERSON | {"he", "she", "they", "it", "who", "which", "that"}
-_VERBS = ("VERB", "AUX")
+VERBS = ("VERB", "AUX")
 
 
 class Frame(NamedTuple):
@@ -84,7 +85,7 @@ class Tree:
     def one_party(self, path: Path) -> bool:
         """Whether it only joins names in a list, or a name and its description."""
         return all(self.deps[i] in SAME_PARTY for i in (*path.up, *path.down)) and not any(
-            i in self.cues or self.pos[i] in _VERBS for i in path.inner
+            i in self.cues or self.pos[i] in VERBS for i in path.inner
         )
 
     def predicate(self, token: int) -> int | None:
@@ -102,8 +103,11 @@ class Tree:
             if dep == "nsubj" or (dep == "poss" and head in self.cues and self.cues[head].role == "act"):
                 return head
             if dep == "pobj":
-                is_source = self.lemmas[head] in ("from", "by") and heads[head] in self.cues
-                return heads[head] if deps[head] == "agent" or is_source else None
+                act = heads[head]
+                if self.lemmas[act] in _RECEIVING:  # "drew criticism from Ruiz"
+                    act = self.described.get(act, act)
+                is_source = self.lemmas[head] in ("from", "by") and act in self.cues
+                return act if deps[head] == "agent" or is_source else None
             if dep not in SAME_PARTY:
                 break
         return None
@@ -136,7 +140,7 @@ class Tree:
                 return Frame("quality", word, self.polarity(word), steps)
             if deps[token] in ("pobj", "dobj") and self.lemmas[self.heads[token]] not in _NAMING:
                 break
-            if self.pos[token] in _VERBS:
+            if self.pos[token] in VERBS:
                 break
         return _NO_CUE
 
@@ -179,7 +183,7 @@ class Tree:
                 if speaking and (judged := self.judgement(chain)).cue is not None:
                     return judged
                 return _NO_CUE if subject == child else _THIRD_PARTY
-            if deps[child] in _NEW_CLAUSE and self.pos[child] in _VERBS and self.pos[token] in _VERBS:
+            if deps[child] in _NEW_CLAUSE and self.pos[child] in VERBS and self.pos[token] in VERBS:
                 found = _NO_CUE
                 continue
             speaking = speaking or self.lemmas[token] in SPEECH or self.lemmas[token] in _NAMING

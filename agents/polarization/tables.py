@@ -4,6 +4,7 @@ from typing import Literal
 
 from msgspec import Struct, field
 
+from agents.polarization.names import key_of
 from agents.polarization.records import PolarizationReading
 from agents.polarization.tally import Tally
 from stream.tables import Table
@@ -54,13 +55,15 @@ class Entity(Struct, omit_defaults=True):
     forms: dict[str, int] = field(default_factory=dict)  # how often each spelling of its name was met
     initials: str = ""
     given: bool = False  # its id is the user's own
+    relative: bool = False  # met only as kin of a namesake, so a bare surname is never this one
     typed: str = ""  # the name by which a correction called it
 
     @property
     def name(self) -> str:
-        """The commonest of its names in full."""
+        """The commonest of its names in full, unless a correction chose among them."""
         full = [form for form in self.forms if (" " in form if self.type == "person" else not form.isupper())]
-        return max(full or self.forms, key=self.forms.__getitem__, default=self.typed)
+        chosen = [form for form in full if self.typed and key_of(form) == key_of(self.typed)]
+        return max(chosen or full or self.forms, key=self.forms.__getitem__, default=self.typed)
 
 
 class Entry(Struct, kw_only=True, omit_defaults=True):

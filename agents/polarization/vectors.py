@@ -19,7 +19,7 @@ class Encoder:
         import onnxruntime
         from tokenizers import Tokenizer
 
-        folder = fetched(cache_folder / f"all-MiniLM-L6-v2-{REVISION[:7]}", f"the model {MODEL}", _download)
+        folder = model_folder(cache_folder)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         self._session = onnxruntime.InferenceSession(folder / WEIGHTS, options, ["CPUExecutionProvider"])
@@ -36,6 +36,11 @@ class Encoder:
 @cache
 def encoder(cache_folder: Path) -> Encoder:
     return Encoder(cache_folder)
+
+
+def model_folder(cache_folder: Path) -> Path:
+    """Downloads the model unless it is there."""
+    return fetched(cache_folder / f"all-MiniLM-L6-v2-{REVISION[:7]}", f"the model {MODEL}", _download)
 
 
 def _download(folder: Path) -> None:

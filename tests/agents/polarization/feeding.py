@@ -1,0 +1,72 @@
+"""Feeds the polarization agent ready-made readings, so that long streams need no parsing."""
+
+from itertools import combinations, count
+
+from agents.polarization.records import Attitude, Named, PolarizationReading, Stance
+from agents.records.documents import Document, Readings, Sentence
+from agents.records.events import Filed, StoryState
+from agents.records.identity import DAY, DocRef
+from newsloom.views import polarization
+from stream.codec import encode
+from stream.topics import Input
+from tests.support import START, Desk
+
+NORTH = ["Ana Ruiz", "Bo Lind", "Cy Marsh"]
+SOUTH = ["Di Okafor", "Eli Voss", "Fay Tan"]
+STORY = StoryState(id="s", title="", title_from=None, subject=None, articles=1, voices=1)
+
+
+def two_camps(north=NORTH, south=SOUTH, across=-0.9):
+    friends = [(a, b, 0.9) for camp in (north, south) for a, b in combinations(camp, 2)]
+    return friends + [(a, b, across) for a in north for b in south]
+
+
+class Feed(Desk):
+    def __init__(self, **settings):
+        self._numbers = count()
+        super().__init__(**settings)
+
+    def filed(self, attitudes=(), stances=(), *, source=None, days=0, backfill=False, **event):
+        number = next(self._numbers)
+        names = list(dict.fromkeys([*(n for a in attitudes for n in a[:2]), *(s[0] for s in stances)]))
+        at = names.index
+        reading = PolarizationReading(
+            [Named(name, "person", 1) for name in names],
+            [Attitude(at(a), at(b), score, i, score) for i, (a, b, score) in enumerate(attitudes)],
+            [],
+            [Stance(at(a), phrase, score, i) for i, (a, phrase, score) in enumerate(stances, len(attitudes))],
+        )
+        document = Document(
+            kind="article",
+            ref=DocRef(source or f"Outlet {number % 7}", str(number)),
+            time=START + round(days * DAY),
+            arrived=START,
+            lang="en",
+            backfill=backfill,
+            sentences=[Sentence(f"{a} on {b}, report {number}.") for a, b, _ in (*attitudes, *stances)],
+            readings=Readings(polarization=reading),
+        )
+        return Filed(document=document, story=STORY, voice=document.ref.source, **event)
+
+    def take(self, events):
+        self.engine.send(Input("polarization", encode(event)) for event in events)
+        return self.send()
+
+    def report(self, attitudes=(), stances=(), *, times=1, **options):
+        return self.take([self.filed(attitudes, stances, **options) for _ in range(times)])
+
+    @property
+    def graph(self):
+        return polarization.graph(self.view)
+
+    @property
+    def edges(self):
+        return {(edge["a"], edge["b"]): edge for edge in self.graph["edges"]}
+
+    @property
+    def camps(self):
+        return sorted(sorted(camp["names"]) for camp in self.graph["fellowships"])
+
+    @property
+    def changes(self):
+        return [alert["detail"]["change"] for alert in self.alerts("polarization")]

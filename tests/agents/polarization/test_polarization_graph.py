@@ -1,0 +1,211 @@
+from itertools import combinations
+from random import Random
+
+import pytest
+
+from agents.polarization.tables import CLOCK, ENTITIES, ONLY, PAIRS
+from agents.records.corrections import Forget
+from agents.records.events import Forgotten
+from agents.records.identity import DocRef
+from newsloom.views import camps
+from tests.agents.polarization.feeding import NORTH, SOUTH, Feed, two_camps
+from tests.support import correction
+
+ATTACK = [("Ana Ruiz", "Di Okafor", -0.9)]
+EDGE = ("ana-ruiz", "di-okafor")
+
+
+def people(count):
+    return [f"Person N{number}" for number in range(count)]
+
+
+def tolls(north, south):
+    return [(name, "bridge toll", north) for name in NORTH] + [
+        (name, "bridge tolls", south) for name in SOUTH
+    ]
+
+
+def test_one_source_or_a_reprint_cannot_make_an_edge():
+    feed = Feed().report(ATTACK, times=20, source="Loud")
+    feed.report(ATTACK, times=5, duplicate_of=DocRef("Loud", "0"))
+    assert not feed.edges
+    assert feed.report(ATTACK, source="Other").edges[EDGE]["observations"] == 21
+
+
+def test_a_prolific_source_does_not_outshout_several_others():
+    feed = Feed().report([("Ana Ruiz", "Di Okafor", 0.9)], times=16, source="Loud").report(ATTACK, times=6)
+    assert feed.edges[EDGE]["weight"] < 0
+
+
+def test_edges_decay_in_event_time_and_are_pruned(monkeypatch):
+    monkeypatch.setattr("agents.polarization.agent.PRUNE_EVERY", 10)
+    feed = Feed().report(ATTACK, times=4).report([("Bo Lind", "Fay Tan", 0.9)])
+    assert feed.report(times=25, days=30).edges[EDGE]["evidence"] == 2
+    assert not feed.report(times=25, days=400).edges
+    assert feed.view.count(PAIRS) == feed.view.count(ENTITIES) == 0
+
+
+def test_one_record_from_far_ahead_does_not_age_the_graph():
+    feed = Feed().report(ATTACK, times=6).report(ATTACK, days=2000)
+    assert feed.edges[EDGE]["evidence"] >= 4
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_planted_camps_with_a_tenth_of_the_signs_flipped_are_recovered(seed):
+    random, names, feed = Random(seed), people(40), Feed()
+    pairs = [(a, b, s if random.random() > 0.1 else -s) for a, b, s in two_camps(names[:20], names[20:])]
+    pairs = random.sample(pairs, 300)
+    feed.take(feed.filed(pairs[at : at + 10]) for _ in range(3) for at in range(0, 300, 10))
+    assert feed.camps == sorted([sorted(names[:20]), sorted(names[20:])])
+    [dipole] = feed.graph["dipoles"]
+    assert dipole["negative_share"] > 0.9 and not dipole["exact"]
+    assert "formed" in feed.changes and "dissolved" not in feed.changes
+
+
+@pytest.mark.parametrize(("size", "seed"), [(8, 0), (12, 1), (20, 2), (40, 3)])
+@pytest.mark.parametrize("steady", [False, True])
+def test_a_stream_with_no_camps_raises_no_alert(size, seed, steady):
+    """Signs are random: anew in each report, or once for each pair."""
+    random, feed = Random(seed), Feed()
+    signs = {pair: random.choice((0.9, -0.9)) for pair in combinations(people(size), 2)}
+    reports = (
+        [(*p, signs[p] if steady else random.choice((0.9, -0.9))) for p in random.sample(list(signs), 5)]
+        for _ in range(120)
+    )
+    feed.take(feed.filed(attitudes) for attitudes in reports)
+    assert len(feed.edges) > 20
+    assert feed.changes == []
+
+
+def test_a_dipole_forms_once_with_its_sides_topic_and_evidence():
+    feed = Feed().report(two_camps(), tolls(0.8, -0.8), times=8)
+    [alert] = [a for a in feed.alerts("polarization") if a["detail"]["change"] == "formed"]
+    assert sorted(alert["entities"]) == NORTH + SOUTH
+    assert alert["detail"]["topic"].startswith("bridge toll") and len(alert["evidence"]) == 4
+    [topic] = feed.graph["dipoles"][0]["topics"]
+    assert topic["kind"] == "polarization" and all(topic["quotes"])
+
+
+def test_ids_and_names_hold_as_fellowships_grow():
+    feed = Feed().report(two_camps(), times=3)
+    before = {camp["id"]: camp["name"] for camp in feed.graph["fellowships"]}
+    feed.report(two_camps([*NORTH, "Abe Cole"], [*SOUTH, "Zed Hart"]), times=3)
+    assert {camp["id"]: camp["name"] for camp in feed.graph["fellowships"]} == before
+    assert [len(camp) for camp in feed.camps] == [4, 4]
+
+
+def test_a_wavering_dipole_does_not_flap_and_a_reconciled_one_dissolves():
+    feed = Feed().report(two_camps(), times=7)
+    for _ in range(3):
+        feed.send(correction("hide_entity", entity="Ana Ruiz"), correction("hide_entity", entity="Bo Lind"))
+        assert not feed.graph["dipoles"]
+        feed.send(*(correction("hide_entity", entity=name, hidden=False) for name in NORTH)).report(
+            two_camps()
+        )
+    assert feed.changes == ["formed"]
+    feed.report(two_camps(across=0.9), times=45, days=60)
+    assert feed.changes == ["formed", "dissolved"] and len(feed.camps) == 1
+
+
+def test_a_topic_turns_polarized_then_jumps_and_has_a_history():
+    feed = Feed().report(two_camps(), times=3).report(stances=tolls(0.5, -0.5), times=3)
+    assert feed.changes == ["formed", "polarized"]
+    feed.report(stances=tolls(1, -1), times=40, days=20)
+    assert feed.changes[2] == "jumped" and set(feed.changes[2:]) == {"jumped"}
+    first, *_, last = camps.topic(feed.view, "toll")["dipoles"][0]["history"]
+    assert first["at"] < last["at"] and first["mu"] < last["mu"]
+
+
+def test_backfill_builds_the_graph_in_silence():
+    feed = Feed().report(two_camps(), tolls(0.8, -0.8), times=5, backfill=True).report(ATTACK, times=3)
+    assert feed.graph["dipoles"] and feed.changes == []
+
+
+def test_old_news_after_new_leaves_the_live_graph_alone():
+    feed = Feed().report(two_camps(), times=4)
+    before = feed.graph
+    assert feed.report(two_camps(across=0.9), times=40, days=-400, backfill=True).graph == before
+    assert feed.changes == ["formed"]
+
+
+def test_an_edit_is_not_counted_again():
+    feed = Feed().report(ATTACK, times=2)
+    event = feed.filed(ATTACK)
+    feed.take([event])
+    event.edit = True
+    assert feed.take([event]).edges[EDGE]["observations"] == 3
+
+
+def test_a_large_graph_is_refreshed_rarely():
+    names, feed = people(60), Feed()
+    feed.report([(a, b, 0.9) for a, b in combinations(names, 2)][:1200], times=2)
+    refreshes = {feed.report(ATTACK).view.get(CLOCK, ONLY).refreshed for _ in range(40)}
+    assert len(refreshes) == 2
+
+
+@pytest.mark.parametrize("before_it_is_seen", [False, True])
+def test_merging_and_splitting(before_it_is_seen):
+    feed, merge = Feed(), correction("merge_entity", entity="The Iron Mayor", into="Mayor Ana Ruiz")
+    feed.send(*[merge] * before_it_is_seen)
+    feed.report(ATTACK, times=2).report([("Iron Mayor", "Di Okafor", -0.9)], times=3).send(merge)
+    assert {edge: row["observations"] for edge, row in feed.edges.items()} == {EDGE: 5}
+    assert camps.entity(feed.view, "Iron Mayor")["name"] == "Ana Ruiz"
+    feed.send(correction("split_entity", entity="ana-ruiz", name="Iron Mayor"))
+    feed.report([("Iron Mayor", "Di Okafor", -0.9)])
+    assert {edge: row["observations"] for edge, row in feed.edges.items()} == {
+        EDGE: 2,
+        ("di-okafor", "iron-mayor"): 4,
+    }
+
+
+def test_splitting_spellings_that_share_a_key():
+    feed = Feed().report([("Joe Lind", "Di Okafor", -0.9), ("Joseph Lind", "Di Okafor", -0.9)], times=2)
+    assert len(feed.edges) == 1
+    feed.send(correction("split_entity", entity="Joe Lind", name="Joseph Lind"))
+    assert camps.find_entity(feed.view, "Joe Lind") != camps.find_entity(feed.view, "Joseph Lind")
+    assert [row["observations"] for row in feed.edges.values()] == [2, 2]
+
+
+def test_hiding_and_rejecting_hold_even_if_they_come_first_and_can_be_undone():
+    feed = Feed().send(
+        correction("hide_entity", entity="Tan"), correction("reject_edge", a="Di Okafor", b="ana-ruiz")
+    )
+    feed.report(two_camps(), times=3)
+    assert "Tan" not in str(feed.graph) + str(feed.alerts()) and EDGE not in feed.edges
+    assert camps.edge(feed.view, "Ruiz", "Okafor")["status"] == "rejected"
+    feed.send(
+        correction("hide_entity", entity="Fay Tan", hidden=False),
+        correction("reject_edge", a="Ana Ruiz", b="Di Okafor", rejected=False),
+    )
+    assert len(feed.edges) == 15
+
+
+def test_forgetting_a_source_takes_back_its_names_phrases_and_sentences():
+    feed = Feed().report(two_camps(), times=3)
+    before = feed.edges
+    feed.report(
+        [*ATTACK, ("Quentin Zabel", "Bo Lind", 0.9)], [("Ana Ruiz", "kelp quota", 0.8)], source="Leak"
+    )
+    assert all(word in feed.stored_text() for word in ("Zabel", "kelp", "Leak", "report 3"))
+    feed.take([Forgotten(Forget(source="Leak"))])
+    assert not [word for word in ("zabel", "kelp", "leak", "report 3") if word in feed.stored_text().lower()]
+    assert feed.edges == before
+
+
+def test_examples_do_not_outlive_the_retention():
+    feed = Feed(retain_articles=2, retain_tweets=1).report(ATTACK, times=2)
+    feed.report([("Bo Lind", "Fay Tan", 0.9)], times=3)
+    assert EDGE in feed.edges and "report 0" not in feed.stored_text()
+
+
+def test_topics_are_ranked_by_how_groups_of_sources_differ():
+    feed = Feed()
+    for source, score in (("Left", 0.8), ("Right", -0.8)):
+        feed.report(
+            stances=[("Ana Ruiz", "bridge toll", score), ("Bo Lind", "vaccines", 0.8)], times=5, source=source
+        )
+    ranked = camps.source_topics(feed.view, ["left"], ["Right"])
+    assert [(row["label"], row["kind"]) for row in ranked] == [
+        ("bridge toll", "polarization"),
+        ("vaccines", "consensus"),
+    ]

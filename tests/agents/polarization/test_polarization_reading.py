@@ -1,0 +1,164 @@
+import pytest
+
+from agents.intake.parsing import parse_posts
+from agents.polarization.reading import read
+from agents.records.identity import DocRef
+from agents.records.inputs import Post
+from newsloom.settings import load_settings
+from newsloom.views import polarization
+from tests.support import Desk, article
+
+
+def reading(text):
+    settings = load_settings()
+    post = Post(kind="article", ref=DocRef("Wire", "1"), time=0, text=text, lang="en")
+    return read(parse_posts([post], settings)[0], settings)
+
+
+def attitudes(text):
+    found = reading(text)
+    return {(found.entities[a.holder].name, found.entities[a.target].name): a.score for a in found.attitudes}
+
+
+def signs(text):
+    """Of the pairs that would count in the graph."""
+    found = reading(text)
+    between = found.between([entity.name for entity in found.entities])
+    return {pair: 1 if sum(o.score for o in seen) > 0 else -1 for pair, seen in between.items()}
+
+
+def mentions(text):
+    return {entity.name: entity.mentions for entity in reading(text).entities}
+
+
+@pytest.mark.parametrize(
+    ("text", "sign"),
+    [
+        ("Helen Carter criticized David Miller on Monday.", -1),
+        ("Helen Carter praised David Miller on Monday.", 1),
+        ("David Miller was criticized by Helen Carter on Monday.", -1),
+        ("David Miller was endorsed by Helen Carter on Monday.", 1),
+        ("David Miller drew criticism from Helen Carter on Monday.", -1),
+        ("David Miller angered Helen Carter on Monday.", -1),
+        ("Helen Carter does not support David Miller.", -1),
+        ("Helen Carter refused to endorse David Miller.", -1),
+        ("Helen Carter called David Miller a liar.", -1),
+        ('"David Miller is a disgrace," Helen Carter said.', -1),
+        ('"This has gone on too long," Helen Carter said. "David Miller is a disgrace."', -1),
+        ('Helen Carter said: "I support David Miller."', 1),
+        ("Helen Carter spoke on Monday. She condemned David Miller.", -1),
+    ],
+)
+def test_an_attitude_has_its_holder_and_sign(text, sign):
+    found = attitudes(text)
+    assert list(found) == [("Helen Carter", "David Miller")]
+    assert found["Helen Carter", "David Miller"] * sign >= 0.5
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Helen Carter did not criticize David Miller.", "Helen Carter arrived an hour after David Miller."],
+)
+def test_no_attitude(text):
+    assert attitudes(text) == {}
+
+
+def test_a_speaker_does_not_hold_the_attitude_that_she_reports():
+    assert (
+        signs("Helen Carter said that Susan Clark attacked David Miller.").items()
+        >= {("David Miller", "Susan Clark"): -1}.items()
+    )
+    assert ("David Miller", "Helen Carter") not in signs(
+        "Helen Carter said that Susan Clark attacked David Miller."
+    )
+
+
+def test_each_verb_has_its_own_target():
+    found = signs("Helen Carter praised Susan Clark and attacked David Miller.")
+    assert (found["Helen Carter", "Susan Clark"], found["David Miller", "Helen Carter"]) == (1, -1)
+
+
+def test_lists_and_membership_are_mild_ties_but_a_contest_is_not():
+    assert signs("Helen Carter and Susan Clark visited the town.") == {("Helen Carter", "Susan Clark"): 1}
+    assert signs("Republican Senator Helen Carter visited the town.") == {("Helen Carter", "Republicans"): 1}
+    assert 1 not in signs("It was a debate between Helen Carter and Susan Clark.").values()
+
+
+def test_surnames_titles_possessives_and_acronyms_are_linked():
+    found = mentions(
+        "Mayor Helen Carter met the National Farmers Union on Monday. Carter's office said that "
+        "the NFU was pleased. Ms. Carter left early."
+    )
+    assert found == {"Helen Carter": 3, "National Farmers Union": 2}
+
+
+def test_relatives_stay_apart():
+    text = "President Miller spoke on Monday. His daughter, Susan Miller, listened. Miller then left."
+    desk = Desk(article("1", text), article("2", "Crowds cheered as President Miller opened the fair."))
+    found = {entity["name"]: entity["mentions"] for entity in polarization.graph(desk.view)["entities"]}
+    assert found == {"Miller": 3, "Susan Miller": 1}
+
+
+def test_a_clause_taken_for_one_name_is_two_names():
+    found = mentions(
+        "Amira Haddad met Daniel Okafor at noon. Haddad blamed Okafor for the breakdown of talks."
+    )
+    assert found == {"Amira Haddad": 2, "Daniel Okafor": 2}
+
+
+def test_stances_are_on_the_object_and_not_on_the_setting():
+    found = reading(
+        "Helen Carter opposed the bridge toll in the council chamber. David Miller supports tolls."
+    )
+    assert [(s.holder, s.phrase, s.score > 0) for s in found.stances] == [
+        (0, "bridge toll", False),
+        (1, "tolls", True),
+    ]
+
+
+def test_the_worked_example_of_the_slides():
+    text = (
+        "Derek Chauvin, an officer of the Minneapolis Police Department, is accused of the murder of Floyd. "
+        "The Black Lives Matter movement demanded justice for George Floyd from President Trump. "
+        "George Floyd was killed by Derek Chauvin. "
+        "Donald Trump offered the National Guard to governors as riots spread beyond Minneapolis."
+    )
+    graph = polarization.graph(Desk(article("1", text), graph_min_voices=1, graph_min_observations=1).view)
+    counts = {entity["name"]: entity["mentions"] for entity in graph["entities"]}
+    assert counts.items() >= {"George Floyd": 3, "Donald Trump": 2, "Derek Chauvin": 2}.items()
+    weights = {(edge["a"], edge["b"]): edge["weight"] for edge in graph["edges"]}
+    assert weights["derek-chauvin", "george-floyd"] < 0
+    assert weights["derek-chauvin", "minneapolis-police-department"] > 0
+    assert weights["black-lives-matter", "george-floyd"] > 0
+
+
+def test_names_are_linked_across_articles():
+    desk = Desk(
+        article("1", "President Carter opened the new bridge on Monday."),
+        article("2", "Helen J. Carter visited a school in the afternoon."),
+        article("3", "A speech on housing was given by Helen Carter."),
+        article("4", "The novelist Helen M. Carter has won a prize."),
+        article("5", "Voters will hear from President Carter again in June."),
+    )
+    people = {
+        e["id"]: e["mentions"] for e in polarization.graph(desk.view)["entities"] if e["type"] == "person"
+    }
+    assert people == {"helen-carter": 4, "helen-carter-m": 1}
+
+
+def test_given_entities_replace_linking_and_other_languages_have_no_attitudes():
+    given = [{"start": 0, "end": 9, "id": "Q1"}, {"start": 20, "end": 29, "id": "Q2"}]
+    documents = Desk(
+        article("1", "The mayor condemned the union.", entities=given),
+        article("2", "Belediye başkanı sendikayı eleştirdi.", lang="tr"),
+    ).documents
+    assert [(a["holder"], a["target"], a["score"] < 0) for a in documents["1"]["attitudes"]] == [
+        ("Q1", "Q2", True)
+    ]
+    assert documents["2"]["attitudes"] is None
+
+
+def test_the_papers_method_can_be_chosen():
+    text = "David Miller was criticized by Helen Carter."
+    [found] = Desk(article("1", text), graph_path_score=True).documents["1"]["attitudes"]
+    assert (found["holder"], found["score"], found["path_score"]) == ("helen-carter", -0.9, -0.9)
