@@ -156,11 +156,9 @@ class PolarizationAgent(Analysis):
             for divide in dipole.topics:
                 points = self._history.get(key := joined(divide.topic, name), [])
                 if not points or points[-1][1:] != (divide.mu, divide.polarization):
-                    earlier = [point for point in points if point[0] // DAY < now // DAY]
-                    self._history[key] = [
-                        *earlier[1 - MAX_HISTORY_POINTS :],
-                        (now, divide.mu, divide.polarization),
-                    ]
+                    other_days = [point for point in points if point[0] // DAY != now // DAY]
+                    latest = (now, divide.mu, divide.polarization)
+                    self._history[key] = sorted([*other_days[1 - MAX_HISTORY_POINTS :], latest])
 
 
 def _without(reading: PolarizationReading, sentences: set[int]) -> PolarizationReading:

@@ -12,6 +12,7 @@ from agents.polarization import english
 from agents.polarization.names import initials_of, key_of, plural, surname_of, usual
 from agents.polarization.records import Named
 from agents.polarization.syntax import Tree
+from agents.polarization.tables import SEPARATOR
 
 MAX_NAME_WORDS = 8
 MAX_NAME_CHARACTERS = 100
@@ -77,7 +78,7 @@ class Cast:
             name = self._parsed.quote(span)[:MAX_NAME_CHARACTERS]
             entity = self._entity(given, name, TYPES.get(span.label.upper(), span.label.lower()))
             named = self.entities[entity]
-            named.id, named.name = given, max(named.name, name, key=len)
+            named.id, named.name = given.replace(SEPARATOR, " "), max(named.name, name, key=len)
             self._mention(entity, span.start, span.end)
 
     def _spans(self) -> Iterator[Span]:
@@ -104,7 +105,7 @@ class Cast:
                 start > 0
                 and end - start < 4
                 and parsed.words[start - 1].istitle()
-                and parsed.pos[start - 1] in ("PROPN", "ADJ")
+                and parsed.pos[start - 1] in ("PROPN", "ADJ", "NOUN")
             ):
                 start -= 1
             is_plain = all(

@@ -9,16 +9,17 @@ from agents.polarization.records import PolarizationReading
 from agents.polarization.tally import Tally
 from stream.tables import Table
 
+SEPARATOR = "\x1f"
 NAMED_AS_DIVISIVE = 0.2  # the polarization from which a topic is worth naming beside its dipole
 TopicKind = Literal["polarization", "consensus", "balance"]
 
 
 def joined(first: str, second: str) -> str:
-    return f"{first}\x1f{second}"
+    return f"{first}{SEPARATOR}{second}"
 
 
 def parts(key: str) -> tuple[str, str]:
-    first, _, second = key.partition("\x1f")
+    first, _, second = key.partition(SEPARATOR)
     return first, second
 
 

@@ -243,8 +243,8 @@ def _coverage(view: View, documents: list[str]) -> dict[str, Population]:
 
 
 def _story_tallies(view: View, story: str) -> dict[str, Tally]:
-    originals = [row.document for row in stories.documents_of(view, story) if not row.duplicate_of]
-    documents = {document.ref.key: document for document in originals[-MAX_STORY_DOCUMENTS:]}
+    retained = stories.documents_of(view, story, MAX_STORY_DOCUMENTS)
+    documents = {row.document.ref.key: row.document for row in retained if not row.duplicate_of}
     names, tallies = polarization.directory(view), defaultdict[str, Tally](lambda: Tally(0))
     for key, entry in view.many(LEDGER, list(documents)).items():
         document = documents[key]

@@ -1,0 +1,142 @@
+"""Polarization's costs, and a known frustration index: `python -m benchmarks.polarization DATA`."""
+
+import argparse
+from datetime import datetime
+from pathlib import Path
+from random import Random
+
+import igraph
+import leidenalg
+
+from agents.intake.parsing import parse_posts
+from agents.polarization.attitudes import shipped_model
+from agents.polarization.frustration import frustration
+from agents.polarization.reading import read
+from agents.polarization.records import Attitude, Named, PolarizationReading, Stance
+from agents.polarization.route import ROUTE
+from agents.polarization.tables import EDGES
+from agents.records.corrections import HideEntity
+from agents.records.documents import Document, Readings, Sentence
+from agents.records.events import Corrected, Event, Filed, StoryState
+from agents.records.identity import DocRef
+from agents.records.inputs import Post
+from benchmarks.common import cpu_seconds, read_rows, stock_spacy_seconds
+from newsloom.settings import Settings, load_settings
+from newsloom.views import polarization
+from newsloom.wiring import topology
+from stream.codec import encode
+from stream.embedded import EmbeddedEngine
+from stream.topics import Input
+
+ENTITIES, CAMPS, LINKS, PAIRS_IN_A_REPORT = 10_000, 40, 50_000, 250
+STORY = StoryState(id="", title="", title_from=None, subject=None, articles=1, voices=1)
+
+
+def filed(ref: DocRef, time: int, reading: PolarizationReading | None, sentences: list[str]) -> Filed:
+    document = Document(
+        kind="article",
+        ref=ref,
+        time=time,
+        arrived=time,
+        lang="en",
+        sentences=[Sentence(text) for text in sentences],
+        readings=Readings(polarization=reading),
+    )
+    return Filed(document=document, story=STORY, voice=ref.source)
+
+
+def agent_seconds(engine: EmbeddedEngine, events: list[Event]) -> float:
+    inputs = [Input(ROUTE.topic.name, encode(cut)) for event in events for _, cut in ROUTE.select(event)]
+    before = engine.cpu_seconds["polarization"]
+    for at in range(0, len(inputs), 64):
+        engine.send(inputs[at : at + 64])
+    return engine.cpu_seconds["polarization"] - before
+
+
+def articles(path: Path, count: int, settings: Settings) -> None:
+    rows = read_rows(path, count)
+    posts = [
+        Post(
+            kind="article",
+            ref=DocRef(r["source"], r["id"]),
+            time=int(datetime.fromisoformat(r["published_at"]).timestamp()),
+            text=r["text"],
+            lang="en",
+        )
+        for r in rows
+    ]
+    parses, engine = parse_posts(posts, settings), EmbeddedEngine(topology(settings))
+    agent_seconds(engine, [Corrected(HideEntity(entity="Nobody"), 0)])  # loads the agent's libraries
+    shipped_model()
+    readings: list[PolarizationReading | None] = []
+    reading = cpu_seconds(lambda: readings.extend(read(parsed, settings) for parsed in parses))
+    events: list[Event] = [
+        filed(p.post.ref, p.post.time, found, [p.body.quote(span) for span in p.body.sentences])
+        for p, found in zip(parses, readings, strict=True)
+    ]
+    print(f"Reading: {reading / len(rows) * 1000:.1f} ms an article")
+    print(f"Agent: {agent_seconds(engine, events) / len(rows) * 1000:.1f} ms an article, refreshes included")
+    print(f"Stock spaCy: {stock_spacy_seconds([row['text'] for row in rows[:40]]) * 1000:.0f} ms an article")
+
+
+def large_graph(settings: Settings) -> None:
+    """Planted camps with hubs, a third of the edges across, and a tenth of the signs flipped."""
+    random, signs = Random(1), dict[tuple[int, int], float]()
+    while len(signs) < LINKS:
+        a, b = len(signs) % ENTITIES, int(ENTITIES * random.random() ** 2)
+        if random.random() < 2 / 3:
+            b += a % CAMPS - b % CAMPS
+        if a != b:
+            signs[min(a, b), max(a, b)] = 0.8 if (a % CAMPS == b % CAMPS) == (random.random() > 0.1) else -0.8
+    pairs, events = list(signs), list[Event]()
+    for at in range(0, LINKS, PAIRS_IN_A_REPORT):
+        some = pairs[at : at + PAIRS_IN_A_REPORT]
+        reading = PolarizationReading(
+            [Named(f"Entity {end}", "organization", 1) for pair in some for end in pair],
+            [Attitude(2 * i, 2 * i + 1, signs[pair], 0, 0) for i, pair in enumerate(some)],
+            [],
+            [Stance(2 * i, random.choice(("tolls", "wages", "vaccines")), 0.8, 0) for i in range(30)],
+        )
+        events += [filed(DocRef(source, str(at)), 1, reading, ["A report."]) for source in "AB"]
+    engine = EmbeddedEngine(topology(settings))
+    agent_seconds(engine, events)
+    # Any correction brings a refresh at once.
+    refreshes = [
+        agent_seconds(engine, [Corrected(HideEntity(entity="Nobody", hidden=False), 0)]) for _ in range(3)
+    ]
+    graph, weights = igraph.Graph(ENTITIES, pairs), [sign / 2 for sign in signs.values()]
+    one_pass = cpu_seconds(
+        lambda: leidenalg.find_partition(
+            graph,
+            leidenalg.CPMVertexPartition,
+            weights=weights,
+            n_iterations=1,
+            seed=1,
+            resolution_parameter=settings.graph_resolution,
+        )
+    )
+    camps, dipoles = polarization.fellowships(engine.view), polarization.dipoles(engine.view)
+    print(f"{engine.view.count(EDGES):,} edges, {len(camps)} fellowships, {len(dipoles)} dipoles")
+    print(f"One leidenalg pass over {ENTITIES:,} entities: {one_pass:.2f} s")
+    for name, seconds in zip(("First", "Second", "Third"), refreshes, strict=True):
+        print(f"{name} refresh: {seconds:.2f} s, {seconds / one_pass:.1f} passes")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder that holds allsides and highland-tribes")
+    parser.add_argument("--articles", type=int, default=2000)
+    arguments, settings = parser.parse_args(), load_settings()
+    tribes = frustration(
+        (r["u"], r["v"], r["sign"]) for r in read_rows(arguments.data / "highland-tribes/edges.jsonl")
+    )
+    print(f"Highland tribes: {tribes}")
+    if tribes != (7, True):
+        raise SystemExit("The frustration index should be exactly 7.")
+    large_graph(settings)
+    if arguments.articles:
+        articles(arguments.data / "allsides/articles.jsonl.gz", arguments.articles, settings)
+
+
+if __name__ == "__main__":
+    main()
