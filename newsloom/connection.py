@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 
+from agents.alerts.tables import REJECTED
 from agents.topics import CORRECTIONS
 from newsloom.settings import Settings, load_settings
 from newsloom.wiring import cluster, topology
 from stream.codec import encode
 from stream.engine import Engine
-from stream.errors import Unavailable
+from stream.errors import Unavailable, UserError
 from stream.kafka.client import KafkaEngine
 from stream.topics import Input
 
@@ -25,9 +26,15 @@ def connect(settings: Settings | None = None) -> Iterator[Engine]:
 
 def apply(engine: Engine, records: Iterable[object], topic: str = CORRECTIONS.name) -> None:
     """Send records, and return once they have taken effect."""
-    engine.send(Input(topic, encode(record)) for record in records)
+    inputs = [Input(topic, encode(record)) for record in records]
+    cursor = next((cursor for cursor, _, _ in engine.view.latest(REJECTED, 1)), 0)
+    engine.send(inputs)
     if not engine.settle(APPLY_TIMEOUT_SECONDS):
         raise Unavailable(
             "Kafka has the change, but the workers have not applied it yet. It will apply when they "
             "catch up: see `newsloom status`."
         )
+    for _, _, rejected in engine.view.since(REJECTED, cursor):
+        # Between agents, a record travels whole inside the event that passes it on.
+        if any(record.value in rejected.bytes for record in inputs):
+            raise UserError(f"The change was refused by {rejected.agent}: {rejected.reason}")

@@ -22,7 +22,7 @@ from stream.errors import UserError
 
 PREFIX = "NEWSLOOM_"
 FILE_VARIABLE = "NEWSLOOM_SETTINGS"
-_REDIS_URL = re.compile(r"rediss?://([^/]*@)?([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?(/\d*)?(\?.*)?")
+_REDIS_URL = re.compile(r"rediss?://([^/]*@)?([\w.-]+|\[[\da-f:]+\])(:(?P<port>\d{1,5}))?(/\d*)?(\?.*)?")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -121,7 +121,7 @@ def _checked(settings: Settings) -> Settings:
         host_and_port(settings.worker_http, "NEWSLOOM_WORKER_HTTP")
     if len({hook.name for hook in settings.webhooks}) < len(settings.webhooks):
         raise UserError("Two webhooks have the same name. Give each its own.")
-    if not _REDIS_URL.fullmatch(settings.redis):
+    if not (url := _REDIS_URL.fullmatch(settings.redis)) or int(url["port"] or 0) > 65_535:
         raise UserError("NEWSLOOM_REDIS must be a URL such as redis://127.0.0.1:6380/0.")
     if not re.fullmatch(r"[A-Za-z0-9][\w-]{0,99}", settings.prefix, re.ASCII):
         raise UserError(

@@ -1,28 +1,20 @@
 """Stores and publishes the records that agents rejected."""
 
-import msgspec
+import json
+from collections.abc import Iterator
 
 from agents import topics
 from agents.alerts.mentions import Mentions
 from agents.alerts.tables import FORGOTTEN, REJECTED
+from agents.intake.fields import usual_fields
+from agents.intake.posts import reference_of
+from agents.intake.shapes import unpack
 from agents.records.events import Forgotten
 from agents.records.identity import DocRef, stable_id
 from agents.setting import CommonConfig
 from stream.agent import Agent, Context
+from stream.errors import Rejection
 from stream.topics import Rejected
-
-
-class _Names(msgspec.Struct):
-    """The places where a record, as published or as passed between agents, names its document."""
-
-    source: str | None = None
-    id: str | int = ""
-    ref: DocRef | None = None
-    document: "_Names | None" = None
-
-    def documents(self) -> list[DocRef]:
-        own = self.ref or (self.source and DocRef(self.source, str(self.id)))
-        return ([own] if own else []) + (self.document.documents() if self.document else [])
 
 
 class RejectionsAgent(Agent[Rejected | Forgotten]):
@@ -52,7 +44,19 @@ class RejectionsAgent(Agent[Rejected | Forgotten]):
 
 
 def _documents(rejected: Rejected) -> list[DocRef]:
+    """Those whose words it may hold. Bytes too broken to name one cannot be traced."""
     try:
-        return msgspec.json.decode(rejected.bytes, type=_Names).documents()
-    except (ValueError, RecursionError):
+        record = json.loads(rejected.bytes)
+        if rejected.agent != "intake":
+            return list(_named_in(record))
+        return [reference_of(usual_fields(row)) for row in unpack(record)] if isinstance(record, dict) else []
+    except (ValueError, RecursionError, Rejection):
         return []
+
+
+def _named_in(value: object) -> Iterator[DocRef]:
+    if isinstance(value, dict) and value.keys() == {"source", "id"}:
+        yield DocRef(str(value["source"]), str(value["id"]))
+    elif isinstance(value, dict | list):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from _named_in(part)

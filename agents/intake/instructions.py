@@ -1,6 +1,5 @@
 """Checks the records that tell the service what to do: watches, feedback and corrections."""
 
-import math
 from typing import Any, get_args
 
 import msgspec
@@ -12,6 +11,7 @@ from agents.records.inputs import Feedback, Watch
 from stream.errors import Rejection
 
 MAX_QUERY_CHARACTERS = 10_000
+MAX_MUTE_HOURS = 10 * 366 * 24
 _SENTIMENTS = ("positive", "neutral", "negative")
 _ACTIONS = {action.__struct_config__.tag: action for action in get_args(Correction)}
 _NAMES = frozenset(("id", "source", "story", "into", "watch", "name", "entity", "a", "b", "url"))
@@ -55,8 +55,8 @@ def correction_of(row: Row) -> Correction:
     correction: Correction = _converted(_checked({k: v for k, v in row.items() if k in known}), action, name)
     if isinstance(correction, AddFeed) and not ("://" in correction.url and canonical_url(correction.url)):
         raise Rejection("a feed's `url` must start with http:// or https://")
-    if isinstance(correction, Mute) and not 0 <= (correction.hours or 0) < math.inf:
-        raise Rejection("`hours` must be 0 or more, or null for good")
+    if isinstance(correction, Mute) and not 0 <= (correction.hours or 0) <= MAX_MUTE_HOURS:
+        raise Rejection("`hours` must be from 0 to ten years, or null for good")
     return correction
 
 

@@ -26,12 +26,11 @@ def post_of(fields: Row, kind: Literal["article", "tweet"], arrived: int) -> Pos
         raise Rejection(f"it has no {wanted}")
     if len(title) > MAX_TITLE_CHARACTERS:
         raise Rejection(f"`title` has {len(title):,} characters, over the limit of {MAX_TITLE_CHARACTERS:,}")
-    url = canonical_url(as_text(fields["url"], "url")) if "url" in fields else None
-    source = _source(fields.get("source")) or site_of(url) or UNKNOWN_SOURCE
+    url = _url(fields)
     time = _time(fields, arrived)
     return Post(
         kind=kind,
-        ref=DocRef(source, _name(fields, "id") or url or _id_from_words(title, text)),
+        ref=_reference(fields, url, title, text),
         time=arrived if time is None else time,
         dated=time is not None,
         title=title,
@@ -45,6 +44,20 @@ def post_of(fields: Row, kind: Literal["article", "tweet"], arrived: int) -> Pos
         entities=_entities(fields.get("entities"), len(text)),
         backfill=as_truth(fields.get("backfill", False), "backfill"),
     )
+
+
+def reference_of(fields: Row) -> DocRef:
+    """The document that a row names, even if something else in it is wrong."""
+    return _reference(fields, _url(fields), str(fields.get("title", "")), str(fields.get("text", "")))
+
+
+def _reference(fields: Row, url: str | None, title: str, text: str) -> DocRef:
+    source = _source(fields.get("source")) or site_of(url) or UNKNOWN_SOURCE
+    return DocRef(source, _name(fields, "id") or url or _id_from_words(title, text))
+
+
+def _url(fields: Row) -> str | None:
+    return canonical_url(as_text(fields["url"], "url")) if "url" in fields else None
 
 
 def language_of(fields: Row) -> str | None:

@@ -14,6 +14,8 @@ from benchmarks.chaos.verifier import verify
 from benchmarks.common import read_rows
 from tests.live import until
 
+RECOVERY_SECONDS = 30
+
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("articles", type=Path)
 parser.add_argument("tweets", type=Path)
@@ -37,10 +39,10 @@ with (
         recoveries[fault].append(run.inject(fault))
         print(f"{number:4} {fault:20} {recoveries[fault][-1]:5.1f} s", flush=True)
     until(lambda: run.service.engine.settle(5))
-    problems, status = verify(run.service), run.service.engine.status()
+    problems, status = verify(run.service, run.acknowledged), run.service.engine.status()
     print(f"\n{status.accepted} accepted, {status.rejected} rejected, {len(run.service.alerts())} alerts")
 for fault, seconds in sorted(recoveries.items()):
     median = statistics.median(seconds)
     print(f"{fault:20} {len(seconds):4} times, median {median:.1f} s, most {max(seconds):.1f} s")
 print("\n".join(problems) or "Nothing was lost or doubled.")
-sys.exit(bool(problems))
+sys.exit(bool(problems) or max(map(max, recoveries.values())) > RECOVERY_SECONDS)

@@ -36,6 +36,7 @@ class Chaos:
         self.service, self._folder, self._records = service, folder, iter(records)
         self._random, self._seconds_between = random.Random(seed), seconds_between
         self._poisoned = 0
+        self.acknowledged = set()
 
     def inject(self, fault):
         """Returns the seconds from the fault until all news published by then had been worked off."""
@@ -50,9 +51,12 @@ class Chaos:
 
     def feed(self, count=1):
         """A send that fails is made again, so Kafka may hold a record twice, as it may a user's."""
-        batch = inputs(record for _, record in zip(range(count), self._records, strict=False))
+        self._send(inputs([next(self._records) for _ in range(count)]))
+
+    def _send(self, batch):
         keyed = [Input(record.topic, record.value, key=str(self._random.random())) for record in batch]
         until(lambda: self.service.engine.send(keyed) is None)
+        self.acknowledged |= {record.value for record in batch}
 
     def _until_feeding(self, condition):
         def fed():
@@ -110,8 +114,8 @@ class Chaos:
             yield
         finally:
             victim.send_signal(signal.SIGCONT)
-        with suppress(psutil.NoSuchProcess):
-            until(lambda: _state(victim) in (None, psutil.STATUS_ZOMBIE), 60)
+        with suppress(AssertionError):  # with the fence removed, it lives on
+            until(lambda: _state(victim) in (None, psutil.STATUS_ZOMBIE), 10)
 
     @contextmanager
     def _join_and_leave(self):
@@ -143,7 +147,7 @@ class Chaos:
             *inputs([article(f"{worker.POISON}-{self._poisoned}", text)]),
             Input("articles", b"{ no JSON"),
         ]
-        until(lambda: self.service.engine.send(records) is None)
+        self._send(records)
         yield
 
 

@@ -16,7 +16,7 @@ from tests.support import Results
 RECOUNT_BATCH = 100
 
 
-def verify(service):
+def verify(service, acknowledged):
     """What is wrong, in words; nothing if the service was exact."""
     flow, status = topology(service.settings), service.engine.status()
     logs = service.logs()
@@ -29,6 +29,7 @@ def verify(service):
             recount.send(accepted[at : at + RECOUNT_BATCH])
     return [
         *_check_intake(flow, logs, distinct, status),
+        *_check_public_topics(flow, logs, distinct, acknowledged),
         *_check_counts(flow, distinct, status, recount),
         *_check_tables(service, recount),
         *_check_sums(service),
@@ -49,6 +50,15 @@ def _check_intake(flow, logs, distinct, status):
         yield f"{len(inputs)} inputs have {len(accepted) + len(rejected)} outcomes"
     if (status.accepted, status.agents[0].rejected) != (len(accepted), len(rejected)):
         yield f"intake counts {status.accepted} accepted, where Kafka has {len(accepted)}"
+
+
+def _check_public_topics(flow, logs, distinct, acknowledged):
+    if lost := acknowledged - {
+        record.value for topic in flow.stages[0].topics for record in logs[topic.name]
+    }:
+        yield f"Kafka lacks {len(lost)} records that it acknowledged"
+    if {r.value for r in logs["rejected"]} != {r.value for r in distinct["dead-letters"].values()}:
+        yield "the rejected topic differs from what the agents rejected"
 
 
 def _check_counts(flow, distinct, status, recount):

@@ -58,7 +58,7 @@ def add_triggers() -> None:
 
 def remove(safeguard: str) -> None:
     if safeguard == "fence":
-        ledger.COMMIT_SCRIPT = ledger.COMMIT_SCRIPT.replace("then return 0 end", "then end")
+        ledger.SCRIPT = ledger.SCRIPT.replace("if KEYS[2] then", "if false then")
     if safeguard == "dedup":
         advance = Task._advance
 

@@ -38,6 +38,10 @@ def analyze(
     from newsloom.settings import load_settings
 
     settings = load_settings().keeping_everything()
+    if serve:
+        from newsloom.web.access import checked_address
+
+        checked_address(settings)  # now, and not after the long part
     out.mkdir(parents=True, exist_ok=True)
     engine = _analysed(read_inputs(inputs, Defaults(kind, dates)), settings, workers)
     export(engine.view, out)

@@ -166,19 +166,10 @@ def _mute(what: Any, name: str, hours: float | None) -> None:
 def _apply(
     build: Callable[["View"], corrections.Correction], outcome: Callable[["View"], str] = lambda _: "Done."
 ) -> None:
-    from agents.intake.validation import validate
-    from agents.topics import CORRECTIONS
     from newsloom.connection import apply, connect
-    from stream.codec import encode
-    from stream.errors import Rejection
 
     with connect() as engine:
-        correction = build(engine.view)
-        try:
-            validate(CORRECTIONS.name, encode(correction), int(time.time()))
-        except Rejection as rejection:
-            raise UserError(f"That correction cannot be made: {rejection}") from rejection
-        apply(engine, [correction])
+        apply(engine, [build(engine.view)])
         say(outcome(engine.view))
 
 

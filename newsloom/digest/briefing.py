@@ -48,7 +48,9 @@ def briefing(view: View, since: int, limit: int = 10) -> Briefing:
         for key, watch in sorted(view.rows(WATCHES), key=lambda row: row[0])
         if (news := _best(novelty.watch_changes_since(view, key, since), muted))
     ]
-    return Briefing(iso_time(since), watches, _stories(view, since, limit, muted), _shifts(view, since))
+    return Briefing(
+        iso_time(since), watches, _stories(view, since, limit, muted), _shifts(view, since, muted)
+    )
 
 
 def _stories(view: View, since: int, limit: int, muted: set[str]) -> list[Item]:
@@ -76,8 +78,9 @@ def _lines(news: list[dict[str, Any]]) -> list[Line]:
     return [Line(line["text"], line["document"]["source"], line["url"]) for line in news]
 
 
-def _shifts(view: View, since: int) -> list[Item]:
+def _shifts(view: View, since: int, muted: set[str]) -> list[Item]:
     alerts = [stored.alert for stored in AlertReader(view, AlertFilter(kinds=("polarization",))).read()]
+    alerts = [a for a in alerts if muted.isdisjoint(mute_key("entity", name) for name in a.entities)]
     top = sorted((alert for alert in alerts if alert.at >= iso_time(since)), key=lambda alert: -alert.score)
     return [
         Item(alert.title, alert.at, [Line(e.text, e.document.source, e.url) for e in alert.evidence[:2]])

@@ -11,10 +11,12 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from agents.downloads import spacy_pipeline
+from agents.polarization.vectors import model_folder
 from newsloom.connection import connect
 from newsloom.local import servers
 from newsloom.local.supervisor import Program, Supervisor
-from newsloom.settings import Settings, host_and_port
+from newsloom.settings import Settings
+from newsloom.web.access import checked_address
 from stream.engine import Engine
 from stream.errors import Unavailable, UserError
 
@@ -45,10 +47,12 @@ def sole_use_of(home: Path) -> Iterator[None]:
 
 
 def _supervise(settings: Settings, workers: int, report: Callable[[str], None]) -> None:
-    http = host_and_port(settings.http, "NEWSLOOM_HTTP")
+    http = checked_address(settings)
     servers.require_free(*http, "the HTTP server", "NEWSLOOM_HTTP")
     stores = servers.redis(settings), servers.kafka(settings)
-    spacy_pipeline(settings.cache, "en_core_web_sm")  # here its progress is seen, and its failure
+    # Here, and not in a worker, a download's progress and its failure are seen.
+    spacy_pipeline(settings.cache, "en_core_web_sm")
+    model_folder(settings.cache)
     # -P keeps a folder named like one of our packages, where the user happens to be, off the path.
     command = [sys.executable, "-P", "-m", "newsloom"]
     with Supervisor(settings.home / "run", report) as supervisor, connect(settings) as engine:

@@ -8,15 +8,17 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from agents.stories.tables import DOCUMENTS, TOMBSTONES, Retained
+from agents.stories.tables import DELETED_POSTS, DOCUMENTS, TOMBSTONES, Retained
 from agents.watches.words import UNSPACED, WORD
 from newsloom.search.query import Search, expression, indexed_form, stem_token
 from stream.engine import Engine
 from stream.errors import UserError
-from stream.tables import READ_CHUNK
+from stream.tables import READ_CHUNK, Table
 from stream.view import View
 
 PRUNE_SECONDS = 600  # expired documents wait this long; forgotten ones go at once
+PRUNING_SHARE = 0.05
+_REMOVALS: tuple[Table[Any], ...] = TOMBSTONES, DELETED_POSTS
 
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
@@ -48,6 +50,7 @@ class SearchIndex:
         if path:
             path.parent.mkdir(0o700, parents=True, exist_ok=True)
         self._engine, self._path, self._lock = engine, path, threading.RLock()
+        self._pruning_seconds = 0.0
         with self._advising():
             self._database = sqlite3.connect(
                 path or ":memory:", 120, isolation_level=None, check_same_thread=False
@@ -64,11 +67,18 @@ class SearchIndex:
                 self._note(generation=generation)
         while added := self._add_next(view):
             advance(added)
-        takedowns = next((cursor for cursor, _, _ in view.latest(TOMBSTONES, 1)), 0)
+        takedowns, deletes = (
+            next((cursor for cursor, _, _ in view.latest(table, 1)), 0) for table in _REMOVALS
+        )
         with self._transaction():
-            due = self._noted("takedowns") != takedowns or time.time() > self._noted("pruned") + PRUNE_SECONDS
+            waited = time.time() - self._noted("pruned")
+            # A platform's delete notices never stop, so they get only a share of the time.
+            deleted = self._noted("deletes") != deletes and waited > self._pruning_seconds / PRUNING_SHARE
+            due = self._noted("takedowns") != takedowns or deleted or waited > PRUNE_SECONDS
         if due:
-            self._prune(view, takedowns)
+            started = time.monotonic()
+            self._prune(view, takedowns=takedowns, deletes=deletes)
+            self._pruning_seconds = time.monotonic() - started
 
     def keys(self, search: Search) -> list[str]:
         """Of the matching documents: the best first if there are words to match, else the newest."""
@@ -129,7 +139,7 @@ class SearchIndex:
         ).fetchall():
             self._database.execute("DELETE FROM texts WHERE rowid = ?", (row,))
 
-    def _prune(self, view: View, takedowns: int) -> None:
+    def _prune(self, view: View, **cursors: int) -> None:
         """Match the table key for key, and leave no trace of what has gone in the index's files."""
         with self._transaction():
             indexed = {key for (key,) in self._database.execute("SELECT key FROM documents")}
@@ -142,7 +152,7 @@ class SearchIndex:
                     self._add(key, row)
             if indexed - retained or not self._noted("pruned"):
                 self._database.execute("INSERT INTO texts (texts) VALUES ('optimize')")
-            self._note(takedowns=takedowns, pruned=int(time.time()))
+            self._note(**cursors, pruned=time.time())
         with self._lock, self._advising():
             self._database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 

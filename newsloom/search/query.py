@@ -77,8 +77,12 @@ def _tokens(words: str, languages: Sequence[str]) -> list[str]:
                 raise _malformed(f"its brackets are more than {MAX_NESTING} deep")
             tokens += ["AND", part] if after_term else [part]
         elif re.search(r"[^\W_]", part):
-            excluded = after_term and part.startswith("-")
-            tokens += ["NOT" if excluded else "AND"] * after_term
+            if not part.startswith("-"):
+                tokens += ["AND"] * after_term
+            elif after_term or tokens[-1:] == ["AND"]:
+                tokens[len(tokens) - (not after_term) :] = ["NOT"]
+            else:
+                raise _malformed(f"{part} needs a word before it, from whose matches to take away")
             tokens.append(_term(part.removeprefix("-"), languages))
     if depth or (tokens and tokens[-1] in _OPERATORS):
         raise _malformed("a bracket is not closed" if depth else f"{tokens[-1]} needs a word after it")

@@ -110,13 +110,16 @@ class Courier:
     def _due(self, place: _Place, now: float) -> tuple[list[Alert], int]:
         """The alerts of the next message, and the cursor after them. A digest waits for its period's end."""
         digest, reader = self._hook.digest, AlertReader(self._engine.view, self._wanted, place.cursor)
-        before = now - now % _PERIODS[digest] if digest else float("inf")
+        period = _PERIODS[digest] if digest else 0
+        before = now - now % period if period else float("inf")
         alerts: list[Alert] = []
         for stored in reader.read():
             if stored.arrived >= before:
                 return alerts, reader.cursor - 1
             if stored.arrived >= place.since and not stored.replayed:
                 alerts.append(stored.alert)
+                if period:  # one period a message, so that a late retry is still the same message
+                    before = min(before, stored.arrived - stored.arrived % period + period)
             if len(alerts) == (DIGEST_ALERTS if digest else 1):
                 break
         return alerts, reader.cursor

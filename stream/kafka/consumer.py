@@ -72,15 +72,17 @@ class ConsumerThread(driver.AIOKafkaConsumerThread):
         if not wanted or not self.consumer.flow_active:
             await asyncio.sleep(POLL_SECONDS)
             return {}
-        follows = self.follows  # a rebalance meanwhile replaces it
+        follows = self.follows
         fetched: Any = await super()._fetch_records(consumer, wanted, POLL_SECONDS, max_records)
+        if follows is not self.follows:
+            return {}  # a rebalance came between, so these records are from no offset of ours
         positions = _positions(consumer, wanted - fetched.keys())
         for place, records in fetched.items():
             await self._check_gap(consumer, place, follows[place], records[0].offset)
             for record in records:
                 record.headers = (*record.headers, (FOLLOWS_HEADER, follows[place]))
                 follows[place] = record.offset + 1
-        for place, position in positions.items() if follows is self.follows else ():
+        for place, position in positions.items():
             if position > follows[place] and (lane := lanes.owned.get(place)) and lane.expected < position:
                 await self._check_gap(consumer, place, follows[place], position)
                 lanes.skip(place, follows[place], position)
@@ -142,11 +144,12 @@ class Consumer(driver.Consumer):
         return self._thread
 
     async def on_partitions_revoked(self, revoked: set[TP]) -> None:
-        await self._owner.revoked()
         self._thread.follows = {}
+        await self._owner.revoked()
         await super().on_partitions_revoked(revoked)
 
     async def on_partitions_assigned(self, assigned: set[TP], generation_id: int = 0) -> None:
+        self._thread.follows = {}
         await self._owner.assigned(set(assigned))
         await super().on_partitions_assigned(assigned, generation_id)
 

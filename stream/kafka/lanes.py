@@ -44,10 +44,11 @@ class Lanes:
         self,
         topology: Topology,
         store: RedisStore,
+        ledger: Ledger,
         relay: Callable[[Parcel], None],
         on_commit: Callable[[str, Commit, list[float]], None],
     ) -> None:
-        self._topology, self._store, self._ledger = topology, store, Ledger(store)
+        self._topology, self._store, self._ledger = topology, store, ledger
         self._relay, self._on_commit = relay, on_commit
         self._lanes: dict[Place, Lane] = {}
         self._released: dict[Place, Lane] = {}

@@ -1,6 +1,6 @@
 """Each task's owner, progress and outbox in Redis, and the commit that changes them with its tables."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import Struct
 
@@ -10,12 +10,16 @@ from stream.kafka.store import RedisStore
 from stream.task import Commit, Progress
 from stream.topics import Output
 
-# Redis runs a script whole and alone. The first line makes it refuse the script, not stop half-way,
-# when memory is full. After the owner and offset, ARGV holds commands, each preceded by its length.
-COMMIT_SCRIPT = """#!lua
-local owner, offset = unpack(redis.call('HMGET', KEYS[1], 'owner', 'offset'))
-if owner ~= ARGV[1] or (offset or '0') ~= ARGV[2] then return 0 end
-local at = 3
+# Redis runs a script whole and alone. The first line makes it refuse the script, not stop half-way, when
+# memory is full. It runs the commands in ARGV, each preceded by its length, if the generation is still
+# ours and, where a task is given, so are its owner token and offset.
+SCRIPT = """#!lua
+if cjson.decode(redis.call('GET', KEYS[1]) or '{}').id ~= ARGV[1] then return 0 end
+if KEYS[2] then
+    local owner, offset = unpack(redis.call('HMGET', KEYS[2], 'owner', 'offset'))
+    if owner ~= ARGV[2] or (offset or '0') ~= ARGV[3] then return 0 end
+end
+local at = 4
 while at <= #ARGV do
     local last = at + tonumber(ARGV[at])
     redis.call(unpack(ARGV, at + 1, last))
@@ -23,6 +27,7 @@ while at <= #ARGV do
 end
 return 1
 """
+WIPED = "Redis was emptied. The next worker to start rebuilds the state from Kafka."
 ROWS_A_COMMAND = 1000  # Lua unpacks at most 8,000 values
 DISK_TIMEOUT_MS = 10_000
 
@@ -48,16 +53,18 @@ class TaskState(Struct):
 
 
 class Ledger:
-    def __init__(self, store: RedisStore) -> None:
-        self._store = store
+    def __init__(self, store: RedisStore, generation: str) -> None:
+        self._store, self._generation = store, generation
 
     def claim(self, task: str, owner: str) -> tuple[Progress, list[Parcel]]:
         """Become the task's only writer. Returns where it stands, and what its last owner left unsent."""
         with self._store.connection() as client, client.pipeline() as transaction:
-            transaction.hset(self._store.key("task", task), "owner", owner)
+            transaction.eval(*self._script([("HSET", self._store.key("task", task), "owner", owner)]))
             transaction.hget(self._store.key("task", task), "progress")
             transaction.xrange(self._store.key("outbox", task))
-            _, progress, entries = transaction.execute()
+            claimed, progress, entries = transaction.execute()
+        if not claimed:
+            raise Fenced(WIPED)
         parcels = [
             Parcel(task, _offset(id), decode(entry[b"outputs"], list[Output])) for id, entry in entries
         ]
@@ -65,11 +72,11 @@ class Ledger:
 
     def commit(self, task: str, partition: int, owner: str, commit: Commit, latency: float = 0) -> Parcel:
         """Store the rows, the offset and the outputs together, and return once they are on disk."""
-        arguments: list[object] = [owner, commit.before.offset]
-        for command in self._commands(task, partition, commit, latency):
-            arguments += len(command), *command
+        script = self._script(
+            self._commands(task, partition, commit, latency), task, owner, commit.before.offset
+        )
         with self._store.connection() as client, client.pipeline(transaction=False) as pipeline:
-            pipeline.eval(COMMIT_SCRIPT, 1, self._store.key("task", task), *arguments)
+            pipeline.eval(*script)
             pipeline.waitaof(1, 0, DISK_TIMEOUT_MS)
             accepted, (on_disk, _) = pipeline.execute()
         if not accepted:
@@ -80,10 +87,11 @@ class Ledger:
 
     def mark_sent(self, parcels: Sequence[Parcel]) -> None:
         """By id, so that a stale owner can remove nothing that it has not sent."""
-        with self._store.connection() as client, client.pipeline(transaction=False) as pipeline:
-            for task, offset in {parcel.task: parcel.offset for parcel in parcels}.items():
-                pipeline.xtrim(self._store.key("outbox", task), minid=offset + 1, approximate=False)
-            pipeline.execute()
+        last = {parcel.task: parcel.offset for parcel in parcels}
+        trims = (("XTRIM", self._store.key("outbox", task), "MINID", at + 1) for task, at in last.items())
+        with self._store.connection() as client:
+            if not client.eval(*self._script(trims)):
+                raise Fenced(WIPED)
 
     def states(self, tasks: Sequence[str]) -> dict[str, TaskState]:
         """As they stood at one moment."""
@@ -100,6 +108,13 @@ class Ledger:
             sent_up_to = int(oldest[0][1][b"from"]) if oldest else progress.offset
             states[task] = TaskState(progress, unsent, sent_up_to, float(cpu or 0), float(latency or 0))
         return states
+
+    def _script(
+        self, commands: Iterable[tuple[object, ...]], task: str = "", owner: str = "", offset: int = 0
+    ) -> list[object]:
+        keys = [self._store.key("generation"), *([self._store.key("task", task)] if task else [])]
+        arguments = [part for command in commands for part in (len(command), *command)]
+        return [SCRIPT, len(keys), *keys, self._generation, owner, offset, *arguments]
 
     def _commands(
         self, task: str, partition: int, commit: Commit, latency: float

@@ -30,7 +30,7 @@ class Survey:
         self, cluster: Cluster, topology: Topology, generation: str, store: RedisStore, broker: Broker
     ) -> None:
         self._cluster, self._topology, self._generation = cluster, topology, generation
-        self._store, self._ledger, self._broker = store, Ledger(store), broker
+        self._store, self._ledger, self._broker = store, Ledger(store, generation), broker
 
     async def status(self) -> Status:
         tasks = await self._tasks()

@@ -29,7 +29,7 @@ from stream.kafka.cluster import Cluster
 from stream.kafka.consumer import Consumer, lost_log
 from stream.kafka.generation import open_generation, read_generation
 from stream.kafka.lanes import Lanes, Place
-from stream.kafka.ledger import Ledger
+from stream.kafka.ledger import WIPED, Ledger
 from stream.kafka.relay import Relay
 from stream.kafka.store import RedisNotes, RedisStore
 from stream.kafka.survey import LOSSES, Survey
@@ -122,8 +122,9 @@ class Worker:
         self._names = {n: self.cluster.topic_name(t, self._generation.id) for n, t in topology.topics.items()}
         self._readers = {self._names[t.name]: (stage, t.name) for stage in self._stages for t in stage.topics}
         self._survey = Survey(self.cluster, topology, self._generation.id, self._store, self._broker)
-        self._relay = Relay(self._broker, Ledger(self._store), self._names)
-        self.lanes = Lanes(topology, self._store, self._relay.add, self._metrics.record)
+        self._ledger = Ledger(self._store, self._generation.id)
+        self._relay = Relay(self._broker, self._ledger, self._names)
+        self.lanes = Lanes(topology, self._store, self._ledger, self._relay.add, self._metrics.record)
 
     def _end(self, error: BaseException | None) -> None:
         if not self._ended.done():
@@ -149,9 +150,7 @@ class Worker:
         def beat() -> None:
             current = read_generation(self._store)
             if current is None or current.id != self._generation.id:
-                raise Unavailable(
-                    "Redis was emptied. The next worker to start rebuilds the state from Kafka."
-                )
+                raise Unavailable(WIPED)
             self._survey.beat(self._status())
 
         while not self._ended.done():
@@ -179,9 +178,7 @@ class Worker:
         while True:
             await asyncio.sleep(CHECKPOINT_SECONDS)
             entries = {place: lane for place, lane in self.lanes.owned.items() if lane.rank == 0}
-            states = await asyncio.to_thread(
-                Ledger(self._store).states, [lane.name for lane in entries.values()]
-            )
+            states = await asyncio.to_thread(self._ledger.states, [lane.name for lane in entries.values()])
             offsets = {
                 place: max(
                     states[lane.name].sent_up_to,

@@ -74,6 +74,23 @@ def test_forgetting_a_source_removes_its_rejected_records():
     assert [row["offset"] for row in desk.send(correction("forget", source="Wire")).rejected] == [1]
 
 
+@pytest.mark.parametrize(
+    ("names", "forget"),
+    [
+        ({"url": "https://wire.example/a"}, {"source": "wire.example"}),
+        ({"source": {"name": "Wire"}}, {"source": "Wire"}),
+        (
+            {"source": "Wire", "url": "https://wire.example/a"},
+            {"source": "Wire", "id": "https://wire.example/a"},
+        ),
+    ],
+)
+def test_a_rejected_record_is_forgotten_under_the_name_that_intake_would_give_it(names, forget):
+    desk = Desk({"text": "A secret.", "entities": "nonsense", **names})
+    assert len(desk.rejected) == 1
+    assert desk.send(correction("forget", **forget)).rejected == []
+
+
 def test_text_from_the_news_cannot_drive_the_terminal(unmuted, capsys):
     [stored, *_] = AlertReader(unmuted.view).read()
     stored.alert.title = stored.alert.evidence[0].text = "\x1b]0;owned\x07 [bold red]x[/] \u202eevil"

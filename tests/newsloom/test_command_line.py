@@ -71,6 +71,7 @@ def test_the_environment_overrules_the_file(tmp_path):
         ("", {"http": "127.0.0.1:99999"}, "HOST:PORT"),
         ("", {"redis": "127.0.0.1:6380"}, "must be a URL"),
         ("", {"redis": "redis://127.0.0.1:port/0"}, "must be a URL"),
+        ("", {"redis": "redis://127.0.0.1:99999/0"}, "must be a URL"),
         ("", {"prefix": "a b*"}, "letters, digits"),
         ("", {"partitons": "2"}, "Did you mean NEWSLOOM_PARTITIONS"),
         ("prefx = 'a'", {}, "Did you mean prefix"),

@@ -24,6 +24,8 @@ def test_a_briefing_has_watches_stories_and_camps_but_nothing_old_or_muted():
     assert flood in [item.story for item in found.stories]
     desk.send(correction("mute", what="story", name=flood))
     assert flood not in [item.story for item in briefing(desk.view, since=START).stories]
+    desk.send(correction("mute", what="entity", name="Helena Voss"))
+    assert not briefing(desk.view, since=START).polarization
     assert formats.as_text(briefing(desk.view, since=START * 2)).endswith(formats.NOTHING)
 
 

@@ -33,6 +33,7 @@ def find():
         ("“port strike”", {}, {"strike", "post"}),
         ("port NOT wine", {}, {"strike", "post"}),
         ("port -wine -ferries", {}, {"strike"}),
+        ("port AND -wine", {}, {"strike", "post"}),
         ("port (wine OR ferries)", {}, {"wine", "post"}),
         ("dockw*", {}, {"strike"}),
         ("cafe", {}, {"wine"}),
@@ -58,7 +59,9 @@ def test_a_hit_shows_the_sentence_that_matched(find):
     assert [hit["text"][start:end] for start, end in hit["marks"]] == ["Voss", "visited"]
 
 
-@pytest.mark.parametrize("words", ["(port", "port)", "OR port", "port NOT", "NOT port", "?!", "(" * 50 + "a"])
+@pytest.mark.parametrize(
+    "words", ["(port", "port)", "OR port", "port NOT", "NOT port", "-wine port", "?!", "(" * 50 + "a"]
+)
 def test_a_malformed_query_says_what_is_wrong(find, words):
     with pytest.raises(UserError, match="query cannot be read"):
         find(words)

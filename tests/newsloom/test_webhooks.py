@@ -88,10 +88,14 @@ def test_a_digest_goes_once_when_its_period_is_over(receiver, monkeypatch, diges
     run_until_idle(courier, start + 20)
     run_until_idle(courier, start + seconds - 1)
     assert receiver.attempts == 0
+    first, receiver.status = desk.alerts(), 503
     run_until_idle(courier, start + seconds)
+    monkeypatch.setattr(time, "time", lambda: start + seconds + 10)
+    second, receiver.status = desk.send(*sample()[20:]).alerts()[len(first) :], 200
     run_until_idle(courier, start + 2 * seconds)
-    [(_, message)] = receiver.received
-    assert message["data"]["alerts"] == desk.alerts() != []
+    run_until_idle(courier, start + 3 * seconds)
+    assert first and second
+    assert [message["data"]["alerts"] for _, message in receiver.received] == [first, second]
 
 
 def test_news_in_a_slack_message_stays_text():

@@ -2,8 +2,11 @@
 
 from itertools import count
 
+import pytest
+
 from benchmarks.chaos.run import FAULTS, chaos
 from benchmarks.chaos.verifier import verify
+from tests.live import until
 from tests.support import sample
 
 
@@ -25,12 +28,14 @@ def test_each_kind_of_fault_leaves_the_state_exact(tmp_path):
     with chaos(tmp_path, endless_news()) as run:
         for fault in FAULTS:
             run.inject(fault)
-        assert verify(run.service) == []
+        assert verify(run.service, run.acknowledged) == []
         assert {"novelty", "story"} <= {alert["kind"] for alert in run.service.alerts()}
         assert {record["agent"] for record in run.service.rejected} == {"intake", "novelty"}
 
 
-def test_the_verifier_fails_without_de_duplication(tmp_path):
-    with chaos(tmp_path, endless_news(), without=["dedup"]) as run:
-        run.inject("kill_before_trim")
-        assert any("processed" in problem for problem in verify(run.service))
+@pytest.mark.parametrize(("safeguard", "fault"), [("dedup", "kill_before_trim"), ("fence", "pause_worker")])
+def test_the_verifier_fails_without_a_safeguard(tmp_path, safeguard, fault):
+    with chaos(tmp_path, endless_news(), without=[safeguard]) as run:
+        run.inject(fault)
+        until(lambda: run.service.engine.settle(5))
+        assert verify(run.service, run.acknowledged)

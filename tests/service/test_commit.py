@@ -1,12 +1,15 @@
 """The commit and the lanes against real Redis, with the test in the place of Kafka."""
 
+import asyncio
 import threading
 import uuid
+from types import SimpleNamespace
 
 import pytest
 
 from stream.errors import Unavailable
 from stream.kafka.cluster import Cluster
+from stream.kafka.consumer import ConsumerThread
 from stream.kafka.lanes import WAITING_BYTES, Lanes
 from stream.kafka.ledger import Fenced, Ledger
 from stream.kafka.store import RedisStore
@@ -22,7 +25,10 @@ TASK, PLACE = "accountant:checked:0", ("checked", 0)
 
 @pytest.fixture
 def store(environment):
-    return RedisStore(Cluster(kafka="", redis=environment["NEWSLOOM_REDIS"], prefix=uuid.uuid4().hex))
+    store = RedisStore(Cluster(kafka="", redis=environment["NEWSLOOM_REDIS"], prefix=uuid.uuid4().hex))
+    with store.connection() as client:
+        client.set(store.key("generation"), '{"id": "first"}')
+    return store
 
 
 def message(offset, account="a"):
@@ -32,12 +38,12 @@ def message(offset, account="a"):
 
 def owned_by(store, owner):
     """Claims the task, and gives the function that processes offsets as that owner."""
-    progress, unsent = Ledger(store).claim(TASK, owner)
+    progress, unsent = Ledger(store, "first").claim(TASK, owner)
     task = Task(BANK, ACCOUNTING, 0, store, progress)
 
     def process(*offsets):
         [commit] = task.run([message(offset) for offset in offsets])
-        return Ledger(store).commit(TASK, 0, owner, commit)
+        return Ledger(store, "first").commit(TASK, 0, owner, commit)
 
     return process, progress, unsent
 
@@ -61,11 +67,44 @@ def test_a_commit_is_refused_when_redis_has_gone_back(store):
         process(1)
 
 
+@pytest.mark.parametrize("generation", [None, '{"id": "second"}'])
+def test_a_worker_of_an_earlier_generation_can_write_nothing(store, generation):
+    process, _, _ = owned_by(store, "only")
+    parcel = process(0)
+    with store.connection() as client:
+        client.set(store.key("generation"), generation) if generation else client.delete(
+            store.key("generation")
+        )
+    ledger = Ledger(store, "first")
+    for write in (
+        lambda: process(1),
+        lambda: ledger.claim(TASK, "again"),
+        lambda: ledger.mark_sent([parcel]),
+    ):
+        with pytest.raises(Fenced):
+            write()
+    assert ledger.states([TASK])[TASK].unsent == 1
+
+
+def test_a_fetch_that_spans_a_rebalance_is_dropped(lanes, monkeypatch):
+    """It may return records from Kafka's own offset, which must not pass for the next in line."""
+    thread = ConsumerThread.__new__(ConsumerThread)
+    thread.owner, thread.follows = SimpleNamespace(lanes=lanes), {PLACE: 0}
+    thread.consumer = SimpleNamespace(flow_active=True)
+
+    async def rebalancing(*_):
+        thread.follows = {}
+        return {PLACE: [SimpleNamespace(offset=900, headers=())]}
+
+    monkeypatch.setattr(ConsumerThread.__base__, "_fetch_records", rebalancing)
+    assert asyncio.run(thread._fetch_records(SimpleNamespace(assignment=set), {PLACE})) == {}
+
+
 def test_the_next_owner_finds_what_was_committed_but_not_sent(store):
     process, _, _ = owned_by(store, "first")
     parcels = [process(0), process(1, 2), process(3)]
-    Ledger(store).mark_sent(parcels[:1])
-    assert Ledger(store).states([TASK])[TASK].sent_up_to == 1
+    Ledger(store, "first").mark_sent(parcels[:1])
+    assert Ledger(store, "first").states([TASK])[TASK].sent_up_to == 1
     assert owned_by(store, "second")[2] == parcels[1:]
 
 
@@ -82,18 +121,18 @@ def test_a_full_redis_stores_none_of_a_commit(store):
 
 
 def test_a_batch_may_change_more_rows_than_lua_can_unpack(store):
-    Ledger(store).claim(TASK, "only")
-    [commit] = Task(BANK, ACCOUNTING, 0, store, Ledger(store).states([TASK])[TASK].progress).run(
+    Ledger(store, "first").claim(TASK, "only")
+    [commit] = Task(BANK, ACCOUNTING, 0, store, Ledger(store, "first").states([TASK])[TASK].progress).run(
         [message(n, account=str(n)) for n in range(5000)]
     )
-    Ledger(store).commit(TASK, 0, "only", commit)
+    Ledger(store, "first").commit(TASK, 0, "only", commit)
     assert [key for _, key, _ in View(store, 1).latest(BALANCES, 2)] == ["4999", "4998"]
     assert View(store, 1).count(BALANCES) == 5000
 
 
 @pytest.fixture
 def lanes(store):
-    lanes = Lanes(BANK, store, lambda parcel: None, lambda *_: None)
+    lanes = Lanes(BANK, store, Ledger(store, "first"), lambda parcel: None, lambda *_: None)
     lanes.claim([(PLACE, ACCOUNTING, "checked")])
     return lanes
 
@@ -106,7 +145,7 @@ def test_a_lane_takes_each_record_once_whatever_faust_drops_or_repeats(store, la
     for follows, offset in [(2, 2), (3, 3), (4, 7)]:  # Kafka has nothing from 4 to 6
         lanes.offer(PLACE, follows, 0, message(offset))
     lanes.skip(PLACE, 8, 10)
-    until(lambda: Ledger(store).states([TASK])[TASK].progress.offset == 10)
+    until(lambda: Ledger(store, "first").states([TASK])[TASK].progress.offset == 10)
     assert View(store, 1).get(BALANCES, "a") == [100, 101, 102, 103, 107]
 
 

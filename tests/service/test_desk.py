@@ -106,10 +106,12 @@ def test_forgotten_text_is_nowhere_and_a_rebuild_does_not_bring_it_back(desk, tm
     desk.engine.send([Input("articles", BROKEN)])
     desk.settle()
     assert traces() == set(words)
+    assert "Did you mean The Lantern" in desk.run("forget", "--source", "the lantern", check=False).stderr
+    assert desk.run("forget", "--source", "Wire", "--id", "", check=False).returncode == 1
     desk.run("forget", "--source", "Velmouth Courier", "--id", "a21")
     desk.run("forget", "--source", "Northern Radio")
+    assert traces() == {"lovely story"}
     desk.send({"kind": "tweet", "delete": {"status": {"id_str": "t13", "user_id_str": "1"}}})
-    assert "Did you mean The Lantern" in desk.run("forget", "--source", "the lantern", check=False).stderr
     assert traces() == set()
     assert "a01" in desk.documents
     rebuild(desk)
