@@ -32,7 +32,7 @@ BRIEF = "body names_found names_recalled own_names shared near age size crowd".s
 RIDGE = 0.05
 # The labelled sets hold no running topic and no chatter, so these are not fitted. They were set by
 # reading the stories made of a national news stream and of tweets.
-SET_WEIGHTS = {"late_size": -1.5, "late_crowd": -1.0, "sprawl": -12.0, "lone": -2.0}
+SET_WEIGHTS = {"late_size": -3.0, "late_crowd": -1.0, "sprawl": -12.0, "lone": -2.0}
 MIN_PER_MILLE = 5
 
 
