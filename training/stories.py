@@ -28,7 +28,8 @@ from benchmarks.stories_harness import b_cubed, cluster, read_documents, rows_of
 LABELLED = ("gva_incidents", "ecb_plus", "basil")
 FULL = "body lead names_found names_recalled own_names core_missed near age size crowd".split()
 MERGE = "lead names_found names_recalled own_names core_missed core_added near age size query_size".split()
-BRIEF = "body names_found names_recalled own_names shared near age size crowd".split()
+BRIEF = "body names_found names_recalled own_names shared near age crowd".split()
+CROWDING = 200
 RIDGE = 0.05
 # The labelled sets hold no running topic and no chatter, so these are not fitted. They were set by
 # reading the stories made of a national news stream and of tweets.
@@ -124,7 +125,7 @@ def train(streams: Sequence[Stream]) -> Model:
         merge += merging_choices(stream)
         if stream.headlines:
             brief += filing_choices(stream.headlines, stream.stories, brief=True)
-            brief += filing_choices(mixed(stream), stream.stories, brief=True)
+            brief += filing_choices(crowded(mixed(stream)), stream.stories, brief=True)
     return Model(fit(full, FULL), fit(brief, BRIEF), fit(merge, MERGE))
 
 
@@ -136,6 +137,12 @@ def mixed(stream: Stream) -> list[Document]:
         if zlib.crc32(headline.ref.id.encode()) % 3 == 1
     }
     return [cut.get(document.ref, document) for document in stream.documents]
+
+
+def crowded(documents: Sequence[Document]) -> list[Document]:
+    """The labelled streams are so thin that the same day all but means the same event. Real ones are not."""
+    start = documents[0].time
+    return [msgspec.structs.replace(d, time=start + (d.time - start) // CROWDING) for d in documents]
 
 
 def common_words(documents: Sequence[Document]) -> dict[str, int]:

@@ -5,7 +5,7 @@ from itertools import chain
 from msgspec import structs
 
 from agents.records.documents import Document
-from agents.records.identity import DocRef, stable_id
+from agents.records.identity import DAY, DocRef, stable_id
 from agents.stories.archive import version_of
 from agents.stories.boilerplate import boilerplate_of, scoped_sentences
 from agents.stories.copies import original_of, page_marks, reposts_of
@@ -16,7 +16,8 @@ from agents.stories.regrouping import Regrouping
 from agents.stories.tables import Retained
 from stream.errors import Rejection
 
-SUBJECT_ODDS = 3.0  # for a tweet that was sent under a story's subject
+BACKFILL_REACH = 7 * DAY
+SUBJECT_ODDS = 6.0  # for a tweet that was sent under a story's subject
 RIVAL_ODDS = -1.5  # a second story that fits a document this well may be the same story as the first
 
 
@@ -41,6 +42,7 @@ class Filing:
             profile = self._count(row, scoped)
             name = moved_to or document.story or self._linked(document, reposts)
             ranked = [] if name else self._ranked(profile, document)
+            ranked = [entry for entry in ranked if not self._disturbs(document, entry[1])]
             row.story = name or (ranked[0][1] if ranked and ranked[0][0] > 0 else founded_id(document.ref))
         story = room.story_for(row.story, document)
         story.pinned |= bool(moved_to or document.story)
@@ -132,6 +134,11 @@ class Filing:
                 reverse=True,
             )
         return ranked if ranked and ranked[0][0] > 0 else clusters.ranked(profile, "tweet")
+
+    def _disturbs(self, document: Document, name: str) -> bool:
+        """Old news stays out of a live story, however like it."""
+        story = self._room.catalog.get(name) if document.backfill else None
+        return story is not None and not story.backfill and document.time < story.first - BACKFILL_REACH
 
     def _is_about(self, name: str, subject: str) -> bool:
         story = self._room.catalog.get(name)

@@ -19,7 +19,7 @@ class Forgetting:
     def __init__(self, context: Context, room: Newsroom) -> None:
         self._room, self._tombstones = room, Tombstones(context)
 
-    def forget(self, what: Forget, asked: int) -> None:
+    def forget(self, what: Forget, asked: float) -> None:
         self._tombstones.add(what, asked)
         if what.id is None:
             self._forget_source(what, asked)
@@ -31,7 +31,7 @@ class Forgetting:
             self._erase(self._room.copies_of(ref), asked)
             self._erase_expired(ref)
 
-    def delete_post(self, post_id: str, asked: int) -> None:
+    def delete_post(self, post_id: str, asked: float) -> None:
         room = self._room
         self._tombstones.add_post(post_id, asked)
         self._erase(list(room.archive.marked(post_mark(post_id)))[::-1], asked, deleted=True)
@@ -59,7 +59,7 @@ class Forgetting:
         self._erase(copies, asked, deleted=forgotten is None)
         return True
 
-    def _forget_source(self, what: Forget, asked: int) -> None:
+    def _forget_source(self, what: Forget, asked: float) -> None:
         room, prefix = self._room, DocRef(what.source, "").key
         cards = room.archive.cards
         held = [
@@ -81,7 +81,7 @@ class Forgetting:
         room.tell(Forgotten(what))
 
     def _erase(
-        self, keys: list[str], asked: int, *, deleted: bool = False, told: Forget | None = None
+        self, keys: list[str], asked: float, *, deleted: bool = False, told: Forget | None = None
     ) -> None:
         """Remove retained documents and their copies. Of those that `told` covers, the caller tells."""
         room = self._room
@@ -113,7 +113,7 @@ class Forgetting:
                     room.catalog.count(story, row, -1)
             room.mend(name, rows)
 
-    def _bury(self, document: Document, text: list[int], asked: int, *, deleted: bool) -> None:
+    def _bury(self, document: Document, text: list[int], asked: float, *, deleted: bool) -> None:
         if deleted:
             self._tombstones.add_post(document.ref.id, asked, text)
             return

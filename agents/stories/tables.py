@@ -33,7 +33,7 @@ class Card(Struct, kw_only=True, omit_defaults=True, gc=False):
     story: str
     page: int  # of `MEMBERS`
     time: int
-    arrived: int
+    arrived: float
     version: int  # a fingerprint of its title and text
     subject: int  # a fingerprint of `Retained.subject`
     marks: list[int]  # fingerprints by which it is found: see `copies.py`
@@ -136,7 +136,7 @@ class Sample(Struct, kw_only=True, omit_defaults=True):
 
 
 class Tombstone(Struct, omit_defaults=True):
-    asked: int
+    asked: float
     text: list[int] = field(default_factory=list)  # fingerprints by which its copies are known
 
 
@@ -160,7 +160,7 @@ PROFILES: Table[StoredProfile] = Table("stories.profiles", StoredProfile, cached
 CORPUS: Table[Sample] = Table("stories.corpus", Sample, cached=0)
 PUBLISHERS: Table[str] = Table("stories.publishers", str)  # as users named them, by source
 TOMBSTONES: Table[Tombstone] = Table("stories.tombstones", Tombstone)
-DELETED_POSTS: Table[int] = Table("stories.deleted-posts", int)
+DELETED_POSTS: Table[float] = Table("stories.deleted-posts", float)
 WAITING: Table[Waiting] = Table("stories.waiting", Waiting)
 WATCHES: Table[StandingQuery] = Table("stories.watches", StandingQuery)
 

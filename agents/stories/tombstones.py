@@ -16,25 +16,25 @@ class Tombstones:
     def __init__(self, context: Context) -> None:
         self._rows = context.table(TOMBSTONES)
         self._posts = context.table(DELETED_POSTS, MAX_DELETED_POSTS)
-        self._texts: dict[int, int] = {}  # when each sentence was last asked to be forgotten
+        self._texts: dict[int, float] = {}  # when each sentence was last asked to be forgotten
         for _, tombstone in self._rows.scan():
             self._index(tombstone)
 
-    def add(self, what: Forget, asked: int, text: list[int] | None = None) -> None:
+    def add(self, what: Forget, asked: float, text: list[int] | None = None) -> None:
         name = stable_id(what.source, what.id, what.id is None)
         earlier = self._rows.get(name) or Tombstone(asked)
         self._rows[name] = tombstone = Tombstone(max(earlier.asked, asked), earlier.text or text or [])
         self._index(tombstone)
 
-    def add_post(self, post_id: str, asked: int, text: list[int] | None = None) -> None:
+    def add_post(self, post_id: str, asked: float, text: list[int] | None = None) -> None:
         self.add_reposts(post_id, asked)
         self._posts[stable_id("post", post_id)] = asked
         self._posts.update({stable_id("text", mark): asked for mark in text or ()})
 
-    def add_reposts(self, post_id: str, asked: int) -> None:
+    def add_reposts(self, post_id: str, asked: float) -> None:
         self._posts[stable_id("reposts", post_id)] = asked
 
-    def forgotten_at(self, document: Document) -> int | None:
+    def forgotten_at(self, document: Document) -> float | None:
         """When a user asked to forget it, if one did: by its id, or by its source once it had arrived."""
         if not self._rows:
             return None
@@ -44,7 +44,7 @@ class Tombstones:
         whole = self._rows.get(stable_id(source, None, True))
         return whole.asked if whole and document.arrived <= whole.asked else None
 
-    def deleted_at(self, document: Document) -> int | None:
+    def deleted_at(self, document: Document) -> float | None:
         if document.kind != "tweet" or not self._posts:
             return None
         return self._posts.get(stable_id("post", document.ref.id))

@@ -253,6 +253,17 @@ def test_backfill_joins_a_live_story_without_moving_it_and_live_news_continues_a
     assert [story_of(desk, "f0")[f] for f in ("title", "first_at")] == [before["title"], before["first_at"]]
 
 
+def test_backfill_from_months_ago_stays_out_of_a_live_story_however_like_it():
+    desk = Desk(*ferry(2), news("old", FERRY[2], hours=-24 * 60, backfill=True))
+    assert groups(desk) == [["f0", "f1"], ["old"]]
+
+
+@pytest.mark.parametrize("record", [article, tweet])
+def test_a_short_text_does_not_join_the_day_s_big_story_for_a_few_common_words(record):
+    text = "A retired teacher sold her harbour paintings at high prices, and gave the bread to swans."
+    assert ["swans"] in groups(Desk(*ferry(), *museum(), record("swans", text, hours=3)))
+
+
 def test_restarts_and_batches_change_nothing():
     stream = [
         tweet("t0", "The Nordlys ferry is aground off Skarvik"),
