@@ -16,6 +16,7 @@ from agents.chains.tables import ARTICLES, HISTORIES, WINDOWS, Article, Member, 
 from agents.chains.timeline import contribution, shortened
 from agents.records.corrections import Forget
 from agents.records.events import Filed, Forgotten, Merged, Removed
+from agents.shelf import Shelf
 from stream.agent import Context
 
 
@@ -23,7 +24,7 @@ class ChainsAgent(Analysis):
     def __init__(self, context: Context, config: ChainsConfig) -> None:
         super().__init__(context)
         self._config = config
-        self._windows = context.table(WINDOWS, config.retain_stories, self._drop)
+        self._windows = Shelf(context, WINDOWS, config.retain_stories, self._drop)
         self._articles, self._histories = context.table(ARTICLES), context.table(HISTORIES)
         self._calendars = Calendars(context, config.retain_articles)
 
@@ -34,11 +35,11 @@ class ChainsAgent(Analysis):
         profile = profile_of(count_terms(document.title, content), event.idf)
         window = self._windows.get(story) or Window()
         self._follow(event, window, Article(shortened(headline), document.url, profile))
-        self._windows[story] = window
+        self._windows.put(story, window, document.backfill)
 
         latest = (article.profile.words for _, article in self._read(story, window.members))
         theme = Counter(chain.from_iterable(latest))
-        self._calendars.add(story, document.ref, contribution(event, profile, theme))
+        self._calendars.add(story, document.ref, contribution(event, profile, theme), document.backfill)
 
     def removed(self, event: Removed) -> None:
         self.forgotten(Forgotten(Forget(source=event.document.source, id=event.document.id), event.story))

@@ -15,6 +15,7 @@ from agents.chains.tables import (
 from agents.chains.timeline import SPARE_SENTENCES, surplus_days, weight
 from agents.records.corrections import Forget
 from agents.records.identity import DocRef
+from agents.shelf import Shelf
 from stream.agent import Context
 
 
@@ -22,9 +23,11 @@ class Calendars:
     def __init__(self, context: Context, retain_articles: int) -> None:
         self._calendars = context.table(CALENDARS)
         self._sentences = context.table(KEY_SENTENCES)
-        self._counted = context.table(COUNTED, retain_articles)
+        self._counted = Shelf(context, COUNTED, retain_articles)
 
-    def add(self, story: str, document: DocRef, days: dict[int, tuple[Tally, KeySentence]]) -> None:
+    def add(
+        self, story: str, document: DocRef, days: dict[int, tuple[Tally, KeySentence]], backfill: bool
+    ) -> None:
         """A new version of an article takes the old one's place."""
         if (earlier := self._counted.get(document.key)) and earlier.story == story:
             self._unquote(story, earlier.days, Forget(source=document.source, id=document.id))
@@ -37,7 +40,7 @@ class Calendars:
             if best != kept:
                 self._sentences[key_in(story, day)] = best
         tallies = {day: tally for day, (tally, _) in days.items()}
-        self._counted[document.key] = Counted(story, document, tallies)
+        self._counted.put(document.key, Counted(story, document, tallies), backfill)
         self._save(story, calendar, without=surplus_days(calendar))
 
     def withdraw(self, what: Forget, story: str | None) -> None:

@@ -14,6 +14,7 @@ from agents.credibility.wires import is_reprint
 from agents.records.alerts import Alert, Evidence
 from agents.records.events import Filed, Forgotten
 from agents.records.identity import UNKNOWN_SOURCE, DocRef, iso_time, stable_id
+from agents.shelf import Shelf
 from stream.agent import Context
 
 WATCHED: dict[Factor, str] = {"opinion": "opinionated", "bias": "loaded"}
@@ -24,8 +25,8 @@ class CredibilityAgent(Analysis):
     def __init__(self, context: Context, config: CredibilityConfig) -> None:
         super().__init__(context)
         self._config = config
-        self._articles = context.table(ARTICLES, config.retain_articles)
-        self._sources = context.table(SOURCES, config.retain_sources)
+        self._articles = Shelf(context, ARTICLES, config.retain_articles)
+        self._sources = Shelf(context, SOURCES, config.retain_sources)
         self._phrases = context.table(PHRASES, config.credibility_phrases, self._drop_phrase)
         self._counts = {int(key): hits for key, hits in self._phrases.scan()}
 
@@ -37,9 +38,9 @@ class CredibilityAgent(Analysis):
             self._learn(sentences)
         scored = self._score(event, reading, sentences) if reading and sentences else None
         if scored:
-            self._articles[document.ref.key] = scored
-        elif document.ref.key in self._articles:
-            del self._articles[document.ref.key]
+            self._articles.put(document.ref.key, scored, document.backfill)
+        else:
+            self._articles.discard(document.ref.key)
         if event.edit:
             return
 
@@ -54,7 +55,7 @@ class CredibilityAgent(Analysis):
             self._measure(source, scored, sentences)
             if source.measured % CHECK_EVERY == 0 and document.ref.source != UNKNOWN_SOURCE:
                 self._watch(source, event)
-        self._sources[document.ref.source] = source
+        self._sources.put(document.ref.source, source, document.backfill)
 
     def forgotten(self, event: Forgotten) -> None:
         """One article stays in its source's sums, which do not name it."""
@@ -65,8 +66,7 @@ class CredibilityAgent(Analysis):
         else:
             keys = [DocRef(what.source, what.id).key]
         for key in keys:
-            if key in self._articles:
-                del self._articles[key]
+            self._articles.discard(key)
 
     def _learn(self, sentences: list[Judged]) -> None:
         found = [phrase for sentence in sentences for phrase in sentence.style.phrases]

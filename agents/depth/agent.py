@@ -29,6 +29,7 @@ from agents.depth.terms import of_subject
 from agents.records.corrections import Forget
 from agents.records.events import Filed, Forgotten, Known, Merged, Removed
 from agents.records.identity import DocRef, stable_id
+from agents.shelf import Shelf
 from stream.agent import Context
 
 MAX_SUBJECTS = 2_000
@@ -46,7 +47,7 @@ class DepthAgent(Analysis):
         super().__init__(context)
         self._config = config
         self._references = References(context, self._drop_findings)
-        self._subjects = context.table(SUBJECTS, MAX_SUBJECTS)
+        self._subjects = Shelf(context, SUBJECTS, MAX_SUBJECTS)
         self._tweets = Grouped(context, TWEETS, config.retain_tweets, _groups, self._clear_after)
         self._windows = Windows(context, config.depth_window)
         self._findings = Findings(context, config, self._known_terms)
@@ -64,7 +65,7 @@ class DepthAgent(Analysis):
             sentences=["" if i in skipped else lemmas for i, lemmas in enumerate(reading.sentences)],
             negations=reading.negations,
         )
-        self._findings.report(event.document.ref, report)
+        self._findings.report(event.document.ref, report, event.document.backfill)
 
     def known(self, event: Known) -> None:
         topic = topic_of(event.subject, event.lang)
@@ -105,7 +106,9 @@ class DepthAgent(Analysis):
         depth = knowledge.depth(reading.terms.split()) if knowledge else None
         if event.edit:
             self._withdraw(document.ref)
-        self._tweets.put(key, Judged(story=event.story.id, terms=reading.terms, depth=depth))
+        self._tweets.put(
+            key, Judged(story=event.story.id, terms=reading.terms, depth=depth), document.backfill
+        )
         if event.duplicate_of or document.repost_of:
             return
         self._count_subject(topic, event)
@@ -128,7 +131,7 @@ class DepthAgent(Analysis):
         document = event.document
         subject = self._subjects.get(topic) or Subject(name=event.subject or "", lang=document.lang)
         subject.tweets += not event.edit
-        self._subjects[topic] = subject
+        self._subjects.put(topic, subject, document.backfill)
 
     def _witness(self, event: Filed, reading: DepthReading, depth: float | None) -> Witness:
         document, words = event.document, reading.nouns_and_verbs.split()

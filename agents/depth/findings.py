@@ -70,8 +70,8 @@ class Findings:
             self._delete(oldest)
         return agreeing
 
-    def report(self, document: DocRef, report: Report) -> None:
-        self.reports.put(document.key, report)
+    def report(self, document: DocRef, report: Report, backfill: bool) -> None:
+        self.reports.put(document.key, report, backfill)
         for finding in self.of("story", report.story):
             if finding.confirmation and finding.confirmation.document == document:
                 finding.confirmation = None

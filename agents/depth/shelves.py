@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Generic
 
 from agents.depth.tables import WINDOWS, Witness, topic_and_document, tweet_key
+from agents.shelf import Shelf
 from stream.agent import Context
 from stream.tables import Table, V
 
@@ -45,16 +46,16 @@ class Grouped(Generic[V]):
         groups: Callable[[str, V], list[str]],
         on_removal: Callable[[str], None] = lambda key: None,
     ) -> None:
-        self.rows, self.index = context.table(table, capacity, self._removed), Index()
+        self.rows, self.index = Shelf(context, table, capacity, self._removed), Index()
         self._groups, self._on_removal = groups, on_removal
         for key, row in self.rows.scan():
             self.index.add(key, groups(key, row))
 
-    def put(self, key: str, row: V) -> None:
+    def put(self, key: str, row: V, backfill: bool = True) -> None:
         if key in self.rows:
             self.index.remove(key, self._groups(key, self.rows[key]))
         self.index.add(key, self._groups(key, row))
-        self.rows[key] = row
+        self.rows.put(key, row, backfill)
 
     def pop(self, key: str) -> None:
         if key in self.rows:
@@ -69,7 +70,7 @@ class Windows:
     """Each subject's latest witnesses, in event time, so that backfill displaces nothing newer."""
 
     def __init__(self, context: Context, size: int) -> None:
-        self._rows, self._size = context.table(WINDOWS, MAX_WITNESSES, self._unindex), size
+        self._rows, self._size = Shelf(context, WINDOWS, MAX_WITNESSES, self._unindex), size
         self._windows: dict[str, list[Witness]] = {}
         for key, witness in self._rows.scan():
             self._index(topic_and_document(key)[0], witness)
@@ -81,13 +82,12 @@ class Windows:
         key = tweet_key(topic, witness.document)
         self.pop(key)
         self._index(topic, witness)
-        self._rows[key] = witness
+        self._rows.put(key, witness, witness.backfill)
         for oldest in self._windows[topic][: -self._size]:
             self.pop(tweet_key(topic, oldest.document))
 
     def pop(self, key: str) -> None:
-        if key in self._rows:
-            del self._rows[key]
+        if self._rows.discard(key):
             self._unindex(key)
 
     def _index(self, topic: str, witness: Witness) -> None:

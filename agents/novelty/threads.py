@@ -7,10 +7,11 @@ from collections.abc import Callable
 from agents.novelty import tables
 from agents.novelty.config import NoveltyConfig
 from agents.novelty.memory import Memory
-from agents.novelty.shelves import ByThread, Shelf
+from agents.novelty.shelves import ByThread
 from agents.novelty.tables import Faded, Judgement, Passage, Thread, Update, row_key, update_key
 from agents.records.documents import Document
 from agents.records.identity import DocRef
+from agents.shelf import Shelf
 from stream.agent import Context
 from stream.codec import decode, encode
 
@@ -73,7 +74,7 @@ class Threads:
     def log(self, name: str, thread: Thread, update: Update, backfill: bool = False) -> None:
         # A copy, since its lines go on changing in the thread.
         self._updates.put(update_key(name, thread.updates), decode(encode(update), Update), backfill)
-        self._updates.drop(update_key(name, thread.updates - tables.MAX_UPDATES))
+        self._updates.discard(update_key(name, thread.updates - tables.MAX_UPDATES))
         thread.updates += 1
 
     def erase(self, name: str, covers: Callable[[DocRef], bool], only: DocRef | None) -> None:
@@ -88,7 +89,7 @@ class Threads:
             self.put(name, thread)
         for key in thread.update_keys(name):
             if (update := self._updates.get(key)) and update.erase(covers):
-                self._updates.put(key, update)
+                self._updates[key] = update
 
     def erase_judgements(self, covers: Callable[[DocRef], bool]) -> None:
         """Those too of the stories that have no thread, since they hold only tweets or duplicates."""
@@ -97,7 +98,7 @@ class Threads:
 
     def drop(self, name: str) -> None:
         self._drop_rows(name, self.get(name) or Thread())
-        self._shelf(name).drop(name)
+        self._shelf(name).discard(name)
 
     def _shelf(self, name: str) -> Shelf[Thread]:
         return self.watches if tables.is_watch(name) else self.stories
@@ -107,7 +108,7 @@ class Threads:
             for key in list(rows.documents(name)):
                 rows.drop(name, key)
         for key in thread.update_keys(name):
-            self._updates.drop(key)
+            self._updates.discard(key)
         self._faded.pop(row_key(name, ""), None)
         self.adapters.pop(name, None)
         self._uncache(row_key(name, ""))

@@ -23,6 +23,7 @@ from agents.records.alerts import Alert, Evidence
 from agents.records.documents import Document
 from agents.records.events import FeedbackGiven, Filed, Forgotten, Merged, Removed
 from agents.records.identity import DAY, DocRef, iso_time, stable_id
+from agents.shelf import Shelf
 from stream.agent import Context
 
 MAX_LESSONS = 10_000
@@ -37,8 +38,8 @@ class OpinionAgent(Analysis):
     def __init__(self, context: Context, config: OpinionConfig) -> None:
         super().__init__(context)
         self._config, self._corrections = config, Corrections()
-        self._verdicts = context.table(VERDICTS, config.retain_tweets, self._expire)
-        self._tallies = context.table(TALLIES, config.retain_stories, lambda story, _: self._drop(story))
+        self._verdicts = Shelf(context, VERDICTS, config.retain_tweets, self._expire)
+        self._tallies = Shelf(context, TALLIES, config.retain_stories, lambda story, _: self._drop(story))
         self._lessons = context.table(LESSONS, MAX_LESSONS, lambda _, old: self._corrections.remove(old))
         # By story, then by voice. Reposts are under None.
         self._said: dict[str, dict[str | None, Said]] = {}
@@ -65,7 +66,7 @@ class OpinionAgent(Analysis):
             self._verdicts[key] = verdict
         elif not event.edit or event.refiled:
             tally = self._tallies.get(story) or Tally()
-            self._count(tally, key, verdict)
+            self._count(tally, key, verdict, document.backfill)
             self._follow(tally, verdict, event)
 
     def feedback_given(self, event: FeedbackGiven) -> None:
@@ -87,7 +88,7 @@ class OpinionAgent(Analysis):
             tally.reach[verdict.counted] -= 1
             tally.reposts -= verdict.voice is None
             verdict.sentiment, verdict.counted, verdict.score = label, label, 1.0
-            self._count(tally, key, verdict)
+            self._count(tally, key, verdict, document.backfill)
             self._refresh(tally, event.story, verdict.voice)
 
     def removed(self, event: Removed) -> None:
@@ -122,12 +123,12 @@ class OpinionAgent(Analysis):
         if lesson := self._lessons.pop(document, None):
             self._corrections.remove(lesson)
 
-    def _count(self, tally: Tally, key: str, verdict: Verdict) -> None:
+    def _count(self, tally: Tally, key: str, verdict: Verdict, backfill: bool) -> None:
         tally.reach[verdict.counted] += 1
         tally.reposts += verdict.voice is None
         self._index(key, verdict, tally)
-        self._tallies[story_and_document(key)[0]] = tally
-        self._verdicts[key] = verdict
+        self._tallies.put(story_and_document(key)[0], tally, backfill)
+        self._verdicts.put(key, verdict, backfill)
 
     def _retract(self, key: str) -> None:
         if verdict := self._verdicts.pop(key, None):
