@@ -3,15 +3,16 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from agents.alerts.tables import ALERTS, REJECTED
+from agents.alerts.tables import REJECTED
 from newsloom.views import credibility, joined, polarization, stories
+from newsloom.views.alerts import AlertReader
 from stream.codec import encode
 from stream.view import View
 
 
 def export(view: View, folder: Path) -> None:
     # Alerts of different agents race to the table, so they are sorted to give one order on both engines.
-    alerts = sorted((stored.alert for _, stored in view.rows(ALERTS)), key=lambda a: (a.at, a.id))
+    alerts = sorted((stored.alert for stored in AlertReader(view).read()), key=lambda a: (a.at, a.id))
     folder.mkdir(parents=True, exist_ok=True)
     _write(folder / "documents.jsonl", joined.documents(view))
     _write(folder / "stories.jsonl", joined.with_analyses(view, stories.stories(view)))

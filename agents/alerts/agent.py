@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from agents import topics
+from agents.alerts.audience import is_public
 from agents.alerts.mentions import Mentions
 from agents.alerts.tables import ALERTS, MUTES, Muted, StoredAlert, mute_key
 from agents.records.alerts import Alert, Raised
@@ -42,7 +43,7 @@ class AlertsAgent(Agent[Raised | Event]):
         message = self._context.message
         self._mentions.add(alert.id, _documents(alert))
         self._alerts[alert.id] = StoredAlert(alert, message.arrived, message.replayed)
-        if not message.replayed:
+        if is_public(alert) and not message.replayed:
             self._context.emit(topics.ALERTS, alert, alert.id)
 
     def _mute(self, mute: Mute, arrived: int) -> None:

@@ -8,15 +8,13 @@ from agents.novelty.judge import Verdict, judge, topic_of
 from agents.novelty.memory import Memory
 from agents.novelty.model import shipped
 from agents.novelty.route import feedback_thread, watch_of
-from agents.novelty.tables import Judgement, Moved, Pace, Thread, Update, story_thread, watch_thread
+from agents.novelty.tables import Judgement, Moved, Thread, Update, story_thread, watch_thread
 from agents.novelty.threads import Threads
 from agents.records.documents import Document
 from agents.records.events import FeedbackGiven, Filed, Forgotten, Merged, Removed, WatchSet
 from agents.records.identity import DocRef
 from stream.agent import Context
 from stream.errors import Rejection
-
-MAX_PACES = 30  # stories whose cool-downs one watch keeps
 
 
 class NoveltyAgent(Analysis):
@@ -54,12 +52,8 @@ class NoveltyAgent(Analysis):
         thread.latest = max(thread.latest, event.document.time)
         if update.news or update.added or update.removed:
             self._threads.log(name, thread, update, event.document.backfill)
-        if not event.quiet:
-            pace = thread.paces[event.story.id] = thread.paces.pop(event.story.id, Pace())
-            if len(thread.paces) > MAX_PACES:
-                del thread.paces[next(iter(thread.paces))]
-            if alert := alert_for(event, update, pace, event.topic.id if event.topic else None, self._config):
-                self.alert(alert)
+        if not event.quiet and (alert := alert_for(event, update, thread.paces, self._config)):
+            self.alert(alert)
         self._threads.put(name, thread, event.document.backfill)
 
     def removed(self, event: Removed) -> None:

@@ -3,6 +3,9 @@
 from itertools import takewhile
 from math import sqrt
 
+from msgspec import structs
+
+from agents.alerts.audience import STORY_ONLY
 from agents.novelty import english
 from agents.novelty.claims import keys_of
 from agents.novelty.config import NoveltyConfig
@@ -14,23 +17,40 @@ from agents.records.events import Filed
 from agents.records.identity import iso_time, stable_id
 
 MAX_HELD = 3
+MAX_PACES = 30  # stories whose cool-downs one watch keeps
 BACKSTORY = 2  # sentences of a story's first article that its announcement quotes
 INDEPENDENT_VOICES = 2
 
 
-def alert_for(
-    event: Filed, update: Update, pace: Pace, watch: str | None, config: NoveltyConfig
-) -> Alert | None:
-    """`update.news` is the article's best new sentences. What is not told is held in `pace`."""
-    news, time = update.news, event.document.time
-    pace.held = [old for old in pace.held if not any(superseded(old, line) for line in news)]
-    if watch is None and event.watches:
-        # The article's one alert is the watch's, which names this story too.
-        untold = _beside_the_watches(event, news)
-        _hold(pace, untold)
-        pace.announced |= not untold
-        return None
-    known = watch is not None or event.story.voices >= INDEPENDENT_VOICES
+def alert_for(event: Filed, update: Update, paces: dict[str, Pace], config: NoveltyConfig) -> Alert | None:
+    """`update.news` is the article's best new sentences. What is not told is held in `paces`."""
+    pace, private_key = _pace(paces, event.story.id), f"{event.story.id}\twatched"
+    for waiting in (pace, paces.get(private_key, Pace())):
+        waiting.held = [old for old in waiting.held if not any(superseded(old, new) for new in update.news)]
+    if event.topic or not event.watches:
+        return _paced(event, update, pace, config)
+    # The public alert is the watch's. But a watch may find the news old or beside its point, so those who
+    # follow the story get an alert of their own. What no watch will tell waits for the next public one.
+    untold, private = _beside_the_watches(event, update.news), _pace(paces, private_key)
+    _hold(pace, untold)
+    private.announced |= pace.announced
+    pace.announced |= not untold
+    watched = structs.replace(update, news=[line for line in update.news if line not in untold])
+    if alert := _paced(event, watched, private, config):
+        alert.detail[STORY_ONLY] = True
+    return alert
+
+
+def _pace(paces: dict[str, Pace], key: str) -> Pace:
+    pace = paces[key] = paces.pop(key, Pace())
+    if len(paces) > MAX_PACES:
+        del paces[next(iter(paces))]
+    return pace
+
+
+def _paced(event: Filed, update: Update, pace: Pace, config: NoveltyConfig) -> Alert | None:
+    news, time, watch = update.news, event.document.time, event.topic.id if event.topic else None
+    known = watch is not None or bool(event.watches) or event.story.voices >= INDEPENDENT_VOICES
     announce = (
         known
         and not pace.announced

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
+from agents.alerts.audience import is_public, is_the_storys_own
 from agents.alerts.tables import ALERTS, StoredAlert
 from agents.records.alerts import Alert
 from newsloom.views import stories
@@ -23,6 +24,7 @@ class AlertFilter:
             alert.score >= self.min_score
             and (not self.kinds or alert.kind in self.kinds)
             and self.watch in (None, alert.watch)
+            and (is_the_storys_own(alert) if self.story and not self.watch else is_public(alert))
         )
 
 

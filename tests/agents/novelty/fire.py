@@ -1,6 +1,7 @@
 """A fictional story, and short ways to send and read it."""
 
-from tests.support import Desk, article
+from newsloom.views.alerts import AlertFilter, AlertReader
+from tests.support import Desk, article, plain
 
 FIRE = "A fire broke out at a chemical plant in Port Elvin on Tuesday, killing 12 people."
 PARAPHRASE = "Twelve people died in a blaze at a Port Elvin chemical plant on Tuesday."
@@ -26,8 +27,9 @@ def watch(id, query):
     return {"kind": "watch", "id": id, "query": query}
 
 
-def told(desk):
-    return [alert for alert in desk.alerts() if alert["kind"] in ("story", "novelty")]
+def told(desk, **subscription):
+    wanted = AlertFilter(kinds=("story", "novelty"), **subscription)
+    return [plain(stored.alert) for stored in AlertReader(desk.view, wanted).read()]
 
 
 def quoted(alert):

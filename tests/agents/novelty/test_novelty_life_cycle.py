@@ -48,6 +48,21 @@ def test_a_watch_follows_articles_across_stories_with_one_alert_each():
     assert watch_row(desk.send(watch("docks", "ferry")).view, "docks")["summary"] == []
 
 
+def test_each_subscriber_hears_once_of_an_article_that_matches_several_watches():
+    desk = Desk(watch("docks", "port strike"), watch("town", "Velmouth"), report("a", STRIKE))
+    for subscription in ({"story": "fire"}, {"watch": "docks"}, {"watch": "town"}):
+        assert [quoted(alert) for alert in told(desk, **subscription)] == [[STRIKE]]
+    assert sorted(alert["watch"] for alert in told(desk)) == ["docks", "town"]
+
+
+def test_a_storys_subscriber_gets_the_news_that_is_old_to_a_watch():
+    desk = announced(
+        watch("docks", "port strike"), report("x", STRIKE, story="other"), report("c", STRIKE, 1)
+    )
+    assert [alert["story"] for alert in told(desk, watch="docks")] == ["other"]
+    assert [quoted(alert) for alert in told(desk, story="fire")] == [[FIRE], [STRIKE]]
+
+
 def test_a_watch_that_an_article_mentions_in_passing_does_not_swallow_its_news():
     desk = announced(watch("docks", "port strike"), report("c", f"{FACTS[0]} {STRIKE}", 1))
     assert (told(desk)[-1]["watch"], quoted(told(desk)[-1])) == ("docks", [STRIKE])
