@@ -6,6 +6,7 @@ from agents.intake.fields import TOPICS, Row, as_name, as_text, kind_of, usual_f
 from agents.intake.instructions import correction_of, feedback_of, watch_of
 from agents.intake.posts import language_of, post_of
 from agents.intake.shapes import looks_private, unpack
+from agents.intake.shapes.items import Faulty, Item
 from agents.records.corrections import Correction
 from agents.records.inputs import Feedback, Post, Reference, Watch
 from stream.errors import Rejection
@@ -15,7 +16,7 @@ Valid = Post | Reference | Watch | Feedback | Correction
 MAX_INPUT_BYTES = 1_000_000  # leaves room for a key and headers within Kafka's default limit
 MAX_NESTING = 32
 _TOO_DEEP = f"it is nested more than {MAX_NESTING} levels deep"
-_DECODER = json.JSONDecoder(parse_constant=lambda _: None)  # pandas writes NaN for a missing value
+DECODER = json.JSONDecoder(parse_constant=lambda _: None)  # pandas writes NaN for a missing value
 _KINDS = {topic: kind for kind, topic in TOPICS.items()}
 _TEXTS = ("article", "tweet", "reference")
 
@@ -38,7 +39,9 @@ def validate(topic: str, value: bytes, arrived: int) -> list[Valid]:
         raise
 
 
-def _text_record(row: Row, default_kind: str, arrived: int) -> Valid:
+def _text_record(row: Item, default_kind: str, arrived: int) -> Valid:
+    if isinstance(row, Faulty):
+        raise Rejection(row.reason)
     fields = usual_fields(row)
     match kind_of(fields, default_kind):
         case "article":
@@ -70,7 +73,7 @@ def _decoded(value: bytes) -> Row:
         raise Rejection(f"it is over the limit of {MAX_INPUT_BYTES:,} bytes a record")
     try:
         text = value.decode("utf-8-sig")
-        row = _DECODER.decode(text)
+        row = DECODER.decode(text)
     except UnicodeDecodeError as error:
         raise Rejection(f"it is not UTF-8 text (at byte {error.start}); save or send it as UTF-8") from error
     except json.JSONDecodeError as error:

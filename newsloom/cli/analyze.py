@@ -43,7 +43,7 @@ def analyze(
 
         checked_address(settings)  # now, and not after the long part
     out.mkdir(parents=True, exist_ok=True)
-    engine = _analysed(read_inputs(inputs, Defaults(kind, dates)), settings, workers)
+    engine = _analysed(read_inputs(inputs, Defaults(kind, dates), say), settings, workers)
     export(engine.view, out)
     status, rejected = engine.status(), [record for _, record in engine.view.rows(REJECTED)]
     for record in rejected[:REASONS_SHOWN]:

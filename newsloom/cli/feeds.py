@@ -44,6 +44,7 @@ def list_feeds(
 ) -> None:
     """List the feeds and their health."""
     from newsloom.connection import connect
+    from newsloom.feeds.addresses import MASK
     from newsloom.readers.opml import write_opml
     from newsloom.views import feeds as view
 
@@ -53,6 +54,8 @@ def list_feeds(
         rows = view.feeds(engine)
     if opml:
         sys.stdout.buffer.write(write_opml((row["title"], row["url"]) for row in rows))
+        if masked := sum(MASK in row["url"] for row in rows):
+            say(f"URLs with a secret hidden as {MASK}: {masked:,}. Put it back before you import them.")
     elif json:
         print_json(rows)
     elif rows:
@@ -81,6 +84,10 @@ def remove(
             matches = [url] if url in known else [feed for feed in known if redacted(feed) == url]
             if not matches:
                 raise UserError(f"There is no feed {redacted(url)}. `newsloom feeds list` shows them all.")
+            if len(matches) > 1:
+                raise UserError(
+                    f"{len(matches)} feeds are shown as {url}. Give the whole URL, as it was added."
+                )
             removed += map(RemoveFeed, matches)
         apply(engine, removed)
     say(f"Feeds removed: {len(removed):,}.")

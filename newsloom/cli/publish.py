@@ -3,6 +3,7 @@
 import signal
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
 
@@ -54,7 +55,7 @@ def publish(
     json: JsonOption = False,
 ) -> None:
     """Send files, folders or feeds to the running service."""
-    from newsloom.readers.inputs import File, find_sources, read_items
+    from newsloom.readers.inputs import File, find_sources, read_sources
     from newsloom.readers.records import Defaults
     from newsloom.readers.tally import Tally
     from newsloom.settings import load_settings
@@ -62,11 +63,9 @@ def publish(
     sources, settings = find_sources(inputs, full_text=full_text), load_settings()
     if follow and not sources.feeds and "-" not in inputs:
         raise typer.BadParameter("it follows feeds, so name a URL or an OPML file.", param_hint="--follow")
-    if sources.left_out:
-        say(f"Left out, being of no known format: {len(sources.left_out):,}, such as {sources.left_out[0]}.")
     defaults, tally, failures = Defaults(kind, dates, backfill), Tally(), []
 
-    def feed_failed(error: Exception) -> None:
+    def failed(error: Exception) -> None:
         failures.append(error)
         say(str(error))
 
@@ -78,7 +77,7 @@ def publish(
             deliver(_counted(records, tally, advance, keep_rejected=not dry_run))
 
         once = [item for item in sources.items if isinstance(item, File) or not follow]
-        send(read_items(once, defaults, feed_failed))
+        send(read_sources(replace(sources, items=once), defaults, say, failed))
         if follow and sources.feeds:
             _follow(sources.feeds, settings, defaults, send)
     _summarise(tally, dry_run)

@@ -5,22 +5,21 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from agents.intake.fields import usual_fields
-from agents.intake.shapes import unpack
 from agents.intake.urls import canonical_url, site_of
 from agents.records.corrections import AddFeed
 from agents.records.identity import stable_id
 from agents.topics import ARTICLES, REFERENCES, TWEETS
-from newsloom.feeds.addresses import redacted
+from newsloom.feeds.addresses import redacted, without_credentials
 from newsloom.feeds.config import FeedsConfig
 from newsloom.feeds.download import Download, Downloader, DownloadFailed
 from newsloom.feeds.state import Position
 from newsloom.readers.files import Row, Text, Unreadable, as_text, suffix_of
 from newsloom.readers.formats import rows_of
 from newsloom.readers.pages import read_page
-from newsloom.readers.records import Checked, Defaults, records_of
+from newsloom.readers.records import Checked, Defaults, entries_of, records_of
 from newsloom.readers.rows import is_json
 from newsloom.readers.syndication import FEED_ROOTS, read_feed, root_element
-from stream.errors import Rejection, UserError
+from stream.errors import UserError
 
 REMEMBERED_ENTRIES = 1_000  # besides those in the feed now, for entries that drop out and come back
 LONGEST_TEASER = 1_500
@@ -54,7 +53,7 @@ def poll(
         return Poll("", [], None)
     try:
         title, rows = _rows(download, download.content, pages)
-    except (UserError, Rejection) as error:
+    except UserError as error:
         raise DownloadFailed(str(error).removesuffix(".")) from error
     entries, seen = {_fingerprint(row): row for row in rows}, set(position.seen)
     new = [row for fingerprint, row in entries.items() if fingerprint not in seen]
@@ -83,12 +82,14 @@ def _rows(download: Download, content: bytes, pages: bool) -> tuple[str, list[Ro
             return title, [*articles]
         if not pages:
             raise DownloadFailed("it is a web page, not a feed")
-        return "", [read_page(content, address)]
+        return "", [read_page(content, without_credentials(download.url))]
     if not text.opening(1) or not (pages or is_json(text, "") or suffix in (".csv", ".tsv")):
         raise DownloadFailed("it is not a feed")
     rows = [row for _, row in rows_of(text, suffix)]
     first = rows[0] if rows and isinstance(rows[0], dict) else {}
-    entries = [entry for row in rows for entry in ([row] if isinstance(row, Unreadable) else unpack(row))]
+    entries = [entry for row in rows for entry in entries_of(row)]
+    if len(rows) == len(entries) == 1 and isinstance(entries[0], Unreadable):  # such as an API's error
+        raise DownloadFailed(entries[0].reason)
     if first and "items" in first:
         return str(first.get("title", "")), [_with_source(entry, address) for entry in entries]
     return "", entries

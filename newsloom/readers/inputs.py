@@ -34,9 +34,14 @@ class File:
     name: str  # within the folder that was named
 
 
-def read_inputs(names: Iterable[str], defaults: Defaults | None = None) -> Iterator[Input]:
+Report = Callable[[str], None]
+
+
+def read_inputs(
+    names: Iterable[str], defaults: Defaults | None = None, report: Report = lambda _: None
+) -> Iterator[Input]:
     """Stream the records of files, folders, `-` and URLs. Raises `UserError` for an unreadable one."""
-    return (checked.input for checked in read_items(find_sources(names).items, defaults or Defaults()))
+    return (checked.input for checked in read_sources(find_sources(names), defaults or Defaults(), report))
 
 
 def find_sources(names: Iterable[str], *, full_text: bool = False) -> Sources:
@@ -64,22 +69,27 @@ def find_sources(names: Iterable[str], *, full_text: bool = False) -> Sources:
     return sources
 
 
-def read_items(
-    items: list[File | AddFeed], defaults: Defaults, on_failed_feed: Callable[[UserError], None] | None = None
+def read_sources(
+    sources: Sources,
+    defaults: Defaults,
+    report: Report,
+    on_failure: Callable[[UserError], None] | None = None,
 ) -> Iterator[Checked]:
-    """A URL is fetched once. Its failure is raised, unless `on_failed_feed` takes it."""
-    for item in items:
-        if isinstance(item, File):
-            yield from _read_file(item, defaults)
-            continue
-        from newsloom.feeds.polling import read_once
-
+    """`report` hears of what is passed over. A failure is raised, unless `on_failure` takes it."""
+    if left_out := sources.left_out:
+        report(f"Left out, being of no known format: {len(left_out):,}, such as {left_out[0]}.")
+    for item in sources.items:
         try:
-            yield from read_once(item, load_settings(), defaults)
+            if isinstance(item, File):
+                yield from _read_file(item, defaults, report)
+            else:
+                from newsloom.feeds.polling import read_once
+
+                yield from read_once(item, load_settings(), defaults)
         except UserError as error:
-            if on_failed_feed is None:
+            if on_failure is None:
                 raise
-            on_failed_feed(error)
+            on_failure(error)
 
 
 def _add_folder(folder: Path, sources: Sources) -> bool:
@@ -95,7 +105,14 @@ def _add_folder(folder: Path, sources: Sources) -> bool:
     return len(sources.items) > before
 
 
-def _read_file(file: File, defaults: Defaults) -> Iterator[Checked]:
+def _read_file(file: File, defaults: Defaults, report: Report) -> Iterator[Checked]:
+    empty, first = 0, ""
     with open_text(file.path) as stream:
         for line, row in rows_of(Text(stream, file.name), suffix_of(file.path)):
-            yield from records_of(row, f"{file.name}:{line}", defaults)
+            place = f"{file.name}:{line}"
+            records = list(records_of(row, place, defaults))
+            if not records:
+                empty, first = empty + 1, first or place
+            yield from records
+    if empty:
+        report(f"Passed over, being private or holding no post: {empty:,}, such as {first}.")

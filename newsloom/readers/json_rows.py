@@ -3,11 +3,11 @@
 import json
 import re
 
+from agents.intake.validation import DECODER
 from newsloom.readers.files import NOT_UTF8, Numbered, Row, Text, Unreadable, is_utf8
 from stream.errors import UserError
 
 _CHUNK = 2**16
-_DECODER = json.JSONDecoder(parse_constant=lambda _: None)  # pandas writes NaN for a missing value
 _BETWEEN_OBJECTS = re.compile(r"[\s,`\[\]\ufeff]*")
 _LONGEST_LITERAL = len(r"\ud83d\ude00")
 
@@ -49,7 +49,7 @@ def _lines(text: Text) -> Numbered:
 def _parsed(line: str) -> Row | Unreadable:
     line = line.strip().lstrip("\ufeff")  # joined files have a byte order mark in the middle
     try:
-        return _row(_DECODER.decode(line.removesuffix(",")), line)
+        return _row(DECODER.decode(line.removesuffix(",")), line)
     except (ValueError, RecursionError) as error:
         return Unreadable(line, _reason(error))
 
@@ -69,28 +69,45 @@ def _reason(error: Exception) -> str:
 def _values(text: Text) -> Numbered:
     """Holds one object at a time, however long the array or its line."""
     buffer, at, line, open_arrays, ended = "", 0, text.line, 0, False
+    margin = ""  # the line break and indentation before the next value, if it starts a line
     while True:
         between = _BETWEEN_OBJECTS.match(buffer, at)
         assert between
         open_arrays += between[0].count("[") - between[0].count("]")
         at, line = between.end(), line + between[0].count("\n")
+        _, line_break, indent = (margin + between[0]).rpartition("\n")
+        margin = line_break and line_break + indent
         if ended and at == len(buffer):
             if open_arrays > 0:
                 raise UserError(f"{text.name}:{line}: the JSON array never ends. The file is cut short.")
             return
         try:
-            value, end = _DECODER.raw_decode(buffer, at)
+            value, end = DECODER.raw_decode(buffer, at)
         except (ValueError, RecursionError) as error:
-            if ended or not _is_cut_short(error, buffer):
-                line += buffer.count("\n", at, getattr(error, "pos", at))
-                raise UserError(f"{text.name}:{line}: {_reason(error)}. Mend the file there.") from error
-            buffer, at = buffer[at:], 0
-            text.check_size(buffer)
-            more = text.read(max(_CHUNK, len(buffer)))
-            buffer, ended = buffer + more, not more
+            broken = ended or not _is_cut_short(error, buffer)
+            end = _end_of_broken(buffer, at, margin, ended) if broken and margin else -1
+            place = line + buffer.count("\n", at, getattr(error, "pos", at))
+            if end >= 0:
+                yield place, Unreadable(buffer[at:end].rstrip().removesuffix(","), _reason(error))
+            elif ended or (broken and not margin):
+                raise UserError(
+                    f"{text.name}:{place}: {_reason(error)}, and the rest of the file was not read."
+                ) from error
+            else:
+                buffer, at = buffer[at:], 0
+                text.check_size(buffer)
+                more = text.read(max(_CHUNK, len(buffer)))
+                buffer, ended = buffer + more, not more
+                continue
         else:
             yield line, _row(value, buffer[at:end])
-            at, line = end, line + buffer.count("\n", at, end)
+        at, line, margin = end, line + buffer.count("\n", at, end), ""
+
+
+def _end_of_broken(buffer: str, at: int, margin: str, ended: bool) -> int:
+    """Where the next value starts a line just as this one did, or else the array ends; -1 if neither."""
+    end = buffer.find(margin + "{", at)
+    return buffer.rfind("]", at) if end < 0 and ended and buffer.rstrip().endswith("]") else end
 
 
 def _is_cut_short(error: Exception, buffer: str) -> bool:

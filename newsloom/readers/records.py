@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from agents.intake.fields import TOPICS, kind_of, usual_fields
 from agents.intake.shapes import looks_private, unpack
+from agents.intake.shapes.items import Faulty
 from agents.intake.validation import MAX_INPUT_BYTES, Valid, validate
 from agents.records.inputs import Post
 from agents.topics import ARTICLES
@@ -35,29 +36,40 @@ class Checked:
 
 def records_of(row: Row | Unreadable, sender: str, defaults: Defaults) -> Iterator[Checked]:
     """What cannot be read is sent as it is, so that it is kept among the rejected records."""
+    for entry in entries_of(row):
+        if isinstance(entry, Unreadable):
+            yield from _refused(ARTICLES.name, entry.bytes, sender, entry.reason)
+        else:
+            yield from _checked(entry, sender, defaults)
+
+
+def entries_of(row: Row | Unreadable) -> list[Row | Unreadable]:
+    """A row itself, or each item of an API's reply."""
     if isinstance(row, Unreadable):
-        yield from _refused(ARTICLES.name, row.bytes, sender, row.reason)
-        return
+        return [row]
+    return [
+        Unreadable(_encoded(item.item).decode(), item.reason) if isinstance(item, Faulty) else item
+        for item in unpack(row)
+    ]
+
+
+def _checked(record: Row, sender: str, defaults: Defaults) -> Iterator[Checked]:
+    topic = ARTICLES.name
     try:
-        records = [(kind_of(usual_fields(record), defaults.kind), record) for record in unpack(row)]
-    except Rejection as rejection:
-        yield from _refused(ARTICLES.name, _encoded(row), sender, str(rejection))
-        return
-    for kind, record in records:
+        kind = kind_of(usual_fields(record), defaults.kind)
         if kind in ("article", "tweet"):
             if defaults.date_order and not record.get("date_order"):
                 record["date_order"] = defaults.date_order
             if defaults.backfill:
                 record["backfill"] = True
         topic, value = TOPICS[kind], _encoded(record)
-        try:
-            valid = validate(topic, value, int(time.time()))
-        except Rejection as rejection:
-            yield from _refused(topic, value, sender, str(rejection))
-        else:
-            if valid:
-                key = valid[0].ref.key if isinstance(valid[0], Post) else ""
-                yield Checked(Input(topic, value, key, sender), valid)
+        valid = validate(topic, value, int(time.time()))
+    except Rejection as rejection:
+        yield from _refused(topic, _encoded(record), sender, str(rejection))
+        return
+    if valid:
+        key = valid[0].ref.key if isinstance(valid[0], Post) else ""
+        yield Checked(Input(topic, value, key, sender), valid)
 
 
 def _refused(topic: str, value: bytes, sender: str, reason: str) -> Iterator[Checked]:
@@ -66,6 +78,6 @@ def _refused(topic: str, value: bytes, sender: str, reason: str) -> Iterator[Che
         yield Checked(Input(topic, value[: MAX_INPUT_BYTES + 1], sender=sender), reason=reason)
 
 
-def _encoded(row: Row) -> bytes:
+def _encoded(row: object) -> bytes:
     """A lone surrogate is written as its JSON escape."""
     return json.dumps(row, ensure_ascii=False, separators=(",", ":")).encode(errors="backslashreplace")

@@ -15,6 +15,7 @@ from agents.records.corrections import AddFeed
 from newsloom import connection
 from newsloom.cli import app
 from newsloom.feeds import download
+from newsloom.feeds.addresses import redacted
 from newsloom.feeds.config import FeedsConfig
 from newsloom.feeds.download import DownloadFailed, is_public
 from newsloom.feeds.polling import poll
@@ -269,3 +270,41 @@ def test_the_service_polls_its_list_and_shows_no_credentials(site, desk, tmp_pat
     (tmp_path / "a.opml").write_text(opml)
     run("feeds", "add", tmp_path / "a.opml")
     assert [row["url"] for row in feeds(desk.engine)] == [row["url"] for row in rows]
+
+
+@pytest.mark.parametrize("place", ["/private/{}/feed.xml", "/feed/{}.rss", "/feed?u={}", "/feed?{}"])
+@pytest.mark.parametrize(
+    "secret", ["9f86d081884c7d659a2feaa0", "123e4567-e89b-12d3-a456-426614174000", "qX7-bTzk_Lw9PaRm-c2VnHs"]
+)
+def test_a_token_anywhere_in_a_url_is_masked(place, secret):
+    shown = redacted("https://beacon.example" + place.format(secret))
+    assert "***" in shown
+    assert not any(secret[i : i + 6] in shown for i in range(len(secret) - 5))
+    assert shown != redacted("https://beacon.example" + place.format(secret + "0"))
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "/services/xml/rss/MiddleEastAndAfrica.xml",
+        "/tag/general-election-2024-results/feed",
+        "/videos.xml?channel_id=UC9f86d081884c7d659a2fea",
+        "/rss/search?q=%E6%B8%AF%E3%81%AE%E3%82%B9%E3%83%88&hl=ja",
+    ],
+)
+def test_an_ordinary_url_is_shown_whole(path):
+    assert redacted("https://beacon.example" + path) == "https://beacon.example" + path
+
+
+def test_a_url_that_stands_for_two_feeds_removes_neither(desk):
+    run("feeds", "add", "https://beacon.example/rss?key=a", "https://beacon.example/rss?key=b")
+    assert "hidden as ***: 2" in run("feeds", "list", "--opml").stderr
+    with pytest.raises(UserError, match="2 feeds are shown as"):
+        run("feeds", "remove", "https://beacon.example/rss?key=***")
+    assert len(feeds(desk.engine)) == 2
+
+
+def test_an_apis_error_reply_fails_the_poll(site):
+    reply = json.dumps({"status": "error", "code": "rateLimited", "message": "Too many requests"}).encode()
+    with pytest.raises(DownloadFailed, match="Too many requests"):
+        texts(site.put("/feed", reply))

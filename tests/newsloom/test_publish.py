@@ -119,8 +119,50 @@ def test_missing_files_are_reported_before_anything_is_sent(save, desk):
     ids=range(4),
 )
 def test_a_file_that_cannot_be_read_names_the_cause(save, name, content, message):
-    with pytest.raises(UserError, match=message):
-        printed(save(name, content))
+    result = publish(save(name, content), save("good.jsonl", LINE), "--dry-run")
+    assert result.exit_code == 1
+    assert message in result.stderr
+    assert "Would send 1 article" in result.stderr
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        {"statuses": [{"id_str": "1", "text": TEXT}, {"id_str": "2", "text": "x", "user": 7}]},
+        {"articles": [None, {"text": TEXT}]},
+        {"articles": [{"kind": "poem", "text": "x"}, {"text": TEXT}]},
+        {"data": [{"id": "2"}, {"id": "1", "text": TEXT}], "meta": {"result_count": 2}},
+        {"version": "https://jsonfeed.org/version/1.1", "items": ["x", {"id": "1", "content_text": TEXT}]},
+    ],
+)
+def test_a_faulty_item_costs_its_reply_no_other(save, desk, reply):
+    result = publish(save("a.json", json.dumps(reply).encode()))
+    assert "1 rejected" in result.stderr
+    assert len(desk.rejected) == 1
+    assert [row["sentences"][0]["text"] for row in desk.documents.values()] == [TEXT]
+
+
+@pytest.mark.parametrize("row", [{"title": TEXT, "posts": []}, {"maintext": TEXT, "data": [{"views": 3}]}])
+def test_an_article_with_a_list_is_no_wrapper(save, row):
+    [found] = printed(save("a.json", json.dumps(row).encode()))
+    assert TEXT in found.values()
+
+
+@pytest.mark.parametrize("chunk", [7, 2**16])
+@pytest.mark.parametrize("broken", range(3))
+def test_a_syntax_error_in_an_indented_array_costs_one_element(save, monkeypatch, chunk, broken):
+    monkeypatch.setattr("newsloom.readers.json_rows._CHUNK", chunk)
+    rows = [{"id": f"n{n}", "text": TEXT, "tags": [{"text": "Bridges"}]} for n in range(3)]
+    path = save("a.json", json.dumps(rows, indent=2).replace(f'"n{broken}"', "oops").encode())
+    assert [row["id"] for row in printed(path)] == [f"n{n}" for n in range(3) if n != broken]
+    assert f"Rejected a.json:{3 + 9 * broken}: it is not valid JSON" in publish(path, "--dry-run").stderr
+
+
+def test_what_is_not_read_or_not_sent_is_reported(save):
+    result = publish(save("a.json", b'[{"text": "Hello"}, {"text": oops}, {"text": "Lost"}]'), "--dry-run")
+    assert (result.exit_code, "the rest of the file was not read" in result.stderr) == (1, True)
+    result = publish(save("b.jsonl", LINE + b'{"text": "Hush", "visibility": "direct"}'), "--dry-run")
+    assert "Passed over, being private or holding no post: 1, such as b.jsonl:2." in result.stderr
 
 
 def test_unreadable_lines_are_rejected_with_their_bytes_and_place(save, desk):

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Callable, Iterable
 
-from agents.intake.fields import Row
+from agents.intake.fields import Row, usual_fields
 from agents.intake.shapes import bluesky, mastodon, news, wikipedia, x
+from agents.intake.shapes.items import MALFORMED, Faulty, Item, each, fault_in
 from stream.errors import Rejection
 
 # Each gives the records in a row, perhaps none, or None if the row is not of its shape.
-_SHAPES: dict[str, Callable[[Row], Iterable[Row] | None]] = {
+_SHAPES: dict[str, Callable[[Row], Iterable[Item] | None]] = {
     "X": x.read,
     "Bluesky": bluesky.read,
     "Mastodon": mastodon.read,
@@ -16,28 +17,38 @@ _SHAPES: dict[str, Callable[[Row], Iterable[Row] | None]] = {
     "a news API": news.read,
 }
 _LISTS = ("articles", "statuses", "tweets", "posts", "feed", "items", "results", "records", "data")
+_ABOUT_A_LIST = ("description", "summary", "message")
 _OURS = ("story", "subject", "backfill")  # users may add these to a native record
 _PRIVATE = re.compile(rb'"visibility"\s*:\s*"(?:private|direct)"|"protected"\s*:\s*true')
 
 
-def unpack(row: Row) -> list[Row]:
+def unpack(row: Row) -> list[Item]:
     """The records in a row. One that is already an input record comes back as it is."""
     if row.get("visibility") in ("private", "direct"):
         return []
     for service, read in _SHAPES.items():
         try:
-            records = read(row)
-            if records is not None:
-                return [record | _our_fields(row, record) for record in records]
-        except (LookupError, TypeError, AttributeError, ValueError) as error:
-            fault = f"lacks {error}" if isinstance(error, KeyError) else "has a field of the wrong type"
-            raise Rejection(f"it looks like a record from {service}, but {fault}") from error
-    if not row.keys() & {"text", "body", "content", "headline", "action"}:
-        for name in _LISTS:
-            items = row.get(name)
-            if isinstance(items, list) and all(isinstance(item, dict) for item in items):
-                return [record for item in items for record in unpack(item)]
-    return [row]
+            items = read(row)
+            if items is not None:
+                return [item if isinstance(item, Faulty) else item | _our_fields(row, item) for item in items]
+        except Rejection as rejection:
+            return [Faulty(row, str(rejection))]
+        except MALFORMED as error:
+            return [Faulty(row, fault_in(service, error))]
+    listed = _list_in(row)
+    return [row] if listed is None else list(each("an API", listed, unpack))
+
+
+def _list_in(row: Row) -> list[object] | None:
+    """The records of a mere wrapper. An article may have lists too, under the same names."""
+    lists = [row[name] for name in _LISTS if isinstance(row.get(name), list)]
+    if not lists or row.keys() & {"headline", "action"}:
+        return None
+    if "text" in usual_fields({name: row[name] for name in row if name not in _ABOUT_A_LIST}):
+        return None
+    filled = next((items for items in lists if any(isinstance(item, dict) for item in items)), None)
+    is_empty_reply = not any(lists) and not usual_fields(row).keys() & {"text", "title"}
+    return [] if is_empty_reply else filled
 
 
 def looks_private(value: bytes) -> bool:

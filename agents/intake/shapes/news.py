@@ -1,22 +1,24 @@
 """NewsAPI and JSON Feed. GDELT's and news-please's articles need only the usual field names."""
 
 import re
+from collections.abc import Iterable
 
 from agents.intake.fields import Row
 from agents.intake.markup import html_to_text
+from agents.intake.shapes.items import Item, each
 from agents.intake.urls import site_of
 from stream.errors import Rejection
 
 _CHARACTERS_LEFT = re.compile(r" ?\[\+\d+ chars\]\s*$")
 
 
-def read(row: Row) -> list[Row] | None:
+def read(row: Row) -> Iterable[Item] | None:
     if "publishedAt" in row and isinstance(row.get("source"), dict):
         return _newsapi(row)
     if row.get("status") == "error" and "code" in row and "message" in row:
         raise Rejection(f"it is an API's error reply, not news: {row['message']}")
     if "items" in row and "jsonfeed.org" in str(row.get("version")):
-        return [_feed_item(item, row) for item in row["items"]]
+        return each("a JSON Feed", row["items"], lambda item: [_feed_item(item, row)])
     return None
 
 

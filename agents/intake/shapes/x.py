@@ -1,8 +1,10 @@
 """Twitter's API v1.1 and X's API v2."""
 
 import html
+from collections.abc import Iterable
 
 from agents.intake.fields import Row
+from agents.intake.shapes.items import Item, each
 
 _EPOCH_MILLISECONDS = 1_288_834_974_657
 _FIRST_ID_WITH_A_TIME = 10**14
@@ -12,7 +14,7 @@ _NOTICES = frozenset(
 )
 
 
-def read(row: Row) -> list[Row] | None:
+def read(row: Row) -> Iterable[Item] | None:
     if "id_str" in row and ("text" in row or "full_text" in row):
         return _v1(row)
     if isinstance(row.get("tweet"), dict):  # an account's archive
@@ -31,7 +33,7 @@ def _is_v2(row: Row) -> bool:
     return "text" in row and not _V2_FIELDS.isdisjoint(row) and not row.keys() & {"title", "kind", "headline"}
 
 
-def _reply(row: Row) -> list[Row] | None:
+def _reply(row: Row) -> Iterable[Item] | None:
     data, meta = row.get("data"), row.get("meta")
     if "text" in row or "title" in row:
         return None
@@ -47,7 +49,7 @@ def _reply(row: Row) -> list[Row] | None:
         return None
     includes = row.get("includes") or {}
     originals, users = ({item["id"]: item for item in includes.get(name, ())} for name in ("tweets", "users"))
-    return [record for tweet in tweets for record in _v2(tweet, originals, users)]
+    return each("X", tweets, lambda tweet: _v2(tweet, originals, users))
 
 
 def _v1(tweet: Row) -> list[Row]:
@@ -60,15 +62,22 @@ def _v1(tweet: Row) -> list[Row]:
 
 
 def _v2(tweet: Row, originals: Row, users: Row) -> list[Row]:
+    user = _author(tweet, users)
+    if user.get("protected"):  # before any fault, since a faulty tweet is kept as rejected
+        return []
     retweeted = next((r for r in tweet.get("referenced_tweets") or () if r["type"] == "retweeted"), None)
     original = tweet
     if retweeted:  # twarc puts the original in the reference itself
         original = originals.get(retweeted["id"], retweeted if "text" in retweeted else tweet)
-    user, first_author = (t.get("author") or users.get(t.get("author_id", ""), {}) for t in (tweet, original))
-    if user.get("protected") or first_author.get("protected"):
+    if _author(original, users).get("protected"):
         return []
     whole = original.get("note_tweet") or original
     return [_record(tweet, tweet["id"], user.get("username"), whole, retweeted and retweeted["id"])]
+
+
+def _author(tweet: Row, users: Row) -> Row:
+    author: Row = tweet.get("author") or users.get(tweet.get("author_id", ""), {})
+    return author
 
 
 def _record(tweet: Row, tweet_id: str | int, handle: str | None, whole: Row, repost_of: object) -> Row:

@@ -1,0 +1,32 @@
+"""The items of an API's reply, of which one may be faulty without harm to the others."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from agents.intake.fields import Row
+from stream.errors import Rejection
+
+MALFORMED = (LookupError, TypeError, AttributeError, ValueError)
+
+
+class Faulty(NamedTuple):
+    item: object
+    reason: str
+
+
+Item = Row | Faulty
+
+
+def fault_in(service: str, error: Exception) -> str:
+    fault = f"lacks {error}" if isinstance(error, KeyError) else "has a field of the wrong type"
+    return f"it looks like a record from {service}, but {fault}"
+
+
+def each(service: str, items: Iterable[object], read: Callable[[Row], Iterable[Item]]) -> Iterator[Item]:
+    for item in items:
+        try:
+            yield from read(item) if isinstance(item, dict) else [Faulty(item, "it is not a JSON object")]
+        except Rejection as rejection:
+            yield Faulty(item, str(rejection))
+        except MALFORMED as error:
+            yield Faulty(item, fault_in(service, error))
