@@ -10,6 +10,7 @@ from agents.stories.archive import version_of
 from agents.stories.boilerplate import boilerplate_of, scoped_sentences
 from agents.stories.copies import original_of, page_marks, reposts_of
 from agents.stories.headlines import headline_of
+from agents.stories.names import key_entities
 from agents.stories.newsroom import Newsroom
 from agents.stories.profile import Profile, profile_of, reading_of
 from agents.stories.regrouping import Regrouping
@@ -17,7 +18,8 @@ from agents.stories.tables import Retained
 from stream.errors import Rejection
 
 BACKFILL_REACH = 7 * DAY
-SUBJECT_ODDS = 6.0  # for a tweet that was sent under a story's subject
+SUBJECT_ODDS = 6.0  # for a tweet that was sent under a story's subject, or one of its key names
+TWEET_ODDS = 1.5  # tweets on one event have fewer words in common than the headlines the model knows
 RIVAL_ODDS = -1.5  # a second story that fits a document this well may be the same story as the first
 
 
@@ -133,7 +135,9 @@ class Filing:
                 ((odds + SUBJECT_ODDS * self._is_about(name, subject), name) for odds, name in ranked),
                 reverse=True,
             )
-        return ranked if ranked and ranked[0][0] > 0 else clusters.ranked(profile, "tweet")
+        if ranked and ranked[0][0] > 0:
+            return ranked
+        return [(odds + TWEET_ODDS, name) for odds, name in clusters.ranked(profile, "tweet")]
 
     def _disturbs(self, document: Document, name: str) -> bool:
         """Old news stays out of a live story, however like it."""
@@ -142,4 +146,5 @@ class Filing:
 
     def _is_about(self, name: str, subject: str) -> bool:
         story = self._room.catalog.get(name)
-        return story is not None and (story.subject or "").casefold() == subject.casefold()
+        names = [story.subject or "", *key_entities(story)] if story else []
+        return subject.casefold() in map(str.casefold, names)
