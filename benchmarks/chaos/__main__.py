@@ -1,6 +1,7 @@
 """Injects faults while real news flows, then verifies the state and the alerts."""
 
 import argparse
+import logging
 import random
 import statistics
 import sys
@@ -12,7 +13,6 @@ from pathlib import Path
 from benchmarks.chaos.run import FAULTS, chaos
 from benchmarks.chaos.verifier import verify
 from benchmarks.common import read_rows
-from tests.live import until
 
 RECOVERY_SECONDS = 30
 
@@ -25,6 +25,7 @@ parser.add_argument("--without", nargs="+", choices=["fence", "dedup"], default=
 parser.add_argument("--seed", type=int, default=1)
 parser.add_argument("--home", type=Path, help="keep the data and logs in this new folder")
 options = parser.parse_args()
+logging.disable()  # the recount would log every poisoned record
 
 tweets = ({**row, "kind": "tweet"} for row in read_rows(options.tweets))
 records = chain.from_iterable(zip(read_rows(options.articles), tweets, strict=False))
@@ -38,7 +39,6 @@ with (
     for number, fault in enumerate(plan, 1):
         recoveries[fault].append(run.inject(fault))
         print(f"{number:4} {fault:20} {recoveries[fault][-1]:5.1f} s", flush=True)
-    until(lambda: run.service.engine.settle(5))
     problems, status = verify(run.service, run.acknowledged), run.service.engine.status()
     print(f"\n{status.accepted} accepted, {status.rejected} rejected, {len(run.service.alerts())} alerts")
 for fault, seconds in sorted(recoveries.items()):

@@ -5,6 +5,8 @@ import signal
 import sys
 import threading
 import time
+import zlib
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 
 import psutil
@@ -26,45 +28,58 @@ FAULTS = (
     "fill_redis",
     "poison",
 )
+SECONDS_BETWEEN_RECORDS = 0.5
 WORKERS = ("worker-1", "worker-2")
 
 
 class Chaos:
     """Each fault returns when the clock for its recovery starts."""
 
-    def __init__(self, service, folder, records, seed, seconds_between):
+    def __init__(self, service, folder, records, seed):
         self.service, self._folder, self._records = service, folder, iter(records)
-        self._random, self._seconds_between = random.Random(seed), seconds_between
+        self._random, self._taking = random.Random(seed), threading.Lock()
         self._poisoned = 0
         self.acknowledged = set()
 
     def inject(self, fault):
         """Returns the seconds from the fault until all news published by then had been worked off."""
-        until(lambda: self._is_whole(len(WORKERS)))
-        time.sleep(self._random.uniform(0, 1))
-        self.feed()
-        with getattr(self, f"_{fault}")():
-            struck = time.monotonic()
-            self.feed()
-            until(lambda: self.service.engine.settle(5))
-            return time.monotonic() - struck
+        with self._flowing():
+            until(lambda: self._is_whole(len(WORKERS)))
+            time.sleep(self._random.uniform(0, 1))
+            with getattr(self, f"_{fault}")():
+                struck = time.monotonic()
+                self.feed()
+                until(lambda: self.service.engine.settle(5))
+                seconds = time.monotonic() - struck
+        until(lambda: self.service.engine.settle(5))
+        return seconds
 
     def feed(self, count=1):
         """A send that fails is made again, so Kafka may hold a record twice, as it may a user's."""
-        self._send(inputs([next(self._records) for _ in range(count)]))
+        with self._taking:
+            batch = inputs([next(self._records) for _ in range(count)])
+        self._send(batch)
+
+    @contextmanager
+    def _flowing(self):
+        stop = threading.Event()
+
+        def flow():
+            while not stop.wait(SECONDS_BETWEEN_RECORDS):
+                self.feed()
+
+        with ThreadPoolExecutor(1) as pool:
+            flowing = pool.submit(flow)
+            try:
+                yield
+            finally:
+                stop.set()
+        flowing.result()
 
     def _send(self, batch):
-        keyed = [Input(record.topic, record.value, key=str(self._random.random())) for record in batch]
+        keyed = [Input(record.topic, record.value, key=str(zlib.crc32(record.value))) for record in batch]
         until(lambda: self.service.engine.send(keyed) is None)
         self.acknowledged |= {record.value for record in batch}
-
-    def _until_feeding(self, condition):
-        def fed():
-            self.feed()
-            time.sleep(self._seconds_between)
-            return condition()
-
-        until(fed)
 
     def _is_whole(self, workers):
         status = self.service.engine.status()
@@ -94,7 +109,7 @@ class Chaos:
     def _triggering(self, trigger):
         victim = self._process()
         victim.send_signal(trigger)
-        self._until_feeding(lambda: _state(victim) in (None, psutil.STATUS_ZOMBIE))
+        until(lambda: _state(victim) in (None, psutil.STATUS_ZOMBIE))
         yield
 
     def _kill_before_relay(self):
@@ -108,7 +123,7 @@ class Chaos:
         """It wakes with a commit in hand, after the other worker has taken over and moved on."""
         victim = self._process()
         victim.send_signal(worker.FREEZE_BEFORE_COMMIT)
-        self._until_feeding(lambda: _state(victim) == psutil.STATUS_STOPPED)
+        until(lambda: _state(victim) == psutil.STATUS_STOPPED)
         try:
             self.feed(8)
             yield
@@ -121,7 +136,7 @@ class Chaos:
     def _join_and_leave(self):
         third = psutil.Popen(self.command, env=self.service.environment)
         try:
-            self._until_feeding(lambda: self._is_whole(len(WORKERS) + 1))
+            until(lambda: self._is_whole(len(WORKERS) + 1))
             self.feed(3)
             third.terminate()
             yield
@@ -157,13 +172,13 @@ def _state(process):
 
 
 @contextmanager
-def chaos(home, records, *, seed=0, seconds_between=0.3, without=()):
+def chaos(home, records, *, seed=0, without=()):
     """Two workers on four partitions. Whatever dies is restarted by the supervisor that `up` uses."""
     environment, stop = addresses(home), threading.Event()
     with ExitStack() as stack:
         supervisor = stack.enter_context(start_servers(environment))
         service = stack.enter_context(Service(environment))
-        run = Chaos(service, home / "run", records, seed, seconds_between)
+        run = Chaos(service, home / "run", records, seed)
         run.command = [sys.executable, "-m", worker.__name__, *without]
         supervisor.start(*(Program(name, run.command, environment=service.environment) for name in WORKERS))
 

@@ -6,7 +6,6 @@ import pytest
 
 from benchmarks.chaos.run import FAULTS, chaos
 from benchmarks.chaos.verifier import verify
-from tests.live import until
 from tests.support import sample
 
 
@@ -37,5 +36,4 @@ def test_each_kind_of_fault_leaves_the_state_exact(tmp_path):
 def test_the_verifier_fails_without_a_safeguard(tmp_path, safeguard, fault):
     with chaos(tmp_path, endless_news(), without=[safeguard]) as run:
         run.inject(fault)
-        until(lambda: run.service.engine.settle(5))
         assert verify(run.service, run.acknowledged)
