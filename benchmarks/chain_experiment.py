@@ -12,7 +12,7 @@ from agents.alerts.tables import ALERTS
 from agents.chains.options import CliqueSearch, Connecting, LatticeSearch, Pick, Step
 from agents.stories.tables import DOCUMENTS
 from benchmarks.common import read_rows
-from newsloom.cli.chain_inputs import topology_of
+from newsloom.cli.corpus import topology_of
 from newsloom.views.chain_index import ChainIndex
 from stream.codec import encode
 from stream.embedded import EmbeddedEngine

@@ -8,6 +8,7 @@ import msgspec
 
 from agents.config import Config
 from agents.intake.documents import document_of
+from agents.intake.fields import TRUTHS
 from agents.intake.parsing import parse_each, parse_phrase
 from agents.novelty.labelled import Label, Topic
 from agents.parsed import Span
@@ -20,9 +21,6 @@ from stream.errors import Rejection, UserError
 
 COLUMNS = ("topic", "document", "text", "novel")
 _BATCH = 64
-_TRUTHS = dict.fromkeys(("true", "yes", "y", "1", "1.0"), True) | dict.fromkeys(
-    ("false", "no", "n", "0", "0.0"), False
-)
 
 
 def read_labels(path: Path) -> Iterator[Label]:
@@ -31,7 +29,7 @@ def read_labels(path: Path) -> Iterator[Label]:
         given: dict[str, str | bool] = {name: cell for name, cell in cells.items() if cell}
         for name in ("relevant", "novel"):
             if name in given:
-                if (truth := _TRUTHS.get(cells[name].lower())) is None:
+                if (truth := TRUTHS.get(cells[name].lower())) is None:
                     raise UserError(f"{place}: {name} is {cells[name]!r}; write true or false.")
                 given[name] = truth
         if given.get("relevant") is False:

@@ -45,7 +45,7 @@ DECOMPOSED = re.compile("[^\n][\u0300-\u036f\u1160-\u11ff\u3099\u309a]{1,8}")  #
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 _SURROGATES = re.compile("[\ud800-\udfff]")
 _ROUNDED = re.compile(r"\d[.,]\d+[Ee]\+\d\d")
-_TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+TRUTHS = dict.fromkeys("true yes y 1 1.0".split(), True) | dict.fromkeys("false no n 0 0.0".split(), False)
 
 
 def usual_fields(row: Row) -> Row:
@@ -109,7 +109,7 @@ def as_name(value: object, field: str) -> str:
 
 
 def as_truth(value: object, field: str) -> bool:
-    truth = _TRUTHS.get(str(value).strip().lower())
+    truth = TRUTHS.get(str(value).strip().lower())
     if truth is None:
         raise Rejection(f"`{field}` must be true or false, but is {shown(value)}")
     return truth

@@ -4,9 +4,8 @@ import re
 from collections.abc import Callable
 from functools import cache, lru_cache
 
-import Stemmer
-
 from agents.opinion.words import fold
+from agents.snowball import snowball
 
 # Of a Turkish stem: Snowball cuts short words too far, and leaves many of a verb's suffixes on.
 LEAST_LETTERS, MOST_LETTERS = 3, 5
@@ -19,10 +18,7 @@ _UMLAUTS = str.maketrans("ou", "öü")
 @cache
 def stemmer(lang: str) -> Callable[[str], str]:
     """For folded words. A language without a Snowball stemmer keeps its words whole."""
-    try:
-        stem: Callable[[str], str] = Stemmer.Stemmer(lang).stemWord
-    except KeyError:
-        return lambda word: word
+    stem = snowball(lang)
 
     def turkish(word: str) -> str:
         return max(fold(stem(_harmonised(word)), lang)[:MOST_LETTERS], word[:LEAST_LETTERS], key=len)

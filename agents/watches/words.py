@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable
 from functools import lru_cache
 
-import Stemmer
+from agents.snowball import snowball
 
 WORD = re.compile(r"\d+(?:[.,]\d+)+|[^\W_]+")
 _WORD_OR_INITIALS = re.compile(rf"(?:[A-Za-z]\.){{2,}}|{WORD.pattern}")
@@ -30,14 +30,11 @@ def fold(text: str) -> str:
 @lru_cache(64)
 def stemmer(lang: str) -> Callable[[str], str]:
     """A word's folded stem; the folded word in a language that has no Snowball stemmer."""
-    try:
-        snowball = Stemmer.Stemmer(lang, 0)
-    except KeyError:
-        return lru_cache(_MAX_REMEMBERED)(fold)
+    cut = snowball(lang)
 
     @lru_cache(_MAX_REMEMBERED)
     def stem(word: str) -> str:
         lower = word.replace("İ", "i").replace("I", "ı" if lang == "tr" else "i").lower()
-        return fold(snowball.stemWord(lower) or lower)
+        return fold(cut(lower) or lower)
 
     return stem

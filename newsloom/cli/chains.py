@@ -9,12 +9,12 @@ from rich.console import RenderableType
 
 from agents.chains.options import THETA, CliqueSearch, Connecting, LatticeSearch, Pick, Step
 from newsloom.cli.credibility import balance_line
-from newsloom.cli.terminal import JsonOption, plain, print_json, say, show, table
+from newsloom.cli.publish import CorpusOption, DatesOption
+from newsloom.cli.terminal import JsonOption, plain, print_json, say, show, sparkline, table
 from stream.errors import UserError
 
 Row = dict[str, Any]
 TIMELINE_DAYS = 12
-_BARS = "▁▂▃▄▅▆▇█"
 _CONNECTING, _LATTICE, _CLIQUES = Connecting(), LatticeSearch(), CliqueSearch()
 
 commands = typer.Typer()
@@ -37,10 +37,6 @@ def _number(help: str, most: float = 1) -> Any:
     return typer.Option(min=0, max=most, help=help, callback=_finite)
 
 
-CorpusOption = Annotated[
-    list[str] | None,
-    typer.Option(metavar="INPUT", help="Articles to use in place of the running service's. May be repeated."),
-]
 ArticleArgument = Annotated[str, typer.Argument(help="An article's id, SOURCE:ID or URL.")]
 
 
@@ -48,17 +44,19 @@ ArticleArgument = Annotated[str, typer.Argument(help="An article's id, SOURCE:ID
 def score(
     chains: Annotated[str, typer.Argument(help="A file of rows with `id` and `articles`, or -.")],
     corpus: CorpusOption = None,
+    dates: DatesOption = None,
     k_total: Annotated[float | None, _number("Minedge: words for the whole chain.", 10_000)] = None,
     k_trans: Annotated[float | None, _number("Minedge: words for each link.", 10_000)] = None,
     theta: Annotated[float, _number("Dispersion: the distance below which articles are close.")] = THETA,
     json: JsonOption = False,
 ) -> None:
     """Measure the coherence, minedge and dispersion of chains that you bring."""
-    from newsloom.cli.chain_inputs import articles_of, read_chains
+    from newsloom.cli.chain_inputs import read_chains
+    from newsloom.cli.corpus import articles_of
     from newsloom.views.chains import chain_index, with_style
 
     given = read_chains(chains)
-    with articles_of(corpus) as view:
+    with articles_of(corpus, dates) as view:
         index = chain_index().refresh(view)
         scored = (
             (id, index.score(names, k_total=k_total, k_trans=k_trans, theta=theta)) for id, names in given
@@ -85,13 +83,14 @@ def connect(
     a: ArticleArgument,
     b: ArticleArgument,
     corpus: CorpusOption = None,
+    dates: DatesOption = None,
     min_length: Annotated[int, typer.Option(min=2, max=20, help="Fewest articles.")] = _CONNECTING.min_length,
     max_length: Annotated[int, typer.Option(min=2, max=20, help="Most articles.")] = _CONNECTING.max_length,
     min_link: Annotated[float, _number("The strength that every link must have.")] = _CONNECTING.min_link,
     json: JsonOption = False,
 ) -> None:
     """Find the most coherent chain in time order between two articles, or say that there is none."""
-    from newsloom.cli.chain_inputs import articles_of
+    from newsloom.cli.corpus import articles_of
     from newsloom.views.chains import chain_index, with_style
 
     if min_length > max_length:
@@ -99,7 +98,7 @@ def connect(
             f"it is over --max-length, which is {max_length}.", param_hint="--min-length"
         )
     options = Connecting(min_length=min_length, max_length=max_length, min_link=min_link)
-    with articles_of(corpus) as view:
+    with articles_of(corpus, dates) as view:
         found = chain_index().refresh(view).connect(a, b, options)
         found = found and with_style(view, found)
     if not found:
@@ -113,6 +112,7 @@ def connect(
 @chain.command()
 def suggest(
     corpus: CorpusOption = None,
+    dates: DatesOption = None,
     method: Annotated[Method, typer.Option(help="How to build chains.")] = Method.lattice,
     story: Annotated[str | None, typer.Option(help="Use only this story's articles.")] = None,
     start: Annotated[
@@ -144,7 +144,7 @@ def suggest(
     json: JsonOption = False,
 ) -> None:
     """Build chains from a concept lattice or by clique search, the most coherent first."""
-    from newsloom.cli.chain_inputs import articles_of
+    from newsloom.cli.corpus import articles_of
     from newsloom.views import stories
     from newsloom.views.chains import chain_index, with_style
 
@@ -169,7 +169,7 @@ def suggest(
             max_length=max_length,
         )
         advice = "a greater --distance, a smaller --clique-size or an earlier article in --from"
-    with articles_of(corpus) as view:
+    with articles_of(corpus, dates) as view:
         known = stories.story(view, story) if story else None
         if story and not known:
             raise UserError(f"There is no story “{story}”. `newsloom stories` lists them.")
@@ -194,8 +194,7 @@ def story_sections(story: Row) -> list[RenderableType]:
     if story["chain"]:
         sections.append(_chain_table(story["chain"], "Latest articles"))
     if len(values := [point["coherence"] for point in story["coherence_history"]]) > 1:
-        bars = "".join(_BARS[min(int(value * len(_BARS)), len(_BARS) - 1)] for value in values)
-        sections.append(plain(f"Coherence history  {bars}  lowest {min(values):.2f}"))
+        sections.append(plain(f"Coherence history  {sparkline(values)}  lowest {min(values):.2f}"))
     return sections
 
 

@@ -8,12 +8,13 @@ from rich.console import RenderableType
 
 from agents.credibility.factors import CAVEAT, FACTORS, Factor
 from newsloom.cli import style_text
-from newsloom.cli.terminal import JsonOption, plain, print_json, say, show, table
+from newsloom.cli.publish import CorpusOption, DatesOption
+from newsloom.cli.terminal import JsonOption, plain, print_json, say, show, sparkline, table
+from newsloom.wording import counted
 from stream.errors import UserError
 
 Row = dict[str, Any]
 LISTED_SOURCES, STORY_SOURCES, NAMED_JUMPS = 40, 10, 3
-_BARS = "▁▂▃▄▅▆▇█"
 BAR_ARTICLES = 60
 
 commands = typer.Typer()
@@ -21,10 +22,6 @@ sources = typer.Typer(invoke_without_command=True)
 commands.add_typer(sources, name="sources")
 
 RecentOption = Annotated[bool, typer.Option("--recent", help="Use only each source's latest articles.")]
-CorpusOption = Annotated[
-    list[str] | None,
-    typer.Option(metavar="INPUT", help="Articles to use in place of the running service's. May be repeated."),
-]
 
 
 @sources.callback()
@@ -37,17 +34,18 @@ def list_sources(
         int | None, typer.Option(min=1, help=f"How many.  [default: {LISTED_SOURCES}; all with --json]")
     ] = None,
     corpus: CorpusOption = None,
+    dates: DatesOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """List the sources by how they write, or compare them. This is style, not truth."""
     if command := context.invoked_subcommand:
-        if by != "opinion" or lowest_first or recent or limit or corpus or as_json:
+        if by != "opinion" or lowest_first or recent or limit or corpus or dates or as_json:
             raise typer.BadParameter(f"give options after `{command}`, not before it.")
         return
-    from newsloom.cli.chain_inputs import articles_of
+    from newsloom.cli.corpus import articles_of
     from newsloom.views import credibility
 
-    with articles_of(corpus, "credibility") as view:
+    with articles_of(corpus, dates, "credibility") as view:
         rows = credibility.sources(view, by, recent=recent, lowest_first=lowest_first)
     if as_json:
         print_json(rows[:limit])
@@ -61,13 +59,14 @@ def list_sources(
 def show_source(
     name: Annotated[str, typer.Argument(metavar="SOURCE")],
     corpus: CorpusOption = None,
+    dates: DatesOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Show every statistic of one source."""
-    from newsloom.cli.chain_inputs import articles_of
+    from newsloom.cli.corpus import articles_of
     from newsloom.views import source_statistics
 
-    with articles_of(corpus, "credibility") as view:
+    with articles_of(corpus, dates, "credibility") as view:
         row = source_statistics.source(view, *source_statistics.resolve_names(view, [name]))
     if row is None:
         raise UserError(f"There is no source “{name}” any more.")
@@ -82,15 +81,16 @@ def article(
     name: Annotated[str, typer.Argument(metavar="SOURCE")],
     article_id: Annotated[str, typer.Argument(metavar="ID")],
     corpus: CorpusOption = None,
+    dates: DatesOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Show one article sentence by sentence, with its bias words marked."""
     from agents.records.identity import DocRef
     from agents.stories.tables import DOCUMENTS
-    from newsloom.cli.chain_inputs import articles_of
+    from newsloom.cli.corpus import articles_of
     from newsloom.views import joined, source_statistics
 
-    with articles_of(corpus, "credibility") as view:
+    with articles_of(corpus, dates, "credibility") as view:
         [source] = source_statistics.resolve_names(view, [name])
         if (retained := view.get(DOCUMENTS, DocRef(source, article_id).key)) is None:
             raise UserError(f"No article “{article_id}” of {source} is kept. `newsloom story ID` lists ids.")
@@ -113,14 +113,15 @@ def compare(
     ] = "opinion",
     recent: RecentOption = False,
     corpus: CorpusOption = None,
+    dates: DatesOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Test whether sources or groups write differently. With none named, all that are ranked."""
-    from newsloom.cli.chain_inputs import articles_of
+    from newsloom.cli.corpus import articles_of
     from newsloom.views import source_statistics
 
     groups = _groups(names or [], group or [])
-    with articles_of(corpus, "credibility") as view:
+    with articles_of(corpus, dates, "credibility") as view:
         rows = source_statistics.compare(view, groups, recent=recent)
     if as_json:
         print_json(rows)
@@ -168,10 +169,9 @@ def balance_line(style: Row) -> RenderableType:
     ]
     if articles[1:]:
         shares = [article["opinion_share"] for article in articles[-BAR_ARTICLES:]]
-        bars = "".join(_BARS[min(int(share * len(_BARS)), len(_BARS) - 1)] for share in shares)
         jumps = [article for article in articles if article["jump_from"] is not None]
-        verdict = f"{len(jumps)} jump{'s' * (len(jumps) > 1)}" if jumps else "steady"
-        lines.append(f"Opinion by article  {bars}  {verdict}")
+        verdict = counted(len(jumps), "jump") if jumps else "steady"
+        lines.append(f"Opinion by article  {sparkline(shares)}  {verdict}")
         lines += [
             f"  {a['published_at'][:10]}  {a['jump_from']:.0%} to {a['opinion_share']:.0%} "
             f"at {a['source']}, {a['id']}"

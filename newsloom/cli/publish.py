@@ -38,6 +38,10 @@ class DateOrder(StrEnum):
 
 
 KindOption = Annotated[Kind, typer.Option(help="The kind of the records that name none.")]
+CorpusOption = Annotated[
+    list[str] | None,
+    typer.Option(metavar="INPUT", help="Articles to use in place of the running service's. May be repeated."),
+]
 DatesOption = Annotated[DateOrder | None, typer.Option(help="How to read a date such as 01/02/2024.")]
 
 

@@ -6,7 +6,7 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from newsloom.cli.terminal import plain
+from newsloom.cli.terminal import marked, plain
 
 Row = dict[str, Any]
 
@@ -33,9 +33,7 @@ def _since(changes: Row) -> RenderableType:
 
 
 def _sentence(line: Row) -> Text:
-    text = plain(line["text"].replace("\n", " "))
-    for start, end in line.get("marks", ()):
-        text.stylize("bold underline", start, end)
+    text = marked(line["text"], line.get("marks", ()))
     others = line["sources"] - 1
     credit = (
         line["document"]["source"] + (f" and {others} more" if others else ""),

@@ -18,6 +18,7 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
 
 # Escape sequences and direction overrides, with which a headline could take over the terminal.
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_BARS = "▁▂▃▄▅▆▇█"
 WIDTH_WHEN_PIPED = 110
 
 
@@ -33,6 +34,11 @@ def marked(text: str, marks: Iterable[Sequence[int]]) -> Text:
     for start, end in marks:
         shown.stylize("bold underline", start, end)
     return shown
+
+
+def sparkline(values: Iterable[float]) -> str:
+    """Of values from 0 to 1."""
+    return "".join(_BARS[min(int(value * len(_BARS)), len(_BARS) - 1)] for value in values)
 
 
 def table(

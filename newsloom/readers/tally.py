@@ -12,6 +12,7 @@ from agents.records.identity import iso_time
 from agents.records.inputs import Post
 from newsloom.readers.files import Row
 from newsloom.readers.records import Checked
+from newsloom.wording import counted
 from stream.errors import Rejection
 
 _KINDS = {topic: kind for kind, topic in TOPICS.items()}
@@ -39,10 +40,7 @@ class Tally:
         return None
 
     def in_words(self) -> str:
-        counts = (
-            f"{count:,} {kind if count == 1 else _PLURALS.get(kind, kind + 's')}"
-            for kind, count in self.kinds.most_common()
-        )
+        counts = (counted(count, kind, _PLURALS.get(kind)) for kind, count in self.kinds.most_common())
         return ", ".join(counts) or "no records"
 
 

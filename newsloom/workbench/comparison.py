@@ -11,6 +11,7 @@ from agents.opinion.edits import Edits
 from agents.opinion.fitting import fit
 from agents.opinion.model import Classifier, Model, softmax
 from agents.opinion.sentiment import SHIPPED
+from newsloom.wording import counted
 from newsloom.workbench.classifiers import CLASSIFIERS
 from newsloom.workbench.measures import Measures, measure
 from newsloom.workbench.vectors import Recipe, Vocabulary
@@ -35,7 +36,7 @@ def compare(
     label, count = Counter(labels).most_common()[-1]
     if count < folds:
         raise UserError(
-            f"The label {label!r} has {count} text(s), too few for {folds} folds. "
+            f"The label {label!r} has {counted(count, 'text')}, too few for {folds} folds. "
             + (f"Use --folds {count}, or add texts." if count > 1 else "Add texts, or correct the label.")
         )
     names, truth = np.unique(labels, return_inverse=True)

@@ -5,12 +5,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from agents.intake.fields import usual_fields
 from newsloom.readers.files import NOT_UTF8, is_utf8, open_text, short_name
 from newsloom.readers.rows import read_rows
+from newsloom.wording import counted
 from stream.errors import UserError
 
 MAX_LABELS = 50
 MAX_TEXT_CHARACTERS = 1_000_000
+_LABELS = ("label", "class", "sentiment", "category")
 _SYSTEM_FILES = ("thumbs.db", "desktop.ini", "__macosx")
 
 
@@ -44,17 +47,22 @@ def read_labelled(source: str) -> tuple[list[str], list[str]]:
     counts = Counter(labels)
     if not 2 <= len(counts) <= MAX_LABELS:
         raise UserError(
-            f"{source} has {len(texts):,} text(s) with {len(counts):,} different label(s). "
+            f"{source} has {counted(len(texts), 'text')} with {counted(len(counts), 'label')}. "
             f"There must be from 2 to {MAX_LABELS} labels."
         )
     return texts, labels
 
 
 def _in_rows(source: str) -> Iterator[Example]:
-    for number, (place, row) in enumerate(read_rows(source, ("text", "label")), 1):
-        text, label, name = row.get("text"), row.get("label"), row.get("id")
+    for number, (place, row) in enumerate(read_rows(source, ("text", *_LABELS)), 1):
+        fields = {key.lower(): value for key, value in row.items()}
+        text, name = fields.get("text", usual_fields(row).get("text")), fields.get("id")
+        label = next((fields[key] for key in _LABELS if key in fields), None)
         if not isinstance(text, str):
-            raise UserError(f"{place} has no `text` string. Its fields are: {', '.join(map(str, row))}.")
+            raise UserError(
+                f"{place} has no `text` string, only {', '.join(map(str, row))}. A table's first row must "
+                "name its columns."
+            )
         if isinstance(label, list | dict):
             raise UserError(f"{place} has several labels, but a text can have only one.")
         shown = "" if label is None else str(label).lower() if isinstance(label, bool) else str(label).strip()

@@ -88,7 +88,7 @@ def test_connect_prints_a_chain_or_says_that_there_is_none(corpus):
 
 def test_without_a_corpus_the_service_is_asked(monkeypatch):
     engine = Desk(*run_of("ferry", 9)).engine
-    monkeypatch.setattr(chain_inputs, "connect", lambda: nullcontext(engine))
+    monkeypatch.setattr("newsloom.cli.corpus.connect", lambda: nullcontext(engine))
     assert rows(chain("connect", "ferry0", "ferry8", "--json"))[0]["coherence"] > 0.8
     for method in (["--step", "documents", "--pick", "nearest", "--from", "ferry2"], ["--method", "cliques"]):
         assert len(rows(chain("suggest", "--story", "s", "--limit", 1, "--json", *method))) == 1
@@ -102,3 +102,13 @@ def test_a_storys_page_shows_headlines_as_plain_text():
     with console.capture() as capture:
         console.print(*story_sections(desk.story("s")))
     assert all(part in capture.get() for part in ("2024-05-02", "[red]Aground", "Coherence history"))
+
+
+def test_a_corpus_takes_the_order_of_its_dates(tmp_path):
+    table = written(tmp_path, "id,text,date\na,The ferry sank.,01/02/2024\n", "corpus.csv")
+    [row] = rows(
+        chain(
+            "score", written(tmp_path, '{"articles": ["a"]}'), "--corpus", table, "--dates", "dmy", "--json"
+        )
+    )
+    assert row["articles"][0]["published_at"] == "2024-02-01T00:00:00Z"

@@ -9,6 +9,7 @@ import pytest
 from typer.testing import CliRunner
 
 from newsloom.cli import app
+from newsloom.workbench.examples import read_labelled
 from newsloom.workbench.measures import measure
 from newsloom.workbench.vectors import Recipe, Vocabulary
 from stream.errors import UserError
@@ -170,10 +171,10 @@ def test_predict_agrees_with_the_stream(tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b"", "0 different label"),
-        (b'{"text": "a", "label": "x"}\n', "1 different label"),
+        (b"", "0 labels"),
+        (b'{"text": "a", "label": "x"}\n', "1 label"),
         (b'{"text": "a", "label": "x"}\n{"text": "b"}\n', "in.jsonl:2 has no label"),
-        (b'{"body": "a", "label": "x"}\n', "Its fields are: body, label"),
+        (b'{"words": "a", "label": "x"}\n', "only words, label"),
         (b'{"text": "a", "label": ["x", "y"]}\n', "several labels"),
         (b'{"text": "g\xfczel", "label": "x"}\n', "UTF-8"),
         (b'{"text": "", "label": 0}\n{"text": " ", "label": 1}\n', "no words"),
@@ -196,3 +197,15 @@ def test_other_mistakes_are_explained(reviews):
     ]:
         with pytest.raises(UserError, match=message):
             run(*arguments)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Tweet,Sentiment\nGood,up\nBad,down\n",
+        '[{"Text": "Good", "Label": "up"}, {"body": "Bad", "class": "down"}]',
+    ],
+)
+def test_the_usual_names_of_text_and_label_are_understood(tmp_path, content):
+    (tmp_path / "rows").write_text(content)
+    assert read_labelled(str(tmp_path / "rows")) == (["Good", "Bad"], ["up", "down"])

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple
 from agents.downloads import spacy_pipeline
 from agents.intake.languages.unspaced import UNSPACED, unspaced_words
 from agents.parsed import Parsed, Span
+from agents.snowball import snowball
 
 if TYPE_CHECKING:
     from spacy.language import Language as Nlp
@@ -116,10 +117,4 @@ class Language:
 
     @cached_property
     def _stem(self) -> Callable[[str], str]:
-        import Stemmer
-
-        try:
-            stem: Callable[[str], str] = Stemmer.Stemmer({"nb": "no"}.get(self.code, self.code), 0).stemWord
-        except KeyError:
-            return str
-        return stem
+        return snowball(self.code)
