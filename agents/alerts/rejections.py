@@ -9,6 +9,7 @@ from agents.alerts.tables import FORGOTTEN, REJECTED
 from agents.intake.fields import usual_fields
 from agents.intake.posts import reference_of
 from agents.intake.shapes import unpack
+from agents.intake.shapes.items import Faulty
 from agents.records.events import Forgotten
 from agents.records.identity import DocRef, stable_id
 from agents.setting import CommonConfig
@@ -49,7 +50,9 @@ def _documents(rejected: Rejected) -> list[DocRef]:
         record = json.loads(rejected.bytes)
         if rejected.agent != "intake":
             return list(_named_in(record))
-        return [reference_of(usual_fields(row)) for row in unpack(record)] if isinstance(record, dict) else []
+        items = unpack(record) if isinstance(record, dict) else []
+        rows = (item.item if isinstance(item, Faulty) else item for item in items)
+        return [reference_of(usual_fields(row)) for row in rows if isinstance(row, dict)]
     except (ValueError, RecursionError, Rejection):
         return []
 

@@ -181,7 +181,7 @@ FAULTS = [
     ("corrections", {"action": "forget", "source": "Wire", "ID": "7"}, "but not 'ID'"),
     ("corrections", {"action": "forget", "source": "Wire", "id": ""}, "`id` must have"),
     ("corrections", {"action": "add_feed", "url": "file:///feed.xml"}, "must start with http"),
-    ("corrections", {"action": "mute", "what": "story", "name": "s", "hours": -1}, "0 or more"),
+    ("corrections", {"action": "mute", "what": "story", "name": "s", "hours": -1}, "from 0 to"),
 ]
 
 
