@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from anyio import to_thread
 from fastapi import APIRouter, HTTPException, Query, Response
 
+from agents.polarization.tables import ENTITIES
 from agents.records.identity import DocRef
 from agents.stories.tables import CARDS, DOCUMENTS
 from agents.watches.query import compile_query
@@ -97,14 +98,16 @@ def list_documents(
 
 @router.get("/document", tags=["Documents"])
 def show_document(backend: Back, source: str, id: str, watch: str | None = None) -> Response:
-    """One article or tweet. With `watch`, its sentences hold that watch's judgement, not the story's."""
+    """One article or tweet, with the `names` of the entities in its attitudes. With `watch`, its
+    sentences hold that watch's judgement, not the story's."""
     view, document = backend.engine.view, DocRef(source, id)
     [row] = joined.documents(view, [known_document(view, document)])
     if watch:
         judged = found(novelty.judged_sentences(view, document, watch), "judgement of it by that watch")
         for sentence, scores in zip(row["sentences"], judged, strict=False):
             sentence.update(scores)
-    return reply(row)
+    named = [attitude[end] for attitude in row["attitudes"] or () for end in ("holder", "target")]
+    return reply(row | {"names": {key: entity.name for key, entity in view.many(ENTITIES, named).items()}})
 
 
 @router.get("/search", tags=["Documents"])

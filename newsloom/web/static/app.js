@@ -3,6 +3,8 @@ import { listenToKeys, showShortcuts } from "./lib/keys.js";
 import { watchHealth } from "./lib/pulse.js";
 import { go, startRouter } from "./lib/router.js";
 import { showPicked } from "./parts/picks.js";
+import * as views from "./views/index.js";
+import signIn from "./views/sign_in.js";
 
 document.getElementById("skip").onclick = () => document.querySelector("main").focus();
 document.getElementById("help").onclick = showShortcuts;
@@ -14,4 +16,4 @@ document.getElementById("find").onsubmit = (event) => {
 listenToKeys();
 showPicked();
 watchHealth();
-startRouter();
+startRouter(views, signIn);

@@ -38,7 +38,8 @@ def test_a_story_has_its_analyses_changes_and_documents(desk, client):
     articles = every_page(client, "documents", story=story, kind="article")
     wanted = [row for row in desk.documents.values() if (row["story"], row["kind"]) == (story, "article")]
     assert articles == sorted(wanted, key=lambda row: row["published_at"], reverse=True)
-    assert read(client, "document", source="Meridian Wire", id="a01") == desk.documents["a01"]
+    document = read(client, "document", source="Meridian Wire", id="a01")
+    assert document.pop("names")["helena-voss"] == "Helena Voss" and document == desk.documents["a01"]
 
 
 def test_search_is_paged_and_filtered(client):

@@ -1,15 +1,21 @@
+import json
+import signal
 import socket
+import subprocess
+import sys
 import threading
 from dataclasses import replace
 
 import pytest
 
+from newsloom.settings import load_settings
 from newsloom.web import access, background
 from newsloom.web.backend import Backend
 from newsloom.web.server import run_server
 from stream.errors import UserError
+from tests.live import PATIENCE, addresses
 from tests.support import Desk, article
-from tests.web import TOKEN, serving
+from tests.web import TOKEN, client_of, events, read, serving
 
 NEWS = article("f1", "The ferry to Orrin Island sailed again on Monday.")
 BEARER = {"authorization": f"Bearer {TOKEN}"}
@@ -144,3 +150,23 @@ def test_a_run_over_files_delivers_no_webhooks(desk):
     running = {thread.name for thread in threading.enumerate()}
     backend.stopping.set()
     assert {"poll_feeds", "keep_index_current"} <= running and "deliver_alerts" not in running
+
+
+def test_analyze_serves_what_it_read_and_stops_on_ctrl_c_with_a_stream_open(tmp_path):
+    environment = addresses(tmp_path)
+    (tmp_path / "news.jsonl").write_text(json.dumps(NEWS))
+    command = [sys.executable, "-m", "newsloom", "analyze", "news.jsonl", "--out", "out", "--serve"]
+    with (
+        subprocess.Popen(command, env=environment, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as server,
+        client_of(load_settings(environment)) as client,
+    ):
+        try:
+            assert any(environment["NEWSLOOM_HTTP"] in line for line in server.stderr)
+            client.post("/api/tweets", json={"id": "t1", "text": "The ferry is back at last!"})
+            assert {hit["id"] for hit in read(client, "search", q="ferry")["items"]} == {"f1", "t1"}
+            with events(client) as stream:
+                server.send_signal(signal.SIGINT)
+                assert [event["event"] for event in stream] == ["ready"]
+            assert (server.wait(PATIENCE), server.stderr.read()) == (0, "")
+        finally:
+            server.kill()

@@ -7,7 +7,8 @@ export const signed = (value) => (value > 0 ? "+" : "") + figure(value);
 export const percent = (value) => (value === null ? "–" : `${Math.round(value * 100)}%`);
 export const capital = (word) => word[0].toUpperCase() + word.slice(1);
 export const counted = (count, one, many = `${one}s`) => `${number(count)} ${count === 1 ? one : many}`;
-export const shortened = (text, most) => (text.length > most ? `${text.slice(0, most - 1).trimEnd()}…` : text);
+export const shortened = (text, most) =>
+  text.length > most ? `${text.slice(0, most - 1).trimEnd()}…` : text;
 
 const DAY = { day: "numeric", month: "short" };
 
@@ -17,9 +18,12 @@ function written(iso, options) {
   return date.toLocaleString("en-GB", { ...options, year });
 }
 
-/** A date alone is a day in UTC. */
-export const day = (iso) => written(iso, { ...DAY, timeZone: iso.length > 10 ? undefined : "UTC" });
-export const minute = (iso) => written(iso, { ...DAY, hour: "2-digit", minute: "2-digit" });
+/** A date that came with no time is stored as midnight in UTC, and is that same day everywhere. */
+const isDate = (iso) => /^[\d-]+(T00:00:00Z)?$/.test(iso);
+
+export const day = (iso) => written(iso, { ...DAY, timeZone: isDate(iso) ? "UTC" : undefined });
+export const minute = (iso) =>
+  isDate(iso) ? day(iso) : written(iso, { ...DAY, hour: "2-digit", minute: "2-digit" });
 export const time = (iso) => h("time", { datetime: iso, title: iso }, minute(iso));
 export const span = (first, last) => [...new Set([day(first), day(last)])].join(" to ");
 export const pValue = (p) => (p < 0.001 ? "p < 0.001" : `p = ${p.toFixed(3)}`);

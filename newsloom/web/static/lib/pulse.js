@@ -1,6 +1,7 @@
 // What the bar shows on every view: the service's health, and how many alerts are unseen.
 // It polls, since a browser allows only six connections to a host, and tabs that each held a stream would use them up.
 import { every, get } from "./api.js";
+import { reload } from "./router.js";
 
 const SECONDS = 10;
 const MOST_COUNTED = 20;
@@ -17,6 +18,7 @@ export async function checkHealth() {
     (status) => status.problems[0],
     (error) => (error.status === 401 ? null : error.message),
   );
+  if (problem === null && dot.dataset.state) reload(); // the session has ended
   dot.dataset.state = problem ? "bad" : problem === null ? "" : "good";
   dot.ariaLabel = problem ? "Trouble" : problem === null ? "Unknown" : "Healthy";
   banner.hidden = !problem;

@@ -2,14 +2,13 @@
 import { ApiError, query } from "./api.js";
 import { fill, h } from "./dom.js";
 
-const VIEWS =
-  "alerts watch stories story findings article search connect briefing sources source graph dipoles health".split(" ");
 const RETRY_SECONDS = 5;
 const SCROLLS_KEPT = 50;
 const main = document.querySelector("main");
 const scrolls = new Map();
 let leaving = new AbortController();
 let shown = {};
+let views, signIn;
 
 export const href = (view, parameters) => `#/${view}${query(parameters)}`;
 export const link = (view, parameters, ...children) => h("a", { href: href(view, parameters) }, children);
@@ -24,7 +23,9 @@ export function remember(view, parameters) {
   history.replaceState(history.state, "", href(view, parameters));
 }
 
-export function startRouter() {
+/** A view takes `{params, all, signal}` and resolves to its content. `signal` aborts when it is left. */
+export function startRouter(allViews, signInView) {
+  [views, signIn] = [allViews, signInView];
   history.scrollRestoration = "manual";
   addEventListener("hashchange", reload);
   reload();
@@ -59,11 +60,11 @@ export async function reload() {
 
 async function render(name, context) {
   try {
-    if (!VIEWS.includes(name)) throw new ApiError(404, "There is no such page.");
-    return await (await import(`../views/${name}.js`)).default(context);
+    if (!(name in views)) throw new ApiError(404, "There is no such page.");
+    return await views[name](context);
   } catch (error) {
     if (context.signal.aborted) return null;
-    if (error.status === 401) return (await import("../views/sign_in.js")).default();
+    if (error.status === 401) return signIn();
     if (!(error instanceof ApiError)) reportError(error);
     const passing = [0, 502, 503, 504].includes(error.status);
     if (passing) setTimeout(() => context.signal.aborted || reload(), RETRY_SECONDS * 1000);

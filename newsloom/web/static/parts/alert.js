@@ -34,7 +34,12 @@ export function alertCard(alert) {
       h("span.score", { title: "Score, from 0 to 1" }, meter(alert.score), figure(alert.score)),
     ),
     h("h2", opener(...target, alert.title)),
-    folded(alert.evidence, QUOTES_SHOWN, (shown) => quotes(alert, shown), `Show all ${alert.evidence.length} quotes`),
+    folded(
+      alert.evidence,
+      QUOTES_SHOWN,
+      (shown) => quotes(alert, shown),
+      `Show all ${alert.evidence.length} quotes`,
+    ),
     particulars(alert),
     h(
       ".controls",
@@ -86,6 +91,9 @@ function particulars({ kind, detail }) {
   if (kind === "coherence") return note(`The link has strength ${figure(detail.link.strength)}.`);
   const outdated = (detail.summary?.removed ?? []).filter(({ reason }) => reason !== "less important");
   const line = ({ text, reason }) => note(h("del", text), ` (${reason})`);
-  const summary = h("summary", `Replaces ${counted(outdated.length, "line")} of the summary: ${outdated[0]?.reason}`);
+  const summary = h(
+    "summary",
+    `Replaces ${counted(outdated.length, "line")} of the summary: ${outdated[0]?.reason}`,
+  );
   return outdated.length > 0 && h("details", summary, outdated.map(line));
 }

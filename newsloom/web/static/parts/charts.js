@@ -13,7 +13,13 @@ export function responsive(label, draw) {
     requestAnimationFrame(() => {
       if (!frame.clientWidth || frame.clientWidth === drawn) return;
       frame.replaceChildren();
-      draw(d3.select(frame).append("svg").attr("width", (drawn = frame.clientWidth)), drawn);
+      draw(
+        d3
+          .select(frame)
+          .append("svg")
+          .attr("width", (drawn = frame.clientWidth)),
+        drawn,
+      );
     }),
   ).observe(frame);
   return frame;
@@ -30,21 +36,43 @@ export function lineChart(title, points, { most = 1, height = 150, chosen, choos
       .append("g")
       .attr("class", "axis")
       .attr("transform", `translate(${MARGIN.left})`)
-      .call(d3.axisLeft(y).ticks(2, most > 1 ? "~s" : "~f").tickSize(MARGIN.left + MARGIN.right - width));
-    for (const [at, anchor] of [[0, "start"], [points.length - 1, "end"]].slice(0, points.length)) {
-      svg.append("text").attr("x", x(at)).attr("y", height - 6).attr("text-anchor", anchor).text(points[at].label);
+      .call(
+        d3
+          .axisLeft(y)
+          .ticks(2, most > 1 ? "~s" : "~f")
+          .tickSize(MARGIN.left + MARGIN.right - width),
+      );
+    for (const [at, anchor] of [
+      [0, "start"],
+      [points.length - 1, "end"],
+    ].slice(0, points.length)) {
+      svg
+        .append("text")
+        .attr("x", x(at))
+        .attr("y", height - 6)
+        .attr("text-anchor", anchor)
+        .text(points[at].label);
     }
-    svg.append("path").attr("class", "area").attr("d", d3.area(across, y(0), up)(points));
+    svg
+      .append("path")
+      .attr("class", "area")
+      .attr("d", d3.area(across, y(0), up)(points));
     svg.append("path").attr("class", "line").attr("d", d3.line(across, up)(points));
     if (!choose) return;
     const cursor = svg.append("circle").attr("class", "cursor").attr("r", 5);
     const move = (at) => {
       chosen = Math.max(0, Math.min(Math.round(at), points.length - 1));
       cursor.attr("cx", x(chosen)).attr("cy", up(points[chosen]));
-      svg.attr("aria-valuenow", chosen).attr("aria-valuetext", `${points[chosen].label}: ${figure(points[chosen].value)}`);
+      svg
+        .attr("aria-valuenow", chosen)
+        .attr("aria-valuetext", `${points[chosen].label}: ${figure(points[chosen].value)}`);
       choose(chosen);
     };
-    svg.attr("tabindex", 0).attr("role", "slider").attr("aria-label", title).attr("aria-valuemax", points.length - 1);
+    svg
+      .attr("tabindex", 0)
+      .attr("role", "slider")
+      .attr("aria-label", title)
+      .attr("aria-valuemax", points.length - 1);
     svg.on("pointermove pointerdown", (event) => move(x.invert(d3.pointer(event)[0])));
     svg.on("keydown", ({ key }) => move(chosen + (key === "ArrowRight") - (key === "ArrowLeft")));
     move(chosen);
@@ -59,6 +87,11 @@ export function intervals(estimates) {
   const x = d3.scaleLinear(d3.extent(ends), [0, 100]).nice(4).clamp(true);
   const at = (value) => `${x(value)}%`;
   const ticks = (draw) => x.ticks(4).map((tick) => h("span.tick", { style: { left: at(tick) } }, draw(tick)));
+  const point = (mean) => {
+    const [least, most] = x.domain();
+    const arrow = mean < least ? "◂" : mean > most ? "▸" : null;
+    return h(arrow ? "span.beyond" : "span.point", { style: { left: at(mean) } }, arrow);
+  };
   return {
     axis: () => h(".track.scale", { "aria-hidden": "true" }, ticks(x.tickFormat(4))),
     mark: (estimate) =>
@@ -66,8 +99,9 @@ export function intervals(estimates) {
         ".track",
         { "aria-hidden": "true" },
         ticks(() => null),
-        estimate?.low != null && h("span.range", { style: { left: at(estimate.low), right: `${100 - x(estimate.high)}%` } }),
-        estimate?.mean != null && h("span.point", { style: { left: at(estimate.mean) } }),
+        estimate?.low != null &&
+          h("span.range", { style: { left: at(estimate.low), right: `${100 - x(estimate.high)}%` } }),
+        estimate?.mean != null && point(estimate.mean),
       ),
   };
 }
@@ -82,13 +116,16 @@ export function stances(values, names) {
     { role: "img", "aria-label": said.join("; ") },
     h("span.tick", { style: { left: "50%" } }),
     h("span.range", { style: gap }),
-    values.map((value, side) => h("span.side", { "data-side": side, title: said[side], style: { left: at(value) } }, "AB"[side])),
+    values.map((value, side) =>
+      h("span.side", { "data-side": side, title: said[side], style: { left: at(value) } }, "AB"[side]),
+    ),
   );
 }
 
 /** Shares as one bar. `parts` is a list of [tone, share]. */
 export function shareBar(parts) {
-  const piece = ([tone, share]) => share > 0 && h("span", { "data-tone": tone, style: { flex: share } }, share > 0.11 && percent(share));
+  const piece = ([tone, share]) =>
+    share > 0 && h("span", { "data-tone": tone, style: { flex: share } }, share > 0.11 && percent(share));
   const label = parts.map(([tone, share]) => `${percent(share)} ${tone}`).join(", ");
   return h(".shares", { role: "img", "aria-label": label, title: label }, parts.map(piece));
 }

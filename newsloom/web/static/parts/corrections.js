@@ -7,7 +7,12 @@ import { go, reload } from "../lib/router.js";
 import { empty, field, input, note, select } from "./layout.js";
 
 const CHOICES = 8;
-const SPANS = [["24", "A day"], ["1", "An hour"], ["168", "A week"], ["", "For good"]];
+const SPANS = [
+  ["24", "A day"],
+  ["1", "An hour"],
+  ["168", "A week"],
+  ["", "For good"],
+];
 
 /** Sends a record, says so, and calls `then`. `undo` is the record that takes it back. */
 export async function apply(topic, record, done, { then = reload, undo } = {}) {
@@ -24,7 +29,11 @@ const asking = (label, question) => action(label, () => ask(question()));
 export const muteButton = (what, name, shown = name, label = "Mute") =>
   asking(label, () => ({
     title: `Mute this ${what}`,
-    body: [h("p", shown), field("For", select("hours", SPANS, "24")), note("Its alerts stop. Its state goes on updating.")],
+    body: [
+      h("p", shown),
+      field("For", select("hours", SPANS, "24")),
+      note("Its alerts stop. Its state goes on updating."),
+    ],
     verb: "Mute",
     submit({ hours }) {
       const mute = { action: "mute", what, name, hours: hours ? Number(hours) : null };
@@ -57,11 +66,15 @@ export const documentButtons = ({ source, id, title, story, kind }, afterForgett
     title: `Move this ${kind}`,
     body: [title && h("p", title), choice("", "A story of its own", null, true), storyChooser(story)],
     verb: "Move",
-    submit: ({ into }) => correct({ action: "move", document: { source, id }, story: into || null }, "Moved."),
+    submit: ({ into }) =>
+      correct({ action: "move", document: { source, id }, story: into || null }, "Moved."),
   })),
   asking("Forget", () => ({
     title: `Forget this ${kind}?`,
-    body: [title && h("p", title), note("It goes, with its reprints and the alerts that quote it. This cannot be undone.")],
+    body: [
+      title && h("p", title),
+      note("It goes, with its reprints and the alerts that quote it. This cannot be undone."),
+    ],
     verb: "Forget",
     danger: true,
     submit: () => correct({ action: "forget", source, id }, "Forgotten.", { then: afterForgetting }),
@@ -81,11 +94,19 @@ export function entityButtons(entity) {
     entity.spellings.length > 1 &&
       asking("Split", () => ({
         title: `Which name is not ${entity.name}?`,
-        body: field("Name", select("name", entity.spellings.map((name) => [name, name]))),
+        body: field(
+          "Name",
+          select(
+            "name",
+            entity.spellings.map((name) => [name, name]),
+          ),
+        ),
         verb: "Split",
         submit: ({ name }) => correct({ action: "split_entity", entity: entity.id, name }, "Split."),
       })),
-    action("Hide", () => correct(hide, `${entity.name} is hidden.`, { then, undo: { ...hide, hidden: false } })),
+    action("Hide", () =>
+      correct(hide, `${entity.name} is hidden.`, { then, undo: { ...hide, hidden: false } }),
+    ),
     muteButton("entity", entity.name),
   ];
 }
@@ -103,7 +124,9 @@ function storyChooser(except, names = []) {
     const turn = (latest = {});
     const stories = await storiesAbout(q, except).catch(() => []);
     if (turn !== latest) return;
-    const choices = stories.map((s) => choice(s.id, s.title, `${counted(s.articles, "article")}, ${day(s.last_at)}`));
+    const choices = stories.map((s) =>
+      choice(s.id, s.title, `${counted(s.articles, "article")}, ${day(s.last_at)}`),
+    );
     fill(list, choices.length ? choices : empty("No other story was found. Try other words."));
   }
   offer(names.map((name) => `"${name.replaceAll('"', " ")}"`).join(" OR "));

@@ -15,7 +15,15 @@ export const isNews = (sentence) => sentence.novel && sentence.relevant;
 /** `draw` makes each sentence's element. */
 export function paragraphs(sentences, draw) {
   const groups = Map.groupBy(sentences.entries(), ([, sentence]) => sentence.paragraph);
-  const paragraph = (group) => h("p", { dir: "auto" }, joined(group.map(([at, sentence]) => draw(sentence, at)), " "));
+  const paragraph = (group) =>
+    h(
+      "p",
+      { dir: "auto" },
+      joined(
+        group.map(([at, sentence]) => draw(sentence, at)),
+        " ",
+      ),
+    );
   return [...groups.values()].map(paragraph);
 }
 
@@ -24,7 +32,8 @@ export function articleRow(article) {
   const news = sentences.filter(isNews);
   const draw = (sentence) => h(isNews(sentence) ? "mark" : "span", sentence.text);
   const best = news.toSorted((a, b) => b.relevance * b.novelty - a.relevance * a.novelty).slice(0, NEW_SHOWN);
-  const excerpt = () => best.length > 0 && h("p", { dir: "auto" }, joined(news.filter((s) => best.includes(s)).map(draw), " … "));
+  const excerpt = () =>
+    best.length > 0 && h("p", { dir: "auto" }, joined(news.filter((s) => best.includes(s)).map(draw), " … "));
   const text = h(".prose", excerpt());
   const unfold = (button) => {
     const open = button.ariaExpanded !== "true";
@@ -41,7 +50,12 @@ export function articleRow(article) {
       article.url && outside(article.url, "original"),
     ),
     text,
-    h(".controls", action("Whole text", unfold, { "aria-expanded": "false" }), pickButton(article), documentButtons(article)),
+    h(
+      ".controls",
+      action("Whole text", unfold, { "aria-expanded": "false" }),
+      pickButton(article),
+      documentButtons(article),
+    ),
   );
 }
 
@@ -62,8 +76,12 @@ export function tweetRow(tweet) {
 
 export function sentimentButtons({ source, id, sentiment }) {
   return SENTIMENTS.map((value) =>
-    action(capital(value), () => apply("feedback", { document: { source, id }, label: "sentiment", value }, `Marked ${value}.`), {
-      "aria-pressed": String(value === sentiment),
-    }),
+    action(
+      capital(value),
+      () => apply("feedback", { document: { source, id }, label: "sentiment", value }, `Marked ${value}.`),
+      {
+        "aria-pressed": String(value === sentiment),
+      },
+    ),
   );
 }

@@ -4,7 +4,10 @@ import { figure } from "../lib/format.js";
 export const FACTORS = {
   opinion: ["Opinion", "The chance that a sentence gives the writer's own view."],
   bias: ["Biased wording", "The chance that a sentence's wording is loaded or one-sided."],
-  separation: ["Separation", "1 where facts and opinions keep to passages of their own, and 0 where they mix."],
+  separation: [
+    "Separation",
+    "1 where facts and opinions keep to passages of their own, and 0 where they mix.",
+  ],
   positivity: ["Positivity", "How positive the words of its sentences are, from 0 to 1."],
   negativity: ["Negativity", "How negative the words of its sentences are, from 0 to 1."],
   objectivity: ["Neutral words", "How far the words of its sentences are free of sentiment, from 0 to 1."],
@@ -14,4 +17,5 @@ export const FACTORS = {
   so_pmi: ["Semantic orientation", "How far its phrases keep positive company. It grows with length."],
 };
 
-export const factorFigure = (factor, value) => figure(value, ["bias_words", "so_pmi"].includes(factor) ? 1 : 3);
+export const factorFigure = (factor, value) =>
+  figure(value, ["bias_words", "so_pmi"].includes(factor) ? 1 : 3);

@@ -7,7 +7,11 @@ import { go, href, link } from "../lib/router.js";
 export const STYLE_NOTE = "These figures describe writing style, not truth.";
 
 export const heading = (title, about, ...controls) =>
-  h("header.heading", h("div", h("h1", { dir: "auto" }, title), about && h("p.soft", about)), h(".controls", controls));
+  h(
+    "header.heading",
+    h("div", h("h1", { dir: "auto" }, title), about && h("p.soft", about)),
+    h(".controls", controls),
+  );
 
 export const section = (title, ...children) =>
   h("section.card", h("header", typeof title === "string" ? h("h2", title) : title), children);
@@ -18,9 +22,11 @@ export const note = (...children) => h("p.note", children);
 export const tag = (text, tone) => h("span.tag", { "data-tone": tone }, text);
 export const meta = (...parts) => h("p.meta", joined(parts));
 export const row = (selector, ...children) => h(selector, { "data-row": true, tabindex: -1 }, children);
-export const opener = (view, params, text) => h("a", { href: href(view, params), "data-key": "o", dir: "auto" }, text);
+export const opener = (view, params, text) =>
+  h("a", { href: href(view, params), "data-key": "o", dir: "auto" }, text);
 export const articleLink = ({ source, id }, text) => link("article", { source, id }, text);
-export const meter = (share) => h("span.meter", { style: { "--share": percent(share) }, "aria-hidden": "true" });
+export const meter = (share) =>
+  h("span.meter", { style: { "--share": percent(share) }, "aria-hidden": "true" });
 
 /** Who said it, with a way to the whole text here, and to the original. */
 export const credit = (document, url, at, ...more) =>
@@ -30,7 +36,10 @@ export const quotation = ({ text, document, url, at }, ...more) =>
   h("blockquote", h("p", { dir: "auto" }, text), credit(document, url, at, more));
 
 export const tiles = (figures) =>
-  h("dl.tiles", figures.map(([name, value]) => h(".card", h("dt", name), h("dd", value))));
+  h(
+    "dl.tiles",
+    figures.map(([name, value]) => h(".card", h("dt", name), h("dd", value))),
+  );
 
 /** A heading that starts with # is that of a column of numbers. */
 export function table(headings, rows) {
@@ -39,14 +48,29 @@ export function table(headings, rows) {
     ".scroller",
     h(
       "table",
-      h("thead", h("tr", headings.map((name, at) => cell("th", at, name.replace("#", ""))))),
-      h("tbody", rows.map((cells) => h("tr", cells.map((content, at) => cell("td", at, content))))),
+      h(
+        "thead",
+        h(
+          "tr",
+          headings.map((name, at) => cell("th", at, name.replace("#", ""))),
+        ),
+      ),
+      h(
+        "tbody",
+        rows.map((cells) =>
+          h(
+            "tr",
+            cells.map((content, at) => cell("td", at, content)),
+          ),
+        ),
+      ),
     ),
   );
 }
 
 export const field = (label, control) => h("label.field", h("span", label), control);
-export const input = (name, value, attributes) => h("input", { name, value, autocomplete: "off", ...attributes });
+export const input = (name, value, attributes) =>
+  h("input", { name, value, autocomplete: "off", ...attributes });
 
 /** `options` is a list of [value, label]. A value from a shared link is kept, even if it is not among them. */
 export function select(name, options, value = "") {
@@ -86,6 +110,7 @@ export function paged(list, first, draw, load, label = "Show more") {
 /** The first few, and the rest on request. */
 export function folded(items, shown, wrap, label = `Show all ${items.length}`) {
   const place = h("div", wrap(items.slice(0, shown)));
-  if (items.length > shown) place.append(action(label, () => fill(place, wrap(items)), { class: "quiet more" }));
+  if (items.length > shown)
+    place.append(action(label, () => fill(place, wrap(items)), { class: "quiet more" }));
   return place;
 }

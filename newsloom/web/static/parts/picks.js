@@ -27,5 +27,8 @@ export function pickButton({ source, id, title }) {
     pick(first ? null : { name, title: title ?? source });
     if (first && first.name !== name) go("connect", { a: first.name, b: name });
   };
-  return action("Connect", choose, { "data-key": "c", title: "Pick two articles to find the chain between them" });
+  return action("Connect", choose, {
+    "data-key": "c",
+    title: "Pick two articles to find the chain between them",
+  });
 }

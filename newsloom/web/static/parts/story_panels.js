@@ -4,7 +4,18 @@ import { counted, day, figure, minute, percent, signed } from "../lib/format.js"
 import { link } from "../lib/router.js";
 import { lineChart, shareBar } from "./charts.js";
 import { SENTIMENTS } from "./documents.js";
-import { STYLE_NOTE, articleLink, folded, meta, meter, note, quotation, section, table, tag } from "./layout.js";
+import {
+  STYLE_NOTE,
+  articleLink,
+  folded,
+  meta,
+  meter,
+  note,
+  quotation,
+  section,
+  table,
+  tag,
+} from "./layout.js";
 
 const DAYS_SHOWN = 6;
 const SOURCES_SHOWN = 8;
@@ -15,18 +26,26 @@ export function timeline({ timeline: days }) {
     h(
       "li",
       { style: { "--importance": importance }, title: `Importance ${figure(importance)}` },
-      meta(h("strong", day(date)), articles > 0 && counted(articles, "article"), document && articleLink(document, document.source)),
+      meta(
+        h("strong", day(date)),
+        articles > 0 && counted(articles, "article"),
+        document && articleLink(document, document.source),
+      ),
       h("p", { dir: "auto" }, text),
     );
   const inOrder = (chosen) => h("ol.timeline", days.filter((each) => chosen.includes(each)).map(entry));
   const ranked = days.toSorted((a, b) => b.importance - a.importance);
-  return days.length > 0 && section("Timeline", folded(ranked, DAYS_SHOWN, inOrder, `Show all ${days.length} days`));
+  return (
+    days.length > 0 &&
+    section("Timeline", folded(ranked, DAYS_SHOWN, inOrder, `Show all ${days.length} days`))
+  );
 }
 
 export function coherence({ coherence: now, coherence_history: history }) {
   if (!history.length) return null;
   const detail = h(".weakest");
-  const end = (article) => h("li", article.title ? articleLink(article, article.title) : `An article from ${article.source}`);
+  const end = (article) =>
+    h("li", article.title ? articleLink(article, article.title) : `An article from ${article.source}`);
   const choose = (at) => {
     const { weakest, coherence: value, at: when } = history[at];
     fill(
@@ -43,14 +62,16 @@ export function coherence({ coherence: now, coherence_history: history }) {
   return section(
     [h("h2", "Coherence"), h("span.score", `now ${figure(now)}`)],
     note("How well the latest articles held together after each update."),
-    points.length > 1 && lineChart("Coherence after each update", points, { chosen: lowest, choose, height: 130 }),
+    points.length > 1 &&
+      lineChart("Coherence after each update", points, { chosen: lowest, choose, height: 130 }),
     detail,
   );
 }
 
 export function sentiment({ sentiment: mood }) {
   if (!mood) return null;
-  const bar = (label, shares) => shares && [meta(label), shareBar(SENTIMENTS.map((tone) => [tone, shares[tone]]))];
+  const bar = (label, shares) =>
+    shares && [meta(label), shareBar(SENTIMENTS.map((tone) => [tone, shares[tone]]))];
   const shift = ({ at, towards, before, after }) =>
     note(`${minute(at)}: from ${percent(before[towards])} ${towards} to ${percent(after[towards])}.`);
   return section(
@@ -58,7 +79,10 @@ export function sentiment({ sentiment: mood }) {
     bar(`By author, of ${counted(mood.voices, "voice")}`, mood.shares),
     JSON.stringify(mood.recent) !== JSON.stringify(mood.shares) && bar("The latest voices", mood.recent),
     bar(`By reach, of ${counted(mood.reach, "tweet")} with reposts`, mood.reach_shares),
-    h("p.legend", SENTIMENTS.map((tone) => tag(tone, tone))),
+    h(
+      "p.legend",
+      SENTIMENTS.map((tone) => tag(tone, tone)),
+    ),
     mood.shifts.map(shift),
   );
 }
@@ -67,7 +91,12 @@ export function sources({ sources: all, style }) {
   const styles = new Map(style?.sources.map((row) => [row.source, row]));
   const cells = ({ source, articles }) => {
     const { opinion, usual_opinion: usual } = styles.get(source) ?? {};
-    return [link("source", { name: source }, source), articles, h("span.score", opinion >= 0 && meter(opinion), figure(opinion)), figure(usual)];
+    return [
+      link("source", { name: source }, source),
+      articles,
+      h("span.score", opinion >= 0 && meter(opinion), figure(opinion)),
+      figure(usual),
+    ];
   };
   const draw = (shown) => table(["Source", "#Articles", "#Opinion", "#Usually"], shown.map(cells));
   const balance = style && `${percent(style.opinion_share)} of its sentences read as opinion. `;
@@ -78,14 +107,20 @@ export function camps({ camps: { dipoles, edges } }) {
   const relation = ({ a, b, names, weight, examples }) =>
     h(
       "li",
-      h("p.split", link("graph", { a, b }, names.join(" and ")), tag(signed(weight), weight < 0 ? "negative" : "positive")),
+      h(
+        "p.split",
+        link("graph", { a, b }, names.join(" and ")),
+        tag(signed(weight), weight < 0 ? "negative" : "positive"),
+      ),
       examples[0] && quotation({ ...examples[0], at: null }),
     );
   return (
     edges.length > 0 &&
     section(
       "Who is for and against whom",
-      dipoles.slice(0, 2).map(({ names }) => h("p", h("strong", names[0]), " against ", h("strong", names[1]))),
+      dipoles
+        .slice(0, 2)
+        .map(({ names }) => h("p", h("strong", names[0]), " against ", h("strong", names[1]))),
       folded(edges, EDGES_SHOWN, (shown) => h("ul.lines", shown.map(relation))),
     )
   );

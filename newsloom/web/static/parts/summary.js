@@ -3,7 +3,12 @@ import { h, marked } from "../lib/dom.js";
 import { counted } from "../lib/format.js";
 import { credit, empty, filters, folded, note, section, select, tag } from "./layout.js";
 
-const SPANS = [["", "Its last day"], ["6", "Its last 6 hours"], ["72", "Its last 3 days"], ["720", "Its last 30 days"]];
+const SPANS = [
+  ["", "Its last day"],
+  ["6", "Its last 6 hours"],
+  ["72", "Its last 3 days"],
+  ["720", "Its last 30 days"],
+];
 const LINES_SHOWN = 5;
 const NEWS_SHOWN = 3;
 
@@ -27,7 +32,8 @@ export function changesSection(view, params, changes) {
     changes.news.length
       ? folded(changes.news.toReversed(), NEWS_SHOWN, (news) => h("ul.lines", news.map(line)))
       : empty("Nothing important was new in that time."),
-    dropped.length > 0 && h("details", h("summary", `${counted(dropped.length, "line")} left the summary`), dropped),
+    dropped.length > 0 &&
+      h("details", h("summary", `${counted(dropped.length, "line")} left the summary`), dropped),
     !changes.complete && note("The changes that are kept do not reach back that far."),
   );
 }

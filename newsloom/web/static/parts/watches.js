@@ -7,7 +7,8 @@ import { apply } from "./corrections.js";
 import { field, input, note } from "./layout.js";
 
 const ID_CHARACTERS = 40;
-const slug = (query) => (query.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).join("-").slice(0, ID_CHARACTERS);
+const slug = (query) =>
+  (query.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).join("-").slice(0, ID_CHARACTERS);
 
 /** With an `id` it changes that watch. */
 export function watchButton(label, { id, query } = {}) {
@@ -16,9 +17,14 @@ export function watchButton(label, { id, query } = {}) {
     const preview = h("div", { role: "status" });
     const look = async () => {
       fill(preview, note("Reading the retained articles…"));
-      const found = await get("watches/preview", { query: words.value || " ", limit: 4 }).catch((error) => error);
+      const found = await get("watches/preview", { query: words.value || " ", limit: 4 }).catch(
+        (error) => error,
+      );
       if (found instanceof Error) return fill(preview, h("p.error", found.message));
-      const titles = h("ul.bullets", found.items.map(({ title }) => h("li", title)));
+      const titles = h(
+        "ul.bullets",
+        found.items.map(({ title }) => h("li", title)),
+      );
       return fill(preview, note(`It would have matched ${counted(found.total, "article")}.`), titles);
     };
     ask({
@@ -34,7 +40,8 @@ export function watchButton(label, { id, query } = {}) {
       async submit(values) {
         const name = id ?? (values.name.trim() || slug(values.query));
         const taken = !id && (await get("watches", { limit: 500 })).items.find((watch) => watch.id === name);
-        if (taken) throw new Error(`The watch ${name} already follows ${taken.query}. Give this one another name.`);
+        if (taken)
+          throw new Error(`The watch ${name} already follows ${taken.query}. Give this one another name.`);
         await apply("watches", { id: name, query: values.query }, "Watching.");
       },
     });

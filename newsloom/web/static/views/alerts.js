@@ -13,7 +13,10 @@ import { watchButton } from "../parts/watches.js";
 
 const PAGE = 30;
 const MOST_KEPT = 200; // so that a tab left open all day stays light
-const SCORES = [["", "Any"], ["0.6", "0.6 or more"], ["0.7", "0.7 or more"], ["0.8", "0.8 or more"], ["0.9", "0.9 or more"]];
+const SCORES = [
+  ["", "Any"],
+  ...["0.4", "0.5", "0.6", "0.7", "0.8"].map((least) => [least, `${least} or more`]),
+];
 
 export default async function ({ params: { kind, story, watch, min_score }, signal }) {
   const wanted = { kind, story, watch, min_score };
@@ -26,7 +29,11 @@ export default async function ({ params: { kind, story, watch, min_score }, sign
   ]);
   const state = h("span.state", { role: "status" }, "Connecting");
   return [
-    heading("Alerts", about && ["In ", link("story", { id: story }, about.title), ". ", link("alerts", {}, "Show all")], state),
+    heading(
+      "Alerts",
+      about && ["In ", link("story", { id: story }, about.title), ". ", link("alerts", {}, "Show all")],
+      state,
+    ),
     columns(
       [
         filters(
@@ -50,7 +57,11 @@ const cards = (alerts) => alerts.toSorted((a, b) => b.at.localeCompare(a.at)).ma
 function feed(first, wanted, state, signal) {
   const list = h(".stack.feed", cards(first.items));
   const filtered = Object.values(wanted).some(Boolean);
-  const nothing = empty(filtered ? "No alert matches so far." : "No alerts so far. They appear here as news comes in: try `newsloom publish`.");
+  const nothing = empty(
+    filtered
+      ? "No alert matches so far."
+      : "No alerts so far. They appear here as news comes in: try `newsloom publish`.",
+  );
   const older = action("Show older alerts", showOlder, { class: "more", hidden: first.next === null });
   const pill = action("", showWaiting, { class: "pill", hidden: true });
   const byArrival = () => [...list.children].sort((a, b) => a.dataset.cursor - b.dataset.cursor);
@@ -60,7 +71,11 @@ function feed(first, wanted, state, signal) {
   if (!filtered) markSeen(first.items[0]?.cursor ?? 0);
 
   async function showOlder() {
-    const page = await get("alerts", { ...wanted, limit: PAGE, before: byArrival()[0].dataset.cursor }, signal);
+    const page = await get(
+      "alerts",
+      { ...wanted, limit: PAGE, before: byArrival()[0].dataset.cursor },
+      signal,
+    );
     list.append(...cards(page.items));
     older.hidden = page.next === null;
   }
@@ -113,23 +128,34 @@ function feed(first, wanted, state, signal) {
 
 function watchesSection(watches) {
   const item = ({ id, query, articles }) =>
-    h("li", link("watch", { id }, query), meta(counted(articles, "article"), link("alerts", { watch: id }, "its alerts")));
+    h(
+      "li",
+      link("watch", { id }, query),
+      meta(counted(articles, "article"), link("alerts", { watch: id }, "its alerts")),
+    );
   return section(
     [h("h2", "Watches"), watchButton("Add")],
-    watches.length ? h("ul.lines", watches.map(item)) : note("A watch follows a query across stories, and tells what is new in it."),
+    watches.length
+      ? h("ul.lines", watches.map(item))
+      : note("A watch follows a query across stories, and tells what is new in it."),
   );
 }
 
 function latestStories(stories) {
   const item = ({ id, title, articles, last_at }) =>
-    h("li", h("a.plain", { href: href("story", { id }) }, title), meta(counted(articles, "article"), time(last_at)));
+    h(
+      "li",
+      h("a.plain", { href: href("story", { id }) }, title),
+      meta(counted(articles, "article"), time(last_at)),
+    );
   return stories.length > 0 && section("Active stories", h("ul.lines", stories.map(item)));
 }
 
 async function mutesSection(signal) {
   const place = h("div");
   async function item({ what, name, until }) {
-    const story = what === "story" && (await get("story", { id: name, brief: true }, signal).catch(() => null));
+    const story =
+      what === "story" && (await get("story", { id: name, brief: true }, signal).catch(() => null));
     const lift = () => correct({ action: "mute", what, name, hours: 0 }, "Unmuted.", { then: draw });
     const about = meta(what, until ? h("span", "until ", time(until)) : "for good");
     return h("li.split", h("div", story?.title ?? name, about), action("Unmute", lift));

@@ -6,11 +6,27 @@ import { go, link, reload, remember } from "../lib/router.js";
 import { documentButtons } from "../parts/corrections.js";
 import { isNews, paragraphs, sentimentButtons } from "../parts/documents.js";
 import { feedbackButtons } from "../parts/feedback.js";
-import { STYLE_NOTE, articleLink, columns, heading, meter, note, section, table } from "../parts/layout.js";
+import {
+  STYLE_NOTE,
+  articleLink,
+  columns,
+  folded,
+  heading,
+  meter,
+  note,
+  section,
+  table,
+} from "../parts/layout.js";
 import { pickButton } from "../parts/picks.js";
 
 const scores = (pairs) =>
-  h("dl.pairs", pairs.map(([name, value]) => [h("dt", name), h("dd.score", value !== null && meter(value), figure(value))]));
+  h(
+    "dl.pairs",
+    pairs.map(([name, value]) => [
+      h("dt", name),
+      h("dd.score", value !== null && meter(value), figure(value)),
+    ]),
+  );
 
 export default async function ({ params: { source, id, sentence: chosen }, signal }) {
   const document = await get("document", { source, id }, signal);
@@ -25,16 +41,30 @@ export default async function ({ params: { source, id, sentence: chosen }, signa
     const target = [{ document: { source, id }, sentence: at }];
     fill(
       inspector,
-      scores([["Relevance", sentence.relevance], ["Novelty", sentence.novelty], ["Opinion", sentence.opinion], ["Biased wording", sentence.bias]]),
-      sentence.novelty !== null && h(".controls", feedbackButtons(`${source}\t${id}\t${at}`, () => target, reload)),
+      scores([
+        ["Relevance", sentence.relevance],
+        ["Novelty", sentence.novelty],
+        ["Opinion", sentence.opinion],
+        ["Biased wording", sentence.bias],
+      ]),
+      sentence.novelty !== null &&
+        h(
+          ".controls",
+          feedbackButtons(`${source}\t${id}\t${at}`, () => target, reload),
+        ),
     );
   }
 
   function draw(sentence, at) {
     // The published lists of bias words hold many everyday ones, so only the loaded are marked.
     const loaded = (sentence.style?.marks ?? []).filter(({ classes }) => classes.includes("loaded"));
-    const words = marked(sentence.text, loaded.map(({ start, end }) => [start, end]), "u");
-    const choose = (event) => (event.type === "click" || event.key === "Enter") && inspect(element, sentence, at);
+    const words = marked(
+      sentence.text,
+      loaded.map(({ start, end }) => [start, end]),
+      "u",
+    );
+    const choose = (event) =>
+      (event.type === "click" || event.key === "Enter") && inspect(element, sentence, at);
     const element = h(
       `${isNews(sentence) ? "mark" : "span"}.sentence`,
       { id: `sentence-${at}`, role: "button", tabindex: 0, onclick: choose, onkeydown: choose },
@@ -45,7 +75,11 @@ export default async function ({ params: { source, id, sentence: chosen }, signa
   }
 
   const attitudes = (document.attitudes ?? []).map(({ holder, target, score }) => [
-    link("graph", { a: holder, b: target }, `${holder} → ${target}`),
+    link(
+      "graph",
+      { a: holder, b: target },
+      `${document.names[holder] ?? holder} → ${document.names[target] ?? target}`,
+    ),
     signed(score),
   ]);
   return [
@@ -54,7 +88,8 @@ export default async function ({ params: { source, id, sentence: chosen }, signa
       joined([
         isTweet ? source : link("source", { name: source }, source),
         time(document.published_at),
-        document.duplicate_of && articleLink(document.duplicate_of, `a copy of ${document.duplicate_of.source}`),
+        document.duplicate_of &&
+          articleLink(document.duplicate_of, `a copy of ${document.duplicate_of.source}`),
         document.url && outside(document.url, "original"),
       ]),
       !isTweet && pickButton(document),
@@ -68,11 +103,27 @@ export default async function ({ params: { source, id, sentence: chosen }, signa
       ),
       [
         story && section("Story", link("story", { id: story.id }, story.title)),
-        isTweet && section("Sentiment", h(".controls", sentimentButtons(document)), scores([["Depth", document.depth]])),
+        isTweet &&
+          section(
+            "Sentiment",
+            h(".controls", sentimentButtons(document)),
+            scores([["Depth", document.depth]]),
+          ),
+        h(".inspector", section("Sentence", inspector)),
         document.opinion !== null &&
-          section("Style", scores([["Opinion", document.opinion], ["Biased wording", document.bias]]), note(STYLE_NOTE)),
-        attitudes.length > 0 && section("Attitudes", table(["Holder and target", "#Score"], attitudes)),
-        h(".sticky", section("Sentence", inspector)),
+          section(
+            "Style",
+            scores([
+              ["Opinion", document.opinion],
+              ["Biased wording", document.bias],
+            ]),
+            note(STYLE_NOTE),
+          ),
+        attitudes.length > 0 &&
+          section(
+            "Attitudes",
+            folded(attitudes, 3, (shown) => table(["Holder and target", "#Score"], shown)),
+          ),
       ],
     ),
   ];

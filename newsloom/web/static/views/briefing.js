@@ -4,7 +4,13 @@ import { h, outside } from "../lib/dom.js";
 import { minute } from "../lib/format.js";
 import { empty, field, filters, heading, meta, opener, row, select } from "../parts/layout.js";
 
-const SPANS = [["", "A day"], ["6", "6 hours"], ["72", "3 days"], ["168", "A week"], ["720", "30 days"]];
+const SPANS = [
+  ["", "A day"],
+  ["6", "6 hours"],
+  ["72", "3 days"],
+  ["168", "A week"],
+  ["720", "30 days"],
+];
 
 export default async function ({ params: { hours }, signal }) {
   // Counted back from the latest news, so that an archive has a briefing too.
@@ -12,13 +18,22 @@ export default async function ({ params: { hours }, signal }) {
   const end = latest ? Math.min(Date.parse(latest.last_at), Date.now()) : Date.now();
   const since = new Date(end - (Number(hours) || 24) * 3_600_000).toJSON();
   const briefing = await get("digest", { since }, signal);
-  const parts = [["Watches", briefing.watches], ["Top stories", briefing.stories], ["Polarization", briefing.polarization]]
+  const parts = [
+    ["Watches", briefing.watches],
+    ["Top stories", briefing.stories],
+    ["Polarization", briefing.polarization],
+  ]
     .filter(([, items]) => items.length)
     .map(([name, items]) => [h("h2.group", name), h("ul.card.rows", items.map(item))]);
   const download = (format, name) => h("a", { href: address("digest", { since, format }) }, name);
   return h(
     ".narrow",
-    heading("Briefing", `What has changed since ${minute(briefing.since)}.`, download("markdown", "Markdown"), download("html", "HTML")),
+    heading(
+      "Briefing",
+      `What has changed since ${minute(briefing.since)}.`,
+      download("markdown", "Markdown"),
+      download("html", "HTML"),
+    ),
     filters("briefing", {}, field("Back from the latest news", select("hours", SPANS, hours))),
     parts.length ? parts : empty("Nothing new."),
   );
@@ -26,6 +41,12 @@ export default async function ({ params: { hours }, signal }) {
 
 function item({ title, note, lines, story, watch }) {
   const target = story ? ["story", { id: story }] : watch ? ["watch", { id: watch }] : ["dipoles", {}];
-  const line = ({ text, source, url }) => h("li", { dir: "auto" }, text, " ", h("span.meta", outside(url, source)));
-  return row("li", h("h3", opener(...target, title)), meta(story || watch ? note : minute(note)), h("ul.bullets", lines.map(line)));
+  const line = ({ text, source, url }) =>
+    h("li", { dir: "auto" }, text, " ", h("span.meta", outside(url, source)));
+  return row(
+    "li",
+    h("h3", opener(...target, title)),
+    meta(story || watch ? note : minute(note)),
+    h("ul.bullets", lines.map(line)),
+  );
 }

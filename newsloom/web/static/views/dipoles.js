@@ -21,12 +21,20 @@ export default async function ({ params: { id }, signal }) {
   const side = (key, at) => {
     const { members = [], names = [] } = camps.items.find((camp) => camp.id === key) ?? {};
     const chips = members.map((a, i) => link("graph", { a }, names[i]));
-    return h("div", h("h2", badge(at), dipole.names[at]), folded(chips, 6, (shown) => h("p.chips", shown)));
+    return h(
+      "div",
+      h("h2", badge(at), dipole.names[at]),
+      folded(chips, 6, (shown) => h("p.chips", shown)),
+    );
   };
   const entry = (each) =>
     h(
       "li",
-      h("a.plain", { href: href("dipoles", { id: each.id }), "aria-current": each === dipole && "true" }, each.names.join(" against ")),
+      h(
+        "a.plain",
+        { href: href("dipoles", { id: each.id }), "aria-current": each === dipole && "true" },
+        each.names.join(" against "),
+      ),
       meta(`${percent(each.negative_share)} negative`, counted(each.topics.length, "topic")),
     );
   return [
@@ -44,15 +52,26 @@ export default async function ({ params: { id }, signal }) {
         ),
         section("Topics", topics(dipole, signal)),
       ],
-      section("All dipoles, the strongest first", folded(items, 10, (shown) => h("ul.lines", shown.map(entry)))),
+      section(
+        "All dipoles, the strongest first",
+        folded(items, 10, (shown) => h("ul.lines", shown.map(entry))),
+      ),
     ),
   ];
 }
 
 function topics(dipole, signal) {
   if (!dipole.topics.length) return empty("There is no topic on which both sides have taken a stance.");
-  const axis = h(".topic.head", h("span", "Topic"), h("span.split", h("span", "Against"), h("span", "For")), h("span.number", "Polarization"));
-  return [axis, folded(dipole.topics, TOPICS_SHOWN, (shown) => shown.map((each) => topic(dipole, each, signal)))];
+  const axis = h(
+    ".topic.head",
+    h("span", "Topic"),
+    h("span.split", h("span", "Against"), h("span", "For")),
+    h("span.number", "Polarization"),
+  );
+  return [
+    axis,
+    folded(dipole.topics, TOPICS_SHOWN, (shown) => shown.map((each) => topic(dipole, each, signal))),
+  ];
 }
 
 function topic(dipole, { id, label, kind, polarization, stances: values, quotes }, signal) {
@@ -61,13 +80,29 @@ function topic(dipole, { id, label, kind, polarization, stances: values, quotes 
     const found = await get("graph/topic", { name: id }, signal).catch(() => null);
     const points = found?.dipoles.find((each) => each.id === dipole.id)?.history ?? [];
     const series = points.map((point) => ({ label: day(point.at), value: point.polarization }));
-    fill(history, series.length > 1 && [meta("Polarization over time"), lineChart("Polarization over time", series, { height: 110 })]);
+    fill(
+      history,
+      series.length > 1 && [
+        meta("Polarization over time"),
+        lineChart("Polarization over time", series, { height: 110 }),
+      ],
+    );
   }
-  const said = (value, side) => h(".stack.tight", h("h3", badge(side), `Stance ${signed(value)}`), quotes[side].map((quote) => quotation(quote)));
+  const said = (value, side) =>
+    h(
+      ".stack.tight",
+      h("h3", badge(side), `Stance ${signed(value)}`),
+      [...Map.groupBy(quotes[side], ({ text }) => text).values()].map(([quote]) => quotation(quote)),
+    );
   return h(
     "details.divide",
     { ontoggle: showHistory },
-    h("summary.topic", h("span", label), stances(values, dipole.names), h("span.number", kind === "consensus" ? h("span.soft", "agreed") : figure(polarization))),
+    h(
+      "summary.topic",
+      h("span", label),
+      stances(values, dipole.names),
+      h("span.number", kind === "consensus" ? h("span.soft", "agreed") : figure(polarization)),
+    ),
     h(".sides", values.map(said)),
     history,
   );

@@ -5,10 +5,29 @@ import { fill, h } from "../lib/dom.js";
 import { counted, day, signed } from "../lib/format.js";
 import { link, remember } from "../lib/router.js";
 import { correct, entityButtons } from "../parts/corrections.js";
-import { columns, empty, field, filters, folded, heading, input, meta, note, quotation, section, select, tag } from "../parts/layout.js";
+import {
+  columns,
+  empty,
+  field,
+  filters,
+  folded,
+  heading,
+  input,
+  meta,
+  note,
+  quotation,
+  section,
+  select,
+  tag,
+} from "../parts/layout.js";
 import { colourOf, network } from "../parts/network.js";
 
-const SIZES = [["", "40"], ["20", "20"], ["80", "80"], ["160", "160"]];
+const SIZES = [
+  ["", "40"],
+  ["20", "20"],
+  ["80", "80"],
+  ["160", "160"],
+];
 const weightTag = (weight) => tag(signed(weight), weight < 0 ? "negative" : "positive");
 
 export default async function ({ params: { around, limit, a, b }, signal }) {
@@ -44,9 +63,18 @@ export default async function ({ params: { around, limit, a, b }, signal }) {
   }
 
   await choose([a, b].filter(Boolean));
-  const key = h("p.note.legend", h("span.key.for", "For each other"), h("span.key.against", "Against"), "Choose an edge to read its sentences.");
+  const key = h(
+    "p.note.legend",
+    h("span.key.for", "For each other"),
+    h("span.key.against", "Against"),
+    "Thicker has more evidence. Choose an edge to read its sentences.",
+  );
   return [
-    heading("Graph", graph.as_of && `${graph.entities.length} of ${counted(graph.connected, "entity", "entities")} with edges, as of ${day(graph.as_of)}.`),
+    heading(
+      "Graph",
+      graph.as_of &&
+        `${graph.entities.length} of ${counted(graph.connected, "entity", "entities")} with edges, as of ${day(graph.as_of)}.`,
+    ),
     controls,
     columns(h(".card", drawing.element, key), panel),
   ];
@@ -58,24 +86,55 @@ const closing = (title, choose) => [h("h2", title), action("Close", () => choose
 async function overview({ graph: { fellowships, edges, entities }, choose }) {
   const names = new Map(entities.map(({ id, name }) => [id, name]));
   const camp = ({ name, members }, rank) =>
-    h("li.split", h("span", h("span.swatch", { style: { background: colourOf(rank) } }), name), h("span.meta", counted(members.length, "member")));
-  const edge = ({ a, b, weight }) => h("li.split", choice(`${names.get(a)} and ${names.get(b)}`, () => choose([a, b])), weightTag(weight));
-  const strongest = edges.toSorted((x, y) => y.evidence * Math.abs(y.weight) - x.evidence * Math.abs(x.weight));
+    h(
+      "li.split",
+      h("span.camp", h("span.swatch", { style: { background: colourOf(rank) } }), name),
+      h("span.meta", counted(members.length, "member")),
+    );
+  const edge = ({ a, b, weight }) =>
+    h(
+      "li.split",
+      choice(`${names.get(a)} and ${names.get(b)}`, () => choose([a, b])),
+      weightTag(weight),
+    );
+  const strongest = edges.toSorted(
+    (x, y) => y.evidence * Math.abs(y.weight) - x.evidence * Math.abs(x.weight),
+  );
   return [
-    fellowships.length > 0 && section("Fellowships", folded(fellowships, 8, (shown) => h("ul.compact", shown.map(camp)))),
-    section("Strongest edges", folded(strongest, 8, (shown) => h("ul.compact", shown.map(edge)))),
+    fellowships.length > 0 &&
+      section(
+        "Fellowships",
+        folded(fellowships, 8, (shown) => h("ul.compact", shown.map(camp))),
+      ),
+    section(
+      "Strongest edges",
+      folded(strongest, 8, (shown) => h("ul.compact", shown.map(edge))),
+    ),
   ];
 }
 
 async function entityPanel({ ids: [name], choose, signal }) {
   const entity = await get("graph/entity", { name }, signal);
-  const list = (title, items) => items.length > 0 && [h("h3", title), folded(items, 6, (shown) => h("ul.compact", shown))];
-  const other = ({ id, name, weight }) => h("li.split", choice(name, () => choose([entity.id, id])), weightTag(weight));
+  const list = (title, items) =>
+    items.length > 0 && [h("h3", title), folded(items, 6, (shown) => h("ul.compact", shown))];
+  const other = ({ id, name, weight }) =>
+    h(
+      "li.split",
+      choice(name, () => choose([entity.id, id])),
+      weightTag(weight),
+    );
   const stance = ({ label, stance }) => h("li.split", label, stance !== null && weightTag(stance));
   return section(
     closing(entity.name, choose),
-    meta(entity.type, counted(entity.mentions, "mention"), entity.fellowship && `in the fellowship of ${entity.fellowship.name}`),
-    meta(link("graph", { around: entity.name, a: entity.id }, "Centre on it"), link("search", { entity: entity.name }, "Articles")),
+    meta(
+      entity.type,
+      counted(entity.mentions, "mention"),
+      entity.fellowship && `in the fellowship of ${entity.fellowship.name}`,
+    ),
+    meta(
+      link("graph", { around: entity.name, a: entity.id }, "Centre on it"),
+      link("search", { entity: entity.name }, "Articles"),
+    ),
     list("Allies", entity.allies.map(other)),
     list("Opponents", entity.opponents.map(other)),
     list("Stances", entity.stances.map(stance)),
@@ -86,10 +145,15 @@ async function entityPanel({ ids: [name], choose, signal }) {
 async function edgePanel({ ids: [a, b], choose, signal }) {
   const edge = await get("graph/edge", { a, b }, signal);
   const rejected = edge.status !== "rejected";
-  const overrule = () => correct({ action: "reject_edge", a: edge.a, b: edge.b, rejected }, rejected ? "Rejected." : "Restored.");
+  const overrule = () =>
+    correct({ action: "reject_edge", a: edge.a, b: edge.b, rejected }, rejected ? "Rejected." : "Restored.");
   return section(
     closing(edge.names.join(" and "), choose),
-    meta(edge.weight === null ? tag(edge.status) : weightTag(edge.weight), counted(edge.observations, "observation"), counted(edge.voices, "publisher")),
+    meta(
+      edge.weight === null ? tag(edge.status) : weightTag(edge.weight),
+      counted(edge.observations, "observation"),
+      counted(edge.voices, "publisher"),
+    ),
     edge.examples.map((example) => quotation(example, signed(example.score))),
     !edge.examples.length && note("No sentence is kept for these two."),
     h(".controls", action(rejected ? "Reject this edge" : "Restore this edge", overrule)),

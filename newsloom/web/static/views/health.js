@@ -3,11 +3,21 @@ import { address, every, get, request } from "../lib/api.js";
 import { action, ask, toast } from "../lib/dialog.js";
 import { fill, h } from "../lib/dom.js";
 import { counted, figure, number, time } from "../lib/format.js";
-import { checkHealth } from "../lib/pulse.js";
-import { reload } from "../lib/router.js";
 import { lineChart } from "../parts/charts.js";
 import { correct } from "../parts/corrections.js";
-import { empty, field, heading, input, meta, note, paged, section, table, tag, tiles } from "../parts/layout.js";
+import {
+  empty,
+  field,
+  heading,
+  input,
+  meta,
+  note,
+  paged,
+  section,
+  table,
+  tag,
+  tiles,
+} from "../parts/layout.js";
 
 const SECONDS = 3;
 const SAMPLES = 100;
@@ -38,18 +48,22 @@ export default async function ({ signal }) {
     update(feeds, followed.items, feedTable);
     update(hooks, endpoints.items, webhookSection);
     update(rejected, records, (first) =>
-      first.total ? paged(h("ul.lines"), first, rejectedRow, loadRejected) : empty("No record has been rejected."),
+      first.total
+        ? paged(h("ul.lines"), first, rejectedRow, loadRejected)
+        : empty("No record has been rejected."),
     );
     return status;
   }
 
   const status = await refresh();
   every(SECONDS, signal, refresh);
-  const signOut = () => request("api/session", { method: "DELETE" }).then(checkHealth).then(reload);
+  const signOut = () => request("api/session", { method: "DELETE" }).then(() => location.reload());
   return [
     heading(
       "Health",
-      status.engine === "embedded" ? "Running in one process, without Kafka or Redis. Nothing is kept once it stops." : null,
+      status.engine === "embedded"
+        ? "Running in one process, without Kafka or Redis. Nothing is kept once it stops."
+        : null,
       h("a", { href: "docs" }, "API"),
       h("a", { href: "metrics" }, "Metrics"),
       status.protected && action("Sign out", signOut),
@@ -57,7 +71,16 @@ export default async function ({ signal }) {
     h(
       ".stack",
       top,
-      h(".columns.even", section("Agents", agents), h(".stack", section([h("h2", "Feeds"), addFeedButton()], feeds), hooks, section("Rejected records", rejected))),
+      h(
+        ".columns.even",
+        section("Agents", agents),
+        h(
+          ".stack",
+          section([h("h2", "Feeds"), addFeedButton()], feeds),
+          hooks,
+          section("Rejected records", rejected),
+        ),
+      ),
     ),
   ];
 }
@@ -65,15 +88,24 @@ export default async function ({ signal }) {
 function rates(before, now, agent) {
   const [a, b] = [before.agents[agent], now.agents[agent]];
   const records = Math.max(b.processed - a.processed, 0);
-  return { perMinute: (records * 60_000) / (now.at - before.at), latency: records ? (b.latency_seconds - a.latency_seconds) / records : null };
+  return {
+    perMinute: (records * 60_000) / (now.at - before.at),
+    latency: records ? (b.latency_seconds - a.latency_seconds) / records : null,
+  };
 }
 
 function overview(samples) {
   const now = samples.at(-1);
   const chart = (title, key) => {
     const known = samples.filter((sample) => sample[key] !== undefined);
-    const points = known.map((sample) => ({ label: new Date(sample.at).toLocaleTimeString("en-GB"), value: sample[key] }));
-    return section(title, lineChart(title, points, { most: Math.max(10, ...points.map(({ value }) => value)), height: 110 }));
+    const points = known.map((sample) => ({
+      label: new Date(sample.at).toLocaleTimeString("en-GB"),
+      value: sample[key],
+    }));
+    return section(
+      title,
+      lineChart(title, points, { most: Math.max(10, ...points.map(({ value }) => value)), height: 110 }),
+    );
   };
   return [
     [...now.problems, ...now.losses].map((problem) => h("p.card.error", problem)),
@@ -82,7 +114,14 @@ function overview(samples) {
       ["Records a minute", now.rate === undefined ? "–" : number(Math.round(now.rate))],
       ["Accepted", number(now.accepted)],
       ["Rejected", number(now.rejected)],
-      ["Workers", h("span", { title: now.workers.map(({ host, pid }) => `${host} ${pid}`).join(", ") }, now.workers.length)],
+      [
+        "Workers",
+        h(
+          "span",
+          { title: now.workers.map(({ host, pid }) => `${host} ${pid}`).join(", ") },
+          now.workers.length,
+        ),
+      ],
     ]),
     h(".columns.even", chart("Records a minute", "rate"), chart("Records waiting", "lag")),
   ];
@@ -92,9 +131,20 @@ function agentTable(before, now) {
   const cells = (agent, at) => {
     const { perMinute, latency } = before ? rates(before, now, at) : {};
     const rate = perMinute === undefined ? "–" : number(Math.round(perMinute));
-    return [agent.name, number(agent.lag), rate, latency ? `${figure(latency)} s` : "–", number(agent.processed), number(agent.rejected), `${figure(agent.cpu_seconds, 1)} s`];
+    return [
+      agent.name,
+      number(agent.lag),
+      rate,
+      latency ? `${figure(latency)} s` : "–",
+      number(agent.processed),
+      number(agent.rejected),
+      `${figure(agent.cpu_seconds, 1)} s`,
+    ];
   };
-  return table(["Agent", "#Waiting", "#A minute", "#Latency", "#Done", "#Rejected", "#CPU"], now.agents.map(cells));
+  return table(
+    ["Agent", "#Waiting", "#A minute", "#Latency", "#Done", "#Rejected", "#CPU"],
+    now.agents.map(cells),
+  );
 }
 
 function feedTable(feeds) {
@@ -116,7 +166,10 @@ function feedTable(feeds) {
     );
   };
   const ailingFirst = feeds.toSorted((a, b) => (a.state === "ok") - (b.state === "ok"));
-  return [h("ul.lines", ailingFirst.map(item)), note(h("a", { href: address("feeds", { format: "opml" }) }, "Download as OPML"))];
+  return [
+    h("ul.lines", ailingFirst.map(item)),
+    note(h("a", { href: address("feeds", { format: "opml" }) }, "Download as OPML")),
+  ];
 }
 
 function addFeedButton() {
@@ -125,10 +178,15 @@ function addFeedButton() {
       title: "Follow a feed",
       body: [
         field("Its URL", input("url", "", { type: "url", required: true })),
-        h("label.choice", input("full_text", "yes", { type: "checkbox" }), "Fetch the article behind each teaser"),
+        h(
+          "label.choice",
+          input("full_text", "yes", { type: "checkbox" }),
+          "Fetch the article behind each teaser",
+        ),
       ],
       verb: "Add feed",
-      submit: ({ url, full_text }) => correct({ action: "add_feed", url, full_text: Boolean(full_text) }, "Added."),
+      submit: ({ url, full_text }) =>
+        correct({ action: "add_feed", url, full_text: Boolean(full_text) }, "Added."),
     }),
   );
 }
@@ -138,7 +196,11 @@ function webhookSection(endpoints) {
     h(
       "li",
       h("strong", name),
-      meta(tag(failures ? "failing" : "ok", TONES[failures ? "failing" : "ok"]), `${number(delivered)} delivered`, refused > 0 && `${number(refused)} refused`),
+      meta(
+        tag(failures ? "failing" : "ok", TONES[failures ? "failing" : "ok"]),
+        `${number(delivered)} delivered`,
+        refused > 0 && `${number(refused)} refused`,
+      ),
       failures > 0 && h("p.error", `It ${error}`),
     );
   return endpoints.length > 0 && section("Webhooks", h("ul.lines", endpoints.map(item)));

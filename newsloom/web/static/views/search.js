@@ -4,14 +4,31 @@ import { h, marked, outside } from "../lib/dom.js";
 import { time } from "../lib/format.js";
 import { link } from "../lib/router.js";
 import { documentButtons } from "../parts/corrections.js";
-import { empty, field, filters, heading, input, meta, note, opener, paged, row, select } from "../parts/layout.js";
+import {
+  empty,
+  field,
+  filters,
+  heading,
+  input,
+  meta,
+  note,
+  opener,
+  paged,
+  row,
+  select,
+} from "../parts/layout.js";
 import { pickButton } from "../parts/picks.js";
 import { watchButton } from "../parts/watches.js";
 
-const KINDS = [["", "Both"], ["article", "Articles"], ["tweet", "Tweets"]];
+const KINDS = [
+  ["", "Both"],
+  ["article", "Articles"],
+  ["tweet", "Tweets"],
+];
 
 export default async function ({ params: { q, entity, source, kind, lang, since, until }, signal }) {
-  const load = (offset) => get("search", { q, entity, source, kind, lang, since, until, offset, limit: 20 }, signal);
+  const load = (offset) =>
+    get("search", { q, entity, source, kind, lang, since, until, offset, limit: 20 }, signal);
   const results = await load(0).then(
     (first) => (first.items.length ? paged(h("ul.card.rows"), first, hit, load) : empty("Nothing found.")),
     (error) => {
@@ -25,7 +42,11 @@ export default async function ({ params: { q, entity, source, kind, lang, since,
     filters(
       "search",
       {},
-      h(".query", input("q", q, { type: "search", "aria-label": "Words to find" }), h("button.primary", "Search")),
+      h(
+        ".query",
+        input("q", q, { type: "search", "aria-label": "Words to find" }),
+        h("button.primary", "Search"),
+      ),
       note('Words, "phrases", prefix*, AND, OR, NOT and brackets.'),
       h(
         "details",
@@ -50,7 +71,14 @@ function hit(found) {
   const { source, id, title } = found;
   return row(
     "li",
-    h("h2", opener("article", { source, id }, title ?? `${found.kind === "tweet" ? "A tweet" : "An article"} from ${source}`)),
+    h(
+      "h2",
+      opener(
+        "article",
+        { source, id },
+        title ?? `${found.kind === "tweet" ? "A tweet" : "An article"} from ${source}`,
+      ),
+    ),
     found.text !== title && h("p", { dir: "auto" }, marked(found.text, found.marks)),
     h(
       ".split",

@@ -6,7 +6,12 @@ import { reload } from "../lib/router.js";
 import { field, input } from "../parts/layout.js";
 
 export default function () {
-  const token = input("token", "", { type: "password", required: true, autofocus: true, autocomplete: "current-password" });
+  const token = input("token", "", {
+    type: "password",
+    required: true,
+    autofocus: true,
+    autocomplete: "current-password",
+  });
   const failure = h("p.error", { role: "alert" });
   async function onsubmit(event) {
     event.preventDefault();

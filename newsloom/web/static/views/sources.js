@@ -5,18 +5,40 @@ import { number, pValue, percent } from "../lib/format.js";
 import { remember } from "../lib/router.js";
 import { intervals } from "../parts/charts.js";
 import { FACTORS, factorFigure } from "../parts/factors.js";
-import { STYLE_NOTE, columns, empty, field, filters, folded, heading, note, opener, paged, row, section, select, tag } from "../parts/layout.js";
+import {
+  STYLE_NOTE,
+  columns,
+  empty,
+  field,
+  filters,
+  folded,
+  heading,
+  note,
+  opener,
+  paged,
+  row,
+  section,
+  select,
+  tag,
+} from "../parts/layout.js";
 
 const PAGE = 40;
 const MEASURES = Object.entries(FACTORS).map(([factor, [name]]) => [factor, name]);
-const SPANS = [["", "All its articles"], ["true", "Its latest articles"]];
-const ORDERS = [["", "Highest first"], ["true", "Lowest first"]];
+const SPANS = [
+  ["", "All its articles"],
+  ["true", "Its latest articles"],
+];
+const ORDERS = [
+  ["", "Highest first"],
+  ["true", "Lowest first"],
+];
 
 export default async function ({ params: { by = "opinion", recent, lowest_first }, all, signal }) {
   const load = (offset) => get("sources", { by, recent, lowest_first, offset, limit: PAGE }, signal);
   const first = await load(0);
   const title = heading("Sources", STYLE_NOTE);
-  if (!first.total) return [title, empty("There are no sources yet. Send some articles with `newsloom publish`.")];
+  if (!first.total)
+    return [title, empty("There are no sources yet. Send some articles with `newsloom publish`.")];
 
   const estimate = (source) => (recent ? source.recent : source)[by];
   // The wide intervals of sources with few articles would squeeze all the others into a corner.
@@ -27,7 +49,8 @@ export default async function ({ params: { by = "opinion", recent, lowest_first 
 
   async function compare() {
     const source = (kept.compare = [...kept.compare]);
-    if (source.length < 2) return fill(comparison, note("Tick two or more sources to test whether they differ."));
+    if (source.length < 2)
+      return fill(comparison, note("Tick two or more sources to test whether they differ."));
     const content = await get("sources/compare", { source, factor: by, recent }, signal).then(
       ({ items }) => verdict(items[0]),
       (error) => h("p.error", error.message),
@@ -45,7 +68,12 @@ export default async function ({ params: { by = "opinion", recent, lowest_first 
     const [mean, low, high] = ["mean", "low", "high"].map((part) => factorFigure(by, figures?.[part]));
     return row(
       source.rank ? "li" : "li.uncertain",
-      h("input", { type: "checkbox", "aria-label": `Compare ${name}`, checked: kept.compare.includes(name), onchange }),
+      h("input", {
+        type: "checkbox",
+        "aria-label": `Compare ${name}`,
+        checked: kept.compare.includes(name),
+        onchange,
+      }),
       opener("source", { name }, name),
       scale.mark(figures),
       h("span.number", mean),
@@ -55,7 +83,18 @@ export default async function ({ params: { by = "opinion", recent, lowest_first 
   }
 
   await compare();
-  const head = h(".forest.head", h("div", h("span"), h("span", "Source"), scale.axis(), h("span.number", "Mean"), h("span.number.wide", "95% interval"), h("span.number", "Articles")));
+  const head = h(
+    ".forest.head",
+    h(
+      "div",
+      h("span"),
+      h("span", "Source"),
+      scale.axis(),
+      h("span.number", "Mean"),
+      h("span.number.wide", "95% interval"),
+      h("span.number", "Articles"),
+    ),
+  );
   return [
     title,
     filters(
@@ -82,14 +121,24 @@ function verdict({ factor, anova, pairs, groups }) {
   const pair = ({ a, b, difference, p }) =>
     h(
       "li.split",
-      h("span", difference < 0 ? `${b} over ${a}` : `${a} over ${b}`, ` by ${factorFigure(factor, Math.abs(difference))}`),
+      h(
+        "span",
+        difference < 0 ? `${b} over ${a}` : `${a} over ${b}`,
+        ` by ${factorFigure(factor, Math.abs(difference))}`,
+      ),
       tag(pValue(p), p < 0.05 ? "positive" : null),
     );
   const few = groups.filter(({ uncertain }) => uncertain).map(({ name }) => name);
   return [
     h("p", h("strong", anova.p < 0.05 ? "Yes, by more than chance." : "Not by more than chance.")),
-    note(`ANOVA ${pValue(anova.p)}. The source accounts for ${percent(anova.omega_squared)} of the variation between articles.`),
-    folded(pairs.toSorted((a, b) => a.p - b.p), 6, (shown) => h("ul.lines", shown.map(pair))),
+    note(
+      `ANOVA ${pValue(anova.p)}. The source accounts for ${percent(anova.omega_squared)} of the variation between articles.`,
+    ),
+    folded(
+      pairs.toSorted((a, b) => a.p - b.p),
+      6,
+      (shown) => h("ul.lines", shown.map(pair)),
+    ),
     note("Pairs by Scheffé's test. ", few.length > 0 && `Few articles: ${few.join(", ")}. `, STYLE_NOTE),
   ];
 }

@@ -8,12 +8,28 @@ import { activity, freshButton } from "../parts/fresh.js";
 import { empty, field, filters, heading, meta, opener, paged, row, select } from "../parts/layout.js";
 
 const PAGE = 30;
-const ORDERS = [["", "Latest activity"], ["size", "Most articles"]];
-const SPANS = [["", "Any time"], ["6h", "Last 6 hours"], ["24h", "Last day"], ["7d", "Last week"], ["30d", "Last 30 days"]];
-const SIZES = [["", "Any"], ["1", "1 or more"], ["2", "2 or more"], ["5", "5 or more"], ["10", "10 or more"]];
+const ORDERS = [
+  ["", "Latest activity"],
+  ["size", "Most articles"],
+];
+const SPANS = [
+  ["", "Any time"],
+  ["6h", "Last 6 hours"],
+  ["24h", "Last day"],
+  ["7d", "Last week"],
+  ["30d", "Last 30 days"],
+];
+const SIZES = [
+  ["", "Any"],
+  ["1", "1 or more"],
+  ["2", "2 or more"],
+  ["5", "5 or more"],
+  ["10", "10 or more"],
+];
 
 export default async function ({ params: { order, since, min_articles }, signal }) {
-  const load = (offset, limit = PAGE) => get("stories", { order, since, min_articles, offset, limit }, signal);
+  const load = (offset, limit = PAGE) =>
+    get("stories", { order, since, min_articles, offset, limit }, signal);
   const first = await load(0);
   const top = ({ items }) => items.slice(0, 3).map(activity);
   return [
@@ -28,14 +44,21 @@ export default async function ({ params: { order, since, min_articles }, signal 
     freshButton("Show the latest", top(first), async () => top(await load(0, 3)), signal),
     first.items.length
       ? paged(h("ul.card.rows"), first, storyRow, load)
-      : empty(since || min_articles ? "No story matches." : "There are no stories yet. Send some news with `newsloom publish`."),
+      : empty(
+          since || min_articles
+            ? "No story matches."
+            : "There are no stories yet. Send some news with `newsloom publish`.",
+        ),
   ];
 }
 
 function storyRow(story) {
   const [count, noun] = story.articles ? [story.articles, "article"] : [story.tweets, "tweet"];
   const { sources } = story;
-  const named = sources.slice(0, 3).map(({ source }) => source).join(", ");
+  const named = sources
+    .slice(0, 3)
+    .map(({ source }) => source)
+    .join(", ");
   return row(
     "li.story",
     h(".size", h("strong", number(count)), count === 1 ? noun : `${noun}s`),

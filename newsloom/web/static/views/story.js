@@ -24,20 +24,36 @@ export default async function ({ params, signal }) {
   ]);
   const legend = h("span.note", h("mark", "Marked"), " sentences were new");
   return [
-    heading(story.title || "Untitled", facts(story), link("alerts", { story: id }, "Its alerts"), storyButtons(story)),
-    h("p.chips", story.entities.map((entity) => link("search", { entity }, entity))),
+    heading(
+      story.title || "Untitled",
+      facts(story),
+      link("alerts", { story: id }, "Its alerts"),
+      storyButtons(story),
+    ),
+    h(
+      "p.chips",
+      story.entities.map((entity) => link("search", { entity }, entity)),
+    ),
     freshButton("Show what has come in", activity(story), async () => activity(await brief()), signal),
     columns(
       [
         story.articles > 0 && summarySection(story.summary),
         story.articles > 1 && changesSection("story", params, story.since),
         story.findings.length > 0 &&
-          section("Deep findings", folded(story.findings, 3, (shown) => h("ul.lines", shown.map(findingRow)))),
+          section(
+            "Deep findings",
+            folded(story.findings, 3, (shown) => h("ul.lines", shown.map(findingRow))),
+          ),
         articles.total > 0 &&
-          section([h("h2", "Articles"), legend], paged(h("ul.lines.articles"), articles, articleRow, documents("article"))),
+          section(
+            [h("h2", "Articles"), legend],
+            paged(h("ul.lines.articles"), articles, articleRow, documents("article")),
+          ),
         tweets.total > 0 && section("Tweets", paged(h("ul.lines"), tweets, tweetRow, documents("tweet"))),
       ],
-      [panels.timeline, panels.coherence, panels.sentiment, panels.sources, panels.camps].map((panel) => panel(story)),
+      [panels.timeline, panels.coherence, panels.sentiment, panels.sources, panels.camps].map((panel) =>
+        panel(story),
+      ),
     ),
   ];
 }

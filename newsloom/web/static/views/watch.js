@@ -12,8 +12,12 @@ import { watchButton } from "../parts/watches.js";
 
 export default async function ({ params, signal }) {
   const { id } = params;
-  const [watch, alerts] = await Promise.all([get("watch", { id }, signal), get("alerts", { watch: id, limit: 10 }, signal)]);
-  const changed = watch.last_at && (await get("watch", { id, since: sinceOf(watch.last_at, params.hours) }, signal));
+  const [watch, alerts] = await Promise.all([
+    get("watch", { id }, signal),
+    get("alerts", { watch: id, limit: 10 }, signal),
+  ]);
+  const changed =
+    watch.last_at && (await get("watch", { id, since: sinceOf(watch.last_at, params.hours) }, signal));
   const remove = () =>
     ask({
       title: "Remove this watch?",
@@ -25,7 +29,11 @@ export default async function ({ params, signal }) {
   return [
     heading(
       watch.query,
-      joined([`Watch ${id}`, `${counted(watch.articles, "article")} matched`, watch.last_at && `the latest ${minute(watch.last_at)}`]),
+      joined([
+        `Watch ${id}`,
+        `${counted(watch.articles, "article")} matched`,
+        watch.last_at && `the latest ${minute(watch.last_at)}`,
+      ]),
       link("alerts", { watch: id }, "Follow its alerts"),
       watchButton("Change", watch),
       action("Remove", remove),
