@@ -1,5 +1,6 @@
 """Every request passes here first: its host, origin, token and size are checked."""
 
+import asyncio
 from urllib.parse import urlsplit
 
 from starlette.datastructures import MutableHeaders
@@ -35,7 +36,7 @@ class Guard:
         self._max_bytes = round(settings.http_max_megabytes * 1_000_000)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        request, path, received = Request(scope), scope["path"], 0
+        request, path, received, answered = Request(scope), scope["path"], 0, False
         public = path in _PAGES or path.startswith("/static/")
         declared = request.headers.get("content-length", "")
 
@@ -48,7 +49,9 @@ class Guard:
             return message
 
         async def secured(message: Message) -> None:
+            nonlocal answered
             if message["type"] == "http.response.start":
+                answered = True
                 headers = MutableHeaders(scope=message)
                 headers.update(_HEADERS)
                 headers["content-security-policy"] = _POLICY + ("" if path == "/docs" else _NO_MARKUP)
@@ -56,7 +59,11 @@ class Guard:
             await send(message)
 
         refusal = None if path in PROBES else self._refusal(request, public)
-        await (refusal or self._app)(scope, capped, secured)
+        try:
+            await (refusal or self._app)(scope, capped, secured)
+        except asyncio.CancelledError:  # the server has stopped waiting for this request
+            if not answered:
+                await problem(503, "The server is stopping. Try again.")(scope, receive, secured)
 
     def _refusal(self, request: Request, public: bool) -> Response | None:
         host = request.headers.get("host", "").lower()

@@ -4,8 +4,10 @@ import socket
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
+import httpx
 import pytest
 
 from newsloom.settings import load_settings
@@ -130,6 +132,17 @@ def test_every_answer_carries_the_security_policy(desk):
             policy = headers["content-security-policy"]
             assert "default-src 'none'" in policy and "frame-ancestors 'none'" in policy
             assert "unsafe" not in policy and headers["x-content-type-options"] == "nosniff"
+
+
+def test_a_post_that_the_stop_cuts_short_is_told_to_try_again(desk, monkeypatch):
+    entered, released = threading.Event(), threading.Event()
+    monkeypatch.setattr(desk.engine, "send", lambda _: (entered.set(), released.wait(PATIENCE)))
+    with ThreadPoolExecutor() as pool, serving(desk) as client:
+        url = client.base_url.join("/api/articles")
+        answer = pool.submit(httpx.post, url, json=NEWS, timeout=PATIENCE, trust_env=False)
+        entered.wait(PATIENCE)
+    released.set()
+    assert answer.result().status_code == 503
 
 
 def test_a_job_that_raises_is_started_again(desk, monkeypatch):

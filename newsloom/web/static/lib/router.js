@@ -39,6 +39,7 @@ export async function reload() {
   leaving.abort();
   const { signal } = (leaving = new AbortController());
   if (!history.state) history.replaceState({ visit: Math.random() }, "");
+  const { visit } = history.state;
   scrolls.set(shown.visit, scrollY);
   if (scrolls.size > SCROLLS_KEPT) scrolls.delete(scrolls.keys().next().value);
   main.ariaBusy = "true";
@@ -54,8 +55,8 @@ export async function reload() {
   }
   const control = focused && document.getElementById(focused);
   (control || main.querySelector("[autofocus]") || main).focus({ preventScroll: true });
-  shown = { name, visit: history.state.visit };
-  if (!control) scrollTo(0, scrolls.get(shown.visit) ?? 0);
+  shown = { name, visit };
+  if (!control) scrollTo(0, scrolls.get(visit) ?? 0);
 }
 
 async function render(name, context) {

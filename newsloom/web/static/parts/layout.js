@@ -20,7 +20,9 @@ export const columns = (wide, narrow) => h(".columns", h(".stack", wide), h("asi
 export const empty = (...children) => h("p.empty", children);
 export const note = (...children) => h("p.note", children);
 export const tag = (text, tone) => h("span.tag", { "data-tone": tone }, text);
-export const meta = (...parts) => h("p.meta", joined(parts));
+// Each part is isolated, so that a right-to-left name cannot reorder its neighbours.
+export const meta = (...parts) =>
+  h("p.meta", joined(parts.flat(Infinity).map((part) => part && h("bdi", part))));
 export const row = (selector, ...children) => h(selector, { "data-row": true, tabindex: -1 }, children);
 export const opener = (view, params, text) =>
   h("a", { href: href(view, params), "data-key": "o", dir: "auto" }, text);

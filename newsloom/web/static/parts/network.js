@@ -32,7 +32,7 @@ export function network({ entities, edges, fellowships }, choose) {
   let zoomBy;
 
   const frame = responsive("The signed graph", (svg, width) => {
-    const height = Math.max(420, Math.min(innerHeight - 270, nodes.length > 10 ? 760 : 480));
+    const height = Math.max(420, Math.min(innerHeight - 290, width * 1.3, nodes.length > 10 ? 760 : 480));
     arrange(nodes, links, width, height);
     svg.attr("height", height).on("click", (event) => event.target === svg.node() && choose([]));
     const edge = svg.append("g").selectAll("g").data(links).join("g");

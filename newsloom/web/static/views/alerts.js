@@ -2,14 +2,13 @@
 import { address, get } from "../lib/api.js";
 import { action } from "../lib/dialog.js";
 import { fill, h } from "../lib/dom.js";
-import { counted, number, time } from "../lib/format.js";
+import { counted, number } from "../lib/format.js";
 import { follow } from "../lib/live.js";
 import { markSeen } from "../lib/pulse.js";
-import { href, link, reload } from "../lib/router.js";
+import { link, reload } from "../lib/router.js";
 import { KINDS, alertCard } from "../parts/alert.js";
-import { correct } from "../parts/corrections.js";
-import { columns, empty, field, filters, heading, meta, note, section, select } from "../parts/layout.js";
-import { watchButton } from "../parts/watches.js";
+import { columns, empty, field, filters, heading, select } from "../parts/layout.js";
+import { sidebar } from "../parts/sidebar.js";
 
 const PAGE = 30;
 const MOST_KEPT = 200; // so that a tab left open all day stays light
@@ -20,11 +19,10 @@ const SCORES = [
 
 export default async function ({ params: { kind, story, watch, min_score }, signal }) {
   const wanted = { kind, story, watch, min_score };
-  const [first, watches, mutes, busiest, about] = await Promise.all([
+  const [first, watches, side, about] = await Promise.all([
     get("alerts", { ...wanted, limit: PAGE }, signal),
     get("watches", { limit: 500 }, signal),
-    mutesSection(signal),
-    get("stories", { limit: 6, min_articles: 2 }, signal),
+    sidebar(signal),
     story && get("story", { id: story, brief: true }, signal).catch(() => ({ title: story })),
   ]);
   const state = h("span.state", { role: "status" }, "Connecting");
@@ -32,6 +30,7 @@ export default async function ({ params: { kind, story, watch, min_score }, sign
     heading(
       "Alerts",
       about && ["In ", link("story", { id: story }, about.title), ". ", link("alerts", {}, "Show all")],
+      action("Watches", () => side.scrollIntoView(), { class: "quiet jump" }),
       state,
     ),
     columns(
@@ -46,7 +45,7 @@ export default async function ({ params: { kind, story, watch, min_score }, sign
         ),
         feed(first, wanted, state, signal),
       ],
-      [watchesSection(watches.items), latestStories(busiest.items), mutes],
+      side,
     ),
   ];
 }
@@ -124,47 +123,4 @@ function feed(first, wanted, state, signal) {
   document.addEventListener("visibilitychange", offer, { signal });
   addEventListener("scrollend", offer, { signal });
   return [pill, !first.items.length && nothing, list, older];
-}
-
-function watchesSection(watches) {
-  const item = ({ id, query, articles }) =>
-    h(
-      "li",
-      link("watch", { id }, query),
-      meta(counted(articles, "article"), link("alerts", { watch: id }, "its alerts")),
-    );
-  return section(
-    [h("h2", "Watches"), watchButton("Add")],
-    watches.length
-      ? h("ul.lines", watches.map(item))
-      : note("A watch follows a query across stories, and tells what is new in it."),
-  );
-}
-
-function latestStories(stories) {
-  const item = ({ id, title, articles, last_at }) =>
-    h(
-      "li",
-      h("a.plain", { href: href("story", { id }) }, title),
-      meta(counted(articles, "article"), time(last_at)),
-    );
-  return stories.length > 0 && section("Active stories", h("ul.lines", stories.map(item)));
-}
-
-async function mutesSection(signal) {
-  const place = h("div");
-  async function item({ what, name, until }) {
-    const story =
-      what === "story" && (await get("story", { id: name, brief: true }, signal).catch(() => null));
-    const lift = () => correct({ action: "mute", what, name, hours: 0 }, "Unmuted.", { then: draw });
-    const about = meta(what, until ? h("span", "until ", time(until)) : "for good");
-    return h("li.split", h("div", story?.title ?? name, about), action("Unmute", lift));
-  }
-  async function draw() {
-    const items = await Promise.all((await get("mutes", {}, signal)).items.map(item));
-    fill(place, items.length > 0 && section("Muted", h("ul.lines", items)));
-  }
-  addEventListener("muted", draw, { signal });
-  await draw();
-  return place;
 }

@@ -22,23 +22,20 @@ import {
 } from "../parts/layout.js";
 import { colourOf, network } from "../parts/network.js";
 
-const SIZES = [
-  ["", "40"],
-  ["20", "20"],
-  ["80", "80"],
-  ["160", "160"],
-];
+const SIZES = ["20", "40", "80", "160"].map((size) => [size, size]);
+const NARROW = 600;
 const weightTag = (weight) => tag(signed(weight), weight < 0 ? "negative" : "positive");
 
 export default async function ({ params: { around, limit, a, b }, signal }) {
+  const size = limit ?? (innerWidth < NARROW ? "20" : "40");
   const controls = filters(
     "graph",
     {},
-    field("Centre on", input("around", around, { placeholder: "A name, then Enter", type: "search" })),
-    field("Entities", select("limit", SIZES, limit)),
+    field("Centre on", input("around", around, { placeholder: "A name", type: "search" })),
+    field("Entities", select("limit", SIZES, size)),
     h("a.aside", { href: address("graph", { format: "gexf" }) }, "Download for Gephi"),
   );
-  const graph = await get("graph/core", { around, limit: limit ?? 40 }, signal).catch((error) => {
+  const graph = await get("graph/core", { around, limit: size }, signal).catch((error) => {
     if (error.status !== 400) throw error;
     return { error: error.message, entities: [], edges: [], fellowships: [] };
   });
@@ -60,6 +57,8 @@ export default async function ({ params: { around, limit, a, b }, signal }) {
     const hadFocus = panel.contains(document.activeElement);
     fill(panel, content);
     if (hadFocus) panel.querySelector("button")?.focus();
+    const isBelow = panel.getBoundingClientRect().top > drawing.element.getBoundingClientRect().bottom;
+    if (ids.length && isBelow) panel.scrollIntoView({ block: "nearest" });
   }
 
   await choose([a, b].filter(Boolean));

@@ -25,12 +25,12 @@ import {
 const PAGE = 40;
 const MEASURES = Object.entries(FACTORS).map(([factor, [name]]) => [factor, name]);
 const SPANS = [
-  ["", "All its articles"],
-  ["true", "Its latest articles"],
+  ["", "All time"],
+  ["true", "Recent"],
 ];
 const ORDERS = [
-  ["", "Highest first"],
-  ["true", "Lowest first"],
+  ["", "Highest"],
+  ["true", "Lowest"],
 ];
 
 export default async function ({ params: { by = "opinion", recent, lowest_first }, all, signal }) {

@@ -9,8 +9,8 @@ import { empty, field, filters, heading, meta, opener, paged, row, select } from
 
 const PAGE = 30;
 const ORDERS = [
-  ["", "Latest activity"],
-  ["size", "Most articles"],
+  ["", "Latest"],
+  ["size", "Largest"],
 ];
 const SPANS = [
   ["", "Any time"],
