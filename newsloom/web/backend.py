@@ -23,19 +23,29 @@ T = TypeVar("T")
 STATUS_SECONDS, HEAD_SECONDS = 0.5, 0.1
 
 
+class Threads:
+    """For work that may take long. It keeps no plain read waiting, and the server's stop does not await it."""
+
+    def __init__(self, count: int) -> None:
+        self._limiter = CapacityLimiter(count)
+
+    async def run(self, work: Callable[..., T], *arguments: object) -> T:
+        return await to_thread.run_sync(work, *arguments, abandon_on_cancel=True, limiter=self._limiter)
+
+
 class Shared(Generic[T]):
     """A blocking call whose outcome serves every client for a moment. Those who wait hold no thread."""
 
     def __init__(self, call: Callable[[], T], seconds: float) -> None:
         self._call, self._seconds = call, seconds
-        self._lock, self._thread, self._expires = asyncio.Lock(), CapacityLimiter(1), -math.inf
+        self._lock, self._thread, self._expires = asyncio.Lock(), Threads(1), -math.inf
         self._outcome: T | Unavailable
 
     async def get(self) -> T:
         async with self._lock:
             if time.monotonic() >= self._expires:
                 try:
-                    self._outcome = await to_thread.run_sync(self._call, limiter=self._thread)
+                    self._outcome = await self._thread.run(self._call)
                 except Unavailable as error:
                     self._outcome = error
                 self._expires = time.monotonic() + self._seconds
@@ -53,9 +63,8 @@ class Backend:
         self.stopping = threading.Event()
         self.status = Shared(engine.status, STATUS_SECONDS)
         self.head = Shared(self._head, HEAD_SECONDS)
-        # Work that may take long has threads of its own, so that it never keeps plain reads waiting.
-        self.posting, self.searching = CapacityLimiter(16), CapacityLimiter(4)
-        self.computing = CapacityLimiter(2)
+        self.posting, self.streaming = Threads(16), Threads(4)
+        self.searching, self.computing = Threads(4), Threads(2)
 
     def _head(self) -> tuple[str, int]:
         """The generation, and the cursor of its latest alert."""

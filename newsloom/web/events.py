@@ -9,7 +9,6 @@ import time
 from collections.abc import AsyncIterator
 from itertools import islice
 
-from anyio import to_thread
 from fastapi.sse import format_sse_event
 
 from newsloom.views.alerts import AlertFilter, AlertReader
@@ -43,7 +42,9 @@ async def follow(backend: Backend, wanted: AlertFilter, generation: str, cursor:
                 state = "ready"
                 said.append(_event(state, {}, event_id(generation, cursor)))
             if head > cursor:
-                alerts, cursor = await to_thread.run_sync(_page, backend.engine, wanted, generation, cursor)
+                alerts, cursor = await backend.streaming.run(
+                    _page, backend.engine, wanted, generation, cursor
+                )
                 said += alerts
         except Unavailable as error:
             if state != "unavailable":

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from anyio import to_thread
 from fastapi import APIRouter, HTTPException, Query, Response
 
 from agents.chains.options import MAX_CHAIN, THETA, CliqueSearch, Connecting, LatticeSearch, Pick, Step
@@ -90,9 +89,9 @@ async def suggest(
 
 
 async def _chains(backend: Backend, build: Callable[["ChainIndex"], list[Row]]) -> Response:
-    def run() -> Response:
+    def answer() -> Response:
         view = backend.engine.view
         chains = build(backend.chains.refresh(view, backend.engine.generation))
         return reply({"items": [with_style(view, chain) for chain in chains]})
 
-    return await to_thread.run_sync(run, limiter=backend.computing)
+    return await backend.computing.run(answer)

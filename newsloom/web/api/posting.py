@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from typing import Annotated, Any
 
 import msgspec
-from anyio import to_thread
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 
 from agents.feeds.tables import FEEDS
@@ -17,7 +16,7 @@ from agents.watches.query import check_query
 from newsloom.feeds.addresses import redacted
 from newsloom.web.api.bodies import BODIES
 from newsloom.web.api.lookups import known_document, known_story
-from newsloom.web.backend import Back, Backend
+from newsloom.web.backend import Back
 from newsloom.web.replies import reply
 from stream.codec import encode
 from stream.engine import Engine
@@ -38,7 +37,7 @@ Wait = Annotated[bool, Query(description=f"Also wait, up to {WAIT_SECONDS} secon
 def _route(topic: str, about: str, body: dict[str, Any]) -> None:
     async def post(request: Request, backend: Back, wait: Wait = False) -> Response:
         content = await request.body()
-        return await to_thread.run_sync(_post, backend, topic, content, wait, limiter=backend.posting)
+        return await backend.posting.run(_post, backend.engine, topic, content, wait)
 
     router.post(
         f"/{topic}",
@@ -53,8 +52,8 @@ for _topic, (_about, _body) in BODIES.items():
     _route(_topic, _about, _body)
 
 
-def _post(backend: Backend, topic: str, body: bytes, wait: bool) -> Response:
-    engine, inputs, rejected, accepted = backend.engine, list[Input](), list[dict[str, Any]](), 0
+def _post(engine: Engine, topic: str, body: bytes, wait: bool) -> Response:
+    inputs, rejected, accepted = list[Input](), list[dict[str, Any]](), 0
     for index, value in enumerate(_records(body)):
         try:
             if valid := validate(topic, value, int(time.time())):

@@ -3,7 +3,6 @@
 import time
 from typing import Annotated, Literal
 
-from anyio import to_thread
 from fastapi import APIRouter, Query, Request, Response
 from msgspec.structs import asdict
 
@@ -71,13 +70,13 @@ def show_rejected(backend: Back, id: str) -> Response:
 async def resend(backend: Back, id: Annotated[list[str], Query(max_length=MAX_PAGE)]) -> Response:
     """Sends rejected records to their agent again, unchanged. None is sent twice."""
 
-    def run() -> Response:
+    def send() -> Response:
         known = backend.engine.view.many(REJECTED, id)
         records = [found(known.get(key), f"rejected record “{key}”") for key in id]
         sent, skipped = resend_rejected(backend.engine, records)
         return reply({"sent": sent, "skipped": skipped}, 202)
 
-    return await to_thread.run_sync(run, limiter=backend.posting)
+    return await backend.posting.run(send)
 
 
 @router.get("/mutes")

@@ -2,7 +2,6 @@
 
 from typing import Annotated, Any, Literal
 
-from anyio import to_thread
 from fastapi import APIRouter, HTTPException, Query, Response
 
 from agents.polarization.tables import ENTITIES
@@ -141,7 +140,7 @@ async def search(
         backend.search.refresh()
         return hits(backend.search, backend.engine.view, wanted)
 
-    rows = await to_thread.run_sync(find, limiter=backend.searching)
+    rows = await backend.searching.run(find)
     return paging.page(rows[: paging.limit], paging.offset + len(rows))
 
 
@@ -176,4 +175,4 @@ async def preview_watch(
         rows = watches.preview(backend.engine.view, compiled)
         return sorted(rows, key=lambda row: row["published_at"], reverse=True)
 
-    return paging.whole(await to_thread.run_sync(matches, limiter=backend.computing))
+    return paging.whole(await backend.computing.run(matches))
