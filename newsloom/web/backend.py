@@ -24,7 +24,7 @@ STATUS_SECONDS, HEAD_SECONDS = 0.5, 0.1
 
 
 class Threads:
-    """For work that may take long. It keeps no plain read waiting, and the server's stop does not await it."""
+    """For work that may take long. Neither plain reads nor the stop of the server wait for it."""
 
     def __init__(self, count: int) -> None:
         self._limiter = CapacityLimiter(count)
