@@ -38,7 +38,7 @@ class Message(Struct, kw_only=True):
     partition: int
     offset: int
     value: bytes
-    arrived: int  # Unix seconds
+    arrived: float  # Unix seconds
     sender: str = ""  # the file and line, where the publisher gave them
     origin: Origin | None = None
     replayed: bool = False  # it stems from input that an earlier generation had processed
@@ -75,7 +75,7 @@ class Rejected(Struct, kw_only=True, tag=True):
     partition: int
     offset: int
     sender: str
-    arrived: int
+    arrived: float
     size: int
     bytes: bytes  # Base64 in JSON; cut short if `size` is over MAX_REJECTED_BYTES
 

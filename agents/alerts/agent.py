@@ -46,12 +46,12 @@ class AlertsAgent(Agent[Raised | Event]):
         if is_public(alert) and not message.replayed:
             self._context.emit(topics.ALERTS, alert, alert.id)
 
-    def _mute(self, mute: Mute, arrived: int) -> None:
+    def _mute(self, mute: Mute, arrived: float) -> None:
         key = mute_key(mute.what, mute.name)
         if mute.hours == 0:
             self._mutes.pop(key, None)
         else:
-            until = None if mute.hours is None else arrived + round(mute.hours * 3600)
+            until = None if mute.hours is None else round(arrived + mute.hours * 3600)
             self._mutes[key] = Muted(mute.what, mute.name, until)
 
     def _is_muted(self, alert: Alert) -> bool:

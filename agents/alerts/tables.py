@@ -7,7 +7,7 @@ from stream.topics import Rejected
 
 class StoredAlert(Struct):
     alert: Alert
-    arrived: int
+    arrived: float
     replayed: bool  # raised again by a rebuild: it is listed, but not delivered a second time
 
 

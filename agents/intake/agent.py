@@ -30,7 +30,7 @@ class IntakeAgent(Agent[bytes]):
         valid: dict[int, list[Valid]] = {}
         for message in messages:
             try:
-                records = validate(message.topic, message.value, message.arrived)
+                records = validate(message.topic, message.value, int(message.arrived))
                 valid[id(message)] = [clean(r) if isinstance(r, Post) else r for r in records]
             except Rejection as rejection:
                 self._prepared[id(message)] = [rejection]
@@ -62,11 +62,11 @@ class IntakeAgent(Agent[bytes]):
         assert not isinstance(record, Post | Watch)
         return Corrected(record, arrived)
 
-    def _known(self, reference: Reference, arrived: int) -> Known:
+    def _known(self, reference: Reference, arrived: float) -> Known:
         page = Post(
             kind="article",
             ref=DocRef("reference", reference.subject),
-            time=arrived,
+            time=int(arrived),
             text=reference.text,
             lang=reference.lang,
             subject=reference.subject,

@@ -18,7 +18,7 @@ _BLANK_LINE = re.compile(r"\n[^\S\n]*\n\s*")
 _NOT_NAMES = frozenset(("CARDINAL", "DATE", "MONEY", "ORDINAL", "PERCENT", "QUANTITY", "TIME"))
 
 
-def document_of(parsed: ParsedPost, arrived: int, config: Config) -> Document:
+def document_of(parsed: ParsedPost, arrived: float, config: Config) -> Document:
     post, readings = parsed.post, _readings(parsed, config)
     sentences = _sentences(parsed.body, parsed.body.sentences)
     if style := readings.credibility:

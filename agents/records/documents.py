@@ -41,7 +41,7 @@ class Document(Struct, kw_only=True, omit_defaults=True, tag=True):
     kind: Literal["article", "tweet"]
     ref: DocRef
     time: int
-    arrived: int
+    arrived: float
     dated: bool = True
     lang: str
     url: str | None = None

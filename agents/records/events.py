@@ -32,7 +32,7 @@ class Corrected(Struct, tag=True):
     """Stories passes on every correction but `Forget` and `DeletePost`, which become `Forgotten`."""
 
     correction: Correction
-    arrived: int
+    arrived: float
 
 
 class FeedbackGiven(Struct, tag=True):

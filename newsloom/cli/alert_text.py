@@ -11,6 +11,7 @@ from rich.text import Text
 from agents.records.alerts import Alert, Evidence
 from newsloom.cli.terminal import marked, plain, show
 from newsloom.views import credibility
+from newsloom.wording import counted
 from stream.view import View
 
 _COLOURS = {"story": "cyan", "novelty": "green", "polarization": "magenta"}
@@ -28,7 +29,7 @@ def source_style(row: dict[str, Any] | None) -> str:
     opinion = row and row.get("opinion")
     if not row or not opinion or opinion.get("mean") is None:
         return ""
-    articles = f"{row['measured']:,} article{'s' * (row['measured'] != 1)}"
+    articles = counted(row["measured"], "article")
     return f"opinion style {opinion['mean']:.2f} over {articles}{', uncertain' * row['uncertain']}"
 
 
@@ -45,8 +46,10 @@ def _alert(alert: Alert, style_of: Callable[[str], str]) -> Group:
             source = evidence.document.source
             credit = (source, alert.kind == "novelty" and style_of(source), evidence.url)
             lines.append(plain("– " + " · ".join(part for part in credit if part), "dim"))
-    for line in alert.detail.get("summary", {}).get("removed", []):
-        if line["reason"] != "less important":  # only what has stopped being true, or been said better
+    change, quoted = alert.detail.get("summary", {}), {evidence.text for evidence in alert.evidence}
+    replaced = {old for new in change.get("added", []) if new["text"] in quoted for old in new["replaces"]}
+    for line in change.get("removed", []):
+        if line["text"] in replaced and line["reason"] != "less important":
             lines.append(plain(f"Replaces ({line['reason']}): {line['text']}", "dim"))
     return Group(heading, plain(alert.title, "bold"), Padding(Group(*lines), (0, 0, 0, 2), expand=False))
 

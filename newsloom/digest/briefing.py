@@ -11,6 +11,7 @@ from agents.records.identity import iso_time
 from agents.stories.tables import WATCHES
 from newsloom.views import novelty, stories
 from newsloom.views.alerts import AlertFilter, AlertReader
+from newsloom.wording import counted
 from stream.view import View
 
 LINES_AN_ITEM = 4
@@ -60,7 +61,7 @@ def _stories(view: View, since: int, limit: int, muted: set[str]) -> list[Item]:
         if muted.isdisjoint(about) and (
             news := _best(novelty.changes_since(view, story["id"], since), muted)
         ):
-            note = f"{_counted(story['articles'], 'article')} from {_counted(story['voices'], 'source')}"
+            note = f"{counted(story['articles'], 'article')} from {counted(story['voices'], 'source')}"
             weight = sum(line["importance"] for line in news) * math.log1p(story["voices"])
             ranked.append((weight, Item(story["title"], note, _lines(news), story=story["id"])))
     return [item for _, item in sorted(ranked, key=lambda entry: -entry[0])[:limit]]
@@ -86,7 +87,3 @@ def _shifts(view: View, since: int, muted: set[str]) -> list[Item]:
         Item(alert.title, alert.at, [Line(e.text, e.document.source, e.url) for e in alert.evidence[:2]])
         for alert in sorted(top[:MAX_SHIFTS], key=lambda alert: alert.at)
     ]
-
-
-def _counted(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'s' * (count != 1)}"

@@ -67,7 +67,7 @@ def _agent(owner: Owner, topics: Mapping[str, Topic[Any]], generation: Generatio
                 record = event.message
                 headers = dict(record.headers or ())
                 message = _message(record, headers, topics[record.topic], generation)
-                owner.lanes.offer(record.tp, int(headers[FOLLOWS_HEADER]), record.timestamp, message)
+                owner.lanes.offer(record.tp, int(headers[FOLLOWS_HEADER]), message)
         except Exception as error:  # Faust would restart the agent, and hide the cause
             owner.fail(error)
 
@@ -80,7 +80,7 @@ def _message(record: Any, headers: Mapping[str, Any], topic: Topic[Any], generat
         partition=record.partition,
         offset=record.offset,
         value=record.value or b"",
-        arrived=int(record.timestamp),
+        arrived=record.timestamp,
     )
     if topic.public:  # its headers are the publisher's, and decide nothing
         message.sender = (headers.get(SENDER_HEADER) or b"")[:MAX_SENDER_BYTES].decode(errors="replace")

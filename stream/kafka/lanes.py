@@ -35,7 +35,7 @@ class Lane:
     task: Task
     owner: str
     expected: int  # the offset after the last record taken
-    waiting: deque[tuple[float, Message]] = field(default_factory=deque)  # each with its Kafka timestamp
+    waiting: deque[Message] = field(default_factory=deque)
     waiting_bytes: int = 0
 
 
@@ -86,7 +86,7 @@ class Lanes:
             self._released, self._lanes, self._seeks = self._released | self._lanes, {}, {}
             self._changed.wait_for(lambda: self._running is None)
 
-    def offer(self, place: Place, follows: int, timestamp: float, message: Message) -> None:
+    def offer(self, place: Place, follows: int, message: Message) -> None:
         """`follows` is where the consumer stood before it read `message`."""
         with self._changed:
             lane = self._lanes.get(place)
@@ -95,7 +95,7 @@ class Lanes:
             if follows > lane.expected:
                 self._seeks[place] = lane.expected
                 return
-            lane.waiting.append((timestamp, message))
+            lane.waiting.append(message)
             lane.waiting_bytes += len(message.value) + RECORD_OVERHEAD_BYTES
             lane.expected = message.offset + 1
             self._changed.notify_all()
@@ -139,23 +139,25 @@ class Lanes:
         """Later stages first, so that work in flight ends before more begins; then the oldest record."""
         ready = [lane for lane in self._lanes.values() if lane.expected > lane.task.committed.offset]
         return min(
-            ready, key=lambda lane: (-lane.rank, lane.waiting[0][0] if lane.waiting else 0), default=None
+            ready, key=lambda lane: (-lane.rank, lane.waiting[0].arrived if lane.waiting else 0), default=None
         )
 
-    def _process(self, lane: Lane, batch: list[tuple[float, Message]], end: int) -> None:
-        for commit in lane.task.run([message for _, message in batch]) if batch else [lane.task.skip_to(end)]:
+    def _process(self, lane: Lane, batch: list[Message], end: int) -> None:
+        for commit in lane.task.run(batch) if batch else [lane.task.skip_to(end)]:
             done = range(commit.before.offset, commit.after.offset)
-            latencies = [max(0.0, time.time() - sent) for sent, message in batch if message.offset in done]
+            latencies = [
+                max(0.0, time.time() - message.arrived) for message in batch if message.offset in done
+            ]
             parcel = self._ledger.commit(lane.name, lane.partition, lane.owner, commit, sum(latencies))
             if parcel.outputs:
                 self._relay(parcel)
             self._on_commit(lane.stage.name, commit, latencies)
 
 
-def _take_batch(lane: Lane) -> list[tuple[float, Message]]:
-    batch: list[tuple[float, Message]] = []
+def _take_batch(lane: Lane) -> list[Message]:
+    batch: list[Message] = []
     floor = lane.waiting_bytes - (BATCH_BYTES if lane.rank else ENTRY_BATCH_BYTES)
     while lane.waiting and len(batch) < BATCH_RECORDS and lane.waiting_bytes > floor:
         batch.append(lane.waiting.popleft())
-        lane.waiting_bytes -= len(batch[-1][1].value) + RECORD_OVERHEAD_BYTES
+        lane.waiting_bytes -= len(batch[-1].value) + RECORD_OVERHEAD_BYTES
     return batch

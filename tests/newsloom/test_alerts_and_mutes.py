@@ -91,6 +91,13 @@ def test_a_rejected_record_is_forgotten_under_the_name_that_intake_would_give_it
     assert desk.send(correction("forget", **forget)).rejected == []
 
 
+def test_what_a_forgotten_source_sends_the_next_moment_is_kept():
+    desk = Desk(
+        article("old", "The ferry sank."), correction("forget", source="Wire"), article("new", "Rain fell.")
+    )
+    assert list(desk.documents) == ["new"]
+
+
 def test_text_from_the_news_cannot_drive_the_terminal(unmuted, capsys):
     [stored, *_] = AlertReader(unmuted.view).read()
     stored.alert.title = stored.alert.evidence[0].text = "\x1b]0;owned\x07 [bold red]x[/] \u202eevil"

@@ -140,10 +140,10 @@ def lanes(store):
 def test_a_lane_takes_each_record_once_whatever_faust_drops_or_repeats(store, lanes):
     threading.Thread(target=lanes.run, daemon=True).start()
     for follows, offset in [(0, 0), (1, 1), (1, 1), (3, 3)]:  # 1 comes twice, and 2 is dropped
-        lanes.offer(PLACE, follows, 0, message(offset))
+        lanes.offer(PLACE, follows, message(offset))
     assert lanes.take_seeks() == {PLACE: 2}
     for follows, offset in [(2, 2), (3, 3), (4, 7)]:  # Kafka has nothing from 4 to 6
-        lanes.offer(PLACE, follows, 0, message(offset))
+        lanes.offer(PLACE, follows, message(offset))
     lanes.skip(PLACE, 8, 10)
     until(lambda: Ledger(store, "first").states([TASK])[TASK].progress.offset == 10)
     assert View(store, 1).get(BALANCES, "a") == [100, 101, 102, 103, 107]
@@ -152,7 +152,7 @@ def test_a_lane_takes_each_record_once_whatever_faust_drops_or_repeats(store, la
 def test_a_burst_stays_in_kafka(lanes):
     taken = 0
     while lanes.with_room():
-        lanes.offer(PLACE, taken, 0, message(taken, account="a" * 10_000))
+        lanes.offer(PLACE, taken, message(taken, account="a" * 10_000))
         taken += 1
     assert taken <= WAITING_BYTES / 10_000
 
