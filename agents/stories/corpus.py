@@ -36,8 +36,8 @@ class Frequencies:
 
     def idf(self, ids: Ids, lang: str) -> Floats:
         total = self._documents[lang] + PRIOR_DOCUMENTS + 1
-        ratios: Floats = np.maximum(total / (self.of(ids) + 0.5), 1.01)
-        return np.log(ratios)
+        idf: Floats = np.log(np.maximum(total / (self.of(ids) + 0.5), 1.01))
+        return idf
 
 
 class Corpus:
