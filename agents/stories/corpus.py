@@ -32,7 +32,7 @@ class Frequencies:
         self._documents[lang] += change
 
     def of(self, ids: Ids) -> Floats:
-        return self._counts[ids & (SLOTS - 1)].astype(np.float64)
+        return np.asarray(self._counts[ids & (SLOTS - 1)], np.float64)
 
     def idf(self, ids: Ids, lang: str) -> Floats:
         total = self._documents[lang] + PRIOR_DOCUMENTS + 1
