@@ -16,6 +16,8 @@ from agents.polarization.syntax import Frame, Path, Tree
 MODEL_FILE = FilePath(__file__).with_name("attitudes.npz")
 PARTS = ("words", "path", "holder", "target", "pair")
 MAX_PATH = 9  # steps; attitudes further apart are rare, and the model cannot tell which they are
+# Log odds under which a pair's costliest features are skipped. That is most pairs, and 1 attitude in 200.
+HOPELESS = -1.7
 # Most pairs are neutral, so an attitude need not be likelier than none. Chosen by cross-validation.
 POSITIVE_ODDS, NEGATIVE_ODDS, BACKWARD_ODDS = 2.0, 1.4, 2.0
 # A plain sentence has a strong cue this near its target. Its score is at least this share of the cue's.
@@ -72,11 +74,14 @@ def by_model(parsed: Parsed, tree: Tree, mentions: list[Mention], model: Model) 
         shared = sentence + _total(model["path"], features.path_words(path))
         shared += _total(model["pair"], features.pair(a, b, path))
         frames = tree.frame(a.head, b.head), tree.frame(b.head, a.head)
-        forward = _total(model["pair"], features.directed(a, b, path, frames[0]))
-        backward = _total(model["pair"], features.directed(b, a, path.reversed(), frames[1]))
+        forward = shared + holding[a.start] + targeted[b.start]
+        backward = shared + holding[b.start] + targeted[a.start]
+        cued = any(frame and frame.cue is not None for frame in frames)
+        if not cued and max(forward.real, forward.imag, backward.real, backward.imag) < HOPELESS:
+            continue
         score, is_backward = _decide(
-            shared + forward + holding[a.start] + targeted[b.start],
-            shared + backward + holding[b.start] + targeted[a.start],
+            forward + _total(model["pair"], features.directed(a, b, path, frames[0])),
+            backward + _total(model["pair"], features.directed(b, a, path.reversed(), frames[1])),
         )
         score, is_backward = _obeying_grammar(tree, frames, score, is_backward)
         if score:

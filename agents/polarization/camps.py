@@ -15,8 +15,9 @@ from agents.records.identity import stable_id
 
 SEED = 7
 NAMESAKES = 2
-PROMINENCE = 0.1
-NAMESAKE_RANK = 4  # a namesake who falls below this place in the fellowship is replaced
+PROMINENCE = 0.25
+NAMESAKE_SHARE = 0.4  # of the leader's standing
+NAMESAKE_RANK = 3  # a namesake who falls below this place in the fellowship is replaced
 LEAST_NEGATIVE_EDGES = 2
 # POLAR's thresholds, and the lower ones down to which a dipole that has formed is still taken to stand.
 NEGATIVE_SHARE, BALANCE = 0.5, 0.7
@@ -49,7 +50,14 @@ def fellowships(graph: Network, before: Mapping[str, Fellowship], resolution: fl
     standing = graph.totals(graph.evidence * (PROMINENCE + within * graph.weight))
     for place in np.argsort(-standing, kind="stable").tolist():
         clusters[membership[place]].append(graph.ids[place])
-    return _identified([members for members in clusters.values() if len(members) > 1], before, previous)
+    standings = dict(zip(graph.ids, standing.tolist(), strict=True))
+    found = _identified([members for members in clusters.values() if len(members) > 1], before, previous)
+    return {
+        key: Fellowship(
+            members, _namesakes(members, before[key].namesakes if key in before else [], standings)
+        )
+        for key, members in found.items()
+    }
 
 
 def dipoles(graph: Network, camps: Mapping[str, Fellowship]) -> Iterator[Dipole]:
@@ -130,7 +138,7 @@ class Triangles:
 
 def _identified(
     clusters: list[list[str]], before: Mapping[str, Fellowship], previous: Mapping[str, str]
-) -> dict[str, Fellowship]:
+) -> dict[str, list[str]]:
     """A fellowship's id goes to the cluster that has most of it, its leading members counting most."""
     overlaps: Counter[tuple[int, str]] = Counter()
     ranks = {member: rank for fellowship in before.values() for rank, member in enumerate(fellowship.members)}
@@ -144,9 +152,12 @@ def _identified(
         if i not in heirs and key not in taken:
             heirs[i] = key
             taken.add(key)
-    found = {}
-    for i, members in enumerate(clusters):
-        key = heirs.get(i) or stable_id(*members)[:8]
-        kept = [m for m in before[key].namesakes if m in members[:NAMESAKE_RANK]] if i in heirs else []
-        found[key] = Fellowship(members, list(dict.fromkeys([*kept, *members[:NAMESAKES]]))[:NAMESAKES])
-    return found
+    return {heirs.get(i) or stable_id(*members)[:8]: members for i, members in enumerate(clusters)}
+
+
+def _namesakes(members: list[str], before: list[str], standings: Mapping[str, float]) -> list[str]:
+    """A leader who towers over the rest names a fellowship alone. It takes less to stay than to come in."""
+    least = NAMESAKE_SHARE * standings[members[0]]
+    kept = [m for m in before if m in members[:NAMESAKE_RANK] and standings[m] >= least / 2]
+    new = [members[0], *(m for m in members[1:NAMESAKES] if standings[m] >= least)]
+    return list(dict.fromkeys([*kept, *new]))[:NAMESAKES]

@@ -46,15 +46,17 @@ class Shifts:
         camp_of = {member: key for key, camp in camps.items() for member in camp.members}
         by_sides = {(dipole.a, dipole.b): dipole for dipole in dipoles}
         told: set[tuple[str, str]] = set()
+        followed: set[tuple[str, str]] = set()
         for key in sorted(self._conflicts):
             conflict = self._conflicts[key]
             a, b = ({camp_of[e] for e in self._current(side) if e in camp_of} for side in conflict.sides)
             heirs = {(min(i, j), max(i, j)) for i in a for j in b} & by_sides.keys()
-            if fresh := heirs - told:
+            if fresh := heirs - followed:
                 dipole = by_sides[max(fresh, key=lambda sides: (by_sides[sides].strength, sides))]
+                followed.add((dipole.a, dipole.b))
                 alerts += self._stands(key, conflict, dipole, camps, clock)
-            elif heirs:  # it has run together with another
-                del self._conflicts[key]
+            elif heirs:  # it has run together with another, and may part from it again
+                self._conflicts[key] = Conflict(conflict.sides, 0, clock.records, conflict.levels)
             else:
                 alerts += self._missing(key, conflict, clock)
             told |= heirs

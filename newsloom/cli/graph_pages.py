@@ -45,7 +45,7 @@ def dipole(found: Row, limit: int) -> Iterator[RenderableType]:
     ]
     yield table(["Topic", "Kind", "Polarization", "μ", "Confidence", "Stance A", "Stance B"], rows)
     for divided in topics:
-        if divided["kind"] == "polarization":
+        if _is_divisive(divided) or divided is topics[0]:
             quotes = [
                 (side, q) for side, quoted in zip("AB", divided["quotes"], strict=True) for q in quoted[:1]
             ]
@@ -130,14 +130,13 @@ def _balance(found: Row) -> str:
 
 
 def _dividing(found: Row) -> str | None:
+    return ", ".join([t["label"] for t in found["topics"] if _is_divisive(t)][:TOPICS_SHOWN]) or None
+
+
+def _is_divisive(divided: Row) -> bool:
     from agents.polarization.tables import NAMED_AS_DIVISIVE
 
-    return (
-        ", ".join(
-            [t["label"] for t in found["topics"] if t["polarization"] >= NAMED_AS_DIVISIVE][:TOPICS_SHOWN]
-        )
-        or None
-    )
+    return bool(divided["polarization"] >= NAMED_AS_DIVISIVE)
 
 
 def _quoted(example: Row) -> str:

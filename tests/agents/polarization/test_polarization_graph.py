@@ -209,3 +209,15 @@ def test_topics_are_ranked_by_how_groups_of_sources_differ():
         ("bridge toll", "polarization"),
         ("vaccines", "consensus"),
     ]
+
+
+def test_dipoles_that_run_together_and_part_again_are_not_announced_twice():
+    west = ["Gus Bell", "Hal Diaz", "Ida Park"]
+    quarrels = two_camps() + two_camps(south=west)
+    feed = Feed().report(quarrels, times=4)
+    assert feed.changes == ["formed", "formed"]
+    bonds = [(a, b, 0.9) for a in SOUTH for b in west]
+    assert len(feed.report(quarrels + bonds, times=4).camps) == 2
+    for a, b, _ in bonds:
+        feed.send(correction("reject_edge", a=a, b=b)).report(quarrels)
+    assert len(feed.camps) == 3 and feed.changes == ["formed", "formed"]
