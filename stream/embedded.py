@@ -51,7 +51,6 @@ class EmbeddedEngine:
         self._offsets: Counter[tuple[str, int]] = Counter()
         self._counts = {stage.name: AgentStatus(stage.name, 0, 0, 0) for stage in topology.stages}
         self._notes: defaultdict[str, dict[str, str]] = defaultdict(dict)
-        self._clock = time.time()
         self._lock = threading.Lock()
 
     def send(self, inputs: Iterable[Input]) -> None:
@@ -86,8 +85,6 @@ class EmbeddedEngine:
                 place = record.topic, record.partition or 0
                 self._queues[place].append(self._message(*place, record.value))
                 continue
-            # No two arrive at once, so that "all that came before this" has one meaning.
-            self._clock = max(time.time(), self._clock + 1e-6)
             batch.append(self._message(record.topic, 0, record.value, sender=record.sender))
             size += len(record.value)
             if len(batch) >= self._batch_size or size >= BATCH_BYTES:
@@ -137,7 +134,7 @@ class EmbeddedEngine:
             partition=partition,
             offset=offset,
             value=value,
-            arrived=self._clock,
+            arrived=time.time(),
             sender=sender,
         )
 

@@ -137,7 +137,9 @@ def forget(
         retained = [DocRef.from_key(key) for key in engine.view.keys(DOCUMENTS)]
         count = sum(map(what.covers, retained))
         if id is None and not yes and sys.stdin.isatty():
-            typer.confirm(f"Forget this source's {count:,} retained documents?", abort=True, err=True)
+            typer.confirm(
+                f"Forget this source's {count:,} documents, and others' copies of them?", abort=True, err=True
+            )
         apply(engine, [what])
         if index_path(settings).exists():
             with closing(SearchIndex(engine, index_path(settings))) as index:
