@@ -160,4 +160,6 @@ def _namesakes(members: list[str], before: list[str], standings: Mapping[str, fl
     least = NAMESAKE_SHARE * standings[members[0]]
     kept = [m for m in before if m in members[:NAMESAKE_RANK] and standings[m] >= least / 2]
     new = [members[0], *(m for m in members[1:NAMESAKES] if standings[m] >= least)]
+    if any(standings[m] < standings[members[0]] / 2 for m in kept) and members[0] not in kept:
+        kept = [members[0], max(kept, key=standings.__getitem__)]
     return list(dict.fromkeys([*kept, *new]))[:NAMESAKES]

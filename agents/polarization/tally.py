@@ -57,7 +57,7 @@ class Tally(Struct, omit_defaults=True):
             del self.voices[min(self.voices, key=lambda name: self.voices[name][0])]
 
     def show(self, example: Example, half_life: float) -> None:
-        """Keep the strongest recent examples, one from each source."""
+        """Keep the strongest recent and distinct examples, one from each source."""
         now = self.time
 
         def worth(shown: Example) -> float:
@@ -65,7 +65,8 @@ class Tally(Struct, omit_defaults=True):
 
         best: dict[str, Example] = {}
         for shown in sorted((example, *self.examples), key=worth, reverse=True):
-            best.setdefault(shown.document.source, shown)
+            if all(shown.text != kept.text for kept in best.values()):
+                best.setdefault(shown.document.source, shown)
         self.examples = list(best.values())[:MAX_EXAMPLES]
 
     def absorb(self, other: "Tally", half_life: float) -> None:

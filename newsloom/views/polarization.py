@@ -253,4 +253,5 @@ def _quotes(view: View, keys: list[str], stance: float) -> list[Row]:
     """Those that lean as the side does, from its leading members first."""
     tallies = view.many(STANCES, keys[: 4 * MAX_QUOTES]).values()
     leaning = ([e for e in tally.examples if e.score * stance >= 0] for tally in tallies)
-    return [example_row(examples[0]) for examples in leaning if examples][:MAX_QUOTES]
+    distinct = {examples[0].text: examples[0] for examples in leaning if examples}
+    return [example_row(example) for example in distinct.values()][:MAX_QUOTES]

@@ -221,3 +221,18 @@ def test_dipoles_that_run_together_and_part_again_are_not_announced_twice():
     for a, b, _ in bonds:
         feed.send(correction("reject_edge", a=a, b=b)).report(quarrels)
     assert len(feed.camps) == 3 and feed.changes == ["formed", "formed"]
+
+
+def test_a_new_leader_who_towers_over_the_namesakes_enters_the_name():
+    feed = Feed().report(two_camps(), times=2)
+    feed.report([("Abe Cole", name, 0.9) for name in (NORTH[0], *people(9))], times=4)
+    assert "Abe Cole" in feed.graph["fellowships"][0]["name"]
+
+
+def test_a_sentence_that_two_members_share_is_quoted_once():
+    feed = Feed().report(two_camps(), times=2)
+    event = feed.filed(stances=tolls(0.8, -0.8))
+    for sentence in event.document.sentences:
+        sentence.text = "They all spoke of the toll."
+    [topic] = feed.take([event]).graph["dipoles"][0]["topics"]
+    assert [len(quotes) for quotes in topic["quotes"]] == [1, 1]

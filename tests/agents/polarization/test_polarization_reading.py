@@ -2,6 +2,7 @@ import pytest
 
 from agents.intake.parsing import parse_posts
 from agents.polarization.reading import read
+from agents.polarization.syntax import Tree
 from agents.records.identity import DocRef
 from agents.records.inputs import Post
 from newsloom.settings import load_settings
@@ -156,6 +157,13 @@ def test_given_entities_replace_linking_and_other_languages_have_no_attitudes():
         ("Q1", "Q2", True)
     ]
     assert documents["2"]["attitudes"] is None
+
+
+def test_a_modifier_that_is_its_own_head_is_read():
+    post = Post(kind="article", ref=DocRef("Wire", "1"), time=0, text="Corrupt", lang="en")
+    parsed = parse_posts([post], load_settings())[0].body
+    parsed.lemmas, parsed.pos, parsed.heads, parsed.deps = ["corrupt"], ["ADJ"], [0], ["amod"]
+    assert Tree(parsed).polarity(0) < 0
 
 
 def test_the_papers_method_can_be_chosen():
