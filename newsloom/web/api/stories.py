@@ -5,17 +5,19 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, HTTPException, Query, Response
 
 from agents.polarization.tables import ENTITIES
-from agents.records.identity import DocRef
+from agents.records.identity import DocRef, iso_time
 from agents.stories.tables import CARDS, DOCUMENTS
-from agents.watches.query import compile_query
+from agents.watches.query import compile_query, matching
 from newsloom.digest import formats
 from newsloom.digest.briefing import briefing
 from newsloom.search.hits import hits
 from newsloom.search.query import Search, expression
 from newsloom.views import depth, joined, novelty, stories, watches
+from newsloom.views.chains import article_row, headline
 from newsloom.web.api.lookups import Time, known_document, known_story, seconds
 from newsloom.web.backend import Back
 from newsloom.web.replies import Paging, download, found, reply
+from stream.tables import READ_CHUNK
 
 router = APIRouter()
 Kind = Literal["article", "tweet"]
@@ -164,15 +166,27 @@ def show_watch(backend: Back, id: str, since: Time = None) -> Response:
 
 @router.get("/watches/preview", tags=["Watches"])
 async def preview_watch(
-    backend: Back, paging: Paging, query: Annotated[str, Query(min_length=1)]
+    backend: Back,
+    paging: Paging,
+    query: Annotated[str, Query(min_length=1)],
+    latest: Annotated[int, Query(ge=1, description="Articles to read, at about 1,000 a second.")] = 1000,
 ) -> Response:
-    """The retained articles that a watch would have followed, the newest first. It reads them all."""
+    """Which of the latest articles a watch would have followed, and how many were `read`."""
 
-    def matches() -> list[dict[str, Any]]:
+    def answer() -> Response:
         from agents.intake.parsing import parse_phrase
 
+        view, rows = backend.engine.view, list[dict[str, Any]]()
         compiled = compile_query("preview", query, lambda text: parse_phrase(text, backend.settings))
-        rows = watches.preview(backend.engine.view, compiled)
-        return sorted(rows, key=lambda row: row["published_at"], reverse=True)
+        keys = [key for key, card in view.many(CARDS, view.keys(DOCUMENTS)).items() if card.kind == "article"]
+        keys = keys[::-1][:latest]
+        for at in range(0, len(keys), READ_CHUNK):
+            rows += [
+                article_row(row.document.ref, headline(row.document), row.document.url)
+                | {"published_at": iso_time(row.document.time), "story": row.story}
+                for row in view.many(DOCUMENTS, keys[at : at + READ_CHUNK]).values()
+                if not row.duplicate_of and matching([compiled], row.document)
+            ]
+        return paging.whole(rows, read=len(keys))
 
-    return paging.whole(await backend.computing.run(matches))
+    return await backend.computing.run(answer)

@@ -52,6 +52,7 @@ def test_watches_and_their_preview(client):
     [watch] = read(client, "watches")["items"]
     assert read(client, "watch", id="flood")["summary"]
     assert read(client, "watches/preview", query="flood")["total"] == watch["articles"] > 2
+    assert read(client, "watches/preview", query="flood", latest=2)["read"] == 2
 
 
 def test_chains_are_connected_scored_and_suggested(desk, client):

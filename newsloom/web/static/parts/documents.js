@@ -11,6 +11,7 @@ export const SENTIMENTS = ["positive", "neutral", "negative"];
 const NEW_SHOWN = 2;
 
 export const isNews = (sentence) => sentence.novel && sentence.relevant;
+const worth = ({ relevance, novelty }) => relevance * novelty;
 
 /** `draw` makes each sentence's element. */
 export function paragraphs(sentences, draw) {
@@ -31,9 +32,12 @@ export function articleRow(article) {
   const { source, id, sentences, duplicate_of: original } = article;
   const news = sentences.filter(isNews);
   const draw = (sentence) => h(isNews(sentence) ? "mark" : "span", sentence.text);
-  const best = news.toSorted((a, b) => b.relevance * b.novelty - a.relevance * a.novelty).slice(0, NEW_SHOWN);
+  // Where nothing is new, the sentence that comes nearest gives an idea of the article.
+  const ranked = (news.length || original ? news : sentences).toSorted((a, b) => worth(b) - worth(a));
+  const best = ranked.slice(0, news.length ? NEW_SHOWN : 1);
   const excerpt = () =>
-    best.length > 0 && h("p", { dir: "auto" }, joined(news.filter((s) => best.includes(s)).map(draw), " … "));
+    best.length > 0 &&
+    h("p", { dir: "auto" }, joined(sentences.filter((s) => best.includes(s)).map(draw), " … "));
   const text = h(".prose", excerpt());
   const unfold = (button) => {
     const open = button.ariaExpanded !== "true";

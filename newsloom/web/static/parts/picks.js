@@ -1,4 +1,5 @@
 // Picking two articles to connect. The first waits at the foot of every view until there is a second.
+import { get } from "../lib/api.js";
 import { action } from "../lib/dialog.js";
 import { fill, h } from "../lib/dom.js";
 import { shortened } from "../lib/format.js";
@@ -26,6 +27,8 @@ export function pickButton({ source, id, title }) {
     const first = picked();
     pick(first ? null : { name, title: title ?? source });
     if (first && first.name !== name) go("connect", { a: first.name, b: name });
+    // The server indexes articles on first use, and can do so while the second is chosen.
+    if (!first) get("chains/score", { article: name }).catch(() => {});
   };
   return action("Connect", choose, {
     "data-key": "c",

@@ -1,4 +1,4 @@
-// The side of a story's page: its timeline, coherence, sentiment, sources and camps.
+// A story's timeline, coherence, sentiment, sources and camps.
 import { fill, h } from "../lib/dom.js";
 import { counted, day, figure, minute, percent, signed } from "../lib/format.js";
 import { link } from "../lib/router.js";
@@ -20,6 +20,7 @@ import {
 const DAYS_SHOWN = 6;
 const SOURCES_SHOWN = 8;
 const EDGES_SHOWN = 4;
+const MOST_EDGES = 30;
 
 export function timeline({ timeline: days }) {
   const entry = ({ date, importance, text, document, articles }) =>
@@ -121,7 +122,12 @@ export function camps({ camps: { dipoles, edges } }) {
       dipoles
         .slice(0, 2)
         .map(({ names }) => h("p", h("strong", names[0]), " against ", h("strong", names[1]))),
-      folded(edges, EDGES_SHOWN, (shown) => h("ul.lines", shown.map(relation))),
+      folded(
+        edges.slice(0, MOST_EDGES),
+        EDGES_SHOWN,
+        (shown) => h("ul.lines", shown.map(relation)),
+        "Show more",
+      ),
     )
   );
 }

@@ -16,7 +16,7 @@ export function watchButton(label, { id, query } = {}) {
     const words = input("query", query, { required: true, placeholder: '"port strike" OR dockers' });
     const preview = h("div", { role: "status" });
     const look = async () => {
-      fill(preview, note("Reading the retained articles…"));
+      fill(preview, note("Reading the latest articles…"));
       const found = await get("watches/preview", { query: words.value || " ", limit: 4 }).catch(
         (error) => error,
       );
@@ -25,7 +25,11 @@ export function watchButton(label, { id, query } = {}) {
         "ul.bullets",
         found.items.map(({ title }) => h("li", title)),
       );
-      return fill(preview, note(`It would have matched ${counted(found.total, "article")}.`), titles);
+      return fill(
+        preview,
+        note(`It would have matched ${found.total} of the latest ${counted(found.read, "article")}.`),
+        titles,
+      );
     };
     ask({
       title: id ? `Change the watch ${id}` : "Watch for…",

@@ -50,10 +50,9 @@ export default async function ({ params, signal }) {
             paged(h("ul.lines.articles"), articles, articleRow, documents("article")),
           ),
         tweets.total > 0 && section("Tweets", paged(h("ul.lines"), tweets, tweetRow, documents("tweet"))),
+        panels.camps(story),
       ],
-      [panels.timeline, panels.coherence, panels.sentiment, panels.sources, panels.camps].map((panel) =>
-        panel(story),
-      ),
+      [panels.timeline, panels.coherence, panels.sentiment, panels.sources].map((panel) => panel(story)),
     ),
   ];
 }
