@@ -10,6 +10,7 @@ from agents.records.identity import DocRef
 MAX_VOICES = 16
 MAX_EXAMPLES = 3
 FADED = 1 / 16  # the weight under which a voice is no longer heard
+GONE = 0.001  # and that under which it is dropped, before rounding can make it 0
 
 
 class Example(Struct, array_like=True):
@@ -47,11 +48,12 @@ class Tally(Struct, omit_defaults=True):
         """A negative weight takes observations back."""
         if time > self.time:
             kept = decay(time - self.time, half_life)
-            self.voices = {v: (round(w * kept, 5), round(s * kept, 5)) for v, (w, s) in self.voices.items()}
+            aged = ((v, round(w * kept, 5), round(s * kept, 5)) for v, (w, s) in self.voices.items())
+            self.voices = {v: (w, s) for v, w, s in aged if w > GONE}
             self.time = time
         kept = decay(self.time - time, half_life)
         before, summed = self.voices.pop(voice, (0.0, 0.0))
-        if (after := round(before + weight * kept, 5)) > 0.001:
+        if (after := round(before + weight * kept, 5)) > GONE:
             self.voices[voice] = after, max(-after, min(after, round(summed + total * kept, 5)))
         if len(self.voices) > MAX_VOICES:
             del self.voices[min(self.voices, key=lambda name: self.voices[name][0])]

@@ -45,6 +45,12 @@ def test_edges_decay_in_event_time_and_are_pruned(monkeypatch):
     assert feed.view.count(PAIRS) == feed.view.count(ENTITIES) == 0
 
 
+@pytest.mark.parametrize("days", [300, 600, 40_000])
+def test_a_pair_may_be_heard_of_again_after_its_old_voices_have_faded_to_nothing(days):
+    feed = Feed().report(ATTACK, times=2).report(ATTACK, times=30, days=days, source="Late")
+    assert feed.report(ATTACK, days=days, source="Later").edges[EDGE]["weight"] < 0
+
+
 def test_one_record_from_far_ahead_does_not_age_the_graph():
     feed = Feed().report(ATTACK, times=6).report(ATTACK, days=2000)
     assert feed.edges[EDGE]["evidence"] >= 4
