@@ -46,6 +46,14 @@ def varied(rows, lap, shift):
         yield Input("articles", json.dumps(record).encode(), key=record["id"])
 
 
+def cpu_used(workers):
+    return sum(sum(worker.cpu_times()[:2]) for worker in workers)
+
+
+def memory_used(workers):
+    return sum(worker.memory_info().rss for worker in workers)
+
+
 def largest_tables(service):
     sizes = Counter()
     for key in service.redis_keys("table:*"):
@@ -59,6 +67,7 @@ def main():
     parser.add_argument("--laps", type=int, default=10)
     parser.add_argument("--limit", type=int, help="articles a lap")
     parser.add_argument("--retain", type=int, default=5000, help="articles; half as many stories and alerts")
+    parser.add_argument("--workers", type=int, default=2)
     options = parser.parse_args()
     rows = read_rows(options.articles, options.limit)
     first, last = (datetime.fromisoformat(row["published_at"]) for row in (rows[0], rows[-1]))
@@ -68,21 +77,21 @@ def main():
         environment = addresses(home)
         settings = {f"retain_{what}": count for what, count in retention.items()}
         with start_servers(environment), Service(environment, **settings) as service:
-            worker = psutil.Process(service.start().pid)
-            print("lap  CPU ms an article  worker MB  its peak MB  Redis MB  largest lag  reprints")
+            workers = [psutil.Process(service.start().pid) for _ in range(options.workers)]
+            print("lap  CPU ms an article  workers MB  at peak MB  Redis MB  largest lag  reprints")
             for lap in range(options.laps):
-                used, peak, lag = sum(worker.cpu_times()[:2]), 0, 0
+                used, peak, lag = cpu_used(workers), 0, 0
                 # Each lap is one burst. The last has the corpus's own dates, so none is in the future.
                 service.engine.send(varied(rows, lap, span * (lap + 1 - options.laps)))
                 while waiting := until(service.engine.status).lag:
-                    assert worker.status() != psutil.STATUS_ZOMBIE, "the worker has exited"
-                    peak, lag = max(peak, worker.memory_info().rss), max(lag, waiting)
+                    assert all(w.status() != psutil.STATUS_ZOMBIE for w in workers), "a worker has exited"
+                    peak, lag = max(peak, memory_used(workers)), max(lag, waiting)
                     time.sleep(2)
-                cost = (sum(worker.cpu_times()[:2]) - used) / len(rows) * 1000
+                cost = (cpu_used(workers) - used) / len(rows) * 1000
                 redis = service.redis.info("memory")["used_memory"]
                 reprints = sum(story["reprints"] for story in stories.stories(service.view))
                 print(
-                    f"{lap + 1:3} {cost:18.1f} {worker.memory_info().rss // MEGABYTE:10} "
+                    f"{lap + 1:3} {cost:18.1f} {memory_used(workers) // MEGABYTE:10} "
                     f"{peak // MEGABYTE:12} {redis // MEGABYTE:9} {lag:12} {reprints:9}",
                     flush=True,
                 )

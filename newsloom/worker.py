@@ -1,7 +1,6 @@
 """The life of a worker process."""
 
 import asyncio
-import gc
 import logging
 import os
 from collections.abc import Collection
@@ -49,4 +48,3 @@ def _warm_up(flow: Topology, agents: Collection[str]) -> None:
     """Load the models before joining the group, so that no partition waits for them."""
     if "intake" in agents:
         EmbeddedEngine(flow).send(islice(read_inputs([str(SAMPLE)]), WARM_UP_RECORDS))
-    gc.freeze()  # the collector would otherwise walk all that again and again

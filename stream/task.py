@@ -71,7 +71,7 @@ class Task:
         self._types = {topic.name: topic.type for topic in stage.topics}
         self.committed = progress
         # Rows live long and form no cycles. At its usual pace the collector takes a third of an agent's time.
-        gc.set_threshold(100_000, 20, 50)
+        gc.set_threshold(100_000, 5, 5)
         self.forget()
 
     def forget(self) -> None:
@@ -103,6 +103,7 @@ class Task:
             for part in (messages[:at], messages[at : at + 1], messages[at + 1 :]):
                 yield from self.run(part)
             return
+        gc.collect()  # the agents that were dropped
         log.error("%s raised on %s", self._stage.name, _place(messages[0]), exc_info=cause)
         if self._advance(messages[0]):
             self._reject(f"{type(cause).__name__}: {cause}")

@@ -1,5 +1,6 @@
 """From text to `Parsed`, in any language."""
 
+import gc
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
@@ -65,6 +66,7 @@ class Linguist:
         # spaCy's vocabulary only grows, so the way to forget is to load the pipeline again.
         if sum(pipeline.remembered for pipeline in pipelines.values()) > MAX_REMEMBERED:
             del pipelines[max(pipelines, key=lambda code: pipelines[code].remembered)]
+            gc.collect()  # its parts refer to one another
         pipelines[lang] = pipelines.pop(lang) if lang in pipelines else self._load(lang)
         if len(pipelines) > MAX_PIPELINES:
             del pipelines[next(iter(pipelines))]

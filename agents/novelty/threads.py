@@ -18,7 +18,7 @@ from stream.codec import decode, encode
 MAX_SENTENCES = 2_000  # in one thread's index
 FADE_SENTENCES = 400  # leave the index together, so that the large row of faded keys is seldom written
 MAX_FADED = 12_000
-CACHED_SENTENCES = 60_000  # in the indexes that one partition holds in memory
+CACHED_SENTENCES = 20_000  # in the indexes that one partition holds in memory
 _CACHE_OVERHEAD = 10  # what an index counts for besides its sentences
 
 

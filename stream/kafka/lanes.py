@@ -4,6 +4,7 @@ Faust drops and repeats records around a rebalance. A lane takes a record only i
 taken, and otherwise asks for a seek, so that exactness rests on no detail of Faust's delivery.
 """
 
+import gc
 import threading
 import time
 import uuid
@@ -78,7 +79,10 @@ class Lanes:
             rank = self._topology.stages.index(stage)
             lanes[place] = Lane(name, stage, rank, place[1], task, owner, progress.offset)
         with self._changed:
+            dropped = bool(self._released.keys() - lanes.keys())
             self._lanes, self._released = lanes, {}
+        if dropped:
+            gc.collect()  # an agent and its task refer to each other
 
     def release(self) -> None:
         """Give up every partition, once the batch under way is committed."""
