@@ -67,7 +67,7 @@ class Server(uvicorn.Server):
         await super().shutdown(sockets)
 
     def _drop_connections(self) -> None:
-        """A client that has stopped reading keeps its stream from ending."""
+        """A client that has stopped reading keeps its stream from ending, or its connection open."""
         for connection in list(self.server_state.connections):
-            if connection.transport.get_write_buffer_size():
+            if connection.transport.get_write_buffer_size() or not self.server_state.tasks:
                 connection.transport.abort()

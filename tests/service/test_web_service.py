@@ -9,6 +9,7 @@ from itertools import islice
 import httpx
 from playwright.sync_api import expect
 
+from newsloom.views.alerts import AlertReader
 from tests.live import PATIENCE, Service, free_port, until
 from tests.support import article, sample
 from tests.web import TOKEN, chromium, client_of, events, read, tab, visit
@@ -31,6 +32,11 @@ def served(service, **options):
         yield server, client
 
 
+def told(service):
+    """The ids of the alerts that an unfiltered reader is due, in order."""
+    return [stored.alert.id for stored in AlertReader(service.view).read()]
+
+
 def alerts_in(stream):
     return (event for event in stream if event["event"] == "alert")
 
@@ -51,7 +57,7 @@ def test_a_published_article_reaches_an_open_dashboard(service, tmp_path):
         service.send(NEWS["a01"])
         with served(service):
             expect(main.locator(".alert").first).to_contain_text("Velmouth")
-            expect(main.locator(".alert")).to_have_count(len(service.alerts()))
+            expect(main.locator(".alert")).to_have_count(len(told(service)))
         assert page.evaluate("window.sameLoad")
 
 
@@ -75,7 +81,7 @@ def test_posts_are_in_kafka_and_the_stream_survives_restarts_and_a_rebuild(envir
                 server.wait()
 
         service.send(NEWS["a01"], NEWS["a06"], NEWS["a08"])
-        known = [alert["id"] for alert in service.alerts()]
+        known = told(service)
         assert known[0] == first["data"]["id"] and len(known) > 2
         with served(service) as (server, client), events(client, first["id"]) as stream:
             assert [event["data"]["id"] for event in islice(alerts_in(stream), len(known) - 1)] == known[1:]

@@ -83,10 +83,7 @@ async def resend(backend: Back, id: Annotated[list[str], Query(max_length=MAX_PA
 def list_mutes(backend: Back, paging: Paging) -> Response:
     """What is muted, and `until` when; null is for good."""
     held = [muted for _, muted in backend.engine.view.rows(MUTES) if muted.holds_at(time.time())]
-    far = time.time() + 1000 * 365 * 86_400  # a date beyond the calendar is as good as never
-    return paging.whole(
-        [asdict(m) | {"until": iso_time(m.until) if m.until and m.until < far else None} for m in held]
-    )
+    return paging.whole([asdict(m) | {"until": m.until and iso_time(m.until)} for m in held])
 
 
 @router.get("/languages")

@@ -79,7 +79,7 @@ def test_search_is_right_at_once_after_a_post_and_after_a_forget(client):
 def test_muting_a_merged_story_mutes_the_survivor(desk, client):
     ferry, bakery = (row["story"] for row in desk.send(FERRY, BAKERY).documents.values())
     client.post("/api/corrections", json={"action": "merge", "story": ferry, "into": bakery})
-    client.post("/api/corrections", json={"action": "mute", "what": "story", "name": ferry, "hours": 1e9})
+    client.post("/api/corrections", json={"action": "mute", "what": "story", "name": ferry})
     [survivor] = desk.stories
     assert read(client, "mutes")["items"] == [{"what": "story", "name": survivor, "until": None}]
 
