@@ -1,0 +1,47 @@
+"""Sends a file through `up`, `publish`, `status --wait` and `export`, as a user would, and accounts for it."""
+
+import argparse
+import json
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+from statistics import mean
+
+from benchmarks.common import read_rows
+from tests.live import Service, addresses
+
+
+def b_cubed(pairs):
+    """The F1 of (found, true) cluster names."""
+    both, sides = Counter(pairs), [Counter(side) for side in zip(*pairs, strict=True)]
+    precision, recall = (mean(both[pair] / sides[i][pair[i]] for pair in pairs) for i in (0, 1))
+    return 2 * precision * recall / (precision + recall)
+
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("articles", type=Path)
+parser.add_argument("--count", type=int, help="only the first so many")
+parser.add_argument("--labels", type=Path, help="each article's id and true story, to score the clustering")
+parser.add_argument("--out", type=Path, default=Path("out"))
+options = parser.parse_args()
+
+rows = read_rows(options.articles, options.count)
+with tempfile.TemporaryDirectory() as home, Service(addresses(home)) as service:
+    service.spawn("up", "--workers", "2")
+    service.run("status", "--wait", "500")
+    started = time.monotonic()
+    service.run("publish", "-", input="".join(json.dumps(row) + "\n" for row in rows))
+    [status] = service.json("status", "--wait", "590")
+    seconds = time.monotonic() - started
+    service.run("export", "--out", options.out)
+    service.stop()
+
+stories = {row["id"]: row["story"] for row in read_rows(options.out / "documents.jsonl")}
+print(
+    f"{len(rows)} sent, {status['accepted']} accepted, {status['rejected']} rejected, {len(stories)} exported"
+)
+print(f"{len(rows) / seconds:.1f} articles a second")
+if options.labels:
+    pairs = [(stories.get(row["id"], row["id"]), row["story"]) for row in read_rows(options.labels)]
+    print(f"B-cubed F1 {b_cubed(pairs):.3f}")
