@@ -1,23 +1,14 @@
-"""Sends a file through `up`, `publish`, `status --wait` and `export`, as a user would, and accounts for it."""
+"""Sends a file through `up`, `publish`, `status --wait` and `export`, and accounts for it."""
 
 import argparse
 import json
 import tempfile
 import time
-from collections import Counter
 from pathlib import Path
-from statistics import mean
 
 from benchmarks.common import read_rows
+from benchmarks.stories_harness import b_cubed
 from tests.live import Service, addresses
-
-
-def b_cubed(pairs):
-    """The F1 of (found, true) cluster names."""
-    both, sides = Counter(pairs), [Counter(side) for side in zip(*pairs, strict=True)]
-    precision, recall = (mean(both[pair] / sides[i][pair[i]] for pair in pairs) for i in (0, 1))
-    return 2 * precision * recall / (precision + recall)
-
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("articles", type=Path)
@@ -43,5 +34,5 @@ print(
 )
 print(f"{len(rows) / seconds:.1f} articles a second")
 if options.labels:
-    pairs = [(stories.get(row["id"], row["id"]), row["story"]) for row in read_rows(options.labels)]
-    print(f"B-cubed F1 {b_cubed(pairs):.3f}")
+    truth = {row["id"]: row["story"] for row in read_rows(options.labels)}
+    print("B-cubed precision, recall and F1: {:.3f} {:.3f} {:.3f}".format(*b_cubed(stories, truth)))
