@@ -1,6 +1,6 @@
 """Reads a user's labelled sentences for `evaluate novelty`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -39,13 +39,15 @@ def read_labels(path: Path) -> Iterator[Label]:
         yield msgspec.convert(given, Label)
 
 
-def topics_of(labels: Iterable[Label], config: Config) -> list[Topic]:
+def topics_of(labels: Iterable[Label], config: Config, warn: Callable[[str], None]) -> list[Topic]:
+    """A document that the service would reject is left out, with a warning."""
     grouped: dict[str, dict[str, list[Label]]] = {}
     for label in labels:
         grouped.setdefault(label.topic, {}).setdefault(label.document, []).append(label)
     return [
-        Topic(name, _query(name, documents.values(), config), list(_documents(documents.values(), config)))
+        Topic(name, _query(name, documents.values(), config), read)
         for name, documents in grouped.items()
+        if (read := list(_documents(documents.values(), config, warn)))
     ]
 
 
@@ -59,7 +61,9 @@ def _query(name: str, documents: Iterable[list[Label]], config: Config) -> Stand
     return StandingQuery(id=name, query=text, terms=terms, needed=len(terms), tree=Node("word", terms))
 
 
-def _documents(documents: Iterable[list[Label]], config: Config) -> Iterator[tuple[Document, list[Label]]]:
+def _documents(
+    documents: Iterable[list[Label]], config: Config, warn: Callable[[str], None]
+) -> Iterator[tuple[Document, list[Label]]]:
     remaining = iter(documents)
     while batch := list(islice(remaining, _BATCH)):
         posts = [
@@ -74,5 +78,6 @@ def _documents(documents: Iterable[list[Label]], config: Config) -> Iterator[tup
         ]
         for parsed, labels in zip(parse_each(posts, config), batch, strict=True):
             if isinstance(parsed, Rejection):
-                raise UserError(f"Document {labels[0].document} cannot be read: {parsed}.")
-            yield document_of(parsed, 0, config), labels
+                warn(f"Document {labels[0].document} is left out: {parsed}.")
+            else:
+                yield document_of(parsed, 0, config), labels

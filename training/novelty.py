@@ -59,7 +59,7 @@ class Examples:
     relevance: Floats  # these five have a row for each of the product's sentences
     novelty: Floats
     repeat: NDArray[np.bool_]
-    change: NDArray[np.bool_]
+    certain: NDArray[np.bool_]
     label: NDArray[np.intp]
     topic: NDArray[np.intp]  # these three have one for each labelled sentence
     relevant: NDArray[np.bool_]
@@ -75,7 +75,7 @@ class Examples:
             np.array([verdict.situation for verdict in verdicts], float),
             np.array([verdict.comparison.features for verdict in verdicts], float),
             np.array([verdict.comparison.repeat for verdict in verdicts]),
-            np.array([bool(verdict.comparison.change) for verdict in verdicts]),
+            np.array([verdict.comparison.certain for verdict in verdicts]),
             np.array([i for i, (_, row) in enumerate(rows) for _ in row.verdicts]),
             np.array([number for number, _ in rows]),
             np.array([row.label.relevant for _, row in rows]),
@@ -89,7 +89,7 @@ class Examples:
 
     def novelty_logits(self, model: Linear) -> Floats:
         logits = np.where(self.repeat, NEVER, _logits(model, self.novelty))
-        return np.where(self.change, np.maximum(logits, 0.01), logits)
+        return np.where(self.certain, np.maximum(logits, 0.01), logits)
 
     def both_logits(self, models: Models) -> Floats:
         return np.minimum(_logits(models.relevance, self.relevance), self.novelty_logits(models.novelty))
@@ -170,9 +170,9 @@ def main() -> None:
         arguments.rows.write_bytes(msgspec.json.Encoder().encode_lines(labels))
         return
     settings = load_settings()
-    events = topics_of(labels, settings)
+    events = topics_of(labels, settings, print)
     whole, given = Examples.of(events), Examples.of([event.relevant_only() for event in events])
-    pairs = Examples.of(topics_of(labels_of(arguments.data / "propsegment"), settings))
+    pairs = Examples.of(topics_of(labels_of(arguments.data / "propsegment"), settings, print))
     for name, figure in cross_validate(whole, given, pairs).items():
         print(f"trec_ts {name}, cross-validated: {figure:.3f}")
     models = train(whole, given, pairs, np.ones(len(events), bool))

@@ -4,6 +4,7 @@ from agents.novelty import lines
 from agents.novelty.config import NoveltyConfig
 from agents.novelty.importance import Weighed, weigh
 from agents.novelty.judge import Verdict, headline_of
+from agents.novelty.marks import marks
 from agents.novelty.memory import Memory
 from agents.novelty.summary import is_stale, revise, superseded
 from agents.novelty.tables import Line, Moved, Thread, Update
@@ -25,7 +26,7 @@ def digest(
     for news in _news(weighed, event.story.articles == 1, config):
         line = lines.line_of(news, document, event.voice)
         if not is_stale(line, thread.summary):
-            line.marks = lines.marks(news.verdict, document.lang)
+            line.marks = marks(news.verdict, document.lang)
             update.news.append(line)
 
     room = max(SUMMARY_CANDIDATES, config.summary_sentences - len(thread.summary))

@@ -38,6 +38,7 @@ MONTHS = _words(
     "jan. feb. aug. sept. oct. nov. dec."
 )
 WEEKDAYS = _words("monday tuesday wednesday thursday friday saturday sunday today yesterday tonight")
+TIMES = WEEKDAYS | _words("morning afternoon evening night overnight midnight noon midday dawn dusk tomorrow")
 CLOCK = _words("a.m. p.m. am pm a.m p.m gmt utc est edt et o'clock")
 
 # Counts of people that grow as a story goes on. Each is the first word of its line in SYNONYMS.
@@ -99,6 +100,8 @@ TURNS = {
     )
     for verb in verbs.split()
 }  # fmt: skip
+# With the past forms that no stemmer brings back to their verb.
+TURN_FORMS = TURNS | {"won": "win", "withdrew": "withdraw", "withdrawn": "withdraw", "upheld": "uphold"}
 
 # They tell who spoke or when, and carry no fact themselves.
 REPORTING = _words(

@@ -1,6 +1,6 @@
 """Measures a sentence against what its story has said, for the two learned models."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 from math import log, log1p, sqrt
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from typing import NamedTuple
 from agents.novelty import english
 from agents.novelty import records as is_
 from agents.novelty.changes import Change, change_in
-from agents.novelty.claims import Claim, amount_key
+from agents.novelty.claims import Claim, amount_key, turn_key
 from agents.novelty.memory import Memory, fullest, tally
 from agents.novelty.records import Figure
 
@@ -75,8 +75,15 @@ class Comparison:
     features: NoveltyFeatures
     new: list[str]  # the stems never seen before
     new_figures: list[Figure]
+    new_turns: list[str]
     change: Change | None
     repeat: bool  # it has been said in the very same terms
+    announced: list[str] = field(default_factory=list)  # of a development: its headline's rarest stems
+
+    @property
+    def certain(self) -> bool:
+        """It is new, however familiar its words."""
+        return bool(self.change or self.announced) and not self.repeat
 
     @property
     def revises(self) -> bool:
@@ -84,7 +91,7 @@ class Comparison:
         return self.change in ("figure", "denial")
 
 
-def compare(claim: Claim, memory: Memory, earlier: int) -> Comparison:
+def compare(claim: Claim, memory: Memory, earlier: int, least_freshness: float) -> Comparison:
     """`earlier` is the bit set of the sentences of other articles."""
     stems, shape, known = claim.stems, claim.shape, memory.masks.get
     size = len(stems) or 1
@@ -104,7 +111,7 @@ def compare(claim: Claim, memory: Memory, earlier: int) -> Comparison:
     figures = [figure for figure in shape.figures if not memory.knows(amount_key(figure))]
     change = change_in(claim, figures, memory, planes, earlier, nearest)
     said = " ".join(claim.keys)
-    freshness = log(memory.freshness + 0.01)
+    freshness = log(max(memory.freshness, least_freshness) + 0.01)
     features = NoveltyFeatures(
         (sum([not mask & earlier for mask in masks]) - faded) / size,
         log1p(sum([1 / (1 + mask.bit_count()) for mask in masks]) - faded / 2),
@@ -127,7 +134,8 @@ def compare(claim: Claim, memory: Memory, earlier: int) -> Comparison:
         shape.capitals / max(1, shape.words),
     )
     repeat = not stems or (shared == size and memory.sentences[nearest] == said) or memory.has_faded(said)
-    return Comparison(features, new, figures, None if repeat else change, repeat)
+    turns = [turn for turn in shape.turns if not memory.knows(turn_key(turn))]
+    return Comparison(features, new, figures, turns, None if repeat else change, repeat)
 
 
 def _has_toll(figures: list[Figure]) -> bool:

@@ -10,6 +10,7 @@ FACTUAL = 0.3  # opinion up to this costs a sentence nothing
 REPORTAGE = 0.1  # likewise an article's mean: wire reports have 0.06, and opinion pages 0.4
 OLD = 0.2  # a sentence with less novelty is skipped by a reader, so it pushes no other down the page
 BRIEF = 6  # sentences that are not old; so few are read whole, whatever the headline
+COLUMN = 5  # sentences; the mean opinion of fewer says little about their article
 MAJOR = 0.8  # the importance at which a change is a major development
 TURNING = 1.5  # such a development outweighs wordier lines of the summary
 _UNFIT = is_.CAPTION | is_.QUESTION | is_.PERSONAL
@@ -31,7 +32,7 @@ def weigh(verdicts: list[Verdict], headline: frozenset[str], watched: bool) -> l
     # Where all there is is a headline, it need not be a sentence.
     excused = 0 if any(v.claim.shape.traits & is_.ENDED for v in verdicts) else is_.ENDED | is_.CLAUSE
     commentary = 0.0
-    if len(verdicts) > BRIEF:
+    if len(verdicts) >= COLUMN:
         commentary = fmean(verdict.claim.sentence.opinion or 0 for verdict in verdicts) - REPORTAGE
     weighed, place = [], 0
     for verdict in verdicts:

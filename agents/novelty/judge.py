@@ -6,6 +6,7 @@ from itertools import chain
 
 from agents.novelty.adaptation import Adapters
 from agents.novelty.claims import Claim, keys_of
+from agents.novelty.development import FRESH, development_in
 from agents.novelty.features import About, Comparison, RelevanceFeatures, Setting, compare, situate
 from agents.novelty.memory import Memory
 from agents.novelty.model import THRESHOLD, Models, sigmoid
@@ -67,14 +68,19 @@ def judge(
     earlier = (1 << len(memory.sentences)) - 1
     shaped = enumerate(zip(document.sentences, document.readings.novelty.shapes, strict=True))
     claims = {i: Claim.of(sentence, shape, document.lang) for i, (sentence, shape) in shaped if i not in skip}
-    in_headline = about.stems.intersection(headline_of(document))
+    headline = headline_of(document)
+    development = development_in(claims.values(), headline, memory)
+    in_headline = about.stems.intersection(headline)
     in_text = about.stems.intersection(chain.from_iterable(claim.stems for claim in claims.values()))
     document_topic, context = (
         min(1.0, len(named) / about.needed) for named in (in_headline | in_text, in_headline)
     )
     verdicts: list[Verdict] = []
     for place, (index, claim) in enumerate(claims.items()):
-        comparison = compare(claim, memory, earlier)
+        # A development opens a new chapter, so its article is not held to how stale the story had become.
+        comparison = compare(claim, memory, earlier, FRESH if development else 0.0)
+        if development and claim is development.lead:
+            comparison.announced = development.announced
         situation = situate(
             claim, memory, about, Setting(place, context, document_topic), comparison.features
         )
@@ -96,6 +102,6 @@ def judge(
 
 def _scores(relevant: float, novel: float, comparison: Comparison) -> tuple[float, float]:
     novelty = 0.0 if comparison.repeat else sigmoid(novel)
-    if comparison.change:
-        novelty = max(novelty, THRESHOLD + novelty / 4)  # new, however familiar its words
+    if comparison.certain:
+        novelty = max(novelty, THRESHOLD + novelty / 4)
     return round(sigmoid(relevant), 3), round(novelty, 4)

@@ -1,14 +1,11 @@
-"""Makes the lines that summaries and alerts quote: what is new in them, and who has said them."""
+"""Makes the lines that summaries and alerts quote, and keeps count of who has said them."""
 
 from agents.credibility.records import OPINION_FROM
-from agents.novelty import english
-from agents.novelty.claims import key_maker
 from agents.novelty.importance import Weighed
 from agents.novelty.judge import Verdict
 from agents.novelty.memory import fingerprint
 from agents.novelty.tables import Line
 from agents.records.documents import Document
-from agents.watches.words import UNSPACED, WORD
 
 MAX_VOICES = 8
 CONFIRMS = 0.6  # the share of a line's stems that another publisher must repeat
@@ -32,28 +29,6 @@ def line_of(weighed: Weighed, document: Document, voice: str) -> Line:
         importance=weighed.importance,
         voices=[fingerprint(voice)],
     )
-
-
-def marks(verdict: Verdict, lang: str) -> list[tuple[int, int]]:
-    """The spans of the new words and figures. Neighbours join into one segment."""
-    sentence, new, key = verdict.claim.sentence, set(verdict.comparison.new), key_maker(lang)
-    text = sentence.text
-    spans = [(figure.start, figure.end) for figure in verdict.comparison.new_figures]
-    denial = verdict.comparison.change == "denial"
-    if denial:
-        new.update(verdict.claim.denied)
-    if UNSPACED.search(text):
-        spans += [(at, at + len(t)) for t in sentence.terms if key(t) in new and (at := text.find(t)) >= 0]
-    else:
-        words = ((match.span(), match[0].lower()) for match in WORD.finditer(text))
-        spans += [span for span, word in words if key(word) in new or (denial and word in english.NEGATIONS)]
-    joined: list[tuple[int, int]] = []
-    for start, end in sorted(spans):
-        if joined and text[joined[-1][1] : start] in ("", " ", "-"):
-            joined[-1] = joined[-1][0], max(end, joined[-1][1])
-        else:
-            joined.append((start, end))
-    return joined
 
 
 def corroborate(lines: list[Line], verdicts: list[Verdict], voice: str) -> None:

@@ -118,7 +118,7 @@ def evaluate_novelty(
     if not any(label.relevant and label.novel for label in labels):
         raise UserError(f"{file} has no sentence that is relevant and novel, so there is nothing to find.")
     tasks = sorted(set(task or evaluation.TASKS))
-    rows = list(evaluation.evaluate(topics_of(labels, load_settings()), shipped(), tasks))
+    rows = list(evaluation.evaluate(topics_of(labels, load_settings(), say), shipped(), tasks))
     for number in tasks:
         if not any(row["task"] == number for row in rows):
             say(f"Task {number} is left out: no topic has anything to find after its first five documents.")

@@ -6,6 +6,7 @@ from contextlib import nullcontext
 import pytest
 from typer.testing import CliRunner
 
+from agents.intake.parsing import MAX_SENTENCES
 from newsloom import connection
 from newsloom.cli import app
 from stream.errors import UserError
@@ -106,3 +107,17 @@ def test_evaluate_names_what_is_wrong_with_a_file(tmp_path, row, advice):
     (path := tmp_path / "labels.jsonl").write_text(json.dumps(row))
     with pytest.raises(UserError, match=advice):
         run("evaluate", "novelty", path)
+
+
+def test_evaluate_leaves_out_a_document_that_the_service_would_reject(tmp_path):
+    texts = [STRIKE, " ".join(["It rained."] * (MAX_SENTENCES + 1))]
+    labels = [
+        {"topic": topic, "document": i, "text": text, "novel": True, "lang": "sw"}
+        for topic, first in (("docks", 0), ("rain", 1))
+        for i, text in enumerate(texts[first:], first)
+    ]
+    (path := tmp_path / "labels.jsonl").write_text("\n".join(map(json.dumps, labels)))
+    result = run("evaluate", "novelty", path, "--task", 2, "--json")
+    assert "Document 1 is left out" in result.stderr
+    scored = {(row["topic"], row["recall"]) for row in map(json.loads, result.stdout.splitlines())}
+    assert scored == {("docks", 1), ("(mean)", 1)}

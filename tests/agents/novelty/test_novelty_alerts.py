@@ -36,7 +36,7 @@ def test_a_changed_toll_is_marked_and_replaces_the_old_one():
     [evidence] = alert["evidence"]
     assert (alert["kind"], alert["title"]) == ("novelty", "Toll rises to 31")
     assert (evidence["text"], evidence["url"], evidence["style"]) == (TOLL, "https://c.example/toll", "fact")
-    assert marked(evidence) == ["31", "Wednesday"]
+    assert marked(evidence) == ["31"]
     [added], [removed] = alert["detail"]["summary"].values()
     assert (added["replaces"], removed["reason"]) == ([FIRE], "figure changed: 12 → 31")
     assert summary(desk) == [TOLL]
@@ -110,7 +110,8 @@ def test_duplicates_repeats_tweets_and_backfills_raise_nothing():
     assert quoted(told(desk.send(report("confirms", FACTS[2], 9)))[-1]) == [FACTS[2]]
 
 
-def test_a_column_raises_no_alert():
+@pytest.mark.parametrize("length", [5, 7])
+def test_a_column_raises_no_alert(length):
     column = [
         "The governor signed a safety bill in March.",
         "It was a shameful, cowardly fraud, and we should all be furious.",
@@ -121,7 +122,7 @@ def test_a_column_raises_no_alert():
         "Perhaps you think that is harsh, but I think it is far too kind.",
     ]
     assert len(told(announced(report("c", column[0], 1)))) == 2
-    assert len(told(announced(report("c", " ".join(column), 1)))) == 1
+    assert len(told(announced(report("c", " ".join(column[:length]), 1)))) == 1
 
 
 def test_a_busy_story_holds_news_back_until_a_major_development_or_the_end_of_its_cool_down():

@@ -1,0 +1,117 @@
+"""A story that has used nearly every word must still tell its news. All of this text is fictional."""
+
+from itertools import product
+
+import pytest
+
+from tests.agents.novelty.fire import FACTS, FIRE, PARAPHRASE, announced, marked, quoted, report, told
+from tests.support import Desk, check_restarts_and_batches_change_nothing
+
+# Between them they hold every word of the developments below.
+BACKGROUND = [
+    FIRE,
+    *FACTS,
+    "A ferry carried firefighters to the Port Elvin plant.",
+    "The plant's manager feared that a barge could sink at its mooring.",
+    "A tanker waited outside Port Elvin while the fire burned.",
+    "Burning debris struck a roof beside the plant.",
+    "The council was expected to approve a ban on chlorine storage in Port Elvin.",
+    "The mayor approved overtime for nurses after the fire.",
+]
+PLACES = ("plant", "warehouses", "breakwater", "schools", "chemical plant", "roof", "mooring", "harbour")
+HEADLINE = "Ferry sinks after tanker strikes it"
+SINKING = "A ferry sank outside the Port Elvin harbour after a tanker struck it."
+
+
+def long_story():
+    """Its second article says little, at great length."""
+    ways = product(("The fire", "The blaze", "Smoke"), ("damaged", "reached", "closed"), PLACES)
+    retold = " ".join(f"{cause} {did} the {place} at Port Elvin." for cause, did, place in ways)
+    return [report("a", " ".join(BACKGROUND)), report("b", retold, 1, title="Port Elvin plant fire")]
+
+
+@pytest.fixture
+def desk():
+    return Desk(*long_story())
+
+
+def is_new(desk, id):
+    return desk.documents[id]["sentences"][0]["novel"]
+
+
+@pytest.mark.parametrize(
+    ("title", "lead", "word"),
+    [
+        (HEADLINE, SINKING, "ferry"),
+        ("Dara Voss to lead", "Dara Voss will manage the Port Elvin plant after the fire.", "Dara Voss"),
+        (
+            "Council approves chlorine ban",
+            "Port Elvin's council has approved the chlorine storage ban.",
+            "approved",
+        ),
+    ],
+    ids=["old words newly combined", "a new name", "a second turning point of its kind"],
+)
+def test_a_development_in_a_long_story_is_new_and_alerts(desk, title, lead, word):
+    desk.send(report("new", f"{lead} {PARAPHRASE}", 24, title=title))
+    assert [sentence["novel"] for sentence in desk.documents["new"]["sentences"]] == [True, False]
+    assert quoted(told(desk)[-1])[0] == lead
+    assert word in " ".join(marked(told(desk)[-1]["evidence"][0]))
+
+
+@pytest.mark.parametrize(
+    ("title", "lead"),
+    [
+        (
+            "Tanker sinks Port Elvin ferry",
+            "A tanker struck a ferry near Port Elvin, sinking it within minutes.",
+        ),
+        (
+            "Twelve die in Port Elvin blaze",
+            "Twelve people died when a blaze swept a Port Elvin chemical plant.",
+        ),
+        (
+            "Divers find chlorine valve",
+            "A cracked chlorine valve has been pulled from the harbour by divers.",
+        ),
+    ],
+)
+def test_a_retelling_in_a_long_story_stays_old(desk, title, lead):
+    before = told(desk.send(report("new", SINKING, 24, title=HEADLINE)))
+    desk.send(report("again", lead, 48, title=title))
+    assert not is_new(desk, "again")
+    assert told(desk) == before
+
+
+def test_old_words_are_no_development_where_the_headline_does_not_announce_them(desk):
+    assert not is_new(desk.send(report("aside", SINKING, 24, title="A week to remember")), "aside")
+
+
+def test_restarts_change_no_development():
+    check_restarts_and_batches_change_nothing([*long_story(), report("new", SINKING, 24, title=HEADLINE)])
+
+
+@pytest.mark.parametrize(
+    ("before", "text", "expected"),
+    [
+        (
+            "Unions urged the plant's director, Dara Voss, to resign.",
+            "Plant director Dara Voss resigned on Saturday morning over the fire.",
+            ["resigned"],
+        ),
+        (FACTS[1], "Port Elvin families won a case over the fire on Friday night.", ["won"]),
+        (
+            FACTS[1],
+            "The plant gives its 400 workers a connection to Tarn Hill at 6 a.m. after the fire.",
+            ["400", "Tarn Hill"],
+        ),
+        (
+            FACTS[1],
+            "Divers found herring, eels, lobsters and mussels near the Port Elvin plant.",
+            ["herring", "lobsters", "mussels"],
+        ),
+    ],
+)
+def test_marks_fall_on_the_news_and_not_on_times_or_commonplace_words(before, text, expected):
+    desk = announced(report("c", before, 4), report("d", text, 8))
+    assert marked(told(desk)[-1]["evidence"][0]) == expected
