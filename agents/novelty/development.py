@@ -17,6 +17,7 @@ LEADS = 3  # sentences at the top of an article, of which one states its news
 ECHO = 3  # stems of the headline that such a sentence repeats; a new name counts for one more
 STRESS = 2  # a retelling varies the detail but keeps those stems, so they count this much more
 SAID = 0.45  # an earlier sentence that holds this much of a lead has told its news
+RETOLD = 6  # so has one with this many of the headline's stems, however the rest differs
 
 
 class Development(NamedTuple):
@@ -35,7 +36,7 @@ def development_in(
         newcomer = any(name in announced and not memory.knows(name) for name in lead.names)
         if len(announced) + newcomer >= ECHO:
             announced.sort(key=lambda stem: memory.masks.get(stem, 0).bit_count())
-            return Development(lead, announced) if _said(lead, announced, memory) < SAID else None
+            return None if _is_told(lead, announced, memory) else Development(lead, announced)
     return None
 
 
@@ -46,14 +47,16 @@ def _leads(claims: Collection[Claim]) -> Iterable[Claim]:
     return (claim for claim in islice(stated, LEADS) if claim.quotable)
 
 
-def _said(lead: Claim, announced: list[str], memory: Memory) -> float:
-    """The greatest share of its stems that one sentence has, each weighted by its rarity in the story."""
+def _is_told(lead: Claim, announced: list[str], memory: Memory) -> bool:
+    """Whether one sentence has much of it. A stem weighs more the rarer it is in the story."""
+    # That a vote was planned does not tell that it has passed.
+    among = memory.masks.get(turn_key(lead.shape.turns[0]), 0) if lead.shape.main_turn else -1
+    if fullest(tally(memory.masks.get(stem, 0) for stem in announced), among)[0] >= RETOLD:
+        return True
     weighted: list[int] = []
     for stem in lead.stems:
         mask = memory.masks.get(stem, 0)
         if mask or not memory.has_faded(stem):  # nothing is known of the company that a faded stem kept
             rarity = max(1, round(log2((len(memory.sentences) + 1) / (mask.bit_count() + 1))))
             weighted += [mask] * rarity * (STRESS if stem in announced else 1)
-    # That a vote was planned does not tell that it has passed.
-    among = memory.masks.get(turn_key(lead.shape.turns[0]), 0) if lead.shape.main_turn else -1
-    return fullest(tally(weighted), among)[0] / len(weighted) if weighted else 1.0
+    return fullest(tally(weighted), among)[0] >= SAID * len(weighted)

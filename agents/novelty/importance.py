@@ -13,6 +13,7 @@ BRIEF = 6  # sentences that are not old; so few are read whole, whatever the hea
 COLUMN = 5  # sentences; the mean opinion of fewer says little about their article
 MAJOR = 0.8  # the importance at which a change is a major development
 TURNING = 1.5  # such a development outweighs wordier lines of the summary
+MOOD = 0.75  # for a development that only describes how things stand: "Tensions are running high"
 _UNFIT = is_.CAPTION | is_.QUESTION | is_.PERSONAL
 _REPORTS = is_.PAST | is_.ATTRIBUTED
 
@@ -45,6 +46,7 @@ def weigh(verdicts: list[Verdict], headline: frozenset[str], watched: bool) -> l
             form = 1 if alone else 0.8 if traits & is_.ENDED and not traits & _UNFIT else 0.5
             form *= 0.8 if traits & is_.BACKGROUND else 1
             form *= 1 if traits & _REPORTS or claim.shape.figures else 0.92
+            form *= MOOD if verdict.comparison.announced and not _tells_an_event(claim.shape) else 1
             importance = (0.25 + 0.75 * prominence) * (0.9 + 0.1 * verdict.relevance) * factual * form
             quality = verdict.relevance * (0.5 + 0.5 * prominence) * factual * (1 if alone else 0.3)
             quality *= TURNING if verdict.comparison.change and importance >= MAJOR else 1
@@ -52,6 +54,10 @@ def weigh(verdicts: list[Verdict], headline: frozenset[str], watched: bool) -> l
         if traits & is_.ENDED and not traits & is_.CAPTION and (headline or verdict.novelty >= OLD):
             place += 1
     return weighed
+
+
+def _tells_an_event(shape: is_.Shape) -> bool:
+    return bool(shape.traits & (is_.PAST | is_.PERFECT) or shape.figures or shape.main_turn)
 
 
 def _prominence(verdict: Verdict, place: int, headline: frozenset[str], watched: bool) -> float:

@@ -69,7 +69,8 @@ def judge(
     shaped = enumerate(zip(document.sentences, document.readings.novelty.shapes, strict=True))
     claims = {i: Claim.of(sentence, shape, document.lang) for i, (sentence, shape) in shaped if i not in skip}
     headline = headline_of(document)
-    development = development_in(claims.values(), headline, memory)
+    asks = document.title is not None and document.title.text.endswith(("?", "？"))  # and announces nothing
+    development = None if asks else development_in(claims.values(), headline, memory)
     in_headline = about.stems.intersection(headline)
     in_text = about.stems.intersection(chain.from_iterable(claim.stems for claim in claims.values()))
     document_topic, context = (

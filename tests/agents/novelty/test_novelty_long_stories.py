@@ -43,7 +43,7 @@ def is_new(desk, id):
     ("title", "lead", "word"),
     [
         (HEADLINE, SINKING, "ferry"),
-        ("Dara Voss to lead", "Dara Voss will manage the Port Elvin plant after the fire.", "Dara Voss"),
+        ("Dara Voss to lead", "Dara Voss took over the Port Elvin plant after the fire.", "Dara Voss"),
         (
             "Council approves chlorine ban",
             "Port Elvin's council has approved the chlorine storage ban.",
@@ -62,6 +62,11 @@ def test_a_development_in_a_long_story_is_new_and_alerts(desk, title, lead, word
 @pytest.mark.parametrize(
     ("title", "lead"),
     [
+        (
+            "Ferry sinks in Port Elvin harbour as tanker strikes",
+            "Fishermen, teachers, nurses, divers, insurers, firefighters, the mayor and the governor saw "
+            "a tanker strike and sink a ferry in Port Elvin harbour.",
+        ),
         (
             "Tanker sinks Port Elvin ferry",
             "A tanker struck a ferry near Port Elvin, sinking it within minutes.",
@@ -83,8 +88,16 @@ def test_a_retelling_in_a_long_story_stays_old(desk, title, lead):
     assert told(desk) == before
 
 
-def test_old_words_are_no_development_where_the_headline_does_not_announce_them(desk):
-    assert not is_new(desk.send(report("aside", SINKING, 24, title="A week to remember")), "aside")
+@pytest.mark.parametrize("title", ["A week to remember", "Why did a tanker strike and sink a ferry?"])
+def test_old_words_are_no_development_where_the_headline_does_not_announce_them(desk, title):
+    assert not is_new(desk.send(report("aside", SINKING, 24, title=title)), "aside")
+
+
+@pytest.mark.parametrize(("verb", "alerts"), [("is carrying", False), ("has carried", True)])
+def test_a_development_alerts_only_if_something_has_happened(desk, verb, alerts):
+    lead = f"A barge {verb} teachers and nurses around the Port Elvin plant."
+    assert is_new(desk.send(report("new", lead, 24, title="Barge carries teachers and nurses")), "new")
+    assert (lead in quoted(told(desk)[-1])) == alerts
 
 
 def test_restarts_change_no_development():
