@@ -82,6 +82,8 @@ def _check_redis(cluster: Cluster, store: RedisStore) -> None:
     with store.connection() as client:
         info = client.info()
     where = f"Redis at {cluster.redis_address}"
+    if info["loading"]:  # meanwhile it reports its log as off
+        raise Unavailable(f"{where} is still loading its data. Try again in a moment.")
     if tuple(map(int, str(info["redis_version"]).split(".")[:2])) < OLDEST_REDIS:
         raise Unavailable(f"{where} is version {info['redis_version']}. Use 7.2 or later.")
     if not info["aof_enabled"]:
