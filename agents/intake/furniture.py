@@ -21,7 +21,7 @@ _CUES = (
     "cookie", "newsletter", "sign up", "signing up", "subscri", "inbox", "rights reserved", "copyright", "©",
     "click here", "javascript", "follow ", "download the", "download our", "rewritten", "recaptcha",
     "your browser", "appeared first on", "like loading", "share this", "slideshow (", "çerez",
-    "クッキー",
+    "クッキー", "breaking news", "stories that matter",
 )
 # fmt: on
 _NOTICE = re.compile(
@@ -36,6 +36,8 @@ _NOTICE = re.compile(
     | (?:sign\ up|subscribe|get|join|manage)\ .{0,120}(?:\bnewsletters?|your\ inbox)\b
     | .{0,120}(?:sign\ up|subscribe)\ (?:for|to)\ (?:one\ of\ )?our\ .{0,40}newsletter
     | .{0,120}(?:delivered|straight)\ to\ your\ inbox
+    | get\ breaking\ news\ (?:alerts|updates) | let\ our\ news\ meet\ your\ inbox
+    | the\ news\ and\ stories\ that\ matters?,\ delivered
     | thank\ you\ for\ (?:signing\ up|subscribing)
     | copyright\ (?:©|\(c\)|(?:19|20)\d\d\b) | (?<=©)\ ?(?:copyright\ )?(?:19|20)\d\d\b
     | all\ rights\ reserved | this\ material\ may\ not\ be\ published | click\ here\b
@@ -60,6 +62,7 @@ _LINKS_HEADING = re.compile(
     r"|you (?:may|might) also like|don[’']t miss|full coverage)\s*(?:$|[:|])",
     re.IGNORECASE,
 )
+_VIDEO_BUTTON = re.compile(r"CLOSE (?=[A-Z][a-z])")  # run into the video's caption
 _LONGEST_HEADLINE = 160
 _LONGEST_NOTICE = 400
 _MOST_LINKS = 10
@@ -95,6 +98,8 @@ def furniture(text: str) -> Iterator[Edit]:
                 yield start, end, ""
                 continue
         links_left = 0
+        if button := _VIDEO_BUTTON.match(line):
+            yield start, start + button.end(), ""
         if cues and any(map(words.lower().__contains__, cues)):
             yield from _notices(line, start)
 

@@ -25,6 +25,7 @@ BEARERS = 8
 MIN_TWEET_TERMS = 3  # people write shorter things alike without copying
 # "Markets close higher" on another day is other news.
 SHORT_TEXT_SENTENCES, SHORT_TEXT_SECONDS = 1, 2 * DAY
+_AWAITED = frozenset(("expect", "due", "likely", "plan", "poise", "prepare", "schedule", "set"))
 
 
 def post_mark(post_id: str) -> int:
@@ -136,6 +137,8 @@ def _repeats(article: Document, boilerplate: Sequence[int], row: Retained, same_
         return False
     if not content:
         return same_headline
+    if _has_come_to_pass(original.sentences[0], content[0]):
+        return False
     known = set(theirs.sentences)
     marks = without(ours.sentences, boilerplate)
     changed = _pairs([sentence for sentence, mark in zip(content, marks, strict=True) if mark not in known])
@@ -143,6 +146,12 @@ def _repeats(article: Document, boilerplate: Sequence[int], row: Retained, same_
         return known.issuperset(marks)
     new = len(changed - _pairs(sentences))
     return new <= (1 - (SAME_PAGE_SHARE if same_page else COPIED_SHARE)) * sum(len(s.terms) for s in content)
+
+
+def _has_come_to_pass(before: Sentence, now: Sentence) -> bool:
+    """The same lead, less its "was expected to"."""
+    dropped = set(before.terms).difference(now.terms)
+    return not _AWAITED.isdisjoint(dropped) and len(dropped) <= len(before.terms) / 2
 
 
 def _pairs(sentences: Sequence[Sentence]) -> set[tuple[str, str]]:

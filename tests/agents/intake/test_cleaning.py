@@ -22,6 +22,8 @@ def post(text="", kind="article", source="Skarrow Beacon", **fields):
 @pytest.mark.parametrize(
     "text",
     [
+        f"CLOSE {BODY}",
+        f"Get breaking news alerts. The news and stories that matter, delivered mornings.\n\n{BODY}",
         f"<p>{FIRST}</p>\n  <p>{SECOND}</p>".replace(" the ", " <b>the</b>\n   "),
         f"&lt;p&gt;{FIRST}&lt;/p&gt;&lt;p&gt;{SECOND}&lt;/p&gt;",
         f"{FIRST}<br><br>{SECOND}<script>if (a<b) track('<p>')</script><!-- <p>old</p> -->",
@@ -36,7 +38,7 @@ def post(text="", kind="article", source="Skarrow Beacon", **fields):
         f"{BODY}\n\n{BODY}",
         BODY.replace("Quillan said", "QuillanTomo Arne QuillanCat wins prize Dog runs for mayor MORE said"),
     ],
-    ids=range(15),
+    ids=range(17),
 )
 def test_markup_furniture_and_repeats_go(text):
     assert clean(post(text)).text == BODY

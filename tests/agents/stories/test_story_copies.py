@@ -216,3 +216,24 @@ def test_pages_that_hold_only_furniture_are_not_reprints_of_each_other():
         )
     )
     assert (originals(desk), groups(desk)) == ({}, [["c"], ["v"]])
+
+
+def test_copy_that_reports_what_was_only_expected_is_news():
+    background = (
+        " The ban covers the harbour, the market square and the beach promenade from June."
+        " Shop owners have complained of collisions on narrow pavements since last summer."
+        " Rental firms must remove their fleets within thirty days or lose their licences."
+        " Police recorded dozens of injuries among riders and pedestrians during the tourist season."
+    )
+    leads = ("was expected to approve", "approved", "approved")
+    desk = Desk(
+        *(
+            article(
+                str(n),
+                f"Skarvik council {lead} a ban on rented scooters on Monday.{background}",
+                source=f"Paper {n}",
+            )
+            for n, lead in enumerate(leads)
+        )
+    )
+    assert [(row["duplicate_of"] or {}).get("id") for row in desk.documents.values()] == [None, None, "1"]
