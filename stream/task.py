@@ -103,7 +103,6 @@ class Task:
             for part in (messages[:at], messages[at : at + 1], messages[at + 1 :]):
                 yield from self.run(part)
             return
-        gc.collect()  # the agents that were dropped
         log.error("%s raised on %s", self._stage.name, _place(messages[0]), exc_info=cause)
         if self._advance(messages[0]):
             self._reject(f"{type(cause).__name__}: {cause}")

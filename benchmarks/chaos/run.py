@@ -54,6 +54,18 @@ class Chaos:
         until(lambda: self.service.engine.settle(5))
         return seconds
 
+    def wake_a_stale_owner_of_stories(self):
+        """With no news flowing when it wakes, nothing can write over what it damages."""
+        until(lambda: self._is_whole(len(WORKERS)))
+        [owner] = (w for w in self.service.engine.status().workers if "stories:accepted:0" in w.tasks)
+        victim = psutil.Process(owner.pid)
+        victim.send_signal(worker.FREEZE_STORIES)
+        self.feed()
+        until(lambda: _state(victim) == psutil.STATUS_STOPPED)
+        self.feed(20)
+        until(lambda: self.service.engine.settle(5))
+        _wake(victim)
+
     def feed(self, count=1):
         """A send that fails is made again, so Kafka may hold a record twice, as it may a user's."""
         with self._taking:
@@ -128,9 +140,7 @@ class Chaos:
             self.feed(8)
             yield
         finally:
-            victim.send_signal(signal.SIGCONT)
-        with suppress(AssertionError):  # with the fence removed, it lives on
-            until(lambda: _state(victim) in (None, psutil.STATUS_ZOMBIE), 10)
+            _wake(victim)
 
     @contextmanager
     def _join_and_leave(self):
@@ -164,6 +174,12 @@ class Chaos:
         ]
         self._send(records)
         yield
+
+
+def _wake(victim):
+    victim.send_signal(signal.SIGCONT)
+    with suppress(AssertionError):  # with the fence removed, it may live on
+        until(lambda: _state(victim) in (None, psutil.STATUS_ZOMBIE), 10)
 
 
 def _state(process):

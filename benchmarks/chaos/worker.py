@@ -17,6 +17,7 @@ from stream.task import Task
 
 POISON = "poison"
 DIE_BEFORE_RELAY, DIE_BEFORE_TRIM, FREEZE_BEFORE_COMMIT = signal.SIGUSR1, signal.SIGALRM, signal.SIGUSR2
+FREEZE_STORIES = signal.SIGVTALRM
 
 
 def poison_novelty() -> None:
@@ -33,13 +34,16 @@ def poison_novelty() -> None:
 
 def add_triggers() -> None:
     armed = set()
-    for trigger in (DIE_BEFORE_RELAY, DIE_BEFORE_TRIM, FREEZE_BEFORE_COMMIT):
+    for trigger in (DIE_BEFORE_RELAY, DIE_BEFORE_TRIM, FREEZE_BEFORE_COMMIT, FREEZE_STORIES):
         signal.signal(trigger, lambda number, _: armed.add(number))
     commit, mark_sent = Ledger.commit, Ledger.mark_sent
 
     def committing(self, task, partition, owner, batch, latency=0):
-        if FREEZE_BEFORE_COMMIT in armed and batch.changes:
-            armed.discard(FREEZE_BEFORE_COMMIT)
+        freezing = (
+            {FREEZE_BEFORE_COMMIT, FREEZE_STORIES} if task.startswith("stories") else {FREEZE_BEFORE_COMMIT}
+        )
+        if armed & freezing and batch.changes:
+            armed.difference_update(freezing)
             signal.pthread_kill(threading.get_ident(), signal.SIGSTOP)
         parcel = commit(self, task, partition, owner, batch, latency)
         if DIE_BEFORE_RELAY in armed and parcel.outputs:

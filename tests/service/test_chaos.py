@@ -2,8 +2,6 @@
 
 from itertools import count
 
-import pytest
-
 from benchmarks.chaos.run import FAULTS, chaos
 from benchmarks.chaos.verifier import verify
 from tests.support import sample
@@ -25,6 +23,7 @@ def endless_news():
 
 def test_each_kind_of_fault_leaves_the_state_exact(tmp_path):
     with chaos(tmp_path, endless_news()) as run:
+        run.wake_a_stale_owner_of_stories()
         for fault in FAULTS:
             run.inject(fault)
         assert verify(run.service, run.acknowledged) == []
@@ -32,8 +31,13 @@ def test_each_kind_of_fault_leaves_the_state_exact(tmp_path):
         assert {record["agent"] for record in run.service.rejected} == {"intake", "novelty"}
 
 
-@pytest.mark.parametrize(("safeguard", "fault"), [("dedup", "kill_before_trim"), ("fence", "pause_worker")])
-def test_the_verifier_fails_without_a_safeguard(tmp_path, safeguard, fault):
-    with chaos(tmp_path, endless_news(), without=[safeguard]) as run:
-        run.inject(fault)
-        assert verify(run.service, run.acknowledged)
+def test_the_verifier_fails_without_de_duplication(tmp_path):
+    with chaos(tmp_path, endless_news(), without=["dedup"]) as run:
+        run.inject("kill_before_trim")
+        assert any("processed" in problem for problem in verify(run.service, run.acknowledged))
+
+
+def test_the_verifier_fails_without_the_fence(tmp_path):
+    with chaos(tmp_path, endless_news(), without=["fence"]) as run:
+        run.wake_a_stale_owner_of_stories()
+        assert any(problem.startswith("stories.") for problem in verify(run.service, run.acknowledged))
