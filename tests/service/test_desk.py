@@ -7,7 +7,7 @@ import re
 import pytest
 
 from newsloom.search.hits import index_path
-from newsloom.views import polarization
+from newsloom.views import camps, polarization
 from stream.topics import Input
 from tests.live import Service
 from tests.support import article, sample
@@ -46,6 +46,9 @@ def test_corrections_survive_a_restart_and_a_rebuild(desk):
     desk.run("correct", "publisher", "Velmouth Media", "Velmouth Courier", "Harbour Herald")
     desk.run("correct", "reject-edge", "Helena Voss", "Tomas Reyes")
     desk.run("correct", "hide-entity", "Amira Haddad")
+    desk.run("correct", "merge-entity", "The Iron Mayor", "Helena Voss")
+    desk.run("correct", "merge-entity", "The Harbour Master", "Helena Voss")
+    desk.run("correct", "split-entity", "Helena Voss", "The Harbour Master")
     desk.run("mute", "story", flood)
     desk.run("mute", "source", "Northern Radio", "--for", "2h")
     assert "no story nonesuch" in desk.run("correct", "merge", "nonesuch", flood, check=False).stderr
@@ -62,6 +65,8 @@ def test_corrections_survive_a_restart_and_a_rebuild(desk):
         pairs = [{names[edge["a"]], names[edge["b"]]} for edge in graph["edges"]]
         assert {"Helena Voss", "Daniel Okafor"} in pairs
         assert {"Helena Voss", "Tomas Reyes"} not in pairs
+        assert camps.entity(desk.view, "Iron Mayor")["name"] == "Helena Voss"
+        assert camps.entity(desk.view, "Harbour Master")["name"] == "The Harbour Master"
         assert not any("Amira Haddad" in pair for pair in pairs)
         assert {(m["what"], bool(m["until"])) for m in desk.json("mutes")} == {
             ("story", False),

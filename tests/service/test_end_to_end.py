@@ -73,6 +73,19 @@ def test_commands_print_live_state(played, command, expected):
     assert expected in played.run(command).stdout
 
 
+def test_chains_are_built_on_the_running_service(played):
+    [chain] = played.json("chain", "connect", "a04", "a25")
+    assert [chain["articles"][end]["id"] for end in (0, -1)] == ["a04", "a25"]
+    suggested = played.json("chain", "suggest", "--story", played.documents["a01"]["story"])
+    assert len(suggested[0]["articles"]) >= 2
+
+
+def test_sources_are_compared_and_a_watch_previewed_on_the_running_service(played):
+    assert "Scheff" in played.run("sources", "compare", "The Lantern", "Meridian Wire").stdout
+    assert "a19" in played.run("watch", "add", "comet", "--preview", "--json").stdout
+    assert played.json("watch", "list") == []
+
+
 def test_alerts_are_filtered(played):
     story = played.documents["a01"]["story"]
     wanted = [a for a in played.alerts("novelty") if a["story"] == story and a["score"] >= 0.3]
