@@ -4,6 +4,7 @@ import asyncio
 import logging
 import os
 from collections.abc import Collection
+from importlib import import_module
 from itertools import islice
 from typing import NoReturn
 
@@ -46,5 +47,8 @@ def run_worker(settings: Settings, agents: Collection[str]) -> NoReturn:
 
 def _warm_up(flow: Topology, agents: Collection[str]) -> None:
     """Load the models before joining the group, so that no partition waits for them."""
+    if {"novelty", "credibility"} & set(agents):
+        import_module("river.drift")
+        import_module("river.linear_model")
     if "intake" in agents:
         EmbeddedEngine(flow).send(islice(read_inputs([str(SAMPLE)]), WARM_UP_RECORDS))

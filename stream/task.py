@@ -70,8 +70,9 @@ class Task:
         self._topology, self._stage, self._partition, self._store = topology, stage, partition, store
         self._types = {topic.name: topic.type for topic in stage.topics}
         self.committed = progress
-        # Rows live long and form no cycles. At its usual pace the collector takes a third of an agent's time.
-        gc.set_threshold(100_000, 5, 5)
+        # Rows live long and form no cycles. At its usual pace the collector takes a third of an agent's
+        # time, and a full pass holds up alerts for seconds.
+        gc.set_threshold(20_000, 2, 5_000)
         self.forget()
 
     def forget(self) -> None:
@@ -93,19 +94,23 @@ class Task:
         try:
             changes = self._attempt(messages)
         except _Failure as failure:
-            at, cause = failure.index, failure.cause
+            at, reason = failure.index, f"{type(failure.cause).__name__}: {failure.cause}"
+            if len(messages) == 1:
+                log.error("%s raised on %s", self._stage.name, _place(messages[0]), exc_info=failure.cause)
         else:
             yield self._commit(changes, time.thread_time() - started)
             return
+        had_state = bool(self._tables)
         self.forget()
+        if had_state:
+            gc.collect()  # an agent and its tables refer to each other
         if len(messages) > 1:
             at = len(messages) // 2 if at is None else at
             for part in (messages[:at], messages[at : at + 1], messages[at + 1 :]):
                 yield from self.run(part)
             return
-        log.error("%s raised on %s", self._stage.name, _place(messages[0]), exc_info=cause)
         if self._advance(messages[0]):
-            self._reject(f"{type(cause).__name__}: {cause}")
+            self._reject(reason)
         yield self._commit({}, time.thread_time() - started)
 
     def skip_to(self, offset: int) -> Commit:

@@ -38,17 +38,17 @@ def add_triggers() -> None:
         signal.signal(trigger, lambda number, _: armed.add(number))
     commit, mark_sent = Ledger.commit, Ledger.mark_sent
 
-    def committing(self, task, partition, owner, batch, latency=0):
-        freezing = (
-            {FREEZE_BEFORE_COMMIT, FREEZE_STORIES} if task.startswith("stories") else {FREEZE_BEFORE_COMMIT}
-        )
-        if armed & freezing and batch.changes:
+    def committing(self, entries):
+        changing = [entry.task for entry in entries if entry.commit.changes]
+        stories = any(task.startswith("stories") for task in changing)
+        freezing = {FREEZE_BEFORE_COMMIT, FREEZE_STORIES} if stories else {FREEZE_BEFORE_COMMIT}
+        if armed & freezing and changing:
             armed.difference_update(freezing)
             signal.pthread_kill(threading.get_ident(), signal.SIGSTOP)
-        parcel = commit(self, task, partition, owner, batch, latency)
-        if DIE_BEFORE_RELAY in armed and parcel.outputs:
+        parcels = commit(self, entries)
+        if DIE_BEFORE_RELAY in armed and any(parcel.outputs for parcel in parcels):
             os.kill(os.getpid(), signal.SIGKILL)
-        return parcel
+        return parcels
 
     def marking(self, parcels):
         if DIE_BEFORE_TRIM in armed and any(
@@ -62,7 +62,7 @@ def add_triggers() -> None:
 
 def remove(safeguard: str) -> None:
     if safeguard == "fence":
-        ledger.SCRIPT = ledger.SCRIPT.replace("if KEYS[2] then", "if false then")
+        ledger.SCRIPT = ledger.SCRIPT.replace("for task = 2, #KEYS do", "for task = 2, 1 do")
     if safeguard == "dedup":
         advance = Task._advance
 

@@ -1,4 +1,4 @@
-"""The partitions that a worker owns, and the thread that runs their agents.
+"""The partitions that a worker owns, the thread that runs their agents, and the one that commits.
 
 Faust drops and repeats records around a rebalance. A lane takes a record only if it follows the last one
 taken, and otherwise asks for a seek, so that exactness rests on no detail of Faust's delivery.
@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from stream.agent import Stage, Topology
-from stream.kafka.ledger import Ledger, Parcel
+from stream.kafka.ledger import Entry, Ledger, Parcel
 from stream.kafka.store import RedisStore
 from stream.task import Commit, Task, task_name
 from stream.topics import Message
@@ -22,7 +22,7 @@ Place = tuple[str, int]  # a Kafka topic and partition
 
 BATCH_RECORDS = 256
 BATCH_BYTES = 1_000_000
-ENTRY_BATCH_BYTES = 100_000  # reading text is slow, and holds up the alerts waiting behind it
+ENTRY_BATCH_BYTES = 20_000  # reading text is slow, and holds up the alerts waiting behind it
 WAITING_BYTES = 1_000_000  # past this a partition is not fetched, so a burst stays in Kafka
 RECORD_OVERHEAD_BYTES = 500
 
@@ -38,6 +38,7 @@ class Lane:
     expected: int  # the offset after the last record taken
     waiting: deque[Message] = field(default_factory=deque)
     waiting_bytes: int = 0
+    storing: bool = False  # it rests until Redis has its commit, since its agent reads rows from there
 
 
 class Lanes:
@@ -56,6 +57,7 @@ class Lanes:
         self._seeks: dict[Place, int] = {}
         self._changed = threading.Condition()
         self._running: Lane | None = None
+        self._storing: list[tuple[Lane, Commit, list[float]]] = []  # with each record's latency
         self.busy_since: float | None = None
 
     @property
@@ -85,10 +87,10 @@ class Lanes:
             gc.collect()  # an agent and its task refer to each other
 
     def release(self) -> None:
-        """Give up every partition, once the batch under way is committed."""
+        """Give up every partition, once the batches under way are committed."""
         with self._changed:
             self._released, self._lanes, self._seeks = self._released | self._lanes, {}, {}
-            self._changed.wait_for(lambda: self._running is None)
+            self._changed.wait_for(lambda: self._running is None and not self._storing)
 
     def offer(self, place: Place, follows: int, message: Message) -> None:
         """`follows` is where the consumer stood before it read `message`."""
@@ -139,9 +141,32 @@ class Lanes:
                     self._running = self.busy_since = None
                     self._changed.notify_all()
 
+    def store(self) -> None:
+        """Store commits for ever, all that are ready in one write, while the agents of other lanes go on."""
+        while True:
+            with self._changed:
+                ready = list(self._changed.wait_for(lambda: self._storing))
+            entries = [
+                Entry(lane.name, lane.partition, lane.owner, c, sum(waits)) for lane, c, waits in ready
+            ]
+            for parcel in self._ledger.commit(entries):
+                if parcel.outputs:
+                    self._relay(parcel)
+            for lane, commit, latencies in ready:
+                self._on_commit(lane.stage.name, commit, latencies)
+            with self._changed:
+                for lane, _, _ in ready:
+                    lane.storing = False
+                del self._storing[: len(ready)]
+                self._changed.notify_all()
+
     def _most_urgent(self) -> Lane | None:
         """Later stages first, so that work in flight ends before more begins; then the oldest record."""
-        ready = [lane for lane in self._lanes.values() if lane.expected > lane.task.committed.offset]
+        ready = [
+            lane
+            for lane in self._lanes.values()
+            if lane.expected > lane.task.committed.offset and not lane.storing
+        ]
         return min(
             ready, key=lambda lane: (-lane.rank, lane.waiting[0].arrived if lane.waiting else 0), default=None
         )
@@ -152,10 +177,12 @@ class Lanes:
             latencies = [
                 max(0.0, time.time() - message.arrived) for message in batch if message.offset in done
             ]
-            parcel = self._ledger.commit(lane.name, lane.partition, lane.owner, commit, sum(latencies))
-            if parcel.outputs:
-                self._relay(parcel)
-            self._on_commit(lane.stage.name, commit, latencies)
+            with self._changed:
+                lane.storing = True
+                self._storing.append((lane, commit, latencies))
+                self._changed.notify_all()
+                if batch and batch[-1].offset not in done:  # the rest of the batch builds on this part
+                    self._changed.wait_for(lambda: not lane.storing)
 
 
 def _take_batch(lane: Lane) -> list[Message]:

@@ -12,14 +12,14 @@ from stream.topics import Output
 
 # Redis runs a script whole and alone. The first line makes it refuse the script, not stop half-way, when
 # memory is full. It runs the commands in ARGV, each preceded by its length, if the generation is still
-# ours and, where a task is given, so are its owner token and offset.
+# ours and so are the owner token and offset of each task given.
 SCRIPT = """#!lua
 if cjson.decode(redis.call('GET', KEYS[1]) or '{}').id ~= ARGV[1] then return 0 end
-if KEYS[2] then
-    local owner, offset = unpack(redis.call('HMGET', KEYS[2], 'owner', 'offset'))
-    if owner ~= ARGV[2] or (offset or '0') ~= ARGV[3] then return 0 end
+for task = 2, #KEYS do
+    local owner, offset = unpack(redis.call('HMGET', KEYS[task], 'owner', 'offset'))
+    if owner ~= ARGV[2 * task - 2] or (offset or '0') ~= ARGV[2 * task - 1] then return 0 end
 end
-local at = 4
+local at = 2 * #KEYS
 while at <= #ARGV do
     local last = at + tonumber(ARGV[at])
     redis.call(unpack(ARGV, at + 1, last))
@@ -34,6 +34,16 @@ DISK_TIMEOUT_MS = 10_000
 
 class Fenced(Unavailable):
     """Another worker owns the task now, or Redis holds other state than this worker left there."""
+
+
+class Entry(Struct):
+    """A commit, with whose it is."""
+
+    task: str
+    partition: int
+    owner: str
+    commit: Commit
+    latency: float = 0  # the seconds that its records have waited, in all
 
 
 class Parcel(Struct):
@@ -70,20 +80,19 @@ class Ledger:
         ]
         return decode(progress or b"{}", Progress), parcels
 
-    def commit(self, task: str, partition: int, owner: str, commit: Commit, latency: float = 0) -> Parcel:
-        """Store the rows, the offset and the outputs together, and return once they are on disk."""
-        script = self._script(
-            self._commands(task, partition, commit, latency), task, owner, commit.before.offset
-        )
+    def commit(self, entries: Sequence[Entry]) -> list[Parcel]:
+        """Store the rows, offsets and outputs of several tasks at once, and return when they are on disk."""
+        script = self._script((command for entry in entries for command in self._commands(entry)), entries)
         with self._store.connection() as client, client.pipeline(transaction=False) as pipeline:
             pipeline.eval(*script)
             pipeline.waitaof(1, 0, DISK_TIMEOUT_MS)
             accepted, (on_disk, _) = pipeline.execute()
         if not accepted:
-            raise Fenced(f"Redis refused a commit for {task}: this worker no longer owns it.")
+            tasks = ", ".join(entry.task for entry in entries)
+            raise Fenced(f"Redis refused a commit for {tasks}: this worker is no longer the owner.")
         if not on_disk:
             raise Unavailable("Redis did not write a commit to disk in time. Check its disk.")
-        return Parcel(task, commit.after.offset, commit.outputs)
+        return [Parcel(entry.task, entry.commit.after.offset, entry.commit.outputs) for entry in entries]
 
     def mark_sent(self, parcels: Sequence[Parcel]) -> None:
         """By id, so that a stale owner can remove nothing that it has not sent."""
@@ -109,16 +118,14 @@ class Ledger:
             states[task] = TaskState(progress, unsent, sent_up_to, float(cpu or 0), float(latency or 0))
         return states
 
-    def _script(
-        self, commands: Iterable[tuple[object, ...]], task: str = "", owner: str = "", offset: int = 0
-    ) -> list[object]:
-        keys = [self._store.key("generation"), *([self._store.key("task", task)] if task else [])]
+    def _script(self, commands: Iterable[tuple[object, ...]], fenced: Sequence[Entry] = ()) -> list[object]:
+        keys = [self._store.key("generation"), *(self._store.key("task", entry.task) for entry in fenced)]
+        fences = [part for entry in fenced for part in (entry.owner, entry.commit.before.offset)]
         arguments = [part for command in commands for part in (len(command), *command)]
-        return [SCRIPT, len(keys), *keys, self._generation, owner, offset, *arguments]
+        return [SCRIPT, len(keys), *keys, self._generation, *fences, *arguments]
 
-    def _commands(
-        self, task: str, partition: int, commit: Commit, latency: float
-    ) -> Iterator[tuple[object, ...]]:
+    def _commands(self, entry: Entry) -> Iterator[tuple[object, ...]]:
+        task, partition, commit = entry.task, entry.partition, entry.commit
         for table, changes in commit.changes.items():
             rows = list(changes.items())
             for at in range(0, len(rows), ROWS_A_COMMAND):
@@ -126,10 +133,10 @@ class Ledger:
         key, offset = self._store.key("task", task), commit.after.offset
         yield "HSET", key, "offset", offset, "progress", encode(commit.after)
         yield "HINCRBYFLOAT", key, "cpu", f"{commit.seconds:.6f}"
-        yield "HINCRBYFLOAT", key, "latency", f"{latency:.3f}"
+        yield "HINCRBYFLOAT", key, "latency", f"{entry.latency:.3f}"
         if commit.outputs:
-            entry = "from", commit.before.offset, "outputs", encode(commit.outputs)
-            yield "XADD", self._store.key("outbox", task), f"{offset}-0", *entry
+            fields = "from", commit.before.offset, "outputs", encode(commit.outputs)
+            yield "XADD", self._store.key("outbox", task), f"{offset}-0", *fields
 
 
 def _offset(entry_id: bytes) -> int:

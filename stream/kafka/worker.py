@@ -75,7 +75,8 @@ class Worker:
         with tempfile.TemporaryDirectory() as scratch:  # Faust wants a folder, and leaves it empty
             self._app: App = build_app(self, self._stages, self._names, self._generation, Path(scratch))
             self._app.finalize()
-        threading.Thread(target=self._run_lanes, daemon=True).start()
+        for loop in (self.lanes.run, self.lanes.store):
+            threading.Thread(target=self._run_thread, args=[loop], daemon=True).start()
         jobs = self._app.start, self._relay.run, self._beat, self._watch, self._checkpoint
         self._jobs = [asyncio.create_task(self._guarded(job)) for job in jobs]
         error = await self._ended
@@ -136,9 +137,9 @@ class Worker:
         except Exception as error:
             self.fail(error)
 
-    def _run_lanes(self) -> None:
+    def _run_thread(self, loop: Callable[[], None]) -> None:
         try:
-            self.lanes.run()
+            loop()
         except Exception as error:
             self.fail(error)
 

@@ -6,19 +6,20 @@ import uuid
 from types import SimpleNamespace
 
 import pytest
+from msgspec.structs import replace
 
 from stream.errors import Unavailable
 from stream.kafka.cluster import Cluster
 from stream.kafka.consumer import ConsumerThread
 from stream.kafka.lanes import WAITING_BYTES, Lanes
-from stream.kafka.ledger import Fenced, Ledger
+from stream.kafka.ledger import Entry, Fenced, Ledger
 from stream.kafka.store import RedisStore
 from stream.kafka.watchdog import STALL_SECONDS, Watchdog
 from stream.task import Task
 from stream.topics import Message
 from stream.view import View
 from tests.live import until
-from tests.stream.ledgers import ACCOUNTING, BALANCES, BANK
+from tests.stream.ledgers import ACCOUNTING, BALANCES, BANK, UNLUCKY, payment
 
 TASK, PLACE = "accountant:checked:0", ("checked", 0)
 
@@ -43,7 +44,7 @@ def owned_by(store, owner):
 
     def process(*offsets):
         [commit] = task.run([message(offset) for offset in offsets])
-        return Ledger(store, "first").commit(TASK, 0, owner, commit)
+        return Ledger(store, "first").commit([Entry(TASK, 0, owner, commit)])[0]
 
     return process, progress, unsent
 
@@ -56,6 +57,19 @@ def test_a_stale_owner_is_refused_and_changes_nothing(store):
         stale(1, 2)
     current(1)
     assert (progress.offset, View(store, 1).get(BALANCES, "a")) == (1, [100, 101])
+
+
+@pytest.mark.parametrize("stale", [0, 1])
+def test_one_stale_owner_stops_all_that_is_stored_with_its_commit(store, stale):
+    ledger, entries = Ledger(store, "first"), []
+    for partition in (0, 1):
+        task = f"accountant:checked:{partition}"
+        [commit] = Task(BANK, ACCOUNTING, partition, store, ledger.claim(task, "first")[0]).run([message(0)])
+        entries.append(Entry(task, partition, "first", commit))
+    ledger.claim(entries[stale].task, "second")
+    with pytest.raises(Fenced):
+        ledger.commit(entries)
+    assert View(store, 2).count(BALANCES) == 0
 
 
 def test_a_commit_is_refused_when_redis_has_gone_back(store):
@@ -125,7 +139,7 @@ def test_a_batch_may_change_more_rows_than_lua_can_unpack(store):
     [commit] = Task(BANK, ACCOUNTING, 0, store, Ledger(store, "first").states([TASK])[TASK].progress).run(
         [message(n, account=str(n)) for n in range(5000)]
     )
-    Ledger(store, "first").commit(TASK, 0, "only", commit)
+    Ledger(store, "first").commit([Entry(TASK, 0, "only", commit)])
     assert [key for _, key, _ in View(store, 1).latest(BALANCES, 2)] == ["4999", "4998"]
     assert View(store, 1).count(BALANCES) == 5000
 
@@ -137,8 +151,13 @@ def lanes(store):
     return lanes
 
 
+def start(*loops):
+    for loop in loops:
+        threading.Thread(target=loop, daemon=True).start()
+
+
 def test_a_lane_takes_each_record_once_whatever_faust_drops_or_repeats(store, lanes):
-    threading.Thread(target=lanes.run, daemon=True).start()
+    start(lanes.run, lanes.store)
     for follows, offset in [(0, 0), (1, 1), (1, 1), (3, 3)]:  # 1 comes twice, and 2 is dropped
         lanes.offer(PLACE, follows, message(offset))
     assert lanes.take_seeks() == {PLACE: 2}
@@ -147,6 +166,31 @@ def test_a_lane_takes_each_record_once_whatever_faust_drops_or_repeats(store, la
     lanes.skip(PLACE, 8, 10)
     until(lambda: Ledger(store, "first").states([TASK])[TASK].progress.offset == 10)
     assert View(store, 1).get(BALANCES, "a") == [100, 101, 102, 103, 107]
+
+
+def test_other_lanes_go_on_while_a_commit_waits_for_the_disk(store, lanes):
+    places = [PLACE, ("checked", 1)]
+    lanes.claim([(place, ACCOUNTING, "checked") for place in places])
+    start(lanes.run)
+    for offset in (0, 1):
+        for place in places:
+            lanes.offer(place, offset, message(offset))
+        until(lambda: all(lane.storing for lane in lanes.owned.values()))
+    assert [len(lane.waiting) for lane in lanes.owned.values()] == [1, 1]
+    start(lanes.store)
+    until(
+        lambda: all(store.values(BALANCES.name, partition, ["a"]) == [b"[100,101]"] for partition in (0, 1))
+    )
+
+
+def test_a_batch_that_is_run_in_parts_builds_on_the_parts_before(store, lanes):
+    for offset, amount in enumerate([1, UNLUCKY, 2]):
+        lanes.offer(PLACE, offset, replace(message(offset), value=payment("a", amount).value))
+    start(lanes.run)
+    until(lambda: lanes.owned[PLACE].storing)
+    start(lanes.store)
+    until(lambda: Ledger(store, "first").states([TASK])[TASK].progress.offset == 3)
+    assert View(store, 1).get(BALANCES, "a") == [1, 2]
 
 
 def test_a_burst_stays_in_kafka(lanes):
