@@ -6,6 +6,7 @@ from agents.records.alerts import Alert, Raised
 from agents.records.events import (
     Corrected,
     Event,
+    Expired,
     FeedbackGiven,
     Filed,
     Forgotten,
@@ -32,6 +33,8 @@ class Analysis(Agent[Event]):
                 self.removed(record)
             case Merged():
                 self.merged(record)
+            case Expired():
+                self.expired(record)
             case Known():
                 self.known(record)
             case WatchSet():
@@ -57,6 +60,8 @@ class Analysis(Agent[Event]):
     def removed(self, event: Removed) -> None: ...
 
     def merged(self, event: Merged) -> None: ...
+
+    def expired(self, event: Expired) -> None: ...
 
     def known(self, event: Known) -> None: ...
 

@@ -22,3 +22,8 @@ class CommonConfig:
     retain_stories: int = setting(20_000, "Stories kept, the least recently active going first", least=1)
     retain_alerts: int = setting(50_000, "Alerts kept", least=1)
     retain_rejected: int = setting(1_000, "Rejected records kept for listing and sending again", least=1)
+
+    @property
+    def most_stories(self) -> int:
+        """That an analysis may hold: those retained, of both kinds, and those of retained documents."""
+        return 2 * self.retain_stories + self.retain_articles + self.retain_tweets

@@ -59,7 +59,7 @@ def delays(service, paced, rate):
         sent[record.key.encode()] = due
         service.engine.send([record])
     work_off(service, [])
-    logs = service.logs()
+    logs = service.logs(since=started)
     by_place = {(name, r.partition, r.offset): r for name, records in logs.items() for r in records}
 
     def cause(record):
@@ -70,6 +70,15 @@ def delays(service, paced, rate):
         return record.key
 
     return [alert.timestamp / 1000 - sent[key] for alert in logs["alerts"] if (key := cause(alert)) in sent]
+
+
+def report_delays(service, paced, rate):
+    seconds = np.array(delays(service, paced, rate))
+    median, tail = np.percentile(seconds, [50, 99])
+    print(
+        f"at {rate:.1f} a second, {np.mean(seconds <= 1):.1%} of {len(seconds)} alerts came within 1 s; "
+        f"median {median:.2f} s, 99th percentile {tail:.2f} s, longest {seconds.max():.2f} s"
+    )
 
 
 def main():
@@ -99,12 +108,7 @@ def main():
             work_off(service, warm)
             cpu, rate = full_load(service, timed)
             print(f"through Kafka {cpu * 1000:.1f} ms: {cpu / alone:.2f}x embedded; {rate:.1f} a second")
-            seconds = np.array(delays(service, paced, rate / 2))
-            median, tail = np.percentile(seconds, [50, 99])
-            print(
-                f"at {rate / 2:.1f} a second, {np.mean(seconds <= 1):.1%} of {len(seconds)} alerts "
-                f"came within 1 s; median {median:.2f} s, 99th percentile {tail:.2f} s"
-            )
+            report_delays(service, paced, rate / 2)
 
 
 if __name__ == "__main__":

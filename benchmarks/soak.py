@@ -13,13 +13,15 @@ from pathlib import Path
 
 import psutil
 
+from agents.stories.tables import STORIES
 from benchmarks.common import read_rows
-from newsloom.views import stories
+from benchmarks.pipeline import as_inputs, report_delays
 from stream.topics import Input
 from tests.live import Service, addresses, start_servers, until
 
 CHANGED_WORDS = 0.15
 MEGABYTE = 2**20
+PACED_ARTICLES = 2000  # after the last lap, to time alerts with the state at its largest
 
 
 def varied(rows, lap, shift):
@@ -61,43 +63,51 @@ def largest_tables(service):
     return ", ".join(f"{table} {size / MEGABYTE:.1f}" for table, size in sizes.most_common(16))
 
 
+def agents_cpu(service):
+    return Counter({agent.name: agent.cpu_seconds for agent in until(service.engine.status).agents})
+
+
+def run_lap(service, workers, records):
+    """Publish a lap as one burst, print its figures, and return its articles a second."""
+    started, used, by_agent, peak = time.monotonic(), cpu_used(workers), agents_cpu(service), 0
+    service.engine.send(records)
+    while until(service.engine.status).lag:
+        assert all(worker.status() != psutil.STATUS_ZOMBIE for worker in workers), "a worker has exited"
+        peak = max(peak, memory_used(workers))
+        time.sleep(1)
+    rate, each = len(records) / (time.monotonic() - started), 1000 / len(records)
+    redis = service.redis.info("memory")["used_memory"]
+    print(
+        f"{rate:.1f} articles a second, {(cpu_used(workers) - used) * each:.1f} ms of CPU each; workers "
+        f"{memory_used(workers) // MEGABYTE} MB, at most {peak // MEGABYTE}; Redis {redis // MEGABYTE} MB"
+    )
+    costs = (agents_cpu(service) - by_agent).most_common(7)
+    print("  ms:", ", ".join(f"{agent} {seconds * each:.1f}" for agent, seconds in costs))
+    print(f"  MB: {largest_tables(service)}; {service.view.count(STORIES)} stories", flush=True)
+    return rate
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("articles", type=Path)
     parser.add_argument("--laps", type=int, default=10)
     parser.add_argument("--limit", type=int, help="articles a lap")
-    parser.add_argument("--retain", type=int, default=5000, help="articles; half as many stories and alerts")
     parser.add_argument("--workers", type=int, default=2)
     options = parser.parse_args()
     rows = read_rows(options.articles, options.limit)
     first, last = (datetime.fromisoformat(row["published_at"]) for row in (rows[0], rows[-1]))
     span = last - first + timedelta(days=1)
-    retention = {"articles": options.retain, "stories": options.retain // 2, "alerts": options.retain // 2}
     with tempfile.TemporaryDirectory() as home:
         environment = addresses(home)
-        settings = {f"retain_{what}": count for what, count in retention.items()}
-        with start_servers(environment), Service(environment, **settings) as service:
+        with start_servers(environment), Service(environment) as service:
             workers = [psutil.Process(service.start().pid) for _ in range(options.workers)]
-            print("lap  CPU ms an article  workers MB  at peak MB  Redis MB  largest lag  reprints")
             for lap in range(options.laps):
-                used, peak, lag = cpu_used(workers), 0, 0
-                # Each lap is one burst. The last has the corpus's own dates, so none is in the future.
-                service.engine.send(varied(rows, lap, span * (lap + 1 - options.laps)))
-                while waiting := until(service.engine.status).lag:
-                    assert all(w.status() != psutil.STATUS_ZOMBIE for w in workers), "a worker has exited"
-                    peak, lag = max(peak, memory_used(workers)), max(lag, waiting)
-                    time.sleep(2)
-                cost = (cpu_used(workers) - used) / len(rows) * 1000
-                redis = service.redis.info("memory")["used_memory"]
-                reprints = sum(story["reprints"] for story in stories.stories(service.view))
-                print(
-                    f"{lap + 1:3} {cost:18.1f} {memory_used(workers) // MEGABYTE:10} "
-                    f"{peak // MEGABYTE:12} {redis // MEGABYTE:9} {lag:12} {reprints:9}",
-                    flush=True,
-                )
-                print(f"    {largest_tables(service)}", flush=True)
+                print(f"Lap {lap + 1}: ", end="")
+                # Every lap ends before the corpus's own dates, so none is in the future.
+                rate = run_lap(service, workers, list(varied(rows, lap, span * (lap - options.laps))))
             status = service.engine.status()
-            print(f"{status.accepted} accepted, {status.rejected} rejected")
+            print(f"{status.accepted} accepted, {status.rejected} rejected", flush=True)
+            report_delays(service, as_inputs(rows[:PACED_ARTICLES]), rate / 2)
 
 
 if __name__ == "__main__":

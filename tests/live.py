@@ -164,7 +164,7 @@ class Service(Results):
     def json(self, *arguments):
         return [json.loads(line) for line in self.run(*arguments, "--json").stdout.splitlines()]
 
-    def logs(self, *names):
+    def logs(self, *names, since=0):
         """The records now on these topics, or on all, as a plain consumer reads them."""
         flow, generation, logs = topology(self.settings), self.engine.generation, defaultdict(list)
         places = {
@@ -176,8 +176,11 @@ class Service(Results):
         async def read():
             async with AIOKafkaConsumer(bootstrap_servers=self.settings.kafka) as consumer:
                 consumer.assign(list(places))
-                await consumer.seek_to_beginning()
-                for place, end in (await consumer.end_offsets(list(places))).items():
+                starts = await consumer.offsets_for_times(dict.fromkeys(places, int(since * 1000)))
+                ends = await consumer.end_offsets(list(places))
+                for place, end in ends.items():
+                    consumer.seek(place, starts[place].offset if starts[place] else end)
+                for place, end in ends.items():
                     while await consumer.position(place) < end:
                         logs[places[place]] += (await consumer.getmany(place, timeout_ms=1000)).get(place, [])
 

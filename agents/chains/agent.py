@@ -15,7 +15,7 @@ from agents.chains.records import Measures
 from agents.chains.tables import ARTICLES, HISTORIES, WINDOWS, Article, Member, Point, Window, key_in
 from agents.chains.timeline import contribution, shortened
 from agents.records.corrections import Forget
-from agents.records.events import Filed, Forgotten, Merged, Removed
+from agents.records.events import Expired, Filed, Forgotten, Merged, Removed
 from agents.shelf import Shelf
 from stream.agent import Context
 
@@ -24,7 +24,7 @@ class ChainsAgent(Analysis):
     def __init__(self, context: Context, config: ChainsConfig) -> None:
         super().__init__(context)
         self._config = config
-        self._windows = Shelf(context, WINDOWS, config.retain_stories, self._drop)
+        self._windows = Shelf(context, WINDOWS, config.most_stories, self._drop)
         self._articles, self._histories = context.table(ARTICLES), context.table(HISTORIES)
         self._calendars = Calendars(context, config.retain_articles)
 
@@ -45,6 +45,9 @@ class ChainsAgent(Analysis):
         self.forgotten(Forgotten(Forget(source=event.document.source, id=event.document.id), event.story))
 
     def merged(self, event: Merged) -> None:
+        self.expired(Expired(event.story))
+
+    def expired(self, event: Expired) -> None:
         if window := self._windows.pop(event.story, None):
             self._drop(event.story, window)
 

@@ -13,9 +13,9 @@ from agents.chains.tables import (
     key_in,
 )
 from agents.chains.timeline import SPARE_SENTENCES, surplus_days, weight
+from agents.grouped import Grouped
 from agents.records.corrections import Forget
 from agents.records.identity import DocRef
-from agents.shelf import Shelf
 from stream.agent import Context
 
 
@@ -23,13 +23,13 @@ class Calendars:
     def __init__(self, context: Context, retain_articles: int) -> None:
         self._calendars = context.table(CALENDARS)
         self._sentences = context.table(KEY_SENTENCES)
-        self._counted = Shelf(context, COUNTED, retain_articles)
+        self._counted = Grouped(context, COUNTED, retain_articles, lambda _, row: [row.story])
 
     def add(
         self, story: str, document: DocRef, days: dict[int, tuple[Tally, KeySentence]], backfill: bool
     ) -> None:
         """A new version of an article takes the old one's place."""
-        if (earlier := self._counted.get(document.key)) and earlier.story == story:
+        if (earlier := self._counted.rows.get(document.key)) and earlier.story == story:
             self._unquote(story, earlier.days, Forget(source=document.source, id=document.id))
             self._uncount(earlier)
         calendar = self._calendars.get(story, {})
@@ -46,10 +46,10 @@ class Calendars:
     def withdraw(self, what: Forget, story: str | None) -> None:
         """Take documents out of one story, or out of all."""
         if what.id is not None:
-            row = self._counted.get(DocRef(what.source, what.id).key)
+            row = self._counted.rows.get(DocRef(what.source, what.id).key)
             rows = [row] if row else []
         else:
-            rows = [row for _, row in self._counted.scan() if what.covers(row.document)]
+            rows = [row for _, row in self._counted.rows.scan() if what.covers(row.document)]
         for row in rows:
             self._uncount(row)
         # A sentence outlives its article's row in `COUNTED`, so every day is searched.
@@ -60,11 +60,13 @@ class Calendars:
                 self._keep_others(key, kept, what)
 
     def drop(self, story: str) -> None:
+        for key in self._counted.index.members(story):
+            self._counted.pop(key)
         for day in self._calendars.pop(story, {}):
             self._sentences.pop(key_in(story, day), None)
 
     def _uncount(self, row: Counted) -> None:
-        del self._counted[row.document.key]
+        self._counted.pop(row.document.key)
         if calendar := self._calendars.get(row.story):
             days = [day for day in row.days if day in calendar]
             for day in days:

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from msgspec import structs
 
 from agents.records.documents import Readings
-from agents.records.events import Event, Filed, Merged, Removed, Route
+from agents.records.events import Event, Expired, Filed, Merged, Removed, Route
 from stream.topics import Topic
 
 
@@ -15,7 +15,7 @@ def select(event: Event) -> Iterator[tuple[str | None, Event]]:
                 yield event.story.id, structs.replace(event, document=document, topic=None, watches=[])
             elif event.edit:  # it may have been an original until now
                 yield event.story.id, Removed(document.ref, event.story.id)
-        case Removed() | Merged():
+        case Removed() | Merged() | Expired():
             yield event.story, event
 
 

@@ -12,7 +12,6 @@ from agents.depth.findings import Findings
 from agents.depth.knowledge import Knowledge
 from agents.depth.records import DepthReading
 from agents.depth.references import References
-from agents.depth.shelves import Grouped, Windows
 from agents.depth.tables import (
     SUBJECTS,
     TWEETS,
@@ -26,6 +25,8 @@ from agents.depth.tables import (
     tweet_key,
 )
 from agents.depth.terms import of_subject
+from agents.depth.windows import Windows
+from agents.grouped import Grouped
 from agents.records.corrections import Forget
 from agents.records.events import Filed, Forgotten, Known, Merged, Removed
 from agents.records.identity import DocRef, stable_id

@@ -11,7 +11,7 @@ from agents.novelty.route import feedback_thread, watch_of
 from agents.novelty.tables import Judgement, Moved, Thread, Update, story_thread, watch_thread
 from agents.novelty.threads import Threads
 from agents.records.documents import Document
-from agents.records.events import FeedbackGiven, Filed, Forgotten, Merged, Removed, WatchSet
+from agents.records.events import Expired, FeedbackGiven, Filed, Forgotten, Merged, Removed, WatchSet
 from agents.records.identity import DocRef
 from stream.agent import Context
 from stream.errors import Rejection
@@ -60,6 +60,9 @@ class NoveltyAgent(Analysis):
         self._threads.erase(story_thread(event.story), event.document.__eq__, event.document)
 
     def merged(self, event: Merged) -> None:
+        self.expired(Expired(event.story))
+
+    def expired(self, event: Expired) -> None:
         self._threads.drop(story_thread(event.story))
 
     def watch_set(self, event: WatchSet) -> None:

@@ -4,7 +4,7 @@ from msgspec import structs
 
 from agents.novelty.tables import story_thread, watch_thread
 from agents.records.documents import Document, Readings
-from agents.records.events import Event, FeedbackGiven, Filed, Merged, Removed, Route, WatchSet
+from agents.records.events import Event, Expired, FeedbackGiven, Filed, Merged, Removed, Route, WatchSet
 from stream.topics import Topic
 
 
@@ -17,7 +17,7 @@ def select(event: Event) -> Iterator[tuple[str | None, Event]]:
                 # A watch's copy of the event has that watch as its topic.
                 for watch in event.watches:
                     yield watch_thread(watch.id), structs.replace(filed, topic=watch, watches=[])
-        case Removed() | Merged():
+        case Removed() | Merged() | Expired():
             yield story_thread(event.story), event
         case WatchSet():
             yield watch_thread(event.id), event

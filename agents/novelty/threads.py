@@ -24,7 +24,7 @@ _CACHE_OVERHEAD = 10  # what an index counts for besides its sentences
 
 class Threads:
     def __init__(self, context: Context, config: NoveltyConfig) -> None:
-        self.stories = Shelf(context, tables.STORY_THREADS, config.retain_stories, self._drop_rows)
+        self.stories = Shelf(context, tables.STORY_THREADS, config.most_stories, self._drop_rows)
         self.watches = Shelf(context, tables.WATCH_THREADS, sys.maxsize)
         self.adapters = context.table(tables.ADAPTERS)
         self.articles = ByThread(context, tables.ARTICLES, config.retain_articles)

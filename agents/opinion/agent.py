@@ -21,7 +21,7 @@ from agents.opinion.tables import (
 )
 from agents.records.alerts import Alert, Evidence
 from agents.records.documents import Document
-from agents.records.events import FeedbackGiven, Filed, Forgotten, Merged, Removed
+from agents.records.events import Expired, FeedbackGiven, Filed, Forgotten, Merged, Removed
 from agents.records.identity import DAY, DocRef, iso_time, stable_id
 from agents.shelf import Shelf
 from stream.agent import Context
@@ -39,7 +39,7 @@ class OpinionAgent(Analysis):
         super().__init__(context)
         self._config, self._corrections = config, Corrections()
         self._verdicts = Shelf(context, VERDICTS, config.retain_tweets, self._expire)
-        self._tallies = Shelf(context, TALLIES, config.retain_stories, lambda story, _: self._drop(story))
+        self._tallies = Shelf(context, TALLIES, config.most_stories, lambda story, _: self._drop(story))
         self._lessons = context.table(LESSONS, MAX_LESSONS, lambda _, old: self._corrections.remove(old))
         # By story, then by voice. Reposts are under None.
         self._said: dict[str, dict[str | None, Said]] = {}
@@ -95,6 +95,9 @@ class OpinionAgent(Analysis):
         self._retract(verdict_key(event.story, event.document.key))
 
     def merged(self, event: Merged) -> None:
+        self.expired(Expired(event.story))
+
+    def expired(self, event: Expired) -> None:
         self._tallies.pop(event.story, None)
         self._drop(event.story)
 

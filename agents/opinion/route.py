@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from msgspec import structs
 
 from agents.records.documents import Document, Readings, Sentence
-from agents.records.events import Event, FeedbackGiven, Filed, Merged, Removed, Route
+from agents.records.events import Event, Expired, FeedbackGiven, Filed, Merged, Removed, Route
 from stream.topics import Topic
 
 
@@ -12,7 +12,7 @@ def select(event: Event) -> Iterator[tuple[str | None, Event]]:
         case Filed() if event.document.readings.opinion:
             document = _cut(event.document)
             yield event.story.id, structs.replace(event, document=document, idf={}, topic=None, watches=[])
-        case Removed() | Merged():
+        case Removed() | Merged() | Expired():
             yield event.story, event
         case FeedbackGiven(document=Document() as document) if event.feedback.label == "sentiment":
             if document.kind == "tweet":

@@ -59,6 +59,7 @@ class PolarizationAgent(Analysis):
         if entry := graph.ledger.get(document.ref.key):
             entry.ids = graph.registry.identify(reading.entities)
             graph.ledger[document.ref.key] = entry
+            graph.keep(document)
             return
         time = self._tick(document)
         entry = Entry(time=time, voice=stable_id(event.voice)[:6], url=document.url, live=not event.quiet)
@@ -69,6 +70,7 @@ class PolarizationAgent(Analysis):
             entry.counted = _without(reading, set(event.boilerplate))
         if reading.entities:
             graph.add(document.ref, entry, {i: s.text for i, s in enumerate(document.sentences) if s.text})
+            graph.keep(document)
         if not event.quiet:
             clock.heard, clock.latest = True, document.time
         if clock.records % PRUNE_EVERY == 0:

@@ -9,11 +9,25 @@ from agents.polarization.names import key_of
 from agents.polarization.records import Observation, PolarizationReading
 from agents.polarization.registry import Registry
 from agents.polarization.relations import MAX_STANCES, Pairs, Stances
-from agents.polarization.tables import LEDGER, ONLY, RULES, STANCES, Entry, Rules, joined, pair_key, parts
+from agents.polarization.tables import (
+    KEPT_ARTICLES,
+    KEPT_TWEETS,
+    LEDGER,
+    ONLY,
+    RULES,
+    STANCES,
+    Entry,
+    Rules,
+    joined,
+    pair_key,
+    parts,
+)
 from agents.polarization.tally import Example, Tally
 from agents.polarization.topics import Topics
 from agents.records.corrections import Forget
+from agents.records.documents import Document
 from agents.records.identity import DAY, DocRef
+from agents.shelf import Shelf
 from stream.agent import Context
 
 MAX_EXAMPLE_CHARACTERS = 600
@@ -29,8 +43,11 @@ class Graph:
         self.pairs = Pairs(context, config)
         self.stances = Stances(context, STANCES, MAX_STANCES, summarized=True)
         self.topics = Topics(context, config.cache, self._drop_stances)
-        # Example sentences go with their document's entry, so none outlives the retention.
-        self.ledger = context.table(LEDGER, config.retain_articles + config.retain_tweets, self._expired)
+        self.ledger = context.table(LEDGER)
+        self._kept = {
+            "article": Shelf(context, KEPT_ARTICLES, config.retain_articles, self._expired),
+            "tweet": Shelf(context, KEPT_TWEETS, config.retain_tweets, self._expired),
+        }
         self._rules = context.table(RULES)
         # For the agent, which reads and clears these after each record.
         self.changed = False
@@ -57,11 +74,17 @@ class Graph:
                 self.changed = True
         self.ledger[ref.key] = entry
 
+    def keep(self, document: Document) -> None:
+        """Put a document's entry last in the line of those to expire."""
+        self._kept[document.kind].put(document.ref.key, True, document.backfill)
+
     def forget(self, what: Forget) -> None:
         covered = [DocRef(what.source, what.id).key] if what.id is not None else list(self.ledger)
         for key in covered:
             if key in self.ledger and what.covers(DocRef.from_key(key)):
                 self._take_back(key)
+                for kept in self._kept.values():
+                    kept.discard(key)
 
     def merge(self, name: str, into: str, now: int) -> None:
         kept = self.registry.claim(into, now)
@@ -117,8 +140,10 @@ class Graph:
             self.registry.uncount(reading.entities, self._ids(entry))
         return entry, texts
 
-    def _expired(self, document: str, entry: Entry) -> None:
-        self._unquote(document, entry)
+    def _expired(self, document: str, _: bool) -> None:
+        """Example sentences go with their document's entry, so none outlives the retention."""
+        if entry := self.ledger.pop(document, None):
+            self._unquote(document, entry)
 
     def _unquote(self, document: str, entry: Entry) -> dict[int, str]:
         texts: dict[int, str] = {}

@@ -96,6 +96,12 @@ class Merged(Struct, tag=True):
     into: str
 
 
+class Expired(Struct, tag=True):
+    """Retention has let go of a story, and of the last of its documents."""
+
+    story: str
+
+
 class Forgotten(Struct, tag=True):
     """No text of the documents covered, and no mention of them, may stay in any table."""
 
@@ -104,7 +110,7 @@ class Forgotten(Struct, tag=True):
 
 
 Accepted = Document | Known | WatchSet | Corrected | FeedbackGiven
-Event = Filed | Removed | Merged | Forgotten | Known | WatchSet | Corrected | FeedbackGiven
+Event = Filed | Removed | Merged | Expired | Forgotten | Known | WatchSet | Corrected | FeedbackGiven
 
 
 @dataclass(frozen=True)

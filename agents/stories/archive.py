@@ -73,10 +73,16 @@ class Archive:
         self._leave(key, self._unindex(key))
         del self._documents[key], self._cards[key]
 
-    def expire(self) -> None:
-        for retention in self._retention.values():
-            for key in retention.expired():
-                self.remove(key)
+    def holds(self, story: str) -> bool:
+        return story in self._pages
+
+    def expire(self) -> list[str]:
+        """Returns the stories that have lost a document."""
+        keys = [key for retention in self._retention.values() for key in retention.expired()]
+        stories = [self.cards[key].story for key in keys]
+        for key in keys:
+            self.remove(key)
+        return stories
 
     def _index(self, key: str, card: Card) -> None:
         self.cards[key] = card

@@ -41,6 +41,9 @@ class Catalog:
         for _, story in self._rows.scan():
             self._index(story)
 
+    def __contains__(self, name: str) -> bool:
+        return name in self._rows
+
     def get(self, name: str) -> Story | None:
         return self._rows.get(self.resolve(name))
 

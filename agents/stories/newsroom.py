@@ -6,7 +6,7 @@ from itertools import chain, islice
 from msgspec import structs
 
 from agents.records.documents import Document
-from agents.records.events import Event, Filed, Merged, Removed, StoryState
+from agents.records.events import Event, Expired, Filed, Merged, Removed, StoryState
 from agents.records.identity import DocRef
 from agents.routes import forward
 from agents.stories.archive import Archive
@@ -211,9 +211,12 @@ class Newsroom:
                     self.announce(row, story, refiled=True)
 
     def expire(self) -> None:
-        self.archive.expire()
-        for name in self.catalog.expire():
+        thinned, dropped = self.archive.expire(), self.catalog.expire()
+        for name in dropped:
             self.clusters.remove(name)
+        for name in dict.fromkeys(thinned + dropped):
+            if name not in self.catalog and not self.archive.holds(name):
+                self.tell(Expired(name))
 
     def _rebuild(self, story: Story) -> None:
         cards = self.archive.cards

@@ -126,7 +126,7 @@ def test_forgetting_leaves_no_word_of_an_article():
 
 def test_state_is_bounded():
     records = [row for n in range(5) for row in run_of("ferry", 9, start=9 * n, story=f"s{n}")]
-    view = Desk(*records, retain_stories=2, chain_window=4, partitions=1).view
+    view = Desk(*records, retain_stories=2, retain_articles=18, chain_window=4).view
     assert view.count(HISTORIES) == view.count(CALENDARS) == 2
     assert view.count(ARTICLES) == 2 * (4 + 3)
     assert view.count(KEY_SENTENCES) <= 4
