@@ -13,7 +13,7 @@ from agents.records.identity import DocRef
 from agents.records.inputs import Post
 from benchmarks import chain_experiment
 from benchmarks.chain_experiment import Row, analysed, send
-from benchmarks.common import cpu_seconds, read_rows, stock_spacy_seconds
+from benchmarks.common import agents_cpu, cpu_seconds, read_rows, stock_spacy_seconds
 from newsloom.settings import load_settings
 from newsloom.views.chain_index import ChainIndex
 from stream.embedded import EmbeddedEngine
@@ -37,12 +37,12 @@ def speed(rows: list[Row], engine: EmbeddedEngine, index: ChainIndex) -> None:
     report(
         "Finding dates, an article", cpu_seconds(lambda: [mentions(p.body, 18_000) for p in parses]) / SAMPLE
     )
-    report("The agent, an article", engine.cpu_seconds["chains"] / len(rows))
+    report("The agent, an article", agents_cpu(engine)["chains"] / len(rows))
 
     # The costliest case: one story, so a full window, and articles alike enough that no link is empty.
     crowded = analysed([])
     send(crowded, [{**row, "story": "one"} for row in rows if "impeach" in row["title"].lower()][:PINNED])
-    report("An update of a full window", crowded.cpu_seconds["chains"] / crowded.status().accepted)
+    report("An update of a full window", agents_cpu(crowded)["chains"] / crowded.status().accepted)
 
     report("Building the index", cpu_seconds(partial(index.refresh, engine.view)))
     report("Refreshing it, nothing new", cpu_seconds(partial(index.refresh, engine.view)))

@@ -3,6 +3,7 @@
 import gzip
 import json
 import time
+from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import islice
 from pathlib import Path
@@ -12,6 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from agents.downloads import spacy_pipeline
 from newsloom.settings import load_settings
+from stream.engine import Engine
 
 
 def read_rows(path: Path, limit: int | None = None) -> list[dict[str, Any]]:
@@ -26,6 +28,11 @@ def cpu_seconds(work: Callable[[], object]) -> float:
         started = time.process_time()
         work()
         return time.process_time() - started
+
+
+def agents_cpu(engine: Engine) -> Counter[str]:
+    """Each agent's CPU seconds so far."""
+    return Counter({agent.name: agent.cpu_seconds for agent in engine.status().agents})
 
 
 def stock_spacy_seconds(texts: Sequence[str], batch_size: int = 8) -> float:

@@ -25,7 +25,7 @@ from agents.intake.parsing import parse_posts
 from agents.parsed import Span
 from agents.records.identity import DocRef
 from agents.records.inputs import Post
-from benchmarks.common import cpu_seconds, read_rows
+from benchmarks.common import agents_cpu, cpu_seconds, read_rows
 from newsloom.cli.corpus import topology_of
 from newsloom.settings import load_settings
 from stream.codec import encode
@@ -142,7 +142,7 @@ def main(data: Path) -> None:
     tweets = [row for row in read_rows(data / "semeval_sentiment/items.jsonl.gz") if held_out(row["id"])]
     engine = EmbeddedEngine(topology_of(*STAGES))
     engine.send(Input("articles", encode(row)) for row in articles)
-    seconds = sum(agent.cpu_seconds for agent in engine.status().agents if agent.name == "credibility")
+    seconds = agents_cpu(engine)["credibility"]
     print(f"agent: {1000 * seconds / len(articles):.3f} ms for each article")
     reading_speed("article", articles[:300])
     reading_speed("tweet", tweets[:1000])

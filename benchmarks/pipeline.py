@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from benchmarks.common import cpu_seconds, read_rows, stock_spacy_seconds
+from benchmarks.common import agents_cpu, cpu_seconds, read_rows, stock_spacy_seconds
 from newsloom.settings import load_settings
 from newsloom.wiring import topology
 from stream.embedded import EmbeddedEngine
@@ -27,10 +27,10 @@ def as_inputs(rows):
 def embedded(warm, timed):
     engine = EmbeddedEngine(topology(load_settings()))
     engine.send(warm)
-    before = {agent.name: agent.cpu_seconds for agent in engine.status().agents}
+    before = agents_cpu(engine)
     seconds = cpu_seconds(lambda: engine.send(timed)) / len(timed)
-    for agent in engine.status().agents:
-        print(f"  {agent.name:14}{(agent.cpu_seconds - before[agent.name]) / len(timed) * 1000:7.2f} ms")
+    for agent, used in (agents_cpu(engine) - before).most_common():
+        print(f"  {agent:14}{used / len(timed) * 1000:7.2f} ms")
     return seconds
 
 

@@ -20,7 +20,7 @@ from agents.records.documents import Document, Readings, Sentence
 from agents.records.events import Corrected, Event, Filed, StoryState
 from agents.records.identity import DocRef
 from agents.records.inputs import Post
-from benchmarks.common import cpu_seconds, read_rows, stock_spacy_seconds
+from benchmarks.common import agents_cpu, cpu_seconds, read_rows, stock_spacy_seconds
 from newsloom.settings import Settings, load_settings
 from newsloom.views import polarization
 from newsloom.wiring import topology
@@ -47,10 +47,10 @@ def filed(ref: DocRef, time: int, reading: PolarizationReading | None, sentences
 
 def agent_seconds(engine: EmbeddedEngine, events: list[Event]) -> float:
     inputs = [Input(ROUTE.topic.name, encode(cut)) for event in events for _, cut in ROUTE.select(event)]
-    before = engine.cpu_seconds["polarization"]
+    before = agents_cpu(engine)["polarization"]
     for at in range(0, len(inputs), 64):
         engine.send(inputs[at : at + 64])
-    return engine.cpu_seconds["polarization"] - before
+    return agents_cpu(engine)["polarization"] - before
 
 
 def articles(path: Path, count: int, settings: Settings) -> None:

@@ -14,7 +14,7 @@ from pathlib import Path
 import psutil
 
 from agents.stories.tables import STORIES
-from benchmarks.common import read_rows
+from benchmarks.common import agents_cpu, read_rows
 from benchmarks.pipeline import as_inputs, report_delays
 from stream.topics import Input
 from tests.live import Service, addresses, start_servers, until
@@ -63,13 +63,9 @@ def largest_tables(service):
     return ", ".join(f"{table} {size / MEGABYTE:.1f}" for table, size in sizes.most_common(16))
 
 
-def agents_cpu(service):
-    return Counter({agent.name: agent.cpu_seconds for agent in until(service.engine.status).agents})
-
-
 def run_lap(service, workers, records):
     """Publish a lap as one burst, print its figures, and return its articles a second."""
-    started, used, by_agent, peak = time.monotonic(), cpu_used(workers), agents_cpu(service), 0
+    started, used, by_agent, peak = time.monotonic(), cpu_used(workers), agents_cpu(service.engine), 0
     service.engine.send(records)
     while until(service.engine.status).lag:
         assert all(worker.status() != psutil.STATUS_ZOMBIE for worker in workers), "a worker has exited"
@@ -81,7 +77,7 @@ def run_lap(service, workers, records):
         f"{rate:.1f} articles a second, {(cpu_used(workers) - used) * each:.1f} ms of CPU each; workers "
         f"{memory_used(workers) // MEGABYTE} MB, at most {peak // MEGABYTE}; Redis {redis // MEGABYTE} MB"
     )
-    costs = (agents_cpu(service) - by_agent).most_common(7)
+    costs = (agents_cpu(service.engine) - by_agent).most_common(7)
     print("  ms:", ", ".join(f"{agent} {seconds * each:.1f}" for agent, seconds in costs))
     print(f"  MB: {largest_tables(service)}; {service.view.count(STORIES)} stories", flush=True)
     return rate

@@ -7,7 +7,7 @@ depth, clustering and findings do their full work.
 import argparse
 from pathlib import Path
 
-from benchmarks.common import cpu_seconds, read_rows, stock_spacy_seconds
+from benchmarks.common import agents_cpu, cpu_seconds, read_rows, stock_spacy_seconds
 from newsloom.settings import load_settings
 from newsloom.wiring import topology
 from stream.codec import encode
@@ -27,12 +27,12 @@ def main(data: Path, limit: int | None) -> None:
 
     engine = EmbeddedEngine(topology(load_settings()))
     engine.send([*(Input("references", encode(row)) for row in references), *tweets[:WARM_UP]])
-    before, timed = dict(engine.cpu_seconds), tweets[WARM_UP:]
+    before, timed = agents_cpu(engine), tweets[WARM_UP:]
     ours = cpu_seconds(lambda: engine.send(timed)) / len(timed)
     stock = stock_spacy_seconds([row["text"] for row in rows[WARM_UP:]], STOCK_BATCH)
 
     print(f"{len(timed):,} tweets; CPU milliseconds for each")
-    for agent, seconds in engine.cpu_seconds.items():
+    for agent, seconds in agents_cpu(engine).items():
         print(f"  {agent:16}{(seconds - before.get(agent, 0)) / len(timed) * 1000:7.3f}")
     print(f"{'whole pipeline':18}{ours * 1000:7.3f}  ({1 / ours:,.0f} a second)")
     print(f"{'stock nlp.pipe':18}{stock * 1000:7.3f}  ({1 / stock:,.0f} a second)")

@@ -27,7 +27,7 @@ def connect(settings: Settings | None = None) -> Iterator[Engine]:
 def apply(engine: Engine, records: Iterable[object], topic: str = CORRECTIONS.name) -> None:
     """Send records, and return once they have taken effect."""
     inputs = [Input(topic, encode(record)) for record in records]
-    cursor = next((cursor for cursor, _, _ in engine.view.latest(REJECTED, 1)), 0)
+    cursor = engine.view.cursor(REJECTED)
     engine.send(inputs)
     if not engine.settle(APPLY_TIMEOUT_SECONDS):
         raise Unavailable(

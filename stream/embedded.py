@@ -37,7 +37,6 @@ class EmbeddedEngine:
         self.store = MemoryStore()
         self.view = View(self.store, topology.partitions)
         self.generation = uuid.uuid4().hex[:8]
-        self.cpu_seconds: defaultdict[str, float] = defaultdict(float)
         self._topology, self._workers = topology, workers
         self._batch_size, self._on_batch = batch_size, on_batch
         self._entry = Task(topology, topology.stages[0], 0, self.store, Progress())
@@ -117,7 +116,6 @@ class EmbeddedEngine:
 
     def _apply(self, agent: str, partition: int, commit: Commit) -> None:
         self.store.apply(partition, commit.changes)
-        self.cpu_seconds[agent] += commit.seconds
         self._counts[agent].cpu_seconds += commit.seconds
         self._counts[agent].processed += commit.after.processed - commit.before.processed
         self._counts[agent].rejected += commit.after.rejected - commit.before.rejected

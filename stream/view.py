@@ -35,15 +35,12 @@ class View:
 
     def since(self, table: Table[V], cursor: int, limit: int = READ_CHUNK) -> list[tuple[int, str, V]]:
         """Of an unpartitioned table: rows written after `cursor`, oldest first, with their own cursors."""
-        return self._numbered(table, self._store.keys(table.name, 0, after=cursor, limit=limit))
-
-    def latest(self, table: Table[V], limit: int) -> list[tuple[int, str, V]]:
-        """Of an unpartitioned table: the rows last written, newest first, with their cursors."""
-        return self._numbered(table, self._store.keys(table.name, 0, limit=limit, newest=True))
-
-    def _numbered(self, table: Table[V], keys: list[tuple[str, int]]) -> list[tuple[int, str, V]]:
-        cursors = dict(keys)
+        cursors = dict(self._store.keys(table.name, 0, after=cursor, limit=limit))
         return [(cursors[key], key, row) for key, row in self._read(table, 0, list(cursors))]
+
+    def cursor(self, table: Table[V]) -> int:
+        """Of an unpartitioned table: the cursor of the row last written, or 0."""
+        return next((cursor for _, cursor in self._store.keys(table.name, 0, limit=1, newest=True)), 0)
 
     def _read(self, table: Table[V], partition: int, keys: Sequence[str]) -> Iterator[tuple[str, V]]:
         for at in range(0, len(keys), READ_CHUNK):

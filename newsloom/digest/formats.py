@@ -4,9 +4,9 @@ import re
 import textwrap
 from collections.abc import Iterator
 from html import escape
-from urllib.parse import quote
 
-from newsloom.digest.briefing import Briefing, Item, Line
+from newsloom.digest.briefing import Briefing, Item
+from newsloom.links import web_link
 
 NOTHING = "Nothing new."
 _MARKDOWN = re.compile(r"[\\`*_{}\[\]<>#|~&!$]|^[-+]|(?<=\d)[.)](?= )|(?<=\w):(?=//)|(?<=www)\.")
@@ -26,7 +26,7 @@ def as_text(briefing: Briefing) -> str:
                 out.append(
                     textwrap.fill(_flat(line.text), 100, initial_indent="  - ", subsequent_indent="    ")
                 )
-                out.append(f"    {line.source}  {_link(line) or ''}".rstrip())
+                out.append(f"    {line.source}  {web_link(line.url) or ''}".rstrip())
     return "\n".join(out if len(out) > 1 else [*out, "", NOTHING])
 
 
@@ -40,7 +40,9 @@ def as_markdown(briefing: Briefing) -> str:
         for item in items:
             out += ["", f"### {text(item.title)}", "", f"*{text(item.note)}*", ""]
             for line in item.lines:
-                source = f"[{text(line.source)}]({link})" if (link := _link(line)) else text(line.source)
+                source = (
+                    f"[{text(line.source)}]({link})" if (link := web_link(line.url)) else text(line.source)
+                )
                 out.append(f"- {text(line.text)} ({source})")
     return "\n".join(out if len(out) > 1 else [*out, "", NOTHING])
 
@@ -52,7 +54,7 @@ def as_html(briefing: Briefing) -> str:
         for item in items:
             out.append(f"<h3>{escape(item.title)}</h3>\n<small>{escape(item.note)}</small>\n<ul>")
             for line in item.lines:
-                source, link = escape(line.source), _link(line)
+                source, link = escape(line.source), web_link(line.url)
                 credit = f'<a href="{escape(link)}">{source}</a>' if link else source
                 out.append(f"<li>{escape(line.text)} <small>{credit}</small></li>")
             out.append("</ul>")
@@ -78,8 +80,3 @@ def _sections(briefing: Briefing) -> Iterator[tuple[str, list[Item]]]:
 
 def _flat(words: str) -> str:
     return " ".join(words.split())
-
-
-def _link(line: Line) -> str | None:
-    web = line.url and line.url.lower().startswith(("http://", "https://"))
-    return quote(line.url, safe=":/?#@!$&+,;=%") if line.url and web else None

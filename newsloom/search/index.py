@@ -67,9 +67,7 @@ class SearchIndex:
                 self._note(generation=generation)
         while added := self._add_next(view):
             advance(added)
-        takedowns, deletes = (
-            next((cursor for cursor, _, _ in view.latest(table, 1)), 0) for table in _REMOVALS
-        )
+        takedowns, deletes = map(view.cursor, _REMOVALS)
         with self._transaction():
             waited = time.time() - self._noted("pruned")
             # A platform's delete notices never stop, so they get only a share of the time.

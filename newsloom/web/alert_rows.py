@@ -19,7 +19,7 @@ WINDOW = 200
 
 def head(view: View) -> int:
     """The cursor of the latest alert."""
-    return next((cursor for cursor, _, _ in view.latest(ALERTS, 1)), 0)
+    return view.cursor(ALERTS)
 
 
 def newest(view: View, wanted: AlertFilter, limit: int, before: int) -> list[Numbered]:

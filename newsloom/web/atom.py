@@ -8,6 +8,7 @@ from urllib.parse import urlencode
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from agents.records.identity import iso_time, stable_id
+from newsloom.links import web_link
 from newsloom.web.alert_rows import Row
 
 MEDIA_TYPE = "application/atom+xml"
@@ -42,8 +43,8 @@ def _add(parent: Element, **texts: str) -> None:
 def _content(alert: Row) -> str:
     parts = []
     for evidence in alert["evidence"]:
-        credit, url = escape(evidence["document"]["source"]), evidence.get("url") or ""
-        if url.lower().startswith(("http://", "https://")):
+        credit = escape(evidence["document"]["source"])
+        if url := web_link(evidence.get("url")):
             credit = f'<a href="{escape(url)}">{credit}</a>'
         parts.append(f"<blockquote>{escape(evidence['text'])} – {credit}</blockquote>")
     if style := alert["kind"] == "novelty" and alert["source_style"]:

@@ -3,10 +3,10 @@
 import base64
 import hmac
 from collections.abc import Sequence
-from urllib.parse import quote
 
 from agents.records.alerts import Alert, Evidence
 from agents.records.identity import stable_id
+from newsloom.links import web_link
 from newsloom.webhooks.config import Webhook
 from stream.codec import encode
 
@@ -58,8 +58,8 @@ def _slack(hook: Webhook, alerts: Sequence[Alert]) -> dict[str, object]:
 
 def _quotation(evidence: Evidence) -> dict[str, object]:
     credit = _text(evidence.document.source)
-    if evidence.url and evidence.url.lower().startswith(("http://", "https://")):
-        credit |= {"type": "link", "url": quote(evidence.url, safe=":/?#@!$&+,;=%")}
+    if link := web_link(evidence.url):
+        credit |= {"type": "link", "url": link}
     return {"type": "rich_text_quote", "elements": [_text(evidence.text), _text(" – "), credit]}
 
 

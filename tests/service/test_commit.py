@@ -140,7 +140,10 @@ def test_a_batch_may_change_more_rows_than_lua_can_unpack(store):
         [message(n, account=str(n)) for n in range(5000)]
     )
     Ledger(store, "first").commit([Entry(TASK, 0, "only", commit)])
-    assert [key for _, key, _ in View(store, 1).latest(BALANCES, 2)] == ["4999", "4998"]
+    assert [key for _, key, _ in View(store, 1).since(BALANCES, View(store, 1).cursor(BALANCES) - 2)] == [
+        "4998",
+        "4999",
+    ]
     assert View(store, 1).count(BALANCES) == 5000
 
 
