@@ -81,10 +81,12 @@ class Lanes:
             rank = self._topology.stages.index(stage)
             lanes[place] = Lane(name, stage, rank, place[1], task, owner, progress.offset)
         with self._changed:
-            dropped = bool(self._released.keys() - lanes.keys())
+            dropped = {lane.task for lane in self._released.values()} - {lane.task for lane in lanes.values()}
             self._lanes, self._released = lanes, {}
+        for task in dropped:
+            task.forget()
         if dropped:
-            gc.collect()  # an agent and its task refer to each other
+            gc.collect()  # an agent and its tables refer to each other
 
     def release(self) -> None:
         """Give up every partition, once the batches under way are committed."""

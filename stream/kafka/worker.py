@@ -49,29 +49,30 @@ class Worker:
     ) -> None:
         self.cluster, self._topology, self._stages, self._metrics = cluster, topology, stages, metrics
         self._store = RedisStore(cluster, timeout=20)
-        self._checked_at = time.monotonic()
+        self._checked_at: float | None = None
         self._ready = False
+        self._failure: BaseException | None = None
         self._saved: dict[Place, int] = {}
 
     def is_live(self) -> bool:
-        """Whether the watchdog has lately found work going on."""
-        return time.monotonic() - self._checked_at < LIVE_SECONDS
+        """Whether the watchdog is at its post. Before it starts, models may take long to download."""
+        return _is_recent(self._checked_at)
 
     def is_ready(self) -> bool:
-        return self._ready and self.is_live()
+        return self._ready and self.is_live() and _is_recent(self.lanes.busy_since)
 
     async def run(self, warm_up: Callable[[], None]) -> None:
         """Until SIGTERM or Ctrl-C, or an error. The caller then ends the process, Faust's threads with it."""
         sys.setswitchinterval(0.001)  # agents hold the interpreter, and Kafka's clients need it often
         self._loop = asyncio.get_running_loop()
-        self._ended: asyncio.Future[BaseException | None] = self._loop.create_future()
+        self._ended: asyncio.Future[None] = self._loop.create_future()
         for stop in (signal.SIGTERM, signal.SIGINT):
             self._loop.add_signal_handler(stop, self._end, None)
         await self._connect()
         await asyncio.to_thread(warm_up)
         if self._ended.done():
             return
-        self._watchdog = Watchdog(self.lanes)
+        self._watchdog, self._checked_at = Watchdog(self.lanes), time.monotonic()
         with tempfile.TemporaryDirectory() as scratch:  # Faust wants a folder, and leaves it empty
             self._app: App = build_app(self, self._stages, self._names, self._generation, Path(scratch))
             self._app.finalize()
@@ -79,10 +80,8 @@ class Worker:
             threading.Thread(target=self._run_thread, args=[loop], daemon=True).start()
         jobs = self._app.start, self._relay.run, self._beat, self._watch, self._checkpoint
         self._jobs = [asyncio.create_task(self._guarded(job)) for job in jobs]
-        error = await self._ended
-        await self._leave(drain=error is None)
-        if error:
-            raise error
+        await self._ended
+        await self._leave()
 
     def fail(self, error: BaseException) -> None:
         """From any thread."""
@@ -128,8 +127,9 @@ class Worker:
         self.lanes = Lanes(topology, self._store, self._ledger, self._relay.add, self._metrics.record)
 
     def _end(self, error: BaseException | None) -> None:
+        self._failure = self._failure or error
         if not self._ended.done():
-            self._ended.set_result(error)
+            self._ended.set_result(None)
 
     async def _guarded(self, job: Callable[[], Awaitable[Any]]) -> None:
         try:
@@ -198,13 +198,20 @@ class Worker:
         assert isinstance(self._app.consumer, Consumer)
         return self._app.consumer
 
-    async def _leave(self, *, drain: bool) -> None:
-        """Each step only makes the hand-over quicker or tidier, so one that fails is passed over."""
-        steps: list[tuple[Callable[[], Awaitable[Any]], float]] = [
-            (self.revoked, DRAIN_SECONDS if drain else 0),
-            (lambda: asyncio.to_thread(self._survey.retire, self._status()), 1),
-            (lambda: self._consumer.thread.leave_group(), 2),
-        ]
-        for step, seconds in steps:
-            with suppress(Exception):
-                await asyncio.wait_for(step(), seconds)
+    async def _leave(self) -> None:
+        """Drain, unless something has failed. The steps after that only make the hand-over quicker."""
+        try:
+            await asyncio.wait_for(self.revoked(), 0 if self._failure else DRAIN_SECONDS)
+        except TimeoutError:
+            self._end(Unavailable("The work in hand was not finished in time. The next worker takes it up."))
+        failure = self._failure
+        with suppress(Exception):
+            await asyncio.wait_for(asyncio.to_thread(self._survey.retire, self._status()), 1)
+        with suppress(Exception):
+            await asyncio.wait_for(self._consumer.thread.leave_group(), 2)
+        if failure:  # and not what Faust may make of its leaving the group
+            raise failure
+
+
+def _is_recent(moment: float | None) -> bool:
+    return moment is None or time.monotonic() - moment < LIVE_SECONDS

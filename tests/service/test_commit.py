@@ -3,6 +3,7 @@
 import asyncio
 import threading
 import uuid
+import weakref
 from types import SimpleNamespace
 
 import pytest
@@ -194,6 +195,17 @@ def test_a_batch_that_is_run_in_parts_builds_on_the_parts_before(store, lanes):
     start(lanes.store)
     until(lambda: Ledger(store, "first").states([TASK])[TASK].progress.offset == 3)
     assert View(store, 1).get(BALANCES, "a") == [1, 2]
+
+
+def test_the_agent_of_a_partition_that_has_gone_to_another_worker_is_freed(store, lanes):
+    start(lanes.run, lanes.store)
+    lanes.offer(PLACE, 0, message(0))
+    until(lambda: View(store, 1).count(BALANCES))
+    lane = lanes.owned[PLACE]  # as the worker's other threads may hold it
+    agent = weakref.ref(lane.task._agent)
+    lanes.release()
+    lanes.claim([])
+    assert agent() is None
 
 
 def test_a_burst_stays_in_kafka(lanes):

@@ -2,12 +2,16 @@
 
 import asyncio
 import json
+import subprocess
+import sys
+from contextlib import suppress
 
 import httpx
 import pytest
 from aiokafka import TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient, NewPartitions, RecordsToDelete
 
+from stream.topics import Input
 from tests.live import Service, free_port, until
 from tests.support import sample
 
@@ -95,6 +99,36 @@ def test_a_worker_refuses_a_redis_that_would_evict_its_state(environment):
             assert "noeviction" in service.run("worker", check=False).stderr
         finally:
             service.redis.config_set("maxmemory-policy", "noeviction")
+
+
+HANGING_WORKER = """
+import sys, time
+import stream.kafka.worker as worker
+from agents.intake.agent import IntakeAgent
+from newsloom.cli import main
+
+worker.LIVE_SECONDS, worker.DRAIN_SECONDS, process = 3, 1, IntakeAgent.process
+IntakeAgent.process = lambda agent, text: time.sleep(999) if text == b"hang" else process(agent, text)
+sys.argv[1:] = ["worker", "--agents", "intake"]
+main()
+"""
+
+
+def test_a_stuck_agent_makes_its_worker_unready_and_its_drain_fail(environment):
+    address = f"127.0.0.1:{free_port()}"
+
+    def readiness():
+        with suppress(httpx.ConnectError):
+            return httpx.get(f"http://{address}/readyz").status_code
+
+    with Service(environment, worker_http=address) as service:
+        service.processes.append(
+            subprocess.Popen([sys.executable, "-c", HANGING_WORKER], env=service.environment)
+        )
+        until(lambda: readiness() == 200)
+        service.engine.send([Input("articles", b"hang")])
+        until(lambda: readiness() == 503)
+        assert service.stop() == [1]
 
 
 def test_workers_may_share_the_agents_and_report_their_health(environment):
