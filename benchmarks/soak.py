@@ -5,35 +5,41 @@ import json
 import re
 import tempfile
 import time
-import zlib
 from collections import Counter
 from datetime import datetime, timedelta
-from functools import cache
 from pathlib import Path
 
 import psutil
 
 from agents.stories.tables import STORIES
 from benchmarks.common import agents_cpu, read_rows
-from benchmarks.pipeline import as_inputs, report_delays
+from benchmarks.pipeline import as_inputs, report_delays, work_off
 from stream.topics import Input
 from tests.live import Service, addresses, start_servers, until
 
-CHANGED_WORDS = 0.15
+WORD = re.compile("[A-Za-z]{5,}")
+RARE_SHARE = 0.02  # of the articles
 MEGABYTE = 2**20
 PACED_ARTICLES = 2000  # after the last lap, to time alerts with the state at its largest
+RECOVERY_ARTICLES = 20
 
 
-def varied(rows, lap, shift):
-    """Some long words and names get new spellings, so that this lap's articles are no copies."""
+def rare_words(rows):
+    articles = Counter(
+        word for row in rows for word in set(WORD.findall(f"{row['title']} {row['text']}".lower()))
+    )
+    return {word for word, count in articles.items() if count <= RARE_SHARE * len(rows)}
 
-    @cache
-    def respelt(word):
-        changed = zlib.crc32(f"{lap} {word.lower()}".encode()) % 100 < CHANGED_WORDS * 100
-        return word[:3] + "aeiou"[lap % 5] + "lr"[lap // 5 % 2] + word[3:] if changed else word
+
+def varied(rows, rare, lap, shift):
+    """As in real news, common words recur and rare ones are new. So each lap has stories of its own."""
+
+    def respelt(match):
+        word = match[0]
+        return word[:3] + "aeiou"[lap % 5] + "lr"[lap // 5 % 2] + word[3:] if word.lower() in rare else word
 
     def vary(text):
-        return re.sub(r"[A-Za-z]{5,}", lambda word: respelt(word[0]), text)
+        return WORD.sub(respelt, text)
 
     for row in rows:
         published = datetime.fromisoformat(row["published_at"]) + shift
@@ -83,6 +89,16 @@ def run_lap(service, workers, records):
     return rate
 
 
+def recovery(service, workers, records):
+    """Seconds from `kill -9` of the worker with the most state until `records` have been worked off."""
+    [owner] = (found.pid for found in service.engine.status().workers if "stories:accepted:0" in found.tasks)
+    next(worker for worker in workers if worker.pid == owner).kill()
+    started = time.monotonic()
+    service.spawn("worker")
+    work_off(service, records)
+    return time.monotonic() - started
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("articles", type=Path)
@@ -92,7 +108,7 @@ def main():
     options = parser.parse_args()
     rows = read_rows(options.articles, options.limit)
     first, last = (datetime.fromisoformat(row["published_at"]) for row in (rows[0], rows[-1]))
-    span = last - first + timedelta(days=1)
+    span, rare = last - first + timedelta(days=1), rare_words(rows)
     with tempfile.TemporaryDirectory() as home:
         environment = addresses(home)
         with start_servers(environment), Service(environment) as service:
@@ -100,10 +116,13 @@ def main():
             for lap in range(options.laps):
                 print(f"Lap {lap + 1}: ", end="")
                 # Every lap ends before the corpus's own dates, so none is in the future.
-                rate = run_lap(service, workers, list(varied(rows, lap, span * (lap - options.laps))))
+                rate = run_lap(service, workers, list(varied(rows, rare, lap, span * (lap - options.laps))))
             status = service.engine.status()
             print(f"{status.accepted} accepted, {status.rejected} rejected", flush=True)
-            report_delays(service, as_inputs(rows[:PACED_ARTICLES]), rate / 2)
+            later = as_inputs(rows[: PACED_ARTICLES + RECOVERY_ARTICLES])
+            report_delays(service, later[:-RECOVERY_ARTICLES], rate / 2)
+            seconds = recovery(service, workers, later[-RECOVERY_ARTICLES:])
+            print(f"After kill -9, {RECOVERY_ARTICLES} articles were through every agent in {seconds:.1f} s")
 
 
 if __name__ == "__main__":
