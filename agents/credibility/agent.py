@@ -32,6 +32,10 @@ class CredibilityAgent(Analysis):
 
     def filed(self, event: Filed) -> None:
         document, reading = event.document, event.document.readings.credibility
+        if event.refiled:
+            if (key := document.ref.key) in self._articles:
+                self._articles.put(key, self._articles[key], document.backfill)
+            return
         sentences = judged(reading, event.boilerplate) if reading else []
         original = not event.edit and event.duplicate_of is None
         if original:

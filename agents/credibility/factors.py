@@ -57,7 +57,7 @@ def factors_of(sentences: list[Judged], so_pmi: float | None = None) -> dict[Fac
         "objectivity": _mean(style.objectivity for style in styles),
         "tagged": _mean(tag(style) is not None for style in styles),
         "bias_share": round(min(listed / sum(style.words for style in styles), 1.0), 4),
-        "bias_words": listed,
+        "bias_words": float(listed),
         "so_pmi": so_pmi,
     }
 

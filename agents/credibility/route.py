@@ -10,7 +10,10 @@ from stream.topics import Topic
 
 
 def select(event: Event) -> Iterator[tuple[str | None, Event]]:
-    if not isinstance(event, Filed) or event.refiled or event.document.kind != "article":
+    if not isinstance(event, Filed) or event.document.kind != "article":
+        return
+    if event.refiled:
+        yield "", event.bare()
         return
     document = event.document.carrying(Readings(credibility=event.document.readings.credibility))
     # An alert quotes one sentence: the least or the most opinionated.

@@ -54,6 +54,10 @@ class PolarizationAgent(Analysis):
 
     def filed(self, event: Filed) -> None:
         graph, clock, document = self._graph, self._clock, event.document
+        if event.refiled:
+            if document.ref.key in graph.ledger:
+                graph.keep(document)
+            return
         reading = document.readings.polarization
         assert reading
         if entry := graph.ledger.get(document.ref.key):

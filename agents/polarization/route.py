@@ -12,7 +12,9 @@ _UNUSED = Sentence("")
 
 def select(event: Event) -> Iterator[tuple[str | None, Event]]:
     match event:
-        case Filed(document=document) if (reading := document.readings.polarization) and not event.refiled:
+        case Filed(refiled=True):
+            yield "", event.bare()
+        case Filed(document=document) if reading := document.readings.polarization:
             quoted = reading.sentences() - set(event.boilerplate)
             sentences = [
                 Sentence(s.text) if i in quoted else _UNUSED for i, s in enumerate(document.sentences)

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from msgspec import Struct, field
+from msgspec import Struct, field, structs
 
 from agents.records.corrections import Correction, Forget
-from agents.records.documents import Document, Sentence
+from agents.records.documents import Document, Readings, Sentence
 from agents.records.identity import DocRef
 from agents.records.inputs import Feedback
 from agents.watches.records import StandingQuery
@@ -76,6 +76,11 @@ class Filed(Struct, kw_only=True, omit_defaults=True, tag=True):
     def subject(self) -> str | None:
         return self.document.subject or self.story.subject
 
+    def bare(self) -> "Filed":
+        """Without text or readings, for an analysis that only renews its row of a refiled document."""
+        document = structs.replace(self.document.carrying(Readings(), sentences=False), title=None)
+        return structs.replace(self, document=document, idf={}, topic=None, watches=[])
+
     def content(self) -> list[tuple[int, Sentence]]:
         """The sentences that are not boilerplate, with their indexes."""
         skipped = set(self.boilerplate)
@@ -97,7 +102,7 @@ class Merged(Struct, tag=True):
 
 
 class Expired(Struct, tag=True):
-    """Retention has let go of a story, and of the last of its documents."""
+    """A story is retained no more, and neither is any of its documents."""
 
     story: str
 

@@ -185,6 +185,8 @@ class Newsroom:
         if story and not story.documents:
             self.clusters.remove(name)
             self.catalog.remove(name)
+            story = None
+        if self._release_if_gone(name):
             return
         if story:
             refs = {row.document.ref for row in gone}
@@ -215,8 +217,12 @@ class Newsroom:
         for name in dropped:
             self.clusters.remove(name)
         for name in dict.fromkeys(thinned + dropped):
-            if name not in self.catalog and not self.archive.holds(name):
-                self.tell(Expired(name))
+            self._release_if_gone(name)
+
+    def _release_if_gone(self, name: str) -> bool:
+        if gone := name not in self.catalog and not self.archive.holds(name):
+            self.tell(Expired(name))
+        return gone
 
     def _rebuild(self, story: Story) -> None:
         cards = self.archive.cards

@@ -5,7 +5,7 @@ from collections import Counter
 from agents.polarization.tables import LEDGER
 from tests.agents.chains.chain_news import run_of
 from tests.agents.opinion.crowd import ANGRY, crowd
-from tests.support import Desk, article, check_restarts_and_batches_change_nothing, tweet
+from tests.support import Desk, article, check_restarts_and_batches_change_nothing, correction, tweet
 
 SMALL = {"retain_articles": 2, "retain_tweets": 2, "retain_stories": 2}
 PAGES = [*run_of("ferry", 4), *run_of("orchard", 4)]
@@ -46,3 +46,18 @@ def test_the_graph_keeps_articles_and_tweets_each_by_their_own_limit():
     records = [make(f"{make.__name__}{n}", text.format(n)) for make in (tweet, article) for n in range(4)]
     desk = Desk(*records, retain_articles=1, retain_tweets=2)
     assert [key.split("\t")[1] for key in desk.view.keys(LEDGER)] == ["tweet2", "tweet3", "article3"]
+
+
+def test_a_story_that_a_takedown_empties_leaves_no_row():
+    [page] = run_of("ferry", 1, story="gone")
+    desk = Desk(page, correction("forget", source=page["source"], id=page["id"]))
+    assert not +rows_by_table(desk)
+
+
+def test_a_move_renews_a_document_in_the_analyses_that_know_no_stories():
+    texts = (f"Anna Berg criticized {name} on Monday." for name in ("Tomas Lind", "Ida Holm", "Per Dahl"))
+    first, second, third = (article(f"a{n}", text, story=f"s{n}") for n, text in enumerate(texts))
+    records = first, second, correction("move", document={"source": "Wire", "id": "a0"}, story="s1"), third
+    desk = check_restarts_and_batches_change_nothing(records, retain_articles=2)
+    assert set(desk.documents) == {"a0", "a2"}
+    assert desk.documents["a0"] == Desk(*records).documents["a0"]
