@@ -3,6 +3,7 @@
 import argparse
 import json
 import re
+import statistics
 import tempfile
 import time
 from collections import Counter
@@ -10,16 +11,20 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 import psutil
+import spacy
 
+from agents.downloads import spacy_pipeline
 from agents.stories.tables import STORIES
-from benchmarks.common import agents_cpu, read_rows
+from benchmarks.common import agents_cpu, cpu_seconds, read_rows
 from benchmarks.pipeline import as_inputs, report_delays, work_off
+from newsloom.settings import load_settings
 from stream.topics import Input
 from tests.live import Service, addresses, start_servers, until
 
 WORD = re.compile("[A-Za-z]{5,}")
 RARE_SHARE = 0.02  # of the articles
 MEGABYTE = 2**20
+YARDSTICK_CHARACTERS = 1000
 PACED_ARTICLES = 2000  # after the last lap, to time alerts with the state at its largest
 RECOVERY_ARTICLES = 20
 
@@ -69,20 +74,31 @@ def largest_tables(service):
     return ", ".join(f"{table} {size / MEGABYTE:.1f}" for table, size in sizes.most_common(16))
 
 
-def run_lap(service, workers, records):
+def yardstick(text):
+    """A function that times stock spaCy on one text, since the machine's own speed drifts over an hour."""
+    nlp = spacy.load(spacy_pipeline(load_settings().cache, "en_core_web_sm"))
+    nlp(text)
+    return lambda: cpu_seconds(lambda: nlp(text))
+
+
+def run_lap(service, workers, records, stock):
     """Publish a lap as one burst, print its figures, and return its articles a second."""
     started, used, by_agent, peak = time.monotonic(), cpu_used(workers), agents_cpu(service.engine), 0
     service.engine.send(records)
+    stock_times = []
     while until(service.engine.status).lag:
         assert all(worker.status() != psutil.STATUS_ZOMBIE for worker in workers), "a worker has exited"
         peak = max(peak, memory_used(workers))
-        time.sleep(1)
+        stock_times.append(stock())
+        time.sleep(2)
     rate, each = len(records) / (time.monotonic() - started), 1000 / len(records)
     redis = service.redis.info("memory")["used_memory"]
     print(
         f"{rate:.1f} articles a second, {(cpu_used(workers) - used) * each:.1f} ms of CPU each; workers "
         f"{memory_used(workers) // MEGABYTE} MB, at most {peak // MEGABYTE}; Redis {redis // MEGABYTE} MB"
     )
+    stock_seconds = statistics.mean(stock_times)
+    print(f"  {rate * stock_seconds:.3f} articles in the {stock_seconds * 1000:.1f} ms of the yardstick")
     costs = (agents_cpu(service.engine) - by_agent).most_common(7)
     print("  ms:", ", ".join(f"{agent} {seconds * each:.1f}" for agent, seconds in costs))
     print(f"  MB: {largest_tables(service)}; {service.view.count(STORIES)} stories", flush=True)
@@ -109,6 +125,7 @@ def main():
     rows = read_rows(options.articles, options.limit)
     first, last = (datetime.fromisoformat(row["published_at"]) for row in (rows[0], rows[-1]))
     span, rare = last - first + timedelta(days=1), rare_words(rows)
+    stock = yardstick(rows[0]["text"][:YARDSTICK_CHARACTERS])
     with tempfile.TemporaryDirectory() as home:
         environment = addresses(home)
         with start_servers(environment), Service(environment) as service:
@@ -116,7 +133,9 @@ def main():
             for lap in range(options.laps):
                 print(f"Lap {lap + 1}: ", end="")
                 # Every lap ends before the corpus's own dates, so none is in the future.
-                rate = run_lap(service, workers, list(varied(rows, rare, lap, span * (lap - options.laps))))
+                rate = run_lap(
+                    service, workers, list(varied(rows, rare, lap, span * (lap - options.laps))), stock
+                )
             status = service.engine.status()
             print(f"{status.accepted} accepted, {status.rejected} rejected", flush=True)
             later = as_inputs(rows[: PACED_ARTICLES + RECOVERY_ARTICLES])
