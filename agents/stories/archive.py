@@ -6,6 +6,7 @@ from agents.records.documents import Document
 from agents.stories.config import StoriesConfig
 from agents.stories.fingerprints import fingerprint
 from agents.stories.retention import Retention
+from agents.stories.sieves import sieve_of
 from agents.stories.tables import CARDS, DOCUMENTS, MEMBERS, PAGES, Card, Retained, page_key
 from stream.agent import Context
 
@@ -47,7 +48,7 @@ class Archive:
     def put(self, row: Retained, marks: list[int] | None = None, keys: list[int] | None = None) -> None:
         """Add a document or change it. It keeps its marks and keys unless others are given."""
         document, key = row.document, row.document.ref.key
-        before = self.cards.get(key)
+        before, version = self.cards.get(key), version_of(document)
         if before:
             self._unindex(key)
             if before.story != row.story:
@@ -58,10 +59,11 @@ class Archive:
             page=before.page if before and before.story == row.story else self._enter(key, row.story),
             time=document.time,
             arrived=document.arrived,
-            version=version_of(document),
+            version=version,
             subject=fingerprint(row.subject or ""),
             marks=before.marks if before and marks is None else list(dict.fromkeys(marks or ())),
             keys=before.keys if before and keys is None else keys or [],
+            sieve=before.sieve if before and before.version == version else _sieve(document),
             dated=document.dated,
             original=row.duplicate_of.key if row.duplicate_of else "",
             backfill=document.backfill,
@@ -125,6 +127,12 @@ class Archive:
             first += 1
         if first <= last:
             self._pages[card.story] = first, last
+
+
+def _sieve(document: Document) -> bytes:
+    if document.kind != "article":
+        return b""
+    return sieve_of([document.title, *document.sentences] if document.title else document.sentences)
 
 
 def version_of(document: Document) -> int:

@@ -14,6 +14,7 @@ from agents.stories.addresses import page_of
 from agents.stories.archive import Archive
 from agents.stories.fingerprints import fingerprint
 from agents.stories.profile import headline_terms, reading_of, without
+from agents.stories.sieves import places_of, surely_absent
 from agents.stories.tables import Retained
 
 COPIED_SHARE = 0.88  # of a reprint's pairs of terms are in the original
@@ -107,8 +108,14 @@ def _reprinted(article: Document, boilerplate: Sequence[int], archive: Archive) 
         hits.update(islice(archive.marked(mark), BEARERS))
     del hits[article.ref.key]
     needed = 1 if len(text) <= MARKED_SENTENCES else 2
-    for key, count in hits.most_common(COMPARED):
-        if count >= needed and archive.cards[key].kind == "article":
+    keys = [
+        k for k, count in hits.most_common(COMPARED) if count >= needed and archive.cards[k].kind == "article"
+    ]
+    content = without(article.sentences, boilerplate) if keys else []
+    places, allowed = places_of(content), _new_pairs_allowed(content, COPIED_SHARE)
+    for key in keys:
+        # Each new term makes a new pair.
+        if key in same_page or surely_absent(places, archive.cards[key].sieve) <= allowed:
             row = archive[key]
             if row.document.story == article.story and _repeats(article, boilerplate, row, key in same_page):
                 return row
@@ -145,7 +152,11 @@ def _repeats(article: Document, boilerplate: Sequence[int], row: Retained, same_
     if not changed:
         return known.issuperset(marks)
     new = len(changed - _pairs(sentences))
-    return new <= (1 - (SAME_PAGE_SHARE if same_page else COPIED_SHARE)) * sum(len(s.terms) for s in content)
+    return new <= _new_pairs_allowed(content, SAME_PAGE_SHARE if same_page else COPIED_SHARE)
+
+
+def _new_pairs_allowed(content: Sequence[Sentence], copied_share: float) -> float:
+    return (1 - copied_share) * sum(len(sentence.terms) for sentence in content)
 
 
 def _has_come_to_pass(before: Sentence, now: Sentence) -> bool:

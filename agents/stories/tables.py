@@ -38,6 +38,7 @@ class Card(Struct, kw_only=True, omit_defaults=True, gc=False):
     subject: int  # a fingerprint of `Retained.subject`
     marks: list[int]  # fingerprints by which it is found: see `copies.py`
     keys: list[int] = field(default_factory=list)  # an article's most telling terms
+    sieve: bytes = b""  # all of an article's terms: see `sieves.py`
     dated: bool = True
     original: str = ""  # the key of what it is a copy of
     backfill: bool = False
