@@ -59,25 +59,25 @@ def rename(story: str, title: str) -> None:
 @correct.command()
 def merge_entity(entity: str, into: str) -> None:
     """Say that ENTITY is INTO. It may be an alias that has not been seen yet."""
-    _apply(lambda _: corrections.MergeEntity(entity=entity, into=into))
+    _apply_to_entities(corrections.MergeEntity(entity=entity, into=into), into)
 
 
 @correct.command()
 def split_entity(entity: str, name: str) -> None:
     """Say that NAME is not ENTITY."""
-    _apply(lambda _: corrections.SplitEntity(entity=entity, name=name))
+    _apply_to_entities(corrections.SplitEntity(entity=entity, name=name), entity)
 
 
 @correct.command()
 def hide_entity(entity: str, undo: Undo = False) -> None:
     """Keep an entity out of the graph."""
-    _apply(lambda _: corrections.HideEntity(entity=entity, hidden=not undo))
+    _apply_to_entities(corrections.HideEntity(entity=entity, hidden=not undo), entity)
 
 
 @correct.command()
 def reject_edge(a: str, b: str, undo: Undo = False) -> None:
     """Keep the edge between two entities out of the graph."""
-    _apply(lambda _: corrections.RejectEdge(a=a, b=b, rejected=not undo))
+    _apply_to_entities(corrections.RejectEdge(a=a, b=b, rejected=not undo), a, b)
 
 
 @correct.command()
@@ -161,6 +161,21 @@ def _mute(what: Any, name: str, hours: float | None) -> None:
             with suppress(UserError):  # one that is not in the graph yet is muted by the name given
                 full = entity(view, name)["name"]
         return corrections.Mute(what=what, name=full, hours=hours)
+
+    _apply(build)
+
+
+def _apply_to_entities(correction: corrections.Correction, *names: str) -> None:
+    """A name that the graph lacks may be yet to come, or mistyped: it is sent, and the user is told."""
+
+    def build(view: "View") -> corrections.Correction:
+        from newsloom.views.camps import no_such_entity
+        from newsloom.views.polarization import directory
+
+        for name in names:
+            if directory(view).typed(name) is None:
+                say(f"{no_such_entity(view, name)} The correction takes the name as you typed it.")
+        return correction
 
     _apply(build)
 

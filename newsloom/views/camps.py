@@ -38,12 +38,17 @@ def find_entity(view: View, name: str) -> str:
     if found in polarization.rules(view).hidden:
         raise UserError(f"{name!r} is hidden by a correction.")
     if found is None:
-        key, known = key_of(name), view.keys(ENTITIES)
-        near = [k for k in known if key in k.split("-")][:5] or get_close_matches(key, known, cutoff=0.8)
-        names = [entity.name for entity in view.many(ENTITIES, near).values()]
-        hint = f"Did you mean {' or '.join(names)}?" if names else "`newsloom graph entities` lists them."
-        raise UserError(f"The graph has no entity called {name!r}. {hint}")
+        raise UserError(no_such_entity(view, name))
     return found
+
+
+def no_such_entity(view: View, name: str) -> str:
+    """Says so, with near names."""
+    key, known = key_of(name), view.keys(ENTITIES)
+    near = [k for k in known if key in k.split("-")][:5] or get_close_matches(key, known, cutoff=0.8)
+    names = [entity.name for entity in view.many(ENTITIES, near).values()]
+    hint = f"Did you mean {' or '.join(names)}?" if names else "`newsloom graph entities` lists them."
+    return f"The graph has no entity called {name!r}. {hint}"
 
 
 def entities(view: View, containing: str = "", limit: int = 50) -> list[Row]:

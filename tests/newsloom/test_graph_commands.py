@@ -123,3 +123,15 @@ def test_evaluate_ranking(run, tmp_path):
         truth.write_text(f"topic,score\n{text}\n")
         with pytest.raises(UserError, match=message):
             run("evaluate", "ranking", truth, ranking)
+
+
+@pytest.mark.parametrize(
+    "words", [("hide-entity",), ("reject-edge", "Miller"), ("merge-entity", "The Mayor")], ids=lambda w: w[0]
+)
+def test_a_correction_says_when_the_graph_lacks_a_name(monkeypatch, words):
+    desk = Desk(*DISPUTE)
+    monkeypatch.setattr(connection, "connect", lambda *_: nullcontext(desk.engine))
+    known, mistyped = (CliRunner().invoke(app, ["correct", *words, n]) for n in ("Carter", "Susan Clarkk"))
+    assert known.stderr == "Done.\n"
+    assert mistyped.exit_code == 0
+    assert "Did you mean Susan Clark?" in mistyped.stderr
