@@ -126,25 +126,30 @@ def forget(
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
 ) -> None:
     """Remove a document, or all of a source's, with their reprints. This cannot be undone."""
+    from agents.depth.agent import REFERENCE_SOURCE
     from agents.stories.tables import DOCUMENTS
     from newsloom.connection import apply, connect
     from newsloom.search.hits import index_path
     from newsloom.search.index import SearchIndex
     from newsloom.settings import load_settings
+    from newsloom.views.depth import count_references
 
     what, settings = corrections.Forget(source=source, id=id), load_settings()
     with connect(settings) as engine:
         retained = [DocRef.from_key(key) for key in engine.view.keys(DOCUMENTS)]
         count = sum(map(what.covers, retained))
+        references = count_references(engine.view, id) if source == REFERENCE_SOURCE else 0
         if id is None and not yes and sys.stdin.isatty():
-            typer.confirm(
-                f"Forget this source's {count:,} documents, and others' copies of them?", abort=True, err=True
-            )
+            question = f"Forget this source's {count + references:,} documents, and others' copies of them?"
+            typer.confirm(question, abort=True, err=True)
         apply(engine, [what])
         if index_path(settings).exists():
             with closing(SearchIndex(engine, index_path(settings))) as index:
                 index.refresh()
-    say(f"Retained documents forgotten: {count:,}.")
+    if source == REFERENCE_SOURCE and not count:
+        say(f"References forgotten: {references:,}.")
+        return
+    say(f"Retained documents forgotten: {count + references:,}.")
     sources = {document.source.casefold(): document.source for document in retained}
     if source not in sources.values() and (close := difflib.get_close_matches(source.casefold(), sources, 1)):
         raise UserError(f"No retained document has the source {source}. Did you mean {sources[close[0]]}?")

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from agents.depth.tables import FINDINGS, TWEETS, Finding, Witness, topic_of, tweet_key
+from agents.depth.tables import FETCHED, FINDINGS, PAGES, TWEETS, Finding, Witness, topic_of, tweet_key
 from agents.records.identity import iso_time, stable_id
 from agents.stories.tables import DOCUMENTS
 from stream.view import View
@@ -28,6 +28,12 @@ def add_to_stories(view: View, stories: dict[str, dict[str, Any]], *, detailed: 
     if detailed:
         for story_id, row in stories.items():
             row["findings"] = findings(view, story_id)
+
+
+def count_references(view: View, subject: str | None = None) -> int:
+    """Those given or fetched, in any language: for one subject, or for all."""
+    held = (row for table in (PAGES, FETCHED) for row in view.rows(table))
+    return len({topic for topic, page in held if subject is None or topic == topic_of(subject, page.lang)})
 
 
 def findings(view: View, story: str | None = None) -> list[dict[str, Any]]:

@@ -70,3 +70,12 @@ def test_an_old_id_leads_to_the_story_and_a_wrong_one_says_what_to_do(desk):
     assert (json.loads(result.stdout)["id"], result.stderr) == (new, f"Story {old} was merged into {new}.\n")
     with pytest.raises(UserError, match="newsloom stories"):
         run("story", "nothing")
+
+
+def test_forgetting_a_reference_counts_it(desk, monkeypatch, tmp_path):
+    monkeypatch.setenv("NEWSLOOM_HOME", str(tmp_path))
+    desk.send(
+        *({"kind": "reference", "subject": name, "text": "It is a town."} for name in ("Skarvik", "Tarn"))
+    )
+    said = [run("forget", "--source", "reference", "--id", "skarvik").stderr for _ in range(2)]
+    assert said == ["References forgotten: 1.\n", "References forgotten: 0.\n"]
