@@ -2,12 +2,15 @@
 
 import time
 from enum import StrEnum
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from newsloom.cli.terminal import JsonOption, print_json, say, show, table
 from stream.errors import Unavailable, UserError
+
+if TYPE_CHECKING:
+    from stream.view import View
 
 commands = typer.Typer()
 rejected = typer.Typer(invoke_without_command=True)
@@ -35,6 +38,7 @@ def alerts(
 
     wanted = AlertFilter(kinds=tuple(kind or ()), story=story, watch=watch, min_score=min_score)
     with connect() as engine:
+        _mention_unknown(engine.view, story, watch)
         generation, reader, following, away = (
             engine.generation,
             AlertReader(engine.view, wanted),
@@ -107,6 +111,16 @@ def resend(
     say(f"{sent:,} sent again. Any that fail again are listed under a new id.")
     if skipped and not sent:
         raise typer.Exit(1)
+
+
+def _mention_unknown(view: "View", story: str | None, watch: str | None) -> None:
+    """No error, since either may be yet to come, or have gone and left its alerts."""
+    from newsloom.views import stories, watches
+
+    if story and not stories.story(view, story):
+        say(f"There is no story {story!r} now. `newsloom stories` lists their ids.")
+    if watch and not watches.watch(view, watch):
+        say(f"There is no watch {watch!r} now. `newsloom watch list` shows their ids.")
 
 
 def _start(data: bytes) -> str:

@@ -72,6 +72,15 @@ def test_an_old_id_leads_to_the_story_and_a_wrong_one_says_what_to_do(desk):
         run("story", "nothing")
 
 
+def test_alerts_say_when_their_story_or_watch_is_not_known(desk):
+    desk.send({"kind": "watch", "id": "ferry", "query": "ferry"})
+    for option, known in (("story", story_of(desk, "f0")["id"]), ("watch", "ferry")):
+        assert "There is no" not in run("alerts", f"--{option}", known).stderr
+        mistyped = run("alerts", f"--{option}", "nope", "--json")
+        assert (mistyped.exit_code, mistyped.stdout) == (0, "")
+        assert f"There is no {option} 'nope'" in mistyped.stderr
+
+
 def test_forgetting_a_reference_counts_it(desk, monkeypatch, tmp_path):
     monkeypatch.setenv("NEWSLOOM_HOME", str(tmp_path))
     desk.send(
