@@ -1,6 +1,7 @@
 """Articles that are whole files: web pages and plain text."""
 
 import re
+import warnings
 
 from newsloom.readers.files import Row
 
@@ -14,6 +15,7 @@ _HEADLINE = re.compile(r"(?:#+ ([^\n]+)\n|([^\n]{0,200}[^\s.:,;。])[^\S\n]*\n[^
 
 def read_page(content: bytes, url: str | None = None) -> Row:
     """A page's article, without its menus and sidebars. Only a date that the page declares counts."""
+    warnings.filterwarnings("ignore", "SOCKS support in urllib3")  # for trafilatura's unused downloader
     import trafilatura
     from selectolax.lexbor import LexborHTMLParser
     from trafilatura.utils import decode_file

@@ -109,3 +109,9 @@ def test_a_broken_download_is_reported_and_begun_again_once(tmp_path):
         assert set(pool.map(lambda _: fetched(folder, "the model", calls.append), range(4))) == {folder}
     assert calls == [folder]
     assert not (folder / "half").exists()
+
+
+def test_reading_a_web_page_prints_no_warning(tmp_path):
+    (page := tmp_path / "ferry.html").write_text("<html><body><p>The ferry sailed on time.</p></body></html>")
+    done = newsloom("publish", page, "--dry-run", environment=addresses(tmp_path))
+    assert done.stderr.startswith("Would send 1 article")
