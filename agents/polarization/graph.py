@@ -141,9 +141,13 @@ class Graph:
         return entry, texts
 
     def _expired(self, document: str, _: bool) -> None:
-        """Example sentences go with their document's entry, so none outlives the retention."""
-        if entry := self.ledger.pop(document, None):
-            self._unquote(document, entry)
+        """Its counts stay. What only it said goes, since `forget` could not find that afterwards."""
+        entry = self.ledger.pop(document)
+        self._unquote(document, entry)
+        if reading := entry.counted:
+            for topic, stance in zip(entry.topics, reading.stances, strict=True):
+                self.topics.unassign_if_alone(topic, stance.phrase)
+            self.registry.drop_if_alone(reading.entities, self._ids(entry))
 
     def _unquote(self, document: str, entry: Entry) -> dict[int, str]:
         texts: dict[int, str] = {}

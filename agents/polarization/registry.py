@@ -83,6 +83,12 @@ class Registry:
                 if not entity.typed and not (entity.mentions and entity.forms):
                     self._dropped(entity_id, self.entities.pop(entity_id))
 
+    def drop_if_alone(self, entities: list[Named], ids: list[str]) -> None:
+        """Drop those of a document's entities that no other has mentioned."""
+        for named, entity_id in zip(entities, ids, strict=True):
+            if self._mentions(entity_id) <= named.mentions:
+                self.uncount([named], [entity_id])
+
     def claim(self, text: str, time: int, *, by_surname: bool = True) -> str:
         """The entity that a correction names. One not seen yet is made, to wait for its mentions."""
         name = untitled(text)

@@ -144,7 +144,7 @@ VECTORS: Table[bytes] = Table("polarization.vectors", bytes)  # each topic's, a 
 PHRASES: Table[str] = Table("polarization.phrases", str, cached=20_000)  # a phrase's hash: its topic
 FELLOWSHIPS: Table[Fellowship] = Table("polarization.fellowships", Fellowship, cached=5_000)
 DIPOLES: Table[Dipole] = Table("polarization.dipoles", Dipole, cached=5_000)
-CONFLICTS: Table[Conflict] = Table("polarization.conflicts", Conflict)
+CONFLICTS: Table[Conflict] = Table("polarization.conflicts", Conflict, cached=1_000)
 # By topic and dipole: the time, μ and polarization, at most once a day.
 HISTORY: Table[list[tuple[int, float, float]]] = Table("polarization.history", list[tuple[int, float, float]])
 ONLY = "only"  # the key in the tables of one row

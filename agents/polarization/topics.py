@@ -59,6 +59,10 @@ class Topics:
                 del self.rows[topic]
                 self._dropped(topic)
 
+    def unassign_if_alone(self, topic: str, phrase: str) -> None:
+        if (row := self.rows.get(topic)) and row.phrases.get(phrase) == 1:
+            self.unassign(topic, phrase)
+
     def _nearest(self, phrase: str) -> str:
         vector = np.clip(np.rint(encoder(self._cache).encode(phrase) * SCALE), -127, 127)
         similarities = self._matrix[: len(self._ids)] @ vector

@@ -204,6 +204,14 @@ def test_examples_do_not_outlive_the_retention():
     assert EDGE in feed.edges and "report 0" not in feed.stored_text()
 
 
+def test_names_and_phrases_that_only_an_expired_document_had_go_with_it():
+    feed = Feed(retain_articles=1)
+    feed.report([("Ana Ruiz", "Ode Zabel", -0.9)], stances=[("Ana Ruiz", "kelp farms", -0.8)], times=1)
+    assert all(word in feed.stored_text() for word in ("Zabel", "kelp"))
+    feed.report(ATTACK, times=1)
+    assert [word for word in ("zabel", "kelp", "ruiz") if word in feed.stored_text().lower()] == ["ruiz"]
+
+
 def test_topics_are_ranked_by_how_groups_of_sources_differ():
     feed = Feed()
     for source, score in (("Left", 0.8), ("Right", -0.8)):
