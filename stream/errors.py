@@ -11,3 +11,7 @@ class Rejection(Exception):
 
 class Unavailable(UserError):
     """Kafka, Redis or a download failed. No record is at fault, so none is rejected for it."""
+
+
+class Unreachable(Unavailable):
+    """A server does not answer, which may pass."""

@@ -10,7 +10,7 @@ from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 from aiokafka.errors import KafkaError, TopicAlreadyExistsError, for_code
 
 from stream.agent import Topology
-from stream.errors import Unavailable
+from stream.errors import Unavailable, Unreachable
 from stream.kafka.cluster import ADVICE, Cluster
 from stream.topics import MAX_RECORD_BYTES, Topic
 
@@ -43,7 +43,7 @@ class Broker:
         except (KafkaError, OSError) as error:
             cause = str(error) or f"no answer in {seconds:.0f} seconds"
             secured = "" if self._cluster.security == "PLAINTEXT" else " Check the TLS and SASL settings too."
-            raise Unavailable(
+            raise Unreachable(
                 f"Cannot reach Kafka at {self._cluster.kafka} ({cause}). "
                 f"{ADVICE.format('NEWSLOOM_KAFKA')}{secured}"
             ) from error

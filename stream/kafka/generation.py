@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from stream.agent import Topology
 from stream.codec import decode, encode
-from stream.errors import Unavailable, UserError
+from stream.errors import Unavailable, Unreachable, UserError
 from stream.kafka.broker import Broker
 from stream.kafka.cluster import Cluster
 from stream.kafka.store import RedisStore
@@ -83,7 +83,7 @@ def _check_redis(cluster: Cluster, store: RedisStore) -> None:
         info = client.info()
     where = f"Redis at {cluster.redis_address}"
     if info["loading"]:  # meanwhile it reports its log as off
-        raise Unavailable(f"{where} is still loading its data. Try again in a moment.")
+        raise Unreachable(f"{where} is still loading its data. Try again in a moment.")
     if tuple(map(int, str(info["redis_version"]).split(".")[:2])) < OLDEST_REDIS:
         raise Unavailable(f"{where} is version {info['redis_version']}. Use 7.2 or later.")
     if not info["aof_enabled"]:

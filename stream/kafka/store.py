@@ -12,7 +12,7 @@ import redis
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
-from stream.errors import Unavailable
+from stream.errors import Unavailable, Unreachable
 from stream.kafka.cluster import ADVICE, Cluster
 
 
@@ -42,7 +42,7 @@ class RedisStore:
             ) from error
         except (redis.ConnectionError, redis.TimeoutError) as error:
             advice = ADVICE.format("NEWSLOOM_REDIS")
-            raise Unavailable(
+            raise Unreachable(
                 f"Cannot reach Redis at {address} ({str(error).rstrip('.')}). {advice}"
             ) from error
         except redis.RedisError as error:

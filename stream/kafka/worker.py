@@ -22,12 +22,12 @@ from aiokafka.errors import KafkaError
 
 from stream.agent import Stage, Topology
 from stream.engine import WorkerStatus
-from stream.errors import Unavailable
+from stream.errors import Unavailable, Unreachable
 from stream.kafka.app import App, build_app
 from stream.kafka.broker import Broker
 from stream.kafka.cluster import Cluster
 from stream.kafka.consumer import Consumer, lost_log
-from stream.kafka.generation import open_generation, read_generation
+from stream.kafka.generation import Generation, open_generation, read_generation
 from stream.kafka.lanes import Lanes, Place
 from stream.kafka.ledger import WIPED, Ledger
 from stream.kafka.relay import Relay
@@ -41,6 +41,7 @@ BEAT_SECONDS = 1
 CHECKPOINT_SECONDS = 2
 LIVE_SECONDS = 30
 DRAIN_SECONDS = 20
+PATIENCE_SECONDS, RETRY_SECONDS = 12, 0.5
 
 
 class Worker:
@@ -68,8 +69,7 @@ class Worker:
         self._ended: asyncio.Future[None] = self._loop.create_future()
         for stop in (signal.SIGTERM, signal.SIGINT):
             self._loop.add_signal_handler(stop, self._end, None)
-        await self._connect()
-        await asyncio.to_thread(warm_up)
+        await asyncio.gather(self._connect(), asyncio.to_thread(warm_up))
         if self._ended.done():
             return
         self._watchdog, self._checked_at = Watchdog(self.lanes), time.monotonic()
@@ -118,13 +118,24 @@ class Worker:
 
     async def _connect(self) -> None:
         topology, self._broker = self._topology, Broker(self.cluster)
-        self._generation = await open_generation(self.cluster, topology, self._store, self._broker)
+        self._generation = await self._open_generation()
         self._names = {n: self.cluster.topic_name(t, self._generation.id) for n, t in topology.topics.items()}
         self._readers = {self._names[t.name]: (stage, t.name) for stage in self._stages for t in stage.topics}
         self._survey = Survey(self.cluster, topology, self._generation.id, self._store, self._broker)
         self._ledger = Ledger(self._store, self._generation.id)
         self._relay = Relay(self._broker, self._ledger, self._names)
         self.lanes = Lanes(topology, self._store, self._ledger, self._relay.add, self._metrics.record)
+
+    async def _open_generation(self) -> Generation:
+        """A store that has just ended the last worker is likely to be back soon."""
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while True:
+            try:
+                return await open_generation(self.cluster, self._topology, self._store, self._broker)
+            except Unreachable:
+                if time.monotonic() > deadline or self._ended.done():
+                    raise
+                await asyncio.sleep(RETRY_SECONDS)
 
     def _end(self, error: BaseException | None) -> None:
         self._failure = self._failure or error
