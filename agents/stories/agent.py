@@ -1,8 +1,10 @@
 """The one point of order: every accepted record passes through here on its way to the analyses."""
 
-from agents.records.corrections import DeletePost, Forget, Merge, Move, NamePublisher, Rename
+from msgspec import structs
+
+from agents.records.corrections import DeletePost, Forget, Merge, Move, Mute, NamePublisher, Rename
 from agents.records.documents import Document
-from agents.records.events import Accepted, Corrected, FeedbackGiven, WatchSet
+from agents.records.events import Accepted, Corrected, FeedbackGiven, Merged, WatchSet
 from agents.records.identity import DocRef, stable_id
 from agents.records.inputs import Feedback
 from agents.stories.config import StoriesConfig
@@ -37,6 +39,8 @@ class StoriesAgent(Agent[Accepted]):
             case Corrected(correction=Move() | Merge() | Rename() as correction):
                 self._correct(correction)
                 self._room.tell(record)
+            case Corrected(correction=Mute(what="story") as mute):
+                self._mute(mute, record.arrived)
             case Corrected(correction=NamePublisher(name=name, sources=sources)):
                 self._room.catalog.name_publisher(name, sources)
                 self._room.tell(record)
@@ -62,6 +66,7 @@ class StoriesAgent(Agent[Accepted]):
             # On a rebuild, the document after which a story was named may not be its first any more.
             if _for_story(founded) in self._waiting and room.catalog.get(founded) is None:
                 room.catalog.alias(founded, story)
+                room.tell(Merged(founded, story))
             self._release(story, founded)
         for feedback in waiting.feedback:
             self._give(feedback)
@@ -89,6 +94,13 @@ class StoriesAgent(Agent[Accepted]):
         elif survivor.id != story.id:
             survivor.pinned = True
             room.merge(story, survivor)
+
+    def _mute(self, mute: Mute, arrived: float) -> None:
+        if story := self._find(mute.name):
+            mute = structs.replace(mute, name=story.id)
+        else:  # so that the mute follows, if the story comes under another id
+            self._waiting.setdefault(_for_story(mute.name), Waiting())
+        self._room.tell(Corrected(mute, arrived))
 
     def _move(self, move: Move) -> None:
         room, key = self._room, move.document.key

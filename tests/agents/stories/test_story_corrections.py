@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from agents.alerts.tables import MUTES
 from agents.records.events import Corrected, FeedbackGiven, Forgotten, Removed
 from agents.records.identity import DocRef
 from agents.stories import archive
@@ -57,6 +58,15 @@ def test_move_to_another_story(early):
     desk = in_order([*ferry(), *museum()], correction("move", document=ref("f2"), story=MUSEUM_ID), early)
     assert groups(desk) == [["f0", "f1"], ["f2", "m0", "m1"]]
     assert (desk.story(FERRY_ID)["articles"], desk.story(MUSEUM_ID)["articles"]) == (2, 3)
+
+
+@either_order
+def test_a_mute_follows_a_story_that_a_rebuild_names_after_another_document(early):
+    mute = correction("mute", what="story", name=FERRY_ID)
+    desk = in_order(list(ferry())[::-1], mute, early)
+    assert story_of(desk, "f0")["id"] != FERRY_ID
+    assert [muted.name for _, muted in desk.view.rows(MUTES)] == [story_of(desk, "f0")["id"]]
+    assert not desk.send(mute | {"hours": 0}).view.count(MUTES)
 
 
 @either_order
