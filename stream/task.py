@@ -27,6 +27,7 @@ from stream.topics import (
 
 log = logging.getLogger(__name__)
 MAX_REASON_CHARACTERS = 500
+MAX_GARBAGE_ROWS, TABLE_WEIGHT_IN_ROWS = 20_000, 100
 
 
 class Progress(Struct, kw_only=True):
@@ -69,7 +70,7 @@ class Task:
     ) -> None:
         self._topology, self._stage, self._partition, self._store = topology, stage, partition, store
         self._types = {topic.name: topic.type for topic in stage.topics}
-        self.committed = progress
+        self.committed, self._garbage = progress, 0
         # Rows live long and form no cycles. At its usual pace the collector takes a third of an agent's
         # time, and a full pass holds up alerts for seconds.
         gc.set_threshold(20_000, 2, 5_000)
@@ -100,10 +101,7 @@ class Task:
         else:
             yield self._commit(changes, time.thread_time() - started)
             return
-        had_state = bool(self._tables)
-        self.forget()
-        if had_state:
-            gc.collect()  # an agent and its tables refer to each other
+        self._drop_agent()
         if len(messages) > 1:
             at = len(messages) // 2 if at is None else at
             for part in (messages[:at], messages[at : at + 1], messages[at + 1 :]):
@@ -133,6 +131,14 @@ class Task:
 
     def owns(self, key: str) -> bool:
         return partition_of(key, self._topology.partitions_of(self._stage.topics[0])) == self._partition
+
+    def _drop_agent(self) -> None:
+        """An agent and its tables refer to each other, so only a full collection frees them. That is slow."""
+        self._garbage += sum(len(rows) + TABLE_WEIGHT_IN_ROWS for rows in self._tables.values())
+        self.forget()
+        if self._garbage > MAX_GARBAGE_ROWS:
+            self._garbage = 0
+            gc.collect()
 
     def _commit(self, changes: dict[str, Changes], seconds: float) -> Commit:
         commit = Commit(self.committed, self._progress.copy(), changes, self._outputs, seconds)

@@ -1,3 +1,4 @@
+import weakref
 from collections import OrderedDict
 from itertools import count
 
@@ -10,7 +11,7 @@ from stream.embedded import EmbeddedEngine
 from stream.errors import Unavailable
 from stream.memory import MemoryStore
 from stream.tables import Rows, Table
-from stream.task import Progress, Task
+from stream.task import MAX_GARBAGE_ROWS, Progress, Task
 from stream.topics import MAX_RECORD_BYTES, Input, Message, Origin
 from stream.view import View
 from tests.stream.ledgers import ACCOUNTING, BALANCES, BANK, CHECKED, REFUSALS, UNLUCKY, UNWRITABLE, payment
@@ -35,6 +36,26 @@ def test_a_record_that_raises_is_undone_and_the_rest_count_once(payments, batch_
         "checker" if n < 0 else "accountant" for _, n in payments if n not in (1, 2, 3, 5)
     )
     assert engine.status().accepted == sum(amount > 0 for _, amount in payments)
+
+
+def test_the_memory_of_a_large_agent_that_raised_is_freed():
+    built = []
+
+    def build(context):
+        agent = ACCOUNTING.build(context)
+        agent.itself = agent
+        built.append(weakref.ref(agent))
+        return agent
+
+    def message(offset, amount):
+        return Message(
+            topic="checked", partition=0, offset=offset, value=payment(str(offset), amount).value, arrived=0
+        )
+
+    task = Task(BANK, Stage("accountant", (CHECKED,), build), 0, MemoryStore(), Progress())
+    list(task.run([message(offset, 1) for offset in range(MAX_GARBAGE_ROWS)]))
+    next(task.run([message(MAX_GARBAGE_ROWS, 1), message(MAX_GARBAGE_ROWS + 1, UNLUCKY)]))
+    assert [agent() is None for agent in built] == [True, False]
 
 
 def test_a_rejected_record_keeps_its_reason_place_and_bytes():
