@@ -17,7 +17,7 @@ from agents.downloads import spacy_pipeline
 from agents.stories.tables import STORIES
 from benchmarks.common import agents_cpu, cpu_seconds, read_rows
 from benchmarks.pipeline import as_inputs, report_delays, work_off
-from newsloom.settings import load_settings
+from newsloom.settings import Settings, load_settings
 from stream.topics import Input
 from tests.live import Service, addresses, start_servers, until
 
@@ -119,16 +119,21 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("articles", type=Path)
     parser.add_argument("--laps", type=int, default=10)
-    parser.add_argument("--limit", type=int, help="articles a lap")
+    parser.add_argument("--limit", type=int, help="articles a lap; the retention shrinks in proportion")
     parser.add_argument("--workers", type=int, default=2)
     options = parser.parse_args()
-    rows = read_rows(options.articles, options.limit)
+    corpus = read_rows(options.articles)
+    rows = corpus[: options.limit]
+    retention = {
+        name: getattr(Settings, name) * len(rows) // len(corpus)
+        for name in ("retain_articles", "retain_stories", "retain_alerts")
+    }
     first, last = (datetime.fromisoformat(row["published_at"]) for row in (rows[0], rows[-1]))
     span, rare = last - first + timedelta(days=1), rare_words(rows)
     stock = yardstick(rows[0]["text"][:YARDSTICK_CHARACTERS])
     with tempfile.TemporaryDirectory() as home:
         environment = addresses(home)
-        with start_servers(environment), Service(environment) as service:
+        with start_servers(environment), Service(environment, **retention) as service:
             workers = [psutil.Process(service.start().pid) for _ in range(options.workers)]
             for lap in range(options.laps):
                 print(f"Lap {lap + 1}: ", end="")
