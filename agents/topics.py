@@ -4,8 +4,8 @@ from agents.records.alerts import Alert, Raised
 from agents.records.events import Accepted, Event, Forgotten
 from stream.topics import Rejected, Topic
 
-ARTICLES: Topic[bytes] = Topic("articles", bytes, public=True)
-TWEETS: Topic[bytes] = Topic("tweets", bytes, public=True)
+ARTICLES: Topic[bytes] = Topic("articles", bytes, public=True, weight=40)
+TWEETS: Topic[bytes] = Topic("tweets", bytes, public=True, weight=2)
 # One partition each, so that a later instruction overrules an earlier one.
 REFERENCES: Topic[bytes] = Topic("references", bytes, partitioned=False, public=True, permanent=True)
 WATCHES: Topic[bytes] = Topic("watches", bytes, partitioned=False, public=True, permanent=True)
@@ -13,7 +13,7 @@ FEEDBACK: Topic[bytes] = Topic("feedback", bytes, partitioned=False, public=True
 CORRECTIONS: Topic[bytes] = Topic("corrections", bytes, partitioned=False, public=True, permanent=True)
 INPUTS = (ARTICLES, TWEETS, REFERENCES, WATCHES, FEEDBACK, CORRECTIONS)
 
-ACCEPTED: Topic[Accepted] = Topic("accepted", Accepted, partitioned=False)
+ACCEPTED: Topic[Accepted] = Topic("accepted", Accepted, partitioned=False, weight=10)
 RAISED: Topic[Raised | Event] = Topic("raised", Raised | Event, partitioned=False)
 DEAD_LETTERS: Topic[Rejected | Forgotten] = Topic("dead-letters", Rejected | Forgotten, partitioned=False)
 

@@ -21,6 +21,7 @@ class Topic(Generic[T]):
     partitioned: bool = True  # if not, it has one partition, and so one order
     public: bool = False  # users read or write it; the rest belong to one generation of state
     permanent: bool = False  # Kafka's retention does not apply, so that a rebuild finds all of it
+    weight: float = 0  # roughly the milliseconds that its reader spends on a record, to share out the work
 
 
 class Origin(Struct, frozen=True, array_like=True):

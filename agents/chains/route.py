@@ -19,4 +19,4 @@ def select(event: Event) -> Iterator[tuple[str | None, Event]]:
             yield event.story, event
 
 
-ROUTE = Route(Topic("chains", Event), select)
+ROUTE = Route(Topic("chains", Event, weight=2), select)

@@ -41,4 +41,4 @@ def _cut(document: Document) -> Document:
     return document.carrying(Readings(novelty=document.readings.novelty))
 
 
-ROUTE = Route(Topic("novelty", Event), select)
+ROUTE = Route(Topic("novelty", Event, weight=4), select)

@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from typing import Any, Protocol
 
 import aiokafka
-from aiokafka.coordinator.assignors.roundrobin import RoundRobinPartitionAssignor
 from faust.transport.drivers import aiokafka as driver
 from faust.types import TP
 
 from stream.errors import UserError
 from stream.kafka.cluster import Cluster
 from stream.kafka.lanes import Lanes, Place
+from stream.kafka.placement import Placement
 
 FOLLOWS_HEADER = "follows"
 SESSION_SECONDS = 6  # the least that brokers allow by default
@@ -24,6 +24,7 @@ class Owner(Protocol):
 
     cluster: Cluster
     lanes: Lanes
+    placement: Placement
 
     async def assigned(self, places: set[Place]) -> None: ...
 
@@ -44,7 +45,7 @@ class ConsumerThread(driver.AIOKafkaConsumerThread):
         return aiokafka.AIOKafkaConsumer(
             **self.owner.cluster.client_options(),
             group_id=self.owner.cluster.prefix,
-            partition_assignment_strategy=[RoundRobinPartitionAssignor],
+            partition_assignment_strategy=[self.owner.placement],
             isolation_level="read_committed",
             enable_auto_commit=False,
             auto_offset_reset="earliest",

@@ -30,6 +30,7 @@ from stream.kafka.consumer import Consumer, lost_log
 from stream.kafka.generation import Generation, open_generation, read_generation
 from stream.kafka.lanes import Lanes, Place
 from stream.kafka.ledger import WIPED, Ledger
+from stream.kafka.placement import Placement
 from stream.kafka.relay import Relay
 from stream.kafka.store import RedisNotes, RedisStore
 from stream.kafka.survey import LOSSES, Survey
@@ -121,6 +122,7 @@ class Worker:
         self._generation = await self._open_generation()
         self._names = {n: self.cluster.topic_name(t, self._generation.id) for n, t in topology.topics.items()}
         self._readers = {self._names[t.name]: (stage, t.name) for stage in self._stages for t in stage.topics}
+        self.placement = Placement({self._names[n]: topic.weight for n, topic in topology.topics.items()})
         self._survey = Survey(self.cluster, topology, self._generation.id, self._store, self._broker)
         self._ledger = Ledger(self._store, self._generation.id)
         self._relay = Relay(self._broker, self._ledger, self._names)
