@@ -96,6 +96,9 @@ def redis(settings: Settings, overrides: Mapping[str, object] | None = None) -> 
         "dir": folder,
         "appendonly": "yes",
         "appendfsync": "always",
+        # Rewriting the log takes a core from the workers, so it is done less often than by default.
+        "auto-aof-rewrite-percentage": 200,
+        "auto-aof-rewrite-min-size": "256mb",
         "maxmemory-policy": "noeviction",
         "save": "",
         "requirepass": unquote(url.password or ""),
