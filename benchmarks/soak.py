@@ -16,7 +16,7 @@ import spacy
 from agents.downloads import spacy_pipeline
 from agents.stories.tables import STORIES
 from benchmarks.common import agents_cpu, cpu_seconds, read_rows
-from benchmarks.pipeline import as_inputs, report_delays, work_off
+from benchmarks.pipeline import as_inputs, report_delays
 from newsloom.settings import Settings, load_settings
 from stream.topics import Input
 from tests.live import Service, addresses, start_servers, until
@@ -26,7 +26,7 @@ RARE_SHARE = 0.02  # of the articles
 MEGABYTE = 2**20
 YARDSTICK_CHARACTERS = 1000
 PACED_ARTICLES = 2000  # after the last lap, to time alerts with the state at its largest
-RECOVERY_ARTICLES = 20
+RECOVERY_ARTICLES = 40
 
 
 def rare_words(rows):
@@ -105,14 +105,33 @@ def run_lap(service, workers, records, stock):
     return rate
 
 
-def recovery(service, workers, records):
-    """Seconds from `kill -9` of the worker with the most state until `records` have been worked off."""
-    [owner] = (found.pid for found in service.engine.status().workers if "stories:accepted:0" in found.tasks)
-    next(worker for worker in workers if worker.pid == owner).kill()
+def recovery(service, servers, victim, records):
+    """Seconds from `kill -9` of a process until `records` have been worked off."""
+    psutil.Process(victim).kill()
     started = time.monotonic()
-    service.spawn("worker")
-    work_off(service, records)
+    service.engine.send(records)
+
+    def has_caught_up():
+        servers.tend()
+        for worker in [worker for worker in service.processes if worker.poll() is not None]:
+            service.processes.remove(worker)
+            service.spawn("worker")
+        return service.engine.settle(1)
+
+    until(has_caught_up)
     return time.monotonic() - started
+
+
+def report_recoveries(service, servers, records):
+    def stories_worker():
+        return next(w.pid for w in service.engine.status().workers if "stories:accepted:0" in w.tasks)
+
+    victims = {"the worker with stories": stories_worker, "Redis": lambda: service.redis.info()["process_id"]}
+    for turn, (name, victim) in enumerate(victims.items()):
+        seconds = recovery(service, servers, victim(), records[turn :: len(victims)])
+        print(
+            f"After kill -9 of {name}, new articles were through every agent in {seconds:.1f} s", flush=True
+        )
 
 
 def main():
@@ -133,7 +152,7 @@ def main():
     stock = yardstick(rows[0]["text"][:YARDSTICK_CHARACTERS])
     with tempfile.TemporaryDirectory() as home:
         environment = addresses(home)
-        with start_servers(environment), Service(environment, **retention) as service:
+        with start_servers(environment) as servers, Service(environment, **retention) as service:
             workers = [psutil.Process(service.start().pid) for _ in range(options.workers)]
             for lap in range(options.laps):
                 print(f"Lap {lap + 1}: ", end="")
@@ -145,8 +164,7 @@ def main():
             print(f"{status.accepted} accepted, {status.rejected} rejected", flush=True)
             later = as_inputs(rows[: PACED_ARTICLES + RECOVERY_ARTICLES])
             report_delays(service, later[:-RECOVERY_ARTICLES], rate / 2)
-            seconds = recovery(service, workers, later[-RECOVERY_ARTICLES:])
-            print(f"After kill -9, {RECOVERY_ARTICLES} articles were through every agent in {seconds:.1f} s")
+            report_recoveries(service, servers, later[-RECOVERY_ARTICLES:])
 
 
 if __name__ == "__main__":
