@@ -59,7 +59,8 @@ class Analysis(Agent[Event]):
 
     def removed(self, event: Removed) -> None: ...
 
-    def merged(self, event: Merged) -> None: ...
+    def merged(self, event: Merged) -> None:
+        self.expired(Expired(event.story))
 
     def expired(self, event: Expired) -> None: ...
 

@@ -15,7 +15,7 @@ from agents.chains.records import Measures
 from agents.chains.tables import ARTICLES, HISTORIES, WINDOWS, Article, Member, Point, Window, key_in
 from agents.chains.timeline import contribution, shortened
 from agents.records.corrections import Forget
-from agents.records.events import Expired, Filed, Forgotten, Merged, Removed
+from agents.records.events import Expired, Filed, Forgotten, Removed
 from agents.shelf import Shelf
 from stream.agent import Context
 
@@ -43,9 +43,6 @@ class ChainsAgent(Analysis):
 
     def removed(self, event: Removed) -> None:
         self.forgotten(Forgotten(Forget(source=event.document.source, id=event.document.id), event.story))
-
-    def merged(self, event: Merged) -> None:
-        self.expired(Expired(event.story))
 
     def expired(self, event: Expired) -> None:
         if window := self._windows.pop(event.story, None):

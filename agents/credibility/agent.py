@@ -32,7 +32,7 @@ class CredibilityAgent(Analysis):
 
     def filed(self, event: Filed) -> None:
         document, reading = event.document, event.document.readings.credibility
-        if event.refiled:
+        if event.only_moved:
             if (key := document.ref.key) in self._articles:
                 self._articles.put(key, self._articles[key], document.backfill)
             return
@@ -53,6 +53,9 @@ class CredibilityAgent(Analysis):
         source.enough = self._config.credibility_min_articles
         source.articles += original
         source.duplicates += not original
+        if event.recast:  # it was counted as the other
+            source.articles = max(source.articles - (not original), 0)
+            source.duplicates = max(source.duplicates - original, 0)
         if original and scored and scored.wire_copy:
             source.wire_copy += 1
         elif original and scored:

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from msgspec import structs
 
-from agents.depth.records import CORROBORATING_SENTENCES, DepthReading
+from agents.depth.records import CORROBORATING_SENTENCES
 from agents.records.documents import Readings, Sentence
 from agents.records.events import Event, Filed, Known, Merged, Removed, Route
 from stream.topics import Topic
@@ -23,20 +23,14 @@ def select(event: Event) -> Iterator[tuple[str | None, Event]]:
         case Filed() if reading := event.document.readings.depth:
             if event.document.kind == "tweet" and event.subject:
                 text = " ".join(sentence.text for sentence in event.document.sentences)
-                yield subject_key(event.subject), _cut(event, reading, [Sentence(text[:QUOTED_CHARACTERS])])
+                quoted = [Sentence(text[:QUOTED_CHARACTERS])]
+                yield subject_key(event.subject), event.cut(Readings(depth=reading), quoted)
             elif event.document.kind == "article" and not event.duplicate_of:
                 # A story's tweets may have any subjects, so every partition needs its articles.
                 lemmas = [" ".join(s.terms) for s in event.document.sentences[:CORROBORATING_SENTENCES]]
-                yield None, _cut(event, structs.replace(reading, sentences=lemmas), [])
+                yield None, event.cut(Readings(depth=structs.replace(reading, sentences=lemmas)), [])
         case Removed() | Merged():
             yield None, event
-
-
-def _cut(event: Filed, reading: DepthReading, sentences: list[Sentence]) -> Filed:
-    document = structs.replace(
-        event.document, title=None, links=[], sentences=sentences, readings=Readings(depth=reading)
-    )
-    return structs.replace(event, document=document, idf={}, topic=None, watches=[])
 
 
 ROUTE = Route(Topic("depth", Event), select)

@@ -11,7 +11,7 @@ from agents.novelty.route import feedback_thread, watch_of
 from agents.novelty.tables import Judgement, Moved, Thread, Update, story_thread, watch_thread
 from agents.novelty.threads import Threads
 from agents.records.documents import Document
-from agents.records.events import Expired, FeedbackGiven, Filed, Forgotten, Merged, Removed, WatchSet
+from agents.records.events import Expired, FeedbackGiven, Filed, Forgotten, Removed, WatchSet
 from agents.records.identity import DocRef
 from stream.agent import Context
 from stream.errors import Rejection
@@ -48,6 +48,8 @@ class NoveltyAgent(Analysis):
     def _follow(self, name: str, event: Filed, verdicts: list[Verdict], memory: Memory) -> None:
         thread = self._threads.get(name) or Thread()
         update = digest(event, verdicts, thread, memory, self._config)
+        if event.refiled:
+            _credit(thread, update)
         thread.articles += not event.edit
         thread.latest = max(thread.latest, event.document.time)
         if update.news or update.added or update.removed:
@@ -57,10 +59,8 @@ class NoveltyAgent(Analysis):
         self._threads.put(name, thread, event.document.backfill)
 
     def removed(self, event: Removed) -> None:
-        self._threads.erase(story_thread(event.story), event.document.__eq__, event.document)
-
-    def merged(self, event: Merged) -> None:
-        self.expired(Expired(event.story))
+        name, document = story_thread(event.story), event.document
+        self._threads.erase(name, document.__eq__, document, held_too=not event.returns)
 
     def expired(self, event: Expired) -> None:
         self._threads.drop(story_thread(event.story))
@@ -121,6 +121,13 @@ class NoveltyAgent(Analysis):
             removed = [Moved(line.text, line.document, "marked not relevant") for line in gone]
             self._threads.log(name, thread, Update(time=thread.latest, removed=removed))
         self._threads.put(name, thread)
+
+
+def _credit(thread: Thread, update: Update) -> None:
+    """News that waits in a reprint's words becomes its original's."""
+    lines = {line.text: line for line in update.news}
+    for pace in thread.paces.values():
+        pace.held = [lines.get(line.text, line) for line in pace.held]
 
 
 def _judgement(event: Filed, verdicts: list[Verdict]) -> Judgement:

@@ -94,10 +94,8 @@ def _beside_the_watches(event: Filed, news: list[Line]) -> list[Line]:
     if not all(watch.terms for watch in event.watches):
         return []
     asked = {key for watch in event.watches for key in keys_of(watch.terms, document.lang)}
-    sentences = [document.title, *document.sentences] if document.title else document.sentences
-    before = {
-        s.text for s in takewhile(lambda s: asked.isdisjoint(keys_of(s.terms, document.lang)), sentences)
-    }
+    opening = takewhile(lambda s: asked.isdisjoint(keys_of(s.terms, document.lang)), document.with_title)
+    before = {sentence.text for sentence in opening}
     return [line for line in news if line.text in before]
 
 

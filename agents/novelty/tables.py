@@ -98,9 +98,9 @@ class Thread(Struct, kw_only=True, omit_defaults=True):
     def update_keys(self, thread: str) -> list[str]:
         return [update_key(thread, n) for n in range(max(0, self.updates - MAX_UPDATES), self.updates)]
 
-    def erase(self, covers: Callable[[DocRef], bool]) -> bool:
+    def erase(self, covers: Callable[[DocRef], bool], held_too: bool) -> bool:
         """Take out the lines of some documents, and say whether there were any."""
-        lists = [self.summary, *(pace.held for pace in self.paces.values())]
+        lists = [self.summary, *(pace.held for pace in self.paces.values() if held_too)]
         before = sum(map(len, lists))
         for lines in lists:
             lines[:] = [line for line in lines if not covers(line.document)]

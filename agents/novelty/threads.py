@@ -77,7 +77,9 @@ class Threads:
         self._updates.discard(update_key(name, thread.updates - tables.MAX_UPDATES))
         thread.updates += 1
 
-    def erase(self, name: str, covers: Callable[[DocRef], bool], only: DocRef | None) -> None:
+    def erase(
+        self, name: str, covers: Callable[[DocRef], bool], only: DocRef | None, *, held_too: bool = True
+    ) -> None:
         """Remove every trace of some documents from a thread. `only` names the one, if it is one."""
         for rows in (self.articles, self.watched, self.tweets, self._passages):
             listed = [only.key] if only else [k for k in rows.documents(name) if covers(DocRef.from_key(k))]
@@ -85,7 +87,7 @@ class Threads:
                 self._uncache(row_key(name, ""))
         if not (thread := self.get(name)):
             return
-        if thread.erase(covers):
+        if thread.erase(covers, held_too):
             self.put(name, thread)
         for key in thread.update_keys(name):
             if (update := self._updates.get(key)) and update.erase(covers):

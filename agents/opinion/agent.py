@@ -21,7 +21,7 @@ from agents.opinion.tables import (
 )
 from agents.records.alerts import Alert, Evidence
 from agents.records.documents import Document
-from agents.records.events import Expired, FeedbackGiven, Filed, Forgotten, Merged, Removed
+from agents.records.events import Expired, FeedbackGiven, Filed, Forgotten, Removed
 from agents.records.identity import DAY, DocRef, iso_time, stable_id
 from agents.shelf import Shelf
 from stream.agent import Context
@@ -93,9 +93,6 @@ class OpinionAgent(Analysis):
 
     def removed(self, event: Removed) -> None:
         self._retract(verdict_key(event.story, event.document.key))
-
-    def merged(self, event: Merged) -> None:
-        self.expired(Expired(event.story))
 
     def expired(self, event: Expired) -> None:
         self._tallies.pop(event.story, None)

@@ -11,7 +11,7 @@ def select(event: Event) -> Iterator[tuple[str | None, Event]]:
     match event:
         case Filed() if event.document.readings.opinion:
             document = _cut(event.document)
-            yield event.story.id, structs.replace(event, document=document, idf={}, topic=None, watches=[])
+            yield event.story.id, event.cut(document.readings, document.sentences)
         case Removed() | Merged() | Expired():
             yield event.story, event
         case FeedbackGiven(document=Document() as document) if event.feedback.label == "sentiment":

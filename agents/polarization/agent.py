@@ -26,7 +26,7 @@ from agents.polarization.tables import (
     joined,
 )
 from agents.polarization.tally import FADED, decay
-from agents.records.corrections import HideEntity, MergeEntity, RejectEdge, SplitEntity
+from agents.records.corrections import Forget, HideEntity, MergeEntity, RejectEdge, SplitEntity
 from agents.records.documents import Document
 from agents.records.events import Corrected, Filed, Forgotten
 from agents.records.identity import DAY, stable_id
@@ -54,18 +54,23 @@ class PolarizationAgent(Analysis):
 
     def filed(self, event: Filed) -> None:
         graph, clock, document = self._graph, self._clock, event.document
-        if event.refiled:
+        if event.only_moved:
             if document.ref.key in graph.ledger:
                 graph.keep(document)
             return
         reading = document.readings.polarization
         assert reading
+        if event.recast:
+            graph.forget(Forget(source=document.ref.source, id=document.ref.id))
         if entry := graph.ledger.get(document.ref.key):
             entry.ids = graph.registry.identify(reading.entities)
             graph.ledger[document.ref.key] = entry
             graph.keep(document)
             return
-        time = self._tick(document)
+        if not event.recast:
+            self._tick(document)
+        # One record from far ahead must not age everything that it touches.
+        time = min(document.time, clock.now + round(graph.half_life))
         entry = Entry(time=time, voice=stable_id(event.voice)[:6], url=document.url, live=not event.quiet)
         faded = document.backfill and decay(clock.now - time, graph.half_life) < FADED
         if event.duplicate_of or event.edit or faded:
@@ -80,7 +85,8 @@ class PolarizationAgent(Analysis):
         if clock.records % PRUNE_EVERY == 0:
             graph.pairs.drop_stale(clock.now, graph.half_life)
             graph.registry.drop_stale(clock.now, graph.half_life)
-        self._settle()
+        # An original counts beside its reprint until that has been recast too.
+        self._settle(later=event.recast and not event.duplicate_of)
 
     def corrected(self, event: Corrected) -> None:
         graph, now = self._graph, self._clock.now
@@ -101,8 +107,7 @@ class PolarizationAgent(Analysis):
         members = (member for key in self._fellowships for member in self._fellowships[key].members)
         self._settle(at_once=bool(graph.departed) and not set(graph.departed).isdisjoint(members))
 
-    def _tick(self, document: Document) -> int:
-        """Advance the clock, and return the time at which the document counts."""
+    def _tick(self, document: Document) -> None:
         clock = self._clock
         clock.records += 1
         if not (clock.live or document.backfill):
@@ -110,10 +115,8 @@ class PolarizationAgent(Analysis):
         if not (clock.live and document.backfill):
             clock.recent = [*clock.recent[1 - CLOCK_RECORDS :], document.time]
             clock.now = median_low(clock.recent)
-        # One record from far ahead must not age everything that it touches.
-        return min(document.time, clock.now + round(self._graph.half_life))
 
-    def _settle(self, *, at_once: bool = False) -> None:
+    def _settle(self, *, at_once: bool = False, later: bool = False) -> None:
         graph, clock = self._graph, self._clock
         self._shifts.drop(graph.departed)
         clock.changed |= graph.changed or bool(graph.departed)
@@ -121,7 +124,7 @@ class PolarizationAgent(Analysis):
         size = len(graph.pairs.edges.rows) + len(graph.stances.rows) // 4
         due = clock.records - clock.refreshed >= size // EDGES_FOR_EACH_RECORD_BETWEEN_REFRESHES
         aged = abs(clock.now - clock.refreshed_at) > graph.half_life / 30
-        if at_once or (due and (clock.changed or aged or self._shifts.pending())):
+        if at_once or (due and not later and (clock.changed or aged or self._shifts.pending())):
             self._refresh()
         self._clocks[ONLY] = clock
 

@@ -59,16 +59,16 @@ class Tally(Struct, omit_defaults=True):
             del self.voices[min(self.voices, key=lambda name: self.voices[name][0])]
 
     def show(self, example: Example, half_life: float) -> None:
-        """Keep the strongest recent and distinct examples, one from each source."""
+        """Keep the strongest recent examples, one from each source. Of equal ones, the first published."""
         now = self.time
 
         def worth(shown: Example) -> float:
             return abs(shown.score) * decay(now - shown.time, half_life) * (1 if shown.holder else 0.5)
 
+        earliest = {shown.text: shown for shown in sorted((example, *self.examples), key=lambda e: -e.time)}
         best: dict[str, Example] = {}
-        for shown in sorted((example, *self.examples), key=worth, reverse=True):
-            if all(shown.text != kept.text for kept in best.values()):
-                best.setdefault(shown.document.source, shown)
+        for shown in sorted(earliest.values(), key=worth, reverse=True):
+            best.setdefault(shown.document.source, shown)
         self.examples = list(best.values())[:MAX_EXAMPLES]
 
     def absorb(self, other: "Tally", half_life: float) -> None:

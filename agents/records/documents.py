@@ -54,6 +54,10 @@ class Document(Struct, kw_only=True, omit_defaults=True, tag=True):
     sentences: list[Sentence]  # of the text; of the title if there is no text
     readings: Readings
 
+    @property
+    def with_title(self) -> list[Sentence]:
+        return [self.title, *self.sentences] if self.title else self.sentences
+
     def carrying(self, readings: Readings, *, sentences: bool = True) -> "Document":
         """A copy with only what one analysis needs."""
         return structs.replace(self, readings=readings, sentences=self.sentences if sentences else [])

@@ -62,6 +62,7 @@ class Filed(Struct, kw_only=True, omit_defaults=True, tag=True):
     duplicate_of: DocRef | None = None  # a reprint or repost: no alert, no corroboration, no statistics
     edit: bool = False  # a new version of a document filed before; statistics count the first only
     refiled: bool = False  # moved here by a merge or a correction: it is new only to this story
+    recast: bool = False  # with `refiled`: it was a copy and is now an original, or the reverse
     boilerplate: list[int] = field(default_factory=list)  # indexes of sentences that are page furniture
     idf: dict[str, float] = field(default_factory=dict)  # of each term, over the recent corpus
     topic: StandingQuery | None = None  # the watch whose id is the story's
@@ -73,12 +74,19 @@ class Filed(Struct, kw_only=True, omit_defaults=True, tag=True):
         return self.refiled or self.document.backfill or self.duplicate_of is not None
 
     @property
+    def only_moved(self) -> bool:
+        """An analysis that is blind to stories has just its row to renew."""
+        return self.refiled and not self.recast
+
+    @property
     def subject(self) -> str | None:
         return self.document.subject or self.story.subject
 
-    def bare(self) -> "Filed":
-        """Without text or readings, for an analysis that only renews its row of a refiled document."""
-        document = structs.replace(self.document.carrying(Readings(), sentences=False), title=None)
+    def cut(self, readings: Readings, sentences: list[Sentence]) -> "Filed":
+        """With only these readings and sentences, and no title, links, term weights or watches."""
+        document = structs.replace(
+            self.document, title=None, links=[], sentences=sentences, readings=readings
+        )
         return structs.replace(self, document=document, idf={}, topic=None, watches=[])
 
     def content(self) -> list[tuple[int, Sentence]]:
@@ -88,10 +96,11 @@ class Filed(Struct, kw_only=True, omit_defaults=True, tag=True):
 
 
 class Removed(Struct, tag=True):
-    """A document was moved out of a story. It is then filed, `refiled`, in its new one."""
+    """A document was taken out of a story. It is then filed, `refiled`, in its new one."""
 
     document: DocRef
     story: str
+    returns: bool = False  # to the same story, `recast`
 
 
 class Merged(Struct, tag=True):

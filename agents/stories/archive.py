@@ -130,9 +130,7 @@ class Archive:
 
 
 def _sieve(document: Document) -> bytes:
-    if document.kind != "article":
-        return b""
-    return sieve_of([document.title, *document.sentences] if document.title else document.sentences)
+    return sieve_of(document.with_title) if document.kind == "article" else b""
 
 
 def version_of(document: Document) -> int:

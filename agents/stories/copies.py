@@ -72,6 +72,26 @@ def original_of(document: Document, boilerplate: Sequence[int], archive: Archive
     return _reprinted(document, boilerplate, archive)
 
 
+def early_reprint(article: Document, boilerplate: Sequence[int], archive: Archive) -> Retained | None:
+    """A retained article that counts as an original, though it repeats this one and is dated after it."""
+    if article.kind != "article":
+        return None
+    for key, same_page in _alike(article, boilerplate, archive).items():
+        card = archive.cards[key]
+        if same_page or card.original or card.backfill != article.backfill:
+            continue
+        if card.dated and predates(article, card.time):
+            row = archive[key]
+            if _repeats(row.document, row.boilerplate, article, same_page=False):
+                return row
+    return None
+
+
+def predates(document: Document, time: int) -> bool:
+    """Midnight stands for a date without a time, which may mean any hour of that day."""
+    return document.dated and (document.time if document.time % DAY else document.time + DAY - 1) < time
+
+
 def reposts_of(tweet: Document, archive: Archive) -> list[str]:
     """The retained tweets that name it as their original, in the order filed."""
     keys = list(archive.marked(post_mark(tweet.ref.id)))[::-1] if tweet.kind == "tweet" else []
@@ -101,6 +121,19 @@ def _bearers(mark: int, tweet: Document, archive: Archive) -> list[Retained]:
 
 
 def _reprinted(article: Document, boilerplate: Sequence[int], archive: Archive) -> Retained | None:
+    alike = _alike(article, boilerplate, archive)
+    content = without(article.sentences, boilerplate) if alike else []
+    places, allowed = places_of(content), _new_pairs_allowed(content, COPIED_SHARE)
+    for key, same_page in alike.items():
+        if same_page or surely_absent(places, archive.cards[key].sieve) <= allowed:
+            row = archive[key]
+            if _repeats(article, boilerplate, row.document, same_page):
+                return row
+    return None
+
+
+def _alike(article: Document, boilerplate: Sequence[int], archive: Archive) -> dict[str, bool]:
+    """The keys of the articles that share most marks with it, and whether each is the same page."""
     text = text_marks(article, boilerplate)
     same_page = [key for mark in page_marks([article.url], "page") for key in islice(archive.marked(mark), 2)]
     hits = Counter(same_page * 3)
@@ -108,23 +141,17 @@ def _reprinted(article: Document, boilerplate: Sequence[int], archive: Archive) 
         hits.update(islice(archive.marked(mark), BEARERS))
     del hits[article.ref.key]
     needed = 1 if len(text) <= MARKED_SENTENCES else 2
-    keys = [
-        k for k, count in hits.most_common(COMPARED) if count >= needed and archive.cards[k].kind == "article"
-    ]
-    content = without(article.sentences, boilerplate) if keys else []
-    places, allowed = places_of(content), _new_pairs_allowed(content, COPIED_SHARE)
-    for key in keys:
-        # Each new term makes a new pair.
-        if key in same_page or surely_absent(places, archive.cards[key].sieve) <= allowed:
-            row = archive[key]
-            if row.document.story == article.story and _repeats(article, boilerplate, row, key in same_page):
-                return row
-    return None
+    return {
+        key: key in same_page
+        for key, count in hits.most_common(COMPARED)
+        if count >= needed and archive.cards[key].kind == "article"
+    }
 
 
-def _repeats(article: Document, boilerplate: Sequence[int], row: Retained, same_page: bool) -> bool:
-    original, content = row.document, without(article.sentences, boilerplate)
-    sentences = [original.title, *original.sentences] if original.title else original.sentences
+def _repeats(article: Document, boilerplate: Sequence[int], original: Document, same_page: bool) -> bool:
+    if article.story != original.story:
+        return False
+    content, sentences = without(article.sentences, boilerplate), original.with_title
     vocabulary = set[str]().union(*(sentence.terms for sentence in sentences))
     headline = set(headline_terms(article))
     same_headline = bool(headline) and reading_of(article).wording == reading_of(original).wording

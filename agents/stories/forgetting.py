@@ -7,7 +7,7 @@ from agents.records.corrections import Forget
 from agents.records.documents import Document
 from agents.records.events import Forgotten
 from agents.records.identity import DocRef
-from agents.stories.copies import original_of, post_mark, reposts_of, text_marks
+from agents.stories.copies import early_reprint, original_of, post_mark, predates, reposts_of, text_marks
 from agents.stories.newsroom import Newsroom
 from agents.stories.profile import reading_of
 from agents.stories.tables import Retained, Story
@@ -51,8 +51,10 @@ class Forgetting:
             return self._tombstones.cover_copy(document)
         archive = self._room.archive
         copies = reposts_of(document, archive)
-        twin = original_of(document, (), archive)
-        is_copy = _passes_on(document) or (twin is not None and twin.document.arrived <= document.arrived)
+        reprint = early_reprint(document, (), archive)
+        twin = reprint or original_of(document, (), archive)
+        follows = twin is not None and not reprint and _came_before(twin.document, document)
+        is_copy = _passes_on(document) or follows
         if twin and not is_copy and twin.document.arrived <= asked:
             copies.append(twin.document.ref.key)
         self._bury(document, [] if is_copy else text_marks(document), asked, deleted=forgotten is None)
@@ -117,7 +119,8 @@ class Forgetting:
         if deleted:
             self._tombstones.add_post(document.ref.id, asked, text)
             return
-        self._tombstones.add(Forget(source=document.ref.source, id=document.ref.id), asked, text)
+        time = document.time if text and document.kind == "article" and document.dated else 0
+        self._tombstones.add(Forget(source=document.ref.source, id=document.ref.id), asked, text, time)
         if document.kind == "tweet":
             self._tombstones.add_reposts(document.ref.id, asked)
 
@@ -140,3 +143,8 @@ class Forgetting:
 def _passes_on(document: Document) -> bool:
     """Its words are another's, whether or not that tweet is here."""
     return document.repost_of is not None or reading_of(document).retweet
+
+
+def _came_before(twin: Document, document: Document) -> bool:
+    dated_before = twin.kind == "article" and document.dated and predates(twin, document.time)
+    return dated_before or twin.arrived <= document.arrived

@@ -97,7 +97,9 @@ class Newsroom:
     def retitle(self, story: Story, offered: list[Headline]) -> None:
         retitle(story, offered, self.clusters.profile(story), self.corpus.frequencies[story.kind])
 
-    def announce(self, row: Retained, story: Story, *, edit: bool = False, refiled: bool = False) -> None:
+    def announce(
+        self, row: Retained, story: Story, *, edit: bool = False, refiled: bool = False, recast: bool = False
+    ) -> None:
         document = row.document
         state = StoryState(
             id=story.id,
@@ -116,6 +118,7 @@ class Newsroom:
                 duplicate_of=row.duplicate_of,
                 edit=edit,
                 refiled=refiled,
+                recast=recast,
                 boilerplate=row.boilerplate,
                 idf=self._idf(document),
                 topic=self._watches.get(story.id),
@@ -162,14 +165,14 @@ class Newsroom:
             moved = structs.replace(row, duplicate_of=None if alone else row.duplicate_of)
             self.tell(Removed(row.document.ref, origin))
             self.add(moved, target)
-            self.announce(moved, target, refiled=True)
+            self.announce(moved, target, refiled=True, recast=moved.duplicate_of != row.duplicate_of)
         self.mend(origin, rows)
 
     def copies_of(self, original: DocRef) -> list[str]:
         return list(self.archive.marked(copy_mark(original)))[::-1]
 
     def make_copies(self, keys: list[str], original: DocRef) -> None:
-        """Point these tweets at another original. If that is one of them, it is a copy no more."""
+        """Point these documents at another original. If that is one of them, it is a copy no more."""
         for key in keys:
             row = self.archive[key]
             changed = structs.replace(row, duplicate_of=None if key == original.key else original)
@@ -242,7 +245,6 @@ class Newsroom:
         return profile_of(row.document, row.boilerplate).trimmed(self.corpus.frequencies[row.document.kind])
 
     def _idf(self, document: Document) -> dict[str, float]:
-        sentences = [document.title, *document.sentences] if document.title else document.sentences
-        terms = dict.fromkeys(chain.from_iterable(sentence.terms for sentence in sentences))
+        terms = dict.fromkeys(chain.from_iterable(sentence.terms for sentence in document.with_title))
         idf = self.corpus.frequencies[document.kind].idf(term_ids(terms, document.lang), document.lang)
         return dict(zip(terms, idf.round(2).tolist(), strict=True))

@@ -1,18 +1,23 @@
-"""An article's terms as a small bit set, so that most comparisons need not read the article."""
+"""An article's pairs of terms as a small bit set, so that most comparisons need not read the article."""
 
 from collections.abc import Iterable
+from itertools import chain
 
 import numpy as np
 
 from agents.records.documents import Sentence
 from agents.stories.fingerprints import Ids, term_ids
 
-BITS = 4096
+BITS = 4093  # a prime, so that every bit of a pair counts
+_MIXER = 1_000_003
 
 
 def places_of(sentences: Iterable[Sentence]) -> Ids:
-    """The bit of each distinct term."""
-    return term_ids(set[str]().union(*(sentence.terms for sentence in sentences)), "") % BITS
+    """The bit of each distinct pair. A sentence's first term pairs with nothing."""
+    ids = term_ids(list(chain.from_iterable(("", *sentence.terms) for sentence in sentences)), "")
+    pairs = ids[:-1] * _MIXER + ids[1:]
+    places: Ids = np.unique(pairs[ids[1:] != 0]) % BITS
+    return places
 
 
 def sieve_of(sentences: Iterable[Sentence]) -> bytes:
@@ -22,5 +27,5 @@ def sieve_of(sentences: Iterable[Sentence]) -> bytes:
 
 
 def surely_absent(places: Ids, sieve: bytes) -> int:
-    """At least this many of the terms are not in the sieve's article."""
+    """At least this many of the pairs are not in the sieve's article."""
     return len(places) - int(np.unpackbits(np.frombuffer(sieve, np.uint8))[places].sum())

@@ -38,7 +38,7 @@ class Card(Struct, kw_only=True, omit_defaults=True, gc=False):
     subject: int  # a fingerprint of `Retained.subject`
     marks: list[int]  # fingerprints by which it is found: see `copies.py`
     keys: list[int] = field(default_factory=list)  # an article's most telling terms
-    sieve: bytes = b""  # all of an article's terms: see `sieves.py`
+    sieve: bytes = b""  # all of an article's pairs of terms: see `sieves.py`
     dated: bool = True
     original: str = ""  # the key of what it is a copy of
     backfill: bool = False
@@ -139,6 +139,7 @@ class Sample(Struct, kw_only=True, omit_defaults=True):
 class Tombstone(Struct, omit_defaults=True):
     asked: float
     text: list[int] = field(default_factory=list)  # fingerprints by which its copies are known
+    time: int = 0  # of an article: one that is dated before it is no copy of it
 
 
 class Waiting(Struct, omit_defaults=True):

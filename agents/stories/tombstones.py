@@ -3,7 +3,7 @@
 from agents.records.corrections import Forget
 from agents.records.documents import Document
 from agents.records.identity import stable_id
-from agents.stories.copies import text_marks
+from agents.stories.copies import predates, text_marks
 from agents.stories.tables import DELETED_POSTS, TOMBSTONES, Tombstone
 from stream.agent import Context
 
@@ -16,14 +16,15 @@ class Tombstones:
     def __init__(self, context: Context) -> None:
         self._rows = context.table(TOMBSTONES)
         self._posts = context.table(DELETED_POSTS, MAX_DELETED_POSTS)
-        self._texts: dict[int, float] = {}  # when each sentence was last asked to be forgotten
+        self._texts: dict[int, Tombstone] = {}  # the latest for each sentence
         for _, tombstone in self._rows.scan():
             self._index(tombstone)
 
-    def add(self, what: Forget, asked: float, text: list[int] | None = None) -> None:
+    def add(self, what: Forget, asked: float, text: list[int] | None = None, time: int = 0) -> None:
         name = stable_id(what.source, what.id, what.id is None)
         earlier = self._rows.get(name) or Tombstone(asked)
-        self._rows[name] = tombstone = Tombstone(max(earlier.asked, asked), earlier.text or text or [])
+        tombstone = Tombstone(max(earlier.asked, asked), earlier.text or text or [], earlier.time or time)
+        self._rows[name] = tombstone
         self._index(tombstone)
 
     def add_post(self, post_id: str, asked: float, text: list[int] | None = None) -> None:
@@ -59,9 +60,14 @@ class Tombstones:
                 return True
             if any(self._posts.get(stable_id("text", mark), -1) >= document.arrived for mark in marks):
                 return True
-        copied = sum(self._texts.get(mark, -1) >= document.arrived for mark in marks)
+        buried = (self._texts[mark] for mark in marks if mark in self._texts)
+        copied = sum(
+            found.asked >= document.arrived and not predates(document, found.time) for found in buried
+        )
         return copied > COPIED_SENTENCES * len(marks)
 
     def _index(self, tombstone: Tombstone) -> None:
         for mark in tombstone.text:
-            self._texts[mark] = max(tombstone.asked, self._texts.get(mark, 0))
+            self._texts[mark] = max(
+                self._texts.get(mark, tombstone), tombstone, key=lambda t: (t.asked, -t.time)
+            )

@@ -83,7 +83,7 @@ class _Text:
 
     def __init__(self, document: Document) -> None:
         self._document, self._stem = document, stemmer(document.lang)
-        self._sentences = [document.title, *document.sentences] if document.title else document.sentences
+        self._sentences = document.with_title
 
     def has(self, leaf: Node) -> bool:
         if leaf.kind == "source":

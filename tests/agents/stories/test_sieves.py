@@ -1,19 +1,29 @@
+from itertools import pairwise
+
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agents.records.documents import Sentence
 from agents.stories.sieves import places_of, sieve_of, surely_absent
 
-TERMS = st.lists(st.text("abcé", max_size=4), max_size=60)
+TEXTS = st.lists(st.lists(st.text("abé", min_size=1, max_size=2), max_size=20), max_size=5)
+
+
+def absent(ours, theirs):
+    ours, theirs = ([Sentence("", terms=terms) for terms in text] for text in (ours, theirs))
+    return surely_absent(places_of(ours), sieve_of(theirs))
+
+
+def pairs(text):
+    return {pair for terms in text for pair in pairwise(["", *terms])}
 
 
 @settings(derandomize=True)
-@given(TERMS, TERMS)
-def test_a_sieve_never_lacks_a_term_of_its_article(ours, theirs):
-    absent = surely_absent(places_of([Sentence("", terms=ours)]), sieve_of([Sentence("", terms=theirs)]))
-    assert absent <= len(set(ours) - set(theirs))
+@given(TEXTS, TEXTS)
+def test_a_sieve_never_lacks_a_pair_of_its_article(ours, theirs):
+    assert absent(ours, theirs) <= len(pairs(ours) - pairs(theirs))
 
 
-def test_the_sieve_of_a_long_article_still_lacks_most_other_terms():
-    ours, theirs = ([Sentence("", terms=[f"{stem}{n}" for n in range(500)])] for stem in ("dock", "ferry"))
-    assert surely_absent(places_of(ours), sieve_of(theirs)) > 400
+def test_the_sieve_of_a_long_article_lacks_most_other_pairs_of_the_same_terms():
+    terms = [f"dock{n}" for n in range(500)]
+    assert absent([terms[::-1]], [terms]) > 400

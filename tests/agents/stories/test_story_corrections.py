@@ -71,7 +71,9 @@ def test_a_mute_follows_a_story_that_a_rebuild_names_after_another_document(earl
 
 @either_order
 def test_move_to_a_story_of_its_own_takes_its_reprints(early):
-    desk = in_order([*ferry(), news("copy", FERRY[2])], correction("move", document=ref("f2")), early)
+    desk = in_order(
+        [*ferry(), news("copy", FERRY[2], hours=3)], correction("move", document=ref("f2")), early
+    )
     assert groups(desk) == [["copy", "f2"], ["f0", "f1"]]
     assert story_of(desk, "f2")["title"] == FERRY[2][0] != story_of(desk, "f0")["title"]
 

@@ -1,0 +1,96 @@
+"""Partitions are read side by side, so an original may come after its reprint."""
+
+import pytest
+
+from agents.polarization.tables import PAIRS, pair_key
+from newsloom.views import credibility
+from tests.agents.stories.story_samples import FERRY, arriving_at, groups, news, originals, story_of
+from tests.support import Desk, check_restarts_and_batches_change_nothing, correction, sample
+
+TEXT = FERRY[0][1]
+ATTACK = "Helena Voss criticized Tomas Reyes for ignoring the fog."
+ORIGINAL, REPRINT = news("wire", FERRY[0], hours=1), news("reprint", FERRY[0], hours=2)
+
+
+def with_reprints_first(records):
+    places = {record.get("id"): i for i, record in enumerate(records)}
+    swapped = list(records)
+    for original, reprint in (("a04", "a05"), ("a28", "a29")):
+        swapped[places[original]], swapped[places[reprint]] = (
+            records[places[id]] for id in (reprint, original)
+        )
+    return swapped
+
+
+def test_the_sample_reads_the_same_with_its_reprints_first():
+    def seen(desk):
+        return {
+            "originals": originals(desk),
+            "groups": groups(desk),
+            "novelty": {id: [s["novelty"] for s in row["sentences"]] for id, row in desk.documents.items()},
+            "stories": sorted(
+                [
+                    repr(row[name])
+                    for name in ("title", "articles", "reprints", "voices", "summary", "timeline")
+                ]
+                for row in desk.stories.values()
+            ),
+            "sources": {
+                row["source"]: (row["articles"], row["duplicates"]) for row in credibility.sources(desk.view)
+            },
+            "told": sorted(line["text"] for alert in desk.alerts() for line in alert["evidence"]),
+        }
+
+    expected = seen(Desk(*sample()))
+    assert expected["originals"].items() >= {("a05", "a04"), ("a29", "a28")}
+    assert seen(check_restarts_and_batches_change_nothing(with_reprints_first(sample()))) == expected
+
+
+@pytest.mark.parametrize("text", [TEXT, TEXT[: TEXT.index("Lifeboats")]], ids=["whole", "shortened"])
+def test_an_original_takes_over_from_its_reprints(text):
+    early = [REPRINT | {"text": text}, news("third", FERRY[0], hours=3, text=text)]
+    desk = Desk(*early, ORIGINAL)
+    assert originals(desk) == {"reprint": "wire", "third": "wire"}
+    story = story_of(desk, "wire")
+    assert (story["articles"], story["reprints"], story["voices"]) == (1, 2, 1)
+    assert {line["document"]["id"] for line in story["summary"]} == {"wire"}
+    assert desk.alerts() == []
+
+
+def test_news_that_waits_for_a_second_voice_is_told_in_the_name_of_the_original():
+    second = news("second", FERRY[1], hours=4)
+    [late], [timely] = Desk(REPRINT, ORIGINAL, second).alerts(), Desk(ORIGINAL, REPRINT, second).alerts()
+    assert (late["evidence"], late["score"]) == (timely["evidence"], timely["score"])
+    assert late["evidence"][0]["document"]["id"] == "wire"
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [{"published_at": "2024-05-01"}, {"published_at": None}, {"backfill": True}, {"hours": 2}],
+    ids=["no time of day", "no date", "backfill", "the same time"],
+)
+def test_the_first_to_come_stays_the_original_where_that_is_in_doubt(fields):
+    assert originals(Desk(REPRINT, news("wire", FERRY[0], **{"hours": 1} | fields))) == {"wire": "reprint"}
+
+
+@pytest.mark.parametrize("rebuilt", [False, True])
+@pytest.mark.parametrize("records", [(ORIGINAL, REPRINT), (REPRINT, ORIGINAL)], ids=["timely", "late"])
+@pytest.mark.parametrize(
+    ("forgotten", "left"), [(REPRINT, ["wire"]), (ORIGINAL, [])], ids=["copy", "original"]
+)
+def test_only_the_original_takes_the_other_along_when_forgotten(forgotten, left, records, rebuilt):
+    desk, forget = Desk(), correction("forget", source=forgotten["source"], id=forgotten["id"])
+    steps = [(1, records[0]), (2, records[1]), (3, forget)]
+    for second, record in steps[-1:] + steps[:-1] if rebuilt else steps:
+        with arriving_at(second):
+            desk.send(record)
+    assert list(desk.documents) == left
+
+
+def test_the_graph_counts_the_original_in_place_of_its_reprint():
+    def examples(*records):
+        tallies = Desk(*(record | {"text": f"{TEXT} {ATTACK}"} for record in records)).view.rows(PAIRS)
+        return {pair: (tally.observations, list(tally.voices), tally.examples) for pair, tally in tallies}
+
+    assert pair_key("helena-voss", "tomas-reyes") in (timely := examples(ORIGINAL, REPRINT))
+    assert examples(REPRINT, ORIGINAL) == timely
