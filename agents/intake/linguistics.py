@@ -1,9 +1,11 @@
 """From text to `Parsed`, in any language."""
 
 import gc
+import weakref
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
@@ -21,6 +23,8 @@ if TYPE_CHECKING:
 # Cached words, chunks and analyses in all pipelines together, at under 1 kB each.
 MAX_REMEMBERED = 400_000
 MAX_PIPELINES = 64
+# Parts of a forgotten pipeline refer to one another, but a full collection holds up alerts for a second.
+FORGETTINGS_A_COLLECTION = 10
 
 
 class Text(Struct, frozen=True):
@@ -46,6 +50,7 @@ class Linguist:
         self._cache = config.cache
         self._enabled, self._own = languages.enabled(config), languages.own_pipelines(config)
         self._pipelines: dict[str, Pipeline] = {}  # the least recently used first
+        self._forgettings = count(1)
 
     def parse(self, texts: Sequence[Text]) -> list[Parsed]:
         groups = defaultdict(list)
@@ -66,7 +71,8 @@ class Linguist:
         # spaCy's vocabulary only grows, so the way to forget is to load the pipeline again.
         if sum(pipeline.remembered for pipeline in pipelines.values()) > MAX_REMEMBERED:
             del pipelines[max(pipelines, key=lambda code: pipelines[code].remembered)]
-            gc.collect()  # its parts refer to one another
+            if next(self._forgettings) % FORGETTINGS_A_COLLECTION == 0:
+                gc.collect()
         pipelines[lang] = pipelines.pop(lang) if lang in pipelines else self._load(lang)
         if len(pipelines) > MAX_PIPELINES:
             del pipelines[next(iter(pipelines))]
@@ -82,10 +88,14 @@ class Linguist:
             nlp = _load_own(self._own[lang])
         else:
             nlp = language.load(self._cache) if lang in self._enabled else language.blank()
+        pipeline: Pipeline
         try:
-            return FastPipeline(nlp, language)
+            pipeline = FastPipeline(nlp, language)
         except OtherArchitecture:
-            return StockPipeline(nlp, language)
+            pipeline = StockPipeline(nlp, language)
+        if nlp.has_pipe("lemmatizer"):  # it refers to itself, and would keep the vocabulary in memory
+            weakref.finalize(pipeline, vars(nlp.get_pipe("lemmatizer")).clear)
+        return pipeline
 
 
 def _load_own(name: str) -> "Nlp":

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import weakref
 from itertools import pairwise
 
 import pytest
@@ -80,6 +81,15 @@ def test_caches_are_bounded_and_forgetting_changes_nothing(monkeypatch):
     assert forgetful._pipelines["en"].remembered > 1000
     assert forgetful.parse(TEXTS[:1]) == linguist(CONFIG).parse(TEXTS[:1])
     assert forgetful._pipelines["en"].remembered < 100
+
+
+def test_a_forgotten_vocabulary_is_freed_without_a_full_collection(monkeypatch):
+    monkeypatch.setattr(linguistics, "MAX_REMEMBERED", 0)
+    forgetful = Linguist(CONFIG)
+    forgetful.parse(TEXTS[:1])
+    lookups = weakref.ref(forgetful._pipelines["en"]._lexicon._vocab.lookups)
+    forgetful.parse(TEXTS[:1])
+    assert lookups() is None
 
 
 def test_two_workers_give_the_output_of_one():
