@@ -23,6 +23,7 @@ Place = tuple[str, int]  # a Kafka topic and partition
 BATCH_RECORDS = 256
 BATCH_BYTES = 1_000_000
 ENTRY_BATCH_BYTES = 20_000  # reading text is slow, and holds up the alerts waiting behind it
+ENTRY_BACKLOG_SHARE = 8  # but where a backlog has made them late anyway, larger batches cost less
 WAITING_BYTES = 1_000_000  # past this a partition is not fetched, so a burst stays in Kafka
 RECORD_OVERHEAD_BYTES = 500
 
@@ -189,7 +190,8 @@ class Lanes:
 
 def _take_batch(lane: Lane) -> list[Message]:
     batch: list[Message] = []
-    floor = lane.waiting_bytes - (BATCH_BYTES if lane.rank else ENTRY_BATCH_BYTES)
+    entry_bytes = max(ENTRY_BATCH_BYTES, lane.waiting_bytes // ENTRY_BACKLOG_SHARE)
+    floor = lane.waiting_bytes - (BATCH_BYTES if lane.rank else entry_bytes)
     while lane.waiting and len(batch) < BATCH_RECORDS and lane.waiting_bytes > floor:
         batch.append(lane.waiting.popleft())
         lane.waiting_bytes -= len(batch[-1].value) + RECORD_OVERHEAD_BYTES
