@@ -17,21 +17,40 @@ from stream.topics import Input
 from tests.live import Service, addresses, start_servers, until
 
 WARM_UP = 100  # articles that load the models and fill the caches before the clock starts
-STOCK_SAMPLE = 200
+STOCK_EVERY = 5  # stock spaCy is slow, so it reads a sample
 
 
 def as_inputs(rows):
     return [Input("articles", json.dumps(row).encode(), key=row["id"]) for row in rows]
 
 
-def embedded(warm, timed):
-    engine = EmbeddedEngine(topology(load_settings()))
-    engine.send(warm)
-    before = agents_cpu(engine)
-    seconds = cpu_seconds(lambda: engine.send(timed)) / len(timed)
-    for agent, used in (agents_cpu(engine) - before).most_common():
-        print(f"  {agent:14}{used / len(timed) * 1000:7.2f} ms")
-    return seconds
+class Embedded:
+    """Times the embedded engine and stock spaCy, on the same articles, in turns."""
+
+    def __init__(self, warm):
+        self._engine = EmbeddedEngine(topology(load_settings()))
+        self._engine.send(as_inputs(warm))
+        self._by_agent = agents_cpu(self._engine)
+        self._articles = self._seconds = self._stock_seconds = 0
+
+    def time(self, rows):
+        texts, inputs = [f"{row['title']}\n\n{row['text']}" for row in rows], as_inputs(rows)
+        sample = texts[::STOCK_EVERY]
+        self._stock_seconds += stock_spacy_seconds(sample) * len(sample) * _length(texts) / _length(sample)
+        self._seconds += cpu_seconds(lambda: self._engine.send(inputs))
+        self._articles += len(rows)
+
+    def report(self):
+        """Returns the engine's CPU seconds an article."""
+        for agent, used in (agents_cpu(self._engine) - self._by_agent).most_common():
+            print(f"  {agent:14}{used / self._articles * 1000:7.2f} ms")
+        stock, alone = self._stock_seconds / self._articles, self._seconds / self._articles
+        print(f"stock spaCy {stock * 1000:.1f} ms, embedded {alone * 1000:.1f} ms: {stock / alone:.2f}x")
+        return alone
+
+
+def _length(texts):
+    return sum(map(len, texts))
 
 
 def work_off(service, inputs):
@@ -88,27 +107,25 @@ def main():
     parser.add_argument("--workers", type=int, default=2, help="0 leaves Kafka out")
     options = parser.parse_args()
     rows = read_rows(options.articles, WARM_UP + 2 * options.count)
-    inputs, end = as_inputs(rows), WARM_UP + options.count
-    warm, timed, paced = inputs[:WARM_UP], inputs[WARM_UP:end], inputs[end:]
-
-    texts = [f"{row['title']}\n\n{row['text']}" for row in rows[WARM_UP:end]]
-    sample = texts[:: max(1, len(texts) // STOCK_SAMPLE)]
-    stock = stock_spacy_seconds(sample) * np.mean([len(t) for t in texts]) / np.mean([len(t) for t in sample])
-    alone = embedded(warm, timed)
-    print(
-        f"stock spaCy {stock * 1000:.1f} ms an article, embedded {alone * 1000:.1f} ms: {stock / alone:.2f}x"
-    )
+    middle, end = WARM_UP + options.count // 2, WARM_UP + options.count
+    embedded = Embedded(rows[:WARM_UP])
     if not options.workers:
+        embedded.time(rows[WARM_UP:end])
+        embedded.report()
         return
     with tempfile.TemporaryDirectory() as home:
         environment = addresses(home)
+        # Half before the workers' turn and half after, since the machine's own speed drifts.
+        embedded.time(rows[WARM_UP:middle])
         with start_servers(environment), Service(environment) as service:
             for _ in range(options.workers):
                 service.start()
-            work_off(service, warm)
-            cpu, rate = full_load(service, timed)
+            work_off(service, as_inputs(rows[:WARM_UP]))
+            cpu, rate = full_load(service, as_inputs(rows[WARM_UP:end]))
+            embedded.time(rows[middle:end])
+            alone = embedded.report()
             print(f"through Kafka {cpu * 1000:.1f} ms: {cpu / alone:.2f}x embedded; {rate:.1f} a second")
-            report_delays(service, paced, rate / 2)
+            report_delays(service, as_inputs(rows[end:]), rate / 2)
 
 
 if __name__ == "__main__":
