@@ -5,6 +5,7 @@ import hashlib
 import logging
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from msgspec import Raw, Struct, field
@@ -60,6 +61,17 @@ class _Failure(Exception):
         self.index, self.cause = index, cause
 
 
+@contextmanager
+def _blaming(index: int | None) -> Iterator[None]:
+    """An agent's error is laid to one record of the batch, or to any."""
+    try:
+        yield
+    except (UserError, MemoryError):
+        raise
+    except Exception as error:
+        raise _Failure(index, error) from error
+
+
 class Task:
     """Also the `Context` of the agent that it builds."""
 
@@ -83,17 +95,27 @@ class Task:
         self._outputs: list[Output] = []
         self._progress = self.committed.copy()
 
-    def run(self, messages: Sequence[Message]) -> Iterator[Commit]:
+    def run(
+        self, messages: Sequence[Message], give_way: Callable[[], None] = lambda: None
+    ) -> Iterator[Commit]:
         """Process a batch. The caller stores each commit before it asks for the next.
 
         There is one commit, unless the agent raises. Then its memory is dropped, which undoes the
         batch, and the batch is run again in parts until the record at fault stands alone.
+        Before each record, `give_way` may run other tasks.
         """
         if not messages:
             return
         started = time.thread_time()
+
+        def pause() -> None:
+            nonlocal started
+            used = time.thread_time() - started
+            give_way()
+            started = time.thread_time() - used
+
         try:
-            changes = self._attempt(messages)
+            changes = self._attempt(messages, pause)
         except _Failure as failure:
             at, reason = failure.index, f"{type(failure.cause).__name__}: {failure.cause}"
             if len(messages) == 1:
@@ -145,21 +167,18 @@ class Task:
         self.committed, self._outputs = commit.after, []
         return commit
 
-    def _attempt(self, messages: Sequence[Message]) -> dict[str, Changes]:
+    def _attempt(self, messages: Sequence[Message], pause: Callable[[], None]) -> dict[str, Changes]:
         # An agent that cannot be built is no record's fault, so that error passes through.
         agent = self._agent = self._agent or self._stage.build(self)
-        index = None
-        try:
+        with _blaming(None):
             agent.prepare(messages)
-            for index, message in enumerate(messages):  # noqa: B007
+        for index, message in enumerate(messages):
+            pause()
+            with _blaming(index):
                 if self._advance(message):
                     self._process(agent, message)
-            index = None
+        with _blaming(None):
             return {name: changes for name, rows in self._tables.items() if (changes := rows.flush())}
-        except (UserError, MemoryError):
-            raise
-        except Exception as error:
-            raise _Failure(index, error) from error
 
     def _advance(self, message: Message) -> bool:
         """Step past `message`, and say whether it is to be processed rather than dropped as a repeat."""

@@ -24,6 +24,7 @@ BATCH_RECORDS = 256
 BATCH_BYTES = 1_000_000
 ENTRY_BATCH_BYTES = 20_000  # reading text is slow, and holds up the alerts waiting behind it
 ENTRY_BACKLOG_SHARE = 8  # but where a backlog has made them late anyway, larger batches cost less
+GIVE_WAY_SECONDS = 2  # for so long, a batch of input lets later stages run between its records
 WAITING_BYTES = 1_000_000  # past this a partition is not fetched, so a burst stays in Kafka
 RECORD_OVERHEAD_BYTES = 500
 
@@ -57,7 +58,6 @@ class Lanes:
         self._released: dict[Place, Lane] = {}
         self._seeks: dict[Place, int] = {}
         self._changed = threading.Condition()
-        self._running: Lane | None = None
         self._storing: list[tuple[Lane, Commit, list[float]]] = []  # with each record's latency
         self.busy_since: float | None = None
 
@@ -93,7 +93,7 @@ class Lanes:
         """Give up every partition, once the batches under way are committed."""
         with self._changed:
             self._released, self._lanes, self._seeks = self._released | self._lanes, {}, {}
-            self._changed.wait_for(lambda: self._running is None and not self._storing)
+            self._changed.wait_for(lambda: self.busy_since is None and not self._storing)
 
     def offer(self, place: Place, follows: int, message: Message) -> None:
         """`follows` is where the consumer stood before it read `message`."""
@@ -133,16 +133,8 @@ class Lanes:
         """Process batches for ever. Only an error of the infrastructure ends it."""
         while True:
             with self._changed:
-                while not (lane := self._most_urgent()):
-                    self._changed.wait()
-                self._running, self.busy_since = lane, time.monotonic()
-                batch, end = _take_batch(lane), lane.expected
-            try:
-                self._process(lane, batch, end)
-            finally:
-                with self._changed:
-                    self._running = self.busy_since = None
-                    self._changed.notify_all()
+                self._changed.wait_for(self._most_urgent)
+            self._take_turn(least_rank=0)
 
     def store(self) -> None:
         """Store commits for ever, all that are ready in one write, while the agents of other lanes go on."""
@@ -174,8 +166,30 @@ class Lanes:
             ready, key=lambda lane: (-lane.rank, lane.waiting[0].arrived if lane.waiting else 0), default=None
         )
 
+    def _take_turn(self, least_rank: int) -> bool:
+        """Process the most urgent batch, and say whether there was one."""
+        with self._changed:
+            lane = self._most_urgent()
+            if lane is None or lane.rank < least_rank:
+                return False
+            outer, self.busy_since = self.busy_since, self.busy_since or time.monotonic()
+            batch, end = _take_batch(lane), lane.expected
+        try:
+            self._process(lane, batch, end)
+        finally:
+            with self._changed:
+                self.busy_since = outer
+                self._changed.notify_all()
+        return True
+
     def _process(self, lane: Lane, batch: list[Message], end: int) -> None:
-        for commit in lane.task.run(batch) if batch else [lane.task.skip_to(end)]:
+        deadline = time.monotonic() + GIVE_WAY_SECONDS
+
+        def give_way() -> None:
+            while lane.rank == 0 and time.monotonic() < deadline and self._take_turn(least_rank=1):
+                pass
+
+        for commit in lane.task.run(batch, give_way) if batch else [lane.task.skip_to(end)]:
             done = range(commit.before.offset, commit.after.offset)
             latencies = [
                 max(0.0, time.time() - message.arrived) for message in batch if message.offset in done

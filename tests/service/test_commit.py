@@ -20,7 +20,7 @@ from stream.task import Task
 from stream.topics import Message
 from stream.view import View
 from tests.live import until
-from tests.stream.ledgers import ACCOUNTING, BALANCES, BANK, UNLUCKY, payment
+from tests.stream.ledgers import ACCOUNTING, BALANCES, BANK, CHECKING, UNLUCKY, Checker, payment
 
 TASK, PLACE = "accountant:checked:0", ("checked", 0)
 
@@ -185,6 +185,20 @@ def test_other_lanes_go_on_while_a_commit_waits_for_the_disk(store, lanes):
     until(
         lambda: all(store.values(BALANCES.name, partition, ["a"]) == [b"[100,101]"] for partition in (0, 1))
     )
+
+
+def test_later_stages_run_between_the_records_of_a_batch_of_input(store, monkeypatch):
+    committed, entry = [], ("payments", 0)
+    lanes = Lanes(
+        BANK, store, Ledger(store, "first"), lambda parcel: None, lambda name, *_: committed.append(name)
+    )
+    lanes.claim([(entry, CHECKING, "payments"), (PLACE, ACCOUNTING, "checked")])
+    monkeypatch.setattr(Checker, "process", lambda *_: lanes.offer(PLACE, 0, message(0)))
+    for offset in (0, 1):
+        lanes.offer(entry, offset, replace(message(offset), topic="payments"))
+    start(lanes.run, lanes.store)
+    until(lambda: len(committed) == 2)
+    assert committed == ["accountant", "checker"]
 
 
 def test_a_batch_that_is_run_in_parts_builds_on_the_parts_before(store, lanes):

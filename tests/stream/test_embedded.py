@@ -144,3 +144,10 @@ def test_a_table_is_a_dict_that_evicts_its_least_recently_written_row(steps):
             assert [(key, row) for _, key, row in View(store, 1).since(table, 0)] == list(model.items())
         assert list(rows.scan()) == list(rows.items()) == list(model.items())
     assert evicted == model_evicted
+
+
+def test_an_error_in_the_work_that_a_task_gave_way_to_rejects_none_of_its_records():
+    task = Task(BANK, ACCOUNTING, 0, MemoryStore(), Progress())
+    with pytest.raises(ZeroDivisionError):
+        list(task.run([checked(0, 1, ("x", 0, 0))], give_way=lambda: 1 / 0))
+    assert task.committed == Progress()
