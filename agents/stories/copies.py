@@ -72,19 +72,19 @@ def original_of(document: Document, boilerplate: Sequence[int], archive: Archive
     return _reprinted(document, boilerplate, archive)
 
 
-def early_reprint(article: Document, boilerplate: Sequence[int], archive: Archive) -> Retained | None:
-    """A retained article that counts as an original, though it repeats this one and is dated after it."""
-    if article.kind != "article":
-        return None
-    for key, same_page in _alike(article, boilerplate, archive).items():
-        card = archive.cards[key]
-        if same_page or card.original or card.backfill != article.backfill:
-            continue
-        if card.dated and predates(article, card.time):
-            row = archive[key]
-            if _repeats(row.document, row.boilerplate, article, same_page=False):
-                return row
-    return None
+def early_reprints(article: Document, boilerplate: Sequence[int], archive: Archive) -> list[Retained]:
+    """The retained articles that count as originals, though they repeat this one and are dated after it."""
+    alike = _alike(article, boilerplate, archive) if article.kind == "article" else {}
+    cards = ((key, archive.cards[key]) for key, same_page in alike.items() if not same_page)
+    later = (
+        archive[key]
+        for key, card in cards
+        if not card.original
+        and card.backfill == article.backfill
+        and card.dated
+        and predates(article, card.time)
+    )
+    return [row for row in later if _repeats(row.document, row.boilerplate, article, same_page=False)]
 
 
 def predates(document: Document, time: int) -> bool:

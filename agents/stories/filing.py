@@ -9,7 +9,7 @@ from agents.records.events import Removed
 from agents.records.identity import DAY, DocRef, stable_id
 from agents.stories.archive import version_of
 from agents.stories.boilerplate import boilerplate_of, scoped_sentences
-from agents.stories.copies import early_reprint, original_of, page_marks, reposts_of
+from agents.stories.copies import early_reprints, original_of, page_marks, reposts_of
 from agents.stories.headlines import headline_of
 from agents.stories.names import key_entities
 from agents.stories.newsroom import Newsroom
@@ -37,9 +37,9 @@ class Filing:
         """A document that is not retained. `moved_to` is the story that a correction gave it."""
         room = self._room
         row, scoped = self._examine(document)
-        reprint = None if moved_to else early_reprint(document, row.boilerplate, room.archive)
-        if reprint and row.duplicate_of in (None, reprint.document.ref):
-            self._supplant(reprint, row, scoped)
+        reprints = [] if moved_to else early_reprints(document, row.boilerplate, room.archive)
+        if reprints and row.duplicate_of in (None, *(reprint.document.ref for reprint in reprints)):
+            self._supplant([r for r in reprints if r.story == reprints[0].story], row, scoped)
             return
         if moved_to:
             row.duplicate_of = None
@@ -97,22 +97,24 @@ class Filing:
             room.catalog.save(story)
         room.announce(row, story, edit=True)
 
-    def _supplant(self, reprint: Retained, row: Retained, scoped: list[int]) -> None:
-        """File an original that has come after its reprint, and make that a copy of it."""
-        room, ref, stand_in = self._room, row.document.ref, reprint.document.ref
-        story, was_copy = room.story_for(reprint.story, row.document), row.duplicate_of is not None
+    def _supplant(self, reprints: list[Retained], row: Retained, scoped: list[int]) -> None:
+        """File an original that has come after its reprints, which share a story, and make them copies."""
+        room, ref, stand_ins = self._room, row.document.ref, [reprint.document.ref for reprint in reprints]
+        story, was_copy = room.story_for(reprints[0].story, row.document), row.duplicate_of is not None
         heard = structs.replace(row, story=story.id)
         row.duplicate_of = None
-        room.corpus.remove(stand_in.key)
         room.add(row, story, self._count(row, scoped))
-        room.make_copies([stand_in.key, *room.copies_of(stand_in)], ref)
-        room.mend(story.id, [reprint])
-        # The analyses first hear it beside its reprint, so that only what that lacked can raise an alert.
+        for stand_in in stand_ins:
+            room.corpus.remove(stand_in.key)
+            room.make_copies([stand_in.key, *room.copies_of(stand_in)], ref)
+        room.mend(story.id, reprints)
+        # The analyses first hear it beside its reprints, so that only what they lacked can raise an alert.
         room.announce(heard, story)
-        room.tell(Removed(stand_in, story.id, returns=True))
-        room.tell(Removed(ref, story.id, returns=True))
+        for document in (*stand_ins, ref):
+            room.tell(Removed(document, story.id, returns=True))
         room.announce(row, story, refiled=True, recast=was_copy)
-        room.announce(room.archive[stand_in.key], story, refiled=True, recast=True)
+        for stand_in in stand_ins:
+            room.announce(room.archive[stand_in.key], story, refiled=True, recast=True)
 
     def _examine(self, document: Document) -> tuple[Retained, list[int]]:
         """Its row, with the story of its original if it is a copy; and its sentences' fingerprints."""

@@ -7,7 +7,7 @@ from agents.records.corrections import Forget
 from agents.records.documents import Document
 from agents.records.events import Forgotten
 from agents.records.identity import DocRef
-from agents.stories.copies import early_reprint, original_of, post_mark, predates, reposts_of, text_marks
+from agents.stories.copies import early_reprints, original_of, post_mark, predates, reposts_of, text_marks
 from agents.stories.newsroom import Newsroom
 from agents.stories.profile import reading_of
 from agents.stories.tables import Retained, Story
@@ -51,12 +51,11 @@ class Forgetting:
             return self._tombstones.cover_copy(document)
         archive = self._room.archive
         copies = reposts_of(document, archive)
-        reprint = early_reprint(document, (), archive)
-        twin = reprint or original_of(document, (), archive)
-        follows = twin is not None and not reprint and _came_before(twin.document, document)
-        is_copy = _passes_on(document) or follows
-        if twin and not is_copy and twin.document.arrived <= asked:
-            copies.append(twin.document.ref.key)
+        reprints = early_reprints(document, (), archive)
+        twin = None if reprints else original_of(document, (), archive)
+        is_copy = _passes_on(document) or (twin is not None and _came_before(twin.document, document))
+        twins = [twin] if twin and not is_copy else reprints
+        copies += [row.document.ref.key for row in twins if row.document.arrived <= asked]
         self._bury(document, [] if is_copy else text_marks(document), asked, deleted=forgotten is None)
         self._erase(copies, asked, deleted=forgotten is None)
         return True

@@ -1,5 +1,7 @@
 """Partitions are read side by side, so an original may come after its reprint."""
 
+import random
+
 import pytest
 
 from agents.polarization.tables import PAIRS, pair_key
@@ -8,6 +10,7 @@ from tests.agents.stories.story_samples import FERRY, arriving_at, groups, news,
 from tests.support import Desk, check_restarts_and_batches_change_nothing, correction, sample
 
 TEXT = FERRY[0][1]
+SHORT = TEXT[: TEXT.index("Lifeboats")]
 ATTACK = "Helena Voss criticized Tomas Reyes for ignoring the fog."
 ORIGINAL, REPRINT = news("wire", FERRY[0], hours=1), news("reprint", FERRY[0], hours=2)
 
@@ -46,15 +49,17 @@ def test_the_sample_reads_the_same_with_its_reprints_first():
     assert seen(check_restarts_and_batches_change_nothing(with_reprints_first(sample()))) == expected
 
 
-@pytest.mark.parametrize("text", [TEXT, TEXT[: TEXT.index("Lifeboats")]], ids=["whole", "shortened"])
-def test_an_original_takes_over_from_its_reprints(text):
-    early = [REPRINT | {"text": text}, news("third", FERRY[0], hours=3, text=text)]
+@pytest.mark.parametrize(
+    "texts", [(TEXT, TEXT), (SHORT, SHORT), (SHORT, TEXT)], ids=["whole", "short", "both"]
+)
+def test_an_original_takes_over_from_its_reprints(texts):
+    early = [REPRINT | {"text": texts[0]}, news("third", FERRY[0], hours=3, text=texts[1])]
     desk = Desk(*early, ORIGINAL)
     assert originals(desk) == {"reprint": "wire", "third": "wire"}
     story = story_of(desk, "wire")
     assert (story["articles"], story["reprints"], story["voices"]) == (1, 2, 1)
     assert {line["document"]["id"] for line in story["summary"]} == {"wire"}
-    assert desk.alerts() == []
+    assert desk.alerts() == Desk(*early).alerts()
 
 
 def test_news_that_waits_for_a_second_voice_is_told_in_the_name_of_the_original():
@@ -94,3 +99,17 @@ def test_the_graph_counts_the_original_in_place_of_its_reprint():
 
     assert pair_key("helena-voss", "tomas-reyes") in (timely := examples(ORIGINAL, REPRINT))
     assert examples(REPRINT, ORIGINAL) == timely
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_originals_and_the_counts_of_sources_do_not_depend_on_the_order(seed):
+    def seen(records):
+        desk = Desk(*records)
+        counts = {
+            row["source"]: (row["articles"], row["duplicates"]) for row in credibility.sources(desk.view)
+        }
+        return originals(desk), counts, sum(story["articles"] for story in desk.stories.values())
+
+    articles = [record for record in sample() if record["kind"] == "article"]
+    articles += [news(f"copy {hours}", FERRY[0], hours=hours) for hours in range(1, 6)]
+    assert seen(random.Random(seed).sample(articles, len(articles))) == seen(articles)
