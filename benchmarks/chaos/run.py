@@ -95,7 +95,7 @@ class Chaos:
 
     def _is_whole(self, workers):
         status = self.service.engine.status()
-        working = [found for found in status.workers if found.tasks and psutil.pid_exists(found.pid)]
+        working = [found for found in status.workers if found.tasks and _is_alive(found.pid)]
         return len(working) == workers and not status.problems
 
     def _process(self, name=None):
@@ -180,6 +180,13 @@ def _wake(victim):
     victim.send_signal(signal.SIGCONT)
     with suppress(AssertionError):  # with the fence removed, it may live on
         until(lambda: _state(victim) in (None, psutil.STATUS_ZOMBIE), 10)
+
+
+def _is_alive(pid):
+    """A worker that has just exited still has its heartbeat, and its pid until it is restarted."""
+    with suppress(psutil.NoSuchProcess):
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    return False
 
 
 def _state(process):
