@@ -100,7 +100,7 @@ class Removed(Struct, tag=True):
 
     document: DocRef
     story: str
-    returns: bool = False  # to the same story, `recast`
+    returns: bool = False  # to the same story, as an original and its reprints change places
 
 
 class Merged(Struct, tag=True):

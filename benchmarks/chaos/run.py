@@ -121,7 +121,7 @@ class Chaos:
     def _triggering(self, trigger):
         victim = self._process()
         victim.send_signal(trigger)
-        until(lambda: _state(victim) in (None, psutil.STATUS_ZOMBIE))
+        until(lambda: not _is_alive(victim.pid))
         yield
 
     def _kill_before_relay(self):
@@ -179,7 +179,7 @@ class Chaos:
 def _wake(victim):
     victim.send_signal(signal.SIGCONT)
     with suppress(AssertionError):  # with the fence removed, it may live on
-        until(lambda: _state(victim) in (None, psutil.STATUS_ZOMBIE), 10)
+        until(lambda: not _is_alive(victim.pid), 10)
 
 
 def _is_alive(pid):
