@@ -24,6 +24,9 @@ class Context(Protocol):
     def emit(self, topic: Topic[T], value: T, key: str | None = "") -> None:
         """Send `value` to the partition of `key`, or to every partition if the key is None."""
 
+    def report(self, agent: str, reason: str) -> None:
+        """List the record as rejected by `agent`, whose share of the work failed. The rest of it stands."""
+
     def owns(self, key: str) -> bool:
         """Whether records with this key come to this partition."""
 

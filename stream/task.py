@@ -151,6 +151,9 @@ class Task:
             raise ValueError(f"a record for {topic.name} would be {len(data):,} bytes, over the limit")
         self._append(topic, data, key)
 
+    def report(self, agent: str, reason: str) -> None:
+        self._send_dead_letter(agent, reason, f"{self._stage.name} {agent}")
+
     def owns(self, key: str) -> bool:
         return partition_of(key, self._topology.partitions_of(self._stage.topics[0])) == self._partition
 
@@ -199,13 +202,16 @@ class Task:
             self._reject(str(rejection))
 
     def _reject(self, reason: str) -> None:
-        message, dead_letters = self.message, self._topology.dead_letters
         self._progress.rejected += 1
+        self._send_dead_letter(self._stage.name, reason, self._stage.name)
+
+    def _send_dead_letter(self, agent: str, reason: str, id_prefix: str) -> None:
+        message, dead_letters = self.message, self._topology.dead_letters
         if message.topic == dead_letters.name:
             return  # it would come straight back
         rejected = Rejected(
-            id=hashlib.sha256(f"{self._stage.name} {_place(message)}".encode()).hexdigest()[:16],
-            agent=self._stage.name,
+            id=hashlib.sha256(f"{id_prefix} {_place(message)}".encode()).hexdigest()[:16],
+            agent=agent,
             reason=reason[:MAX_REASON_CHARACTERS].encode(errors="replace").decode(),
             topic=message.topic,
             partition=message.partition,
