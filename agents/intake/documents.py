@@ -35,6 +35,7 @@ def document_of(parsed: ParsedPost, arrived: float, config: Config) -> Document:
         url=post.url,
         story=post.story,
         subject=post.subject,
+        author=post.author,
         repost_of=post.repost_of,
         links=post.links,
         backfill=post.backfill,

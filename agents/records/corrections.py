@@ -27,6 +27,12 @@ class DeletePost(_Action, frozen=True, tag="delete_post"):
     id: str
 
 
+class DeleteAccount(_Action, frozen=True, tag="delete_account"):
+    """A platform's notice that an account is gone or hidden. It removes all that it has posted so far."""
+
+    id: str  # a document's `author`, such as x:12 or did:plc:abc
+
+
 class Move(_Action, frozen=True, tag="move"):
     document: DocRef
     story: str | None = None  # None makes it a story of its own
@@ -93,6 +99,7 @@ class RemoveFeed(_Action, frozen=True, tag="remove_feed"):
 Correction = (
     Forget
     | DeletePost
+    | DeleteAccount
     | Move
     | Merge
     | Rename

@@ -27,6 +27,7 @@ class Post(Struct, kw_only=True):
     lang: str | None = None
     story: str | None = None
     subject: str | None = None
+    author: str | None = None  # the platform's id of the account, by which its notices name it
     repost_of: str | None = None  # the original's id; its source may be another
     links: list[str] = field(default_factory=list)  # the pages a tweet points to
     entities: list[GivenEntity] | None = None
