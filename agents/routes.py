@@ -28,5 +28,6 @@ def forward(context: Context, event: Event) -> None:
             context.emit(route.topic, event, key=None)
         return
     for route in ROUTES:
-        for key, selected in route.select(event):
-            context.emit(route.topic, selected, key)
+        for keys, selected in route.select(event):
+            for key in keys if isinstance(keys, list) else [keys]:
+                context.emit(route.topic, selected, key)

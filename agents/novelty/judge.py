@@ -11,7 +11,7 @@ from agents.novelty.features import About, Comparison, RelevanceFeatures, Settin
 from agents.novelty.memory import Memory
 from agents.novelty.model import THRESHOLD, Models, sigmoid
 from agents.records.documents import Document
-from agents.watches.records import StandingQuery
+from agents.watches.records import WatchTopic
 from agents.watches.words import WORD
 
 TOPIC_STEMS = 3  # are enough to name any topic
@@ -39,7 +39,7 @@ class Verdict:
         return self.relevant and self.novelty >= THRESHOLD
 
 
-def topic_of(document: Document, query: StandingQuery | None, story_title: str) -> About:
+def topic_of(document: Document, query: WatchTopic | None, story_title: str) -> About:
     """The stems that say what is relevant: a watch's, or else the story's and the article's headlines."""
     if query and query.terms:
         stems = frozenset(keys_of(query.terms, document.lang))

@@ -10,7 +10,7 @@ from agents.records.corrections import Correction, Forget
 from agents.records.documents import Document, Readings, Sentence
 from agents.records.identity import DocRef
 from agents.records.inputs import Feedback
-from agents.watches.records import StandingQuery
+from agents.watches.records import StandingQuery, WatchTopic
 from stream.topics import Topic
 
 
@@ -65,8 +65,9 @@ class Filed(Struct, kw_only=True, omit_defaults=True, tag=True):
     recast: bool = False  # with `refiled`: it was a copy and is now an original, or the reverse
     boilerplate: list[int] = field(default_factory=list)  # indexes of sentences that are page furniture
     idf: dict[str, float] = field(default_factory=dict)  # of each term, over the recent corpus
-    topic: StandingQuery | None = None  # the watch whose id is the story's
-    watches: list[StandingQuery] = field(default_factory=list)  # the other watches that it matches
+    topic: WatchTopic | None = None  # the watch whose id is the story's
+    watches: list[WatchTopic] = field(default_factory=list)  # the other watches that it matches
+    for_watches: bool = False  # this one record is for those watches as well as for the story
 
     @property
     def quiet(self) -> bool:
@@ -132,7 +133,8 @@ class Route:
     """How an analysis is fed. `select` runs inside the stories agent, on every event, so it is cheap.
 
     It yields what to send, cut down to the fields needed, each with its key (None: every partition).
+    What has a list of keys is sent once to each partition that holds any of them.
     """
 
     topic: Topic[Any]
-    select: Callable[[Event], Iterable[tuple[str | None, Event]]]
+    select: Callable[[Event], Iterable[tuple[str | list[str] | None, Event]]]

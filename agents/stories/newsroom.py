@@ -21,7 +21,7 @@ from agents.stories.index import STORY_KEYS
 from agents.stories.matching import Model
 from agents.stories.profile import Profile, profile_of
 from agents.stories.tables import WATCHES, Headline, Retained, Story
-from agents.watches.query import matching
+from agents.watches.index import WatchIndex
 from agents.watches.records import StandingQuery
 from stream.agent import Context
 
@@ -35,16 +35,17 @@ class Newsroom:
         self.corpus = Corpus(context)
         self.clusters = Clusters(context, self.corpus, model)
         self._watch_rows = context.table(WATCHES)
-        self._watches = dict(self._watch_rows.scan())
+        self._watches = WatchIndex(watch for _, watch in self._watch_rows.scan())
 
     def tell(self, event: Event) -> None:
         forward(self._context, event)
 
     def set_watch(self, name: str, query: StandingQuery | None) -> None:
         self._watch_rows.pop(name, None)
-        self._watches.pop(name, None)
+        self._watches.remove(name)
         if query:
-            self._watch_rows[name] = self._watches[name] = query
+            self._watch_rows[name] = query
+            self._watches.add(query)
 
     def story_for(self, name: str, document: Document) -> Story:
         """The story of that id, or a new one that is yet to be saved."""
@@ -109,7 +110,6 @@ class Newsroom:
             articles=story.articles,
             voices=story.voices,
         )
-        others = [watch for name, watch in self._watches.items() if name != story.id]
         self.tell(
             Filed(
                 document=document,
@@ -121,8 +121,8 @@ class Newsroom:
                 recast=recast,
                 boilerplate=row.boilerplate,
                 idf=self._idf(document),
-                topic=self._watches.get(story.id),
-                watches=matching(others, document) if others else [],
+                topic=self._watches.topic(story.id),
+                watches=[watch.topic for watch in self._watches.matching(document) if watch.id != story.id],
             )
         )
 

@@ -1,14 +1,12 @@
 """Compiles a watch's query, and finds the watches that a document matches."""
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
-from urllib.parse import urlsplit
 
 from agents.parsed import Parsed, Span
 from agents.records.documents import Document
 from agents.watches.grammar import parse_query
 from agents.watches.records import Node, StandingQuery
-from agents.watches.words import UNSPACED, fold, stemmer, words_in
+from agents.watches.text import Text
 from stream.errors import Rejection
 
 
@@ -30,21 +28,21 @@ def compile_query(watch_id: str, query: str, parse: Callable[[str], Parsed]) -> 
 def check_query(query: str) -> Node:
     """All of compiling that can fail, and it needs no language model."""
     tree = parse_query(query)
-    if _holds(tree, lambda leaf: False):
+    if holds(tree, lambda leaf: False):
         raise Rejection("the query would match nearly everything; give it something to find besides NOT")
     return tree
 
 
 def matching(watches: Iterable[StandingQuery], document: Document) -> list[StandingQuery]:
-    """Runs in stories, on every document."""
-    has = _Text(document).has
-    return [watch for watch in watches if _holds(watch.tree, has)]
+    """Tries each watch in turn. `WatchIndex` is for many watches."""
+    has = Text(document).has
+    return [watch for watch in watches if holds(watch.tree, has)]
 
 
-def _holds(node: Node, has: Callable[[Node], bool]) -> bool:
+def holds(node: Node, has: Callable[[Node], bool]) -> bool:
     if not node.parts:
         return has(node)
-    results = (_holds(part, has) for part in node.parts)
+    results = (holds(part, has) for part in node.parts)
     return all(results) if node.kind == "and" else any(results) == (node.kind == "or")
 
 
@@ -76,44 +74,3 @@ def _refined(node: Node, lemmas: dict[str, str], common: set[str]) -> Node:
         if any(_asked(Node("and", parts=telling))):
             parts = telling
     return Node(node.kind, node.words, parts)
-
-
-class _Text:
-    """A document's words, worked out only as far as some query asks."""
-
-    def __init__(self, document: Document) -> None:
-        self._document, self._stem = document, stemmer(document.lang)
-        self._sentences = document.with_title
-
-    def has(self, leaf: Node) -> bool:
-        if leaf.kind == "source":
-            name = fold(leaf.words[0])
-            return name == fold(self._document.ref.source) or self._host.endswith(f".{name}")
-        if leaf.kind == "acronym":
-            return leaf.words[0] in self._words
-        if not leaf.words[0].isascii() and UNSPACED.search(leaf.words[0]):
-            return fold("".join(leaf.words) if leaf.kind == "phrase" else leaf.words[0]) in self._unspaced
-        stems = list(map(self._stem, leaf.words))
-        if leaf.kind == "word":
-            return not self._stems.isdisjoint(stems)
-        return self._stems.issuperset(stems) and f" {' '.join(stems)} " in self._in_order
-
-    @cached_property
-    def _host(self) -> str:
-        return f".{urlsplit(self._document.url or '').hostname or ''}"
-
-    @cached_property
-    def _words(self) -> set[str]:
-        return set(words_in(" ".join(sentence.text for sentence in self._sentences)))
-
-    @cached_property
-    def _stems(self) -> set[str]:
-        return set(map(self._stem, self._words.union(*(sentence.terms for sentence in self._sentences))))
-
-    @cached_property
-    def _in_order(self) -> str:
-        return "|".join(f" {' '.join(map(self._stem, words_in(s.text)))} " for s in self._sentences)
-
-    @cached_property
-    def _unspaced(self) -> str:
-        return fold("|".join(sentence.text for sentence in self._sentences))

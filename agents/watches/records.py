@@ -11,9 +11,18 @@ class Node(Struct, omit_defaults=True):
     parts: list["Node"] = field(default_factory=list)
 
 
-class StandingQuery(Struct, kw_only=True):
+class WatchTopic(Struct, kw_only=True):
+    """The part of a watch that travels with a document: its id, and what it is about."""
+
     id: str
-    query: str  # as the user typed it
     terms: list[str]  # lemmas of what it asks for, as in `Sentence.terms`
     needed: int  # how few of those a text can match with
+
+
+class StandingQuery(WatchTopic, kw_only=True):
+    query: str  # as the user typed it
     tree: Node
+
+    @property
+    def topic(self) -> WatchTopic:
+        return WatchTopic(id=self.id, terms=self.terms, needed=self.needed)
