@@ -29,5 +29,8 @@ def forward(context: Context, event: Event) -> None:
         return
     for route in ROUTES:
         for keys, selected in route.select(event):
-            for key in keys if isinstance(keys, list) else [keys]:
-                context.emit(route.topic, selected, key)
+            if isinstance(keys, list):
+                for key in {context.partition(route.topic, key): key for key in keys}.values():
+                    context.emit(route.topic, selected, key)
+            else:
+                context.emit(route.topic, selected, keys)

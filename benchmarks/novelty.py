@@ -6,6 +6,7 @@ python -m benchmarks.novelty DATA/allsides/articles.jsonl.gz DATA/crisislex/twee
 import argparse
 import random
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 
@@ -36,7 +37,7 @@ QUERIES = ('"port strike" OR walkout', "tariff AND china NOT opinion", '"supreme
 
 def agent(settings: Settings) -> Callable[[Document, str, int], float]:
     """Files a document as a story's nth, and gives the CPU seconds, with decoding and a commit of its own."""
-    flow, store = topology(settings), MemoryStore()
+    flow, store = topology(replace(settings, partitions=1)), MemoryStore()
     task = Task(flow, next(s for s in flow.stages if s.name == "novelty"), 0, store, Progress())
 
     def file(document: Document, story: str, count: int) -> float:

@@ -27,6 +27,9 @@ class Context(Protocol):
     def report(self, agent: str, reason: str) -> None:
         """List the record as rejected by `agent`, whose share of the work failed. The rest of it stands."""
 
+    def partition(self, topic: Topic[Any], key: str) -> int:
+        """The partition of `topic` to which records with this key go."""
+
     def owns(self, key: str) -> bool:
         """Whether records with this key come to this partition."""
 

@@ -154,8 +154,11 @@ class Task:
     def report(self, agent: str, reason: str) -> None:
         self._send_dead_letter(agent, reason, f"{self._stage.name} {agent}")
 
+    def partition(self, topic: Topic[Any], key: str) -> int:
+        return partition_of(key, self._topology.partitions_of(topic))
+
     def owns(self, key: str) -> bool:
-        return partition_of(key, self._topology.partitions_of(self._stage.topics[0])) == self._partition
+        return self.partition(self._stage.topics[0], key) == self._partition
 
     def _drop_agent(self) -> None:
         """An agent and its tables refer to each other, so only a full collection frees them. That is slow."""

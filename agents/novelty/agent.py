@@ -7,7 +7,7 @@ from agents.novelty.digest import digest
 from agents.novelty.judge import Verdict, judge, topic_of
 from agents.novelty.memory import Memory
 from agents.novelty.model import shipped
-from agents.novelty.route import feedback_thread, watch_of
+from agents.novelty.route import feedback_thread, threads_of
 from agents.novelty.tables import Judgement, Moved, Thread, Update, story_thread, watch_thread
 from agents.novelty.threads import Threads
 from agents.records.documents import Document
@@ -23,8 +23,12 @@ class NoveltyAgent(Analysis):
         self._config, self._models, self._threads = config, shipped(), Threads(context, config)
 
     def filed(self, event: Filed) -> None:
-        document, watch = event.document, watch_of(event)
-        name = story_thread(event.story.id) if watch is None else watch_thread(watch)
+        for name, seen in threads_of(event).items():
+            if self.context.owns(name):
+                self._judge(name, seen)
+
+    def _judge(self, name: str, event: Filed) -> None:
+        document = event.document
         # A tweet is judged but not remembered, or it would silence the first article to confirm it.
         counts = document.kind == "article" and event.duplicate_of is None
         memory = self._threads.memory(name)

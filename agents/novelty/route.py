@@ -8,15 +8,12 @@ from agents.records.events import Event, Expired, FeedbackGiven, Filed, Merged, 
 from stream.topics import Topic
 
 
-def select(event: Event) -> Iterator[tuple[str | None, Event]]:
+def select(event: Event) -> Iterator[tuple[str | list[str], Event]]:
     match event:
         case Filed(document=document) if document.readings.novelty and document.sentences:
-            filed = structs.replace(event, document=_cut(document), idf={})
-            yield story_thread(event.story.id), filed
-            if document.kind == "article" and not event.duplicate_of and not event.refiled:
-                # A watch's copy of the event has that watch as its topic.
-                for watch in event.watches:
-                    yield watch_thread(watch.id), structs.replace(filed, topic=watch, watches=[])
+            watched = document.kind == "article" and not event.duplicate_of and not event.refiled
+            filed = structs.replace(event, document=_cut(document), idf={}, for_watches=watched)
+            yield list(threads_of(filed)), filed
         case Removed() | Merged() | Expired():
             yield story_thread(event.story), event
         case WatchSet():
@@ -27,9 +24,14 @@ def select(event: Event) -> Iterator[tuple[str | None, Event]]:
             yield feedback_thread(event), structs.replace(event, document=_cut(document))
 
 
-def watch_of(event: Filed) -> str | None:
-    """The watch for which this copy of the event was sent; None if it is the story's own."""
-    return event.topic.id if event.topic and event.topic.id != event.story.id else None
+def threads_of(event: Filed) -> dict[str, Filed]:
+    """The threads that a record is for, each with the event as it sees it: a watch is its own `topic`."""
+    if event.topic and event.topic.id != event.story.id:  # 0.1.0 sent such a copy for each watch
+        return {watch_thread(event.topic.id): event}
+    threads = {story_thread(event.story.id): event}
+    for watch in event.watches if event.for_watches else ():
+        threads[watch_thread(watch.id)] = structs.replace(event, topic=watch, watches=[])
+    return threads
 
 
 def feedback_thread(event: FeedbackGiven) -> str:
