@@ -5,6 +5,7 @@ from abc import abstractmethod
 from agents.records.alerts import Alert, Raised
 from agents.records.events import (
     Corrected,
+    Deleted,
     Event,
     Expired,
     FeedbackGiven,
@@ -15,6 +16,7 @@ from agents.records.events import (
     Removed,
     WatchSet,
 )
+from agents.records.identity import Posted
 from agents.topics import RAISED
 from stream.agent import Agent, Context
 
@@ -47,15 +49,21 @@ class Analysis(Agent[Event]):
                 self.forgotten(record)
                 # Sent from here, it arrives after every alert of ours that may quote the text.
                 self.context.emit(RAISED, record)
+            case Deleted():
+                self.deleted(record)
+                self.context.emit(RAISED, record)
 
-    def alert(self, alert: Alert) -> None:
-        self.context.emit(RAISED, Raised(alert))
+    def alert(self, alert: Alert, posts: dict[str, Posted] | None = None) -> None:
+        """`posts` has the tweets that it quotes or cites, by key."""
+        self.context.emit(RAISED, Raised(alert, posts or {}))
 
     @abstractmethod
     def filed(self, event: Filed) -> None: ...
 
     @abstractmethod
     def forgotten(self, event: Forgotten) -> None: ...
+
+    def deleted(self, event: Deleted) -> None: ...
 
     def removed(self, event: Removed) -> None: ...
 

@@ -1,34 +1,12 @@
 """A shelf whose rows can be found by group."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Generic
 
+from agents.index import Index
 from agents.shelf import Shelf
 from stream.agent import Context
 from stream.tables import Table, V
-
-
-class Index:
-    """The members of named groups, each in the order added."""
-
-    def __init__(self) -> None:
-        self._members: dict[str, dict[str, None]] = {}
-
-    def __contains__(self, group: str) -> bool:
-        return group in self._members
-
-    def members(self, group: str) -> list[str]:
-        return list(self._members.get(group, ()))
-
-    def add(self, member: str, groups: list[str]) -> None:
-        for group in groups:
-            self._members.setdefault(group, {})[member] = None
-
-    def remove(self, member: str, groups: list[str]) -> None:
-        for group in groups:
-            del self._members[group][member]
-            if not self._members[group]:
-                del self._members[group]
 
 
 class Grouped(Generic[V]):
@@ -41,8 +19,9 @@ class Grouped(Generic[V]):
         capacity: int,
         groups: Callable[[str, V], list[str]],
         on_removal: Callable[[str], None] = lambda key: None,
+        mentions: Callable[[str, V], Iterable[str]] | None = None,
     ) -> None:
-        self.rows, self.index = Shelf(context, table, capacity, self._removed), Index()
+        self.rows, self.index = Shelf(context, table, capacity, self._removed, mentions), Index()
         self._groups, self._on_removal = groups, on_removal
         for key, row in self.rows.scan():
             self.index.add(key, groups(key, row))

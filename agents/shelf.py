@@ -1,7 +1,8 @@
 """A table of bounded size, in which backfill never pushes out the rows of live news."""
 
-from collections.abc import Callable, Iterator, MutableMapping
+from collections.abc import Callable, Iterable, Iterator, MutableMapping
 
+from agents.mentions import IndexedRows, Removal
 from agents.stories.retention import Retention
 from stream.agent import Context
 from stream.tables import Table, V
@@ -16,8 +17,9 @@ class Shelf(MutableMapping[str, V]):
         table: Table[V],
         capacity: int,
         on_evict: Callable[[str, V], None] | None = None,
+        mentions: Callable[[str, V], Iterable[str]] | None = None,
     ) -> None:
-        self._rows, self._on_evict = context.table(table), on_evict
+        self._rows, self._on_evict = IndexedRows(context, table, mentions), on_evict
         # A table of its own, since keys are known at start-up without reading any row.
         self._backfill = context.table(Table[bool](f"{table.name}-backfill", bool, cached=0))
         self._retention = Retention(capacity)
@@ -42,6 +44,9 @@ class Shelf(MutableMapping[str, V]):
         if present := key in self._rows:
             del self[key]
         return present
+
+    def mentioning(self, what: Removal) -> list[str]:
+        return self._rows.mentioning(what)
 
     def scan(self) -> Iterator[tuple[str, V]]:
         return self._rows.scan()

@@ -1,7 +1,7 @@
 """The topics that more than one agent knows. Each analysis declares its own in its `route.py`."""
 
 from agents.records.alerts import Alert, Raised
-from agents.records.events import Accepted, Event, Forgotten
+from agents.records.events import Accepted, Deleted, Event, Forgotten
 from stream.topics import Rejected, Topic
 
 ARTICLES: Topic[bytes] = Topic("articles", bytes, public=True, weight=40)
@@ -15,7 +15,9 @@ INPUTS = (ARTICLES, TWEETS, REFERENCES, WATCHES, FEEDBACK, CORRECTIONS)
 
 ACCEPTED: Topic[Accepted] = Topic("accepted", Accepted, partitioned=False, weight=10)
 RAISED: Topic[Raised | Event] = Topic("raised", Raised | Event, partitioned=False)
-DEAD_LETTERS: Topic[Rejected | Forgotten] = Topic("dead-letters", Rejected | Forgotten, partitioned=False)
+DEAD_LETTERS: Topic[Rejected | Forgotten | Deleted] = Topic(
+    "dead-letters", Rejected | Forgotten | Deleted, partitioned=False
+)
 
 ALERTS: Topic[Alert] = Topic("alerts", Alert, partitioned=False, public=True)
 REJECTED: Topic[Rejected] = Topic("rejected", Rejected, partitioned=False, public=True)

@@ -10,7 +10,8 @@ from agents.depth.config import DepthConfig
 from agents.depth.grouping import TIGHTNESS, is_candidate, likeness
 from agents.depth.knowledge import DEEP, Knowledge
 from agents.depth.tables import FINDINGS, REPORTS, Confirmation, Finding, Report, Witness
-from agents.grouped import Grouped, Index
+from agents.grouped import Grouped
+from agents.index import Index
 from agents.records.identity import DocRef, stable_id
 from stream.agent import Context
 

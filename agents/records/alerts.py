@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from msgspec import Struct, field
 
-from agents.records.identity import DocRef
+from agents.records.identity import DocRef, Posted
 
 AlertKind = Literal["story", "novelty", "coherence", "credibility", "polarization", "opinion", "depth"]
 
@@ -37,3 +37,4 @@ class Raised(Struct, tag=True):
     """An alert on its way to the alerts agent, which stores and publishes it unless it is muted."""
 
     alert: Alert
+    posts: dict[str, Posted] | None = None  # the tweets among its documents, by key

@@ -10,7 +10,7 @@ from agents.depth.records import DepthReading
 from agents.novelty.records import NoveltyReading
 from agents.opinion.records import OpinionReading
 from agents.polarization.records import PolarizationReading
-from agents.records.identity import DocRef
+from agents.records.identity import DocRef, Posted
 from agents.stories.records import StoriesReading
 
 
@@ -58,6 +58,10 @@ class Document(Struct, kw_only=True, omit_defaults=True, tag=True):
     @property
     def with_title(self) -> list[Sentence]:
         return [self.title, *self.sentences] if self.title else self.sentences
+
+    @property
+    def posted(self) -> Posted | None:
+        return Posted(self.author, self.repost_of) if self.kind == "tweet" else None
 
     def carrying(self, readings: Readings, *, sentences: bool = True) -> "Document":
         """A copy with only what one analysis needs."""

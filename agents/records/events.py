@@ -6,9 +6,9 @@ from typing import Any
 
 from msgspec import Struct, field, structs
 
-from agents.records.corrections import Correction, Forget
+from agents.records.corrections import Correction, DeleteAccount, DeletePost, Forget
 from agents.records.documents import Document, Readings, Sentence
-from agents.records.identity import DocRef
+from agents.records.identity import DocRef, Posted
 from agents.records.inputs import Feedback
 from agents.watches.records import StandingQuery, WatchTopic
 from stream.topics import Topic
@@ -29,7 +29,7 @@ class WatchSet(Struct, tag=True):
 
 
 class Corrected(Struct, tag=True):
-    """Stories passes on every correction but `Forget` and `DeletePost`, which become `Forgotten`."""
+    """Stories passes on every correction but the removals, which become `Forgotten` and `Deleted`."""
 
     correction: Correction
     arrived: float
@@ -40,6 +40,8 @@ class FeedbackGiven(Struct, tag=True):
     # Stories fills these in, and holds the feedback back until it has the document.
     document: Document | None = None
     story: str = ""
+    again: bool = False  # it was given before, and its document has just been refiled or edited
+    learned: bool = False  # with `again`: this story has already been sent it
 
 
 class StoryState(Struct, kw_only=True):
@@ -51,6 +53,7 @@ class StoryState(Struct, kw_only=True):
     subject: str | None
     articles: int  # duplicates left out
     voices: int  # independent publishers of those articles
+    title_post: Posted | None = None  # if `title_from` is a tweet
 
 
 class Filed(Struct, kw_only=True, omit_defaults=True, tag=True):
@@ -121,11 +124,19 @@ class Forgotten(Struct, tag=True):
     """No text of the documents covered, and no mention of them, may stay in any table."""
 
     what: Forget
-    story: str | None = None  # given for one document that stories still retained; else search them all
+    story: str | None = None  # given for one document that stories still retained
+
+
+class Deleted(Struct, tag=True):
+    """A platform's notice, for the tweets that have left the retention. Retained ones were `Forgotten`."""
+
+    what: DeletePost | DeleteAccount
 
 
 Accepted = Document | Known | WatchSet | Corrected | FeedbackGiven
-Event = Filed | Removed | Merged | Expired | Forgotten | Known | WatchSet | Corrected | FeedbackGiven
+Event = (
+    Filed | Removed | Merged | Expired | Forgotten | Deleted | Known | WatchSet | Corrected | FeedbackGiven
+)
 
 
 @dataclass(frozen=True)

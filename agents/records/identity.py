@@ -23,6 +23,13 @@ class DocRef(Struct, frozen=True, order=True):
         return cls(*key.split("\t", 1))
 
 
+class Posted(Struct, frozen=True, array_like=True, gc=False):
+    """What a row keeps beside a tweet's `DocRef`, so that a platform's notices can find it."""
+
+    author: str | None = None
+    repost_of: str | None = None
+
+
 def stable_id(*parts: object) -> str:
     """The same short id for the same parts, in any process."""
     return hashlib.sha256("\x1f".join(map(str, parts)).encode()).hexdigest()[:16]
