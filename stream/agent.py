@@ -24,8 +24,11 @@ class Context(Protocol):
     def emit(self, topic: Topic[T], value: T, key: str | None = "") -> None:
         """Send `value` to the partition of `key`, or to every partition if the key is None."""
 
-    def report(self, agent: str, reason: str) -> None:
-        """List the record as rejected by `agent`, whose share of the work failed. The rest of it stands."""
+    def report(self, agent: str, reason: str, part: bytes | None = None) -> None:
+        """List the record as rejected by `agent`, whose share of the work failed. The rest of it stands.
+
+        Where a record holds several items, `part` is the one at fault, and is listed in its place.
+        """
 
     def partition(self, topic: Topic[Any], key: str) -> int:
         """The partition of `topic` to which records with this key go."""

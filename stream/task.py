@@ -151,8 +151,9 @@ class Task:
             raise ValueError(f"a record for {topic.name} would be {len(data):,} bytes, over the limit")
         self._append(topic, data, key)
 
-    def report(self, agent: str, reason: str) -> None:
-        self._send_dead_letter(agent, reason, f"{self._stage.name} {agent}")
+    def report(self, agent: str, reason: str, part: bytes | None = None) -> None:
+        which = "" if part is None else hashlib.sha256(part).hexdigest()
+        self._send_dead_letter(agent, reason, f"{self._stage.name} {agent}{which}", part)
 
     def partition(self, topic: Topic[Any], key: str) -> int:
         return partition_of(key, self._topology.partitions_of(topic))
@@ -208,8 +209,9 @@ class Task:
         self._progress.rejected += 1
         self._send_dead_letter(self._stage.name, reason, self._stage.name)
 
-    def _send_dead_letter(self, agent: str, reason: str, id_prefix: str) -> None:
+    def _send_dead_letter(self, agent: str, reason: str, id_prefix: str, part: bytes | None = None) -> None:
         message, dead_letters = self.message, self._topology.dead_letters
+        value = message.value if part is None else part
         if message.topic == dead_letters.name:
             return  # it would come straight back
         rejected = Rejected(
@@ -221,8 +223,8 @@ class Task:
             offset=message.offset,
             sender=message.sender,
             arrived=message.arrived,
-            size=len(message.value),
-            bytes=message.value[:MAX_REJECTED_BYTES],
+            size=len(value),
+            bytes=value[:MAX_REJECTED_BYTES],
         )
         self._append(dead_letters, encode(rejected), "")
 
