@@ -36,6 +36,7 @@ def document_of(parsed: ParsedPost, arrived: float, config: Config) -> Document:
         story=post.story,
         subject=post.subject,
         author=post.author,
+        alias=post.alias,
         repost_of=post.repost_of,
         links=post.links,
         backfill=post.backfill,

@@ -48,6 +48,7 @@ class Document(Struct, kw_only=True, omit_defaults=True, tag=True):
     story: str | None = None
     subject: str | None = None
     author: str | None = None
+    alias: str | None = None
     repost_of: str | None = None
     links: list[str] = field(default_factory=list)
     backfill: bool = False

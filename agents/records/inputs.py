@@ -28,10 +28,12 @@ class Post(Struct, kw_only=True):
     story: str | None = None
     subject: str | None = None
     author: str | None = None  # the platform's id of the account, by which its notices name it
+    alias: str | None = None  # another id, by which a delete notice may name it
     repost_of: str | None = None  # the original's id; its source may be another
     links: list[str] = field(default_factory=list)  # the pages a tweet points to
     entities: list[GivenEntity] | None = None
     backfill: bool = False
+    cut_off: bool = False  # cleaning found that its text stops within a sentence
 
 
 class Reference(Struct, kw_only=True):
