@@ -1,4 +1,6 @@
-PYTHON ?= python3
+SUPPORTED := -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))'
+PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.11; do \
+	$$name $(SUPPORTED) 2>/dev/null && break; done; echo $$name)
 BIN := .venv/bin
 
 .PHONY: demo test lint install chromium
@@ -26,7 +28,8 @@ lint: .venv/.installed-dev
 install: .venv/.installed
 
 $(BIN)/uv:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "newsloom needs Python 3.11 or later: make PYTHON=python3.12")'
+	@$(PYTHON) $(SUPPORTED) 2>/dev/null || \
+		{ echo "newsloom needs Python 3.11 to 3.14. Install one, or name it: make PYTHON=/path/to/python" >&2; exit 1; }
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt uv
 
