@@ -1,6 +1,7 @@
 """Programs and models, fetched once into the cache at pinned versions."""
 
 import asyncio
+import os
 import shutil
 import sys
 from collections.abc import Callable
@@ -67,6 +68,19 @@ def conda_data(cache: Path, name: str, version: str) -> Path:
         await download_and_extract(rattler.Client(), record.url, prefix, record.sha256)
 
     return fetched(cache / f"{name}-{version}", f"{name} {version}", lambda to: asyncio.run(extract(to)))
+
+
+def hub_model(cache: Path, model: str, revision: str, *files: str) -> Path:
+    """The folder that holds these files of a model on the Hugging Face Hub."""
+
+    def download(folder: Path) -> None:
+        os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"  # hf-xet, which moves large files, reads it too
+        from huggingface_hub import hf_hub_download
+
+        for name in files:
+            hf_hub_download(model, name, revision=revision, local_dir=folder)
+
+    return fetched(cache / f"{model.rpartition('/')[2]}-{revision[:7]}", f"the model {model}", download)
 
 
 def spacy_pipeline(cache: Path, name: str, version: str = "3.8.0") -> Path:

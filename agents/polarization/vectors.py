@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from agents.downloads import fetched
+from agents.downloads import hub_model
+from agents.inference import load_model
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
@@ -16,13 +17,10 @@ DIMENSIONS = 384
 
 class Encoder:
     def __init__(self, cache_folder: Path) -> None:
-        import onnxruntime
         from tokenizers import Tokenizer
 
         folder = model_folder(cache_folder)
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        self._session = onnxruntime.InferenceSession(folder / WEIGHTS, options, ["CPUExecutionProvider"])
+        self._session = load_model(folder / WEIGHTS)
         self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER)).compile()
 
     def encode(self, phrase: str) -> NDArray[np.float32]:
@@ -40,11 +38,4 @@ def encoder(cache_folder: Path) -> Encoder:
 
 def model_folder(cache_folder: Path) -> Path:
     """Downloads the model unless it is there."""
-    return fetched(cache_folder / f"all-MiniLM-L6-v2-{REVISION[:7]}", f"the model {MODEL}", _download)
-
-
-def _download(folder: Path) -> None:
-    from huggingface_hub import hf_hub_download
-
-    for name in (WEIGHTS, TOKENIZER):
-        hf_hub_download(MODEL, name, revision=REVISION, local_dir=folder)
+    return hub_model(cache_folder, MODEL, REVISION, WEIGHTS, TOKENIZER)

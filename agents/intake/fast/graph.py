@@ -8,10 +8,11 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 from onnx import NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
 from thinc.api import Model
+
+from agents.inference import load_model
 
 Floats = NDArray[np.float32]
 Ints = NDArray[np.int64]
@@ -66,15 +67,11 @@ class Graph:
     def best(self, scores: str) -> str:
         return self.op("ArgMax", scores, axis=1, keepdims=0)
 
-    def session(self, outputs: Sequence[str]) -> onnxruntime.InferenceSession:
+    def session(self, outputs: Sequence[str]) -> Any:
         results = [helper.make_empty_tensor_value_info(name) for name in outputs]
         graph = helper.make_graph(self._nodes, "newsloom", self._inputs, results, self._constants)
         model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.enable_mem_pattern = False  # it keeps a plan for every input size that it meets
-        options.log_severity_level = 3
-        return onnxruntime.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
+        return load_model(model.SerializeToString())
 
     def _constant(self, value: NDArray[Any]) -> str:
         name = f"constant{len(self._constants)}"

@@ -105,7 +105,7 @@ def test_a_worker_starts_no_thread_pool():
 import os, psutil
 from agents.intake.linguistics import Text, linguist
 from newsloom.settings import load_settings
-import onnxruntime, spacy
+import spacy
 before = psutil.Process().num_threads()
 linguist(load_settings()).parse([Text("The mayor of Velmouth resigned. " * 200, "en")])
 print(psutil.Process().num_threads() - before)

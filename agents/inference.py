@@ -1,0 +1,19 @@
+"""Loads models into ONNX Runtime, with its telemetry off. No other module may import it."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+
+def load_model(model: Path | bytes) -> Any:
+    """An `onnxruntime.InferenceSession` that runs on one thread."""
+    # Its import stores a device id and starts a thread that reports to Microsoft, unless this is set.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()  # in case the program that uses newsloom imported it first
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.enable_mem_pattern = False  # it keeps a plan for every input size that it meets
+    options.log_severity_level = 3
+    return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
