@@ -12,7 +12,7 @@ from itertools import chain, islice
 
 from stream.agent import Topology
 from stream.engine import AgentStatus, Status, WorkerStatus
-from stream.lifetime import exit_with_parent
+from stream.lifetime import exit_with_parent, tune_garbage_collector
 from stream.memory import MemoryStore
 from stream.task import Commit, Progress, Task
 from stream.topics import Input, Message
@@ -143,6 +143,7 @@ _process_task: Task
 def _start_process(topology: Topology) -> None:
     global _process_task
     exit_with_parent()
+    tune_garbage_collector()
     _process_task = Task(topology, topology.stages[0], 0, MemoryStore(), Progress())
 
 

@@ -6,7 +6,11 @@ class UserError(Exception):
 
 
 class Rejection(Exception):
-    """Raised by an agent, before it changes any state, for a record that it cannot accept."""
+    """Raised by an agent for a record that it cannot accept. What the record had changed is undone.
+
+    That builds the agent anew, so raise it before any change where possible. An agent that has changed
+    no row and emitted nothing is kept, since its memory is derived from its rows.
+    """
 
 
 class Unavailable(UserError):

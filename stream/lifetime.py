@@ -1,5 +1,6 @@
-"""Keeps a helper process from outliving the one that started it."""
+"""Sets up a process that is our own."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -17,3 +18,12 @@ def exit_with_parent() -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=wait, daemon=True).start()
+
+
+def tune_garbage_collector() -> None:
+    """For a process that exists to run agents. A program that embeds the engine keeps its own settings.
+
+    Rows live long and form no cycles. At its usual pace the collector takes a third of an agent's
+    time, and a full pass holds up alerts for seconds.
+    """
+    gc.set_threshold(20_000, 2, 5_000)

@@ -56,9 +56,13 @@ class Rows(MutableMapping[str, V]):
         self._written = OrderedDict(store.keys(table.name, partition))
         self._cache: OrderedDict[str, V] = OrderedDict()
         self._dirty: dict[str, V] = {}
-        self._deleted: set[str] = set()
+        self._changes: Changes = {}  # since the last commit, as of the end of the last record
+        # The keys that the current record has read, and those that it has assigned or deleted.
+        self._read: set[str] = set()
+        self._modified: set[str] = set()
 
     def __getitem__(self, key: str) -> V:
+        self._read.add(key)
         if key in self._dirty:
             return self._dirty[key]
         if key in self._cache:
@@ -74,7 +78,7 @@ class Rows(MutableMapping[str, V]):
         self._written.move_to_end(key)
         self._dirty[key] = value
         self._cache.pop(key, None)
-        self._deleted.discard(key)
+        self._modified.add(key)
         while self._capacity is not None and len(self._written) > self._capacity:
             oldest = next(iter(self._written))
             if self._on_evict:
@@ -86,7 +90,7 @@ class Rows(MutableMapping[str, V]):
         del self._written[key]
         self._dirty.pop(key, None)
         self._cache.pop(key, None)
-        self._deleted.add(key)
+        self._modified.add(key)
 
     def __contains__(self, key: object) -> bool:
         return key in self._written
@@ -107,12 +111,34 @@ class Rows(MutableMapping[str, V]):
                 if key in self._written:
                     yield key, self[key] if self._in_memory(key) else loaded[key]
 
+    def record_changed_rows(self) -> bool:
+        """For the engine: whether the current record has assigned, deleted or altered a row."""
+        if self._modified:
+            return True
+        keys = [key for key in self._read if self._in_memory(key)]
+        stored = self._store.values(self._table.name, self._partition, keys) if keys else []
+        return any(
+            encode(self[key]) != (row[1] if (row := self._changes.get(key)) else committed)
+            for key, committed in zip(keys, stored, strict=True)
+        )
+
+    def end_record(self) -> int:
+        """For the engine: encode what the current record wrote, and return its size in bytes."""
+        size = 0
+        for key in sorted(self._modified):
+            row = (self._written[key], encode(self._dirty[key])) if key in self._dirty else None
+            self._changes[key] = row
+            size += len(key) + (len(row[1]) if row else 0)
+        self._read.clear()
+        self._modified.clear()
+        return size
+
     def flush(self) -> Changes:
         """For the engine: what changed since the last call."""
-        changes: Changes = dict.fromkeys(self._deleted)
-        changes |= {key: (self._written[key], encode(value)) for key, value in self._dirty.items()}
+        self.end_record()
+        changes, self._changes = self._changes, {}
         self._cache.update(self._dirty)
-        self._dirty, self._deleted = {}, set()
+        self._dirty = {}
         while len(self._cache) > self._table.cached:
             self._cache.popitem(last=False)
         return changes

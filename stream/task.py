@@ -28,6 +28,12 @@ from stream.topics import (
 
 log = logging.getLogger(__name__)
 MAX_REASON_CHARACTERS = 500
+# What one record may add to a commit, in rows and distinct outputs. Redis takes a command of up to 1 GB,
+# if no single value has 512 MB.
+MAX_STORED_BYTES = 384 * 2**20
+MAX_SENT_BYTES = 2 * 2**30  # what one record may send, with every copy of an output counted
+COMMIT_BYTES = 16 * 2**20  # a commit ends with the record that takes it past this
+OUTPUT_OVERHEAD_BYTES = 150  # its topic, partition and origin
 MAX_GARBAGE_ROWS, TABLE_WEIGHT_IN_ROWS = 20_000, 100
 
 
@@ -54,6 +60,7 @@ class Commit(Struct):
     changes: dict[str, Changes]
     outputs: list[Output]
     seconds: float  # of CPU time
+    size: int  # in bytes, roughly
 
 
 class _Failure(Exception):
@@ -83,9 +90,6 @@ class Task:
         self._topology, self._stage, self._partition, self._store = topology, stage, partition, store
         self._types = {topic.name: topic.type for topic in stage.topics}
         self.committed, self._garbage = progress, 0
-        # Rows live long and form no cycles. At its usual pace the collector takes a third of an agent's
-        # time, and a full pass holds up alerts for seconds.
-        gc.set_threshold(20_000, 2, 5_000)
         self.forget()
 
     def forget(self) -> None:
@@ -93,20 +97,25 @@ class Task:
         self._agent: Agent[Any] | None = None
         self._tables: dict[str, Rows[Any]] = {}
         self._outputs: list[Output] = []
-        self._progress = self.committed.copy()
+        self._progress, self._size = self.committed.copy(), 0
+
+    def build(self) -> Agent[Any]:
+        """The agent, built from its tables if need be. An error here is no record's fault."""
+        if self._agent is None:
+            self._agent = self._stage.build(self)
+            self._size += self._end_record()
+        return self._agent
 
     def run(
         self, messages: Sequence[Message], give_way: Callable[[], None] = lambda: None
     ) -> Iterator[Commit]:
         """Process a batch. The caller stores each commit before it asks for the next.
 
-        There is one commit, unless the agent raises. Then its memory is dropped, which undoes the
-        batch, and the batch is run again in parts until the record at fault stands alone.
-        Before each record, `give_way` may run other tasks.
+        There is one commit, unless it grows large or the agent raises. If it raises, its memory is
+        dropped, which undoes the batch, and the batch is run again in parts until the record at fault
+        stands alone. Before each record, `give_way` may run other tasks.
         """
-        if not messages:
-            return
-        started = time.thread_time()
+        started = 0.0
 
         def pause() -> None:
             nonlocal started
@@ -114,29 +123,36 @@ class Task:
             give_way()
             started = time.thread_time() - used
 
-        try:
-            changes = self._attempt(messages, pause)
-        except _Failure as failure:
-            at, reason = failure.index, f"{type(failure.cause).__name__}: {failure.cause}"
-            if len(messages) == 1:
-                log.error("%s raised on %s", self._stage.name, _place(messages[0]), exc_info=failure.cause)
-        else:
-            yield self._commit(changes, time.thread_time() - started)
-            return
-        self._drop_agent()
-        if len(messages) > 1:
-            at = len(messages) // 2 if at is None else at
-            for part in (messages[:at], messages[at : at + 1], messages[at + 1 :]):
-                yield from self.run(part)
-            return
-        if self._advance(messages[0]):
+        parts = [messages]  # the next is the last
+        while parts:
+            if not (part := parts.pop()):
+                continue
+            started = time.thread_time()
+            try:
+                done = self._attempt(part, pause)
+            except _Failure as failure:
+                at = len(part) // 2 if failure.index is None else failure.index
+                reason = self._explain(failure.cause, part[0]) if len(part) == 1 else None
+            else:
+                parts.append(part[done:])
+                yield self._commit(time.thread_time() - started)
+                continue
+            self._drop_agent()
+            if reason is None:
+                parts += part[at + 1 :], part[at : at + 1], part[:at]
+            else:
+                yield self.reject(part[0], reason, time.thread_time() - started)
+
+    def reject(self, message: Message, reason: str, seconds: float = 0) -> Commit:
+        """Reject the next record without giving it to the agent."""
+        if self._advance(message):
             self._reject(reason)
-        yield self._commit({}, time.thread_time() - started)
+        return self._commit(seconds)
 
     def skip_to(self, offset: int) -> Commit:
         """Step over offsets that hold no record."""
         self._progress.offset = offset
-        return self._commit({}, 0)
+        return self._commit(0)
 
     def table(
         self, table: Table[V], capacity: int | None = None, on_evict: Callable[[str, V], None] | None = None
@@ -150,6 +166,7 @@ class Task:
         if len(data) > MAX_RECORD_BYTES:
             raise ValueError(f"a record for {topic.name} would be {len(data):,} bytes, over the limit")
         self._append(topic, data, key)
+        self._check_limits()
 
     def report(self, agent: str, reason: str, part: bytes | None = None) -> None:
         which = "" if part is None else hashlib.sha256(part).hexdigest()
@@ -169,14 +186,21 @@ class Task:
             self._garbage = 0
             gc.collect()
 
-    def _commit(self, changes: dict[str, Changes], seconds: float) -> Commit:
-        commit = Commit(self.committed, self._progress.copy(), changes, self._outputs, seconds)
-        self.committed, self._outputs = commit.after, []
+    def _explain(self, error: Exception, message: Message) -> str:
+        if isinstance(error, Rejection):
+            return str(error)
+        log.error("%s raised on %s", self._stage.name, _place(message), exc_info=error)
+        return f"{type(error).__name__}: {error}"
+
+    def _commit(self, seconds: float) -> Commit:
+        changes = {name: changes for name, rows in self._tables.items() if (changes := rows.flush())}
+        commit = Commit(self.committed, self._progress.copy(), changes, self._outputs, seconds, self._size)
+        self.committed, self._outputs, self._size = commit.after, [], 0
         return commit
 
-    def _attempt(self, messages: Sequence[Message], pause: Callable[[], None]) -> dict[str, Changes]:
-        # An agent that cannot be built is no record's fault, so that error passes through.
-        agent = self._agent = self._agent or self._stage.build(self)
+    def _attempt(self, messages: Sequence[Message], pause: Callable[[], None]) -> int:
+        """Process as many records as fit one commit, and return their number."""
+        agent = self.build()
         with _blaming(None):
             agent.prepare(messages)
         for index, message in enumerate(messages):
@@ -184,12 +208,15 @@ class Task:
             with _blaming(index):
                 if self._advance(message):
                     self._process(agent, message)
-        with _blaming(None):
-            return {name: changes for name, rows in self._tables.items() if (changes := rows.flush())}
+            if self._size >= COMMIT_BYTES:
+                return index + 1
+        return len(messages)
 
     def _advance(self, message: Message) -> bool:
         """Step past `message`, and say whether it is to be processed rather than dropped as a repeat."""
         self.message, self._emitted = message, 0
+        self._size_before, self._sent_bytes = self._size, 0
+        self._payloads: dict[bytes, Raw] = {}  # equal outputs of a record share one, which is stored once
         self._progress.offset = message.offset + 1
         if origin := message.origin:
             if (origin.offset, origin.index) <= self._progress.marks.get(origin.task, (-1, -1)):
@@ -203,7 +230,21 @@ class Task:
         try:
             agent.process(message.value if kind is bytes else decode(message.value, kind))
         except Rejection as rejection:
+            if self._emitted or any(rows.record_changed_rows() for rows in self._tables.values()):
+                raise  # to be undone, as after any other error
             self._reject(str(rejection))
+        # Rows are measured after each record, so that the verdict does not depend on the batch.
+        self._size += self._end_record()
+        self._check_limits()
+
+    def _end_record(self) -> int:
+        return sum(rows.end_record() for rows in self._tables.values())
+
+    def _check_limits(self) -> None:
+        if self._size - self._size_before > MAX_STORED_BYTES:
+            raise Rejection(f"its rows and outputs would be over the limit of {MAX_STORED_BYTES:,} bytes")
+        if self._sent_bytes > MAX_SENT_BYTES:
+            raise Rejection(f"the copies of its outputs would be over the limit of {MAX_SENT_BYTES:,} bytes")
 
     def _reject(self, reason: str) -> None:
         self._progress.rejected += 1
@@ -231,18 +272,23 @@ class Task:
     def _append(self, topic: Topic[Any], data: bytes, key: str | None) -> None:
         message, count = self.message, self._topology.partitions_of(topic)
         task = task_name(self._stage.name, message.topic, message.partition)
+        if data not in self._payloads:
+            self._payloads[data] = Raw(data)
+            self._size += len(data)
         for partition in range(count) if key is None else (partition_of(key, count),):
             self._outputs.append(
                 Output(
                     topic=topic.name,
                     partition=partition,
                     key=key or "",
-                    value=Raw(data),
+                    value=self._payloads[data],
                     origin=Origin(task, message.offset, self._emitted),
                     replayed=message.replayed,
                 )
             )
             self._emitted += 1
+            self._size += OUTPUT_OVERHEAD_BYTES + len(key or "")
+            self._sent_bytes += len(data)
 
     def _next_write(self) -> int:
         self._progress.writes += 1

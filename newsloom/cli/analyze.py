@@ -85,7 +85,9 @@ def demo() -> None:
 def _analysed(inputs: Iterable["Input"], settings: "Settings", workers: int) -> "Engine":
     from newsloom.wiring import topology
     from stream.embedded import EmbeddedEngine
+    from stream.lifetime import tune_garbage_collector
 
+    tune_garbage_collector()
     with progress("Analysing") as advance:
         engine = EmbeddedEngine(topology(settings), workers=workers, on_batch=advance)
         engine.send(inputs)

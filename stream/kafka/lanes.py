@@ -11,11 +11,12 @@ import uuid
 from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from itertools import accumulate
 
 from stream.agent import Stage, Topology
 from stream.kafka.ledger import Entry, Ledger, Parcel
 from stream.kafka.store import RedisStore
-from stream.task import Commit, Task, task_name
+from stream.task import COMMIT_BYTES, Commit, Task, task_name
 from stream.topics import Message
 
 Place = tuple[str, int]  # a Kafka topic and partition
@@ -137,10 +138,12 @@ class Lanes:
             self._take_turn(least_rank=0)
 
     def store(self) -> None:
-        """Store commits for ever, all that are ready in one write, while the agents of other lanes go on."""
+        """Store commits for ever, small ones together, while the agents of other lanes go on."""
         while True:
             with self._changed:
-                ready = list(self._changed.wait_for(lambda: self._storing))
+                self._changed.wait_for(lambda: self._storing)
+                sizes = accumulate(commit.size for _, commit, _ in self._storing)
+                ready = self._storing[: max(1, sum(size <= COMMIT_BYTES for size in sizes))]
             entries = [
                 Entry(lane.name, lane.partition, lane.owner, c, sum(waits)) for lane, c, waits in ready
             ]

@@ -1,11 +1,13 @@
 """Each task's owner, progress and outbox in Redis, and the commit that changes them with its tables."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 
 from msgspec import Struct
 
 from stream.codec import decode, encode
 from stream.errors import Unavailable
+from stream.kafka.outbox import pack, unpack
 from stream.kafka.store import RedisStore
 from stream.task import Commit, Progress
 from stream.topics import Output
@@ -50,13 +52,13 @@ class Parcel(Struct):
     """One commit's outputs, which stay in the outbox until Kafka has them."""
 
     task: str
-    offset: int  # the task's, after that commit; it is also the outbox entry's id
+    offset: int  # the task's, after that commit; the ids of its outbox entries start with it
     outputs: list[Output]
 
 
 class TaskState(Struct):
     progress: Progress
-    unsent: int  # parcels in the outbox
+    unsent: int  # entries in the outbox
     sent_up_to: int  # Kafka has the outputs of every record below this offset
     cpu_seconds: float
     latency_seconds: float
@@ -76,7 +78,8 @@ class Ledger:
         if not claimed:
             raise Fenced(WIPED)
         parcels = [
-            Parcel(task, _offset(id), decode(entry[b"outputs"], list[Output])) for id, entry in entries
+            Parcel(task, offset, unpack(fields[b"outputs"] for _, fields in parts))
+            for offset, parts in groupby(entries, key=lambda entry: _offset(entry[0]))
         ]
         return decode(progress or b"{}", Progress), parcels
 
@@ -134,9 +137,9 @@ class Ledger:
         yield "HSET", key, "offset", offset, "progress", encode(commit.after)
         yield "HINCRBYFLOAT", key, "cpu", f"{commit.seconds:.6f}"
         yield "HINCRBYFLOAT", key, "latency", f"{entry.latency:.3f}"
-        if commit.outputs:
-            fields = "from", commit.before.offset, "outputs", encode(commit.outputs)
-            yield "XADD", self._store.key("outbox", task), f"{offset}-0", *fields
+        for number, part in enumerate(pack(commit.outputs)):
+            fields = "from", commit.before.offset, "outputs", part
+            yield "XADD", self._store.key("outbox", task), f"{offset}-{number}", *fields
 
 
 def _offset(entry_id: bytes) -> int:

@@ -35,6 +35,7 @@ from stream.kafka.relay import Relay
 from stream.kafka.store import RedisNotes, RedisStore
 from stream.kafka.survey import LOSSES, Survey
 from stream.kafka.watchdog import Watchdog
+from stream.lifetime import tune_garbage_collector
 from stream.metrics import WorkerMetrics
 
 log = logging.getLogger(__name__)
@@ -65,6 +66,7 @@ class Worker:
 
     async def run(self, warm_up: Callable[[], None]) -> None:
         """Until SIGTERM or Ctrl-C, or an error. The caller then ends the process, Faust's threads with it."""
+        tune_garbage_collector()
         sys.setswitchinterval(0.001)  # agents hold the interpreter, and Kafka's clients need it often
         self._loop = asyncio.get_running_loop()
         self._ended: asyncio.Future[None] = self._loop.create_future()
