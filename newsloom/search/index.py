@@ -1,12 +1,15 @@
-"""An SQLite FTS5 index that follows the documents table. Delete its file, and it is built again."""
+"""An SQLite FTS5 index that follows the documents table. If deleted or damaged, it is built again."""
 
+import logging
 import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+
+from filelock import FileLock
 
 from agents.stories.tables import DELETED_POSTS, DOCUMENTS, TOMBSTONES, Retained
 from agents.watches.words import UNSPACED, WORD
@@ -15,6 +18,9 @@ from stream.engine import Engine
 from stream.errors import UserError
 from stream.tables import READ_CHUNK, Table
 from stream.view import View
+
+T = TypeVar("T")
+log = logging.getLogger(__name__)
 
 PRUNE_SECONDS = 600  # expired documents wait this long; forgotten ones go at once
 PRUNING_SHARE = 0.05
@@ -34,6 +40,9 @@ CREATE VIRTUAL TABLE IF NOT EXISTS texts USING fts5 (
     title, body, names, stems, tokenize = 'porter unicode61'
 );
 """
+# Damage shows as almost any error, even as a message that is not UTF-8. A new file would not cure these:
+_NOT_DAMAGE = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_FULL", "SQLITE_CANTOPEN", "SQLITE_IOERR")
+_ERRORS = sqlite3.DatabaseError, UnicodeDecodeError
 _FILTERS = {
     "source": "source = ?",
     "lang": "lang = ?",
@@ -51,14 +60,71 @@ class SearchIndex:
             path.parent.mkdir(0o700, parents=True, exist_ok=True)
         self._engine, self._path, self._lock = engine, path, threading.RLock()
         self._pruning_seconds = 0.0
-        with self._advising():
-            self._database = sqlite3.connect(
-                path or ":memory:", 120, isolation_level=None, check_same_thread=False
-            )
-            self._database.executescript(_SCHEMA)
+        self._inode: int | None = None
+        with self._explaining():
+            try:
+                self._open()
+            except _ERRORS as error:
+                self._replace(error)
 
     def refresh(self, advance: Callable[[int], None] = lambda count: None) -> None:
         """Take in what has changed since the last call, in any process."""
+        self._repairing(lambda: self._refresh(advance), advance)
+
+    def keys(self, search: Search) -> list[str]:
+        """Of the matching documents: the best first if there are words to match, else the newest."""
+        return self._repairing(lambda: self._keys(search))
+
+    def close(self) -> None:
+        self._database.close()
+
+    def _repairing(self, work: Callable[[], T], advance: Callable[[int], None] = lambda count: None) -> T:
+        """Do `work`. If it meets damage, build the index again and repeat it."""
+        with self._explaining():
+            with self._lock:
+                if self._inode != self._inode_on_disk():  # it was deleted, or another process replaced it
+                    self._database.close()
+                    self._open()
+                    self._refresh(advance)
+                database = self._database
+            try:
+                return work()
+            except _ERRORS as error:
+                with self._lock:
+                    if database is self._database:  # else another thread has replaced it
+                        self._replace(error)
+                    self._refresh(advance)
+                    return work()
+
+    def _replace(self, error: Exception) -> None:
+        """Start a new file if `error` tells of damage, and raise it if not."""
+        closed = isinstance(error, sqlite3.ProgrammingError)
+        if not self._path or closed or getattr(error, "sqlite_errorname", "").startswith(_NOT_DAMAGE):
+            raise error
+        log.warning("The search index is damaged, and is being built again.")
+        with FileLock(f"{self._path}.lock"):
+            if self._inode == self._inode_on_disk():  # else another process has replaced it
+                self._path.unlink(missing_ok=True)
+        self._database.close()
+        self._open()
+
+    def _open(self) -> None:
+        with FileLock(f"{self._path}.lock") if self._path else nullcontext():
+            if self._path and not self._path.exists():
+                for suffix in ("-wal", "-shm"):  # other processes may still use them with the old file
+                    Path(f"{self._path}{suffix}").unlink(missing_ok=True)
+            self._database = sqlite3.connect(
+                self._path or ":memory:", timeout=120, isolation_level=None, check_same_thread=False
+            )
+            self._inode = self._inode_on_disk()
+            self._database.executescript(_SCHEMA)
+
+    def _inode_on_disk(self) -> int | None:
+        with suppress(FileNotFoundError):
+            return self._path.stat().st_ino if self._path else None
+        return None
+
+    def _refresh(self, advance: Callable[[int], None]) -> None:
         view, generation = self._engine.view, self._engine.generation
         with self._transaction():
             if self._noted("generation") != generation:
@@ -78,8 +144,7 @@ class SearchIndex:
             self._prune(view, takedowns=takedowns, deletes=deletes)
             self._pruning_seconds = time.monotonic() - started
 
-    def keys(self, search: Search) -> list[str]:
-        """Of the matching documents: the best first if there are words to match, else the newest."""
+    def _keys(self, search: Search) -> list[str]:
         given = {name: value for name in _FILTERS if (value := getattr(search, name)) is not None}
         conditions = [_FILTERS[name] for name in given]
         values = [value.strip().casefold() if isinstance(value, str) else value for value in given.values()]
@@ -92,14 +157,18 @@ class SearchIndex:
             conditions, values = ["texts MATCH ?", *conditions], [match, *values]
         where = " AND ".join(conditions) or "TRUE"
         sql = f"SELECT key FROM {tables} WHERE {where} ORDER BY {order} LIMIT ? OFFSET ?"
-        with self._lock, self._advising():
-            return [key for (key,) in self._database.execute(sql, [*values, search.limit, search.offset])]
-
-    def close(self) -> None:
-        self._database.close()
+        values += [search.limit, search.offset]
+        try:
+            with self._lock:
+                return [key for (key,) in self._database.execute(sql, values)]
+        except sqlite3.OperationalError:
+            # If an empty index refuses the query too, the file is not at fault.
+            with self._explaining(), closing(sqlite3.connect(":memory:")) as empty:
+                empty.executescript(_SCHEMA).execute(sql, values)
+            raise
 
     def _other_languages(self) -> list[str]:
-        with self._lock, self._advising():
+        with self._lock:
             found = self._database.execute("SELECT DISTINCT lang FROM documents")
             return [lang for (lang,) in found if lang != "en"]
 
@@ -151,7 +220,7 @@ class SearchIndex:
             if indexed - retained or not self._noted("pruned"):
                 self._database.execute("INSERT INTO texts (texts) VALUES ('optimize')")
             self._note(**cursors, pruned=time.time())
-        with self._lock, self._advising():
+        with self._lock:
             self._database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def _noted(self, name: str) -> Any:
@@ -163,15 +232,13 @@ class SearchIndex:
 
     @contextmanager
     def _transaction(self) -> Iterator[None]:
-        with self._lock, self._advising(), self._database:
+        with self._lock, self._database:
             self._database.execute("BEGIN IMMEDIATE")
             yield
 
     @contextmanager
-    def _advising(self) -> Iterator[None]:
+    def _explaining(self) -> Iterator[None]:
         try:
             yield
-        except sqlite3.DatabaseError as error:
-            raise UserError(
-                f"The search index failed ({error}). Delete {self._path} to rebuild it."
-            ) from error
+        except _ERRORS as error:
+            raise UserError(f"The search index {self._path or 'in memory'} failed: {error}") from error
