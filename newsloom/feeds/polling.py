@@ -1,7 +1,6 @@
 """One poll of one feed."""
 
 import io
-from contextlib import suppress
 from dataclasses import dataclass
 
 from agents.intake.fields import usual_fields
@@ -23,7 +22,7 @@ from stream.errors import UserError
 
 REMEMBERED_ENTRIES = 1_000  # besides those in the feed now, for entries that drop out and come back
 LONGEST_TEASER = 1_500
-MAX_PAGES_A_POLL = 100
+MAX_PAGES_A_POLL, TRIES_A_PAGE = 100, 5
 _NEWS_TOPICS = (ARTICLES.name, TWEETS.name, REFERENCES.name)  # a stranger's file gives no instructions
 
 
@@ -48,6 +47,8 @@ def poll(
     """Raises `DownloadFailed`."""
     downloader = Downloader(config)
     conditions = {"If-None-Match": position.etag, "If-Modified-Since": position.modified}
+    if position.teasers:  # their links are needed again, even if the feed has not changed
+        conditions = {}
     download = downloader.given(feed.url, {name: v for name, v in conditions.items() if v and v.isascii()})
     if download.content is None:
         return Poll("", [], None)
@@ -56,11 +57,12 @@ def poll(
     except UserError as error:
         raise DownloadFailed(str(error).removesuffix(".")) from error
     entries, seen = {_fingerprint(row): row for row in rows}, set(position.seen)
-    new = [row for fingerprint, row in entries.items() if fingerprint not in seen]
+    new = {fingerprint: row for fingerprint, row in entries.items() if fingerprint not in seen}
+    teasers: dict[str, int] = {}
     if feed.full_text:
-        for row in [row for row in new if isinstance(row, dict) and _is_teaser(row)][:MAX_PAGES_A_POLL]:
-            _add_full_text(row, downloader)
-    records = [record for row in new for record in records_of(row, redacted(feed.url), defaults)]
+        completed, teasers = _add_full_texts(entries, dict.fromkeys(new, 0) | position.teasers, downloader)
+        new |= completed
+    records = [record for row in new.values() for record in records_of(row, redacted(feed.url), defaults)]
     earlier = [fingerprint for fingerprint in position.seen if fingerprint not in entries]
     return Poll(
         title,
@@ -69,6 +71,7 @@ def poll(
             etag=download.headers.get("etag", ""),
             modified=download.headers.get("last-modified", ""),
             seen=[*earlier[-REMEMBERED_ENTRIES:], *entries],
+            teasers=teasers,
         ),
     )
 
@@ -118,13 +121,25 @@ def _is_teaser(row: Row) -> bool:
     return short and "url" in fields and "title" in fields and "entities" not in fields
 
 
-def _add_full_text(row: Row, downloader: Downloader) -> None:
-    """Where the page cannot be had, or says less, the teaser stands."""
-    fields = usual_fields(row)
-    with suppress(DownloadFailed):
-        page = downloader.linked(str(fields["url"]))
+def _add_full_texts(
+    entries: dict[str, Row | Unreadable], tries: dict[str, int], downloader: Downloader
+) -> tuple[dict[str, Row], dict[str, int]]:
+    """The entries that gained their page's text, and the failed tries of those left for the next poll."""
+    teasers = {key: row for key in tries if isinstance(row := entries.get(key), dict) and _is_teaser(row)}
+    completed, left = {}, {key: tries[key] for key in teasers}
+    for key in sorted(left, key=left.__getitem__)[:MAX_PAGES_A_POLL]:
+        fields = usual_fields(teasers[key])
+        try:
+            page = downloader.linked(str(fields["url"]))
+        except DownloadFailed:
+            left[key] += 1
+            continue
+        del left[key]
         if page.content and "html" in page.headers.get("content-type", "html"):
-            row["text"] = max(str(fields.get("text", "")), read_page(page.content)["text"], key=len)
+            text = read_page(page.content)["text"]
+            if len(text) > len(str(fields.get("text", ""))):
+                completed[key] = teasers[key] | {"text": text}
+    return completed, {key: failed for key, failed in left.items() if failed < TRIES_A_PAGE}
 
 
 def _time(record: Checked) -> int:

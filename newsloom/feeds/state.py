@@ -26,6 +26,7 @@ class Position(Struct, kw_only=True):
     etag: str = ""
     modified: str = ""
     seen: list[str] = field(default_factory=list)  # hashes of entries, the oldest first
+    teasers: dict[str, int] = field(default_factory=dict)  # failed tries, by entry still without its page
 
 
 class FeedStates:

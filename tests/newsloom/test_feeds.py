@@ -14,7 +14,7 @@ from typer.testing import CliRunner
 from agents.records.corrections import AddFeed
 from newsloom import connection
 from newsloom.cli import app
-from newsloom.feeds import download
+from newsloom.feeds import download, polling
 from newsloom.feeds.addresses import redacted
 from newsloom.feeds.config import FeedsConfig
 from newsloom.feeds.download import DownloadFailed, is_public
@@ -163,6 +163,27 @@ def test_the_article_behind_a_teaser(site):
     assert texts(site.put("/feed", rss("Teaser.", link="/story"))) == ["Teaser."]
     assert texts(site.url + "/feed", full_text=True) == [FULL]
     assert texts(site.put("/feed", rss("Teaser.", link="/missing")), full_text=True) == ["Teaser."]
+
+
+def test_a_teaser_is_replaced_once_its_page_can_be_had(site, desk, monkeypatch):
+    monkeypatch.setattr(polling, "MAX_PAGES_A_POLL", 1)
+    entries = [{"id": n, "title": f"News {n}", "text": "Teaser.", "url": f"{site.url}/{n}"} for n in "abc"]
+    feed, position = (
+        AddFeed(site.put("/feed", json.dumps(entries).encode(), ETag='"1"'), "", True),
+        Position(),
+    )
+    sent = []
+    for _ in range(polling.TRIES_A_PAGE + 5):
+        result = poll(feed, position, CONFIG, Defaults())
+        position = result.position or position
+        sent += [record.valid[0].text for record in result.records]
+        desk.engine.send(record.input for record in result.records)
+        site.put("/a", PAGE, Content_Type="text/html")
+        site.put("/b", PAGE, Content_Type="text/html")
+    assert sent == ["Teaser."] * 3 + [FULL] * 2
+    assert FULL in [sentence["text"] for sentence in desk.documents["a"]["sentences"]]
+    assert [path for path, _ in site.requests].count("/c") == polling.TRIES_A_PAGE
+    assert result.position is None  # requests are conditional again
 
 
 def test_a_feed_cannot_lead_to_another_private_server(site, other_site):
