@@ -51,6 +51,8 @@ class EmbeddedEngine:
         self._counts = {stage.name: AgentStatus(stage.name, 0, 0, 0) for stage in topology.stages}
         self._notes: defaultdict[str, dict[str, str]] = defaultdict(dict)
         self._lock = threading.Lock()
+        self._leases: dict[str, tuple[str, float]] = {}  # the holder, and until when
+        self._lease_lock = threading.Lock()
 
     def send(self, inputs: Iterable[Input]) -> None:
         with self._lock:
@@ -70,6 +72,13 @@ class EmbeddedEngine:
 
     def notes(self, name: str) -> MutableMapping[str, str]:
         return self._notes[name]
+
+    def lease(self, name: str, holder: str, seconds: float) -> bool:
+        with self._lease_lock:
+            current, until = self._leases.get(name, (holder, 0))
+            if taken := current == holder or until <= time.monotonic():
+                self._leases[name] = holder, time.monotonic() + seconds
+            return taken
 
     def restart(self) -> None:
         """Build every agent anew from its tables, as after a crash."""

@@ -69,3 +69,6 @@ class Engine(Protocol):
 
     def notes(self, name: str) -> MutableMapping[str, str]:
         """Small state for work outside the agents, such as a cursor. Each change is stored at once."""
+
+    def lease(self, name: str, holder: str, seconds: float) -> bool:
+        """Take or renew a lease for this long, unless another holds it. 0 seconds gives it up."""

@@ -22,6 +22,7 @@ from newsloom.cli import (
     stories,
     web,
 )
+from newsloom.cli.deliveries import deliveries
 from newsloom.cli.evaluate import evaluate
 from newsloom.cli.terminal import say
 from stream.errors import UserError
@@ -52,6 +53,7 @@ for module in (
     languages,
 ):
     app.add_typer(module.commands)
+app.add_typer(deliveries, name="deliveries")
 app.add_typer(evaluate, name="evaluate")
 
 

@@ -4,16 +4,18 @@ import base64
 import hmac
 import ipaddress
 import re
-import time
+from typing import TYPE_CHECKING
 
 from starlette.requests import HTTPConnection
 
-from agents.records.identity import DAY, stable_id
 from newsloom.settings import Settings, host_and_port
+from newsloom.web.sessions import cookie_name
 from stream.errors import UserError
 
+if TYPE_CHECKING:  # `up` checks the address, and need not load the whole server for that
+    from newsloom.web.backend import Backend
+
 MIN_TOKEN_CHARACTERS = 16
-SESSION_SECONDS = 30 * DAY
 _ADVICE = "Make one with: python3 -c 'import secrets; print(secrets.token_urlsafe())'"
 
 
@@ -41,33 +43,25 @@ def checked_address(settings: Settings) -> tuple[str, int]:
     for name in settings.http_hosts:
         if not re.fullmatch(r"[\w.-]+", name, re.ASCII):
             raise UserError(f"NEWSLOOM_HTTP_HOSTS has {name!r}. Give names alone, such as news.example.org.")
+        if not token and not is_loopback(name.lower()):
+            raise UserError(
+                f"NEWSLOOM_HTTP_HOSTS has {name}. Whoever reaches that name could use the service, "
+                f"so NEWSLOOM_HTTP_TOKEN must be set. {_ADVICE}"
+            )
     return host, port
-
-
-def cookie_name(settings: Settings) -> str:
-    """Browsers share cookies between ports, and two services on one host must not sign each other out."""
-    return f"newsloom-{stable_id(settings.prefix, settings.http)[:8]}"
-
-
-def new_session(token: str) -> str:
-    """A cookie's value. It does not hold the token, and dies with it."""
-    return _signed(token, str(int(time.time()) + SESSION_SECONDS))
 
 
 def has_token(request: HTTPConnection, token: str) -> bool:
     return hmac.compare_digest(_presented(request.headers.get("authorization", "")), token.encode())
 
 
-def is_admitted(request: HTTPConnection, settings: Settings) -> bool:
-    if not (token := settings.http_token):
+async def is_admitted(request: HTTPConnection, backend: "Backend") -> bool:
+    """Raises `Unavailable` if there is a cookie and it cannot be checked."""
+    token = backend.settings.http_token
+    if not token or has_token(request, token):
         return True
-    if has_token(request, token):
-        return True
-    session = request.cookies.get(cookie_name(settings), "")
-    expires = session.partition(".")[0]
-    return hmac.compare_digest(session.encode(), _signed(token, expires).encode()) and (
-        int(expires) > time.time()
-    )
+    cookie = request.cookies.get(cookie_name(request))
+    return bool(cookie) and await backend.admitting.run(backend.sessions.is_open, cookie)
 
 
 def _presented(authorization: str) -> bytes:
@@ -79,7 +73,3 @@ def _presented(authorization: str) -> bytes:
         return base64.b64decode(value).partition(b":")[2] if scheme.lower() == "basic" else b""
     except ValueError:
         return b""
-
-
-def _signed(token: str, expires: str) -> str:
-    return f"{expires}.{hmac.digest(token.encode(), f'session {expires}'.encode(), 'sha256').hex()}"

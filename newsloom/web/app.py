@@ -14,7 +14,7 @@ from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp
 
 from newsloom.web import probes
-from newsloom.web.api import alerts, bodies, chains, graph, posting, service, sources, stories
+from newsloom.web.api import alerts, bodies, chains, deliveries, graph, posting, service, sources, stories
 from newsloom.web.backend import Backend
 from newsloom.web.guard import Guard
 from newsloom.web.replies import problem
@@ -43,7 +43,7 @@ def create_app(backend: Backend) -> ASGIApp:
     app.state.backend = backend
     # The guard checks the token. This only gives the documentation a place to enter it.
     token = [Depends(HTTPBearer(auto_error=False))] if backend.settings.http_token else []
-    for part in (alerts, stories, chains, sources, graph, posting, service):
+    for part in (alerts, stories, chains, sources, graph, posting, service, deliveries):
         app.include_router(part.router, prefix="/api", dependencies=token, responses=_PROBLEMS)
     app.include_router(probes.router, dependencies=token)
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry often says text/plain
@@ -60,7 +60,7 @@ def create_app(backend: Backend) -> ASGIApp:
         return schema
 
     app.openapi = with_records  # type: ignore[method-assign]
-    return Guard(app, backend.settings)
+    return Guard(app, backend)
 
 
 async def _explain(request: Request, error: Exception) -> Response:

@@ -15,6 +15,7 @@ from newsloom.search.index import SearchIndex
 from newsloom.settings import Settings
 from newsloom.views.chains import chain_index
 from newsloom.web import alert_rows
+from newsloom.web.sessions import Sessions
 from stream.embedded import EmbeddedEngine
 from stream.engine import Engine
 from stream.errors import Unavailable
@@ -60,6 +61,7 @@ class Backend:
         self.embedded = isinstance(engine, EmbeddedEngine)
         self.search = SearchIndex(engine, None if self.embedded else index_path(settings))
         self.chains = chain_index()
+        self.sessions, self.admitting = Sessions(engine, settings.http_token), Threads(8)
         self.stopping = threading.Event()
         self.status = Shared(engine.status, STATUS_SECONDS)
         self.head = Shared(self._head, HEAD_SECONDS)

@@ -6,5 +6,7 @@ from agents.setting import setting
 @dataclass(frozen=True, kw_only=True)
 class WebConfig:
     http_token: str = setting("", "What clients must present; needed on any address but loopback")
-    http_hosts: tuple[str, ...] = setting((), "Host names besides loopback by which the server is reached")
+    http_hosts: tuple[str, ...] = setting(
+        (), "Host names besides loopback that it answers to; they need a token"
+    )
     http_max_megabytes: float = setting(10.0, "The largest request body", least=0.001, most=1000)

@@ -10,16 +10,19 @@ from collections.abc import AsyncIterator
 from itertools import islice
 
 from fastapi.sse import format_sse_event
+from starlette.requests import HTTPConnection
 
+from agents.alerts.tables import ALERTS
 from newsloom.views.alerts import AlertFilter, AlertReader
 from newsloom.web import alert_rows
+from newsloom.web.access import is_admitted
 from newsloom.web.backend import HEAD_SECONDS, Backend
 from stream.codec import encode
 from stream.engine import Engine
 from stream.errors import Unavailable
 
 PAGE = 100
-KEEP_ALIVE_SECONDS = 15
+KEEP_ALIVE_SECONDS, SESSION_CHECK_SECONDS = 15, 2
 RETRY_MILLISECONDS = 2000
 
 
@@ -27,9 +30,11 @@ def event_id(generation: str, cursor: int) -> str:
     return f"{generation}:{cursor}"
 
 
-async def follow(backend: Backend, wanted: AlertFilter, generation: str, cursor: int) -> AsyncIterator[bytes]:
-    """Until the client leaves or the server stops. It waits out an outage."""
-    state, spoke = "", time.monotonic()
+async def follow(
+    request: HTTPConnection, backend: Backend, wanted: AlertFilter, generation: str, cursor: int
+) -> AsyncIterator[bytes]:
+    """Until the client leaves or signs out, or the server stops. It waits out an outage."""
+    state, spoke, checked = "", time.monotonic(), time.monotonic()
     while not backend.stopping.is_set():
         said, start = list[bytes](), cursor
         try:
@@ -41,11 +46,16 @@ async def follow(backend: Backend, wanted: AlertFilter, generation: str, cursor:
             if state != "ready":
                 state = "ready"
                 said.append(_event(state, {}, event_id(generation, cursor)))
-            if head > cursor:
-                alerts, cursor = await backend.streaming.run(
-                    _page, backend.engine, wanted, generation, cursor
-                )
-                said += alerts
+            if head > cursor or time.monotonic() > checked + SESSION_CHECK_SECONDS:
+                alerts, after = list[bytes](), cursor
+                if head > cursor:
+                    alerts, after = await backend.streaming.run(
+                        _page, backend.engine, wanted, generation, cursor
+                    )
+                # Checked after the read, so that no alert raised after signing out is sent.
+                if not await is_admitted(request, backend):
+                    return
+                said, cursor, checked = said + alerts, after, time.monotonic()
         except Unavailable as error:
             if state != "unavailable":
                 state = "unavailable"
@@ -60,11 +70,14 @@ async def follow(backend: Backend, wanted: AlertFilter, generation: str, cursor:
 def _page(engine: Engine, wanted: AlertFilter, generation: str, cursor: int) -> tuple[list[bytes], int]:
     view = engine.view
     reader = AlertReader(view, wanted, cursor)
+    oldest = next((number for number, _, _ in view.since(ALERTS, 0, 1)), 0)
     fresh = (stored for stored in reader.read() if not stored.replayed)
     rows = alert_rows.rows(view, [(reader.cursor, stored) for stored in islice(fresh, PAGE)])
     if engine.generation != generation:  # the cursor meant nothing in the table that was read
         return [], cursor
-    return [_event("alert", row, event_id(generation, row["cursor"])) for row in rows], reader.cursor
+    said = [_event("gap", {}, event_id(generation, oldest - 1))] if 0 < cursor < oldest - 1 else []
+    said += [_event("alert", row, event_id(generation, row["cursor"])) for row in rows]
+    return said, reader.cursor
 
 
 def _event(name: str, data: object, id: str) -> bytes:

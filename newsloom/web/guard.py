@@ -9,9 +9,10 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from newsloom.settings import Settings
 from newsloom.web.access import is_admitted, is_loopback
+from newsloom.web.backend import Backend
 from newsloom.web.replies import problem
+from stream.errors import Unavailable
 
 PROBES = ("/livez", "/readyz")
 ATOM = "/api/alerts.atom"
@@ -22,6 +23,8 @@ _POLICY = (
 )
 # With this the browser itself refuses to turn any string into markup. Swagger UI cannot work under it.
 _NO_MARKUP = "; require-trusted-types-for 'script'; trusted-types 'none'"
+# A proxy may rewrite `Host` to the loopback address, but most then add one of these.
+_PROXY_HEADERS = ("forwarded", "via", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
 _HEADERS = {
     "x-content-type-options": "nosniff",
     "referrer-policy": "same-origin",
@@ -30,8 +33,9 @@ _HEADERS = {
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, settings: Settings) -> None:
-        self._app, self._settings = app, settings
+    def __init__(self, app: ASGIApp, backend: Backend) -> None:
+        settings = backend.settings
+        self._app, self._backend, self._settings = app, backend, settings
         self._hosts = {name.lower() for name in settings.http_hosts}
         self._max_bytes = round(settings.http_max_megabytes * 1_000_000)
 
@@ -58,14 +62,14 @@ class Guard:
                 headers["cache-control"] = "no-cache" if public else "no-store"
             await send(message)
 
-        refusal = None if path in PROBES else self._refusal(request, public)
         try:
+            refusal = None if path in PROBES else await self._refusal(request, public)
             await (refusal or self._app)(scope, capped, secured)
         except asyncio.CancelledError:  # the server has stopped waiting for this request
             if not answered:
                 await problem(503, "The server is stopping. Try again.")(scope, receive, secured)
 
-    def _refusal(self, request: Request, public: bool) -> Response | None:
+    async def _refusal(self, request: Request, public: bool) -> Response | None:
         host = request.headers.get("host", "").lower()
         if not self._is_ours(_name_in(f"//{host}")):
             return problem(
@@ -73,7 +77,13 @@ class Guard:
             )
         if self._is_from_another_site(request, host):
             return problem(403, "Requests from another site's pages are refused.")
-        if not public and not is_admitted(request, self._settings):
+        if not self._settings.http_token and any(name in request.headers for name in _PROXY_HEADERS):
+            return problem(403, "This request came through a proxy, so NEWSLOOM_HTTP_TOKEN must be set.")
+        try:
+            admitted = public or await is_admitted(request, self._backend)
+        except Unavailable:  # its message names Redis's address, and this client may be a stranger
+            return problem(503, "Redis is away, so your session cannot be checked.", {"retry-after": "5"})
+        if not admitted:
             # A Basic challenge makes a browser ask for a password, which only the feed should do.
             scheme = 'Basic realm="newsloom"' if request.scope["path"] == ATOM else "Bearer"
             advice = "The token is missing or wrong. Send NEWSLOOM_HTTP_TOKEN as `Authorization: Bearer`."

@@ -2,6 +2,7 @@
 
 import asyncio
 import socket
+import time
 from types import FrameType
 
 import uvicorn
@@ -22,8 +23,11 @@ def run_server(engine: Engine, settings: Settings) -> None:
     """Until Ctrl-C or SIGTERM."""
     with listen(settings) as listener:
         backend = Backend(engine, settings)
-        start_jobs(backend)
+        jobs = start_jobs(backend)
         Server(backend).run([listener])
+        deadline = time.monotonic() + GRACE_SECONDS
+        for job in jobs:  # they give up their leases, so that another server takes over at once
+            job.join(deadline - time.monotonic())
 
 
 def listen(settings: Settings) -> socket.socket:

@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 
 from agents.records.alerts import AlertKind
 from agents.setting import setting
+from stream.errors import UserError
 
 MIN_KEY_BYTES = 24
 
@@ -45,3 +46,9 @@ class Webhook(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 @dataclass(frozen=True, kw_only=True)
 class WebhooksConfig:
     webhooks: tuple[Webhook, ...] = setting((), "Endpoints that are sent alerts: see docs/webhooks.md")
+
+    def __post_init__(self) -> None:
+        names = [hook.name for hook in self.webhooks]
+        if repeated := {name for name in names if names.count(name) > 1}:
+            # They would share one cursor, and each would miss what the other was sent.
+            raise UserError(f"Two webhooks are named {min(repeated)}. Give each a name of its own.")

@@ -17,13 +17,17 @@ SLACK_QUOTE_CHARACTERS = 600
 
 def request(hook: Webhook, alerts: Sequence[Alert], now: int) -> tuple[bytes, dict[str, str]]:
     """The body and headers for one alert, or one digest. A retry has the same `webhook-id`."""
-    message_id = stable_id(*(alert.id for alert in alerts)) if hook.digest else alerts[0].id
+    message_id = webhook_id(hook, alerts)
     body = encode(_slack(hook, alerts) if hook.format == "slack" else _event(hook, alerts))
     headers = {"content-type": "application/json", "webhook-id": message_id, "webhook-timestamp": str(now)}
     if hook.secret:
         signature = hmac.digest(hook.key, f"{message_id}.{now}.".encode() + body, "sha256")
         headers["webhook-signature"] = f"v1,{base64.b64encode(signature).decode()}"
     return body, headers
+
+
+def webhook_id(hook: Webhook, alerts: Sequence[Alert]) -> str:
+    return stable_id(*(alert.id for alert in alerts)) if hook.digest else alerts[0].id
 
 
 def _event(hook: Webhook, alerts: Sequence[Alert]) -> dict[str, object]:

@@ -12,6 +12,7 @@ from stream.errors import Unavailable, UserError
 from stream.kafka.broker import BROKER_LIMIT_BYTES, Broker
 from stream.kafka.cluster import Cluster
 from stream.kafka.generation import Generation, read_generation
+from stream.kafka.lease import take_lease
 from stream.kafka.relay import SEND_SECONDS, SENDER_HEADER
 from stream.kafka.store import RedisNotes, RedisStore
 from stream.kafka.survey import Survey
@@ -69,6 +70,9 @@ class KafkaEngine:
 
     def notes(self, name: str) -> MutableMapping[str, str]:
         return RedisNotes(self._store, name)
+
+    def lease(self, name: str, holder: str, seconds: float) -> bool:
+        return take_lease(self._store, name, holder, seconds)
 
     def close(self) -> None:
         self._run(self._broker.close())

@@ -7,11 +7,13 @@ from agents.records.alerts import Alert, Evidence
 from agents.records.identity import DocRef
 from newsloom.settings import load_settings
 from newsloom.webhooks.config import Webhook, WebhooksConfig
-from newsloom.webhooks.delivery import LONGEST_PAUSE_SECONDS, Courier, endpoints
+from newsloom.webhooks.delivery import LONGEST_PAUSE_SECONDS, PRUNE_SECONDS, Courier, endpoints
+from newsloom.webhooks.failed import failed_deliveries, resend_deliveries
 from newsloom.webhooks.messages import request
 from stream.errors import UserError
 from tests.receiver import SECRET, Receiver
-from tests.support import Desk, sample
+from tests.support import Desk, correction, sample
+from tests.web import raise_alerts, read, serving
 
 
 @pytest.fixture(scope="module")
@@ -21,7 +23,8 @@ def played():
 
 @pytest.fixture
 def desk(played):
-    played.engine.notes("webhooks").clear()
+    for name in ("webhooks", "webhooks.failed:a"):
+        played.engine.notes(name).clear()
     return played
 
 
@@ -71,6 +74,75 @@ def test_an_endpoint_may_ask_for_a_pause_or_refuse_one_message(desk, receiver):
     assert receiver.ids == [alert["id"] for alert in desk.alerts()[1:]]
 
 
+def refusing(desk, receiver, now=None, **options):
+    """A courier whose endpoint has refused every message so far, and now accepts them."""
+    courier = Courier(desk.engine, Webhook(name="a", url=receiver.url, secret=SECRET, **options))
+    receiver.status, attempts = 400, None
+    while attempts != (attempts := receiver.attempts):
+        run_until_idle(courier, now)
+    receiver.status = 200
+    return courier
+
+
+def counts(desk):
+    hook = Webhook(name="a", url="https://a.example", secret=SECRET)
+    [health] = endpoints(desk.engine, WebhooksConfig(webhooks=(hook,)))
+    return health["delivered"], health["refused"], health["expired"]
+
+
+def test_a_refused_message_is_kept_until_it_is_accepted(receiver):
+    desk = Desk()
+    raise_alerts(desk.engine, [1, 2])
+    courier = refusing(desk, receiver)
+    with serving(desk) as client:
+
+        def listed():
+            return [(m["id"], m["error"], m["queued"]) for m in read(client, "deliveries/failed")["items"]]
+
+        assert listed() == [("n2", "answered 400", False), ("n1", "answered 400", False)]
+        for wrong, status in (("", 422), ("id=n1&id=n9", 400), ("all=true&webhook=b", 400)):
+            assert client.post(f"/api/deliveries/resend?{wrong}").status_code == status
+        assert client.post("/api/deliveries/resend?id=n1").json() == {"queued": 1}
+        for receiver.status, expected in ((503, ("answered 400", True)), (422, ("answered 422", False))):
+            run_until_idle(courier)
+            assert ("n1", *expected) in listed()
+        receiver.status = 200
+        assert client.post("/api/deliveries/resend?all=true").json() == {"queued": 2}
+        run_until_idle(courier)
+        assert (sorted(receiver.ids), listed(), counts(desk)) == (["n1", "n2"], [], (2, 0, 0))
+
+
+@pytest.mark.parametrize("digest", ["hourly", None])
+def test_a_refused_digest_is_resent_without_what_was_forgotten(receiver, monkeypatch, digest):
+    monkeypatch.setattr("tests.receiver.Webhook.verify", lambda *_: None)  # it would refuse the date
+    desk, now = Desk(), time.time()
+    with monkeypatch.context() as patched:
+        patched.setattr(time, "time", lambda: now)
+        raise_alerts(
+            desk.engine, [1], evidence=[Evidence(text="A private matter.", document=DocRef("W", "1"))]
+        )
+        raise_alerts(desk.engine, [2, 3])
+    refusing(desk, receiver, now, digest="hourly")
+    refusing(desk, receiver, now + 3600, digest="hourly")
+    assert "private" not in str(desk.engine.notes("webhooks.failed:a"))
+    desk.send(correction("forget", source="W"))
+    assert [message.alerts for message in failed_deliveries(desk.engine)] == [["n2", "n3"]]
+    resend_deliveries(desk.engine)
+    run_until_idle(Courier(desk.engine, Webhook(name="a", url=receiver.url, secret=SECRET, digest=digest)))
+    assert len(receiver.received) == (1 if digest else 2) and "private" not in str(receiver.received)
+    assert (failed_deliveries(desk.engine), counts(desk)) == ([], (2, 0, 1))
+
+
+def test_alerts_that_leave_retention_unsent_are_counted(receiver):
+    desk = Desk(retain_alerts=2)
+    raise_alerts(desk.engine, [1, 2])
+    courier = refusing(desk, receiver)
+    raise_alerts(desk.engine, range(3, 8))
+    run_until_idle(courier, time.time() + PRUNE_SECONDS)
+    assert (receiver.ids, counts(desk)) == (["n6", "n7"], (2, 0, 5))
+    assert not desk.engine.notes("webhooks.failed:a")
+
+
 def test_a_new_endpoint_is_not_sent_the_history(desk, receiver):
     run_until_idle(
         Courier(desk.engine, Webhook(name="a", url=receiver.url, format="slack")), time.time() + 3600
@@ -116,6 +188,10 @@ def test_news_in_a_slack_message_stays_text():
         ('url = "ftp://a.example"\nformat = "slack"', "must start with http"),
         ('url = "https://a.example/hunter2"\nsecret = "hunter2"', "openssl rand"),
         ('url = "https://a.example"\nformat = "slack"\nkind = "story"', "unknown field `kind`"),
+        (
+            "\n[[webhooks]]\nname = 'a'\n".join(['url = "https://a.example"\nformat = "slack"'] * 2),
+            "of its own",
+        ),
     ],
 )
 def test_a_wrong_webhook_is_explained_without_its_secret(tmp_path, table, message):

@@ -67,7 +67,7 @@ def test_posts_are_in_kafka_and_the_stream_survives_restarts_and_a_rebuild(envir
             # No worker has ever run, so only Kafka can have what is acknowledged.
             assert client.get("/api/stories").status_code == client.get("/readyz").status_code == 503
             assert client.post("/api/watches", json=WATCH).status_code == 202
-            assert service.redis_keys() == []
+            assert service.redis_keys() == service.redis_keys("lease:*")
             worker = service.start()
             assert service.topic("watches") == [WATCH]
             until(lambda: client.get("/readyz").is_success)

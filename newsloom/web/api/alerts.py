@@ -58,6 +58,7 @@ def list_alerts(
     responses={200: {"content": {"text/event-stream": {}}}},
 )
 async def stream_alerts(
+    request: Request,
     backend: Back,
     wanted: Wanted,
     after: Annotated[str | None, Query(description="An event's id, or 0 for every retained alert.")] = None,
@@ -66,7 +67,8 @@ async def stream_alerts(
     """Server-sent events, from now on unless an id is given. It never ends, so try it with curl.
 
     `alert` holds one alert. `ready` opens the stream, and follows an `unavailable`. `reset` says that
-    the state was built anew, so that what the client holds may be out of date.
+    the state was built anew, so that what the client holds may be out of date. `gap` says that alerts
+    may have left retention before this client read them.
     """
     generation, cursor = await backend.head.get()
     if (given := last_event_id or after) == "0":
@@ -76,7 +78,7 @@ async def stream_alerts(
             raise HTTPException(422, "That is not an event's id. Send the last one received, or none.")
         generation, cursor = match[1], int(match[2])
     return StreamingResponse(
-        events.follow(backend, wanted, generation, cursor),
+        events.follow(request, backend, wanted, generation, cursor),
         headers={"x-accel-buffering": "no"},
         media_type="text/event-stream",
     )

@@ -12,7 +12,7 @@ from newsloom.readers.opml import write_opml
 from newsloom.resending import resend_rejected
 from newsloom.views.feeds import feeds
 from newsloom.views.languages import languages
-from newsloom.web import access
+from newsloom.web import access, sessions
 from newsloom.web.backend import Back
 from newsloom.web.replies import MAX_PAGE, Paging, download, found, reply
 from newsloom.webhooks.delivery import endpoints
@@ -93,16 +93,16 @@ def list_languages(backend: Back, paging: Paging) -> Response:
 
 
 @router.post("/session", status_code=204)
-async def sign_in(request: Request, backend: Back) -> Response:
+def sign_in(request: Request, backend: Back) -> Response:
     """Trades the token for a cookie that scripts cannot read, which is how the dashboard signs in."""
     response, settings = Response(status_code=204), backend.settings
     if settings.http_token and access.has_token(
         request, settings.http_token
     ):  # a cookie does not renew itself
         response.set_cookie(
-            access.cookie_name(settings),
-            access.new_session(settings.http_token),
-            max_age=access.SESSION_SECONDS,
+            sessions.cookie_name(request),
+            backend.sessions.start(),
+            max_age=sessions.SESSION_SECONDS,
             secure=request.headers.get("origin", "").startswith("https:"),
             httponly=True,
             samesite="strict",
@@ -111,8 +111,9 @@ async def sign_in(request: Request, backend: Back) -> Response:
 
 
 @router.delete("/session", status_code=204)
-async def sign_out(backend: Back) -> Response:
-    """Removes that cookie."""
+def sign_out(request: Request, backend: Back) -> Response:
+    """Ends that cookie's session, on every server."""
+    backend.sessions.end(request.cookies.get(sessions.cookie_name(request), ""))
     response = Response(status_code=204)
-    response.delete_cookie(access.cookie_name(backend.settings))
+    response.delete_cookie(sessions.cookie_name(request))
     return response

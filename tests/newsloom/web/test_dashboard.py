@@ -1,6 +1,7 @@
 """The dashboard in a real Chromium."""
 
 import re
+import time
 from urllib.parse import urlencode
 
 import pytest
@@ -8,7 +9,10 @@ from playwright.sync_api import expect
 
 from agents.records.alerts import Evidence
 from agents.records.identity import DocRef
+from newsloom.webhooks.config import Webhook
+from newsloom.webhooks.delivery import Courier
 from stream.topics import Input
+from tests.receiver import SECRET, Receiver
 from tests.support import Desk, article, correction, sample, tweet
 from tests.web import TOKEN, chromium, raise_alerts, read, serving, tab, visit
 
@@ -234,6 +238,26 @@ def test_a_shared_link_survives_signing_in(desk, browser):
         assert TOKEN not in page.evaluate("JSON.stringify([localStorage, sessionStorage, document.cookie])")
         button(visit(page, "health"), "Sign out").click()
         expect(main.locator("h1")).to_have_text("Sign in")
+
+
+def test_a_refused_message_is_sent_again_from_the_health_page(browser):
+    desk = Desk()
+    raise_alerts(desk.engine, [1], title=HOSTILE)
+    with Receiver() as receiver, serving(desk) as client, tab(browser, client) as page:
+        courier, receiver.status = (
+            Courier(desk.engine, Webhook(name="a", url=receiver.url, secret=SECRET)),
+            400,
+        )
+        for _ in range(3):
+            courier.step(time.time())
+        main = visit(page, "health")
+        expect(main).to_contain_text(HOSTILE)
+        button(main, "Send again").click()
+        expect(page.get_by_text("1 message queued")).to_be_visible()
+        receiver.status = 200
+        courier.step(time.time())
+        assert receiver.ids == ["n1"]
+        expect(main).not_to_contain_text("Failed deliveries")
 
 
 def test_the_theme_follows_the_system_until_it_is_switched(browser, client):

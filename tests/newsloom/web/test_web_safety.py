@@ -11,13 +11,14 @@ import httpx
 import pytest
 
 from newsloom.settings import load_settings
-from newsloom.web import access, background
+from newsloom.web import access, background, sessions
 from newsloom.web.backend import Backend
 from newsloom.web.server import run_server
-from stream.errors import UserError
-from tests.live import PATIENCE, addresses
+from newsloom.webhooks.config import Webhook
+from stream.errors import Unavailable, UserError
+from tests.live import PATIENCE, addresses, newsloom, until
 from tests.support import Desk, article
-from tests.web import TOKEN, client_of, events, read, serving
+from tests.web import TOKEN, client_of, events, raise_alerts, read, serving
 
 NEWS = article("f1", "The ferry to Orrin Island sailed again on Monday.")
 BEARER = {"authorization": f"Bearer {TOKEN}"}
@@ -35,6 +36,7 @@ def desk():
         ({"http": "[::]:8600"}, "NEWSLOOM_HTTP_TOKEN must be set"),
         ({"http": "news.example:8600"}, "NEWSLOOM_HTTP_TOKEN must be set"),
         ({"http": "0.0.0.0:8600", "http_token": "short"}, "16 or more"),
+        ({"http_hosts": ("localhost", "news.example")}, "news.example.* NEWSLOOM_HTTP_TOKEN must be set"),
         ({"http_hosts": ("https://news.example/",)}, "names alone"),
     ],
 )
@@ -65,6 +67,7 @@ def test_a_taken_port_is_named(desk):
         ({"origin": "https://other.example"}, 403),
         ({"origin": "http://127.0.0.1:1"}, 403),
         ({"origin": "null"}, 403),
+        ({"x-forwarded-for": "192.0.2.1"}, 403),
         ({"sec-fetch-site": "cross-site", "sec-fetch-dest": "script"}, 403),
         ({"sec-fetch-site": "same-site", "sec-fetch-dest": "iframe"}, 403),
     ],
@@ -79,7 +82,8 @@ def test_another_site_can_neither_read_nor_post(desk, headers, status):
 
 def test_links_and_listed_host_names_are_let_in(desk):
     link = {"sec-fetch-site": "cross-site", "sec-fetch-dest": "document"}
-    with serving(desk, http_hosts=("News.example",)) as client:
+    with serving(desk, http_hosts=("News.example",), http_token=TOKEN) as client:
+        client.headers.update(BEARER | {"x-forwarded-for": "192.0.2.1"})
         assert client.get("/", headers=link).status_code == 200
         assert client.post("/api/articles", json=NEWS, headers=link).status_code == 403
         for headers in (
@@ -110,12 +114,58 @@ def test_a_session_holds_no_token_and_ends(desk, monkeypatch):
         assert client.get("/api/status").status_code == 200
         assert "set-cookie" not in client.post("/api/session").headers
         [(name, value)] = client.cookies.items()
+        assert value not in str(desk.engine.notes("sessions"))
         client.delete("/api/session")
         assert client.get("/api/status").status_code == 401
-        of_another_token = access.new_session("some-other-token-entirely")
-        monkeypatch.setattr(access, "SESSION_SECONDS", -1)
-        for wrong in (f"9{value}", of_another_token, access.new_session(TOKEN)):
+        of_another_token = sessions.Sessions(desk.engine, "some-other-token-entirely").start()
+        monkeypatch.setattr(sessions, "SESSION_SECONDS", -1)
+        for wrong in (value, f"9{value}", of_another_token, sessions.Sessions(desk.engine, TOKEN).start()):
             assert client.get("/api/status", headers={"cookie": f"{name}={wrong}"}).status_code == 401
+
+
+def test_signing_out_ends_that_sessions_stream_and_no_other_session(desk):
+    with serving(desk, http_token=TOKEN) as client, serving(desk, http_token=TOKEN) as other:
+        for each in (client, other):
+            each.post("/api/session", headers=BEARER)
+        with events(client) as stream:
+            assert next(stream)["event"] == "ready"
+            client.delete("/api/session")
+            raise_alerts(desk.engine, [1])
+            assert list(stream) == []
+        assert other.get("/api/status").status_code == 200
+
+
+def test_a_stream_that_resumes_too_late_says_so():
+    desk = Desk(retain_alerts=2)
+    raise_alerts(desk.engine, range(1, 6))
+    with serving(desk) as client:
+        for cursor, expected in ((1, "gap"), (3, "alert"), (0, "alert")):
+            with events(client, f"{desk.engine.generation}:{cursor}") as stream:
+                assert [next(stream)["event"] for _ in range(2)] == ["ready", expected]
+
+
+def test_sessions_are_bounded(desk, monkeypatch):
+    monkeypatch.setattr(sessions, "MAX_SESSIONS", 2)
+    store = sessions.Sessions(desk.engine, TOKEN)
+    assert [store.is_open(cookie) for cookie in [store.start() for _ in range(3)]] == [False, True, True]
+
+
+def test_a_cookie_that_cannot_be_checked_is_not_let_in(desk, monkeypatch):
+    def away(*_):
+        raise Unavailable("Redis is down.")
+
+    with serving(desk, http_token=TOKEN) as client:
+        client.post("/api/session", headers=BEARER)
+        monkeypatch.setattr(sessions.Sessions, "is_open", away)
+        assert client.get("/api/status").status_code == 503
+        assert client.get("/api/status", headers=BEARER).status_code == 200
+
+
+@pytest.mark.parametrize("command", ["serve", "up", "analyze news.jsonl --out out --serve"])
+def test_no_command_starts_behind_a_proxy_without_a_token(tmp_path, command):
+    environment = addresses(tmp_path) | {"NEWSLOOM_HTTP_HOSTS": "news.example"}
+    done = newsloom(*command.split(), environment=environment, check=False, cwd=tmp_path)
+    assert done.returncode == 1 and "NEWSLOOM_HTTP_TOKEN must be set" in done.stderr
 
 
 @pytest.mark.parametrize("body", [b" " * 2001, iter([b" " * 1500] * 2)], ids=["declared", "chunked"])
@@ -149,20 +199,43 @@ def test_a_job_that_raises_is_started_again(desk, monkeypatch):
     monkeypatch.setattr(background, "PAUSE_SECONDS", 0)
     failures = [OSError(), ValueError()]
 
-    def job(engine, settings, stop):
+    def job(stop):
         if failures:
             raise failures.pop()
 
-    background.persist(job, desk.engine, desk.settings, threading.Event())
+    background.persist("job", job, threading.Event())
     assert not failures
 
 
 def test_a_run_over_files_delivers_no_webhooks(desk):
-    backend = Backend(desk.engine, desk.settings)
-    background.start_jobs(backend)
-    running = {thread.name for thread in threading.enumerate()}
+    hook = Webhook(name="a", url="http://127.0.0.1:1", format="slack")
+    backend = Backend(desk.engine, replace(desk.settings, webhooks=(hook,), wikipedia=True))
+    leased = [thread.name for thread in background.start_jobs(backend)]
     backend.stopping.set()
-    assert {"poll_feeds", "keep_index_current"} <= running and "deliver_alerts" not in running
+    assert leased == ["feeds", "wikipedia"]
+
+
+def test_a_job_runs_only_while_its_server_holds_the_lease(desk, monkeypatch):
+    monkeypatch.setattr(background, "RENEW_SECONDS", 0.01)
+    stop, history = threading.Event(), []
+
+    def job(lost):
+        history.append("started")
+        lost.wait()
+        history.append("stopped")
+
+    with ThreadPoolExecutor() as pool:
+        try:
+            pool.submit(background.run_with_lease, desk.engine, "job", job, stop)
+            until(lambda: history)
+            assert not desk.engine.lease("job", "another", 60)
+            with monkeypatch.context() as patched:
+                patched.setattr(desk.engine, "lease", lambda *_: False)
+                until(lambda: history == ["started", "stopped"])
+            until(lambda: len(history) == 3)
+        finally:
+            stop.set()
+    assert history == ["started", "stopped"] * 2 and desk.engine.lease("job", "another", 60)
 
 
 def test_analyze_serves_what_it_read_and_stops_on_ctrl_c_with_a_stream_open(tmp_path):

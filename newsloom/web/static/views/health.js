@@ -26,6 +26,7 @@ const TONES = { ok: "positive", stale: "warning", failing: "warning", dead: "neg
 
 export default async function ({ signal }) {
   const [top, agents, feeds, hooks, rejected] = [h(".stack"), h("div"), h("div"), h("div"), h("div")];
+  const refused = h("div");
   const samples = [];
   const drawn = new Map();
   // Only what has changed is drawn again, so that a selection or the focus is not lost.
@@ -34,10 +35,16 @@ export default async function ({ signal }) {
     drawn.set(place, JSON.stringify(data));
   };
   const loadRejected = (offset) => get("rejected", { offset, limit: 10 }, signal);
+  const loadFailed = (offset) => get("deliveries/failed", { offset, limit: 10 }, signal);
 
   async function refresh() {
-    const lists = [get("feeds", { limit: 500 }, signal), get("webhooks", {}, signal), loadRejected(0)];
-    const [status, followed, endpoints, records] = await Promise.all([get("status", {}, signal), ...lists]);
+    const [status, followed, endpoints, failed, records] = await Promise.all([
+      get("status", {}, signal),
+      get("feeds", { limit: 500 }, signal),
+      get("webhooks", {}, signal),
+      loadFailed(0),
+      loadRejected(0),
+    ]);
     const sample = { at: Date.now(), ...status };
     const before = samples.slice(-RATE_SAMPLES)[0];
     sample.rate = before && rates(before, sample, 0).perMinute;
@@ -47,6 +54,7 @@ export default async function ({ signal }) {
     fill(agents, agentTable(before, sample));
     update(feeds, followed.items, feedTable);
     update(hooks, endpoints.items, webhookSection);
+    update(refused, failed, (first) => failedSection(first, loadFailed));
     update(rejected, records, (first) =>
       first.total
         ? paged(h("ul.lines"), first, rejectedRow, loadRejected)
@@ -78,6 +86,7 @@ export default async function ({ signal }) {
           ".stack",
           section([h("h2", "Feeds"), addFeedButton()], feeds),
           hooks,
+          refused,
           section("Rejected records", rejected),
         ),
       ),
@@ -192,7 +201,7 @@ function addFeedButton() {
 }
 
 function webhookSection(endpoints) {
-  const item = ({ name, delivered, refused, failures, last_error: error }) =>
+  const item = ({ name, delivered, refused, expired, failures, last_error: error }) =>
     h(
       "li",
       h("strong", name),
@@ -200,10 +209,32 @@ function webhookSection(endpoints) {
         tag(failures ? "failing" : "ok", TONES[failures ? "failing" : "ok"]),
         `${number(delivered)} delivered`,
         refused > 0 && `${number(refused)} refused`,
+        expired > 0 && `${number(expired)} expired unsent`,
       ),
       failures > 0 && h("p.error", `It ${error}`),
     );
   return endpoints.length > 0 && section("Webhooks", h("ul.lines", endpoints.map(item)));
+}
+
+function failedSection(first, load) {
+  const resend = (label, which) =>
+    action(label, async () => {
+      const { queued } = await request(address("deliveries/resend", which), { method: "POST" });
+      toast(`${counted(queued, "message")} queued. Each leaves this list once it is accepted.`);
+    });
+  const item = ({ id, webhook, at, error, title, alerts, queued }) =>
+    h(
+      "li",
+      h(".split", h("strong", title), queued ? tag("queued") : resend("Send again", { id, webhook })),
+      meta(`${webhook} ${error}`, alerts.length > 1 && counted(alerts.length, "alert"), time(at)),
+    );
+  return (
+    first.items.length > 0 &&
+    section(
+      [h("h2", "Failed deliveries"), resend("Send all again", { all: true })],
+      paged(h("ul.lines"), first, item, load),
+    )
+  );
 }
 
 function rejectedRow({ id, agent, reason, sender, topic, partition, offset, arrived, begins }) {
