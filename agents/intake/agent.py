@@ -7,7 +7,8 @@ from agents.config import Config
 from agents.intake.cleaning import clean
 from agents.intake.documents import document_of
 from agents.intake.parsing import parse_each, parse_phrase, parse_posts
-from agents.intake.validation import Valid, validate
+from agents.intake.privacy import looks_private
+from agents.intake.validation import Part, Valid, parts_of
 from agents.parsed import ParsedPost
 from agents.records.events import Accepted, Corrected, FeedbackGiven, Known, WatchSet
 from agents.records.identity import DocRef
@@ -18,39 +19,51 @@ from stream.agent import Agent, Context
 from stream.errors import Rejection
 from stream.topics import Message
 
+Prepared = Valid | ParsedPost | Rejection
+
 
 class IntakeAgent(Agent[bytes]):
     def __init__(self, context: Context, config: Config) -> None:
         self._context, self._config = context, config
-        self._prepared: dict[int, list[Valid | ParsedPost | Rejection]] = {}
+        self._prepared: dict[int, list[tuple[Part, Prepared]]] = {}
 
     def prepare(self, messages: Sequence[Message]) -> None:
         """Validate each record, then parse all their texts together, which is far faster than singly."""
-        self._prepared = {}
-        valid: dict[int, list[Valid]] = {}
-        for message in messages:
-            try:
-                records = validate(message.topic, message.value, int(message.arrived))
-                valid[id(message)] = [clean(r) if isinstance(r, Post) else r for r in records]
-            except Rejection as rejection:
-                self._prepared[id(message)] = [rejection]
-        posts = [record for records in valid.values() for record in records if isinstance(record, Post)]
+        cleaned = {
+            id(m): [(part, _cleaned(part.record)) for part in parts_of(m.topic, m.value, int(m.arrived))]
+            for m in messages
+        }
+        posts = [record for parts in cleaned.values() for _, record in parts if isinstance(record, Post)]
         parses = iter(parse_each(posts, self._config) if posts else ())
-        for key, records in valid.items():
-            self._prepared[key] = [next(parses) if isinstance(r, Post) else r for r in records]
+        self._prepared = {
+            key: [(part, next(parses) if isinstance(record, Post) else record) for part, record in parts]
+            for key, parts in cleaned.items()
+        }
 
     def process(self, record: bytes) -> None:
-        prepared = self._prepared.pop(id(self._context.message))
-        for accepted in [self._accept(item) for item in prepared]:
-            self._context.emit(ACCEPTED, accepted)
+        parts, faults = self._prepared.pop(id(self._context.message)), []
+        for part, prepared in parts:
+            try:
+                accepted = self._accept(prepared, part)
+            except Rejection as rejection:
+                faults.append((part, rejection))
+            else:
+                self._context.emit(ACCEPTED, accepted)
+        if faults and len(faults) == len(parts) and not looks_private(record):
+            raise faults[0][1]
+        for part, fault in faults:
+            self._report(part, "intake", str(fault))
 
-    def _accept(self, record: Valid | ParsedPost | Rejection) -> Accepted:
+    def _report(self, part: Part, agent: str, reason: str) -> None:
+        self._context.report(agent, reason, b"" if looks_private(value := part.value) else value)
+
+    def _accept(self, record: Prepared, part: Part) -> Accepted:
         arrived = self._context.message.arrived
         match record:
             case Rejection():
                 raise record
             case ParsedPost():
-                return document_of(record, arrived, self._config)
+                return document_of(record, arrived, self._config, partial(self._report, part))
             case Reference():
                 return self._known(record, arrived)
             case Watch(id=name, query=None):
@@ -77,3 +90,10 @@ class IntakeAgent(Agent[bytes]):
         return Known(
             subject=reference.subject, lang=document.lang, document=document, fetched=reference.fetched
         )
+
+
+def _cleaned(record: Valid | Rejection) -> Valid | Rejection:
+    try:
+        return clean(record) if isinstance(record, Post) else record
+    except Rejection as rejection:
+        return rejection

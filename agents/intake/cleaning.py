@@ -10,6 +10,7 @@ from agents.intake.fields import DECOMPOSED, composed
 from agents.intake.furniture import furniture, hover_cards, repeats
 from agents.intake.markup import has_markup, strip_tags, tidy, unescape
 from agents.intake.titles import without_outlet
+from agents.intake.truncation import mark_cut
 from agents.records.inputs import Post
 from stream.errors import Rejection
 
@@ -33,12 +34,13 @@ def clean(post: Post) -> Post:
         body.edit(repeats(body.text))
         if body.text != plain:
             tidy(body)
+    cut_off = post.kind == "article" and mark_cut(body)
     headline = without_outlet(" ".join(title.text.split()), post.ref.source, post.url)
     text = body.text if body.text.strip() else ""
     if not (text or headline):
         raise Rejection("nothing is left of it once markup, notices and other page furniture are taken out")
     entities = None if post.entities is None else body.entities
-    return structs.replace(post, title=headline, text=text, entities=entities)
+    return structs.replace(post, title=headline, text=text, entities=entities, cut_off=cut_off)
 
 
 def _make_plain(draft: Draft) -> None:

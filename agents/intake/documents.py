@@ -1,7 +1,10 @@
 """Turns a parse into the document that later agents get."""
 
+import logging
 import re
 from bisect import bisect_right
+from collections.abc import Callable
+from typing import Any
 
 import agents.chains.reading
 import agents.credibility.reading
@@ -13,13 +16,29 @@ import agents.stories.reading
 from agents.config import Config
 from agents.parsed import Parsed, ParsedPost, Span
 from agents.records.documents import Document, Readings, Sentence
+from stream.errors import Rejection, UserError
 
+log = logging.getLogger(__name__)
+OnFailure = Callable[[str, str], None]  # takes an analysis's name and the reason
+
+_ANALYSES = {
+    "stories": agents.stories.reading,
+    "novelty": agents.novelty.reading,
+    "chains": agents.chains.reading,
+    "credibility": agents.credibility.reading,
+    "polarization": agents.polarization.reading,
+    "opinion": agents.opinion.reading,
+    "depth": agents.depth.reading,
+}
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n\s*")
 _NOT_NAMES = frozenset(("CARDINAL", "DATE", "MONEY", "ORDINAL", "PERCENT", "QUANTITY", "TIME"))
 
 
-def document_of(parsed: ParsedPost, arrived: float, config: Config) -> Document:
-    post, readings = parsed.post, _readings(parsed, config)
+def document_of(
+    parsed: ParsedPost, arrived: float, config: Config, on_failure: OnFailure | None = None
+) -> Document:
+    """An analysis that fails gives no reading, and `on_failure` is told. Without it, that is a rejection."""
+    post, readings = parsed.post, _readings(parsed, config, on_failure)
     sentences = _sentences(parsed.body, parsed.body.sentences)
     if style := readings.credibility:
         for sentence, opinion, bias in zip(sentences, style.opinions, style.biases, strict=True):
@@ -46,18 +65,20 @@ def document_of(parsed: ParsedPost, arrived: float, config: Config) -> Document:
     )
 
 
-def _readings(parsed: ParsedPost, config: Config) -> Readings:
-    if parsed.reference:
-        return Readings(depth=agents.depth.reading.read(parsed, config))
-    return Readings(
-        stories=agents.stories.reading.read(parsed, config),
-        novelty=agents.novelty.reading.read(parsed, config),
-        chains=agents.chains.reading.read(parsed, config),
-        credibility=agents.credibility.reading.read(parsed, config),
-        polarization=agents.polarization.reading.read(parsed, config),
-        opinion=agents.opinion.reading.read(parsed, config),
-        depth=agents.depth.reading.read(parsed, config),
-    )
+def _readings(parsed: ParsedPost, config: Config, on_failure: OnFailure | None) -> Readings:
+    readings: dict[str, Any] = {}
+    for name in ("depth",) if parsed.reference else _ANALYSES:
+        try:
+            readings[name] = _ANALYSES[name].read(parsed, config)
+        except (UserError, MemoryError):
+            raise  # such as a missing model, which is no fault of this document's
+        except Exception as error:
+            log.exception("%s raised on a document", name)
+            reason = f"{name} could not read it: {type(error).__name__}: {error}"
+            if on_failure is None or name == "stories":  # without a story, no analysis would get it
+                raise Rejection(reason) from error
+            on_failure(name, reason)
+    return Readings(**readings)
 
 
 def _sentences(parsed: Parsed, spans: list[Span]) -> list[Sentence]:

@@ -34,7 +34,18 @@ SPELLINGS = {
     "lang": "lang language",
 } | {
     name: name
-    for name in ("kind", "story", "subject", "repost_of", "links", "entities", "backfill", "date_order")
+    for name in (
+        "kind",
+        "story",
+        "subject",
+        "repost_of",
+        "links",
+        "entities",
+        "backfill",
+        "date_order",
+        "platform_author",
+        "alias_id",
+    )
 }
 _RANKS = {
     spelling.replace("_", ""): (field, rank)

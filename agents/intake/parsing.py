@@ -1,27 +1,27 @@
-"""Parses posts in batches, each in its language, within the limits on sentences and entities."""
+"""Parses posts in batches, each in its language, within the limits on tokens, sentences and entities."""
 
-import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
+
+from msgspec import structs
 
 from agents.intake.config import IntakeConfig
 from agents.intake.languages import language_code
 from agents.intake.languages.detection import detect
 from agents.intake.linguistics import Text, linguist
+from agents.intake.size import check_sentences, check_size
+from agents.intake.truncation import without_last_sentence
 from agents.parsed import Parsed, ParsedPost, Span
 from agents.records.inputs import Post
 from stream.errors import Rejection, Unavailable
 
-MAX_SENTENCES = 10_000
 MAX_ENTITIES_IN_A_SENTENCE = 300
-# Each of these ends a sentence, so counting them refuses most texts over the limit before any parsing.
-_SURE_END = re.compile(r"\w[^\w\n]{0,9}\n[ \r]*\n|[a-z]{4}\. [A-Z]|\w。\w")
 
 
 def parse_each(posts: Sequence[Post], config: IntakeConfig) -> list[ParsedPost | Rejection]:
     """The posts are clean. One that is over a limit gets a `Rejection`, and does not affect the others."""
-    refusals = [_too_many_sentences(len(_SURE_END.findall(post.text))) for post in posts]
+    refusals = [_too_large(post) for post in posts]
     wanted = [post for post, refusal in zip(posts, refusals, strict=True) if not refusal]
     parses = iter(linguist(config).parse([text for post in wanted for text in _texts(post, config)]))
     return [refusal or _assembled(post, parses) for post, refusal in zip(posts, refusals, strict=True)]
@@ -39,6 +39,7 @@ def parse_posts(posts: Sequence[Post], config: IntakeConfig) -> list[ParsedPost]
 
 def parse_phrase(text: str, config: IntakeConfig) -> Parsed:
     """For a watch's query, whose language is not given."""
+    check_size(text)
     return linguist(config).parse([Text(text, language_of(text, None, config))])[0]
 
 
@@ -61,8 +62,14 @@ def _texts(post: Post, config: IntakeConfig) -> Iterator[Text]:
 def _assembled(post: Post, parses: Iterator[Parsed]) -> ParsedPost | Rejection:
     title = next(parses) if post.title else None
     body = next(parses) if post.text or not title else title
-    if refusal := _too_many_sentences(len(body.sentences)) or _too_many_entities(body):
-        return refusal
+    try:
+        check_sentences(len(body.sentences))
+        _check_entities(body)
+    except Rejection as rejection:
+        return rejection
+    if post.cut_off:
+        body = without_last_sentence(body) if len(body.sentences) > 1 else title or body
+        post = structs.replace(post, text="" if body is title else body.text)
     ids = None
     if post.entities is not None and post.text:
         named = [post.entities[int(span.label)] for span in body.entities]
@@ -71,20 +78,21 @@ def _assembled(post: Post, parses: Iterator[Parsed]) -> ParsedPost | Rejection:
     return ParsedPost(post=post, title=title, body=body, entity_ids=ids)
 
 
-def _too_many_sentences(count: int) -> Rejection | None:
-    if count <= MAX_SENTENCES:
-        return None
-    return Rejection(f"its text has more than {MAX_SENTENCES:,} sentences; send it as several documents")
+def _too_large(post: Post) -> Rejection | None:
+    try:
+        check_size(post.title, post.text)
+    except Rejection as rejection:
+        return rejection
+    return None
 
 
-def _too_many_entities(body: Parsed) -> Rejection | None:
+def _check_entities(body: Parsed) -> None:
     if len(body.entities) <= MAX_ENTITIES_IN_A_SENTENCE:
-        return None
+        return
     firsts = [sentence.start for sentence in body.sentences]
     [(number, count)] = Counter(bisect_right(firsts, e.start) for e in body.entities).most_common(1)
-    if count <= MAX_ENTITIES_IN_A_SENTENCE:
-        return None
-    return Rejection(
-        f"its sentence {number} has {count:,} entities, and the limit is {MAX_ENTITIES_IN_A_SENTENCE}; "
-        "put a long list of names on separate lines"
-    )
+    if count > MAX_ENTITIES_IN_A_SENTENCE:
+        raise Rejection(
+            f"its sentence {number} has {count:,} entities, and the limit is {MAX_ENTITIES_IN_A_SENTENCE}; "
+            "put a long list of names on separate lines"
+        )

@@ -39,6 +39,8 @@ def post_of(fields: Row, kind: Literal["article", "tweet"], arrived: int) -> Pos
         lang=language_of(fields),
         story=_name(fields, "story"),
         subject=_name(fields, "subject"),
+        author=_name(fields, "platform_author"),
+        alias=_name(fields, "alias_id"),
         repost_of=_name(fields, "repost_of"),
         links=_links(fields["links"]) if "links" in fields else [],
         entities=_entities(fields.get("entities"), len(text)),

@@ -1,12 +1,15 @@
 """From the bytes on an input topic to a checked record."""
 
 import json
+from dataclasses import dataclass
 
 from agents.intake.fields import TOPICS, Row, as_name, as_text, kind_of, usual_fields
 from agents.intake.instructions import correction_of, feedback_of, watch_of
 from agents.intake.posts import language_of, post_of
-from agents.intake.shapes import looks_private, unpack
-from agents.intake.shapes.items import Faulty, Item
+from agents.intake.privacy import looks_private, shows_public_post
+from agents.intake.shapes import unpack
+from agents.intake.shapes.items import NOTICES, Faulty, Item
+from agents.intake.size import check_size
 from agents.records.corrections import Correction
 from agents.records.inputs import Feedback, Post, Reference, Watch
 from stream.errors import Rejection
@@ -14,6 +17,7 @@ from stream.errors import Rejection
 Valid = Post | Reference | Watch | Feedback | Correction
 
 MAX_INPUT_BYTES = 1_000_000  # leaves room for a key and headers within Kafka's default limit
+MAX_ITEMS = 1_000  # no API that is read gives more than 500 at a time
 MAX_NESTING = 32
 _TOO_DEEP = f"it is nested more than {MAX_NESTING} levels deep"
 DECODER = json.JSONDecoder(parse_constant=lambda _: None)  # pandas writes NaN for a missing value
@@ -21,22 +25,70 @@ _KINDS = {topic: kind for kind, topic in TOPICS.items()}
 _TEXTS = ("article", "tweet", "reference")
 
 
-def validate(topic: str, value: bytes, arrived: int) -> list[Valid]:
-    """The records in `value`: one, as a rule, and none for a like or a private post.
+@dataclass(frozen=True)
+class Part:
+    """One of the things in an input record. Most records hold one, and an API's reply holds many."""
 
-    Raises `Rejection` with the reason.
-    """
+    record: Valid | Rejection
+    whole: bytes
+    item: object = None  # what it was read from, unless that is all of `whole`
+    alone: bool = True
+
+    @property
+    def value(self) -> bytes:
+        """An input record that holds this part and no other post."""
+        if self.item is None or (self.alone and not looks_private(self.whole)):
+            return self.whole
+        return encoded(self.item)
+
+
+def parts_of(topic: str, value: bytes, arrived: int) -> list[Part]:
+    """There is none for a like or a private post. A faulty one does not affect the others."""
     try:
         row, kind = _decoded(value), _KINDS[topic]
         if kind in _TEXTS:
-            return [_text_record(record, kind, arrived) for record in unpack(row)]
+            return _text_parts(unpack(row), value, kind, arrived)
         if kind == "watch":
-            return [watch_of(row)]
-        return [feedback_of(row) if kind == "feedback" else correction_of(row)]
-    except Rejection:
-        if looks_private(value):
-            return []  # a rejected record's bytes are kept
-        raise
+            return [Part(watch_of(row), value)]
+        return [Part(feedback_of(row) if kind == "feedback" else correction_of(row), value)]
+    except Rejection as rejection:
+        if not looks_private(value):
+            return [Part(rejection, value)]
+        # A rejected record's bytes are kept. Where public posts are lost with it, the reason alone is.
+        reason = Rejection(f"{rejection}. It is not kept, since it holds a private post")
+        return [Part(reason, b"")] if shows_public_post(value) else []
+
+
+def validate(topic: str, value: bytes, arrived: int) -> list[Valid]:
+    """The records of all the parts. Raises the first `Rejection`."""
+    records = []
+    for part in parts_of(topic, value, arrived):
+        if isinstance(part.record, Rejection):
+            raise part.record
+        records.append(part.record)
+    return records
+
+
+def encoded(row: object) -> bytes:
+    """A lone surrogate is written as its JSON escape."""
+    return json.dumps(row, ensure_ascii=False, separators=(",", ":")).encode(errors="backslashreplace")
+
+
+def _text_parts(items: list[Item], value: bytes, kind: str, arrived: int) -> list[Part]:
+    if len(items) > MAX_ITEMS:
+        raise Rejection(f"it holds over {MAX_ITEMS:,} items; send each as a record of its own")
+    parts, alone = [], len(items) == 1
+    for item in items:
+        source = item.item if isinstance(item, Faulty) else item
+        try:
+            parts.append(Part(_text_record(item, kind, arrived), value, source, alone))
+        except Rejection as rejection:
+            if not looks_private(encoded(source)):
+                parts.append(Part(rejection, value, "null" if source is None else source, alone))
+    if not alone:
+        records = [part.record for part in parts if isinstance(part.record, Post | Reference)]
+        check_size(*(f"{r.title} {r.text}" if isinstance(r, Post) else r.text for r in records))
+    return parts
 
 
 def _text_record(row: Item, default_kind: str, arrived: int) -> Valid:
@@ -50,7 +102,7 @@ def _text_record(row: Item, default_kind: str, arrived: int) -> Valid:
             return post_of(fields, "tweet", arrived)
         case "reference":
             return _reference({**fields, "fetched": row.get("fetched")})
-        case "correction" if row.get("action") == "delete_post":
+        case "correction" if row.get("action") in NOTICES:
             return correction_of(row)
         case kind:
             raise Rejection(f"a record of kind {kind} belongs on the {TOPICS[kind]} topic")

@@ -25,6 +25,7 @@ class Unreadable:
 
     text: str
     reason: str
+    private: bool = False  # its file marks it so, though its own text may not
 
     @property
     def bytes(self) -> bytes:

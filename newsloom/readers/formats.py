@@ -3,6 +3,7 @@
 import re
 
 from agents.intake.fields import SPELLINGS, Row, usual_fields
+from newsloom.readers.event_rows import event_rows, is_event_stream
 from newsloom.readers.files import NOT_UTF8, Numbered, Text, Unreadable, is_utf8, original_bytes
 from newsloom.readers.json_rows import json_rows
 from newsloom.readers.pages import read_page, read_plain
@@ -32,7 +33,9 @@ _COLUMNS = {*_SPELLINGS, *(name.replace("_", "") for name in _SPELLINGS), *_INST
 
 
 def rows_of(text: Text, suffix: str) -> Numbered:
-    if is_json(text, suffix):
+    if is_event_stream(text):
+        yield from event_rows(text)
+    elif is_json(text, suffix):
         yield from json_rows(text)
     elif suffix in _PAGE_SUFFIXES or (text.opening(1) == "<" and suffix not in _PLAIN_SUFFIXES):
         yield from _markup(text.rest(), text.name, suffix)
@@ -77,4 +80,6 @@ def _from_table(row: Row, name: str) -> Row:
     for name in ("id", "repost_of", "story"):
         if whole := _WHOLE_NUMBER.fullmatch(fields.get(name, "")):
             fields[name] = whole[1]
-    return fields | {key: row[key].lower() for key in ("visibility",) if key in row}
+    return fields | {
+        key: row[key].lower() for key in ("visibility", "protected", "dm_conversation_id") if row.get(key)
+    }

@@ -2,11 +2,14 @@
 
 import json
 import re
+from dataclasses import replace
 
+from agents.intake.privacy import looks_private
 from agents.intake.validation import DECODER
 from newsloom.readers.files import NOT_UTF8, Numbered, Row, Text, Unreadable, is_utf8
 from stream.errors import UserError
 
+_MOST_BROKEN_LINES = 1_000
 _CHUNK = 2**16
 _BETWEEN_OBJECTS = re.compile(r"[\s,`\[\]\ufeff]*")
 _LONGEST_LITERAL = len(r"\ud83d\ude00")
@@ -14,23 +17,23 @@ _LONGEST_LITERAL = len(r"\ud83d\ude00")
 
 def json_rows(text: Text) -> Numbered:
     while text.opening(2) in ("//", "``"):  # a comment, or the fence of a block copied from Markdown
-        _filled_line(text)
+        filled_line(text)
     return _values(text) if text.opening(1) == "[" or _is_indented(text) else _lines(text)
 
 
 def _is_indented(text: Text) -> bool:
     """Whether the first object runs over several lines, rather than being a broken line."""
-    first = _filled_line(text)
-    if isinstance(_parsed(first), dict):
+    first = filled_line(text)
+    if isinstance(parsed_line(first), dict):
         text.unread(first)
         return False
-    second = _filled_line(text)
+    second = filled_line(text)
     text.unread(first + second)
     continues = second.lstrip().startswith(('"', "}")) or first.rstrip().endswith("[")
     return first.lstrip().startswith("{") and continues
 
 
-def _filled_line(text: Text) -> str:
+def filled_line(text: Text) -> str:
     lines = [text.readline()]
     while lines[-1].isspace():
         lines.append(text.readline())
@@ -38,15 +41,25 @@ def _filled_line(text: Text) -> str:
 
 
 def _lines(text: Text) -> Numbered:
+    """A broken object may run on over several lines, of which only one shows that it is private."""
+    broken: list[tuple[int, Unreadable]] = []
     while True:
         number, line = text.line, text.readline()
+        if broken and (not line or line.startswith("{") or len(broken) == _MOST_BROKEN_LINES):
+            private = looks_private("".join(row.text for _, row in broken))
+            yield from ((at, replace(row, private=private)) for at, row in broken)
+            broken = []
         if not line:
             return
         if line.strip() not in ("", "```"):
-            yield number, _parsed(line)
+            row = parsed_line(line)
+            if isinstance(row, Unreadable):
+                broken.append((number, row))
+            else:
+                yield number, row
 
 
-def _parsed(line: str) -> Row | Unreadable:
+def parsed_line(line: str) -> Row | Unreadable:
     line = line.strip().lstrip("\ufeff")  # joined files have a byte order mark in the middle
     try:
         return _row(DECODER.decode(line.removesuffix(",")), line)

@@ -1,14 +1,14 @@
 """From a row that was read to the records that are sent."""
 
-import json
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from agents.intake.fields import TOPICS, kind_of, usual_fields
-from agents.intake.shapes import looks_private, unpack
+from agents.intake.privacy import looks_private
+from agents.intake.shapes import unpack
 from agents.intake.shapes.items import Faulty
-from agents.intake.validation import MAX_INPUT_BYTES, Valid, validate
+from agents.intake.validation import MAX_INPUT_BYTES, Valid, encoded, validate
 from agents.records.inputs import Post
 from agents.topics import ARTICLES
 from newsloom.readers.files import Row, Unreadable
@@ -37,10 +37,10 @@ class Checked:
 def records_of(row: Row | Unreadable, sender: str, defaults: Defaults) -> Iterator[Checked]:
     """What cannot be read is sent as it is, so that it is kept among the rejected records."""
     for entry in entries_of(row):
-        if isinstance(entry, Unreadable):
-            yield from _refused(ARTICLES.name, entry.bytes, sender, entry.reason)
-        else:
+        if not isinstance(entry, Unreadable):
             yield from _checked(entry, sender, defaults)
+        elif not entry.private:
+            yield from _refused(ARTICLES.name, entry.bytes, sender, entry.reason)
 
 
 def entries_of(row: Row | Unreadable) -> list[Row | Unreadable]:
@@ -48,7 +48,7 @@ def entries_of(row: Row | Unreadable) -> list[Row | Unreadable]:
     if isinstance(row, Unreadable):
         return [row]
     return [
-        Unreadable(_encoded(item.item).decode(), item.reason) if isinstance(item, Faulty) else item
+        Unreadable(encoded(item.item).decode(), item.reason) if isinstance(item, Faulty) else item
         for item in unpack(row)
     ]
 
@@ -62,10 +62,10 @@ def _checked(record: Row, sender: str, defaults: Defaults) -> Iterator[Checked]:
                 record["date_order"] = defaults.date_order
             if defaults.backfill:
                 record["backfill"] = True
-        topic, value = TOPICS[kind], _encoded(record)
+        topic, value = TOPICS[kind], encoded(record)
         valid = validate(topic, value, int(time.time()))
     except Rejection as rejection:
-        yield from _refused(topic, _encoded(record), sender, str(rejection))
+        yield from _refused(topic, encoded(record), sender, str(rejection))
         return
     if valid:
         key = valid[0].ref.key if isinstance(valid[0], Post) else ""
@@ -76,8 +76,3 @@ def _refused(topic: str, value: bytes, sender: str, reason: str) -> Iterator[Che
     if not looks_private(value):
         # Cut so that Kafka takes it, and intake still finds it over the limit.
         yield Checked(Input(topic, value[: MAX_INPUT_BYTES + 1], sender=sender), reason=reason)
-
-
-def _encoded(row: object) -> bytes:
-    """A lone surrogate is written as its JSON escape."""
-    return json.dumps(row, ensure_ascii=False, separators=(",", ":")).encode(errors="backslashreplace")

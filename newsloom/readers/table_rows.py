@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
+from agents.intake.privacy import PRIVATE_VISIBILITIES
 from newsloom.readers.files import NOT_UTF8, Numbered, Text, Unreadable, is_utf8
 from stream.errors import UserError
 
@@ -13,6 +14,9 @@ _SEPARATORS = "\t,;|"
 _SAMPLE_ROWS = 30
 _MAX_CELL_CHARACTERS = 2**21
 _NAME = re.compile(r"[^\d\n][^\n]{0,63}")
+_PRIVATE_CELL = re.compile(
+    rf'(?:^|[{_SEPARATORS}])[ "]*(?i:{"|".join(PRIVATE_VISIBILITIES)})[ "]*(?:$|[{_SEPARATORS}])'
+)
 
 
 @dataclass(frozen=True)
@@ -33,15 +37,19 @@ def table_rows(text: Text, expected: Collection[str]) -> Numbered:
     width = max(i for i, name in enumerate(names, 1) if name)
     least = min(2, width) if header.separator == "\t" else width  # editors trim the tabs at a line's end
     for number, source, cells in records:
+        private = "visibility" in names and _PRIVATE_CELL.search(source) is not None
         if not is_utf8(source):
-            yield number, Unreadable(source, NOT_UTF8)
+            yield number, Unreadable(source, NOT_UTF8, private)
         elif cells is None:
-            yield number, Unreadable(source, 'its quotes do not pair up; write " inside a cell as ""')
+            yield (
+                number,
+                Unreadable(source, 'its quotes do not pair up; write " inside a cell as ""', private),
+            )
         elif not any(cells) or [_column_name(cell) for cell in cells[:2]] == names[:2] != names[:1]:
             continue  # an empty row, or the header again where files were joined
         elif len(cells) < least or any(cells[len(names) :]):
             reason = f"it has {len(cells)} cells and the header {width}; quote cells that hold a separator"
-            yield number, Unreadable(source, reason)
+            yield number, Unreadable(source, reason, private)
         else:
             yield number, {name: cell for name, cell in zip(names, cells, strict=False) if name}
 

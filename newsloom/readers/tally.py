@@ -7,7 +7,8 @@ import msgspec
 
 from agents.intake.cleaning import clean
 from agents.intake.fields import TOPICS
-from agents.records.corrections import DeletePost
+from agents.intake.size import check_size
+from agents.records.corrections import DeleteAccount, DeletePost
 from agents.records.identity import iso_time
 from agents.records.inputs import Post
 from newsloom.readers.files import Row
@@ -16,6 +17,7 @@ from newsloom.wording import counted
 from stream.errors import Rejection
 
 _KINDS = {topic: kind for kind, topic in TOPICS.items()}
+_INPUT_NAMES = {"author": "platform_author", "alias": "alias_id"}
 _DELETE_NOTICE = "delete notice"
 _PLURALS = {"watch": "watches", "feedback": "feedback records"}
 
@@ -32,6 +34,8 @@ class Tally:
             if record.reason:
                 raise Rejection(record.reason)
             posts = [clean(valid) for valid in record.valid if isinstance(valid, Post)]
+            for post in posts:
+                check_size(post.title, post.text)
         except Rejection as rejection:
             self.rejected += 1
             return str(rejection)
@@ -51,7 +55,9 @@ def input_rows(record: Checked) -> list[Row]:
         row = {"kind": _KINDS[record.input.topic]} | msgspec.to_builtins(valid)
         if isinstance(valid, Post):
             published_at = iso_time(valid.time) if valid.dated else None
-            own = {name: row[name] for name in row if row[name] and name not in ("ref", "time", "dated")}
+            own = {
+                _INPUT_NAMES.get(n, n): row[n] for n in row if row[n] and n not in ("ref", "time", "dated")
+            }
             row = {"kind": valid.kind, **row["ref"], "published_at": published_at, **own, "text": valid.text}
             row |= {"entities": []} if valid.entities == [] else {}
         rows.append(row)
@@ -59,4 +65,4 @@ def input_rows(record: Checked) -> list[Row]:
 
 
 def _is_delete_notice(record: Checked) -> bool:
-    return isinstance(record.valid[0], DeletePost)
+    return isinstance(record.valid[0], DeletePost | DeleteAccount)

@@ -5,10 +5,11 @@ import json
 import pytest
 
 from agents.intake.validation import validate
-from agents.records.corrections import DeletePost
+from agents.records.corrections import DeleteAccount, DeletePost
 from agents.records.identity import iso_time
 from agents.records.inputs import Reference
 from newsloom.readers.inputs import read_inputs
+from stream.errors import Rejection
 
 NOW = 1_735_689_600
 TIME = "2024-06-03T10:00:00Z"
@@ -49,6 +50,14 @@ def jetstream(operation, collection="app.bsky.feed.post", **more):
     return {"did": "did:plc:pell", "kind": "commit", "commit": commit}
 
 
+def frame(event, payload):
+    return {"stream": ["user"], "event": event, "payload": json.dumps(payload)}
+
+
+def account(**state):
+    return {"did": "did:plc:pell", "kind": "account", "account": state}
+
+
 @pytest.fixture(params=["file", "topic"])
 def read(request, tmp_path):
     def from_file(row):
@@ -70,6 +79,20 @@ def read(request, tmp_path):
         (jetstream("create", record=SKY_POST), "did:plc:pell", SKY_URI, None),
         ({"feed": [{"post": {"uri": SKY_URI, "record": SKY_POST}}]}, "did:plc:pell", SKY_URI, None),
         (TOOT, "@pell@toots.example", TOOT["uri"], None),
+        (frame("update", TOOT), "@pell@toots.example", TOOT["uri"], None),
+        (frame("status.update", TOOT), "@pell@toots.example", TOOT["uri"], None),
+        (
+            frame("notification", {"type": "mention", "status": TOOT}),
+            "@pell@toots.example",
+            TOOT["uri"],
+            None,
+        ),
+        (
+            {"data": V2 | {"withheld": {"country_codes": ["XY"]}}, "errors": [{"title": "Gone"}]},
+            "x:5",
+            X_ID,
+            None,
+        ),
         (BOOST | {"reblog": TOOT}, "@wren@far.example", BOOST["uri"], TOOT["uri"]),
     ],
 )
@@ -137,6 +160,14 @@ def test_delete_notices_become_corrections(read):
         BOOST | {"reblog": TOOT | {"visibility": "private"}},
         V1 | {"user": {"screen_name": "pell", "protected": True}},
         {"data": V2, "includes": {"users": [USERS[0] | {"protected": True}]}},
+        frame("notification", {"type": "follow", "account": {"acct": "wren"}}),
+        {"event": "filters_changed"},
+        {"event": "announcement.delete", "payload": "1"},
+        account(active=True),
+        account(active=False, status="throttled"),
+        {"data": {"scrub_geo": {"user": {"id": "5"}, "up_to_tweet_id": "11"}}},
+        {"user_unsuspend": {"id": 5}},
+        {"delete": {"favorite": {"tweet_id": 11, "user_id": 5}}},
         {"limit": {"track": 3}},
         {"meta": {"result_count": 0}},
         jetstream("create", "app.bsky.feed.like", record={}),
@@ -156,3 +187,48 @@ def test_a_broken_private_post_is_not_kept_as_a_rejected_record(tmp_path):
 
 def test_a_native_post_may_be_pinned_to_a_story(read):
     assert read(V1 | {"story": "bridge"})[0].story == "bridge"
+
+
+def test_compliance_events_become_corrections(read):
+    for name in ("delete", "drop", "withheld"):
+        assert read({"data": {name: {"tweet": {"id": "11", "author_id": "5"}}}}) == [DeletePost("11")]
+    for about in ({"id": 11}, {"status": {"id": 10, "id_str": "11"}}):
+        assert read({"status_withheld": about}) == [DeletePost("11")]
+    for name in ("user_delete", "user_protect", "user_suspend", "user_withheld"):
+        assert (
+            read({name: {"id": 5}}) == read({"data": {name: {"user": {"id": "5"}}}}) == [DeleteAccount("x:5")]
+        )
+    for status in ("deleted", "takendown", "suspended", "deactivated", None):
+        assert read(account(active=False, status=status)) == [DeleteAccount("did:plc:pell")]
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        {"status": "error", "message": "Slow down"},
+        {"status": "error", "code": "rateLimited", "message": "Slow down"},
+        {"status": "error", "results": {"message": "Slow down", "code": "RateLimitExceeded"}},
+        {"errors": ["Slow down"]},
+        {"errors": [{"code": 88, "message": "Slow down"}]},
+        {"title": "Too Many Requests", "type": "about:blank", "status": 429, "detail": "Slow down"},
+        {"title": "ConnectionException", "detail": "Slow down", "type": "https://api.example/2/problems/a"},
+        {"error": "RateLimitExceeded", "message": "Slow down"},
+        {"error": "Slow down"},
+        {"response": {"status": "error", "message": "Slow down"}},
+        {"error": {"code": "ratelimited", "info": "Slow down"}, "servedby": "mw1"},
+        {"fault": {"faultstring": "Slow down"}},
+        {"message": "API rate limit exceeded"},
+    ],
+)
+def test_an_error_reply_is_rejected_with_its_message(read, reply):
+    with pytest.raises(Rejection, match=r"error reply, not news: (Slow down|API rate limit exceeded)$"):
+        read(reply)
+
+
+@pytest.mark.parametrize(
+    "row",
+    [{"message": TEXT}, {"text": TEXT, "status": "error"}, {"title": TEXT, "error": None, "status": 200}],
+)
+def test_news_with_a_status_of_its_own_is_no_error_reply(read, row):
+    [post] = read(row)
+    assert TEXT in (post.text, post.title)

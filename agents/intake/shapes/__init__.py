@@ -1,15 +1,17 @@
 """What other services call an article or a post, turned into input records."""
 
-import re
 from collections.abc import Callable, Iterable
 
 from agents.intake.fields import Row, usual_fields
-from agents.intake.shapes import bluesky, mastodon, news, wikipedia, x
+from agents.intake.privacy import holds_private, is_private
+from agents.intake.shapes import bluesky, errors, mastodon, news, wikipedia, x, x_compliance
 from agents.intake.shapes.items import MALFORMED, Faulty, Item, each, fault_in
 from stream.errors import Rejection
 
 # Each gives the records in a row, perhaps none, or None if the row is not of its shape.
 _SHAPES: dict[str, Callable[[Row], Iterable[Item] | None]] = {
+    "X's stream": x_compliance.read,
+    "an API": errors.read,
     "X": x.read,
     "Bluesky": bluesky.read,
     "Mastodon": mastodon.read,
@@ -19,12 +21,11 @@ _SHAPES: dict[str, Callable[[Row], Iterable[Item] | None]] = {
 _LISTS = ("articles", "statuses", "tweets", "posts", "feed", "items", "results", "records", "data")
 _ABOUT_A_LIST = ("description", "summary", "message")
 _OURS = ("story", "subject", "backfill")  # users may add these to a native record
-_PRIVATE = re.compile(rb'"visibility"\s*:\s*"(?:private|direct)"|"protected"\s*:\s*true')
 
 
 def unpack(row: Row) -> list[Item]:
     """The records in a row. One that is already an input record comes back as it is."""
-    if row.get("visibility") in ("private", "direct"):
+    if is_private(row):
         return []
     for service, read in _SHAPES.items():
         try:
@@ -36,7 +37,9 @@ def unpack(row: Row) -> list[Item]:
         except MALFORMED as error:
             return [Faulty(row, fault_in(service, error))]
     listed = _list_in(row)
-    return [row] if listed is None else list(each("an API", listed, unpack))
+    if listed is not None:
+        return list(each("an API", listed, unpack))
+    return [] if holds_private(row) else [row]
 
 
 def _list_in(row: Row) -> list[object] | None:
@@ -49,11 +52,6 @@ def _list_in(row: Row) -> list[object] | None:
     filled = next((items for items in lists if any(isinstance(item, dict) for item in items)), None)
     is_empty_reply = not any(lists) and not usual_fields(row).keys() & {"text", "title"}
     return [] if is_empty_reply else filled
-
-
-def looks_private(value: bytes) -> bool:
-    """For bytes that cannot be read, and would otherwise be stored as a rejected record."""
-    return _PRIVATE.search(value) is not None
 
 
 def _our_fields(row: Row, record: Row) -> Row:

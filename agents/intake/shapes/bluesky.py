@@ -1,17 +1,27 @@
 """Bluesky's Jetstream events, and the post views of its API."""
 
 from agents.intake.fields import Row
+from agents.intake.shapes.items import notice
 
 _POSTS = "app.bsky.feed.post"
+# An account that is inactive for one of these reasons is only out of reach for now.
+_TECHNICAL = ("desynchronized", "throttled")
 
 
 def read(row: Row) -> list[Row] | None:
     if "did" in row and row.get("kind") in ("commit", "identity", "account"):
-        return _event(row) if row["kind"] == "commit" else []
+        return _event(row) if row["kind"] == "commit" else _account(row) if row["kind"] == "account" else []
     view = row["post"] if isinstance(row.get("post"), dict) else row
     if "record" in view and str(view.get("uri")).startswith("at://"):
         return _post(view["uri"], view["record"])
     return None
+
+
+def _account(event: Row) -> list[Row]:
+    """Inactive means deleted, deactivated, suspended or taken down. The reason is optional."""
+    account = event["account"]
+    is_gone = account["active"] is False and account.get("status") not in _TECHNICAL
+    return [notice("delete_account", event["did"])] if is_gone else []
 
 
 def _event(event: Row) -> list[Row]:
@@ -20,7 +30,7 @@ def _event(event: Row) -> list[Row]:
         return []
     uri = f"at://{event['did']}/{_POSTS}/{commit['rkey']}"
     if commit["operation"] == "delete":
-        return [{"kind": "correction", "action": "delete_post", "id": uri}]
+        return [notice("delete_post", uri)]
     return _post(uri, commit["record"])
 
 
@@ -35,6 +45,7 @@ def _post(uri: str, record: Row) -> list[Row]:
             "kind": "tweet",
             "id": uri,
             "source": did,  # a handle can change, and events do not carry it
+            "platform_author": did,
             "published_at": record.get("createdAt"),
             "text": record["text"],
             "url": f"https://bsky.app/profile/{did}/post/{key}",

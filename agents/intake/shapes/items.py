@@ -6,7 +6,8 @@ from typing import NamedTuple
 from agents.intake.fields import Row
 from stream.errors import Rejection
 
-MALFORMED = (LookupError, TypeError, AttributeError, ValueError)
+MALFORMED = (LookupError, TypeError, AttributeError, ValueError, RecursionError)
+NOTICES = ("delete_post", "delete_account")  # the corrections that may come among posts
 
 
 class Faulty(NamedTuple):
@@ -15,6 +16,10 @@ class Faulty(NamedTuple):
 
 
 Item = Row | Faulty
+
+
+def notice(action: str, id: str) -> Row:
+    return {"kind": "correction", "action": action, "id": id}
 
 
 def fault_in(service: str, error: Exception) -> str:

@@ -1,18 +1,50 @@
-"""Mastodon's statuses."""
+"""Mastodon's statuses, and the frames of its streaming API."""
 
 import html
+import json
 import re
+from typing import Any
 
-from agents.intake.fields import Row
+from agents.intake.fields import Row, as_name
 from agents.intake.markup import html_to_text
+from agents.intake.shapes.items import notice
 from agents.intake.urls import site_of
 
 _ANCHOR = re.compile(r'<a href="([^"<>]+)"([^<>]*)>')
 
+_WITH_A_STATUS = ("update", "status.update", "notification")
+_WITHOUT_NEWS = (
+    "conversation",
+    "encrypted_message",
+    "filters_changed",
+    "notifications_merged",
+    "announcement",
+)
+
 
 def read(row: Row) -> list[Row] | None:
-    if not ("uri" in row and "account" in row and "content" in row):
-        return None
+    if isinstance(row.get("event"), str) and not row.keys() & {"text", "title"}:
+        if row["event"].partition(".")[0] in _WITHOUT_NEWS and row.keys() <= {"event", "payload", "stream"}:
+            return []
+        if "payload" in row and row["event"] in (*_WITH_A_STATUS, "delete"):
+            return _frame(row["event"], row["payload"])
+    return _status(row) if "uri" in row and "account" in row and "content" in row else None
+
+
+def _frame(event: str, payload: Any) -> list[Row]:
+    if event == "delete":
+        return [notice("delete_post", _alias(payload))]
+    body = json.loads(payload) if isinstance(payload, str) else payload
+    status = body.get("status") if event == "notification" else body
+    return [] if status is None else _status(status)
+
+
+def _alias(local_id: object) -> str:
+    """The stream deletes a status by its id on one server, which holds its time and so is all but unique."""
+    return f"mastodon:{as_name(local_id, 'id')}"
+
+
+def _status(row: Row) -> list[Row]:
     original = row.get("reblog") or row
     if any(status.get("visibility", "public") not in ("public", "unlisted") for status in (row, original)):
         return []
@@ -24,6 +56,7 @@ def read(row: Row) -> list[Row] | None:
         {
             "kind": "tweet",
             "id": row["uri"],
+            "alias_id": _alias(row["id"]) if row.get("id") else None,
             # A server leaves its own name off its accounts.
             "source": f"@{account}" if "@" in account else f"@{account}@{site_of(row['uri'])}",
             "published_at": row.get("created_at"),

@@ -1,4 +1,4 @@
-"""NewsAPI and JSON Feed. GDELT's and news-please's articles need only the usual field names."""
+"""NewsAPI, GNews and JSON Feed. GDELT's and news-please's articles need only the usual field names."""
 
 import re
 from collections.abc import Iterable
@@ -7,16 +7,15 @@ from agents.intake.fields import Row
 from agents.intake.markup import html_to_text
 from agents.intake.shapes.items import Item, each
 from agents.intake.urls import site_of
-from stream.errors import Rejection
 
-_CHARACTERS_LEFT = re.compile(r" ?\[\+\d+ chars\]\s*$")
+# The ellipsis before it stays, and tells cleaning that the text was cut.
+_CHARACTERS_LEFT = re.compile(r" ?\[\+?\d+ chars\]\s*$")
+_SENTENCE_END = re.compile(r"[a-z]{3}[.!?][\"”]?\s|[。\n]")
 
 
 def read(row: Row) -> Iterable[Item] | None:
     if "publishedAt" in row and isinstance(row.get("source"), dict):
         return _newsapi(row)
-    if row.get("status") == "error" and "code" in row and "message" in row:
-        raise Rejection(f"it is an API's error reply, not news: {row['message']}")
     if "items" in row and "jsonfeed.org" in str(row.get("version")):
         return each("a JSON Feed", row["items"], lambda item: [_feed_item(item, row)])
     return None
@@ -25,7 +24,14 @@ def read(row: Row) -> Iterable[Item] | None:
 def _newsapi(article: Row) -> list[Row]:
     if article.get("title") == "[Removed]":
         return []
-    return [article | {"content": _CHARACTERS_LEFT.sub("", article.get("content") or "")}]
+    content, cuts = _CHARACTERS_LEFT.subn("", article.get("content") or "")
+    if cuts and not content.endswith(("…", ".")):
+        content += "…"
+    unfinished = cuts and content.endswith(("…", "...")) and not _SENTENCE_END.search(content)
+    description = str(article.get("description") or "").strip()
+    if unfinished and description and not description.endswith(("…", "...")):
+        content = description
+    return [article | {"content": content}]
 
 
 def _feed_item(item: Row, feed: Row) -> Row:

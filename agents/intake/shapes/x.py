@@ -4,14 +4,13 @@ import html
 from collections.abc import Iterable
 
 from agents.intake.fields import Row
+from agents.intake.privacy import is_private
 from agents.intake.shapes.items import Item, each
+from agents.intake.shapes.x_compliance import account_id
 
 _EPOCH_MILLISECONDS = 1_288_834_974_657
 _FIRST_ID_WITH_A_TIME = 10**14
 _V2_FIELDS = frozenset(("edit_history_tweet_ids", "referenced_tweets", "note_tweet", "author_id"))
-_NOTICES = frozenset(
-    ("limit", "scrub_geo", "status_withheld", "user_withheld", "disconnect", "warning", "direct_message")
-)
 
 
 def read(row: Row) -> Iterable[Item] | None:
@@ -19,14 +18,9 @@ def read(row: Row) -> Iterable[Item] | None:
         return _v1(row)
     if isinstance(row.get("tweet"), dict):  # an account's archive
         return _v1(row["tweet"])
-    if isinstance(row.get("delete"), dict):
-        deleted = row["delete"].get("status") or row["delete"]["tweet"]
-        return [{"kind": "correction", "action": "delete_post", "id": deleted.get("id_str") or deleted["id"]}]
     if _is_v2(row):
         return _v2(row, {}, {})
-    if "data" in row or "meta" in row:
-        return _reply(row)
-    return [] if len(row) == 1 and row.keys() <= _NOTICES else None
+    return _reply(row) if "data" in row or "meta" in row else None
 
 
 def _is_v2(row: Row) -> bool:
@@ -37,8 +31,6 @@ def _reply(row: Row) -> Iterable[Item] | None:
     data, meta = row.get("data"), row.get("meta")
     if "text" in row or "title" in row:
         return None
-    if isinstance(data, dict) and "delete" in data:
-        return read(data)
     tweets = data if isinstance(data, list) else [data] if data else []
     from_x = row.keys() & {"includes", "matching_rules"} or (
         isinstance(meta, dict) and "result_count" in meta
@@ -58,12 +50,14 @@ def _v1(tweet: Row) -> list[Row]:
     if user.get("protected") or (original.get("user") or {}).get("protected"):
         return []
     repost_of = None if original is tweet else original["id_str"]
-    return [_record(tweet, tweet["id_str"], user.get("screen_name"), whole, repost_of)]
+    return [_record(tweet, tweet["id_str"], user, whole, repost_of)]
 
 
 def _v2(tweet: Row, originals: Row, users: Row) -> list[Row]:
     user = _author(tweet, users)
-    if user.get("protected"):  # before any fault, since a faulty tweet is kept as rejected
+    if user.get("protected") or is_private(
+        tweet
+    ):  # before any fault, since a faulty tweet is kept as rejected
         return []
     retweeted = next((r for r in tweet.get("referenced_tweets") or () if r["type"] == "retweeted"), None)
     original = tweet
@@ -72,7 +66,7 @@ def _v2(tweet: Row, originals: Row, users: Row) -> list[Row]:
     if _author(original, users).get("protected"):
         return []
     whole = original.get("note_tweet") or original
-    return [_record(tweet, tweet["id"], user.get("username"), whole, retweeted and retweeted["id"])]
+    return [_record(tweet, tweet["id"], user, whole, retweeted and retweeted["id"])]
 
 
 def _author(tweet: Row, users: Row) -> Row:
@@ -80,14 +74,16 @@ def _author(tweet: Row, users: Row) -> Row:
     return author
 
 
-def _record(tweet: Row, tweet_id: str | int, handle: str | None, whole: Row, repost_of: object) -> Row:
+def _record(tweet: Row, tweet_id: str | int, user: Row, whole: Row, repost_of: object) -> Row:
     entities = whole.get("entities")
     urls = entities.get("urls") or () if isinstance(entities, dict) else ()
-    author = tweet.get("author_id")
+    handle = user.get("screen_name") or user.get("username")
+    user_id = tweet.get("author_id") or user.get("id_str") or user.get("id")
     return {
         "kind": "tweet",
         "id": tweet_id,
-        "source": f"@{handle}" if handle else author and f"x:{author}",
+        "source": f"@{handle}" if handle else tweet.get("author_id") and account_id(user_id),
+        "platform_author": user_id and account_id(user_id),
         "published_at": tweet.get("created_at") or _milliseconds(str(tweet_id)),
         "text": html.unescape(whole.get("full_text") or whole["text"]),
         "url": f"https://x.com/{handle or 'i'}/status/{tweet_id}",

@@ -9,7 +9,7 @@ import msgspec
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 
 from agents.feeds.tables import FEEDS
-from agents.intake.validation import Valid, validate
+from agents.intake.validation import Valid, parts_of
 from agents.records.corrections import Merge, Move, Mute, RemoveFeed, Rename
 from agents.records.inputs import Post, Watch
 from agents.watches.query import check_query
@@ -55,14 +55,16 @@ for _topic, (_about, _body) in BODIES.items():
 def _post(engine: Engine, topic: str, body: bytes, wait: bool) -> Response:
     inputs, rejected, accepted = list[Input](), list[dict[str, Any]](), 0
     for index, value in enumerate(_records(body)):
-        try:
-            if valid := validate(topic, value, int(time.time())):
-                inputs += _inputs(engine, topic, value, valid[0])
+        for part in parts_of(topic, value, int(time.time())):
+            try:
+                if isinstance(part.record, Rejection):
+                    raise part.record
+                inputs += _inputs(engine, topic, part.value, part.record)
                 accepted += 1
-        except Rejection as rejection:
-            rejected.append({"index": index, "reason": _writable(str(rejection))})
-        except HTTPException as unknown:
-            rejected.append({"index": index, "reason": unknown.detail.rstrip(".")})
+            except Rejection as rejection:
+                rejected.append({"index": index, "reason": _writable(str(rejection))})
+            except HTTPException as unknown:
+                rejected.append({"index": index, "reason": unknown.detail.rstrip(".")})
     answer = {"accepted": accepted, "rejected": rejected}
     if rejected and not accepted:
         return reply({"detail": f"Rejected: {rejected[0]['reason'].rstrip('.')}.", **answer}, 422)

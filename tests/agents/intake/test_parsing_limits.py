@@ -2,8 +2,9 @@
 
 import pytest
 
-from agents.intake import parsing
-from agents.intake.parsing import MAX_ENTITIES_IN_A_SENTENCE, MAX_SENTENCES, parse_each, parse_posts
+from agents.intake import parsing, size
+from agents.intake.parsing import MAX_ENTITIES_IN_A_SENTENCE, parse_each, parse_phrase, parse_posts
+from agents.intake.size import MAX_SENTENCES, MAX_TOKENS
 from agents.records.identity import DocRef
 from agents.records.inputs import GivenEntity, Post
 from stream.errors import Rejection
@@ -33,7 +34,7 @@ def test_too_many_sentences_are_refused_without_being_parsed(monkeypatch):
 
 
 def test_sentences_that_only_parsing_finds_count_too(monkeypatch):
-    monkeypatch.setattr(parsing, "MAX_SENTENCES", 3)
+    monkeypatch.setattr(size, "MAX_SENTENCES", 3)
     assert len(parse_posts([post("Go\n" * 3)], CONFIG)[0].body.sentences) == 3
     with pytest.raises(Rejection, match="more than 3 sentences"):
         parse_posts([post("Go\n" * 4)], CONFIG)
@@ -43,3 +44,27 @@ def test_the_limit_on_entities_in_a_sentence():
     at, over = parse_each([names(MAX_ENTITIES_IN_A_SENTENCE), names(MAX_ENTITIES_IN_A_SENTENCE + 1)], CONFIG)
     assert at.entity_ids == [f"person{i}" for i in range(MAX_ENTITIES_IN_A_SENTENCE)]
     assert "sentence 1 has 301 entities" in str(over)
+
+
+@pytest.mark.parametrize(
+    ("unit", "lang"), [("1,", "en"), ("a ", "de"), ("港", "ja"), ("の", "ja"), ("ก", "th"), ("😀", "en")]
+)
+def test_too_many_tokens_are_refused_without_being_parsed(monkeypatch, unit, lang):
+    seen, text = [], unit * (MAX_TOKENS + 1)
+    monkeypatch.setattr(parsing.linguist(CONFIG), "parse", lambda texts: seen.extend(texts) or [])
+    desk = Desk(
+        {"text": text, "lang": lang},
+        {"kind": "tweet", "text": text, "lang": lang},
+        {"kind": "reference", "subject": "Port", "text": text, "lang": lang},
+        {"articles": [{"id": i, "text": text[: len(text) // 2 + 9], "lang": lang} for i in "ab"]},
+    )
+    assert ["more than 200,000 tokens" in row["reason"] for row in desk.rejected] == [True] * 4
+    with pytest.raises(Rejection, match="tokens"):
+        parse_phrase(text, CONFIG)
+    assert seen == []
+
+
+def test_the_title_counts_and_long_prose_is_within_the_limit():
+    size.check_size("the harbour " * (MAX_TOKENS // 2))
+    [refused] = parse_each([post("1," * (MAX_TOKENS // 2), title="Port")], CONFIG)
+    assert "tokens" in str(refused)

@@ -1,0 +1,90 @@
+"""Private posts are dropped in any wrapping, and platforms' notices remove what they name."""
+
+import json
+
+import pytest
+
+from agents.alerts.tables import REJECTED
+from agents.intake import agent
+from newsloom.readers.inputs import read_inputs
+from stream.topics import Input
+from tests.newsloom.test_shapes import BOOST, TOOT, frame
+from tests.support import Desk
+
+SECRET = "hush"
+DIRECT = TOOT | {"uri": "https://toots.example/9", "visibility": "direct", "content": f"<p>{SECRET}</p>"}
+LINE = json.dumps(DIRECT)
+WRAPPED = {
+    "frame": frame("update", DIRECT),
+    "edit": frame("status.update", DIRECT | {"visibility": "private"}),
+    "notification": frame("notification", {"type": "mention", "status": DIRECT}),
+    "conversation": frame("conversation", {"last_status": {"content": SECRET}}),
+    "boost": frame("update", BOOST | {"reblog": DIRECT}),
+    "unknown frame": frame("something.new", DIRECT),
+    "broken payload": {"event": "update", "payload": LINE[:-3]},
+    "string in a string": {"value": json.dumps(frame("update", DIRECT))},
+    "string as text": {"message": LINE},
+    "beside a text": {"text": "A notice.", "status": DIRECT},
+    "list": [frame("update", DIRECT)],
+    "list of strings": {"data": [LINE]},
+    "string": LINE,
+    "oversized": frame("update", DIRECT | {"content": SECRET + "a" * 1_000_000}),
+    "X message": {"data": [{"id": "1", "text": SECRET, "event_type": "MessageCreate"}]},
+    "X event": {"direct_message_events": [{"message_create": {"message_data": {"text": SECRET}}}]},
+    "X protected": {"body": json.dumps({"text": SECRET, "user": {"protected": True}})},
+    "Bluesky message": {"$type": "chat.bsky.convo.defs#messageView", "id": "1", "text": SECRET},
+}
+VALUES = {name: json.dumps(value) for name, value in WRAPPED.items()} | {
+    "cut frame": json.dumps(frame("update", DIRECT))[:-9],
+    "tail": json.dumps({"content": SECRET, "account": DIRECT["account"]})[1:],
+    "server-sent": f":)\n\nevent: update\ndata: {LINE}\n\n",
+    "data line": f"data: {LINE}",
+    "Python": repr(DIRECT),
+    "indented among lines": '{"limit": {"track": 1}}\n' + json.dumps(DIRECT, indent=1),
+}
+
+
+def kept(desk):
+    return desk.stored_text() + "".join(row.bytes.decode() for _, row in desk.view.rows(REJECTED))
+
+
+@pytest.mark.parametrize("name", VALUES)
+def test_intake_keeps_nothing_of_a_private_post(name):
+    desk = Desk()
+    desk.engine.send([Input("tweets", VALUES[name].encode())])
+    assert (SECRET not in kept(desk), desk.documents) == (True, {})
+
+
+@pytest.mark.parametrize("suffix", [".jsonl", ".txt"])
+@pytest.mark.parametrize("name", VALUES)
+def test_publish_sends_nothing_of_a_private_post(tmp_path, name, suffix):
+    (path := tmp_path / f"a{suffix}").write_text(VALUES[name])
+    assert [record for record in read_inputs([str(path)]) if SECRET.encode() in record.value] == []
+
+
+def test_a_table_that_marks_its_private_rows(tmp_path):
+    rows = "id,visibility,protected,text\n1,direct,,Hush\n2,direct,,Hush,too\n3,,TRUE,Hush\n4,,,Hi\n"
+    (path := tmp_path / "a.csv").write_text(rows)
+    assert [json.loads(record.value)["id"] for record in read_inputs([str(path)])] == ["4"]
+
+
+def test_an_article_about_private_posts_is_news():
+    assert Desk({"text": 'A post sent with {"visibility": "direct"} leaked, the firm said.'}).documents
+
+
+def test_the_public_posts_beside_a_private_one_are_read_or_listed(monkeypatch):
+    desk = Desk({"statuses": [DIRECT, TOOT, TOOT | {"account": {}}]})
+    assert (list(desk.documents), len(desk.rejected)) == ([TOOT["uri"]], 1)
+    desk.engine.send([Input("tweets", json.dumps([DIRECT, TOOT]).encode())])
+    assert "holds a private post" in desk.rejected[1]["reason"]
+    monkeypatch.setattr(agent, "document_of", None)
+    desk.send({"statuses": [DIRECT, TOOT]})
+    assert "TypeError" in desk.rejected[2]["reason"]
+    assert SECRET not in kept(desk)
+
+
+def test_server_sent_events_are_read(tmp_path):
+    events = f":)\n\nevent: update\ndata: {json.dumps(TOOT)}\n\n:thump\nevent: delete\ndata: 1093\n"
+    (path := tmp_path / "stream.txt").write_text(events)
+    sent = [(record.sender, json.loads(record.value)["id"]) for record in read_inputs([str(path)])]
+    assert sent == [("stream.txt:4", TOOT["uri"]), ("stream.txt:8", "mastodon:1093")]
