@@ -17,17 +17,23 @@ Removal = Forget | DeletePost | DeleteAccount
 
 def mentions_of(document: DocRef, post: Posted | None = None) -> list[str]:
     """`post` is given for a tweet."""
-    names = [f"document {document.key}", f"source {document.source}"]
+    names = [f"document {document.key}", source_mention(document.source)]
     if post:
-        names += [f"post {id}" for id in (document.id, post.repost_of) if id]
+        names += [f"post {id}" for id in (document.id, post.repost_of, post.alias) if id]
         names.append(f"account {post.author or document.source}")
     return names
+
+
+def source_mention(source: str) -> str:
+    return f"source {source}"
 
 
 def target_of(what: Removal) -> str:
     """The mention that a removal looks for."""
     if isinstance(what, Forget):
-        return f"source {what.source}" if what.id is None else f"document {DocRef(what.source, what.id).key}"
+        return (
+            source_mention(what.source) if what.id is None else f"document {DocRef(what.source, what.id).key}"
+        )
     return f"post {what.id}" if isinstance(what, DeletePost) else f"account {what.id}"
 
 
@@ -35,11 +41,12 @@ class Mentions:
     """The keys of a table's rows, by their mentions."""
 
     def __init__(self) -> None:
-        self._index, self._names = Index(), dict[str, tuple[str, ...]]()
+        self._index, self._names = Index(), dict[str, tuple[int, ...]]()
 
     def put(self, key: str, mentions: Iterable[str]) -> None:
         """Replaces those that the row had."""
-        before, names = self._names.pop(key, ()), tuple(dict.fromkeys(mentions))
+        # A hash takes less memory than a name, and none is stored or decides an order.
+        before, names = self._names.pop(key, ()), tuple(dict.fromkeys(map(hash, mentions)))
         if names != before:
             self._index.remove(key, set(before).difference(names))
             self._index.add(key, set(names).difference(before))
@@ -51,7 +58,7 @@ class Mentions:
 
     def keys(self, what: Removal) -> list[str]:
         """Sorted, so that a restart does not change their order."""
-        return sorted(self._index.latest(target_of(what)))
+        return sorted(self._index.latest(hash(target_of(what))))
 
 
 class IndexedRows(MutableMapping[str, V]):

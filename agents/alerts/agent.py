@@ -4,45 +4,40 @@ from collections.abc import Iterator
 
 from agents import topics
 from agents.alerts.audience import is_public
-from agents.alerts.mentions import Mentions
 from agents.alerts.tables import ALERTS, MUTES, Muted, StoredAlert, mute_key
+from agents.mentions import IndexedRows, mentions_of
 from agents.records.alerts import Alert, Raised
 from agents.records.corrections import Mute
-from agents.records.events import Corrected, Event, Forgotten, Merged
-from agents.records.identity import DocRef
+from agents.records.events import Corrected, Deleted, Event, Forgotten, Merged
+from agents.records.identity import Posted
 from agents.setting import CommonConfig
 from stream.agent import Agent, Context
-
-MAX_MUTES = 10_000
 
 
 class AlertsAgent(Agent[Raised | Event]):
     def __init__(self, context: Context, config: CommonConfig) -> None:
-        self._context, self._mentions = context, Mentions()
-        self._alerts = context.table(ALERTS, config.retain_alerts, lambda key, _: self._mentions.discard(key))
-        self._mutes = context.table(MUTES, MAX_MUTES)
-        for key, stored in self._alerts.scan():
-            self._mentions.add(key, _documents(stored.alert))
+        self._context = context
+        self._alerts = IndexedRows(context, ALERTS, _mentions, config.retain_alerts)
+        self._mutes = context.table(MUTES)
 
     def process(self, record: Raised | Event) -> None:
         match record:
             case Raised(alert=alert) if alert.id not in self._alerts and not self._is_muted(alert):
-                self._publish(alert)
+                self._publish(alert, record.posts)
             case Corrected(correction=Mute() as mute):
                 self._mute(mute, record.arrived)
             case Merged() if muted := self._mutes.pop(mute_key("story", record.story), None):
                 self._mutes.setdefault(
                     mute_key("story", record.into), Muted("story", record.into, muted.until)
                 )
-            case Forgotten():
-                for key in self._mentions.pop_covered(record.what):
+            case Forgotten() | Deleted():
+                for key in self._alerts.mentioning(record.what):
                     del self._alerts[key]
                 self._context.emit(topics.DEAD_LETTERS, record)
 
-    def _publish(self, alert: Alert) -> None:
+    def _publish(self, alert: Alert, posts: dict[str, Posted] | None) -> None:
         message = self._context.message
-        self._mentions.add(alert.id, _documents(alert))
-        self._alerts[alert.id] = StoredAlert(alert, message.arrived, message.replayed)
+        self._alerts[alert.id] = StoredAlert(alert, message.arrived, message.replayed, posts)
         if is_public(alert) and not message.replayed:
             self._context.emit(topics.ALERTS, alert, alert.id)
 
@@ -60,6 +55,9 @@ class AlertsAgent(Agent[Raised | Event]):
         return any(muted and muted.holds_at(self._context.message.arrived) for muted in mutes)
 
 
-def _documents(alert: Alert) -> Iterator[DocRef]:
-    yield from alert.cites
-    yield from (evidence.document for evidence in alert.evidence)
+def _mentions(_: str, stored: StoredAlert) -> Iterator[str]:
+    alert, posts = stored.alert, stored.posts
+    # Release 0.1.0 did not record which documents are tweets. These kinds quote them.
+    assumed = Posted() if posts is None and alert.kind in ("opinion", "depth", "polarization") else None
+    for document in (*alert.cites, *(evidence.document for evidence in alert.evidence)):
+        yield from mentions_of(document, posts.get(document.key) if posts else assumed)

@@ -1,6 +1,7 @@
 from msgspec import Struct
 
 from agents.records.alerts import Alert
+from agents.records.identity import Posted
 from stream.tables import Table
 from stream.topics import Rejected
 
@@ -9,6 +10,7 @@ class StoredAlert(Struct):
     alert: Alert
     arrived: float
     replayed: bool  # raised again by a rebuild: it is listed, but not delivered a second time
+    posts: dict[str, Posted] | None = None  # as in `Raised`
 
 
 class Muted(Struct):

@@ -14,6 +14,7 @@ from agents.chains.profiles import count_terms, profile_of
 from agents.chains.records import Measures
 from agents.chains.tables import ARTICLES, HISTORIES, WINDOWS, Article, Member, Point, Window, key_in
 from agents.chains.timeline import contribution, shortened
+from agents.mentions import IndexedRows, mentions_of
 from agents.records.corrections import Forget
 from agents.records.events import Expired, Filed, Forgotten, Removed
 from agents.shelf import Shelf
@@ -24,8 +25,9 @@ class ChainsAgent(Analysis):
     def __init__(self, context: Context, config: ChainsConfig) -> None:
         super().__init__(context)
         self._config = config
-        self._windows = Shelf(context, WINDOWS, config.most_stories, self._drop)
-        self._articles, self._histories = context.table(ARTICLES), context.table(HISTORIES)
+        self._windows = Shelf(context, WINDOWS, config.most_stories, self._drop, _window_mentions)
+        self._articles = context.table(ARTICLES)
+        self._histories = IndexedRows(context, HISTORIES, _history_mentions)
         self._calendars = Calendars(context, config.retain_articles)
 
     def filed(self, event: Filed) -> None:
@@ -49,12 +51,14 @@ class ChainsAgent(Analysis):
             self._drop(event.story, window)
 
     def forgotten(self, event: Forgotten) -> None:
-        if event.story is None:
-            for story, window in self._windows.scan():
-                self._withdraw(story, window, event.what)
-        elif event.story in self._windows:
-            self._withdraw(event.story, self._windows[event.story], event.what)
-        self._calendars.withdraw(event.what, event.story)
+        what = event.what
+        for story in self._windows.mentioning(what):
+            self._withdraw(story, self._windows[story], what)
+        for story in self._histories.mentioning(what):
+            self._histories[story] = [
+                p for p in self._histories[story] if not any(map(what.covers, p.weakest))
+            ]
+        self._calendars.withdraw(what)
 
     def _follow(self, event: Filed, window: Window, article: Article) -> None:
         """Put an article in its place in event time. One older than a full window changes nothing."""
@@ -115,18 +119,13 @@ class ChainsAgent(Analysis):
         self._histories[story] = [*self._histories.get(story, []), point][-self._config.chain_history :]
 
     def _withdraw(self, story: str, window: Window, what: Forget) -> None:
-        if any(what.covers(member.ref) for member in (*window.members, *window.origin)):
-            members, origin = (
-                [member for member in group if not what.covers(member.ref)]
-                for group in (window.members, window.origin)
-            )
-            self._hold(story, window, members, origin)
-            self._measure(story, window)
-            self._windows[story] = window
-        history = self._histories.get(story, [])
-        others = [point for point in history if not any(map(what.covers, point.weakest))]
-        if len(others) < len(history):
-            self._histories[story] = others
+        members, origin = (
+            [member for member in group if not what.covers(member.ref)]
+            for group in (window.members, window.origin)
+        )
+        self._hold(story, window, members, origin)
+        self._measure(story, window)
+        self._windows[story] = window
 
     def _hold(self, story: str, window: Window, members: list[Member], origin: list[Member]) -> None:
         """Set a window's articles, and let go of those that it no longer needs."""
@@ -142,3 +141,11 @@ class ChainsAgent(Analysis):
         self._hold(story, window, [], [])
         self._histories.pop(story, None)
         self._calendars.drop(story)
+
+
+def _window_mentions(_: str, window: Window) -> list[str]:
+    return [name for member in (*window.members, *window.origin) for name in mentions_of(member.ref)]
+
+
+def _history_mentions(_: str, history: list[Point]) -> list[str]:
+    return [name for ref in {ref for point in history for ref in point.weakest} for name in mentions_of(ref)]

@@ -1,7 +1,5 @@
 """Keeps each story's timeline in its tables."""
 
-from collections.abc import Iterable
-
 from agents.chains.tables import (
     CALENDARS,
     COUNTED,
@@ -14,6 +12,7 @@ from agents.chains.tables import (
 )
 from agents.chains.timeline import SPARE_SENTENCES, surplus_days, weight
 from agents.grouped import Grouped
+from agents.mentions import IndexedRows, by_key, mentions_of
 from agents.records.corrections import Forget
 from agents.records.identity import DocRef
 from stream.agent import Context
@@ -22,15 +21,17 @@ from stream.agent import Context
 class Calendars:
     def __init__(self, context: Context, retain_articles: int) -> None:
         self._calendars = context.table(CALENDARS)
-        self._sentences = context.table(KEY_SENTENCES)
-        self._counted = Grouped(context, COUNTED, retain_articles, lambda _, row: [row.story])
+        self._sentences = IndexedRows(context, KEY_SENTENCES, _mentions)
+        self._counted = Grouped(
+            context, COUNTED, retain_articles, lambda _, row: [row.story], mentions=by_key
+        )
 
     def add(
         self, story: str, document: DocRef, days: dict[int, tuple[Tally, KeySentence]], backfill: bool
     ) -> None:
         """A new version of an article takes the old one's place."""
         if (earlier := self._counted.rows.get(document.key)) and earlier.story == story:
-            self._unquote(story, earlier.days, Forget(source=document.source, id=document.id))
+            self._unquote(Forget(source=document.source, id=document.id))
             self._uncount(earlier)
         calendar = self._calendars.get(story, {})
         for day, (tally, sentence) in days.items():
@@ -43,21 +44,10 @@ class Calendars:
         self._counted.put(document.key, Counted(story, document, tallies), backfill)
         self._save(story, calendar, without=surplus_days(calendar))
 
-    def withdraw(self, what: Forget, story: str | None) -> None:
-        """Take documents out of one story, or out of all."""
-        if what.id is not None:
-            row = self._counted.rows.get(DocRef(what.source, what.id).key)
-            rows = [row] if row else []
-        else:
-            rows = [row for _, row in self._counted.rows.scan() if what.covers(row.document)]
-        for row in rows:
-            self._uncount(row)
-        # A sentence outlives its article's row in `COUNTED`, so every day is searched.
-        if story is not None:
-            self._unquote(story, self._calendars.get(story, {}), what)
-        else:
-            for key, kept in self._sentences.scan():
-                self._keep_others(key, kept, what)
+    def withdraw(self, what: Forget) -> None:
+        for key in self._counted.rows.mentioning(what):
+            self._uncount(self._counted.rows[key])
+        self._unquote(what)
 
     def drop(self, story: str) -> None:
         for key in self._counted.index.members(story):
@@ -73,14 +63,9 @@ class Calendars:
                 _count(calendar, day, row.days[day], -1)
             self._save(row.story, calendar, without=[day for day in days if not weight(calendar[day])])
 
-    def _unquote(self, story: str, days: Iterable[int], what: Forget) -> None:
-        for day in days:
-            self._keep_others(key_in(story, day), self._sentences.get(key_in(story, day), []), what)
-
-    def _keep_others(self, key: str, kept: list[KeySentence], what: Forget) -> None:
-        others = [sentence for sentence in kept if not what.covers(sentence.document)]
-        if len(others) < len(kept):
-            self._sentences[key] = others
+    def _unquote(self, what: Forget) -> None:
+        for key in self._sentences.mentioning(what):
+            self._sentences[key] = [kept for kept in self._sentences[key] if not what.covers(kept.document)]
 
     def _save(self, story: str, calendar: Calendar, without: list[int]) -> None:
         for day in without:
@@ -90,6 +75,10 @@ class Calendars:
             self._calendars[story] = calendar
         else:
             self._calendars.pop(story, None)
+
+
+def _mentions(_: str, sentences: list[KeySentence]) -> list[str]:
+    return [name for sentence in sentences for name in mentions_of(sentence.document)]
 
 
 def _count(calendar: Calendar, day: int, tally: Tally, sign: int) -> None:

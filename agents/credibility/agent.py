@@ -11,9 +11,10 @@ from agents.credibility.factors import CAVEAT, FACTORS, Factor, Judged, class_co
 from agents.credibility.records import OPINION_FROM, CredibilityReading
 from agents.credibility.tables import ARTICLES, PHRASES, SOURCES, Recent, Running, Scored, Source
 from agents.credibility.wires import is_reprint
+from agents.mentions import by_key
 from agents.records.alerts import Alert, Evidence
 from agents.records.events import Filed, Forgotten
-from agents.records.identity import UNKNOWN_SOURCE, DocRef, iso_time, stable_id
+from agents.records.identity import UNKNOWN_SOURCE, iso_time, stable_id
 from agents.shelf import Shelf
 from stream.agent import Context
 
@@ -25,7 +26,7 @@ class CredibilityAgent(Analysis):
     def __init__(self, context: Context, config: CredibilityConfig) -> None:
         super().__init__(context)
         self._config = config
-        self._articles = Shelf(context, ARTICLES, config.retain_articles)
+        self._articles = Shelf(context, ARTICLES, config.retain_articles, mentions=by_key)
         self._sources = Shelf(context, SOURCES, config.retain_sources)
         self._phrases = context.table(PHRASES, config.credibility_phrases, self._drop_phrase)
         self._counts = {int(key): hits for key, hits in self._phrases.scan()}
@@ -69,10 +70,7 @@ class CredibilityAgent(Analysis):
         what = event.what
         if what.id is None:
             self._sources.pop(what.source, None)
-            keys = [key for key in self._articles if what.covers(DocRef.from_key(key))]
-        else:
-            keys = [DocRef(what.source, what.id).key]
-        for key in keys:
+        for key in self._articles.mentioning(what):
             self._articles.discard(key)
 
     def _learn(self, sentences: list[Judged]) -> None:

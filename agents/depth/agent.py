@@ -27,9 +27,10 @@ from agents.depth.tables import (
 from agents.depth.terms import of_subject
 from agents.depth.windows import Windows
 from agents.grouped import Grouped
-from agents.records.corrections import Forget
-from agents.records.events import Filed, Forgotten, Known, Merged, Removed
-from agents.records.identity import DocRef, stable_id
+from agents.mentions import Removal, mentions_of
+from agents.records.corrections import DeleteAccount, DeletePost, Forget
+from agents.records.events import Deleted, Filed, Forgotten, Known, Merged, Removed
+from agents.records.identity import DocRef, Posted, stable_id
 from agents.shelf import Shelf
 from stream.agent import Context
 
@@ -38,9 +39,13 @@ REFERENCE_SOURCE = "reference"  # under which users forget a reference, with its
 
 
 def _groups(key: str, tweet: Judged) -> list[str]:
-    topic, document = topic_and_document(key)
+    topic, _ = topic_and_document(key)
     waiting = [f"waiting {topic}"] if tweet.depth is None else []
-    return [f"story {tweet.story}", f"document {document.key}", f"topic {topic}", *waiting]
+    return [f"story {tweet.story}", f"topic {topic}", *waiting]
+
+
+def _mentions(key: str, tweet: Judged) -> list[str]:
+    return mentions_of(topic_and_document(key)[1], tweet.post)
 
 
 class DepthAgent(Analysis):
@@ -49,7 +54,7 @@ class DepthAgent(Analysis):
         self._config = config
         self._references = References(context, self._drop_findings)
         self._subjects = Shelf(context, SUBJECTS, MAX_SUBJECTS)
-        self._tweets = Grouped(context, TWEETS, config.retain_tweets, _groups, self._clear_after)
+        self._tweets = Grouped(context, TWEETS, config.retain_tweets, _groups, self._clear_after, _mentions)
         self._windows = Windows(context, config.depth_window)
         self._findings = Findings(context, config, self._known_terms)
 
@@ -84,7 +89,7 @@ class DepthAgent(Analysis):
                 self._tell(finding, finding.at)
 
     def removed(self, event: Removed) -> None:
-        self._withdraw(event.document)
+        self._take_out(event.document)
 
     def merged(self, event: Merged) -> None:
         for key in self._tweets.index.members(f"story {event.story}"):
@@ -93,12 +98,16 @@ class DepthAgent(Analysis):
 
     def forgotten(self, event: Forgotten) -> None:
         what = event.what
-        if what.id is None:
-            self._withdraw_source(what)
-        else:
-            self._withdraw(DocRef(what.source, what.id))
+        self._withdraw(what)
         if what.source == REFERENCE_SOURCE:
             self._references.forget(what.id)
+
+    def deleted(self, event: Deleted) -> None:
+        posts = [topic_and_document(key)[1].id for key in self._tweets.rows.mentioning(event.what)]
+        self._withdraw(event.what)
+        if isinstance(event.what, DeleteAccount):  # others' reposts do not name the account
+            for post in posts:
+                self._withdraw(DeletePost(id=post))
 
     def _take_tweet(self, event: Filed, reading: DepthReading) -> None:
         document, subject = event.document, event.subject or ""
@@ -106,10 +115,12 @@ class DepthAgent(Analysis):
         key, knowledge = tweet_key(topic, document.ref), self._references.get(topic)
         depth = knowledge.depth(reading.terms.split()) if knowledge else None
         if event.edit:
-            self._withdraw(document.ref)
-        self._tweets.put(
-            key, Judged(story=event.story.id, terms=reading.terms, depth=depth), document.backfill
-        )
+            self._take_out(document.ref)
+        post = document.posted or Posted()
+        if event.duplicate_of and not post.repost_of:  # its terms are its original's, and must go with that
+            post = structs.replace(post, repost_of=event.duplicate_of.id)
+        judged = Judged(story=event.story.id, terms=reading.terms, depth=depth, post=post)
+        self._tweets.put(key, judged, document.backfill)
         if event.duplicate_of or document.repost_of:
             return
         self._count_subject(topic, event)
@@ -152,6 +163,7 @@ class DepthAgent(Analysis):
             denies=bool(reading.denials),
             backfill=document.backfill,
             depth=depth,
+            post=document.posted or Posted(),
         )
 
     def _cluster(self, topic: str, tweets: Sequence[Witness], knowledge: Knowledge) -> list[Finding]:
@@ -176,22 +188,15 @@ class DepthAgent(Analysis):
             return
         finding.alerted = True
         self._findings.save(finding)
-        self.alert(alert_of(finding, at))
+        self.alert(alert_of(finding, at), {member.document.key: member.post for member in finding.members})
 
-    def _withdraw(self, document: DocRef) -> None:
-        for key in self._tweets.index.members(f"document {document.key}"):
+    def _take_out(self, document: DocRef) -> None:
+        self._withdraw(Forget(source=document.source, id=document.id))
+
+    def _withdraw(self, what: Removal) -> None:
+        for key in self._tweets.rows.mentioning(what):
             self._tweets.pop(key)
-        self._findings.reports.pop(document.key)
-        self._findings.withdraw(self._findings.of("document", document.key), lambda other: other == document)
-
-    def _withdraw_source(self, source: Forget) -> None:
-        for key in self._tweets.rows:
-            if source.covers(topic_and_document(key)[1]):
-                self._tweets.pop(key)
-        for key in self._findings.reports.rows:
-            if source.covers(DocRef.from_key(key)):
-                self._findings.reports.pop(key)
-        self._findings.withdraw(self._findings.every(), source.covers)
+        self._findings.withdraw(what)
 
     def _clear_after(self, tweet: str) -> None:
         topic, _ = topic_and_document(tweet)
@@ -203,4 +208,4 @@ class DepthAgent(Analysis):
         return self._references.get(topic) or ()
 
     def _drop_findings(self, topic: str) -> None:
-        self._findings.withdraw(self._findings.of("topic", topic), lambda document: True)
+        self._findings.drop(topic)

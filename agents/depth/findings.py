@@ -12,6 +12,7 @@ from agents.depth.knowledge import DEEP, Knowledge
 from agents.depth.tables import FINDINGS, REPORTS, Confirmation, Finding, Report, Witness
 from agents.grouped import Grouped
 from agents.index import Index
+from agents.mentions import Mentions, Removal, by_key, mentions_of, target_of
 from agents.records.identity import DocRef, stable_id
 from stream.agent import Context
 
@@ -26,19 +27,19 @@ class Findings:
         """`known` gives the terms of a topic's reference."""
         self._config, self._known = config, known
         self._rows = context.table(FINDINGS, MAX_FINDINGS, lambda _, finding: self._release(finding))
-        self.reports = Grouped(context, REPORTS, MAX_REPORTS, lambda _, report: [report.story])
+        self.reports = Grouped(
+            context, REPORTS, MAX_REPORTS, lambda _, report: [report.story], mentions=by_key
+        )
         self._saved: dict[str, Finding] = {}
         self._places: dict[str, tuple[str, list[str]]] = {}  # each finding's key and groups, as last saved
         self._index, self._claims = Index(), dict[str, Claim]()
+        self._mentions = Mentions()
         for _, finding in self._rows.scan():
             self._remember(finding)
 
-    def of(self, kind: Literal["topic", "story", "document"], name: str) -> list[Finding]:
+    def of(self, kind: Literal["topic", "story"], name: str) -> list[Finding]:
         """The least recently changed first."""
         return [self._saved[finding] for finding in self._index.members(f"{kind} {name}")]
-
-    def every(self) -> list[Finding]:
-        return list(self._saved.values())
 
     def hear(self, topic: str, tweet: Witness) -> Finding | None:
         """Count a tweet against the findings it disputes. Gives the finding that it repeats, if any."""
@@ -81,18 +82,27 @@ class Findings:
                 finding.confirmation = Confirmation(document, found)
                 self.save(finding)
 
-    def withdraw(self, findings: Iterable[Finding], gone: Callable[[DocRef], bool]) -> None:
+    def withdraw(self, what: Removal) -> None:
         """Take documents out. A finding left with too few voices is kept, so that it is not told twice."""
-        for finding in findings:
-            members = [tweet for tweet in finding.members if not gone(tweet.document)]
-            disputes = [tweet for tweet in finding.disputes if not gone(tweet.document)]
-            unconfirmed = bool(finding.confirmation and gone(finding.confirmation.document))
+        for key in self.reports.rows.mentioning(what):
+            self.reports.pop(key)
+        target = target_of(what)
+        for finding in [self._saved[name] for name in self._mentions.keys(what)]:
+            members, disputes = (
+                [tweet for tweet in side if target not in mentions_of(tweet.document, tweet.post)]
+                for side in (finding.members, finding.disputes)
+            )
             if not members:
                 self._delete(finding)
-            elif unconfirmed or (members, disputes) != (finding.members, finding.disputes):
-                finding.members, finding.disputes = members, disputes
-                finding.confirmation = None if unconfirmed else finding.confirmation
-                self.save(finding, check=True)
+                continue
+            finding.members, finding.disputes = members, disputes
+            if finding.confirmation and target in mentions_of(finding.confirmation.document):
+                finding.confirmation = None
+            self.save(finding, check=True)
+
+    def drop(self, topic: str) -> None:
+        for finding in self.of("topic", topic):
+            self._delete(finding)
 
     def rename_story(self, story: str, into: str) -> None:
         for finding in self.of("story", story):
@@ -161,15 +171,18 @@ class Findings:
         self._release(finding)
 
     def _remember(self, finding: Finding) -> None:
-        cited = [tweet.document for tweet in (*finding.members, *finding.disputes)]
-        cited += [finding.confirmation.document] if finding.confirmation else []
+        cited = [
+            name for t in (*finding.members, *finding.disputes) for name in mentions_of(t.document, t.post)
+        ]
+        cited += mentions_of(finding.confirmation.document) if finding.confirmation else []
+        self._mentions.put(finding.id, cited)
         groups = [f"topic {finding.topic}", *(f"story {story}" for story in finding.stories)]
-        groups += dict.fromkeys(f"document {document.key}" for document in cited)
         self._saved[finding.id], self._places[finding.id] = finding, (finding.key, groups)
         self._index.add(finding.id, groups)
 
     def _release(self, finding: Finding) -> None:
         del self._saved[finding.id]
+        self._mentions.discard(finding.id)
         self._claims.pop(finding.id, None)
         self._index.remove(finding.id, self._places.pop(finding.id)[1])
 

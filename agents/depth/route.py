@@ -4,7 +4,7 @@ from msgspec import structs
 
 from agents.depth.records import CORROBORATING_SENTENCES
 from agents.records.documents import Readings, Sentence
-from agents.records.events import Event, Filed, Known, Merged, Removed, Route
+from agents.records.events import Deleted, Event, Filed, Known, Merged, Removed, Route
 from stream.topics import Topic
 
 QUOTED_CHARACTERS = 400
@@ -29,7 +29,7 @@ def select(event: Event) -> Iterator[tuple[str | None, Event]]:
                 # A story's tweets may have any subjects, so every partition needs its articles.
                 lemmas = [" ".join(s.terms) for s in event.document.sentences[:CORROBORATING_SENTENCES]]
                 yield None, event.cut(Readings(depth=structs.replace(reading, sentences=lemmas)), [])
-        case Removed() | Merged():
+        case Removed() | Merged() | Deleted():
             yield None, event
 
 

@@ -1,7 +1,7 @@
 from msgspec import Struct, field
 
 from agents.depth.route import subject_key
-from agents.records.identity import DocRef, stable_id
+from agents.records.identity import DocRef, Posted, stable_id
 from stream.tables import Table
 
 
@@ -25,6 +25,7 @@ class Judged(Struct, kw_only=True, omit_defaults=True):
     story: str
     terms: str
     depth: float | None = None
+    post: Posted = Posted()
 
 
 class Witness(Struct, kw_only=True, omit_defaults=True):
@@ -43,6 +44,7 @@ class Witness(Struct, kw_only=True, omit_defaults=True):
     denies: bool = False
     backfill: bool = False
     depth: float | None = None
+    post: Posted = Posted()
 
 
 class Report(Struct, kw_only=True, omit_defaults=True):

@@ -1,8 +1,9 @@
 """Keeps each story's shares of sentiment, learns from feedback, and alerts when opinion shifts."""
 
-from bisect import insort
+from bisect import bisect_left, insort
 
 from agents.analysis import Analysis
+from agents.mentions import IndexedRows, Removal, mentions_of
 from agents.opinion import shifts
 from agents.opinion.config import OpinionConfig
 from agents.opinion.feedback import Corrections
@@ -21,8 +22,8 @@ from agents.opinion.tables import (
 )
 from agents.records.alerts import Alert, Evidence
 from agents.records.documents import Document
-from agents.records.events import Expired, FeedbackGiven, Filed, Forgotten, Removed
-from agents.records.identity import DAY, DocRef, iso_time, stable_id
+from agents.records.events import Deleted, Expired, FeedbackGiven, Filed, Forgotten, Removed
+from agents.records.identity import DAY, DocRef, Posted, iso_time, stable_id
 from agents.shelf import Shelf
 from stream.agent import Context
 
@@ -38,9 +39,11 @@ class OpinionAgent(Analysis):
     def __init__(self, context: Context, config: OpinionConfig) -> None:
         super().__init__(context)
         self._config, self._corrections = config, Corrections()
-        self._verdicts = Shelf(context, VERDICTS, config.retain_tweets, self._expire)
+        self._verdicts = Shelf(context, VERDICTS, config.retain_tweets, self._expire, _verdict_mentions)
         self._tallies = Shelf(context, TALLIES, config.most_stories, lambda story, _: self._drop(story))
-        self._lessons = context.table(LESSONS, MAX_LESSONS, lambda _, old: self._corrections.remove(old))
+        self._lessons = IndexedRows(
+            context, LESSONS, _lesson_mentions, MAX_LESSONS, lambda _, old: self._corrections.remove(old)
+        )
         # By story, then by voice. Reposts are under None.
         self._said: dict[str, dict[str | None, Said]] = {}
         for key, verdict in self._verdicts.scan():
@@ -58,6 +61,7 @@ class OpinionAgent(Analysis):
             counted=sentiment,
             time=document.time,
             voice=None if event.duplicate_of or document.repost_of else stable_id(event.voice)[:10],
+            post=document.posted or Posted(),
         )
         verdict.sentiment, verdict.score = sentiment, score
         if verdict.voice:
@@ -73,14 +77,8 @@ class OpinionAgent(Analysis):
         document, label = event.document, str(event.feedback.value)
         if not document or label not in SENTIMENTS:
             return
-        self._unlearn(document.ref.key)
-        lesson = Lesson(label=label, features=[], steps=[])
-        if reading := document.readings.opinion:
-            lesson = self._corrections.lesson(
-                reading.logits, document.sentences[0].text, document.lang, label
-            )
-        self._corrections.add(lesson)
-        self._lessons[document.ref.key] = lesson
+        if not event.again:
+            self._learn(document, label)
         key = verdict_key(event.story, document.ref.key)
         if verdict := self._verdicts.get(key):
             tally = self._tallies[event.story]
@@ -99,16 +97,15 @@ class OpinionAgent(Analysis):
         self._drop(event.story)
 
     def forgotten(self, event: Forgotten) -> None:
-        what = event.what
-        if event.story is not None and what.id is not None:
-            document = DocRef(what.source, what.id).key
-            verdicts, lessons = [verdict_key(event.story, document)], [document]
-        else:
-            verdicts = [key for key in self._verdicts if what.covers(_document_of(key))]
-            lessons = [key for key in self._lessons if what.covers(DocRef.from_key(key))]
-        for key in verdicts:
+        self._withdraw(event.what)
+
+    def deleted(self, event: Deleted) -> None:
+        self._withdraw(event.what)
+
+    def _withdraw(self, what: Removal) -> None:
+        for key in self._verdicts.mentioning(what):
             self._retract(key)
-        for key in lessons:
+        for key in self._lessons.mentioning(what):
             self._unlearn(key)
 
     def _judge(self, document: Document) -> tuple[str, float]:
@@ -118,6 +115,17 @@ class OpinionAgent(Analysis):
         text = document.sentences[0].text
         logits = self._corrections.corrected(document.readings.opinion.logits, text, document.lang)
         return strongest(logits), round(max(softmax(logits)), 3)
+
+    def _learn(self, document: Document, label: str) -> None:
+        self._unlearn(document.ref.key)
+        lesson = Lesson(label=label, features=[], steps=[])
+        if reading := document.readings.opinion:
+            lesson = self._corrections.lesson(
+                reading.logits, document.sentences[0].text, document.lang, label
+            )
+        lesson.post = document.posted or Posted()
+        self._corrections.add(lesson)
+        self._lessons[document.ref.key] = lesson
 
     def _unlearn(self, document: str) -> None:
         if lesson := self._lessons.pop(document, None):
@@ -178,7 +186,7 @@ class OpinionAgent(Analysis):
         story, _ = story_and_document(key)
         said = self._said[story][verdict.voice]
         before = said[-1:]
-        said.remove((verdict.time, key, verdict.counted))
+        del said[bisect_left(said, (verdict.time, key))]
         if tally and verdict.voice:
             _change_vote(tally, before, said[-1:])
         if not said:
@@ -196,17 +204,17 @@ class OpinionAgent(Analysis):
         shifts.hear(tally, verdict.voice, verdict.counted, window)
         if shift := shifts.find_shift(tally, window, self._config.opinion_min_shift):
             if not event.quiet:
-                self.alert(self._alert(tally, shift, event))
+                self._tell(tally, shift, event)
             shifts.start_anew(tally, shift)
         self._tallies[event.story.id] = tally
 
-    def _alert(self, tally: Tally, shift: Shift, event: Filed) -> Alert:
+    def _tell(self, tally: Tally, shift: Shift, event: Filed) -> None:
         story, said = event.story, self._said[event.story.id]
         keys = [said[voice][-1][1] for voice in tally.recent if voice in said]
         agreeing = [(key, v) for key in keys if (v := self._verdicts[key]).sentiment == shift.towards]
         clearest = sorted(agreeing, key=lambda pair: -pair[1].score)[:QUOTED_TWEETS]
         was, now = shift.before[shift.towards], shift.after[shift.towards]
-        return Alert(
+        alert = Alert(
             id=stable_id("opinion", story.id, event.document.ref.key),
             kind="opinion",
             at=iso_time(event.document.time),
@@ -223,6 +231,18 @@ class OpinionAgent(Analysis):
                 "reach": sum(tally.reach.values()),
             },
         )
+        posts = {_document_of(key).key: verdict.post for key, verdict in clearest}
+        if story.title_from and story.title_post:
+            posts[story.title_from.key] = story.title_post
+        self.alert(alert, posts)
+
+
+def _verdict_mentions(key: str, verdict: Verdict) -> list[str]:
+    return mentions_of(_document_of(key), verdict.post)
+
+
+def _lesson_mentions(key: str, lesson: Lesson) -> list[str]:
+    return mentions_of(DocRef.from_key(key), lesson.post)
 
 
 def _document_of(key: str) -> DocRef:

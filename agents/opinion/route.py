@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from msgspec import structs
 
 from agents.records.documents import Document, Readings, Sentence
-from agents.records.events import Event, Expired, FeedbackGiven, Filed, Merged, Removed, Route
+from agents.records.events import Deleted, Event, Expired, FeedbackGiven, Filed, Merged, Removed, Route
 from stream.topics import Topic
 
 
@@ -14,10 +14,12 @@ def select(event: Event) -> Iterator[tuple[str | None, Event]]:
             yield event.story.id, event.cut(document.readings, document.sentences)
         case Removed() | Merged() | Expired():
             yield event.story, event
+        case Deleted():
+            yield None, event
         case FeedbackGiven(document=Document() as document) if event.feedback.label == "sentiment":
             if document.kind == "tweet":
                 # Every partition learns, so that a tweet is judged alike whichever story it is in.
-                yield None, structs.replace(event, document=_cut(document))
+                yield event.story if event.again else None, structs.replace(event, document=_cut(document))
 
 
 def _cut(document: Document) -> Document:

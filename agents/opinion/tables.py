@@ -1,6 +1,7 @@
 from msgspec import Struct, field
 
 from agents.opinion.records import SENTIMENTS
+from agents.records.identity import Posted
 from stream.tables import Table
 
 
@@ -18,6 +19,7 @@ class Verdict(Struct, kw_only=True, omit_defaults=True):
     voice: str | None = None  # a digest; None for a repost
     text: str = ""  # its opening, to quote; empty for a repost
     url: str | None = None
+    post: Posted = Posted()
 
 
 class Shift(Struct, kw_only=True):
@@ -45,6 +47,7 @@ class Lesson(Struct, kw_only=True):
     label: str
     features: list[int]  # hashes of the tweet's words
     steps: list[int]  # added to each such feature's weight for each sentiment, in millionths
+    post: Posted = Posted()
 
 
 def verdict_key(story: str, document: str) -> str:

@@ -7,6 +7,7 @@ from statistics import median_low
 from msgspec import structs
 
 from agents.analysis import Analysis
+from agents.mentions import Removal
 from agents.polarization import camps
 from agents.polarization.config import PolarizationConfig
 from agents.polarization.divides import Population, divides, populations
@@ -28,7 +29,7 @@ from agents.polarization.tables import (
 from agents.polarization.tally import FADED, decay
 from agents.records.corrections import Forget, HideEntity, MergeEntity, RejectEdge, SplitEntity
 from agents.records.documents import Document
-from agents.records.events import Corrected, Filed, Forgotten
+from agents.records.events import Corrected, Deleted, Filed, Forgotten
 from agents.records.identity import DAY, stable_id
 from stream.agent import Context
 from stream.tables import Rows, V
@@ -102,8 +103,15 @@ class PolarizationAgent(Analysis):
         self._settle(at_once=True)
 
     def forgotten(self, event: Forgotten) -> None:
+        self._withdraw(event.what)
+
+    def deleted(self, event: Deleted) -> None:
+        self._withdraw(event.what)
+
+    def _withdraw(self, what: Removal) -> None:
         graph = self._graph
-        graph.forget(event.what)
+        if not graph.forget(what):
+            return
         members = (member for key in self._fellowships for member in self._fellowships[key].members)
         self._settle(at_once=bool(graph.departed) and not set(graph.departed).isdisjoint(members))
 
@@ -151,7 +159,7 @@ class PolarizationAgent(Analysis):
         _replace(self._dipoles, holding)
         self._record(holding)
         for alert in self._shifts.review(signed, fellowships, dipoles, clock):
-            self.alert(alert)
+            self.alert(alert, graph.posts(evidence.document for evidence in alert.evidence))
         clock.refreshed, clock.refreshed_at, clock.changed, clock.heard = (
             clock.records,
             clock.now,

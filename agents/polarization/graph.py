@@ -1,8 +1,9 @@
 """The live graph: takes documents in, takes them back, and obeys corrections."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
+from agents.mentions import Removal, by_key, mentions_of
 from agents.polarization.config import PolarizationConfig
 from agents.polarization.directory import exact_key
 from agents.polarization.names import key_of
@@ -24,9 +25,8 @@ from agents.polarization.tables import (
 )
 from agents.polarization.tally import Example, Tally
 from agents.polarization.topics import Topics
-from agents.records.corrections import Forget
 from agents.records.documents import Document
-from agents.records.identity import DAY, DocRef
+from agents.records.identity import DAY, DocRef, Posted
 from agents.shelf import Shelf
 from stream.agent import Context
 
@@ -45,8 +45,8 @@ class Graph:
         self.topics = Topics(context, config.cache, self._drop_stances)
         self.ledger = context.table(LEDGER)
         self._kept = {
-            "article": Shelf(context, KEPT_ARTICLES, config.retain_articles, self._expired),
-            "tweet": Shelf(context, KEPT_TWEETS, config.retain_tweets, self._expired),
+            "article": Shelf(context, KEPT_ARTICLES, config.retain_articles, self._expired, by_key),
+            "tweet": Shelf(context, KEPT_TWEETS, config.retain_tweets, self._expired, _tweet_mentions),
         }
         self._rules = context.table(RULES)
         # For the agent, which reads and clears these after each record.
@@ -76,15 +76,21 @@ class Graph:
 
     def keep(self, document: Document) -> None:
         """Put a document's entry last in the line of those to expire."""
-        self._kept[document.kind].put(document.ref.key, True, document.backfill)
+        self._kept[document.kind].put(document.ref.key, document.posted or True, document.backfill)
 
-    def forget(self, what: Forget) -> None:
-        covered = [DocRef(what.source, what.id).key] if what.id is not None else list(self.ledger)
-        for key in covered:
-            if key in self.ledger and what.covers(DocRef.from_key(key)):
+    def forget(self, what: Removal) -> bool:
+        """Says whether it held any such document."""
+        found = [(kept, key) for kept in self._kept.values() for key in kept.mentioning(what)]
+        for kept, key in found:
+            if key in self.ledger:
                 self._take_back(key)
-                for kept in self._kept.values():
-                    kept.discard(key)
+            del kept[key]
+        return bool(found)
+
+    def posts(self, documents: Iterable[DocRef]) -> dict[str, Posted]:
+        """The tweets among them."""
+        tweets = self._kept["tweet"]
+        return {ref.key: _posted(tweets[ref.key]) for ref in documents if ref.key in tweets}
 
     def merge(self, name: str, into: str, now: int) -> None:
         kept = self.registry.claim(into, now)
@@ -140,7 +146,7 @@ class Graph:
             self.registry.uncount(reading.entities, self._ids(entry))
         return entry, texts
 
-    def _expired(self, document: str, _: bool) -> None:
+    def _expired(self, document: str, _: Posted | bool) -> None:
         """Its counts stay. What only it said goes, since `forget` could not find that afterwards."""
         entry = self.ledger.pop(document)
         self._unquote(document, entry)
@@ -228,6 +234,14 @@ class Graph:
     def _drop_stances(self, entity_or_topic: str) -> None:
         for key in self.stances.keys_with(entity_or_topic):
             self.stances.pop(key)
+
+
+def _posted(kept: Posted | bool) -> Posted:
+    return kept if isinstance(kept, Posted) else Posted()
+
+
+def _tweet_mentions(key: str, kept: Posted | bool) -> list[str]:
+    return mentions_of(DocRef.from_key(key), _posted(kept))
 
 
 def _with(items: list[str], item: str, present: bool) -> list[str]:

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from agents.records.corrections import HideEntity, MergeEntity, RejectEdge, SplitEntity
 from agents.records.documents import Readings, Sentence
-from agents.records.events import Corrected, Event, Filed, Route
+from agents.records.events import Corrected, Deleted, Event, Filed, Route
 from stream.topics import Topic
 
 _UNUSED = Sentence("")
@@ -18,7 +18,7 @@ def select(event: Event) -> Iterator[tuple[str | None, Event]]:
                 Sentence(s.text) if i in quoted else _UNUSED for i, s in enumerate(document.sentences)
             ]
             yield "", event.cut(Readings(polarization=reading), sentences)
-        case Corrected(correction=MergeEntity() | SplitEntity() | HideEntity() | RejectEdge()):
+        case Corrected(correction=MergeEntity() | SplitEntity() | HideEntity() | RejectEdge()) | Deleted():
             yield "", event
 
 

@@ -7,6 +7,7 @@ from msgspec import Struct, field
 from agents.polarization.names import key_of
 from agents.polarization.records import PolarizationReading
 from agents.polarization.tally import Tally
+from agents.records.identity import Posted
 from stream.tables import Table
 
 SEPARATOR = "\x1f"
@@ -133,9 +134,9 @@ RULES: Table[Rules] = Table("polarization.rules", Rules)
 ENTITIES: Table[Entity] = Table("polarization.entities", Entity, cached=50_000)
 ALIASES: Table[str] = Table("polarization.aliases", str, cached=50_000)
 LEDGER: Table[Entry] = Table("polarization.ledger", Entry)
-# The ledger's keys, since each kind has a retention of its own.
-KEPT_ARTICLES: Table[bool] = Table("polarization.kept-articles", bool, cached=0)
-KEPT_TWEETS: Table[bool] = Table("polarization.kept-tweets", bool, cached=0)
+# The ledger's keys, since each kind has a retention of its own. True stands for no details.
+KEPT_ARTICLES: Table[Posted | bool] = Table("polarization.kept-articles", bool, cached=0)
+KEPT_TWEETS: Table[Posted | bool] = Table("polarization.kept-tweets", Posted | bool, cached=0)
 EDGES: Table[Tally] = Table("polarization.edges", Tally, cached=20_000)
 PAIRS: Table[Tally] = Table("polarization.pairs", Tally, cached=20_000)  # seen too seldom to be edges yet
 STANCES: Table[Tally] = Table("polarization.stances", Tally, cached=10_000)  # by topic and entity

@@ -62,7 +62,7 @@ class Document(Struct, kw_only=True, omit_defaults=True, tag=True):
 
     @property
     def posted(self) -> Posted | None:
-        return Posted(self.author, self.repost_of) if self.kind == "tweet" else None
+        return Posted(self.author, self.repost_of, self.alias) if self.kind == "tweet" else None
 
     def carrying(self, readings: Readings, *, sentences: bool = True) -> "Document":
         """A copy with only what one analysis needs."""

@@ -125,6 +125,7 @@ class Forgotten(Struct, tag=True):
 
     what: Forget
     story: str | None = None  # given for one document that stories still retained
+    asked: float = 0  # when the request arrived, if it was not for such a document
 
 
 class Deleted(Struct, tag=True):

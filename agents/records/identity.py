@@ -28,6 +28,7 @@ class Posted(Struct, frozen=True, array_like=True, gc=False):
 
     author: str | None = None
     repost_of: str | None = None
+    alias: str | None = None
 
 
 def stable_id(*parts: object) -> str:

@@ -2,12 +2,23 @@
 
 from msgspec import structs
 
-from agents.records.corrections import DeletePost, Forget, Merge, Move, Mute, NamePublisher, Rename
+from agents.mentions import IndexedRows, mentions_of
+from agents.records.corrections import (
+    DeleteAccount,
+    DeletePost,
+    Forget,
+    Merge,
+    Move,
+    Mute,
+    NamePublisher,
+    Rename,
+)
 from agents.records.documents import Document
 from agents.records.events import Accepted, Corrected, FeedbackGiven, Merged, WatchSet
 from agents.records.identity import DocRef, stable_id
 from agents.records.inputs import Feedback
 from agents.stories.config import StoriesConfig
+from agents.stories.feedback import keep_feedback
 from agents.stories.filing import Filing, founded_id
 from agents.stories.forgetting import Forgetting
 from agents.stories.matching import Model, shipped_model
@@ -23,7 +34,7 @@ class StoriesAgent(Agent[Accepted]):
     def __init__(self, context: Context, config: StoriesConfig, model: Model | None = None) -> None:
         self._room = Newsroom(context, config, model or shipped_model())
         self._filing, self._forgetting = Filing(self._room), Forgetting(context, self._room)
-        self._waiting = context.table(WAITING, MAX_WAITING)
+        self._waiting = IndexedRows(context, WAITING, _mentions, MAX_WAITING)
 
     def process(self, record: Accepted) -> None:
         match record:
@@ -33,9 +44,12 @@ class StoriesAgent(Agent[Accepted]):
                 self._give(record.feedback)
             case Corrected(correction=Forget() as what):
                 self._forgetting.forget(what, record.arrived)
-                self._stop_waiting(what)
+                for name in self._waiting.mentioning(what):
+                    del self._waiting[name]
             case Corrected(correction=DeletePost(id=post_id)):
                 self._forgetting.delete_post(post_id, record.arrived)
+            case Corrected(correction=DeleteAccount() as account):
+                self._forgetting.delete_account(account, record.arrived)
             case Corrected(correction=Move() | Merge() | Rename() as correction):
                 self._correct(correction)
                 self._room.tell(record)
@@ -74,6 +88,7 @@ class StoriesAgent(Agent[Accepted]):
     def _give(self, feedback: Feedback) -> None:
         if feedback.document.key in self._room.archive.cards:
             row = self._room.archive[feedback.document.key]
+            keep_feedback(self._room.archive, feedback, row)
             self._room.tell(FeedbackGiven(feedback, row.document, row.story))
         else:
             waiting = self._waiting.get(_for_document(feedback.document)) or Waiting()
@@ -131,10 +146,9 @@ class StoriesAgent(Agent[Accepted]):
         room = self._room
         if story := room.catalog.get(name):
             return story
-        for key, card in room.archive.cards.items():
-            if stable_id(key) == name and (story := room.catalog.get(card.story)):
-                room.catalog.alias(room.catalog.resolve(name), story.id)
-                return story
+        if (key := room.archive.founder(name)) and (story := room.catalog.get(room.archive.cards[key].story)):
+            room.catalog.alias(room.catalog.resolve(name), story.id)
+            return story
         return None
 
     def _wait(self, name: str, correction: Move | Merge | Rename) -> None:
@@ -147,14 +161,10 @@ class StoriesAgent(Agent[Accepted]):
             for correction in (self._waiting.pop(_for_story(story), None) or Waiting()).corrections:
                 self._correct(correction)
 
-    def _stop_waiting(self, what: Forget) -> None:
-        if what.id is not None:
-            self._waiting.pop(_for_document(DocRef(what.source, what.id)), None)
-            return
-        prefix = _for_document(DocRef(what.source, ""))
-        for name in self._waiting:
-            if name.startswith(prefix):
-                del self._waiting[name]
+
+def _mentions(name: str, _: Waiting) -> list[str]:
+    kind, key = name.split("\t", 1)
+    return mentions_of(DocRef.from_key(key)) if kind == "document" else []
 
 
 def _for_document(document: DocRef) -> str:

@@ -1,13 +1,16 @@
 """The retained documents, and the ways to find them."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 
+from agents.index import Index
+from agents.mentions import Mentions, Removal, mentions_of, target_of
 from agents.records.documents import Document
+from agents.records.identity import DocRef, Posted, stable_id
 from agents.stories.config import StoriesConfig
 from agents.stories.fingerprints import fingerprint
 from agents.stories.retention import Retention
 from agents.stories.sieves import sieve_of
-from agents.stories.tables import CARDS, DOCUMENTS, MEMBERS, PAGES, Card, Retained, page_key
+from agents.stories.tables import CARDS, DOCUMENTS, FEEDBACK, MEMBERS, PAGES, Card, Kind, Retained, page_key
 from stream.agent import Context
 
 PAGE_SIZE = 100
@@ -17,13 +20,13 @@ class Archive:
     def __init__(self, context: Context, config: StoriesConfig) -> None:
         self._documents, self._cards = context.table(DOCUMENTS), context.table(CARDS)
         self._members, self._pages = context.table(MEMBERS), context.table(PAGES)
+        self.feedback = context.table(FEEDBACK)
         self._retention = {
             "article": Retention(config.retain_articles),
             "tweet": Retention(config.retain_tweets),
         }
         self.cards: dict[str, Card] = {}
-        # Nearly every mark is one document's, and a bare key takes a fraction of a dictionary's memory.
-        self._marked: dict[int, str | dict[str, None]] = {}
+        self._marked, self._groups, self._mentions = Index(), Index(), Mentions()
         for key, card in self._cards.scan():
             self._index(key, card)
 
@@ -32,12 +35,30 @@ class Archive:
 
     def marked(self, mark: int) -> Iterator[str]:
         """The documents that bear a mark, the latest written first."""
-        keys = self._marked.get(mark, ())
-        return iter((keys,)) if isinstance(keys, str) else reversed(keys)
+        return self._marked.latest(mark)
 
     def borne(self, marks: list[int]) -> list[int]:
         """Those of the marks that some document bears."""
         return [mark for mark in marks if mark in self._marked]
+
+    def mentioning(self, what: Removal) -> list[str]:
+        """The documents that it names, and the copies of those that it names but are retained no more."""
+        keys = self._mentions.keys(what)
+        return [key for key in keys if self.cards[key].original not in self.cards or self.is_named(key, what)]
+
+    def is_named(self, key: str, what: Removal) -> bool:
+        return target_of(what) in _own_mentions(key, self.cards[key])
+
+    def founder(self, story: str) -> str | None:
+        """The document whose story would have that id, had it begun one."""
+        return next(self._groups.latest(story), None)
+
+    def originals(self, story: str, kind: Kind) -> Iterator[str]:
+        """A story's documents that are not copies, the latest written first."""
+        return self._groups.latest((story, kind))
+
+    def under_subject(self, story: str, subject: str) -> list[str]:
+        return self._groups.members((story, fingerprint(subject)))
 
     def members(self, story: str) -> Iterator[str]:
         """A story's documents, the latest filed first."""
@@ -49,6 +70,10 @@ class Archive:
         """Add a document or change it. It keeps its marks and keys unless others are given."""
         document, key = row.document, row.document.ref.key
         before, version = self.cards.get(key), version_of(document)
+        original = self.cards.get(row.duplicate_of.key) if row.duplicate_of else None
+        author = before.original_author if before else None
+        if original and original.post:
+            author = original.post.author
         if before:
             self._unindex(key)
             if before.story != row.story:
@@ -67,6 +92,8 @@ class Archive:
             dated=document.dated,
             original=row.duplicate_of.key if row.duplicate_of else "",
             backfill=document.backfill,
+            post=document.posted,
+            original_author=author if row.duplicate_of else None,
         )
         self._documents[key], self._cards[key] = row, card
         self._index(key, card)
@@ -74,6 +101,7 @@ class Archive:
     def remove(self, key: str) -> None:
         self._leave(key, self._unindex(key))
         del self._documents[key], self._cards[key]
+        self.feedback.pop(key, None)
 
     def holds(self, story: str) -> bool:
         return story in self._pages
@@ -89,22 +117,16 @@ class Archive:
     def _index(self, key: str, card: Card) -> None:
         self.cards[key] = card
         self._retention[card.kind].touch(key, card.backfill)
-        for mark in card.marks:
-            keys = self._marked.setdefault(mark, key)
-            if not isinstance(keys, str):
-                keys[key] = None
-            elif keys != key:
-                self._marked[mark] = {keys: None, key: None}
+        self._marked.add(key, card.marks)
+        self._groups.add(key, _groups(key, card))
+        self._mentions.put(key, _own_mentions(key, card) + _original_mentions(card))
 
     def _unindex(self, key: str) -> Card:
         card = self.cards.pop(key)
         self._retention[card.kind].discard(key)
-        for mark in card.marks:
-            keys = self._marked[mark]
-            if isinstance(keys, str) or len(keys) == 1:
-                del self._marked[mark]
-            else:
-                del keys[key]
+        self._marked.remove(key, card.marks)
+        self._groups.remove(key, _groups(key, card))
+        self._mentions.discard(key)
         return card
 
     def _enter(self, key: str, story: str) -> int:
@@ -127,6 +149,24 @@ class Archive:
             first += 1
         if first <= last:
             self._pages[card.story] = first, last
+
+
+def _groups(key: str, card: Card) -> list[Hashable]:
+    return [stable_id(key), (card.story, card.subject), *([] if card.original else [(card.story, card.kind)])]
+
+
+def _own_mentions(key: str, card: Card) -> list[str]:
+    return mentions_of(DocRef.from_key(key), (card.post or Posted()) if card.kind == "tweet" else None)
+
+
+def _original_mentions(card: Card) -> list[str]:
+    """A repost that only stands in for the original does not take the other reposts with it."""
+    if not card.original:
+        return []
+    original = DocRef.from_key(card.original)
+    if card.post and card.post.repost_of not in (None, original.id):
+        return []
+    return mentions_of(original, Posted(card.original_author) if card.kind == "tweet" else None)
 
 
 def _sieve(document: Document) -> bytes:

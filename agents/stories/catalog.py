@@ -1,9 +1,9 @@
 """The retained stories: their rows, their counts, and the ids that lead to them."""
 
-from collections.abc import Iterator
-
+from agents.mentions import Mentions, Removal, mentions_of, source_mention
+from agents.records.corrections import Forget
 from agents.records.documents import Document
-from agents.records.identity import UNKNOWN_SOURCE, DocRef
+from agents.records.identity import UNKNOWN_SOURCE, Posted
 from agents.stories.addresses import publisher_of
 from agents.stories.config import StoriesConfig
 from agents.stories.retention import Retention
@@ -14,6 +14,7 @@ from agents.stories.tables import (
     LISTING_ROWS,
     PUBLISHERS,
     STORIES,
+    Headline,
     Listed,
     Outlet,
     Retained,
@@ -34,10 +35,7 @@ class Catalog:
         self._named = dict(self._publishers.scan())
         # Counted apart, or a burst of tweets would push out every story of articles.
         self._retention = {kind: Retention(config.retain_stories) for kind in KINDS}
-        self._quoted: dict[str, list[DocRef]] = {}
-        self._quoting: dict[
-            str, dict[str, None]
-        ] = {}  # by a document's id alone, as a delete notice gives it
+        self._mentions = Mentions()
         for _, story in self._rows.scan():
             self._index(story)
 
@@ -56,12 +54,9 @@ class Catalog:
     def alias(self, name: str, story: str) -> None:
         self._aliases[name] = story
 
-    def scan(self) -> Iterator[Story]:
-        return (story for _, story in self._rows.scan())
-
-    def quoting(self, document_id: str) -> list[Story]:
-        """The stories with a headline from a document of that id, retained or not."""
-        return [self._rows[name] for name in sorted(self._quoting.get(document_id, ()))]
+    def mentioning(self, what: Removal) -> list[Story]:
+        """The stories that count such a source, or have a headline from such a document, retained or not."""
+        return [self._rows[name] for name in self._mentions.keys(what)]
 
     def save(self, story: Story) -> None:
         self._unindex(story.id)
@@ -74,6 +69,7 @@ class Catalog:
 
     def remove(self, name: str) -> None:
         self._unindex(name)
+        self._mentions.discard(name)
         del self._rows[name]
         listed = self._listing.pop(_listing_key(name))
         del listed[name]
@@ -99,10 +95,10 @@ class Catalog:
     def name_publisher(self, name: str, sources: tuple[str, ...]) -> None:
         for source in sources:
             self._publishers[source] = self._named[source] = name
-        for story in self.scan():
-            if not story.sources.keys().isdisjoint(sources):
-                self.count_voices(story)
-                self.save(story)
+            for story in self.mentioning(Forget(source=source)):
+                if source in story.sources:
+                    self.count_voices(story)
+                    self.save(story)
 
     def count(self, story: Story, row: Retained, change: int) -> None:
         """Count a document into a story (1) or out of it (-1)."""
@@ -136,17 +132,17 @@ class Catalog:
 
     def _index(self, story: Story) -> None:
         self._retention[story.kind].touch(story.id, story.backfill)
-        self._quoted[story.id] = [headline.document for headline in story.headlines]
-        for headline in story.headlines:
-            self._quoting.setdefault(headline.document.id, {})[story.id] = None
+        quoted = [name for headline in story.headlines for name in headline_mentions(story, headline)]
+        self._mentions.put(story.id, quoted + [source_mention(source) for source in story.sources])
 
     def _unindex(self, name: str) -> None:
         for retention in self._retention.values():
             retention.discard(name)
-        for document_id in {document.id for document in self._quoted.pop(name, ())}:
-            del self._quoting[document_id][name]
-            if not self._quoting[document_id]:
-                del self._quoting[document_id]
+
+
+def headline_mentions(story: Story, headline: Headline) -> list[str]:
+    # Release 0.1.0 did not record which headlines are tweets.
+    return mentions_of(headline.document, headline.post or (Posted() if story.kind == "tweet" else None))
 
 
 def cover(story: Story, first: int, last: int, dated: bool) -> None:

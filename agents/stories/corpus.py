@@ -8,6 +8,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from agents.mentions import Mentions, Removal, mentions_of
+from agents.records.identity import DocRef, Posted
 from agents.stories.fingerprints import Floats, Ids, term_ids
 from agents.stories.retention import Retention
 from agents.stories.tables import CORPUS, KINDS, Kind, Sample
@@ -42,7 +44,7 @@ class Frequencies:
 
 class Corpus:
     def __init__(self, context: Context) -> None:
-        self._rows = context.table(CORPUS)
+        self._rows, self._mentions = context.table(CORPUS), Mentions()
         self.frequencies = {kind: Frequencies() for kind in KINDS}
         self._sentences: Counter[int] = Counter()
         self._windows = {kind: Retention(WINDOW[kind]) for kind in KINDS}
@@ -68,18 +70,21 @@ class Corpus:
             return
         kind, lang, slots, sentences = self._samples.pop(key)
         del self._rows[key]
+        self._mentions.discard(key)
         self._windows[kind].discard(key)
         self.frequencies[kind].count(slots, lang, -1)
         for sentence in sentences.tolist():
             if (left := self._sentences.pop(sentence) - 1) > 0:
                 self._sentences[sentence] = left
 
-    def remove_all(self, prefix: str) -> None:
-        for key in [key for key in self._samples if key.startswith(prefix)]:
-            self.remove(key)
+    def mentioning(self, what: Removal) -> list[str]:
+        return self._mentions.keys(what)
 
     def _count(self, key: str, sample: Sample, slots: NDArray[np.int32]) -> None:
         self._samples[key] = sample.kind, sample.lang, slots, np.array(sample.sentences, np.int64)
+        self._mentions.put(
+            key, mentions_of(DocRef.from_key(key), Posted() if sample.kind == "tweet" else None)
+        )
         self._windows[sample.kind].touch(key, sample.backfill)
         self.frequencies[sample.kind].count(slots, sample.lang, 1)
         self._sentences.update(sample.sentences)

@@ -10,6 +10,7 @@ from agents.records.identity import DAY, DocRef, stable_id
 from agents.stories.archive import version_of
 from agents.stories.boilerplate import boilerplate_of, scoped_sentences
 from agents.stories.copies import early_reprints, original_of, page_marks, reposts_of
+from agents.stories.feedback import carry_feedback
 from agents.stories.headlines import headline_of
 from agents.stories.names import key_entities
 from agents.stories.newsroom import Newsroom
@@ -95,6 +96,7 @@ class Filing:
                     room.clusters.grow(story, profile)
                 room.retitle(story, [headline_of(row)])
             room.catalog.save(story)
+        carry_feedback(room.archive, before.document, document)
         room.announce(row, story, edit=True)
 
     def _supplant(self, reprints: list[Retained], row: Retained, scoped: list[int]) -> None:
@@ -112,6 +114,8 @@ class Filing:
         room.announce(heard, story)
         for document in (*stand_ins, ref):
             room.tell(Removed(document, story.id, returns=True))
+        for reprint in reprints:
+            carry_feedback(room.archive, reprint.document, row.document)
         room.announce(row, story, refiled=True, recast=was_copy)
         for stand_in in stand_ins:
             room.announce(room.archive[stand_in.key], story, refiled=True, recast=True)

@@ -3,15 +3,19 @@
 A document's reprints and reposts hold its text, so they go with it. A copy that is forgotten goes alone.
 """
 
-from agents.records.corrections import Forget
+from collections import Counter
+
+from agents.mentions import Removal, target_of
+from agents.records.corrections import DeleteAccount, DeletePost, Forget
 from agents.records.documents import Document
-from agents.records.events import Forgotten
+from agents.records.events import Deleted, Forgotten
 from agents.records.identity import DocRef
+from agents.stories.catalog import headline_mentions
 from agents.stories.copies import early_reprints, original_of, post_mark, predates, reposts_of, text_marks
 from agents.stories.newsroom import Newsroom
 from agents.stories.profile import reading_of
-from agents.stories.tables import Retained, Story
-from agents.stories.tombstones import Tombstones
+from agents.stories.tables import Outlet, Retained
+from agents.stories.tombstones import Tombstones, posted_by
 from stream.agent import Context
 
 
@@ -29,16 +33,28 @@ class Forgetting:
             self._erase([ref.key], asked)
         else:
             self._erase(self._room.copies_of(ref), asked)
-            self._erase_expired(ref)
+            self._erase_expired(what)
+            self._room.tell(Forgotten(what, asked=asked))
 
     def delete_post(self, post_id: str, asked: float) -> None:
-        room = self._room
+        archive, what = self._room.archive, DeletePost(id=post_id)
         self._tombstones.add_post(post_id, asked)
-        self._erase(list(room.archive.marked(post_mark(post_id)))[::-1], asked, deleted=True)
-        quoted = [h.document for s in room.catalog.quoting(post_id) if s.kind == "tweet" for h in s.headlines]
-        for ref in quoted:
-            if ref.id == post_id:
-                self._erase_expired(ref)
+        # Only the marks find the reposts that release 0.1.0 stored.
+        self._erase(
+            sorted({*archive.marked(post_mark(post_id)), *archive.mentioning(what)}), asked, deleted=True
+        )
+        self._erase_expired(what)
+        self._room.tell(Deleted(what))
+
+    def delete_account(self, what: DeleteAccount, asked: float) -> None:
+        archive = self._room.archive
+        self._tombstones.add_account(what.id, asked)
+        keys = archive.mentioning(what)
+        earlier = [k for k in keys if posted_by(archive.cards[k], asked) or not archive.is_named(k, what)]
+        self._erase(earlier, asked, deleted=True)
+        self._erase_expired(what)
+        self._room.tell(Deleted(what))
+        self._announce_spared(what)
 
     def bars(self, document: Document) -> bool:
         """Whether a document that has just come is a forgotten one, or a copy of one.
@@ -61,25 +77,28 @@ class Forgetting:
         return True
 
     def _forget_source(self, what: Forget, asked: float) -> None:
-        room, prefix = self._room, DocRef(what.source, "").key
-        cards = room.archive.cards
-        held = [
-            key for key, card in cards.items() if prefix in (key[: len(prefix)], card.original[: len(prefix)])
-        ]
-        earlier = [key for key in held if cards[key].arrived <= asked]
-        if any(key.startswith(prefix) and cards[key].arrived > asked for key in held):
-            # On a rebuild, what it sent afterwards is already here, and the analyses must keep that.
-            self._erase(earlier, asked)
-            return
-        self._erase(earlier, asked, told=what)
-        room.corpus.remove_all(prefix)
-        for story in room.catalog.scan():
+        room, cards = self._room, self._room.archive.cards
+        self._erase([k for k in room.archive.mentioning(what) if cards[k].arrived <= asked], asked, told=what)
+        later = (cards[key] for key in room.archive.mentioning(what))
+        spared = Counter(card.story for card in later if card.kind == "article" and not card.original)
+        for story in room.catalog.mentioning(what):
             if outlet := story.sources.pop(what.source, None):
-                story.articles -= outlet.articles
+                story.articles -= outlet.articles - spared[story.id]
+                if spared[story.id]:
+                    story.sources[what.source] = Outlet(spared[story.id], outlet.publisher)
                 room.catalog.count_voices(story)
-            if outlet or any(what.covers(headline.document) for headline in story.headlines):
-                self._drop_headlines(story, what)
-        room.tell(Forgotten(what))
+                room.catalog.save(story)
+                room.mend(story.id, [])
+        self._erase_expired(what)
+        room.tell(Forgotten(what, asked=asked))
+        self._announce_spared(what)
+
+    def _announce_spared(self, what: Removal) -> None:
+        """What was sent after the request may have overtaken it. The analyses have just dropped that too."""
+        room, cards = self._room, self._room.archive.cards
+        for key in sorted(room.archive.mentioning(what), key=lambda key: cards[key].arrived):
+            if room.archive.is_named(key, what) and (story := room.catalog.get(cards[key].story)):
+                room.announce(room.archive[key], story)
 
     def _erase(
         self, keys: list[str], asked: float, *, deleted: bool = False, told: Forget | None = None
@@ -123,20 +142,19 @@ class Forgetting:
         if document.kind == "tweet":
             self._tombstones.add_reposts(document.ref.id, asked)
 
-    def _erase_expired(self, ref: DocRef) -> None:
+    def _erase_expired(self, what: Removal) -> None:
         """A document that is not retained may still count in the corpus, and give a story its title."""
-        what = Forget(source=ref.source, id=ref.id)
-        self._room.corpus.remove(ref.key)
-        for story in self._room.catalog.quoting(ref.id):
-            self._drop_headlines(story, what)
-        self._room.tell(Forgotten(what))
-
-    def _drop_headlines(self, story: Story, what: Forget) -> None:
-        subjects = [headline.subject for headline in story.headlines if what.covers(headline.document)]
-        story.headlines = [headline for headline in story.headlines if not what.covers(headline.document)]
-        self._room.retitle(story, [])
-        self._room.catalog.save(story)
-        self._room.mend(story.id, [], subjects)
+        room, cards, target = self._room, self._room.archive.cards, target_of(what)
+        for key in room.corpus.mentioning(what):
+            if key not in cards:
+                room.corpus.remove(key)
+        for story in room.catalog.mentioning(what):
+            expired = (headline for headline in story.headlines if headline.document.key not in cards)
+            gone = [headline for headline in expired if target in headline_mentions(story, headline)]
+            story.headlines = [headline for headline in story.headlines if headline not in gone]
+            room.retitle(story, [])
+            room.catalog.save(story)
+            room.mend(story.id, [], [headline.subject for headline in gone])
 
 
 def _passes_on(document: Document) -> bool:

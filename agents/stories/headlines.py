@@ -39,6 +39,7 @@ def headline_of(row: Retained) -> Headline:
         terms=term_ids(dict.fromkeys(terms[:MAX_TERMS]), document.lang).tolist(),
         names=reading.names,
         subject=document.subject or reading.subject,
+        post=document.posted,
     )
 
 

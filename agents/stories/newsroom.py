@@ -15,7 +15,8 @@ from agents.stories.clusters import Clusters
 from agents.stories.config import StoriesConfig
 from agents.stories.copies import copy_mark, marks_of
 from agents.stories.corpus import Corpus
-from agents.stories.fingerprints import fingerprint, term_ids
+from agents.stories.feedback import feedback_again
+from agents.stories.fingerprints import term_ids
 from agents.stories.headlines import headline_of, retitle
 from agents.stories.index import STORY_KEYS
 from agents.stories.matching import Model
@@ -26,6 +27,7 @@ from agents.watches.records import StandingQuery
 from stream.agent import Context
 
 REBUILT_FROM = 20  # documents, when a story's profile must lose one
+RETIMED = 1_000  # documents: a larger story keeps its span of time when it loses one
 
 
 class Newsroom:
@@ -109,6 +111,7 @@ class Newsroom:
             subject=story.subject,
             articles=story.articles,
             voices=story.voices,
+            title_post=story.headlines[0].post if story.title_from else None,
         )
         self.tell(
             Filed(
@@ -125,6 +128,8 @@ class Newsroom:
                 watches=[watch.topic for watch in self._watches.matching(document) if watch.id != story.id],
             )
         )
+        for feedback in feedback_again(self.archive, row):
+            self.tell(feedback)
 
     def merge(self, ended: Story, survivor: Story) -> None:
         profile, kinds = self.clusters.profile(ended), (ended.kind, survivor.kind)
@@ -206,8 +211,8 @@ class Newsroom:
     def _replace_subjects(self, name: str, story: Story | None, subjects: list[str | None]) -> None:
         """Documents were filed under the story's subject, which may be the words of one that has gone."""
         standing = {headline.subject for headline in story.headlines} if story else set()
-        if lost := {fingerprint(subject) for subject in subjects if subject and subject not in standing}:
-            for key in [key for key in self.archive.members(name) if self.archive.cards[key].subject in lost]:
+        for lost in sorted({subject for subject in subjects if subject and subject not in standing}):
+            for key in self.archive.under_subject(name, lost):
                 row = self.archive[key]
                 row.subject = row.document.subject or (story.subject if story else None)
                 self.archive.put(row)
@@ -229,9 +234,9 @@ class Newsroom:
 
     def _rebuild(self, story: Story) -> None:
         cards = self.archive.cards
-        keys = list(self.archive.members(story.id))
-        shaping = (key for key in keys if cards[key].kind == story.kind and not cards[key].original)
-        rows = [self.archive[key] for key in list(islice(shaping, REBUILT_FROM))[::-1] or keys[:1]]
+        keys = list(islice(self.archive.members(story.id), RETIMED if story.documents <= RETIMED else 1))
+        shaping = list(islice(self.archive.originals(story.id, story.kind), REBUILT_FROM))
+        rows = [self.archive[key] for key in shaping[::-1] or keys[:1]]
         self.clusters.remove(story.id)
         for row in rows:
             self.clusters.grow(story, self.profile(row))

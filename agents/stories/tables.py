@@ -6,7 +6,7 @@ from msgspec import Struct, field
 
 from agents.records.corrections import Merge, Move, Rename
 from agents.records.documents import Document
-from agents.records.identity import DocRef
+from agents.records.identity import DocRef, Posted
 from agents.records.inputs import Feedback
 from agents.watches.records import StandingQuery
 from stream.tables import Table
@@ -42,6 +42,8 @@ class Card(Struct, kw_only=True, omit_defaults=True, gc=False):
     dated: bool = True
     original: str = ""  # the key of what it is a copy of
     backfill: bool = False
+    post: Posted | None = None
+    original_author: str | None = None  # so that a repost is found after its original has expired
 
 
 class Headline(Struct, kw_only=True, omit_defaults=True):
@@ -55,6 +57,7 @@ class Headline(Struct, kw_only=True, omit_defaults=True):
     terms: list[int]
     names: list[str]
     subject: str | None
+    post: Posted | None = None
 
 
 class Outlet(Struct, array_like=True):
@@ -149,6 +152,11 @@ class Waiting(Struct, omit_defaults=True):
     feedback: list[Feedback] = field(default_factory=list)
 
 
+class KeptFeedback(Struct):
+    feedback: Feedback
+    stories: list[str]  # those that have been sent it
+
+
 DOCUMENTS: Table[Retained] = Table("stories.documents", Retained)
 CARDS: Table[Card] = Table("stories.cards", Card, cached=0)
 # The keys of a story's retained documents, a page a row, and the numbers of its first and last page.
@@ -163,6 +171,7 @@ CORPUS: Table[Sample] = Table("stories.corpus", Sample, cached=0)
 PUBLISHERS: Table[str] = Table("stories.publishers", str)  # as users named them, by source
 TOMBSTONES: Table[Tombstone] = Table("stories.tombstones", Tombstone)
 DELETED_POSTS: Table[float] = Table("stories.deleted-posts", float)
+FEEDBACK: Table[list[KeptFeedback]] = Table("stories.feedback", list[KeptFeedback])  # by document
 WAITING: Table[Waiting] = Table("stories.waiting", Waiting)
 WATCHES: Table[StandingQuery] = Table("stories.watches", StandingQuery)
 

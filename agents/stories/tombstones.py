@@ -4,12 +4,17 @@ from agents.records.corrections import Forget
 from agents.records.documents import Document
 from agents.records.identity import stable_id
 from agents.stories.copies import predates, text_marks
-from agents.stories.tables import DELETED_POSTS, TOMBSTONES, Tombstone
+from agents.stories.tables import DELETED_POSTS, TOMBSTONES, Card, Tombstone
 from stream.agent import Context
 
 # A platform sends delete notices without end, so these are bounded. What users forget is kept for good.
 MAX_DELETED_POSTS = 500_000
 COPIED_SENTENCES = 0.7
+
+
+def posted_by(post: Document | Card, time: float) -> bool:
+    """Whether it had been written by then, however late it came."""
+    return post.arrived <= time or (post.dated and post.time <= time)
 
 
 class Tombstones:
@@ -32,6 +37,10 @@ class Tombstones:
         self._posts[stable_id("post", post_id)] = asked
         self._posts.update({stable_id("text", mark): asked for mark in text or ()})
 
+    def add_account(self, account: str, asked: float) -> None:
+        name = stable_id("account", account)
+        self._posts[name] = max(self._posts.get(name, asked), asked)
+
     def add_reposts(self, post_id: str, asked: float) -> None:
         self._posts[stable_id("reposts", post_id)] = asked
 
@@ -48,7 +57,11 @@ class Tombstones:
     def deleted_at(self, document: Document) -> float | None:
         if document.kind != "tweet" or not self._posts:
             return None
-        return self._posts.get(stable_id("post", document.ref.id))
+        for name in filter(None, (document.ref.id, document.alias)):
+            if (asked := self._posts.get(stable_id("post", name))) is not None:
+                return asked
+        whole = self._posts.get(stable_id("account", document.author or document.ref.source))
+        return whole if whole is not None and posted_by(document, whole) else None
 
     def cover_copy(self, document: Document) -> bool:
         """Whether it reposts what is gone, or repeats it and had arrived when that was asked to go."""
