@@ -6,7 +6,6 @@ x-newsloom: &newsloom
   init: true
   restart: unless-stopped
   stop_grace_period: 30s
-  volumes: ["cache:/cache", "data:/data"]
   depends_on:
     kafka: { condition: service_healthy }
     redis: { condition: service_healthy }
@@ -14,6 +13,7 @@ x-newsloom: &newsloom
 x-stores: &stores
   NEWSLOOM_KAFKA: kafka:19092
   NEWSLOOM_REDIS: redis://redis:6379/0
+  NEWSLOOM_REDIS_PASSWORD: ${NEWSLOOM_REDIS_PASSWORD:?Set it to a long random string of letters and digits}
 
 services:
   kafka:
@@ -47,7 +47,10 @@ services:
   redis:
     image: redis:7.2.11
     restart: unless-stopped
-    command: ["redis-server", "--appendonly", "yes", "--appendfsync", "always", "--maxmemory-policy", "noeviction"]
+    command: ["redis-server", "/etc/redis.conf"]
+    configs: [{ source: redis, target: /etc/redis.conf }]
+    environment:
+      REDISCLI_AUTH: ${NEWSLOOM_REDIS_PASSWORD:-}
     ports: ["127.0.0.1:6380:6379"]
     volumes: ["redis:/data"]
     healthcheck:
@@ -70,6 +73,8 @@ services:
   server:
     <<: *newsloom
     command: ["serve"]
+    # The image holds the models. Containers that shared a volume of them would race to fill it.
+    volumes: ["data:/data"]
     ports: ["127.0.0.1:8600:8600"]
     environment:
       <<: *stores
@@ -81,8 +86,17 @@ services:
       interval: 10s
       start_period: 30s
 
+configs:
+  # A file, since every account on the host can read a process's arguments.
+  redis:
+    content: |
+      appendonly yes
+      appendfsync always
+      maxmemory-policy noeviction
+      save ""
+      requirepass "${NEWSLOOM_REDIS_PASSWORD:-}"
+
 volumes:
   kafka:
   redis:
-  cache:
   data:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from stream.disk import full_disk
 from stream.errors import Unavailable
 
 CHANNEL = "conda-forge"
@@ -33,6 +34,9 @@ def fetched(folder: Path, what: str, fetch: Callable[[Path], object]) -> Path:
                 fetch(folder)
                 finished.touch()
     except Exception as error:  # each download client has exception types of its own
+        if full := full_disk(folder.parent):
+            shutil.rmtree(folder, ignore_errors=True)
+            raise Unavailable(f"Could not download {what}. {full}") from error
         cause = str(error).strip().partition("\n")[0]
         raise Unavailable(
             f"Could not download {what} into {folder.parent}: {cause}\n"

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from agents.alerts.tables import REJECTED
+from newsloom.files import replacing
 from newsloom.views import credibility, joined, polarization, stories
 from newsloom.views.alerts import AlertReader
 from stream.codec import encode
@@ -23,8 +24,5 @@ def export(view: View, folder: Path) -> None:
 
 
 def _write(path: Path, rows: Iterable[object]) -> None:
-    """By way of a temporary file, so that a failure leaves no half of a file under the real name."""
-    partial = path.with_name(f".{path.name}.partial")
-    with partial.open("wb") as file:
+    with replacing(path) as file:
         file.writelines(encode(row) + b"\n" for row in rows)
-    partial.replace(path)

@@ -4,10 +4,11 @@ import json
 import logging
 import sys
 from dataclasses import fields
-from urllib.parse import unquote, urlsplit
+from urllib.parse import urlsplit
 
 from agents.records.identity import iso_time
 from newsloom.settings import Settings
+from newsloom.wiring import cluster
 
 
 class JsonFormatter(logging.Formatter):
@@ -17,7 +18,9 @@ class JsonFormatter(logging.Formatter):
         secret = ("password", "token", "secret")
         named = [str(getattr(settings, f.name)) for f in fields(settings) if f.name.endswith(secret)]
         named += (secret for hook in settings.webhooks for secret in (hook.url, hook.secret))
-        self._secrets = [secret for secret in (in_url, unquote(in_url), *named) if secret]
+        self._secrets = [
+            secret for secret in (in_url, cluster(settings).current_redis_password(), *named) if secret
+        ]
 
     def format(self, record: logging.LogRecord) -> str:
         entry = {

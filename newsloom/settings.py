@@ -1,10 +1,12 @@
 """All settings, from the environment or a TOML file. The environment wins."""
 
 import difflib
+import ipaddress
 import os
 import re
 import tomllib
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import Field, dataclass, fields, replace
 from pathlib import Path
 from typing import Any, Literal, get_origin
@@ -29,6 +31,7 @@ _REDIS_URL = re.compile(r"rediss?://([^/]*@)?([\w.-]+|\[[\da-f:]+\])(:(?P<port>\
 class Settings(WebConfig, WebhooksConfig, FeedsConfig, Config):
     kafka: str = setting("127.0.0.1:9092", "Kafka's HOST:PORT; several are separated by commas")
     redis: str = setting("redis://127.0.0.1:6380/0", "Redis's URL; rediss:// for TLS")
+    redis_password: str = setting("", "Redis's password, if its URL has none. `up` makes its own")
     http: str = setting("127.0.0.1:8600", "The HOST:PORT of the API and dashboard")
     prefix: str = setting("newsloom", "Starts each topic, consumer group and Redis key")
     home: Path = setting(user_data_path("newsloom"), "Where `up` keeps its data and logs")
@@ -80,6 +83,14 @@ def host_and_port(address: str, name: str) -> tuple[str, int]:
     except ValueError:
         pass
     raise UserError(f"{name} is {address!r}, but must be HOST:PORT, such as 127.0.0.1:9092.")
+
+
+def loopback_address(host: str) -> str | None:
+    """The IP address of `host`, if that is this machine."""
+    address = "127.0.0.1" if host == "localhost" else host
+    with suppress(ValueError):
+        return address if ipaddress.ip_address(address).is_loopback else None
+    return None
 
 
 def _read_file(path: Path, *, required: bool) -> dict[str, Any]:

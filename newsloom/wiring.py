@@ -4,11 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import Any
+from urllib.parse import urlsplit
 
 from agents import topics
 from agents.config import Config
 from agents.routes import ROUTES
-from newsloom.settings import Settings
+from newsloom.settings import Settings, loopback_address
 from stream.agent import Agent, Context, Stage, Topology
 from stream.kafka.cluster import Cluster
 from stream.topics import Topic
@@ -53,6 +54,9 @@ def topology(settings: Settings) -> Topology:
 
 
 def cluster(settings: Settings) -> Cluster:
+    # The password that `up` made is for the port that it was made for, and is sent to no other server.
+    url = urlsplit(settings.redis)
+    local = loopback_address(url.hostname or "") is not None
     return Cluster(
         kafka=settings.kafka,
         redis=settings.redis,
@@ -64,4 +68,7 @@ def cluster(settings: Settings) -> Cluster:
         username=settings.kafka_username,
         password=settings.kafka_password,
         ca_file=settings.kafka_ca_file,
+        redis_password=settings.redis_password,
+        redis_password_file=settings.home / "redis" / f"password-{url.port or 6379}" if local else None,
+        folder=settings.home if local else None,
     )

@@ -23,6 +23,7 @@ from newsloom.local.supervisor import Supervisor
 from newsloom.settings import load_settings
 from newsloom.wiring import cluster, topology
 from stream.errors import Unavailable
+from stream.kafka.store import redis_client
 from tests.support import Results, inputs
 
 ROOT = Path(__file__).parent.parent
@@ -98,7 +99,7 @@ class Service(Results):
             **{f"NEWSLOOM_{name.upper()}": str(value) for name, value in settings.items()},
         }
         self.settings = load_settings(self.environment)
-        self.redis = redis.Redis.from_url(self.settings.redis)
+        self.redis = redis_client(cluster(self.settings))
         self.processes = []
         self._cleanup = ExitStack()
         super().__init__(self._cleanup.enter_context(connect(self.settings)))

@@ -42,7 +42,7 @@ class References:
         pages[topic] = page
         return self.get(topic)
 
-    def forget(self, subject: str | None) -> None:
+    def forget(self, subject: str | None, asked: float = 0) -> None:
         """In every language; None forgets them all."""
         for pages in (self._given, self._fetched):
             for topic, page in pages.scan():

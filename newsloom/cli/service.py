@@ -121,9 +121,9 @@ def restore(file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)]) 
     from newsloom.local.up import sole_use_of
     from newsloom.settings import load_settings
 
-    home = load_settings().home
-    with sole_use_of(home):
-        replaced = restore_snapshot(file, home)
+    settings = load_settings()
+    with sole_use_of(settings.home):
+        replaced = restore_snapshot(file, settings)
     say("Restored. Start `newsloom up`." + (f" The old state is in {replaced}." if replaced else ""))
 
 

@@ -1,44 +1,54 @@
 """Snapshots of `up`'s Redis."""
 
 import shutil
+import subprocess
 import time
 from pathlib import Path
 
+from newsloom.files import private_folder, replacing
+from newsloom.local import programs
 from newsloom.settings import Settings
 from newsloom.wiring import cluster
 from stream.errors import UserError
+from stream.kafka.persistence import rewrite
 from stream.kafka.store import RedisStore
 
-_MANIFEST = "file appendonly.aof.1.base.rdb seq 1 type b\n"
+_MANIFEST = b"file appendonly.aof.1.base.rdb seq 1 type b\n"
 
 
 def save_snapshot(settings: Settings, target: Path) -> None:
-    """Redis writes it from a copy of itself, so the service goes on working."""
-    folder = settings.home.resolve() / "redis"
-    with RedisStore(cluster(settings)).connection() as client:
+    """An earlier file of that name stays until the new one is whole."""
+    folder, store = settings.home.resolve() / "redis", RedisStore(cluster(settings))
+    with store.connection() as client:
         if Path(client.config_get("dir")["dir"]) != folder:
             raise UserError("This Redis is not run by `newsloom up`. Back it up with `redis-cli --rdb FILE`.")
-        saves = client.info("persistence")["rdb_saves"]
-        client.bgsave(schedule=True)
-        while (state := client.info("persistence"))["rdb_saves"] == saves or state["rdb_bgsave_in_progress"]:
-            time.sleep(0.1)
-    if state["rdb_last_bgsave_status"] != "ok":
-        raise UserError(f"Redis could not write the snapshot. Check the free space in {folder}.")
-    shutil.move(folder / "dump.rdb", target)
+    rewrite(store, "BGSAVE")
+    _copy(folder / "dump.rdb", target)
+    if target.resolve() != folder / "dump.rdb":
+        (folder / "dump.rdb").unlink(missing_ok=True)
 
 
-def restore_snapshot(snapshot: Path, home: Path) -> Path | None:
+def restore_snapshot(snapshot: Path, settings: Settings) -> Path | None:
     """Returns where the state that it replaces was put, if there was any.
 
     With its log on, Redis ignores dump.rdb, so the snapshot becomes the base of a new log.
     """
-    with snapshot.open("rb") as file:
-        if file.read(5) != b"REDIS":
-            raise UserError(f"{snapshot} is not a Redis snapshot. Make one with `newsloom backup FILE`.")
-    log, staged = home / "redis" / "appendonlydir", home / "redis" / "restoring"
-    staged.mkdir(parents=True, exist_ok=True)
-    shutil.copyfile(snapshot, staged / "appendonly.aof.1.base.rdb")
-    (staged / "appendonly.aof.manifest").write_text(_MANIFEST)
+    check = programs.redis_server(settings.cache).with_name("redis-check-rdb")
+    if subprocess.run([check, snapshot.resolve()], capture_output=True).returncode:
+        raise UserError(
+            f"{snapshot} is cut short, damaged or not a Redis snapshot. The state has not been touched. "
+            "Use another file that `newsloom backup` made."
+        )
+    folder = private_folder(settings.home / "redis")
+    log, staged = folder / "appendonlydir", private_folder(folder / "restoring")
+    _copy(snapshot, staged / "appendonly.aof.1.base.rdb")
+    with replacing(staged / "appendonly.aof.manifest") as file:
+        file.write(_MANIFEST)
     replaced = log.rename(log.with_name(f"replaced-{time.time_ns()}")) if log.exists() else None
     staged.rename(log)
     return replaced
+
+
+def _copy(source: Path, target: Path) -> None:
+    with source.open("rb") as original, replacing(target, 0o600) as copy:
+        shutil.copyfileobj(original, copy)

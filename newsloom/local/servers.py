@@ -1,19 +1,22 @@
 """How a local Kafka and a local Redis are configured and started."""
 
 import base64
-import ipaddress
 import json
+import secrets
 import socket
 import subprocess
 import uuid
 from collections.abc import Mapping
 from pathlib import Path
-from urllib.parse import unquote, urlsplit
+from urllib.parse import urlsplit
 
+from newsloom.files import private_folder, replacing
 from newsloom.local import programs
 from newsloom.local.supervisor import Program
-from newsloom.settings import Settings, host_and_port
+from newsloom.settings import Settings, host_and_port, loopback_address
+from newsloom.wiring import cluster
 from stream.errors import UserError
+from stream.kafka.cluster import Cluster
 
 _KAFKA = {
     "process.roles": "broker,controller",
@@ -51,8 +54,7 @@ def kafka(settings: Settings, overrides: Mapping[str, object] | None = None) -> 
     listen = _loopback(host, "NEWSLOOM_KAFKA")
     require_free(listen, port, "Kafka", "NEWSLOOM_KAFKA")
     require_free(listen, port + 1, "Kafka's controller, on the port after Kafka's", "NEWSLOOM_KAFKA")
-    folder = settings.home.resolve() / "kafka"
-    folder.mkdir(parents=True, exist_ok=True)
+    folder = private_folder(settings.home.resolve() / "kafka")
     address = f"[{listen}]" if ":" in listen else listen
     properties = {
         **_KAFKA,
@@ -88,8 +90,7 @@ def redis(settings: Settings, overrides: Mapping[str, object] | None = None) -> 
     url = urlsplit(settings.redis)
     listen, port = _loopback(url.hostname or "", "NEWSLOOM_REDIS"), url.port or 6379
     require_free(listen, port, "Redis", "NEWSLOOM_REDIS")
-    folder = settings.home.resolve() / "redis"
-    folder.mkdir(parents=True, exist_ok=True)
+    folder = private_folder(settings.home.resolve() / "redis")
     options = {
         "bind": listen,
         "port": port,
@@ -101,14 +102,14 @@ def redis(settings: Settings, overrides: Mapping[str, object] | None = None) -> 
         "auto-aof-rewrite-min-size": "256mb",
         "maxmemory-policy": "noeviction",
         "save": "",
-        "requirepass": unquote(url.password or ""),
+        "requirepass": _redis_password(cluster(settings)),
         "locale-collate": "C",
         **(overrides or {}),
     }
     config = folder / "redis.conf"
-    config.touch(0o600)
     quoted = (f"{name} {json.dumps(str(value), ensure_ascii=False)}\n" for name, value in options.items())
-    config.write_text("".join(quoted), "utf-8")
+    with replacing(config, 0o600) as file:
+        file.write("".join(quoted).encode())
     return Program("redis", [str(programs.redis_server(settings.cache)), str(config)], address=(listen, port))
 
 
@@ -122,13 +123,18 @@ def require_free(host: str, port: int, user: str, setting: str) -> None:
         ) from error
 
 
+def _redis_password(stores: Cluster) -> str:
+    """The user's own, or else one that is made once and kept where the commands look for it."""
+    if not stores.current_redis_password():
+        assert stores.redis_password_file
+        with replacing(stores.redis_password_file, 0o600) as file:
+            file.write(secrets.token_hex(24).encode())
+    return stores.current_redis_password()
+
+
 def _loopback(host: str, setting: str) -> str:
-    address = "127.0.0.1" if host == "localhost" else host
-    try:
-        if ipaddress.ip_address(address).is_loopback:
-            return address
-    except ValueError:
-        pass
+    if address := loopback_address(host):
+        return address
     raise UserError(
         f"`up` runs its servers on loopback only, and {setting} names {host}. "
         "For servers of your own, run `newsloom worker` and `newsloom serve` instead."

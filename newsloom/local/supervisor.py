@@ -2,7 +2,9 @@
 
 import json
 import os
+import re
 import shutil
+import signal
 import socket
 import subprocess
 import time
@@ -12,6 +14,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
+from stream.disk import full_disk
 from stream.errors import UserError
 
 # Every program joins this shell's process group. Its input closes when we end, even by kill -9.
@@ -20,6 +23,8 @@ STOP_SECONDS = 30
 START_SECONDS = 180
 MAX_PAUSE_SECONDS = 3
 MAX_LOG_BYTES = 20 * 2**20
+LAST_LINES = 10
+_NO_ROOM = re.compile("No space left on device|quota exceeded|File too large")
 
 
 @dataclass
@@ -44,6 +49,7 @@ class Supervisor:
     def __init__(self, folder: Path, report: Callable[[str], None]) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         self._folder, self._report = folder, report
+        self._full = False
         self._children: list[_Child] = []
         self._stages: list[list[_Child]] = []
         self._guard = subprocess.Popen(_GUARD, stdin=subprocess.PIPE, process_group=0)
@@ -81,9 +87,7 @@ class Supervisor:
         while not ready():
             for child in self._children:
                 if child.process.poll() is not None:
-                    raise UserError(
-                        f"{child.program.name} could not start. {self._last_words(child.program)}"
-                    )
+                    raise UserError(f"{child.program.name} could not start. {self._cause(child)}")
             if time.monotonic() > deadline:
                 raise UserError(
                     f"The service has not started in {START_SECONDS} seconds. See {self._folder}."
@@ -92,7 +96,12 @@ class Supervisor:
 
     def tend(self) -> None:
         """Call this often. A program that dies young is restarted after a pause."""
-        now = time.monotonic()
+        now, full = time.monotonic(), full_disk(self._folder.parent)
+        if full and not self._full:
+            self._report(f"{full} Programs that stop meanwhile are restarted once there is room.")
+        self._full = bool(full)
+        if full:
+            return
         for child in self._children:
             program = child.program
             self._rotate_log(program)
@@ -100,9 +109,7 @@ class Supervisor:
                 continue
             if child.restart_at is None:
                 child.restart_at = max(now, child.started + MAX_PAUSE_SECONDS)
-                code = child.process.returncode
-                cause = f"Signal {-code} ended it." if code < 0 else self._last_words(program)
-                self._report(f"Restarting {program.name}. {cause}")
+                self._report(f"Restarting {program.name}. {self._cause(child)}")
             if now >= child.restart_at:
                 child.process, child.started, child.restart_at = self._spawn(program), now, None
 
@@ -128,10 +135,18 @@ class Supervisor:
             shutil.copyfile(log, self._file(program, "log.1"))
             os.truncate(log, 0)
 
-    def _last_words(self, program: Program) -> str:
-        log = self._file(program, "log")
+    def _cause(self, child: _Child) -> str:
+        if full := full_disk(self._folder.parent):
+            return full
+        if (code := child.process.returncode) == -signal.SIGXFSZ:
+            return "One of its files is full: it has reached the limit on file size (`ulimit -f`)."
+        if code < 0:
+            return f"Signal {-code} ended it."
+        log = self._file(child.program, "log")
         lines = [line for line in log.read_text(errors="replace").splitlines() if line[:1].strip()]
         last = lines[-1] if lines else ""
+        # Kafka and Redis give the cause some lines before they exit.
+        last = next((line for line in lines[-LAST_LINES:] if _NO_ROOM.search(line)), last)
         with suppress(ValueError, KeyError, TypeError):
             last = json.loads(last)["message"]
         return f"{last.removeprefix('newsloom: ')[:500]} (See {log}.)"

@@ -13,10 +13,12 @@ from filelock import FileLock, Timeout
 from agents.downloads import spacy_pipeline
 from agents.polarization.vectors import model_folder
 from newsloom.connection import connect
+from newsloom.files import private_folder
 from newsloom.local import servers
 from newsloom.local.supervisor import Program, Supervisor
 from newsloom.settings import Settings
 from newsloom.web.access import checked_address
+from stream.disk import full_disk
 from stream.engine import Engine
 from stream.errors import Unavailable, UserError
 
@@ -38,7 +40,8 @@ def run_locally(settings: Settings, workers: int, report: Callable[[str], None])
 
 @contextmanager
 def sole_use_of(home: Path) -> Iterator[None]:
-    home.mkdir(0o700, parents=True, exist_ok=True)
+    if full := full_disk(private_folder(home)):
+        raise UserError(full)
     try:
         with FileLock(home / "up.lock", timeout=0):
             yield

@@ -7,11 +7,11 @@ from typing import Any
 
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
-from aiokafka.errors import KafkaError, TopicAlreadyExistsError, for_code
+from aiokafka.errors import KafkaError, KafkaStorageError, TopicAlreadyExistsError, for_code
 
 from stream.agent import Topology
 from stream.errors import Unavailable, Unreachable
-from stream.kafka.cluster import ADVICE, Cluster
+from stream.kafka.cluster import Cluster
 from stream.topics import MAX_RECORD_BYTES, Topic
 
 CONNECT_SECONDS = 8
@@ -41,11 +41,15 @@ class Broker:
             async with asyncio.timeout(seconds):
                 yield
         except (KafkaError, OSError) as error:
+            if isinstance(error, KafkaStorageError):
+                raise Unavailable(
+                    f"Kafka at {self._cluster.kafka} cannot write to its disk, which is probably full."
+                ) from error
             cause = str(error) or f"no answer in {seconds:.0f} seconds"
             secured = "" if self._cluster.security == "PLAINTEXT" else " Check the TLS and SASL settings too."
             raise Unreachable(
                 f"Cannot reach Kafka at {self._cluster.kafka} ({cause}). "
-                f"{ADVICE.format('NEWSLOOM_KAFKA')}{secured}"
+                f"{self._cluster.advice('NEWSLOOM_KAFKA')}{secured}"
             ) from error
 
     async def producer(self) -> Any:

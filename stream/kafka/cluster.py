@@ -1,13 +1,14 @@
 """Where Kafka and Redis are, and what things are called there."""
 
 import ssl
+from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
+from stream.disk import full_disk
 from stream.topics import Topic
-
-ADVICE = "Start the service with `newsloom up`, or point {} at your own."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,6 +23,22 @@ class Cluster:
     username: str = ""
     password: str = field(default="", repr=False)
     ca_file: str = ""
+    redis_password: str = field(default="", repr=False)  # for a URL that has none
+    redis_password_file: Path | None = None  # failing both; it need not exist yet
+    folder: Path | None = None  # where the servers keep their data, if they run on this machine
+
+    def current_redis_password(self) -> str:
+        if password := unquote(urlsplit(self.redis).password or "") or self.redis_password:
+            return password
+        # Another account's folder cannot be read, and Redis then says that a password is missing.
+        with suppress(FileNotFoundError, NotADirectoryError, PermissionError):
+            return self.redis_password_file.read_text() if self.redis_password_file else ""
+        return ""
+
+    def advice(self, setting: str) -> str:
+        """What to do about a server that does not answer."""
+        full = full_disk(self.folder) if self.folder else ""
+        return full or f"Start the service with `newsloom up`, or point {setting} at your own."
 
     @property
     def redis_address(self) -> str:

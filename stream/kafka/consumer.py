@@ -114,8 +114,10 @@ def _positions(consumer: Any, places: set[Place]) -> dict[Place, int]:
 
 def lost_log(place: Place) -> UserError:
     return UserError(
-        f"Kafka has lost records of {place[0]} that the state in Redis was built from. Restore Kafka's data, "
-        "or empty Redis of this prefix's keys to rebuild from what Kafka has."
+        f"Kafka has lost records of {place[0]} that the state in Redis was built from. Keep Redis as it is: "
+        "it may hold the only copy. Check that NEWSLOOM_KAFKA names the right cluster, or restore Kafka's "
+        "data. Failing that, `newsloom export` still reads this state, and a new service can start beside "
+        "it under another NEWSLOOM_PREFIX."
     )
 
 

@@ -60,20 +60,22 @@ async def open_generation(
         with store.connection() as client:
             earlier = client.set(store.key("generation"), encode(fresh), nx=True, get=True)
         generation = decode(earlier, Generation) if earlier else fresh
-    rebuild = "empty Redis of this prefix's keys, and the state is rebuilt from Kafka."
     if generation.partitions != topology.partitions:
         raise UserError(
             f"NEWSLOOM_PARTITIONS is {topology.partitions}, but the state was built with "
-            f"{generation.partitions}. Set it back, or {rebuild}"
+            f"{generation.partitions}. Set it back. For another count, start a second service under "
+            "another NEWSLOOM_PREFIX."
         )
     await broker.create_topics(topology, topology.topics.values(), generation.id)
     counts = await broker.partition_counts()
     for topic in topology.topics.values():
         name, expected = cluster.topic_name(topic, generation.id), topology.partitions_of(topic)
-        if not topic.public and counts[name] != expected:
+        # Agents choose among the partitions that they began with, so any added later stay empty.
+        if not topic.public and counts[name] < expected:
             raise UserError(
                 f"The topic {name} has {counts[name]} partitions, but the state was built with "
-                f"{expected}. Stop the workers and {rebuild}"
+                f"{expected}. Add the rest: kafka-topics.sh --bootstrap-server {cluster.kafka} --alter "
+                f"--topic {name} --partitions {expected}"
             )
     return generation
 

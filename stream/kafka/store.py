@@ -7,21 +7,41 @@ from collections.abc import Iterator, MutableMapping, Sequence
 from contextlib import contextmanager
 from itertools import chain
 from typing import Any
+from urllib.parse import urlsplit
 
 import redis
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from stream.errors import Unavailable, Unreachable
-from stream.kafka.cluster import ADVICE, Cluster
+from stream.kafka.cluster import Cluster
+
+
+class _Password(redis.CredentialProvider):
+    """Looked up for each connection, since a command may start before `up` has made the password."""
+
+    def __init__(self, cluster: Cluster) -> None:
+        self._cluster = cluster
+
+    def get_credentials(self) -> Any:
+        password = self._cluster.current_redis_password()
+        # With the user named, a Redis that needs no password accepts any.
+        return ("default", password) if password else ()
+
+
+def redis_client(cluster: Cluster, **options: Any) -> Any:
+    url = urlsplit(cluster.redis)
+    if url.username or url.password or "password=" in url.query:
+        return redis.Redis.from_url(cluster.redis, password=cluster.redis_password or None, **options)
+    return redis.Redis.from_url(cluster.redis, credential_provider=_Password(cluster), **options)
 
 
 class RedisStore:
     def __init__(self, cluster: Cluster, timeout: float = 5) -> None:
         self._cluster = cluster
         # No retries: a commit whose answer was lost must not be taken for one that was refused.
-        self._client = redis.Redis.from_url(
-            cluster.redis,
+        self._client = redis_client(
+            cluster,
             protocol=2,
             socket_connect_timeout=3,
             socket_timeout=timeout,
@@ -35,17 +55,25 @@ class RedisStore:
         try:
             yield self._client
         except redis.AuthenticationError as error:
-            raise Unavailable(f"Redis at {address} refused the password in NEWSLOOM_REDIS.") from error
+            raise Unavailable(
+                f"Redis at {address} refused the password, or got none. For `newsloom up`, use its account "
+                "and its NEWSLOOM_HOME. For another Redis, set NEWSLOOM_REDIS_PASSWORD."
+            ) from error
         except redis.OutOfMemoryError as error:
             raise Unavailable(
                 f"Redis at {address} is out of memory. Nothing is lost: give it more, and work resumes."
             ) from error
         except (redis.ConnectionError, redis.TimeoutError) as error:
-            advice = ADVICE.format("NEWSLOOM_REDIS")
+            advice = self._cluster.advice("NEWSLOOM_REDIS")
             raise Unreachable(
                 f"Cannot reach Redis at {address} ({str(error).rstrip('.')}). {advice}"
             ) from error
         except redis.RedisError as error:
+            if "MISCONF" in str(error):
+                raise Unavailable(
+                    f"Redis at {address} cannot write to its disk, which is probably full. Free some space, "
+                    f"and work resumes. It answered: {error}"
+                ) from error
             raise Unavailable(f"Redis at {address} answered: {error}") from error
 
     def key(self, *parts: object) -> str:

@@ -9,8 +9,9 @@ from types import SimpleNamespace
 import pytest
 from msgspec.structs import replace
 
+from newsloom.settings import load_settings
+from newsloom.wiring import cluster
 from stream.errors import Unavailable
-from stream.kafka.cluster import Cluster
 from stream.kafka.consumer import ConsumerThread
 from stream.kafka.lanes import WAITING_BYTES, Lanes
 from stream.kafka.ledger import Entry, Fenced, Ledger
@@ -27,7 +28,7 @@ TASK, PLACE = "accountant:checked:0", ("checked", 0)
 
 @pytest.fixture
 def store(environment):
-    store = RedisStore(Cluster(kafka="", redis=environment["NEWSLOOM_REDIS"], prefix=uuid.uuid4().hex))
+    store = RedisStore(cluster(load_settings(environment | {"NEWSLOOM_PREFIX": uuid.uuid4().hex})))
     with store.connection() as client:
         client.set(store.key("generation"), '{"id": "first"}')
     return store

@@ -81,11 +81,18 @@ def test_a_worker_refuses_state_that_does_not_fit(service):
         assert done.returncode == 1
         return json.loads(done.stderr.splitlines()[-1])["message"]
 
-    assert "the state was built with 4" in complaint(partitions="6")
+    assert "the state was built with 4. Set it back. For another count" in complaint(partitions="6")
 
     topic = f"{service.settings.prefix}.internal.{service.engine.generation}.novelty"
     admin(service, lambda client: client.create_partitions({topic: NewPartitions(5)}))
-    assert f"{topic} has 5 partitions" in complaint()
+    service.start()
+    service.send(*articles()[:2])
+    assert len(service.documents) == 2
+    service.stop()
+
+    admin(service, lambda client: client.delete_topics([f"{service.settings.prefix}.articles"]))
+    until(lambda: f"{service.settings.prefix}.articles" not in admin(service, lambda c: c.list_topics()))
+    assert "Keep Redis as it is" in complaint()
 
     service.redis.set(f"{service.settings.prefix}:generation", '{"format": 99}')
     assert "Upgrade newsloom" in complaint()

@@ -4,6 +4,7 @@ import socket
 
 import psutil
 import pytest
+import redis
 
 from newsloom.sample import SAMPLE
 from tests.live import Service, addresses, newsloom, until
@@ -26,6 +27,8 @@ def gone(processes):
 
 def test_up_restarts_its_children_leaves_none_behind_and_resumes_from_a_backup(tmp_path):
     home, records = tmp_path / "my home é", SAMPLE.read_text().splitlines(keepends=True)
+    home.mkdir()
+    home.chmod(0o755)  # as 0.1.0 could leave it
     with Service(addresses(home)) as service:
         said = tmp_path / "up.txt"
         with said.open("w") as file:
@@ -40,6 +43,18 @@ def test_up_restarts_its_children_leaves_none_behind_and_resumes_from_a_backup(t
         assert "Another `newsloom up`" in service.run("up", check=False).stderr
 
         service.run("backup", tmp_path / "backup.rdb")
+        service.run("search", "flood")
+        for private in (home, home / "redis", home / "kafka", home / "search", tmp_path / "backup.rdb"):
+            assert private.stat().st_mode & 0o077 == 0, private
+        with pytest.raises(redis.AuthenticationError):
+            redis.Redis.from_url(service.settings.redis).ping()
+        stranger = service.run("stories", check=False, extra={"NEWSLOOM_HOME": str(tmp_path / "other")})
+        assert "its NEWSLOOM_HOME" in stranger.stderr
+        password = service.redis.config_get("requirepass")["requirepass"]
+        shown = [f"{p.cmdline()} {p.environ()}" for p in descendants(up)]
+        shown += [log.read_text() for log in (said, *home.glob("run/*.log"))]
+        assert len(password) >= 32
+        assert password not in "".join(shown)
 
         until(lambda: "newsloom is up" in said.read_text())
         os.kill(status["workers"][0]["pid"], signal.SIGKILL)
@@ -52,6 +67,13 @@ def test_up_restarts_its_children_leaves_none_behind_and_resumes_from_a_backup(t
         children = descendants(up)
         up.kill()
         until(lambda: gone(children), 30)
+
+        whole, log = (tmp_path / "backup.rdb").read_bytes(), home / "redis" / "appendonlydir"
+        state = {file: file.read_bytes() for file in log.iterdir()}
+        for damaged in (whole[: len(whole) // 2], whole[:-1], whole[:-20] + b"?" + whole[-19:], b""):
+            (tmp_path / "damaged.rdb").write_bytes(damaged)
+            assert "cut short" in service.run("restore", tmp_path / "damaged.rdb", check=False).stderr
+        assert {file: file.read_bytes() for file in log.iterdir()} == state
 
         service.run("restore", tmp_path / "backup.rdb")
         up = service.spawn("up", "--workers", "1")
