@@ -84,7 +84,7 @@ def status(
                 )
             )
         if hooks:
-            columns = ["Webhook", "Delivered", "Refused", "Failures in a row", "Last error"]
+            columns = ["Webhook", "Delivered", "Refused", "Failures in a row", "Last error", "Expired"]
             show(table(columns, [list(hook.values()) for hook in hooks]))
     if found.problems or (wait is not None and found.lag):
         say(found.problems[0] if found.problems else f"{found.lag:,} records are still waiting.")

@@ -3,7 +3,7 @@
 A table's partition is a hash of JSON rows, with a sorted set of its keys by write number beside it.
 """
 
-from collections.abc import Iterator, MutableMapping, Sequence
+from collections.abc import ItemsView, Iterator, MutableMapping, Sequence
 from contextlib import contextmanager
 from itertools import chain
 from typing import Any
@@ -143,6 +143,11 @@ class RedisNotes(MutableMapping[str, str]):
     def __iter__(self) -> Iterator[str]:
         with self._store.connection() as client:
             return iter(sorted(key.decode() for key in client.hkeys(self._key)))
+
+    def items(self) -> ItemsView[str, str]:
+        """In one request, so that a note removed meanwhile raises no error."""
+        with self._store.connection() as client:
+            return {key.decode(): value.decode() for key, value in client.hgetall(self._key).items()}.items()
 
     def __len__(self) -> int:
         with self._store.connection() as client:
