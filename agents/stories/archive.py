@@ -70,10 +70,7 @@ class Archive:
         """Add a document or change it. It keeps its marks and keys unless others are given."""
         document, key = row.document, row.document.ref.key
         before, version = self.cards.get(key), version_of(document)
-        original = self.cards.get(row.duplicate_of.key) if row.duplicate_of else None
-        author = before.original_author if before else None
-        if original and original.post:
-            author = original.post.author
+        author = self._author_of(row.duplicate_of.key) if row.duplicate_of else None
         if before:
             self._unindex(key)
             if before.story != row.story:
@@ -93,7 +90,7 @@ class Archive:
             original=row.duplicate_of.key if row.duplicate_of else "",
             backfill=document.backfill,
             post=document.posted,
-            original_author=author if row.duplicate_of else None,
+            original_author=author,
         )
         self._documents[key], self._cards[key] = row, card
         self._index(key, card)
@@ -113,6 +110,13 @@ class Archive:
         for key in keys:
             self.remove(key)
         return stories
+
+    def _author_of(self, original: str) -> str | None:
+        """Once it has expired, its earlier copies know."""
+        if card := self.cards.get(original):
+            return card.post.author if card.post else None
+        copy = next(self._groups.latest(original), None)
+        return self.cards[copy].original_author if copy else None
 
     def _index(self, key: str, card: Card) -> None:
         self.cards[key] = card
@@ -152,7 +156,8 @@ class Archive:
 
 
 def _groups(key: str, card: Card) -> list[Hashable]:
-    return [stable_id(key), (card.story, card.subject), *([] if card.original else [(card.story, card.kind)])]
+    """One each for `founder` and `under_subject`, and one for `_author_of` or `originals`."""
+    return [stable_id(key), (card.story, card.subject), card.original or (card.story, card.kind)]
 
 
 def _own_mentions(key: str, card: Card) -> list[str]:

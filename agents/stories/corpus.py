@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agents.mentions import Mentions, Removal, mentions_of
+from agents.records.documents import Document
 from agents.records.identity import DocRef, Posted
 from agents.stories.fingerprints import Floats, Ids, term_ids
 from agents.stories.retention import Retention
@@ -56,10 +57,17 @@ class Corpus:
         seen = self._sentences.get
         return [seen(sentence, 0) for sentence in sentences]
 
-    def add(self, key: str, kind: Kind, lang: str, ids: Ids, sentences: list[int], backfill: bool) -> None:
+    def add(self, document: Document, ids: Ids, sentences: list[int]) -> None:
+        key, kind, slots = document.ref.key, document.kind, slots_of(ids)
         self.remove(key)
-        slots, distinct = slots_of(ids), list(dict.fromkeys(sentences))
-        sample = Sample(kind=kind, lang=lang, terms=slots.tolist(), sentences=distinct, backfill=backfill)
+        sample = Sample(
+            kind=kind,
+            lang=document.lang,
+            terms=slots.tolist(),
+            sentences=list(dict.fromkeys(sentences)),
+            backfill=document.backfill,
+            post=document.posted,
+        )
         self._rows[key] = sample
         self._count(key, sample, slots)
         for expired in self._windows[kind].expired():
@@ -82,9 +90,8 @@ class Corpus:
 
     def _count(self, key: str, sample: Sample, slots: NDArray[np.int32]) -> None:
         self._samples[key] = sample.kind, sample.lang, slots, np.array(sample.sentences, np.int64)
-        self._mentions.put(
-            key, mentions_of(DocRef.from_key(key), Posted() if sample.kind == "tweet" else None)
-        )
+        post = (sample.post or Posted()) if sample.kind == "tweet" else None
+        self._mentions.put(key, mentions_of(DocRef.from_key(key), post))
         self._windows[sample.kind].touch(key, sample.backfill)
         self.frequencies[sample.kind].count(slots, sample.lang, 1)
         self._sentences.update(sample.sentences)

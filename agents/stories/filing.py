@@ -139,7 +139,7 @@ class Filing:
         """Add a document to the corpus, and give its profile."""
         document, corpus = row.document, self._room.corpus
         profile = profile_of(document, row.boilerplate)
-        corpus.add(document.ref.key, document.kind, document.lang, profile.terms, scoped, document.backfill)
+        corpus.add(document, profile.terms, scoped)
         return profile.trimmed(corpus.frequencies[document.kind])
 
     def _linked(self, document: Document, reposts: list[str]) -> str | None:

@@ -137,6 +137,7 @@ class Sample(Struct, kw_only=True, omit_defaults=True):
     terms: list[int]
     sentences: list[int] = field(default_factory=list)
     backfill: bool = False
+    post: Posted | None = None
 
 
 class Tombstone(Struct, omit_defaults=True):
