@@ -26,10 +26,14 @@ class Analysis(Agent[Event]):
 
     def __init__(self, context: Context) -> None:
         self.context = context
+        self._title_post: dict[str, Posted] = {}
 
     def process(self, record: Event) -> None:
+        self._title_post = {}
         match record:
-            case Filed():
+            case Filed(story=story):
+                if story.title_from and story.title_post:
+                    self._title_post = {story.title_from.key: story.title_post}
                 self.filed(record)
             case Removed():
                 self.removed(record)
@@ -54,8 +58,8 @@ class Analysis(Agent[Event]):
                 self.context.emit(RAISED, record)
 
     def alert(self, alert: Alert, posts: dict[str, Posted] | None = None) -> None:
-        """`posts` has the tweets that it quotes or cites, by key."""
-        self.context.emit(RAISED, Raised(alert, posts or {}))
+        """`posts` has the tweets that it quotes, by key. One that titles the story need not be given."""
+        self.context.emit(RAISED, Raised(alert, self._title_post | (posts or {})))
 
     @abstractmethod
     def filed(self, event: Filed) -> None: ...

@@ -231,10 +231,7 @@ class OpinionAgent(Analysis):
                 "reach": sum(tally.reach.values()),
             },
         )
-        posts = {_document_of(key).key: verdict.post for key, verdict in clearest}
-        if story.title_from and story.title_post:
-            posts[story.title_from.key] = story.title_post
-        self.alert(alert, posts)
+        self.alert(alert, {_document_of(key).key: verdict.post for key, verdict in clearest})
 
 
 def _verdict_mentions(key: str, verdict: Verdict) -> list[str]:
