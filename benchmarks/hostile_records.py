@@ -10,7 +10,7 @@ from itertools import count, islice, product
 from string import ascii_lowercase
 
 from agents.alerts.tables import REJECTED
-from agents.intake.size import MAX_TOKENS
+from agents.intake.size import MAX_DIFFERENT_TOKENS, MAX_TOKENS
 from agents.intake.validation import MAX_ITEMS
 from benchmarks.capped import CapExceededError, run_capped
 from benchmarks.common import cpu_seconds
@@ -61,11 +61,15 @@ CASES: dict[str, Callable[[], Input]] = {
     "japanese-900kB": lambda: _text("港の" * 150_000, lang="ja"),
     "numbers": lambda: _text("1," * (TOKENS // 2)),
     "numbers-tweet": lambda: _text("1," * (TOKENS // 2), "tweets"),
-    "new-words": lambda: _text(" ".join(islice(_words(), 190_000))),
+    "new-words-950kB": lambda: _text(" ".join(islice(_words(), 190_000))),
+    "new-words": lambda: _text(" ".join(list(islice(_words(), MAX_DIFFERENT_TOKENS - 100)) * 3)),
+    "new-compounds": lambda: _text(
+        " ".join(f"{a}.{b}" for a, b in islice(product(islice(_words(), 300), repeat=2), 66_000))
+    ),
     "brackets": lambda: _text(" ".join(f"{'(' * 38}{word}{')' * 38}" for word in islice(_words(), 2_500))),
     "names": lambda: _text(_quarrels()),
     "names-tweet": lambda: _text(_quarrels(), "tweets"),
-    "short-lines": lambda: _text("\n".join(f"{word.title()}!" for word in islice(_words(), 99_000))),
+    "short-lines": lambda: _text("\n".join(f"{word.title()}!" for word in islice(_words(), 49_000))),
     "one-word": lambda: _text("a" * 990_000),
     "accents": lambda: _text("a" + "\u0301\u0323" * 240_000),
     "spaces": lambda: _text("a" + " \t" * 300_000 + "b"),
@@ -74,8 +78,8 @@ CASES: dict[str, Callable[[], Input]] = {
     "backslashes": lambda: Input("tweets", (b"visibility" + b"\\" * 90) * 9_000),
     "many-items": lambda: _record("articles", articles=[{"text": w} for w in islice(_words(), MAX_ITEMS)]),
     "title": lambda: _record("articles", title="1," * 1_000),
-    "watch": lambda: _record("watches", id="w", query="1," * 5_000),
-    "watch-words": lambda: _record("watches", id="w", query=" ".join(islice(_words(), 2_000))),
+    "watch": lambda: _record("watches", id="w", query="1," * 500),
+    "watch-words": lambda: _record("watches", id="w", query=" ".join(islice(_words(), 64))),
 }
 
 

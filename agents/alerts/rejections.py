@@ -7,7 +7,7 @@ from contextlib import suppress
 from msgspec import structs
 
 from agents import topics
-from agents.alerts.tables import FORGOTTEN, REJECTED
+from agents.alerts.tables import FORGOTTEN, NOTICES, REJECTED
 from agents.intake.fields import usual_fields
 from agents.intake.posts import reference_of
 from agents.intake.privacy import looks_private
@@ -19,11 +19,8 @@ from agents.records.identity import DocRef, Posted, stable_id
 from agents.setting import CommonConfig
 from stream.agent import Agent, Context
 from stream.errors import Rejection
-from stream.tables import Table
 from stream.topics import Rejected
 
-# When each platform's notice came. There are so many that they would push users' takedowns out of one table.
-NOTICES: Table[float] = Table("rejections.notices", float)
 _INPUTS = frozenset(topic.name for topic in topics.INPUTS)
 
 
@@ -100,4 +97,4 @@ def _named_in(value: object) -> Iterator[tuple[DocRef, Posted | None]]:
 
 
 def _posted(*ids: object) -> Posted:
-    return Posted(*(None if id is None else str(id) for id in ids[:2]))
+    return Posted(*(None if id is None else str(id) for id in ids))

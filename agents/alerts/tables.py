@@ -30,3 +30,5 @@ ALERTS: Table[StoredAlert] = Table("alerts.alerts", StoredAlert, cached=0)  # by
 MUTES: Table[Muted] = Table("alerts.mutes", Muted)
 REJECTED: Table[Rejected] = Table("rejections.records", Rejected, cached=0)
 FORGOTTEN: Table[float] = Table("rejections.forgotten", float)  # when each takedown came
+# When each platform's notice came. There are so many that they would push users' takedowns out of one table.
+NOTICES: Table[float] = Table("rejections.notices", float)

@@ -29,6 +29,8 @@ def select(event: Event) -> Iterator[tuple[str | None, Event]]:
                 # A story's tweets may have any subjects, so every partition needs its articles.
                 lemmas = [" ".join(s.terms) for s in event.document.sentences[:CORROBORATING_SENTENCES]]
                 yield None, event.cut(Readings(depth=structs.replace(reading, sentences=lemmas)), [])
+        case Filed(edit=True):  # it has no reading now, but its earlier version may have had
+            yield None, Removed(event.document.ref, event.story.id)
         case Removed() | Merged() | Deleted():
             yield None, event
 

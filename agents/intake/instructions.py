@@ -8,9 +8,9 @@ from agents.intake.fields import Row, as_name, as_text, as_truth, shown
 from agents.intake.urls import canonical_url
 from agents.records.corrections import AddFeed, Correction, Mute
 from agents.records.inputs import Feedback, Watch
+from agents.watches.grammar import MAX_CHARACTERS as MAX_QUERY_CHARACTERS
 from stream.errors import Rejection
 
-MAX_QUERY_CHARACTERS = 10_000
 MAX_MUTE_HOURS = 10 * 366 * 24
 _SENTIMENTS = ("positive", "neutral", "negative")
 _ACTIONS = {action.__struct_config__.tag: action for action in get_args(Correction)}

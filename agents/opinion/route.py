@@ -12,6 +12,8 @@ def select(event: Event) -> Iterator[tuple[str | None, Event]]:
         case Filed() if event.document.readings.opinion:
             document = _cut(event.document)
             yield event.story.id, event.cut(document.readings, document.sentences)
+        case Filed(edit=True, document=document) if document.kind == "tweet":
+            yield event.story.id, Removed(document.ref, event.story.id)  # its earlier version was judged
         case Removed() | Merged() | Expired():
             yield event.story, event
         case Deleted():

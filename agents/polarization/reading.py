@@ -1,6 +1,7 @@
 """The part of polarization that runs in intake, where the parse is."""
 
 from itertools import groupby
+from math import comb
 
 from agents.parsed import Parsed, ParsedPost
 from agents.polarization.attitudes import by_model, by_path, shipped_model
@@ -13,6 +14,7 @@ from agents.polarization.syntax import Tree
 from agents.polarization.ties import ties
 
 MAX_MENTIONS_IN_A_SENTENCE = 16  # more is a roll call, and its pairs would grow with the square
+MAX_PAIRS = 20_000  # of mentions in a document, which is several times what the longest news has
 MAX_FINDINGS = 500  # of each kind in a document
 
 
@@ -24,8 +26,11 @@ def read(parsed: ParsedPost, config: PolarizationConfig) -> PolarizationReading 
     cast = Cast(body, tree, parsed.entity_ids)
     quotations = add_pronouns(body, tree, cast) if parsed.entity_ids is None else []
     reading = PolarizationReading(cast.entities, [], [], [])
+    pairs = 0
     for _, grouped in groupby(cast.mentions, lambda mention: mention.sentence):
         mentions = list(grouped)[:MAX_MENTIONS_IN_A_SENTENCE]
+        if (pairs := pairs + comb(len(mentions), 2)) > MAX_PAIRS:
+            break
         if body.heads[mentions[0].head] < 0:
             continue
         reading.ties += [tie for tie in ties(tree, mentions, cast.entities) if tie.a != tie.b]

@@ -8,7 +8,7 @@ from agents.alerts.tables import REJECTED
 from agents.intake import agent
 from newsloom.readers.inputs import read_inputs
 from stream.topics import Input
-from tests.newsloom.test_shapes import BOOST, TOOT, frame
+from tests.newsloom.test_shapes import BOOST, SKY_POST, TOOT, USERS, V1, V2, frame, jetstream
 from tests.support import Desk
 
 SECRET = "hush"
@@ -88,3 +88,25 @@ def test_server_sent_events_are_read(tmp_path):
     (path := tmp_path / "stream.txt").write_text(events)
     sent = [(record.sender, json.loads(record.value)["id"]) for record in read_inputs([str(path)])]
     assert sent == [("stream.txt:4", TOOT["uri"]), ("stream.txt:8", "mastodon:1093")]
+
+
+@pytest.mark.parametrize(
+    ("post", "notice"),
+    [
+        (frame("update", TOOT | {"id": "1093"}), {"event": "delete", "payload": "1093"}),
+        (V1 | {"user": {"screen_name": "pell", "id_str": "5"}}, {"user_suspend": {"id": 5}}),
+        ({"data": V2, "includes": {"users": USERS}}, {"data": {"user_protect": {"user": {"id": "5"}}}}),
+        (V1, {"drop": {"status": {"id_str": "11"}}}),
+        (
+            jetstream("create", record=SKY_POST),
+            {"did": "did:plc:pell", "kind": "account", "account": {"active": False, "status": "takendown"}},
+        ),
+    ],
+)
+def test_a_notice_removes_the_post_and_its_rejected_copy(post, notice):
+    desk, faulty = Desk(), post | {"backfill": "perhaps"}
+    desk.engine.send([Input("tweets", json.dumps(record).encode()) for record in (post, faulty)])
+    assert (len(desk.documents), len(desk.rejected)) == (1, 1)
+    desk.engine.send([Input("tweets", json.dumps(notice).encode())])
+    assert (desk.documents, desk.rejected) == ({}, [])
+    assert "tunnel shut" not in desk.stored_text()

@@ -64,6 +64,13 @@ def test_too_many_tokens_are_refused_without_being_parsed(monkeypatch, unit, lan
     assert seen == []
 
 
+def test_too_many_different_words_or_short_lines_are_refused():
+    with pytest.raises(Rejection, match="50,000 different words"):
+        size.check_size(" ".join(map(str, range(size.MAX_DIFFERENT_TOKENS + 1))))
+    with pytest.raises(Rejection, match="10,000 sentences"):
+        size.check_size("Stop!\n" * (MAX_SENTENCES + 2))
+
+
 def test_the_title_counts_and_long_prose_is_within_the_limit():
     size.check_size("the harbour " * (MAX_TOKENS // 2))
     [refused] = parse_each([post("1," * (MAX_TOKENS // 2), title="Port")], CONFIG)

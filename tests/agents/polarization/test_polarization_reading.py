@@ -170,3 +170,10 @@ def test_the_papers_method_can_be_chosen():
     text = "David Miller was criticized by Helen Carter."
     [found] = Desk(article("1", text), graph_path_score=True).documents["1"]["attitudes"]
     assert (found["holder"], found["score"], found["path_score"]) == ("helen-carter", -0.9, -0.9)
+
+
+def test_only_so_many_pairs_of_mentions_are_read(monkeypatch):
+    text = "Oda Brenwick attacked Tomo Kessel. " * 3
+    assert {attitude.sentence for attitude in reading(text).attitudes} == {0, 1, 2}
+    monkeypatch.setattr("agents.polarization.reading.MAX_PAIRS", 2)
+    assert {attitude.sentence for attitude in reading(text).attitudes} == {0, 1}
