@@ -1,14 +1,22 @@
 """Which URLs are one page, and which sources are one publisher."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 from urllib.parse import urlsplit
+
+from publicsuffixlist import PublicSuffixList
+
+from agents.stories.fingerprints import fingerprint
+from stream.agent import Context
+from stream.tables import Table
+
+# The domain that goes by each short name. Both are fingerprints, so a forgotten source leaves no name here.
+NAME_OWNERS: Table[int] = Table("stories.name-owners", int)
 
 _EDITION = re.compile(r"^(www\d?|m|mobile|amp)\.")
 _PAGE_END = re.compile(r"(/amp|\.amp|/index\.\w+)$")
-_HOST = re.compile(r"([\w-]+\.)+[a-z]{2,}")
+_HOST = re.compile(r"([\w-]+\.)+([^\W\d_]{2,}|xn--[\w-]+)")
 _SECTION = re.compile(r"\s[-–—|>»]\s.*|:\s.*|\(.*")
-_SECOND_LEVELS = frozenset(("ac", "co", "com", "edu", "gen", "go", "gov", "ne", "net", "or", "org"))
 # Sites that carry the pages of many publishers, so that their name says nothing of whose a page is.
 _SHARED_SITES = frozenset(
     "aol apple archive bit blogspot bsky cbslocal example facebook feedburner flipboard github google "
@@ -27,26 +35,47 @@ def page_of(url: str) -> str | None:
     return " ".join((_EDITION.sub("", parts.netloc), *page)) if any(page) else None
 
 
-def publisher_of(source: str, url: str | None) -> str:
-    """A name that one publisher's feeds share: that of the page's site, or the source's less its section."""
-    return _publisher(source, urlsplit(url or "").hostname or "")
+class PublisherNames:
+    """Gives the sources of one publisher one name.
+
+    A site goes by its short name, `bbc` for news.bbc.co.uk, so that it matches a source called "BBC" that
+    gives no URL. Only the first domain seen may: if abc.es is `abc`, then abc.net.au is `abc.net.au`.
+    """
+
+    def __init__(self, context: Context, capacity: int) -> None:
+        self._owners = context.table(NAME_OWNERS, capacity)
+
+    def of(self, source: str, url: str | None) -> str:
+        domain = _registered_domain(urlsplit(url or "").hostname or "") or _registered_domain(source)
+        if not domain:
+            return _name_of(source)
+        name = domain.partition(".")[0]
+        key, owner = str(fingerprint(name)), fingerprint(domain)
+        if self._owners.get(key, owner) != owner:
+            return domain
+        self._owners[key] = owner  # written each time, so that a name in use is not evicted
+        return name
 
 
-@lru_cache(maxsize=4096)
-def _publisher(source: str, host: str) -> str:
+def _name_of(source: str) -> str:
+    """Less its section: "The Post - Opinion" is `post`."""
     name = source.casefold()
-    if site := _site(host) or _site(name):
-        return site
     if _HOST.fullmatch(name):
         return _EDITION.sub("", name)
     return "".join(filter(str.isalnum, _SECTION.sub("", name).removeprefix("the "))) or name
 
 
-def _site(host: str) -> str | None:
-    """The name that was registered: bbc, for news.bbc.co.uk."""
+@lru_cache(maxsize=4096)
+def _registered_domain(host: str) -> str | None:
+    """bbc.co.uk, for news.bbc.co.uk. None for a shared site, and for what is not a host."""
+    host = _EDITION.sub("", host.casefold().removesuffix("."))
     if not _HOST.fullmatch(host):
         return None
-    *labels, top = host.split(".")
-    if len(labels) > 1 and len(top) == 2 and labels[-1] in _SECOND_LEVELS:
-        labels.pop()
-    return None if labels[-1] in _SHARED_SITES else labels[-1]
+    domain = _suffixes().privatesuffix(host) or host  # a suffix may be a site too, as gov.uk is
+    return domain if _SHARED_SITES.isdisjoint(domain.split(".")[:-1]) else None
+
+
+@cache
+def _suffixes() -> PublicSuffixList:
+    """The copy of the list that the library ships. It is never downloaded."""
+    return PublicSuffixList()

@@ -4,7 +4,7 @@ from agents.mentions import Mentions, Removal, mentions_of, source_mention
 from agents.records.corrections import Forget
 from agents.records.documents import Document
 from agents.records.identity import UNKNOWN_SOURCE, Posted
-from agents.stories.addresses import publisher_of
+from agents.stories.addresses import PublisherNames
 from agents.stories.config import StoriesConfig
 from agents.stories.retention import Retention
 from agents.stories.tables import (
@@ -25,6 +25,7 @@ from stream.topics import partition_of
 
 MAX_SOURCES = 250  # that one story's row names and counts
 ALIASES_PER_STORY = 5
+SITES_PER_STORY = 5
 
 
 class Catalog:
@@ -33,6 +34,7 @@ class Catalog:
         self._aliases = context.table(ALIASES, ALIASES_PER_STORY * config.retain_stories)
         self._publishers = context.table(PUBLISHERS)
         self._named = dict(self._publishers.scan())
+        self._names = PublisherNames(context, SITES_PER_STORY * config.retain_stories)
         # Counted apart, or a burst of tweets would push out every story of articles.
         self._retention = {kind: Retention(config.retain_stories) for kind in KINDS}
         self._mentions = Mentions()
@@ -90,7 +92,7 @@ class Catalog:
         if source in self._named or document.kind == "tweet":
             return self._named.get(source, source)
         outlet = story and story.sources.get(source)
-        return outlet.publisher if outlet else publisher_of(source, document.url)
+        return outlet.publisher if outlet else self._names.of(source, document.url)
 
     def name_publisher(self, name: str, sources: tuple[str, ...]) -> None:
         for source in sources:
@@ -113,7 +115,7 @@ class Catalog:
             if source == UNKNOWN_SOURCE:
                 story.unsourced += change
             else:
-                _count_source(story, source, Outlet(change, publisher_of(source, document.url)))
+                _count_source(story, source, Outlet(change, self._names.of(source, document.url)))
             self.count_voices(story)
 
     def add_up(self, story: Story, other: Story) -> None:

@@ -1,6 +1,6 @@
 import pytest
 
-from agents.stories.addresses import page_of, publisher_of
+from agents.stories.addresses import page_of
 from tests.agents.stories.story_samples import (
     CHESS,
     FERRY,
@@ -128,10 +128,26 @@ def test_reposts_that_come_before_their_original_end_as_its_duplicates():
         (("harbour.co.uk", None), ("valley.co.uk", None), False),
         (("Harbour Post", "https://news.google.com/1"), ("Valley Times", "https://news.google.com/2"), False),
         (("anna.substack.com", None), ("boris.substack.com", None), False),
+        (("abc.es", None), ("abc.net.au", None), False),
+        (("ABC", "https://www.abc.es/1"), ("ABC News", "https://www.abc.net.au/2"), False),
+        (("harbour.gob.mx", None), ("valley.gob.mx", None), False),
+        (("anna.netlify.app", None), ("boris.netlify.app", None), False),
+        (("Transport", "https://www.gov.uk/1"), ("Health", "https://gov.uk/2"), True),
+        (("Мир", "https://новости.гавань.рф/1"), ("Спорт", "https://гавань.рф/2"), True),
     ],
 )
 def test_which_sources_are_one_publisher(a, b, same):
-    assert (publisher_of(*a) == publisher_of(*b)) == same
+    desk = Desk(news("0", FERRY[0], source=a[0], url=a[1]))
+    desk.engine.restart()
+    desk.send(news("1", FERRY[1], source=b[0], url=b[1]))
+    assert (story_of(desk, "0")["articles"], story_of(desk, "0")["voices"]) == (2, 1 if same else 2)
+
+
+def test_a_site_keeps_the_name_that_stored_stories_have_for_it():
+    sources = ("abc.es", "abc.net.au", "deportes.abc.es")
+    with told() as events:
+        Desk(*(news(str(i), FERRY[i], source=source) for i, source in enumerate(sources)))
+    assert [event.voice for event in events] == ["abc", "abc.net.au", "abc"]
 
 
 def test_which_addresses_are_one_page():
