@@ -34,6 +34,11 @@ class Readings(Struct, kw_only=True, omit_defaults=True):
     opinion: OpinionReading | None = None
     depth: DepthReading | None = None
 
+    def adds_to(self, earlier: "Readings") -> bool:
+        """Whether it has one that `earlier` lacks, as when an analysis that failed has been mended."""
+        pairs = zip(structs.astuple(self), structs.astuple(earlier), strict=True)
+        return any(now is not None and before is None for now, before in pairs)
+
 
 class Document(Struct, kw_only=True, omit_defaults=True, tag=True):
     """Fields that it shares with `Post` mean the same."""

@@ -74,9 +74,11 @@ class Filing:
                 f"its source and id are already those of an earlier {card.kind}: give it another id"
             )
         stale = document.arrived < card.arrived or (document.backfill and not card.backfill)
-        if stale or version_of(document) == card.version:
+        if stale:
             return
         before = room.archive[key]
+        if version_of(document) == card.version and not document.readings.adds_to(before.document.readings):
+            return
         if before.document.dated and not document.dated:
             document = structs.replace(document, time=before.document.time, dated=True)
         room.corpus.remove(key)
