@@ -1,18 +1,20 @@
 from agents.analysis import Analysis
 from agents.novelty.adaptation import Adapters
 from agents.novelty.alerting import alert_for
+from agents.novelty.article import Article
 from agents.novelty.claims import keys_of
 from agents.novelty.config import NoveltyConfig
 from agents.novelty.digest import digest
 from agents.novelty.judge import Verdict, judge, topic_of
 from agents.novelty.memory import Memory
-from agents.novelty.model import shipped
+from agents.novelty.model import THRESHOLD, shipped
 from agents.novelty.route import feedback_thread, threads_of
-from agents.novelty.tables import Judgement, Moved, Thread, Update, story_thread, watch_thread
+from agents.novelty.selection import familiar_from, select_for_watch
+from agents.novelty.tables import Judgement, Moved, Thread, Update, is_watch, story_thread, watch_thread
 from agents.novelty.threads import Threads
+from agents.records.corrections import Forget
 from agents.records.documents import Document
-from agents.records.events import Expired, FeedbackGiven, Filed, Forgotten, Removed, WatchSet
-from agents.records.identity import DocRef
+from agents.records.events import Deleted, Expired, FeedbackGiven, Filed, Forgotten, Removed, WatchSet
 from stream.agent import Context
 from stream.errors import Rejection
 
@@ -23,22 +25,32 @@ class NoveltyAgent(Analysis):
         self._config, self._models, self._threads = config, shipped(), Threads(context, config)
 
     def filed(self, event: Filed) -> None:
+        article = Article(event.document, frozenset(event.boilerplate), event.idf)
         for name, seen in threads_of(event).items():
             if self.context.owns(name):
-                self._judge(name, seen)
+                self._judge(name, seen, article)
 
-    def _judge(self, name: str, event: Filed) -> None:
+    def _judge(self, name: str, event: Filed, article: Article) -> None:
         document = event.document
         # A tweet is judged but not remembered, or it would silence the first article to confirm it.
         counts = document.kind == "article" and event.duplicate_of is None
-        memory = self._threads.memory(name)
+        memory, adapters = self._threads.memory(name), self._threads.adapters.get(name)
+        about = topic_of(document, event.topic, event.story.title)
+        thread, places, familiar = self._threads.get(name) or Thread(), None, None
+        if is_watch(name):
+            places, familiar = (
+                select_for_watch(article, about, adapters),
+                familiar_from(thread.skipped, article),
+            )
+            thread.skipped = round(thread.skipped + 1 - len(places) / (len(article) or 1), 2)
         verdicts = judge(
-            document,
+            article,
             memory,
-            topic_of(document, event.topic, event.story.title),
+            about,
             self._models,
-            skip=frozenset(event.boilerplate),
-            adapters=self._threads.adapters.get(name),
+            places=places,
+            familiar=familiar,
+            adapters=adapters,
             remember=counts,
         )
         judgement = _judgement(event, verdicts)
@@ -46,12 +58,19 @@ class NoveltyAgent(Analysis):
             name, document.ref.key, judgement, document.backfill
         )
         if counts:
-            self._follow(name, event, verdicts, memory)
+            self._follow(name, thread, event, article, verdicts, memory)
             self._threads.remember(name, document, memory, len(verdicts))
 
-    def _follow(self, name: str, event: Filed, verdicts: list[Verdict], memory: Memory) -> None:
-        thread = self._threads.get(name) or Thread()
-        update = digest(event, verdicts, thread, memory, self._config)
+    def _follow(
+        self,
+        name: str,
+        thread: Thread,
+        event: Filed,
+        article: Article,
+        verdicts: list[Verdict],
+        memory: Memory,
+    ) -> None:
+        update = digest(event, article, verdicts, thread, memory, self._config)
         if event.refiled:
             _credit(thread, update)
         thread.articles += not event.edit
@@ -63,8 +82,8 @@ class NoveltyAgent(Analysis):
         self._threads.put(name, thread, event.document.backfill)
 
     def removed(self, event: Removed) -> None:
-        name, document = story_thread(event.story), event.document
-        self._threads.erase(name, document.__eq__, document, held_too=not event.returns)
+        what = Forget(source=event.document.source, id=event.document.id)
+        self._threads.erase(what, story_thread(event.story), held_too=not event.returns)
 
     def expired(self, event: Expired) -> None:
         self._threads.drop(story_thread(event.story))
@@ -79,24 +98,24 @@ class NoveltyAgent(Analysis):
                 self._threads.put(name, Thread(query=query), backfill=False)
 
     def forgotten(self, event: Forgotten) -> None:
-        what = event.what
-        only = None if what.id is None else DocRef(what.source, what.id)
-        stories = list(self._threads.stories) if event.story is None else [story_thread(event.story)]
-        for name in (*stories, *self._threads.watches):
-            self._threads.erase(name, what.covers, only)
-        if event.story is None:
-            self._threads.erase_judgements(what.covers)
+        self._threads.erase(event.what)
+
+    def deleted(self, event: Deleted) -> None:
+        self._threads.tweets.forget(event.what)
 
     def feedback_given(self, event: FeedbackGiven) -> None:
         feedback, document, name = event.feedback, event.document, feedback_thread(event)
         assert document
         judgements = self._threads.judgements(name, document.kind)
         judgement = judgements.get(name, document.ref.key)
+        count = len(judgement.scores()) if judgement else 0
+        fits = feedback.sentence is None or 0 <= feedback.sentence < count
+        if event.again and not (judgement and fits):
+            return  # the user did not send it this time, so there is no mistake to report
         if judgement is None:
             where = "Its story" if feedback.watch is None else f"The watch {feedback.watch!r}"
             raise Rejection(f"{where} has not judged this document, so there is nothing to correct.")
-        count = len(judgement.novelty)
-        if feedback.sentence is not None and not 0 <= feedback.sentence < count:
+        if not fits:
             raise Rejection(
                 f"The document's sentences are numbered 0 to {count - 1}, not {feedback.sentence}."
             )
@@ -104,11 +123,15 @@ class NoveltyAgent(Analysis):
         value = bool(feedback.value)
         fresh = [i for i in indexes if judgement.labels.get(f"{feedback.label} {i}") != value]
         adapters = self._threads.adapters.get(name) or Adapters()
-        unadapted = judgement.unadapted or list(zip(judgement.relevance, judgement.novelty, strict=True))
+        # A sentence that was not judged teaches as a narrow mistake would.
+        unadapted, narrow = judgement.unadapted_scores(), THRESHOLD - 0.01 * value
         for i in fresh:
             judgement.labels[f"{feedback.label} {i}"] = value
-            stems = keys_of(document.sentences[i].terms, document.lang)
-            adapters.teach(feedback.label, stems, unadapted[i][feedback.label == "novel"], value)
+            if not event.learned:
+                score = unadapted[i][feedback.label == "novel"] if i in unadapted else narrow
+                adapters.teach(
+                    feedback.label, keys_of(document.sentences[i].terms, document.lang), score, value
+                )
         judgements.put(name, document.ref.key, judgement)
         if thread := self._threads.get(name):
             self._threads.adapters[name] = adapters
@@ -135,13 +158,15 @@ def _credit(thread: Thread, update: Update) -> None:
 
 
 def _judgement(event: Filed, verdicts: list[Verdict]) -> Judgement:
-    """Boilerplate has no verdict, and scores 0."""
-    count = len(event.document.sentences)
-    judgement, unadapted = Judgement([0.0] * count, [0.0] * count), [(0.0, 0.0)] * count
-    for verdict in verdicts:
-        judgement.relevance[verdict.index] = verdict.relevance
-        judgement.novelty[verdict.index] = 0.0 if event.duplicate_of else verdict.novelty
-        unadapted[verdict.index] = verdict.unadapted
+    """Boilerplate has no verdict, nor has what a watch skipped."""
+    judgement = Judgement(
+        [verdict.relevance for verdict in verdicts],
+        [0.0 if event.duplicate_of else verdict.novelty for verdict in verdicts],
+        unjudged=len(event.document.sentences) - len(verdicts),
+        posted=event.document.posted,
+    )
+    if judgement.unjudged:
+        judgement.indexes = [verdict.index for verdict in verdicts]
     if any(verdict.unadapted != (verdict.relevance, verdict.novelty) for verdict in verdicts):
-        judgement.unadapted = unadapted
+        judgement.unadapted = [verdict.unadapted for verdict in verdicts]
     return judgement

@@ -3,18 +3,19 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
+from math import log1p
+from typing import NamedTuple
 
 from agents.novelty import english
-from agents.novelty.records import (
-    UNASSERTED,
-    Figure,
-    Shape,
-)
+from agents.novelty import records as is_
+from agents.novelty.records import UNASSERTED, Figure, Shape
 from agents.records.documents import Sentence
 from agents.watches.words import WORD, stemmer
 
 MAX_STEMS = 60  # of a sentence; it bounds the cost of a run-on one
 MIN_WORDS, MAX_WORDS = 3, 60  # of a sentence that is quoted
+_PASTED = ("...", "http", " - ")  # the signs of search results and link lists
+_FRAGMENT = 4  # stems
 
 
 @lru_cache(64)
@@ -59,6 +60,31 @@ def denial_key(stem: str) -> str:
     return f"NOT:{stem}"
 
 
+class Form(NamedTuple):
+    """The last of the `NoveltyFeatures`, which depend on the sentence alone."""
+
+    harm: float
+    length: float
+    furniture: float
+    fragment: float
+    statement: float
+    quote: float
+    capitals: float
+
+    @classmethod
+    def of(cls, text: str, shape: Shape, stems: list[str]) -> "Form":
+        traits = shape.traits
+        return cls(
+            not english.HARM.isdisjoint(stems),
+            log1p(len(stems) or 1),
+            bool(traits & is_.CAPTION) or any(map(text.__contains__, _PASTED)),
+            len(stems) < _FRAGMENT,
+            bool(traits & is_.CLAUSE) + bool(traits & is_.ENDED) - bool(traits & is_.QUESTION),
+            bool(traits & is_.QUOTE),
+            shape.capitals / max(1, shape.words),
+        )
+
+
 @dataclass(slots=True)
 class Claim:
     sentence: Sentence
@@ -66,28 +92,32 @@ class Claim:
     stems: list[str]
     names: list[str]  # the stems of the names in it
     denied: list[str]
+    keys: list[str]  # its stems, and then the keys of its figures, denials and turning points
+    said: str  # its keys, with spaces between
+    quotable: bool
+    form: Form
 
     @classmethod
-    def of(cls, sentence: Sentence, shape: Shape, lang: str) -> "Claim":
-        stems = keys_of(sentence.terms, lang)
+    def of(cls, sentence: Sentence, shape: Shape, stems: list[str], lang: str) -> "Claim":
         names = keys_of(WORD.findall(" ".join(sentence.entities)), lang) if sentence.entities else []
         denied = keys_of(shape.denied, lang) if shape.denied else []
-        return cls(sentence, shape, stems, [name for name in names if name in stems], denied)
-
-    @property
-    def keys(self) -> list[str]:
-        figures, unasserted = self.shape.figures, self.shape.traits & UNASSERTED
-        if not figures and not unasserted and not self.shape.turns:
-            return self.stems
-        denials = map(denial_key, [*self.denied, ""] if unasserted else ())
-        return [
-            *self.stems,
-            *map(amount_key, figures),
-            *map(unit_key, figures),
-            *denials,
-            *map(turn_key, self.shape.turns),
+        keys = [
+            *stems,
+            *map(amount_key, shape.figures),
+            *map(unit_key, shape.figures),
+            *map(denial_key, [*denied, ""] if shape.traits & UNASSERTED else ()),
+            *map(turn_key, shape.turns),
         ]
-
-    @property
-    def quotable(self) -> bool:
-        return MIN_WORDS <= self.shape.words <= MAX_WORDS and len(self.keys) > 1
+        quotable = MIN_WORDS <= shape.words <= MAX_WORDS and len(keys) > 1
+        names = [name for name in names if name in stems]
+        return cls(
+            sentence,
+            shape,
+            stems,
+            names,
+            denied,
+            keys,
+            " ".join(keys),
+            quotable,
+            Form.of(sentence.text, shape, stems),
+        )

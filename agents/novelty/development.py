@@ -4,7 +4,6 @@ Counting new words fails there. What still tells is whether any one sentence has
 """
 
 from collections.abc import Collection, Iterable
-from itertools import islice
 from math import log2
 from typing import NamedTuple
 
@@ -25,13 +24,11 @@ class Development(NamedTuple):
     announced: list[str]  # the stems that it shares with the headline, the story's rarest first
 
 
-def development_in(
-    claims: Collection[Claim], headline: Collection[str], memory: Memory
-) -> Development | None:
+def development_in(leads: Iterable[Claim], headline: Collection[str], memory: Memory) -> Development | None:
     """The lead, if it states what the headline announces and no earlier sentence comes near it."""
     if memory.freshness >= FRESH:
         return None  # new words still show the news, and rarity is not yet known
-    for lead in _leads(claims):
+    for lead in (lead for lead in leads if lead.quotable):
         announced = [stem for stem in lead.stems if stem in headline]
         newcomer = any(name in announced and not memory.knows(name) for name in lead.names)
         if len(announced) + newcomer >= ECHO:
@@ -40,11 +37,10 @@ def development_in(
     return None
 
 
-def _leads(claims: Collection[Claim]) -> Iterable[Claim]:
-    """Where all there is is a headline, it need not be a sentence."""
-    whole = [claim for claim in claims if claim.shape.traits & is_.ENDED] or claims
-    stated = (claim for claim in whole if not claim.shape.traits & (is_.CAPTION | is_.QUESTION))
-    return (claim for claim in islice(stated, LEADS) if claim.quotable)
+def leads_of(shapes: list[is_.Shape]) -> list[int]:
+    """The places of the opening statements. Where all there is is a headline, it need not be a sentence."""
+    whole = [place for place, shape in enumerate(shapes) if shape.traits & is_.ENDED] or range(len(shapes))
+    return [place for place in whole if not shapes[place].traits & (is_.CAPTION | is_.QUESTION)][:LEADS]
 
 
 def _is_told(lead: Claim, announced: list[str], memory: Memory) -> bool:

@@ -1,9 +1,10 @@
 """Turns an article's verdicts into its news and its change to the summary."""
 
 from agents.novelty import lines
+from agents.novelty.article import Article
 from agents.novelty.config import NoveltyConfig
 from agents.novelty.importance import Weighed, weigh
-from agents.novelty.judge import Verdict, headline_of
+from agents.novelty.judge import Verdict
 from agents.novelty.marks import marks
 from agents.novelty.memory import Memory
 from agents.novelty.summary import is_stale, revise, superseded
@@ -15,14 +16,18 @@ SUMMARY_CANDIDATES = 3  # of one article, once the summary is full
 
 
 def digest(
-    event: Filed, verdicts: list[Verdict], thread: Thread, memory: Memory, config: NoveltyConfig
+    event: Filed,
+    article: Article,
+    verdicts: list[Verdict],
+    thread: Thread,
+    memory: Memory,
+    config: NoveltyConfig,
 ) -> Update:
     """Revises `thread.summary`, and credits the lines that the article confirms."""
     document, update = event.document, Update(time=event.document.time)
-    held = [line for pace in thread.paces.values() for line in pace.held]
-    lines.corroborate([*thread.summary, *held], verdicts, event.voice)
+    lines.corroborate(thread.lines, verdicts, event.voice)
 
-    weighed = weigh(verdicts, frozenset(headline_of(document)), bool(event.topic and event.topic.terms))
+    weighed = weigh(article, verdicts, bool(event.topic and event.topic.terms))
     for news in _news(weighed, event.story.articles == 1, config):
         line = lines.line_of(news, document, event.voice)
         if not is_stale(line, thread.summary):

@@ -14,6 +14,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.preprocessing import normalize
 
 from agents.novelty.adaptation import Adapters
+from agents.novelty.article import Article
 from agents.novelty.judge import Verdict, judge, topic_of
 from agents.novelty.labelled import Label, Topic
 from agents.novelty.memory import Memory
@@ -40,7 +41,9 @@ def run(topic: Topic, models: Models, *, taught: int = 0) -> list[Judged]:
     memory, adapters, judged = Memory(), Adapters(), []
     for number, (document, labels) in enumerate(topic.documents):
         about = topic_of(document, topic.query, topic.documents[0][0].sentences[0].text)
-        verdicts = judge(document, memory, about, models, adapters=adapters if adapters.labels else None)
+        verdicts = judge(
+            Article(document), memory, about, models, adapters=adapters if adapters.labels else None
+        )
         rows = [Judged(label, number, []) for label in labels]
         for verdict in verdicts:
             rows[verdict.claim.sentence.paragraph].verdicts.append(verdict)

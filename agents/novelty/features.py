@@ -1,5 +1,6 @@
 """Measures a sentence against what its story has said, for the two learned models."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import pairwise
 from math import log, log1p, sqrt
@@ -11,9 +12,6 @@ from agents.novelty.changes import Change, change_in
 from agents.novelty.claims import Claim, amount_key, turn_key
 from agents.novelty.memory import Memory, fullest, tally
 from agents.novelty.records import Figure
-
-_PASTED = ("...", "http", " - ")  # the signs of search results and link lists
-_FRAGMENT = 4  # stems
 
 
 class About(NamedTuple):
@@ -91,16 +89,20 @@ class Comparison:
         return self.change in ("figure", "denial")
 
 
-def compare(claim: Claim, memory: Memory, earlier: int, least_freshness: float) -> Comparison:
-    """`earlier` is the bit set of the sentences of other articles."""
+def compare(
+    claim: Claim, memory: Memory, earlier: int, least_freshness: float, familiar: Callable[[str], bool] | None
+) -> Comparison:
+    """`earlier` is the bit set of other articles' sentences. A `familiar` stem counts as a faded one."""
     stems, shape, known = claim.stems, claim.shape, memory.masks.get
     size = len(stems) or 1
     masks = [known(stem, 0) for stem in stems]
     new = [stem for stem, mask in zip(stems, masks, strict=True) if not mask]
-    faded = 0
-    if memory.faded and new:
-        faded, new = len(new), [stem for stem in new if not memory.has_faded(stem)]
-        faded -= len(new)
+    unindexed = len(new)
+    if familiar:
+        new = [stem for stem in new if not familiar(stem)]
+    if memory.faded:
+        new = [stem for stem in new if not memory.has_faded(stem)]
+    faded = unindexed - len(new)
     planes = tally(filter(None, masks))
     shared, nearest = fullest(planes, -1)
     cosine, also = 0.0, 0
@@ -110,10 +112,10 @@ def compare(claim: Claim, memory: Memory, earlier: int, least_freshness: float) 
         also = fullest(tally([mask for mask in masks if mask and not mask & bit]), -1)[0]
     figures = [figure for figure in shape.figures if not memory.knows(amount_key(figure))]
     change = change_in(claim, figures, memory, planes, earlier, nearest)
-    said = " ".join(claim.keys)
+    said = claim.said
     freshness = log(max(memory.freshness, least_freshness) + 0.01)
     features = NoveltyFeatures(
-        (sum([not mask & earlier for mask in masks]) - faded) / size,
+        (len([mask for mask in masks if not mask & earlier]) - faded) / size,
         log1p(sum([1 / (1 + mask.bit_count()) for mask in masks]) - faded / 2),
         sum([1 / (1 + (a & b).bit_count()) for a, b in pairwise(masks)]) / max(1, size - 1),
         cosine,
@@ -125,13 +127,7 @@ def compare(claim: Claim, memory: Memory, earlier: int, least_freshness: float) 
         _has_toll(figures),
         freshness,
         freshness * len(new) / size,
-        not english.HARM.isdisjoint(stems),
-        log1p(size),
-        bool(shape.traits & is_.CAPTION) or any(map(claim.sentence.text.__contains__, _PASTED)),
-        size < _FRAGMENT,
-        _statement(claim),
-        bool(shape.traits & is_.QUOTE),
-        shape.capitals / max(1, shape.words),
+        *claim.form,
     )
     repeat = not stems or (shared == size and memory.sentences[nearest] == said) or memory.has_faded(said)
     turns = [turn for turn in shape.turns if not memory.knows(turn_key(turn))]
@@ -142,18 +138,13 @@ def _has_toll(figures: list[Figure]) -> bool:
     return bool(figures) and any(figure.unit in english.TOLLS for figure in figures)
 
 
-def _statement(claim: Claim) -> float:
-    traits = claim.shape.traits
-    return bool(traits & is_.CLAUSE) + bool(traits & is_.ENDED) - bool(traits & is_.QUESTION)
-
-
 def situate(
     claim: Claim, memory: Memory, about: About, setting: Setting, novelty: NoveltyFeatures
 ) -> RelevanceFeatures:
     stems, traits, known, anchors = claim.stems, claim.shape.traits, memory.masks.get, memory.anchors
     others = [stem for stem in stems if stem not in about.stems]
     scale = 20 / (anchors.bit_count() + 5)
-    profile = sum([log1p(scale * (known(stem, 0) & anchors).bit_count()) for stem in others])
+    profile = sum([log1p(scale * (mask & anchors).bit_count()) for mask in map(known, others) if mask])
     unfamiliar = 1 - novelty.cosine
     return RelevanceFeatures(
         min(1.0, (len(stems) - len(others)) / about.needed),
@@ -165,8 +156,8 @@ def situate(
         log1p(setting.place),
         unfamiliar,
         unfamiliar * novelty.freshness,
-        claim.shape.capitals / max(1, claim.shape.words),
-        _statement(claim),
+        claim.form.capitals,
+        claim.form.statement,
         bool(traits & is_.PAST),
         bool(traits & is_.ATTRIBUTED),
         bool(traits & is_.PERSONAL),

@@ -1,9 +1,9 @@
 """How much each sentence of an article matters, as news and as a line of the summary."""
 
 from dataclasses import dataclass
-from statistics import fmean
 
 from agents.novelty import records as is_
+from agents.novelty.article import Article
 from agents.novelty.judge import Verdict
 
 FACTUAL = 0.3  # opinion up to this costs a sentence nothing
@@ -26,21 +26,17 @@ class Weighed:
     quality: float  # as a line of the summary
 
 
-def weigh(verdicts: list[Verdict], headline: frozenset[str], watched: bool) -> list[Weighed]:
-    """Of the sentences that could be quoted."""
-    if sum(verdict.novelty >= OLD for verdict in verdicts) <= BRIEF:
-        headline = frozenset()
-    # Where all there is is a headline, it need not be a sentence.
-    excused = 0 if any(v.claim.shape.traits & is_.ENDED for v in verdicts) else is_.ENDED | is_.CLAUSE
-    commentary = 0.0
-    if len(verdicts) >= COLUMN:
-        commentary = fmean(verdict.claim.sentence.opinion or 0 for verdict in verdicts) - REPORTAGE
-    weighed, place = [], 0
+def weigh(article: Article, verdicts: list[Verdict], watched: bool) -> list[Weighed]:
+    """Of the sentences that could be quoted. One that has no verdict is taken not to be old."""
+    brief = len(article) - sum(verdict.novelty < OLD for verdict in verdicts) <= BRIEF
+    headline = frozenset(() if brief else article.headline)
+    commentary = article.opinion - REPORTAGE if len(article) >= COLUMN else 0.0
+    weighed, skipped, depths = [], 0, article.depths
     for verdict in verdicts:
         claim = verdict.claim
-        traits = claim.shape.traits | excused
+        traits = claim.shape.traits | article.excused
         if verdict.relevant and verdict.novelty and claim.quotable:
-            prominence = _prominence(verdict, place, headline, watched)
+            prominence = _prominence(verdict, depths[verdict.place] - skipped, headline, watched)
             factual = 1 - max(0.0, (claim.sentence.opinion or 0) - FACTUAL, commentary)
             alone = is_.stands_alone(traits)
             form = 1 if alone else 0.8 if traits & is_.ENDED and not traits & _UNFIT else 0.5
@@ -51,8 +47,8 @@ def weigh(verdicts: list[Verdict], headline: frozenset[str], watched: bool) -> l
             quality = verdict.relevance * (0.5 + 0.5 * prominence) * factual * (1 if alone else 0.3)
             quality *= TURNING if verdict.comparison.change and importance >= MAJOR else 1
             weighed.append(Weighed(verdict, alone, round(importance, 3), round(quality, 3)))
-        if traits & is_.ENDED and not traits & is_.CAPTION and (headline or verdict.novelty >= OLD):
-            place += 1
+        if not headline and verdict.novelty < OLD:
+            skipped += depths[verdict.place + 1] - depths[verdict.place]
     return weighed
 
 

@@ -1,10 +1,10 @@
 """Scores each sentence of a document for relevance and novelty."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import chain
 
 from agents.novelty.adaptation import Adapters
+from agents.novelty.article import Article
 from agents.novelty.claims import Claim, keys_of
 from agents.novelty.development import FRESH, development_in
 from agents.novelty.features import About, Comparison, RelevanceFeatures, Setting, compare, situate
@@ -22,7 +22,8 @@ FRESHNESS_SPAN = 20  # sentences
 
 @dataclass(slots=True)
 class Verdict:
-    index: int
+    index: int  # in the document
+    place: int  # in the `Article`
     claim: Claim
     situation: RelevanceFeatures
     comparison: Comparison
@@ -49,37 +50,33 @@ def topic_of(document: Document, query: WatchTopic | None, story_title: str) -> 
     return About(stems, max(1, min(len(own), TOPIC_STEMS)))
 
 
-def headline_of(document: Document) -> list[str]:
-    return keys_of(document.title.terms, document.lang) if document.title else []
-
-
 def judge(
-    document: Document,
+    article: Article,
     memory: Memory,
     about: About,
     models: Models,
     *,
-    skip: Collection[int] = (),
+    places: Sequence[int] | None = None,
+    familiar: Callable[[str], bool] | None = None,
     adapters: Adapters | None = None,
     remember: bool = True,
 ) -> list[Verdict]:
-    """Each sentence is judged against all before it, and joins `memory` if `remember` is set."""
-    assert document.readings.novelty
+    """Judges each sentence, or those at `places`, against all before it. `remember` adds it to `memory`."""
+    places = range(len(article)) if places is None else places
     earlier = (1 << len(memory.sentences)) - 1
-    shaped = enumerate(zip(document.sentences, document.readings.novelty.shapes, strict=True))
-    claims = {i: Claim.of(sentence, shape, document.lang) for i, (sentence, shape) in shaped if i not in skip}
-    headline = headline_of(document)
-    asks = document.title is not None and document.title.text.endswith(("?", "？"))  # and announces nothing
-    development = None if asks else development_in(claims.values(), headline, memory)
-    in_headline = about.stems.intersection(headline)
-    in_text = about.stems.intersection(chain.from_iterable(claim.stems for claim in claims.values()))
+    leads = (article.claim(place) for place in article.leads if place in places)
+    development = development_in(leads, article.headline, memory)
+    in_headline = about.stems.intersection(article.headline)
+    in_text = about.stems & article.vocabulary
     document_topic, context = (
         min(1.0, len(named) / about.needed) for named in (in_headline | in_text, in_headline)
     )
     verdicts: list[Verdict] = []
-    for place, (index, claim) in enumerate(claims.items()):
+    for place in places:
+        claim = article.claim(place)
+        context *= CONTEXT_DECAY ** (place - verdicts[-1].place - 1 if verdicts else place)
         # A development opens a new chapter, so its article is not held to how stale the story had become.
-        comparison = compare(claim, memory, earlier, FRESH if development else 0.0)
+        comparison = compare(claim, memory, earlier, FRESH if development else 0.0, familiar)
         if development and claim is development.lead:
             comparison.announced = development.announced
         situation = situate(
@@ -90,7 +87,11 @@ def judge(
         if adapters:
             relevant += adapters.relevant.shift(claim.stems)
             relevance, novelty = _scores(relevant, novel + adapters.novel.shift(claim.stems), comparison)
-        verdicts.append(Verdict(index, claim, situation, comparison, relevance, novelty, unadapted))
+        verdicts.append(
+            Verdict(
+                article.indexes[place], place, claim, situation, comparison, relevance, novelty, unadapted
+            )
+        )
         context = max(situation.topic, CONTEXT_DECAY * context)
         if remember:
             memory.add(claim.keys, situation.topic >= ANCHOR)

@@ -35,12 +35,13 @@ def corroborate(lines: list[Line], verdicts: list[Verdict], voice: str) -> None:
     """Credit `voice` to each line that it has now said too."""
     mark = fingerprint(voice)
     echoes = [v.claim for v in verdicts if not v.comparison.change and v.novelty < 0.5]
+    said = set[str]().union(*(claim.stems for claim in echoes))
     for line in lines if echoes else ():
         if mark not in line.voices and len(line.voices) < MAX_VOICES:
-            stems = set(line.stems.split())
-            needed = CONFIRMS * len(stems)
-            if any(
-                len(stems.intersection(claim.stems)) >= needed and bool(claim.denied) == bool(line.denied)
+            stems = line.stems.split()
+            needed, shared = CONFIRMS * len(stems), said.intersection(stems)
+            if len(shared) >= needed and any(
+                len(shared.intersection(claim.stems)) >= needed and bool(claim.denied) == bool(line.denied)
                 for claim in echoes
             ):
                 line.voices.append(mark)

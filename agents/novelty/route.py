@@ -4,18 +4,31 @@ from msgspec import structs
 
 from agents.novelty.tables import story_thread, watch_thread
 from agents.records.documents import Document, Readings
-from agents.records.events import Event, Expired, FeedbackGiven, Filed, Merged, Removed, Route, WatchSet
+from agents.records.events import (
+    Deleted,
+    Event,
+    Expired,
+    FeedbackGiven,
+    Filed,
+    Merged,
+    Removed,
+    Route,
+    WatchSet,
+)
 from stream.topics import Topic
 
 
-def select(event: Event) -> Iterator[tuple[str | list[str], Event]]:
+def select(event: Event) -> Iterator[tuple[str | list[str] | None, Event]]:
     match event:
         case Filed(document=document) if document.readings.novelty and document.sentences:
             watched = document.kind == "article" and not event.duplicate_of and not event.refiled
-            filed = structs.replace(event, document=_cut(document), idf={}, for_watches=watched)
+            idf = event.idf if watched and event.watches else {}
+            filed = structs.replace(event, document=_cut(document), idf=idf, for_watches=watched)
             yield list(threads_of(filed)), filed
         case Removed() | Merged() | Expired():
             yield story_thread(event.story), event
+        case Deleted():
+            yield None, event
         case WatchSet():
             yield watch_thread(event.id), event
         case FeedbackGiven(feedback=feedback, document=Document() as document) if (

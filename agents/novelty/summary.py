@@ -1,6 +1,7 @@
 """The running summary: the few sentences that together cover most of what a story keeps saying."""
 
-from collections.abc import Callable
+from collections import Counter
+from itertools import chain
 from math import log1p
 
 from msgspec import structs
@@ -53,54 +54,56 @@ def is_stale(line: Line, summary: list[Line]) -> bool:
     )
 
 
+class _Weights(dict[str, float]):
+    """A stem weighs more the more sentences on the topic have it."""
+
+    def __init__(self, memory: Memory) -> None:
+        self._masks, self._anchors = memory.masks, memory.anchors
+
+    def __missing__(self, stem: str) -> float:
+        weight = self[stem] = log1p(1 + (self._masks.get(stem, 0) & self._anchors).bit_count())
+        return weight
+
+
 def revise(summary: list[Line], candidates: list[Line], memory: Memory, size: int, update: Update) -> None:
     """Let each candidate in if the summary is the better for it, and note the moves in `update`."""
-    weights: dict[str, float] = {}
-
-    def weight(stem: str) -> float:
-        if stem not in weights:
-            weights[stem] = log1p(1 + (memory.masks.get(stem, 0) & memory.anchors).bit_count())
-        return weights[stem]
-
+    weights = _Weights(memory)
     for line in candidates:
-        if outdated := [(old, why) for old in summary if (why := superseded(old, line))]:
+        if line.change and (outdated := [(old, why) for old in summary if (why := superseded(old, line))]):
             _swap(summary, line, outdated[0][1], outdated, update)
             continue
         if is_stale(line, summary):
             continue
         stems = set(line.stems.split())
-        twin = next((old for old in summary if _overlap(stems, old) >= REDUNDANT), None)
+        split = [old.stems.split() for old in summary]
+        twins = (
+            old for old, theirs in zip(summary, split, strict=True) if _overlap(stems, theirs) >= REDUNDANT
+        )
+        twin = next(twins, None)
         if twin is None and len(summary) < size:
             _swap(summary, line, "new information", [], update)
             continue
-        *worth, own = _worth([*summary, line], weight)
-        weakest = summary.index(twin) if twin else min(range(len(summary)), key=worth.__getitem__)
-        if own > MARGIN * worth[weakest]:
+        counts = Counter(chain(stems, *split))
+        own = _worth(line, line.stems.split(), counts, weights)
+        rivals = [summary.index(twin)] if twin else range(len(summary))
+        least, weakest = min((_worth(summary[i], split[i], counts, weights), i) for i in rivals)
+        if own > MARGIN * least:
             reasons = (
                 ("says it more fully", "said more fully") if twin else ("new information", "less important")
             )
             _swap(summary, line, reasons[0], [(summary[weakest], reasons[1])], update)
     if update.added:
-        summary.sort(key=lambda line: -line.quality * sum(map(weight, line.stems.split())))
+        summary.sort(key=lambda line: -line.quality * sum(map(weights.__getitem__, line.stems.split())))
         del summary[size:]
 
 
-def _overlap(stems: set[str], line: Line) -> float:
-    theirs = line.stems.split()
+def _overlap(stems: set[str], theirs: list[str]) -> float:
     return len(stems.intersection(theirs)) / min(len(stems), len(theirs))
 
 
-def _worth(lines: list[Line], weight: Callable[[str], float]) -> list[float]:
-    """What each line adds to the others."""
-    counts: dict[str, int] = {}
-    split = [line.stems.split() for line in lines]
-    for stems in split:
-        for stem in stems:
-            counts[stem] = counts.get(stem, 0) + 1
-    return [
-        line.quality * sum(weight(stem) / counts[stem] ** 2 for stem in stems)
-        for line, stems in zip(lines, split, strict=True)
-    ]
+def _worth(line: Line, stems: list[str], counts: Counter[str], weights: _Weights) -> float:
+    """What a line adds to the others. `counts` says how many of them all have each stem."""
+    return line.quality * sum([weights[stem] / counts[stem] ** 2 for stem in stems])
 
 
 def _swap(

@@ -1,13 +1,14 @@
 """A thread is a story or a watch. Its key is `story_thread(id)` or `watch_thread(id)`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Literal
 
 from msgspec import Struct, field
 
+from agents.mentions import mentions_of
 from agents.novelty.adaptation import Adapters
 from agents.novelty.records import Figure
-from agents.records.identity import DocRef, stable_id
+from agents.records.identity import DocRef, Posted, stable_id
 from stream.tables import Table
 
 MAX_UPDATES = 200
@@ -62,6 +63,10 @@ class Moved(Struct, omit_defaults=True):
     replaced_by: int | None = None  # of a removed line: the fingerprint of its successor's text
 
 
+def _mentions(lines: Iterable[Line | Moved]) -> list[str]:
+    return [name for document in {line.document for line in lines} for name in mentions_of(document)]
+
+
 class Update(Struct, kw_only=True, omit_defaults=True):
     """What one article brought. A thread's last updates are kept under `update_key`."""
 
@@ -70,13 +75,14 @@ class Update(Struct, kw_only=True, omit_defaults=True):
     added: list[Moved] = field(default_factory=list)
     removed: list[Moved] = field(default_factory=list)
 
-    def erase(self, covers: Callable[[DocRef], bool]) -> bool:
-        """Take out the lines of some documents, and say whether there were any."""
-        before = len(self.news) + len(self.added) + len(self.removed)
+    def mentions(self) -> list[str]:
+        return _mentions((*self.news, *self.added, *self.removed))
+
+    def erase(self, covers: Callable[[DocRef], bool]) -> None:
+        """Take out the lines of some documents."""
         self.news = [line for line in self.news if not covers(line.document)]
         self.added = [line for line in self.added if not covers(line.document)]
         self.removed = [line for line in self.removed if not covers(line.document)]
-        return len(self.news) + len(self.added) + len(self.removed) < before
 
 
 class Pace(Struct, omit_defaults=True):
@@ -90,6 +96,7 @@ class Pace(Struct, omit_defaults=True):
 class Thread(Struct, kw_only=True, omit_defaults=True):
     query: str | None = None  # of a watch
     articles: int = 0
+    skipped: float = 0  # of a watch: the sentences that it has not judged, counted in articles
     updates: int = 0  # how many there have been; the last `MAX_UPDATES` are kept
     latest: int = 0  # event time
     summary: list[Line] = field(default_factory=list)  # best first
@@ -98,13 +105,17 @@ class Thread(Struct, kw_only=True, omit_defaults=True):
     def update_keys(self, thread: str) -> list[str]:
         return [update_key(thread, n) for n in range(max(0, self.updates - MAX_UPDATES), self.updates)]
 
-    def erase(self, covers: Callable[[DocRef], bool], held_too: bool) -> bool:
-        """Take out the lines of some documents, and say whether there were any."""
-        lists = [self.summary, *(pace.held for pace in self.paces.values() if held_too)]
-        before = sum(map(len, lists))
-        for lines in lists:
+    @property
+    def lines(self) -> list[Line]:
+        return [*self.summary, *(line for pace in self.paces.values() for line in pace.held)]
+
+    def mentions(self) -> list[str]:
+        return _mentions(self.lines)
+
+    def erase(self, covers: Callable[[DocRef], bool], held_too: bool) -> None:
+        """Take out the lines of some documents."""
+        for lines in (self.summary, *(pace.held for pace in self.paces.values() if held_too)):
             lines[:] = [line for line in lines if not covers(line.document)]
-        return sum(map(len, lists)) < before
 
 
 class Passage(Struct):
@@ -121,12 +132,27 @@ class Faded(Struct):
 
 
 class Judgement(Struct, omit_defaults=True):
-    """One item a sentence."""
+    """The lists of scores have one item for each sentence, or else for each of `indexes`."""
 
     relevance: list[float]
     novelty: list[float]
     labels: dict[str, bool] = field(default_factory=dict)  # the user's, by "novel 3" or "relevant 0"
     unadapted: list[tuple[float, float]] | None = None  # the shipped model's scores, if feedback moved them
+    indexes: list[int] | None = None  # of the sentences that were judged, if some were not
+    unjudged: int = 0  # how many were not
+    posted: Posted | None = None  # of a tweet
+
+    def scores(self) -> list[tuple[float, float]]:
+        """Each sentence's relevance and novelty. One that was not judged scores 0."""
+        judged = self._by_index(zip(self.relevance, self.novelty, strict=True))
+        return [judged.get(i, (0.0, 0.0)) for i in range(len(judged) + self.unjudged)]
+
+    def unadapted_scores(self) -> dict[int, tuple[float, float]]:
+        """The shipped model's, by the index of each sentence that was judged."""
+        return self._by_index(self.unadapted or zip(self.relevance, self.novelty, strict=True))
+
+    def _by_index(self, scores: Iterable[tuple[float, float]]) -> dict[int, tuple[float, float]]:
+        return dict(enumerate(scores) if self.indexes is None else zip(self.indexes, scores, strict=True))
 
 
 STORY_THREADS: Table[Thread] = Table("novelty.stories", Thread)

@@ -2,15 +2,15 @@
 
 import sys
 from collections import OrderedDict
-from collections.abc import Callable
 
 from agents.novelty import tables
 from agents.novelty.config import NoveltyConfig
 from agents.novelty.memory import Memory
 from agents.novelty.shelves import ByThread
 from agents.novelty.tables import Faded, Judgement, Passage, Thread, Update, row_key, update_key
+from agents.records.corrections import Forget
 from agents.records.documents import Document
-from agents.records.identity import DocRef
+from agents.records.identity import Posted
 from agents.shelf import Shelf
 from stream.agent import Context
 from stream.codec import decode, encode
@@ -18,21 +18,32 @@ from stream.codec import decode, encode
 MAX_SENTENCES = 2_000  # in one thread's index
 FADE_SENTENCES = 400  # leave the index together, so that the large row of faded keys is seldom written
 MAX_FADED = 12_000
-CACHED_SENTENCES = 20_000  # in the indexes that one partition holds in memory
+WATCH_SHARE = 3  # a watch remembers few sentences of each article, so its limits are these divided by this
+CACHED_SENTENCES = 60_000  # in the indexes that one partition holds in memory
 _CACHE_OVERHEAD = 10  # what an index counts for besides its sentences
+
+
+def _mentions(key: str, row: Thread | Update) -> list[str]:
+    return row.mentions()
+
+
+def _share(name: str) -> int:
+    return WATCH_SHARE if tables.is_watch(name) else 1
 
 
 class Threads:
     def __init__(self, context: Context, config: NoveltyConfig) -> None:
-        self.stories = Shelf(context, tables.STORY_THREADS, config.most_stories, self._drop_rows)
-        self.watches = Shelf(context, tables.WATCH_THREADS, sys.maxsize)
+        self.stories = Shelf(context, tables.STORY_THREADS, config.most_stories, self._drop_rows, _mentions)
+        self.watches = Shelf(context, tables.WATCH_THREADS, sys.maxsize, mentions=_mentions)
         self.adapters = context.table(tables.ADAPTERS)
         self.articles = ByThread(context, tables.ARTICLES, config.retain_articles)
         self.watched = ByThread(context, tables.WATCHED, config.retain_articles)
-        self.tweets = ByThread(context, tables.TWEETS, config.retain_tweets)
+        self.tweets = ByThread(
+            context, tables.TWEETS, config.retain_tweets, posted=lambda row: row.posted or Posted()
+        )
         self._passages = ByThread(context, tables.PASSAGES, config.retain_articles, self._passage_evicted)
         self._faded = context.table(tables.FADED)
-        self._updates = Shelf(context, tables.UPDATES, config.retain_articles)
+        self._updates = Shelf(context, tables.UPDATES, config.retain_articles, mentions=_mentions)
         self._memories: OrderedDict[str, tuple[Memory, int]] = OrderedDict()
         self._cached = 0
 
@@ -68,7 +79,7 @@ class Threads:
             passage.sentences += [keys for keys in before.sentences if keys not in current][:FADE_SENTENCES]
             self._uncache(row_key(name, ""))
         self._passages.put(name, document.ref.key, passage, document.backfill)
-        if len(memory.sentences) > MAX_SENTENCES:
+        if len(memory.sentences) > MAX_SENTENCES // _share(name):
             self._fade(name)
 
     def log(self, name: str, thread: Thread, update: Update, backfill: bool = False) -> None:
@@ -77,26 +88,24 @@ class Threads:
         self._updates.discard(update_key(name, thread.updates - tables.MAX_UPDATES))
         thread.updates += 1
 
-    def erase(
-        self, name: str, covers: Callable[[DocRef], bool], only: DocRef | None, *, held_too: bool = True
-    ) -> None:
-        """Remove every trace of some documents from a thread. `only` names the one, if it is one."""
-        for rows in (self.articles, self.watched, self.tweets, self._passages):
-            listed = [only.key] if only else [k for k in rows.documents(name) if covers(DocRef.from_key(k))]
-            if sum(rows.drop(name, key) for key in listed) and rows is self._passages:
-                self._uncache(row_key(name, ""))
-        if not (thread := self.get(name)):
-            return
-        if thread.erase(covers, held_too):
-            self.put(name, thread)
-        for key in thread.update_keys(name):
-            if (update := self._updates.get(key)) and update.erase(covers):
+    def erase(self, what: Forget, only: str | None = None, *, held_too: bool = True) -> None:
+        """Remove every trace of some documents from all threads, or `only` from the one of that name."""
+        within = row_key(only, "") if only else ""
+        for rows in (self.articles, self.watched, self.tweets):
+            rows.forget(what, within)
+        for prefix in self._passages.forget(what, within):
+            self._uncache(prefix)
+        for shelf in (self.stories, self.watches):
+            for name in shelf.mentioning(what):
+                if only in (None, name):
+                    thread = shelf[name]
+                    thread.erase(what.covers, held_too)
+                    shelf[name] = thread
+        for key in self._updates.mentioning(what):
+            if key.startswith(within):
+                update = self._updates[key]
+                update.erase(what.covers)
                 self._updates[key] = update
-
-    def erase_judgements(self, covers: Callable[[DocRef], bool]) -> None:
-        """Those too of the stories that have no thread, since they hold only tweets or duplicates."""
-        self.articles.drop_covered(covers)
-        self.tweets.drop_covered(covers)
 
     def drop(self, name: str) -> None:
         self._drop_rows(name, self.get(name) or Thread())
@@ -118,13 +127,13 @@ class Threads:
     def _fade(self, name: str) -> None:
         memory, count = self.memory(name), 0
         for key in list(self._passages.documents(name)):
-            if len(memory.sentences) - count <= MAX_SENTENCES - FADE_SENTENCES:
+            if len(memory.sentences) - count <= (MAX_SENTENCES - FADE_SENTENCES) // _share(name):
                 break
             passage = self._passages.get(name, key)
             assert passage
             count += len(passage.sentences)
             self._passages.drop(name, key)
-        memory.fade(count, MAX_FADED)
+        memory.fade(count, MAX_FADED // _share(name))
         self._faded[row_key(name, "")] = Faded(list(memory.faded), memory.freshness)
 
     def _passage_evicted(self, prefix: str, passage: Passage) -> None:

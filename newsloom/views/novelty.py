@@ -52,7 +52,7 @@ def _sentence_scores(judgement: Judgement) -> list[Row]:
             "novelty": novelty,
             "novel": labels.get(f"novel {i}", novelty >= THRESHOLD),
         }
-        for i, (relevance, novelty) in enumerate(zip(judgement.relevance, judgement.novelty, strict=True))
+        for i, (relevance, novelty) in enumerate(judgement.scores())
     ]
 
 
