@@ -100,7 +100,7 @@ class DepthAgent(Analysis):
         what = event.what
         self._withdraw(what)
         if what.source == REFERENCE_SOURCE:
-            self._references.forget(what.id)
+            self._references.forget(what.id, event.asked)
 
     def deleted(self, event: Deleted) -> None:
         posts = [topic_and_document(key)[1].id for key in self._tweets.rows.mentioning(event.what)]
