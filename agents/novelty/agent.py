@@ -107,7 +107,7 @@ class NoveltyAgent(Analysis):
         feedback, document, name = event.feedback, event.document, feedback_thread(event)
         assert document
         judgements = self._threads.judgements(name, document.kind)
-        judgement = judgements.get(name, document.ref.key)
+        judgement = judgements.get(name, document.ref.key) if document.readings.novelty else None
         count = len(judgement.scores()) if judgement else 0
         fits = feedback.sentence is None or 0 <= feedback.sentence < count
         if event.again and not (judgement and fits):

@@ -25,6 +25,8 @@ def select(event: Event) -> Iterator[tuple[str | list[str] | None, Event]]:
             idf = event.idf if watched and event.watches else {}
             filed = structs.replace(event, document=_cut(document), idf=idf, for_watches=watched)
             yield list(threads_of(filed)), filed
+        case Filed(edit=True):  # it has no reading now, so the judgement of its earlier version must go
+            yield story_thread(event.story.id), Removed(event.document.ref, event.story.id)
         case Removed() | Merged() | Expired():
             yield story_thread(event.story), event
         case Deleted():

@@ -6,11 +6,13 @@ import json
 
 import pytest
 
+from agents.alerts.tables import REJECTED
 from newsloom.export import export
+from newsloom.resending import resend_rejected
 from stream.errors import Unavailable
 from tests.support import Desk, article, correction, inputs, sample, tweet
 
-ANALYSES = ("chains", "credibility", "polarization", "opinion", "depth")
+ANALYSES = ("novelty", "chains", "credibility", "polarization", "opinion", "depth")
 TEXT = "Oda Brenwick praised Tomo Kessel on Monday. The Varnholt ferry will sail at night."
 
 
@@ -43,6 +45,7 @@ def test_a_failed_reading_costs_one_analysis_and_is_listed(monkeypatch, tmp_path
     ] * 4
     assert (desk.engine.status().accepted, desk.engine.status().rejected) == (7, 0)
     assert (desk.documents["t"]["sentiment"] is None) == (name == "opinion")
+    assert (desk.documents["edited-post"]["sentiment"] is None) == (name == "opinion")
     assert (desk.documents["a"]["opinion"] is None) == (name == "credibility")
 
     for record in records:
@@ -56,6 +59,15 @@ def test_a_failed_reading_costs_one_analysis_and_is_listed(monkeypatch, tmp_path
     send(desk, correction("forget", source="Beacon", id="a"), correction("delete_post", id="t"))
     kept = [json.loads(base64.b64decode(r["bytes"])) for r in desk.rejected if "no luck" in r["reason"]]
     assert [record["id"] for record in kept] == ["edited", "edited-post"]
+
+
+def test_a_document_that_is_sent_again_gets_its_missing_reading(monkeypatch):
+    desk = Desk()
+    with monkeypatch.context() as patch:
+        fail(patch, "credibility")
+        send(desk, article("a", TEXT))
+    assert resend_rejected(desk.engine, [row for _, row in desk.view.rows(REJECTED)]) == (1, [])
+    assert desk.documents["a"]["opinion"] is not None
 
 
 def test_without_the_reading_for_stories_the_record_is_rejected(monkeypatch):

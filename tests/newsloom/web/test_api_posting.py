@@ -100,3 +100,12 @@ def test_a_rejected_record_is_listed_and_sent_again_once(desk, client):
     assert read(client, "rejected/record", id=row["id"]) == desk.rejected[0]
     answers = [client.post("/api/rejected/resend", params={"id": row["id"]}).json() for _ in range(2)]
     assert [answer["sent"] for answer in answers] == [1, 0] and len(desk.rejected) == 2
+
+
+def test_only_the_good_public_items_of_a_reply_are_sent(desk, client, monkeypatch):
+    sent = []
+    monkeypatch.setattr(desk.engine, "send", sent.extend)
+    items = [FERRY, BAKERY | {"visibility": "direct"}, {"id": "empty"}]
+    answer = client.post("/api/articles", json={"articles": items}).json()
+    assert (answer["accepted"], len(answer["rejected"])) == (1, 1)
+    assert [json.loads(record.value) for record in sent] == [FERRY]
