@@ -159,8 +159,7 @@ class SearchIndex:
         sql = f"SELECT key FROM {tables} WHERE {where} ORDER BY {order} LIMIT ? OFFSET ?"
         values += [search.limit, search.offset]
         try:
-            with self._lock:
-                return [key for (key,) in self._database.execute(sql, values)]
+            return self._column(sql, *values)
         except sqlite3.OperationalError:
             # If an empty index refuses the query too, the file is not at fault.
             with self._explaining(), closing(sqlite3.connect(":memory:")) as empty:
@@ -168,9 +167,14 @@ class SearchIndex:
             raise
 
     def _other_languages(self) -> list[str]:
+        return [lang for lang in self._column("SELECT DISTINCT lang FROM documents") if lang != "en"]
+
+    def _column(self, sql: str, *values: object) -> list[str]:
         with self._lock:
-            found = self._database.execute("SELECT DISTINCT lang FROM documents")
-            return [lang for (lang,) in found if lang != "en"]
+            found = [text for (text,) in self._database.execute(sql, values)]
+        if not all(isinstance(text, str) for text in found):  # SQLite reads a zeroed row as nulls
+            raise sqlite3.DatabaseError("a row is damaged")
+        return found
 
     def _add_next(self, view: View) -> int:
         with self._transaction():
@@ -209,7 +213,7 @@ class SearchIndex:
     def _prune(self, view: View, **cursors: int) -> None:
         """Match the table key for key, and leave no trace of what has gone in the index's files."""
         with self._transaction():
-            indexed = {key for (key,) in self._database.execute("SELECT key FROM documents")}
+            indexed = set(self._column("SELECT key FROM documents"))
             retained = set(view.keys(DOCUMENTS))
             for key in indexed - retained:
                 self._remove(key)

@@ -63,6 +63,12 @@ def test_damage_to_any_page_is_repaired_in_the_middle_of_a_query(engine, path):
             assert index.keys(STRIKE) == ["Wire\tstrike"]
 
 
+def test_a_row_that_reads_as_nulls_is_damage(engine, path):
+    with closing(sqlite3.connect(path)) as database, database:
+        database.execute("UPDATE documents SET key = NULL, lang = NULL")
+    assert search(engine, path) == ["Wire\tstrike"]
+
+
 def test_those_who_share_a_damaged_file_build_it_once_and_share_the_new_one(engine, path):
     with closing(SearchIndex(engine, path)) as server, closing(SearchIndex(engine, path)) as command:
         path.write_bytes(DAMAGE["all but the first page"](path.read_bytes()))
