@@ -16,7 +16,8 @@ def without_later_fields(now, then):
         return {name: without_later_fields(now[name], then[name]) for name in then if name in now}
     if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
         return [without_later_fields(a, b) for a, b in zip(now, then, strict=True)]
-    return pytest.approx(now, abs=1e-6) if isinstance(now, float) else now
+    # From Python 3.12 `sum` is more exact, so a mean may round the other way in its fourth place.
+    return pytest.approx(now, abs=1.1e-4) if isinstance(now, float) else now
 
 
 def test_the_current_format_has_a_dump():
