@@ -6,7 +6,7 @@ from contextlib import nullcontext
 import pytest
 from typer.testing import CliRunner
 
-from agents.intake.parsing import MAX_SENTENCES
+from agents.intake.size import MAX_SENTENCES
 from newsloom import connection
 from newsloom.cli import app
 from stream.errors import UserError
