@@ -37,7 +37,7 @@ class Settings(WebConfig, WebhooksConfig, FeedsConfig, Config):
     home: Path = setting(user_data_path("newsloom"), "Where `up` keeps its data and logs")
     partitions: int = setting(4, "Partitions of each topic that has several", least=1, most=256)
     replication: int = setting(1, "Replicas of each topic that the service creates", least=1)
-    kafka_retention_days: float = setting(30.0, "Retention of the topics that the service creates", least=1)
+    kafka_retention_days: float = setting(30.0, "How long topics keep their records", least=1)
     kafka_security: Literal["PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"] = setting(
         "PLAINTEXT", "PLAINTEXT, SSL, SASL_PLAINTEXT or SASL_SSL"
     )
@@ -47,6 +47,9 @@ class Settings(WebConfig, WebhooksConfig, FeedsConfig, Config):
     kafka_username: str = setting("", "For SASL")
     kafka_password: str = setting("", "For SASL")
     kafka_ca_file: str = setting("", "The certificates to trust for Kafka, in place of the system's")
+    erase_minutes: float = setting(
+        15.0, "How soon forgotten text is erased from Redis's files and the references topic", least=0.01
+    )
     worker_http: str = setting("", "A HOST:PORT on which each worker serves its health and metrics")
 
     def keeping_everything(self) -> "Settings":
@@ -134,6 +137,13 @@ def _checked(settings: Settings) -> Settings:
         raise UserError("Two webhooks have the same name. Give each its own.")
     if not (url := _REDIS_URL.fullmatch(settings.redis)) or int(url["port"] or 0) > 65_535:
         raise UserError("NEWSLOOM_REDIS must be a URL such as redis://127.0.0.1:6380/0.")
+    # Whoever sets these expects a secured connection, and would not notice a plain one.
+    for name, needs in (("username", "SASL"), ("password", "SASL"), ("ca_file", "SSL")):
+        if getattr(settings, f"kafka_{name}") and needs not in settings.kafka_security:
+            raise UserError(
+                f"NEWSLOOM_KAFKA_{name.upper()} is set, but NEWSLOOM_KAFKA_SECURITY is "
+                f"{settings.kafka_security}, which does not use it. It needs {needs}, as in SASL_SSL."
+            )
     if not re.fullmatch(r"[A-Za-z0-9][\w-]{0,99}", settings.prefix, re.ASCII):
         raise UserError(
             f"NEWSLOOM_PREFIX is {settings.prefix!r}, but may hold only letters, digits, - and _."

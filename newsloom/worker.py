@@ -3,11 +3,14 @@
 import asyncio
 import logging
 import os
+import threading
+import time
 from collections.abc import Collection
 from importlib import import_module
 from itertools import islice
 from typing import NoReturn
 
+from newsloom.erasure import erasure
 from newsloom.logs import log_as_json
 from newsloom.readers.inputs import read_inputs
 from newsloom.sample import SAMPLE
@@ -16,6 +19,7 @@ from newsloom.wiring import cluster, topology
 from stream.agent import Topology
 from stream.embedded import EmbeddedEngine
 from stream.errors import UserError
+from stream.kafka.erasure import Eraser
 from stream.kafka.worker import Worker
 from stream.metrics import WorkerMetrics
 
@@ -32,6 +36,7 @@ def run_worker(settings: Settings, agents: Collection[str]) -> NoReturn:
     if settings.worker_http:
         address = host_and_port(settings.worker_http, "NEWSLOOM_WORKER_HTTP")
         metrics.serve(address, {"/livez": worker.is_live, "/readyz": worker.is_ready})
+    threading.Thread(target=_erase, args=[settings, flow, worker], daemon=True).start()
     code = 1
     try:
         asyncio.new_event_loop().run_until_complete(worker.run(lambda: _warm_up(flow, agents)))
@@ -43,6 +48,20 @@ def run_worker(settings: Settings, agents: Collection[str]) -> NoReturn:
         log.exception("The worker failed")
     # Faust's own shutdown can wait for ever on a broker that is gone, and it has nothing left to save.
     os._exit(code)
+
+
+def _erase(settings: Settings, flow: Topology, worker: Worker) -> None:
+    """Stories has one partition, so the worker that runs it is the one that erases."""
+
+    def is_elected() -> bool:
+        return worker.is_ready() and any(lane.stage.name == "stories" for lane in worker.lanes.owned.values())
+
+    while not is_elected():
+        time.sleep(1)
+    try:
+        asyncio.run(Eraser(cluster(settings), flow, erasure(settings)).run(is_elected))
+    except Exception as error:
+        worker.fail(error)
 
 
 def _warm_up(flow: Topology, agents: Collection[str]) -> None:

@@ -4,19 +4,33 @@ from collections import OrderedDict
 from collections.abc import Callable
 
 from agents.depth.knowledge import Knowledge
+from agents.depth.route import subject_key
 from agents.depth.tables import FETCHED, PAGES, Page, topic_of
 from agents.records.events import Known
+from agents.records.identity import stable_id
 from stream.agent import Context
+from stream.errors import Rejection
+from stream.tables import Table
 
-MAX_PAGES = 5_000  # of each kind
+MAX_PAGES = 5_000  # of each kind; fetched ones are evicted, and a user's own never are
 MAX_PAGE_SENTENCES = 2_000
 INDEXED_PAGES = 64
+MAX_WITHDRAWN = 100_000
+
+ARRIVALS: Table[float] = Table("depth.page-arrivals", float)  # of each topic's page
+# When each subject's reference was withdrawn. No page is fetched for it again.
+WITHDRAWN: Table[float] = Table("depth.withdrawn", float)
+
+
+def withdrawal_key(subject: str) -> str:
+    return stable_id(subject_key(subject))
 
 
 class References:
     def __init__(self, context: Context, on_removal: Callable[[str], None]) -> None:
         self._on_removal, self._indexed = on_removal, OrderedDict[str, Knowledge]()
-        self._given = context.table(PAGES, MAX_PAGES, self._removed)
+        self._owns, self._given = context.owns, context.table(PAGES)
+        self._arrivals, self._withdrawn = context.table(ARRIVALS), context.table(WITHDRAWN, MAX_WITHDRAWN)
         self._fetched = context.table(FETCHED, MAX_PAGES, self._removed)
 
     def get(self, topic: str) -> Knowledge | None:
@@ -34,8 +48,20 @@ class References:
         assert event.document.readings.depth
         sentences = event.document.readings.depth.sentences[:MAX_PAGE_SENTENCES]
         page = Page(subject=event.subject, lang=event.lang, sentences=sentences)
-        pages = self._fetched if event.fetched else self._given
-        if pages.get(topic) == page or (event.fetched and topic in self._given):
+        pages, arrived = self._fetched if event.fetched else self._given, event.document.arrived
+        withdrawn = self._withdrawn.get(withdrawal_key(event.subject))
+        if event.fetched and (topic in self._given or withdrawn is not None):
+            return None
+        # After its topic has been rewritten, a rebuild may meet an older version after a newer one.
+        if arrived < max(withdrawn or 0, self._arrivals.get(topic, 0) if topic in pages else 0):
+            return None
+        if not event.fetched and topic not in pages and len(pages) >= MAX_PAGES:
+            raise Rejection(
+                f"its partition holds {MAX_PAGES:,} references already; withdraw some with "
+                "`newsloom forget --source reference --id SUBJECT`, then resend this one"
+            )
+        self._arrivals[topic] = arrived
+        if pages.get(topic) == page:
             return None
         self._indexed.pop(topic, None)
         self._fetched.pop(topic, None)
@@ -44,6 +70,8 @@ class References:
 
     def forget(self, subject: str | None, asked: float = 0) -> None:
         """In every language; None forgets them all."""
+        if subject is not None and self._owns(subject_key(subject)):
+            self._withdrawn[withdrawal_key(subject)] = asked
         for pages in (self._given, self._fetched):
             for topic, page in pages.scan():
                 if subject is None or topic == topic_of(subject, page.lang):
@@ -51,4 +79,5 @@ class References:
 
     def _removed(self, topic: str, page: Page) -> None:
         self._indexed.pop(topic, None)
+        self._arrivals.pop(topic, None)
         self._on_removal(topic)

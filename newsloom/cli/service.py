@@ -179,5 +179,5 @@ def _show_status(found: "Status") -> None:
             ["Agent", "Waiting", "Processed", "Rejected", "CPU seconds"],
             [(a.name, a.lag, a.processed, a.rejected, a.cpu_seconds) for a in found.agents],
         ),
-        *(plain(loss, "yellow") for loss in found.losses),
+        *(plain(note, "yellow") for note in (*found.losses, *found.warnings)),
     )

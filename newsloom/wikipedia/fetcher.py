@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
+from agents.depth.references import WITHDRAWN, withdrawal_key
 from agents.depth.tables import FETCHED, PAGES, SUBJECTS, TWEETS, Subject
 from agents.records.identity import stable_id
 from agents.topics import REFERENCES
@@ -74,10 +75,12 @@ class Fetcher:
         unused = sorted(notes.keys() - subjects.keys(), key=lambda topic: notes[topic].checked)
         for topic in unused[:-MAX_UNUSED_NOTES]:
             del cache[topic]
+        withdrawn = set(view.keys(WITHDRAWN))
         due = [
             topic
             for topic, subject in subjects.items()
             if topic not in given
+            and withdrawal_key(subject.name) not in withdrawn
             and self._resume.get(subject.lang, now) <= now
             and self._is_due(subject, notes.get(topic), topic in fetched)
         ]

@@ -12,18 +12,11 @@ from aiokafka.errors import KafkaError, KafkaStorageError, TopicAlreadyExistsErr
 from stream.agent import Topology
 from stream.errors import Unavailable, Unreachable
 from stream.kafka.cluster import Cluster
-from stream.topics import MAX_RECORD_BYTES, Topic
+from stream.kafka.topic_config import BROKER_LIMIT_BYTES, TopicConfigs, new_topic_config
+from stream.topics import Topic
 
 CONNECT_SECONDS = 8
 REQUEST_SECONDS = 15
-BROKER_LIMIT_BYTES = 2 * MAX_RECORD_BYTES
-_TOPIC_CONFIG = {
-    "max.message.bytes": str(BROKER_LIMIT_BYTES),
-    # A producer that stamps old news with its date would otherwise have it deleted at once.
-    "message.timestamp.type": "LogAppendTime",
-    # Kafka deletes whole segments, so short ones keep it close to the stated retention.
-    "segment.ms": "86400000",
-}
 
 
 class Broker:
@@ -62,15 +55,20 @@ class Broker:
             max_request_size=BROKER_LIMIT_BYTES,
         )
 
+    async def admin(self) -> Any:
+        return await self._client(AIOKafkaAdminClient)
+
+    async def configs(self) -> TopicConfigs:
+        return TopicConfigs(self._cluster, await self.admin())
+
     async def create_topics(
         self, topology: Topology, topics: Iterable[Topic[Any]], generation: str = ""
     ) -> None:
         """Those that exist are left as they are."""
-        admin, wanted = await self._client(AIOKafkaAdminClient), {}
+        admin, wanted = await self.admin(), {}
         for topic in topics:
             name = self._cluster.topic_name(topic, generation)
-            retention = -1 if topic.permanent else round(self._cluster.retention_days * 86_400_000)
-            config = {**_TOPIC_CONFIG, "retention.ms": str(retention)}
+            config = new_topic_config(self._cluster, topic)
             count = topology.partitions_of(topic)
             wanted[name] = NewTopic(name, count, self._cluster.replication, topic_configs=config)
         async with self.within():
@@ -84,7 +82,7 @@ class Broker:
 
     async def partition_counts(self) -> dict[str, int]:
         """Of every topic. Asking for topics by name could make the broker create them."""
-        admin = await self._client(AIOKafkaAdminClient)
+        admin = await self.admin()
         async with self.within():
             return {topic["topic"]: len(topic["partitions"]) for topic in await admin.describe_topics()}
 
@@ -94,8 +92,33 @@ class Broker:
         async with self.within():
             return dict(await consumer.end_offsets([TopicPartition(*place) for place in partitions]))
 
+    async def start_offset(self, place: tuple[str, int]) -> int:
+        consumer = await self._client(AIOKafkaConsumer, isolation_level="read_committed")
+        async with self.within():
+            return int((await consumer.beginning_offsets([TopicPartition(*place)]))[place])
+
+    async def read(self, place: tuple[str, int], start: int, end: int) -> AsyncIterator[Any]:
+        """The committed records from `start` up to `end`. It fails if they are deleted meanwhile."""
+        partition, options = TopicPartition(*place), self._cluster.client_options()
+        consumer = AIOKafkaConsumer(**options, isolation_level="read_committed", auto_offset_reset="none")
+        try:
+            async with self.within():
+                await consumer.start()
+                consumer.assign([partition])
+                consumer.seek(partition, start)
+            while await consumer.position(partition) < end:
+                records: list[Any] = []
+                async with self.within():
+                    while not records and await consumer.position(partition) < end:
+                        records = (await consumer.getmany(timeout_ms=200)).get(partition, [])
+                for record in records:
+                    if record.offset < end:
+                        yield record
+        finally:
+            await _stop(consumer)
+
     async def group_offsets(self) -> dict[tuple[str, int], int]:
-        admin = await self._client(AIOKafkaAdminClient)
+        admin = await self.admin()
         async with self.within():
             while True:
                 try:

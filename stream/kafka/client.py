@@ -9,13 +9,15 @@ from typing import Any, TypeVar
 from stream.agent import Topology
 from stream.engine import Status
 from stream.errors import Unavailable, UserError
-from stream.kafka.broker import BROKER_LIMIT_BYTES, Broker
+from stream.kafka.broker import Broker
 from stream.kafka.cluster import Cluster
+from stream.kafka.erasure import WARNINGS
 from stream.kafka.generation import Generation, read_generation
 from stream.kafka.lease import take_lease
 from stream.kafka.relay import SEND_SECONDS, SENDER_HEADER
 from stream.kafka.store import RedisNotes, RedisStore
 from stream.kafka.survey import Survey
+from stream.kafka.topic_config import BROKER_LIMIT_BYTES
 from stream.topics import Input
 from stream.view import View
 
@@ -66,7 +68,9 @@ class KafkaEngine:
         return True
 
     def status(self) -> Status:
-        return self._run(self._survey().status())
+        status = self._run(self._survey().status())
+        status.warnings = list(self.notes(WARNINGS).values())
+        return status
 
     def notes(self, name: str) -> MutableMapping[str, str]:
         return RedisNotes(self._store, name)

@@ -10,6 +10,7 @@ from faust.types import TP
 
 from stream.errors import UserError
 from stream.kafka.cluster import Cluster
+from stream.kafka.copies import Copies, is_marker
 from stream.kafka.lanes import Lanes, Place
 from stream.kafka.placement import Placement
 
@@ -39,6 +40,7 @@ class ConsumerThread(driver.AIOKafkaConsumerThread):
     """Seeks and fetches happen in one place here, so it knows exactly what each record follows."""
 
     owner: Owner
+    copies: Copies
     follows: dict[Place, int]
 
     def _create_worker_consumer(self, transport: Any) -> Any:
@@ -78,9 +80,17 @@ class ConsumerThread(driver.AIOKafkaConsumerThread):
         if follows is not self.follows:
             return {}  # a rebalance came between, so these records are from no offset of ours
         positions = _positions(consumer, wanted - fetched.keys())
-        for place, records in fetched.items():
-            await self._check_gap(consumer, place, follows[place], records[0].offset)
-            for record in records:
+        for place, records in list(fetched.items()):
+            # Before a marker, records have been copied and not lost.
+            if not is_marker(records[0]):
+                await self._check_gap(consumer, place, follows[place], records[0].offset)
+            fetched[place] = await self.copies.counted(
+                consumer, self._reached(place, follows[place]), records
+            )
+            if not fetched[place]:
+                del fetched[place]
+                lanes.skip(place, follows[place], records[-1].offset + 1)
+            for record in fetched.get(place, ()):
                 record.headers = (*record.headers, (FOLLOWS_HEADER, follows[place]))
                 follows[place] = record.offset + 1
         for place, position in positions.items():
@@ -95,8 +105,13 @@ class ConsumerThread(driver.AIOKafkaConsumerThread):
             self.owner.fail(lost_log(place))
         elif found > expected:
             [first] = (await consumer.beginning_offsets([aiokafka.TopicPartition(*place)])).values()
-            if first > expected:
-                self.owner.report_expired(place, expected, first)
+            if first > (reached := self._reached(place, expected)):
+                self.owner.report_expired(place, reached, first)
+
+    def _reached(self, place: Place, follows: int) -> int:
+        """A lane is further on than the last record handed to it if it has stepped over offsets since."""
+        lane = self.owner.lanes.owned.get(place)
+        return max(follows, lane.expected if lane else 0)
 
     async def save_offsets(self, offsets: Mapping[Place, int]) -> None:
         consumer = self._ensure_consumer()
@@ -135,6 +150,7 @@ class Consumer(driver.Consumer):
         self._read_offset = _NoOffsets()
         thread = ConsumerThread(self, loop=self.loop, beacon=self.beacon)
         thread.owner, thread.follows = self._owner, {}
+        thread.copies = Copies(self._owner.cluster, self._owner.lanes._topology.stages[0].topics)
         return thread
 
     @property

@@ -67,6 +67,10 @@ async def open_generation(
             "another NEWSLOOM_PREFIX."
         )
     await broker.create_topics(topology, topology.topics.values(), generation.id)
+    named = {cluster.topic_name(topic, generation.id): topic for topic in topology.topics.values()}
+    configs = await broker.configs()
+    async with broker.within():
+        await configs.mend(named, {name for name, topic in named.items() if topic not in topology.outputs})
     counts = await broker.partition_counts()
     for topic in topology.topics.values():
         name, expected = cluster.topic_name(topic, generation.id), topology.partitions_of(topic)

@@ -42,6 +42,12 @@ def test_the_generated_password_is_kept_masked_and_sent_only_to_its_own_server(t
         assert not cluster(load_settings(environment | {"NEWSLOOM_REDIS": other})).current_redis_password()
 
 
+@pytest.mark.parametrize("name", ["USERNAME", "PASSWORD", "CA_FILE"])
+def test_security_settings_that_would_go_unused_are_refused(tmp_path, name):
+    with pytest.raises(UserError, match="does not use it"):
+        load_settings(addresses(tmp_path) | {f"NEWSLOOM_KAFKA_{name}": "something"})
+
+
 def test_a_folder_that_all_accounts_share_is_refused_and_left_as_it_is(tmp_path):
     tmp_path.chmod(0o1777)
     with pytest.raises(UserError, match="is shared"), sole_use_of(tmp_path):

@@ -164,6 +164,14 @@ def test_an_ambiguous_subject_waits_until_its_tweets_tell_which_is_meant(wiki):
     assert desk.depth() < 0.2
 
 
+def test_a_withdrawn_page_is_not_fetched_again(wiki):
+    desk = Setup(wiki, *said(TUNNEL))
+    desk.fetch()
+    desk.send({"kind": "correction", "action": "forget", "source": "reference", "id": "orlen light"})
+    desk.fetch(25 * HOUR)
+    assert (len(wiki.requests), desk.view.count(FETCHED)) == (1, 0)
+
+
 def test_a_users_own_reference_is_not_fetched(wiki):
     Setup(wiki, PAGE, *said(TUNNEL)).fetch()
     assert wiki.requests == []

@@ -7,7 +7,13 @@ from tests.live import Service, addresses, start_servers
 def environment(tmp_path_factory):
     """The settings of one real Kafka and one real Redis, which these tests share."""
     variables = addresses(tmp_path_factory.mktemp("servers"))
-    with start_servers(variables):
+    # Kafka would otherwise take minutes to remove the files of deleted records.
+    prompt = {
+        "log.initial.task.delay.ms": 0,
+        "log.retention.check.interval.ms": 1000,
+        "log.segment.delete.delay.ms": 0,
+    }
+    with start_servers(variables, prompt):
         yield variables
 
 

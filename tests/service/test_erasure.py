@@ -1,0 +1,106 @@
+"""Forgotten text leaves the files of a real Redis, and a withdrawn reference those of a real Kafka."""
+
+import asyncio
+import json
+from contextlib import suppress
+
+from aiokafka import AIOKafkaProducer
+
+from agents.depth.tables import PAGES
+from tests.live import Service, until
+from tests.support import article, correction
+
+
+def on_disk(folder, pattern, word):
+    """Redis and Kafka delete files meanwhile. One that is gone holds nothing."""
+    for file in folder.glob(pattern):
+        with suppress(FileNotFoundError, IsADirectoryError):
+            if word in file.read_bytes().lower():
+                return True
+    return False
+
+
+def test_forgotten_text_leaves_rediss_files_after_a_refusal_and_a_crash(environment):
+    with Service(environment, erase_minutes=0.01) as service:
+        redis, folder = service.redis, service.settings.home / "redis"
+        redis.config_set("rdbcompression", "no")  # or the words could not be searched for
+        service.start()
+        service.send(article("a", "The quillfeather was seen."), article("b", "A marrowgate opened."))
+        redis.save()
+        assert on_disk(folder, "appendonlydir/*", b"quillfeather")
+        assert on_disk(folder, "dump.rdb", b"quillfeather")
+
+        redis.execute_command("ACL", "SETUSER", "default", "-bgrewriteaof")
+        try:
+            service.send(correction("forget", source="Wire", id="a"))
+            [warning] = until(lambda: service.engine.status().warnings)
+            assert "Redis refused BGREWRITEAOF" in warning
+            assert "Forgotten text may still be in" in service.run("status").stdout
+            service.kill()
+        finally:
+            redis.execute_command("ACL", "SETUSER", "default", "+bgrewriteaof")
+        assert on_disk(folder, "**/*", b"quillfeather")
+
+        service.environment["NEWSLOOM_ERASE_MINUTES"] = "0.02"
+        service.start()
+        until(lambda: not service.engine.status().warnings)
+        until(lambda: not on_disk(folder, "**/*", b"quillfeather"))
+        assert on_disk(folder, "appendonlydir/*", b"marrowgate")
+
+
+def publish(service, *keyed):
+    """As a plain client does, without compression."""
+
+    async def run():
+        async with AIOKafkaProducer(bootstrap_servers=service.settings.kafka) as producer:
+            for key, record in keyed:
+                value = json.dumps(record).encode()
+                await producer.send_and_wait(f"{service.settings.prefix}.references", value, key)
+
+    asyncio.run(run())
+    service.settle()
+
+
+def test_a_withdrawn_reference_leaves_its_topic_and_the_others_survive_a_rebuild(environment):
+    def subjects():
+        return sorted(page.subject for _, page in service.view.rows(PAGES))
+
+    def withdraw(subject, word):
+        assert on_disk(data, files, word)
+        service.send(correction("forget", source="reference", id=subject))
+        until(lambda: not on_disk(data, files, word))
+        service.settle()
+        assert word.decode() not in service.stored_text().lower()
+
+    with Service(environment, erase_minutes=0.01) as service:
+        data, files = (
+            service.settings.home / "kafka" / "data",
+            f"{service.settings.prefix}.references-*/*.log*",
+        )
+        pages = [
+            {"title": "Skarvik", "extract": "It has a pikestaff."},
+            {"title": "Varn", "extract": "An isle."},
+        ]
+        service.start()
+        publish(
+            service,
+            (b"same", {"subject": "Tarn", "text": "Tarn is a lake.", "lang": "en"}),
+            (b"same", {"subject": "SKARVIK", "text": "Skarvik has a pikestaff.", "lang": "en"}),
+            (None, {"query": {"pages": pages}}),
+            (None, {"subject": "Orlen", "text": "Orlen has a wyvern.", "lang": "en"}),
+        )
+        withdraw("skarvik", b"pikestaff")
+        assert subjects() == ["Orlen", "Tarn", "Varn"]
+        publish(service, (None, {"subject": "Skarvik", "text": "Skarvik is a town.", "lang": "en"}))
+        withdraw("Orlen", b"wyvern")
+        status = service.engine.status()
+        assert (status.accepted, status.rejected, status.losses, status.warnings) == (7, 0, [], [])
+        assert subjects() == ["Skarvik", "Tarn", "Varn"]
+
+        service.stop()
+        service.wipe_redis()
+        service.start()
+        service.settle()
+        status = service.engine.status()
+        assert (status.accepted, status.rejected, status.losses) == (5, 0, [])
+        assert subjects() == ["Skarvik", "Tarn", "Varn"]

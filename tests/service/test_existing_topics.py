@@ -1,0 +1,92 @@
+"""Topics that a client or an operator made before the service did."""
+
+import asyncio
+
+import pytest
+from aiokafka.admin import NewTopic
+from aiokafka.protocol.admin import CreateAclsRequest
+
+from newsloom.wiring import cluster, topology
+from stream.errors import UserError
+from stream.kafka.broker import Broker
+from stream.kafka.generation import open_generation
+from stream.kafka.store import RedisStore
+from stream.kafka.topic_config import DAY_MS, TopicConfigs
+from tests.live import Service, addresses, start_servers, until
+from tests.service.test_recovery import admin
+
+
+def create(service, name, partitions=1, **config):
+    config = {key.replace("_", "."): str(value) for key, value in config.items()}
+    topic = NewTopic(f"{service.settings.prefix}.{name}", partitions, 1, topic_configs=config)
+    admin(service, lambda client: client.create_topics([topic]))
+    until(lambda: topic.name in admin(service, lambda client: client.list_topics()))
+
+
+def config(service, name):
+    full = f"{service.settings.prefix}.{name}"
+    return admin(service, lambda client: TopicConfigs(cluster(service.settings), client).describe(full))[0]
+
+
+def open_as_a_worker(settings):
+    async def run():
+        stores = cluster(settings)
+        broker = Broker(stores)
+        try:
+            return await open_generation(stores, topology(settings), RedisStore(stores), broker)
+        finally:
+            await broker.close()
+
+    return until(lambda: asyncio.run(run()))
+
+
+def test_a_topic_that_would_lose_records_is_mended_and_the_operators_choices_stay(environment):
+    with Service(environment) as service:
+        create(service, "watches")
+        create(service, "corrections", cleanup_policy="compact", retention_bytes=1000, flush_ms=77)
+        create(service, "articles")
+        create(service, "tweets", retention_ms=DAY_MS)
+        open_as_a_worker(service.settings)
+        for name in ("watches", "corrections"):
+            until(lambda name=name: config(service, name)["retention.ms"] == "-1")
+            found = config(service, name)
+            assert (found["retention.bytes"], found["cleanup.policy"]) == ("-1", "delete")
+            assert (found["message.timestamp.type"], found["max.message.bytes"]) == (
+                "LogAppendTime",
+                "16777216",
+            )
+        assert config(service, "corrections")["flush.ms"] == "77"
+
+        for asked, kept in ((30, 30), (90, 90), (10, 90)):
+            with Service(environment, prefix=service.settings.prefix, kafka_retention_days=asked) as changed:
+                open_as_a_worker(changed.settings)
+            until(lambda kept=kept: config(service, "articles")["retention.ms"] == str(kept * DAY_MS))
+        assert config(service, "tweets")["retention.ms"] == str(DAY_MS)
+
+
+def test_without_the_right_to_read_or_change_a_topic_the_command_is_given(tmp_path):
+    """Once a topic has a rule, Kafka allows on it only what its rules name."""
+
+    def allow(service, operation):
+        topic, literal, allowed, name = 2, 3, 3, f"{service.settings.prefix}.watches"
+        rule = CreateAclsRequest(topic, name, literal, "User:ANONYMOUS", "*", operation, allowed)
+        admin(service, lambda client: client._send_request(rule))
+
+    def refusal(service):
+        with pytest.raises(UserError) as raised:
+            open_as_a_worker(service.settings)
+        return str(raised.value)
+
+    read, describe_configs = 3, 10
+    environment = addresses(tmp_path)
+    guarded = {
+        "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
+        "allow.everyone.if.no.acl.found": "true",
+    }
+    with start_servers(environment, guarded), Service(environment) as service:
+        create(service, "watches")
+        allow(service, read)
+        until(lambda: "--operation DescribeConfigs" in refusal(service))
+        allow(service, describe_configs)
+        until(lambda: "kafka-configs.sh" in refusal(service))
+        assert "retention.ms=-1" in refusal(service)
