@@ -1,6 +1,7 @@
 """What a removal costs, in a small state and in a large one. Each runs in a child, under a cap."""
 
 import argparse
+import gc
 import random
 from collections import Counter
 
@@ -46,6 +47,7 @@ def measure(articles: int) -> dict[str, tuple[float, str]]:
     engine = EmbeddedEngine(topology(load_settings()))
 
     def cost(records: list[dict[str, object]], times: int = 1) -> tuple[float, str]:
+        gc.collect()  # or a full collection of the whole state falls on some case by chance
         before = agents_cpu(engine)
         engine.send(Input(TOPICS[record["kind"]], encode(record)) for record in records)
         used: Counter[str] = agents_cpu(engine) - before
