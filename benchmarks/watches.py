@@ -7,16 +7,18 @@ Each case runs in a child process, under a cap on memory and time. It fails if a
 
 import argparse
 import random
-import re
 import sys
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from agents.alerts.tables import ALERTS
 from agents.intake.fields import TOPICS
 from agents.novelty.tables import WATCHED
-from benchmarks.capped import run_capped
+from agents.records.identity import DocRef
+from agents.stories.tables import DOCUMENTS
+from benchmarks.capped import Measured, run_capped
 from benchmarks.common import agents_cpu, read_rows
 from newsloom.settings import load_settings
 from newsloom.wiring import topology
@@ -27,19 +29,19 @@ from stream.topics import Input
 WATCHES, COMMON, WARM_UP = 2_000, 300, 20
 LONG_CHARACTERS, LONG_WATCHES = 600_000, 250
 MOST_RUN_RATIO, MOST_LONG_RATIO, MOST_MORE_MEGABYTES = 1.5, 2.0, 300
-_NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}(?: [A-Z][a-z]{2,})*")
 Row = dict[str, Any]
 
 
-def names_in(articles: list[Row]) -> list[str]:
-    """Runs of capitalized words inside sentences, as queries. Those in the most articles come first."""
-    counts = Counter(name for row in articles for name in dict.fromkeys(_NAME.findall(row["text"])))
-    return [f'"{name}"' if " " in name else name for name, _ in counts.most_common()]
+class Result(NamedTuple):
+    seconds: Counter[str]  # of each agent's CPU time
+    matches: int
+    alerts: int
+    names: list[str]  # of people, places and organizations, as queries; the most mentioned first
 
 
-def queries_for(articles: list[Row]) -> list[str]:
+def mixed_queries(names: list[str]) -> list[str]:
     """The commonest names, and then queries that ask for two of the other names together."""
-    names, rng = names_in(articles), random.Random(1)
+    rng = random.Random(1)
     return names[:COMMON] + [" ".join(rng.sample(names[COMMON:], 2)) for _ in range(WATCHES - COMMON)]
 
 
@@ -48,30 +50,41 @@ def long_article(articles: list[Row]) -> Row:
     return {"id": "long", "source": "Anthology", "title": "A year of news", "text": text}
 
 
-def run(warm_up: list[Row], queries: list[str], articles: list[Row]) -> tuple[Counter[str], int, int]:
-    """Each agent's CPU seconds for the articles, and the numbers of matches and alerts."""
+def run(warm_up: list[Row], queries: list[str], articles: list[Row]) -> Result:
     engine = EmbeddedEngine(topology(load_settings()))
     engine.send(Input(TOPICS["article"], encode(row)) for row in warm_up)
     engine.send(Input(TOPICS["watch"], encode({"id": f"w{i}", "query": q})) for i, q in enumerate(queries))
     before = agents_cpu(engine)
     engine.send(Input(TOPICS["article"], encode(row)) for row in articles)
     assert not any(agent.rejected for agent in engine.status().agents)
-    return agents_cpu(engine) - before, engine.view.count(WATCHED), engine.view.count(ALERTS)
+    seconds, view, names = agents_cpu(engine) - before, engine.view, Counter[str]()
+    for row in articles:
+        if stored := view.get(DOCUMENTS, DocRef(row["source"], row["id"]).key):
+            found = (name for sentence in stored.document.sentences for name in sentence.entities)
+            names.update(name for name in found if name.replace(" ", "").isalpha())
+    phrases = [f'"{name}"' for name, _ in names.most_common()]
+    return Result(seconds, view.count(WATCHED), view.count(ALERTS), phrases)
 
 
-def compare(title: str, warm_up: list[Row], queries: list[str], articles: list[Row]) -> tuple[float, float]:
+def compare(
+    title: str, warm_up: list[Row], articles: list[Row], choose: Callable[[list[str]], list[str]]
+) -> tuple[float, float]:
     """The ratio of CPU time with the watches to that without, and the megabytes that they add."""
-    cases = [run_capped(run, warm_up, q, articles, megabytes=3_000, cpu_seconds=300) for q in ([], queries)]
     print(title)
-    for watches, case in zip((0, len(queries)), cases, strict=True):
-        seconds, matches, alerts = case.result
-        agents = ", ".join(f"{name} {seconds[name]:.2f}" for name in ("stories", "novelty", "alerts"))
+
+    def measure(queries: list[str]) -> Measured[Result]:
+        case = run_capped(run, warm_up, queries, articles, megabytes=3_000, cpu_seconds=300)
+        seconds, matches, alerts, _ = case.result
+        agents = ", ".join(f"{name} {seconds[name]:.2f}" for name in ("intake", "stories", "novelty"))
         print(
-            f"  {watches:,} watches: {seconds.total():.2f} s ({agents}), {case.peak_megabytes:.0f} MB, "
+            f"  {len(queries):,} watches: {seconds.total():.2f} s ({agents}), {case.peak_megabytes:.0f} MB, "
             f"{matches:,} matches, {alerts:,} alerts"
         )
-    alone, watched = cases
-    ratio = watched.result[0].total() / alone.result[0].total()
+        return case
+
+    alone = measure([])
+    watched = measure(choose(alone.result.names))
+    ratio = watched.result.seconds.total() / alone.result.seconds.total()
     megabytes = watched.peak_megabytes - alone.peak_megabytes
     print(f"  {ratio:.2f} times the CPU time, and {megabytes:.0f} MB more")
     return ratio, megabytes
@@ -84,10 +97,9 @@ def main() -> None:
     arguments = parser.parse_args()
     rows = read_rows(arguments.articles, WARM_UP + arguments.count)
     warm_up, articles = rows[:WARM_UP], rows[WARM_UP:]
-    ratio, _ = compare(f"{len(articles):,} articles", warm_up, queries_for(articles), articles)
-    long = long_article(articles)
-    common = [name for name in names_in(articles) if name.strip('"') in long["text"]][:LONG_WATCHES]
-    long_ratio, megabytes = compare("One long article", warm_up, common, [long])
+    ratio, _ = compare(f"{len(articles):,} articles", warm_up, articles, mixed_queries)
+    long = [long_article(articles)]
+    long_ratio, megabytes = compare("One long article", warm_up, long, lambda names: names[:LONG_WATCHES])
     if ratio > MOST_RUN_RATIO or long_ratio > MOST_LONG_RATIO or megabytes > MOST_MORE_MEGABYTES:
         sys.exit("A goal was missed.")
 

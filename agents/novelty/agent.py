@@ -38,10 +38,8 @@ class NoveltyAgent(Analysis):
         about = topic_of(document, event.topic, event.story.title)
         thread, places, familiar = self._threads.get(name) or Thread(), None, None
         if is_watch(name):
-            places, familiar = (
-                select_for_watch(article, about, adapters),
-                familiar_from(thread.skipped, article),
-            )
+            places = select_for_watch(article, about, adapters)
+            familiar = familiar_from(thread.skipped, article)
             thread.skipped = round(thread.skipped + 1 - len(places) / (len(article) or 1), 2)
         verdicts = judge(
             article,

@@ -2,7 +2,8 @@
 
 from collections.abc import Collection, Mapping
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, chain, repeat
+from math import inf
 from statistics import fmean
 
 from agents.novelty import records as is_
@@ -21,7 +22,7 @@ class Article:
         self.document, self._idf = document, idf or {}
         self.indexes = [i for i in range(len(document.sentences)) if i not in skip]  # by place
         self.shapes = [document.readings.novelty.shapes[i] for i in self.indexes]
-        self.stems = [keys_of(document.sentences[i].terms, document.lang) for i in self.indexes]
+        self._sentences = [document.sentences[i] for i in self.indexes]
         self.headline = keys_of(document.title.terms, document.lang) if document.title else []
         # Where all there is is a headline, it need not be a sentence.
         self.excused = 0 if any(shape.traits & is_.ENDED for shape in self.shapes) else is_.ENDED | is_.CLAUSE
@@ -32,28 +33,24 @@ class Article:
 
     def claim(self, place: int) -> Claim:
         if place not in self._claims:
-            sentence = self.document.sentences[self.indexes[place]]
-            self._claims[place] = Claim.of(
-                sentence, self.shapes[place], self.stems[place], self.document.lang
-            )
+            self._claims[place] = Claim.of(self._sentences[place], self.shapes[place], self.document.lang)
         return self._claims[place]
 
     def having(self, stem: str) -> list[int]:
         """The places of the sentences that have it."""
-        return [place for place, stems in enumerate(self._stem_sets) if stem in stems]
+        terms = {term for term, its_stem in self._stems.items() if its_stem == stem}
+        return [place for place, s in enumerate(self._sentences) if not terms.isdisjoint(s.terms)]
 
     @cached_property
-    def _stem_sets(self) -> list[set[str]]:
-        return list(map(set, self.stems))
-
-    @cached_property
-    def vocabulary(self) -> set[str]:
-        return set[str]().union(*self.stems)
+    def _stems(self) -> dict[str, str]:
+        """Of each term. Most sentences are never judged, and so are never stemmed one by one."""
+        terms = dict.fromkeys(self._idf or chain.from_iterable(s.terms for s in self._sentences))
+        return dict(zip(terms, map(key_maker(self.document.lang), terms), strict=True))
 
     @cached_property
     def idf(self) -> dict[str, float]:
-        """Of each stem, over the recent corpus."""
-        return dict(zip(map(key_maker(self.document.lang), self._idf), self._idf.values(), strict=True))
+        """Of each of its stems, over the recent corpus; infinite where that was not given."""
+        return dict(zip(self._stems.values(), self._idf.values() or repeat(inf), strict=False))
 
     @cached_property
     def leads(self) -> list[int]:
@@ -70,4 +67,4 @@ class Article:
     @cached_property
     def opinion(self) -> float:
         """The mean of its sentences'."""
-        return fmean(self.document.sentences[i].opinion or 0 for i in self.indexes)
+        return fmean([sentence.opinion or 0 for sentence in self._sentences])

@@ -98,7 +98,8 @@ class Claim:
     form: Form
 
     @classmethod
-    def of(cls, sentence: Sentence, shape: Shape, stems: list[str], lang: str) -> "Claim":
+    def of(cls, sentence: Sentence, shape: Shape, lang: str) -> "Claim":
+        stems = keys_of(sentence.terms, lang)
         names = keys_of(WORD.findall(" ".join(sentence.entities)), lang) if sentence.entities else []
         denied = keys_of(shape.denied, lang) if shape.denied else []
         keys = [

@@ -13,6 +13,7 @@ from agents.records.events import Filed
 
 COMPANION = 0.8  # of the least importance: enough beside a sentence that has it all, or to open a story
 SUMMARY_CANDIDATES = 3  # of one article, once the summary is full
+WATCH_RIVALS = 3  # the weakest lines of a watch's summary, which a candidate may replace
 
 
 def digest(
@@ -42,7 +43,8 @@ def digest(
     candidates = [lines.line_of(w, document, event.voice) for w in chosen]
     if event.edit:
         _withdraw(event, verdicts, candidates, thread, update)
-    revise(thread.summary, candidates, memory, config.summary_sentences, update)
+    rivals = WATCH_RIVALS if thread.query else config.summary_sentences
+    revise(thread.summary, candidates, memory, config.summary_sentences, rivals, update)
     return update
 
 

@@ -14,7 +14,6 @@ COLUMN = 5  # sentences; the mean opinion of fewer says little about their artic
 MAJOR = 0.8  # the importance at which a change is a major development
 TURNING = 1.5  # such a development outweighs wordier lines of the summary
 MOOD = 0.75  # for a development that only describes how things stand: "Tensions are running high"
-_UNFIT = is_.CAPTION | is_.QUESTION | is_.PERSONAL
 _REPORTS = is_.PAST | is_.ATTRIBUTED
 
 
@@ -39,7 +38,7 @@ def weigh(article: Article, verdicts: list[Verdict], watched: bool) -> list[Weig
             prominence = _prominence(verdict, depths[verdict.place] - skipped, headline, watched)
             factual = 1 - max(0.0, (claim.sentence.opinion or 0) - FACTUAL, commentary)
             alone = is_.stands_alone(traits)
-            form = 1 if alone else 0.8 if traits & is_.ENDED and not traits & _UNFIT else 0.5
+            form = 1 if alone else 0.8 if is_.could_be_news(traits) else 0.5
             form *= 0.8 if traits & is_.BACKGROUND else 1
             form *= 1 if traits & _REPORTS or claim.shape.figures else 0.92
             form *= MOOD if verdict.comparison.announced and not _tells_an_event(claim.shape) else 1

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from agents.novelty.adaptation import Adapters
 from agents.novelty.article import Article
@@ -67,7 +68,7 @@ def judge(
     leads = (article.claim(place) for place in article.leads if place in places)
     development = development_in(leads, article.headline, memory)
     in_headline = about.stems.intersection(article.headline)
-    in_text = about.stems & article.vocabulary
+    in_text = about.stems.intersection(chain.from_iterable(article.claim(place).stems for place in places))
     document_topic, context = (
         min(1.0, len(named) / about.needed) for named in (in_headline | in_text, in_headline)
     )

@@ -20,6 +20,11 @@ def stands_alone(traits: int) -> bool:
     return traits & (CLAUSE | ENDED | LEANS | QUESTION | QUOTE | PERSONAL | CAPTION) == CLAUSE | ENDED
 
 
+def could_be_news(traits: int) -> bool:
+    """A statement of the article's, though it may need its neighbours."""
+    return traits & (ENDED | QUESTION | PERSONAL | CAPTION) == ENDED
+
+
 class Figure(Struct, frozen=True, array_like=True):
     """A number and what it counts: "31 people died" is 31 of `dead`."""
 

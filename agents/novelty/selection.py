@@ -6,7 +6,8 @@ could never be important enough for its alerts, so the watch neither scores nor 
 
 from collections import Counter
 from collections.abc import Callable
-from math import inf, log
+from itertools import takewhile
+from math import log
 
 from agents.novelty import english
 from agents.novelty import records as is_
@@ -28,17 +29,16 @@ def select_for_watch(article: Article, about: About, adapters: Adapters | None) 
     """Their places, in order."""
     named = Counter(place for stem in about.stems for place in article.having(stem))
     enough = min(ANCHOR * about.needed, max(named.values(), default=0))
-    chosen = {place for place, count in named.items() if count >= enough}
-    chosen.update([place + 1 for place in chosen if _continues(article, place + 1)])
+    naming = [place for place, count in named.items() if count >= enough]
     hinted = 0 if not named or not about.stems.isdisjoint(article.headline) else min(named)
-    for place in range(hinted, len(article)):
-        if article.depths[place] >= OPENING:
-            break
-        chosen.add(place)
+    opening = takewhile(lambda place: article.depths[place] < OPENING, range(hinted, len(article)))
+    shapes, excused = article.shapes, article.excused
+    chosen = {place for place in (*naming, *opening) if is_.could_be_news(shapes[place].traits | excused)}
+    near = (place + step for place in naming for step in (0, 1) if place + step < len(article))
+    chosen = (chosen or set(naming)).union(place for place in near if _may_revise(shapes[place]))
     if adapters:
-        chosen.update(
-            place for place, stems in enumerate(article.stems) if adapters.relevant.shift(stems) > TAUGHT
-        )
+        taught = adapters.relevant.shift
+        chosen.update(place for place in range(len(article)) if taught(article.claim(place).stems) > TAUGHT)
     return sorted(chosen)[:MAX_SELECTED]
 
 
@@ -49,15 +49,10 @@ def familiar_from(skipped: float, article: Article) -> Callable[[str], bool] | N
     """
     if skipped < 1:
         return None
-    limit, idf = log(min(skipped, MAX_SKIPPED) / MET), article.idf.get
-    return lambda stem: idf(stem, inf) <= limit
+    limit, idf = log(min(skipped, MAX_SKIPPED) / MET), article.idf
+    return lambda stem: idf[stem] <= limit
 
 
-def _continues(article: Article, place: int) -> bool:
-    """It leans on the sentence before it, or gives a denial or a toll."""
-    if place == len(article):
-        return False
-    shape = article.shapes[place]
-    return bool(shape.traits & is_.LEANS or shape.denied) or any(
-        f.unit in english.TOLLS for f in shape.figures
-    )
+def _may_revise(shape: is_.Shape) -> bool:
+    """A denial or a toll overrules an earlier sentence, even where it does not name the topic again."""
+    return bool(shape.denied) or any(figure.unit in english.TOLLS for figure in shape.figures)

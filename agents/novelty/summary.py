@@ -1,6 +1,7 @@
 """The running summary: the few sentences that together cover most of what a story keeps saying."""
 
 from collections import Counter
+from collections.abc import Iterable
 from itertools import chain
 from math import log1p
 
@@ -54,20 +55,13 @@ def is_stale(line: Line, summary: list[Line]) -> bool:
     )
 
 
-class _Weights(dict[str, float]):
-    """A stem weighs more the more sentences on the topic have it."""
+def revise(
+    summary: list[Line], candidates: list[Line], memory: Memory, size: int, rivals: int, update: Update
+) -> None:
+    """Let each candidate in if the summary is the better for it, and note the moves in `update`.
 
-    def __init__(self, memory: Memory) -> None:
-        self._masks, self._anchors = memory.masks, memory.anchors
-
-    def __missing__(self, stem: str) -> float:
-        weight = self[stem] = log1p(1 + (self._masks.get(stem, 0) & self._anchors).bit_count())
-        return weight
-
-
-def revise(summary: list[Line], candidates: list[Line], memory: Memory, size: int, update: Update) -> None:
-    """Let each candidate in if the summary is the better for it, and note the moves in `update`."""
-    weights = _Weights(memory)
+    A candidate competes with the line that says the same, or else with the last `rivals` lines.
+    """
     for line in candidates:
         if line.change and (outdated := [(old, why) for old in summary if (why := superseded(old, line))]):
             _swap(summary, line, outdated[0][1], outdated, update)
@@ -83,17 +77,20 @@ def revise(summary: list[Line], candidates: list[Line], memory: Memory, size: in
         if twin is None and len(summary) < size:
             _swap(summary, line, "new information", [], update)
             continue
+        places = [summary.index(twin)] if twin else range(len(summary))[-rivals:]
         counts = Counter(chain(stems, *split))
-        own = _worth(line, line.stems.split(), counts, weights)
-        rivals = [summary.index(twin)] if twin else range(len(summary))
-        least, weakest = min((_worth(summary[i], split[i], counts, weights), i) for i in rivals)
-        if own > MARGIN * least:
+        # A line is worth what it adds to the others, so a stem that several have counts for less.
+        weights = _weights(stems.union(*(split[i] for i in places)), memory)
+        weights = {stem: weight / counts[stem] ** 2 for stem, weight in weights.items()}
+        least, weakest = min([(_worth(summary[i], split[i], weights), i) for i in places])
+        if _worth(line, line.stems.split(), weights) > MARGIN * least:
             reasons = (
                 ("says it more fully", "said more fully") if twin else ("new information", "less important")
             )
             _swap(summary, line, reasons[0], [(summary[weakest], reasons[1])], update)
     if update.added:
-        summary.sort(key=lambda line: -line.quality * sum(map(weights.__getitem__, line.stems.split())))
+        weights = _weights(" ".join(line.stems for line in summary).split(), memory)
+        summary.sort(key=lambda line: -_worth(line, line.stems.split(), weights))
         del summary[size:]
 
 
@@ -101,9 +98,14 @@ def _overlap(stems: set[str], theirs: list[str]) -> float:
     return len(stems.intersection(theirs)) / min(len(stems), len(theirs))
 
 
-def _worth(line: Line, stems: list[str], counts: Counter[str], weights: _Weights) -> float:
-    """What a line adds to the others. `counts` says how many of them all have each stem."""
-    return line.quality * sum([weights[stem] / counts[stem] ** 2 for stem in stems])
+def _weights(stems: Iterable[str], memory: Memory) -> dict[str, float]:
+    """A stem weighs more the more sentences on the topic have it."""
+    known, anchors = memory.masks.get, memory.anchors
+    return {stem: log1p(1 + (known(stem, 0) & anchors).bit_count()) for stem in stems}
+
+
+def _worth(line: Line, stems: list[str], weights: dict[str, float]) -> float:
+    return line.quality * sum(map(weights.__getitem__, stems))
 
 
 def _swap(
