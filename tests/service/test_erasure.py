@@ -3,11 +3,17 @@
 import asyncio
 import json
 from contextlib import suppress
+from dataclasses import replace
 
 from aiokafka import AIOKafkaProducer
 
 from agents.depth.tables import PAGES
+from agents.stories.tables import TOMBSTONES
+from newsloom.erasure import erasure
+from newsloom.wiring import cluster, topology
+from stream.kafka.erasure import Eraser
 from tests.live import Service, until
+from tests.service.test_existing_topics import open_as_a_worker
 from tests.support import article, correction
 
 
@@ -104,3 +110,25 @@ def test_a_withdrawn_reference_leaves_its_topic_and_the_others_survive_a_rebuild
         status = service.engine.status()
         assert (status.accepted, status.rejected, status.losses) == (5, 0, [])
         assert subjects() == ["Skarvik", "Tarn", "Varn"]
+
+
+def test_redis_is_rewritten_only_after_a_removal_and_once_in_the_stated_time(environment):
+    def rewrites(write, minutes):
+        """How many a new worker starts when it finds this write number among the tombstones."""
+
+        async def run():
+            config = replace(erasure(service.settings), seconds=minutes * 60)
+            eraser = Eraser(cluster(service.settings), topology(service.settings), config)
+            await eraser._round("Redis's files", eraser._rewrite_redis)
+            await eraser._broker.close()
+
+        if write:
+            service.redis.zadd(f"{service.settings.prefix}:order:{TOMBSTONES.name}:0", {"a": write})
+        before = service.redis.info()["aof_rewrites"]
+        asyncio.run(run())
+        return service.redis.info()["aof_rewrites"] - before
+
+    with Service(environment) as service:
+        open_as_a_worker(service.settings)
+        steps = (0, 15), (1, 15), (2, 15), (2, 0), (2, 0)
+        assert [rewrites(*step) for step in steps] == [0, 1, 0, 1, 0]
