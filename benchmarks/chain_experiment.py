@@ -9,11 +9,11 @@ from statistics import mean
 from typing import Any, get_args
 
 from agents.alerts.tables import ALERTS
+from agents.chains.chain_index import ChainIndex
 from agents.chains.options import CliqueSearch, Connecting, LatticeSearch, Pick, Step
 from agents.stories.tables import DOCUMENTS
 from benchmarks.common import read_rows
-from newsloom.cli.corpus import topology_of
-from newsloom.views.chain_index import ChainIndex
+from newsloom.cli.commands import topology_of
 from stream.codec import encode
 from stream.embedded import EmbeddedEngine
 from stream.topics import Input
@@ -72,9 +72,9 @@ def _stories(engine: EmbeddedEngine, labels: dict[str, str] | None = None) -> li
 def _report(name: str, index: ChainIndex, chains: list[Chain]) -> None:
     scored = [index.score(chain) for chain in chains]
     minedge, dispersion, coherence = (
-        mean(s[m] for s in scored) for m in ("minedge", "dispersion", "coherence")
+        mean(getattr(s, m) for s in scored) for m in ("minedge", "dispersion", "coherence")
     )
-    strict = mean(index.score(chain, theta=REPORTS_THETA)["dispersion"] for chain in chains)
+    strict = mean(index.score(chain, theta=REPORTS_THETA).dispersion for chain in chains)
     figures = f"{minedge:.4f} | {strict:.3f} | {dispersion:.3f} | {coherence:.3f}"
     print(f"| {name} | {len(chains)} | {mean(map(len, chains)):.1f} | {figures} |", flush=True)
 
@@ -91,7 +91,7 @@ def _built(index: ChainIndex, stories: list[Chain], everything: Chain) -> None:
     """Each builder's best chain from each story's first article. It may use any article of the corpus."""
 
     def report(name: str, found: Iterable[Row | None]) -> None:
-        _report(name, index, [[article["id"] for article in row["articles"]] for row in found if row])
+        _report(name, index, [[article.id for article in row.articles] for row in found if row])
 
     rng = random.Random(0)
     _report("AllSides: stories as clustered", index, [story[:LENGTH] for story in stories])

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from statistics import mean
 
+from agents.chains.chain_index import ChainIndex
 from agents.chains.dates import mentions
 from agents.chains.options import Connecting
 from agents.intake.parsing import parse_posts
@@ -15,7 +16,6 @@ from benchmarks import chain_experiment
 from benchmarks.chain_experiment import Row, analysed, send
 from benchmarks.common import agents_cpu, cpu_seconds, read_rows, stock_spacy_seconds
 from newsloom.settings import load_settings
-from newsloom.views.chain_index import ChainIndex
 from stream.embedded import EmbeddedEngine
 
 SAMPLE = 40

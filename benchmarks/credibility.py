@@ -26,7 +26,7 @@ from agents.parsed import Span
 from agents.records.identity import DocRef
 from agents.records.inputs import Post
 from benchmarks.common import agents_cpu, cpu_seconds, read_rows
-from newsloom.cli.corpus import topology_of
+from newsloom.cli.commands import topology_of
 from newsloom.settings import load_settings
 from stream.codec import encode
 from stream.embedded import EmbeddedEngine

@@ -21,8 +21,8 @@ from agents.records.events import Corrected, Event, Filed, StoryState
 from agents.records.identity import DocRef
 from agents.records.inputs import Post
 from benchmarks.common import agents_cpu, cpu_seconds, read_rows, stock_spacy_seconds
+from newsloom import Client
 from newsloom.settings import Settings, load_settings
-from newsloom.views import polarization
 from newsloom.wiring import topology
 from stream.codec import encode
 from stream.embedded import EmbeddedEngine
@@ -115,7 +115,8 @@ def large_graph(settings: Settings) -> None:
             resolution_parameter=settings.graph_resolution,
         )
     )
-    camps, dipoles = polarization.fellowships(engine.view), polarization.dipoles(engine.view)
+    client = Client(engine=engine)
+    camps, dipoles = client.graph_fellowships(), client.graph_dipoles()
     print(f"{engine.view.count(EDGES):,} edges, {len(camps)} fellowships, {len(dipoles)} dipoles")
     print(f"One leidenalg pass over {ENTITIES:,} entities: {one_pass:.2f} s")
     for name, seconds in zip(("First", "Second", "Third"), refreshes, strict=True):

@@ -12,13 +12,15 @@ from pathlib import Path
 
 from msgspec import structs
 
+from agents.core.state import State
 from agents.records.documents import Document
 from agents.records.identity import DAY, DocRef
+from agents.stories.queries import infos, ranked
 from agents.stories.tables import STORIES
 from agents.topics import ACCEPTED
 from benchmarks.common import cpu_seconds
 from benchmarks.stories_harness import Runner, b_cubed, batches, cluster, read_documents, rows_of
-from newsloom.views import stories
+from newsloom.settings import Settings
 from stream.topics import partition_of
 
 PARTITIONS, LONGEST_RUN, SEEDS = 4, 300, 3
@@ -50,7 +52,8 @@ def speed(articles: Sequence[Document], label: str) -> None:
         runner = Runner()
         runner.run(batches(ACCEPTED.name, earlier[-count:]))
         measure(runner, measured, label)
-    listing = cpu_seconds(partial(stories.stories, runner.view, 30, "size"))
+    state = State(runner, Settings())
+    listing = cpu_seconds(lambda: infos(state, ranked(state, "size")[:30]))
     runner.task.forget()
     late = structs.replace(measured[0], ref=DocRef("late", "1"), time=measured[-1].time + DAY)
     restart = cpu_seconds(partial(runner.run, batches(ACCEPTED.name, [late])))

@@ -18,8 +18,8 @@ from agents.opinion.records import SENTIMENTS, strongest
 from agents.opinion.sentiment import shipped_classifier
 from agents.opinion.tables import Tally
 from benchmarks.common import read_rows
+from newsloom import Client
 from newsloom.settings import load_settings
-from newsloom.views import depth, joined
 from newsloom.wiring import topology
 from stream.codec import encode
 from stream.embedded import EmbeddedEngine
@@ -42,10 +42,11 @@ def depth_with(facts: list[Row], sentences: list[Row]) -> str:
         {"id": row["id"], "text": row["text"], "subject": row["subject"], "lang": "en"} for row in clear
     )
     engine.send(Input("tweets", encode(tweet)) for tweet in tweets)
-    judged = list(joined.documents(engine.view))
-    groups = [[row for row in judged if row["subject"] == subject] for subject in subjects]
-    auc = fmean(roc_auc_score([deep[r["id"]] for r in rows], [r["depth"] for r in rows]) for rows in groups)
-    found = [[deep[t["document"].id] for t in finding["tweets"]] for finding in depth.findings(engine.view)]
+    client = Client(engine=engine)
+    judged = client.documents()
+    groups = [[row for row in judged if row.subject == subject] for subject in subjects]
+    auc = fmean(roc_auc_score([deep[r.id] for r in rows], [r.depth for r in rows]) for rows in groups)
+    found = [[deep[t.document.id] for t in finding.tweets] for finding in client.findings()]
     members = [flag for flags in found for flag in flags]
     return (
         f"AUC {auc:.3f}; {len(found)} findings, whose {len(members)} sentences are "

@@ -10,7 +10,6 @@ from newsloom.wiring import cluster, topology
 from stream.codec import encode
 from stream.engine import Engine
 from stream.errors import Unavailable, UserError
-from stream.kafka.client import KafkaEngine
 from stream.topics import Input
 
 APPLY_TIMEOUT_SECONDS = 60
@@ -19,6 +18,8 @@ APPLY_TIMEOUT_SECONDS = 60
 @contextmanager
 def connect(settings: Settings | None = None) -> Iterator[Engine]:
     """Kafka is contacted only by what needs it: `engine.view` reads Redis alone."""
+    from stream.kafka.client import KafkaEngine
+
     settings = settings or load_settings()
     with closing(KafkaEngine(cluster(settings), topology(settings))) as engine:
         yield engine

@@ -3,24 +3,25 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from agents.alerts.tables import REJECTED
+from agents.alerts.queries import alerts, rejected
+from agents.core.state import State
+from agents.credibility.source_queries import sources
+from agents.polarization.queries import graph
 from newsloom.files import replacing
-from newsloom.views import credibility, joined, polarization, stories
-from newsloom.views.alerts import AlertReader
+from newsloom.queries.documents import joined
+from newsloom.queries.stories import stories
 from stream.codec import encode
-from stream.view import View
 
 
-def export(view: View, folder: Path) -> None:
-    # Alerts of different agents race to the table, so they are sorted to give one order on both engines.
-    alerts = sorted((stored.alert for stored in AlertReader(view).read()), key=lambda a: (a.at, a.id))
+def export(state: State, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    _write(folder / "documents.jsonl", joined.documents(view))
-    _write(folder / "stories.jsonl", joined.with_analyses(view, stories.stories(view)))
-    _write(folder / "sources.jsonl", credibility.sources(view))
-    _write(folder / "graph.json", [polarization.graph(view)])
-    _write(folder / "alerts.jsonl", alerts)
-    _write(folder / "rejected.jsonl", (rejected for _, rejected in view.rows(REJECTED)))
+    # Alerts of different agents race to the table, so they are sorted to give one order on both engines.
+    _write(folder / "alerts.jsonl", sorted(alerts(state), key=lambda alert: (alert.at, alert.id)))
+    _write(folder / "documents.jsonl", joined(state))
+    _write(folder / "stories.jsonl", stories(state))
+    _write(folder / "sources.jsonl", sources(state))
+    _write(folder / "graph.json", [graph(state)])
+    _write(folder / "rejected.jsonl", rejected(state))
 
 
 def _write(path: Path, rows: Iterable[object]) -> None:

@@ -78,6 +78,9 @@ def gexf(graph: dict[str, Any]) -> bytes:
     return _document(root)
 
 
+WRITERS = {"graphml": graphml, "gexf": gexf}
+
+
 def _nodes(graph: dict[str, Any]) -> list[dict[str, Any]]:
     known = {entity["id"]: entity for entity in graph["entities"]}
     names = {camp["id"]: camp["name"] for camp in graph["fellowships"]}

@@ -3,14 +3,17 @@
 import json
 import os
 import time
+from functools import cached_property
 from unittest.mock import patch
 
 from agents.alerts.tables import ALERTS, REJECTED
+from agents.core.errors import NotFound
 from agents.intake.fields import TOPICS
 from agents.records.identity import iso_time
+from newsloom.client import Client
+from newsloom.queries.documents import joined
 from newsloom.sample import SAMPLE
 from newsloom.settings import Settings
-from newsloom.views import joined, stories
 from newsloom.wiring import topology
 from stream.codec import encode
 from stream.embedded import EmbeddedEngine
@@ -57,16 +60,27 @@ class Results:
     def view(self):
         return self.engine.view
 
+    @cached_property
+    def client(self):
+        return Client(getattr(self, "settings", None) or Settings(), engine=self.engine)
+
+    @property
+    def state(self):
+        return self.client.state
+
     @property
     def documents(self):
-        return {row["id"]: row for row in plain(list(joined.documents(self.view)))}
+        return {row["id"]: row for row in plain(list(joined(self.state)))}
 
     @property
     def stories(self):
-        return {row["id"]: row for row in plain(joined.with_analyses(self.view, stories.stories(self.view)))}
+        return {row["id"]: row for row in plain(self.client.stories())}
 
     def story(self, story_id):
-        return plain(joined.story(self.view, story_id))
+        try:
+            return plain(self.client.story(story_id, articles=None))
+        except NotFound:
+            return None
 
     def alerts(self, kind=None):
         return [plain(row.alert) for _, row in self.view.rows(ALERTS) if kind in (None, row.alert.kind)]

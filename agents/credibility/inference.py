@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
-from scipy.special import fdtrc, fdtri, stdtrit
-
 from agents.credibility.tables import Moments
 
 CONFIDENCE = 0.95
@@ -47,6 +45,8 @@ def interval(moments: Moments) -> tuple[float, float] | None:
     """Student's, for the mean. None below two values."""
     if moments.count < 2:
         return None
+    from scipy.special import stdtrit
+
     half = float(stdtrit(moments.count - 1, (1 + CONFIDENCE) / 2)) * math.sqrt(
         moments.variance / moments.count
     )
@@ -66,6 +66,8 @@ def anova(groups: dict[str, Moments]) -> Anova | None:
     variance = within / df_within
     f = between / df_between / variance
     omega = max((between - df_between * variance) / (between + within + variance), 0.0)
+    from scipy.special import fdtrc
+
     p = float(fdtrc(df_between, df_within, f))
     return Anova(f, p, df_between, df_within, variance, between / (between + within), omega)
 
@@ -74,6 +76,8 @@ def scheffe(groups: dict[str, Moments]) -> list[Contrast]:
     """Every pair of the groups that have values."""
     if (whole := anova(groups)) is None:
         return []
+    from scipy.special import fdtrc, fdtri
+
     degrees, contrasts = (whole.df_between, whole.df_within), []
     reach = math.sqrt(whole.df_between * fdtri(*degrees, CONFIDENCE))
     for a, b in combinations([name for name, group in groups.items() if group.count], 2):

@@ -6,7 +6,6 @@ from unittest.mock import patch
 
 from agents.novelty.agent import NoveltyAgent
 from benchmarks.chaos.worker import poison_novelty
-from newsloom.views import credibility
 from newsloom.wiring import cluster, topology
 from stream.embedded import EmbeddedEngine
 from stream.kafka.store import RedisStore
@@ -100,7 +99,7 @@ def _check_sums(service):
         ),
         "articles by source": (
             Counter(d["source"] for d in originals),
-            {row["source"]: row["articles"] for row in credibility.sources(service.view)},
+            {row.source: row.articles for row in service.client.sources()},
         ),
     }
     yield from (f"{what} differ from the documents" for what, (a, b) in counts.items() if a != Counter(b))

@@ -12,17 +12,15 @@ from newsloom.cli import (
     corrections,
     credibility,
     depth,
-    desk,
     languages,
     novelty,
     opinion,
     polarization,
     publish,
+    search,
     service,
     stories,
-    web,
 )
-from newsloom.cli.deliveries import deliveries
 from newsloom.cli.evaluate import evaluate
 from newsloom.cli.terminal import say
 from stream.errors import UserError
@@ -38,7 +36,6 @@ app = typer.Typer(
 for module in (
     analyze,
     service,
-    web,
     publish,
     alerts,
     stories,
@@ -48,12 +45,11 @@ for module in (
     polarization,
     opinion,
     depth,
-    desk,
+    search,
     corrections,
     languages,
 ):
     app.add_typer(module.commands)
-app.add_typer(deliveries, name="deliveries")
 app.add_typer(evaluate, name="evaluate")
 
 
@@ -64,7 +60,7 @@ def main() -> None:
     try:
         app(prog_name="newsloom")
     except UserError as error:
-        say(f"newsloom: {error}")
+        say(" ".join([f"newsloom: {error}", *getattr(error, "__notes__", ())]))
         sys.exit(1)
     except OSError as error:
         say(f"newsloom: {error.filename}: {error.strerror}" if error.filename else f"newsloom: {error}")

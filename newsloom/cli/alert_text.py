@@ -1,8 +1,6 @@
 """Alerts as people read them."""
 
 from collections.abc import Callable, Iterable
-from functools import cache
-from typing import Any
 
 from rich.console import Group
 from rich.padding import Padding
@@ -10,27 +8,26 @@ from rich.text import Text
 
 from agents.records.alerts import Alert, Evidence
 from newsloom.cli.terminal import marked, plain, show
-from newsloom.views import credibility
+from newsloom.client import Client
+from newsloom.queries.alerts import SourceStyle
 from newsloom.wording import counted
-from stream.view import View
 
 _COLOURS = {"story": "cyan", "novelty": "green", "polarization": "magenta"}
 
 
-def show_alerts(view: View, alerts: Iterable[Alert]) -> int:
+def show_alerts(client: Client, alerts: Iterable[Alert]) -> int:
     """Returns how many there were."""
-    count, style_of = 0, cache(lambda source: source_style(credibility.source(view, source)))
+    count = 0
     for count, alert in enumerate(alerts, 1):  # noqa: B007
-        show(_alert(alert, style_of))
+        show(_alert(alert, lambda source: _style(client.source_style(source))))
     return count
 
 
-def source_style(row: dict[str, Any] | None) -> str:
-    opinion = row and row.get("opinion")
-    if not row or not opinion or opinion.get("mean") is None:
+def _style(style: SourceStyle | None) -> str:
+    if not style:
         return ""
-    articles = counted(row["measured"], "article")
-    return f"opinion style {opinion['mean']:.2f} over {articles}{', uncertain' * row['uncertain']}"
+    articles = counted(style.measured, "article")
+    return f"opinion style {style.opinion.mean:.2f} over {articles}{', uncertain' * style.uncertain}"
 
 
 def _alert(alert: Alert, style_of: Callable[[str], str]) -> Group:

@@ -1,23 +1,28 @@
-"""`alerts` and `rejected`: what comes out of the service."""
+"""`alerts`, `rejected` and `deliveries`: what comes out of the service."""
 
-import time
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any, get_args
 
 import typer
+from rich.console import RenderableType
 
-from newsloom.cli.terminal import JsonOption, print_json, say, show, table
-from stream.errors import Unavailable, UserError
+from agents.core.errors import NotFound
+from agents.records.alerts import AlertKind
+from newsloom.cli.alert_text import show_alerts
+from newsloom.cli.commands import command, opened
+from newsloom.cli.terminal import JsonOption, print_json, say, table
+from newsloom.client import Client
+from newsloom.webhooks.failed import FailedDelivery
+from stream.topics import Rejected
 
-if TYPE_CHECKING:
-    from stream.view import View
-
-commands = typer.Typer()
-rejected = typer.Typer(invoke_without_command=True)
+commands, rejected = typer.Typer(), typer.Typer()
+deliveries = typer.Typer(help="Webhook messages that an endpoint refused.", no_args_is_help=True)
 commands.add_typer(rejected, name="rejected")
+commands.add_typer(deliveries, name="deliveries")
 
-POLL_SECONDS = 0.2
-Kind = StrEnum("Kind", "story novelty coherence credibility polarization opinion depth")
+Kind = StrEnum("Kind", get_args(AlertKind))  # type: ignore[misc]
+Ids = Annotated[list[str] | None, typer.Argument(metavar="[ID]...", show_default=False)]
+All = Annotated[bool, typer.Option("--all", help="Every one, in place of ids.")]
 
 
 @commands.command()
@@ -26,101 +31,65 @@ def alerts(
     story: Annotated[str | None, typer.Option(metavar="ID")] = None,
     watch: Annotated[str | None, typer.Option(metavar="ID")] = None,
     min_score: Annotated[float, typer.Option(min=0, max=1)] = 0,
-    follow: Annotated[
-        bool, typer.Option("--follow", "-f", help="Go on printing alerts as they come.")
-    ] = False,
+    follow: Annotated[bool, typer.Option("--follow", "-f", help="Go on printing new alerts.")] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Print the alerts so far, the oldest first."""
-    from newsloom.cli.alert_text import show_alerts
-    from newsloom.connection import connect
-    from newsloom.views.alerts import AlertFilter, AlertReader
-
-    wanted = AlertFilter(kinds=tuple(kind or ()), story=story, watch=watch, min_score=min_score)
-    with connect() as engine:
-        _mention_unknown(engine.view, story, watch)
-        generation, reader, following, away = (
-            engine.generation,
-            AlertReader(engine.view, wanted),
-            False,
-            False,
-        )
-        while True:
+    wanted: dict[str, Any] = {"kind": list(map(str, kind or ())), "story": story, "watch": watch}
+    with opened() as client:
+        for what, id, look_up in (("story", story, client.brief_story), ("watch", watch, client.watch)):
             try:
-                if generation != engine.generation:
-                    generation, reader = engine.generation, AlertReader(engine.view, wanted)
-                found = (stored.alert for stored in reader.read() if not (following and stored.replayed))
-                if as_json:
-                    print_json(found)
-                elif not show_alerts(engine.view, found) and not follow:
-                    say("No alerts so far.")
-                away = False
-            except Unavailable as error:
-                if not following:
-                    raise
-                if not away:
-                    say(f"{error} Waiting for it.")
-                away = True
-            if not follow:
-                return
-            following = True
-            time.sleep(POLL_SECONDS)
+                _ = id and look_up(id)
+            except NotFound as error:  # no error, since it may be yet to come, or have left its alerts
+                say(f"There is no {what} {id!r} now. {error.__notes__[0]}")
+        found = client.subscribe(**wanted, min_score=min_score, history=True, timeout=None if follow else 0)
+        if as_json:
+            for alert in found:
+                print_json([alert])
+        elif not show_alerts(client, found):
+            say("No alerts so far.")
 
 
-@rejected.callback()
-def list_rejected(context: typer.Context, as_json: JsonOption = False) -> None:
+@command(rejected, Client.rejected, ".", empty="No record has been rejected.")
+def list_rejected(records: list[Rejected]) -> RenderableType:
     """List the records that were rejected, or send them again."""
-    if context.invoked_subcommand:
-        return
-    from agents.alerts.tables import REJECTED
-    from newsloom.connection import connect
-
-    with connect() as engine:
-        records = [record for _, record in engine.view.rows(REJECTED)]
-    if as_json:
-        print_json(records)
-    elif not records:
-        say("No record has been rejected.")
-    else:
-        rows = [
-            (r.id, r.agent, r.sender or f"{r.topic}:{r.partition}:{r.offset}", r.reason, _start(r.bytes))
-            for r in records
-        ]
-        show(table(["Id", "Agent", "From", "Reason", "It begins"], rows))
+    rows = [
+        (r.id, r.agent, r.sender or f"{r.topic}:{r.partition}:{r.offset}", r.reason, _start(r.bytes))
+        for r in records
+    ]
+    return table(["Id", "Agent", "From", "Reason", "It begins"], rows)
 
 
 @rejected.command()
-def resend(
-    ids: Annotated[list[str] | None, typer.Argument(metavar="ID...", show_default=False)] = None,
-    everything: Annotated[bool, typer.Option("--all", help="Every rejected record.")] = False,
-) -> None:
+def resend(ids: Ids = None, everything: All = False) -> None:
     """Send rejected records to their agent again, unchanged. To change one first, publish it."""
-    from agents.alerts.tables import REJECTED
-    from newsloom.connection import connect
-    from newsloom.resending import resend_rejected
-
-    if bool(ids) == everything:
-        raise typer.BadParameter("Give ids, or --all.")
-    with connect() as engine:
-        records = engine.view.many(REJECTED, ids or engine.view.keys(REJECTED))
-        if missing := set(ids or ()) - records.keys():
-            raise UserError(f"No rejected record has the id {min(missing)}. See `newsloom rejected`.")
-        sent, skipped = resend_rejected(engine, list(records.values()))
-    for reason in skipped:
+    with opened() as client:
+        result = client.resend_rejected(_chosen(ids, everything))
+    for reason in result.skipped:
         say(reason)
-    say(f"{sent:,} sent again. Any that fail again are listed under a new id.")
-    if skipped and not sent:
+    say(f"{result.sent:,} sent again. Any that fail again are listed under a new id.")
+    if result.skipped and not result.sent:
         raise typer.Exit(1)
 
 
-def _mention_unknown(view: "View", story: str | None, watch: str | None) -> None:
-    """No error, since either may be yet to come, or have gone and left its alerts."""
-    from newsloom.views import stories, watches
+@command(deliveries, Client.failed_deliveries, empty="There are no failed messages.")
+def failed(found: list[FailedDelivery]) -> RenderableType:
+    rows = [(m.id, m.webhook, m.at, "queued" if m.queued else m.error, len(m.alerts), m.title) for m in found]
+    return table(["Id", "Webhook", "Refused at", "State", "Alerts", "Title"], rows)
 
-    if story and not stories.story(view, story):
-        say(f"There is no story {story!r} now. `newsloom stories` lists their ids.")
-    if watch and not watches.watch(view, watch):
-        say(f"There is no watch {watch!r} now. `newsloom watch list` shows their ids.")
+
+@deliveries.command("resend")
+def resend_deliveries(ids: Ids = None, everything: All = False, webhook: str | None = None) -> None:
+    """Have the server send refused messages again."""
+    with opened() as client:
+        queued = client.resend_deliveries(_chosen(ids, everything), webhook=webhook)
+    say(f"Messages queued: {queued:,}. Each leaves `newsloom deliveries failed` once it is accepted.")
+
+
+def _chosen(ids: list[str] | None, everything: bool) -> list[str] | None:
+    if bool(ids) == everything:
+        raise typer.BadParameter("give either ids or --all.")
+    return ids or None
 
 
 def _start(data: bytes) -> str:

@@ -1,143 +1,135 @@
 """How the graph's queries look on a terminal."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Annotated
 
+import typer
 from rich.console import RenderableType
 from rich.text import Text
 
+from agents.polarization import results
+from agents.polarization.tables import NAMED_AS_DIVISIVE
 from newsloom.cli.terminal import plain, table
 
-Row = dict[str, Any]
+Shown = Annotated[int, typer.Option(min=1, help="How many to show.")]
 MEMBERS_SHOWN = 10
 TOPICS_SHOWN = 4
 BAR_WIDTH = 20
 
 
-def overview(graph: Row) -> Iterator[RenderableType]:
-    if not graph["edges"]:
-        yield f"{graph['entities']:,} entities, and no edges yet: an edge takes several publishers."
+def overview(graph: results.GraphOverview) -> Iterator[RenderableType]:
+    if not graph.edges:
+        yield f"{graph.entities:,} entities, and no edges yet: an edge takes several publishers."
         return
-    yield f"{graph['entities']:,} entities and {graph['edges']:,} edges, as of {graph['as_of'][:10]}."
-    if graph["fellowships"]:
-        yield _fellowships(graph["fellowships"])
-    if not graph["dipoles"]:
+    yield f"{graph.entities:,} entities and {graph.edges:,} edges, as of {str(graph.as_of)[:10]}."
+    if graph.fellowships:
+        yield _fellowships(graph.fellowships)
+    if not graph.dipoles:
         yield "No two fellowships form a dipole."
         return
     rows = [
-        (i, *d["names"], d["negative_share"], _balance(d), _dividing(d))
-        for i, d in enumerate(graph["dipoles"], 1)
+        (i, *d.names, d.negative_share, _balance(d), _dividing(d)) for i, d in enumerate(graph.dipoles, 1)
     ]
     note = "≥ marks a lower bound. `newsloom graph dipole N` shows stances and quotes."
     yield table(["N", "Side A", "Side B", "Negative", "Balance", "Divided over"], rows, "Dipoles", note)
 
 
-def dipole(found: Row, limit: int) -> Iterator[RenderableType]:
-    a, b = found["names"]
+def dipole(found: results.Dipole, limit: Shown = 10) -> Iterator[RenderableType]:
+    a, b = found.names
     yield plain(f"A: {a}\nB: {b}", "bold")
-    negative = f"{found['negative_share']:.0%} of the {found['across']} edges across are negative"
+    negative = f"{found.negative_share:.0%} of the {found.across} edges across are negative"
     yield f"{negative}; the balance is {_balance(found)}."
-    if not (topics := found["topics"][:limit]):
+    if not (topics := found.topics[:limit]):
         yield "There is no topic on which both sides have taken a stance."
         return
-    rows = [
-        (t["label"], t["kind"], t["polarization"], t["mu"], t["confidence"], *t["stances"]) for t in topics
-    ]
+    rows = [(t.label, t.kind, t.polarization, t.mu, t.confidence, *t.stances) for t in topics]
     yield table(["Topic", "Kind", "Polarization", "μ", "Confidence", "Stance A", "Stance B"], rows)
     for divided in topics:
-        if _is_divisive(divided) or divided is topics[0]:
+        if divided.polarization >= NAMED_AS_DIVISIVE or divided is topics[0]:
             quotes = [
-                (side, q) for side, quoted in zip("AB", divided["quotes"], strict=True) for q in quoted[:1]
+                (side, q) for side, quoted in zip("AB", divided.quotes, strict=True) for q in quoted[:1]
             ]
             lines = [plain(f"  {side}: {_quoted(quote)}") for side, quote in quotes]
-            yield Text("\n").join([plain(divided["label"], "bold"), *lines])
+            yield Text("\n").join([plain(divided.label, "bold"), *lines])
 
 
-def entities(rows: list[Row]) -> RenderableType:
-    listed = [(row["name"], row["type"], row["mentions"], row["id"]) for row in rows]
+def entities(rows: list[results.Entity]) -> RenderableType:
+    listed = [(row.name, row.type, row.mentions, row.id) for row in rows]
     return table(["Name", "Type", "Mentions", "Id"], listed) if rows else "No entity was found."
 
 
-def entity(found: Row) -> Iterator[RenderableType]:
-    camp = (
-        f"In the fellowship of {found['fellowship']['name']}." if found["fellowship"] else "In no fellowship."
-    )
-    about = f" ({found['type'] or 'entity'}, {found['mentions']:,} mentions). {camp}"
-    yield plain(found["name"], "bold") + plain(about, "not bold")
-    for title in ("Allies", "Opponents"):
-        if others := found[title.lower()]:
-            rows = [(o["name"], o["weight"], o["attitude"], o["observations"]) for o in others]
+def entity(found: results.EntityDetails) -> Iterator[RenderableType]:
+    camp = f"In the fellowship of {found.fellowship.name}." if found.fellowship else "In no fellowship."
+    about = f" ({found.type or 'entity'}, {found.mentions:,} mentions). {camp}"
+    yield plain(found.name, "bold") + plain(about, "not bold")
+    for title, others in (("Allies", found.allies), ("Opponents", found.opponents)):
+        if others:
+            rows = [(o.name, o.weight, o.attitude, o.observations) for o in others]
             yield table(["Name", "Weight", "Attitude", "Observations"], rows, title)
-    if found["stances"]:
-        stances = [(s["label"], s["stance"], s["observations"]) for s in found["stances"]]
+    if found.stances:
+        stances = [(s.label, s.stance, s.observations) for s in found.stances]
         yield table(["Topic", "Stance", "Observations"], stances, "Stances")
 
 
-def edge(found: Row) -> Iterator[RenderableType]:
-    state = found["status"] if found["weight"] is None else f"weight {found['weight']:+.2f}"
-    yield plain(f"{' and '.join(found['names'])}: {state}", "bold")
-    if found["voices"]:
-        counts = f"Observations: {found['observations']:,}. Voices: {found['voices']}."
-        yield f"Mean attitude {found['attitude']:+.2f}. {counts}"
-    if found["examples"]:
-        rows = [
-            (e["at"][:10], e["holder"] or "(named together)", e["score"], _quoted(e))
-            for e in found["examples"]
-        ]
+def edge(found: results.EdgeDetails) -> Iterator[RenderableType]:
+    state = found.status if found.weight is None else f"weight {found.weight:+.2f}"
+    yield plain(f"{' and '.join(found.names)}: {state}", "bold")
+    if found.voices:
+        counts = f"Observations: {found.observations:,}. Voices: {found.voices}."
+        yield f"Mean attitude {found.attitude:+.2f}. {counts}"
+    if found.examples:
+        rows = [(e.at[:10], e.holder or "(named together)", e.score, _quoted(e)) for e in found.examples]
         yield table(["Date", "Holder", "Score", "Sentence"], rows)
 
 
-def topic(found: Row) -> Iterator[RenderableType]:
-    yield plain(found["label"], "bold") + plain(f" ({', '.join(found['phrases'])})", "not bold")
-    if not found["dipoles"]:
+def topic(found: results.Topic) -> Iterator[RenderableType]:
+    yield plain(found.label, "bold") + plain(f" ({', '.join(found.phrases)})", "not bold")
+    if not found.dipoles:
         yield "No dipole has had both its sides take a stance on it."
-    for divided in found["dipoles"]:
+    for divided in found.dipoles:
         rows = [
-            (p["at"][:10], p["mu"], p["polarization"], "█" * round(p["polarization"] * BAR_WIDTH))
-            for p in divided["history"]
+            (p.at[:10], p.mu, p.polarization, "█" * round(p.polarization * BAR_WIDTH))
+            for p in divided.history
         ]
-        yield " against ".join(name or "a former fellowship" for name in divided["names"])
+        yield " against ".join(name or "a former fellowship" for name in divided.names)
         yield table(["Date", "μ", "Polarization", ""], rows)
 
 
-def story(camps: Row, limit: int) -> list[RenderableType]:
+def story(camps: results.StoryCamps, limit: int) -> list[RenderableType]:
     parts: list[RenderableType] = []
-    if camps["fellowships"]:
-        parts.append(_fellowships(sorted(camps["fellowships"], key=lambda f: -len(f["members"]))[:limit]))
-    if camps["dipoles"]:
-        opposed = [(*d["names"], d["negative_share"], _balance(d)) for d in camps["dipoles"][:limit]]
+    if camps.fellowships:
+        parts.append(_fellowships(sorted(camps.fellowships, key=lambda f: -len(f.members))[:limit]))
+    if camps.dipoles:
+        opposed = [(*d.names, d.negative_share, _balance(d)) for d in camps.dipoles[:limit]]
         parts.append(table(["Side A", "Side B", "Negative", "Balance"], opposed, "Dipoles"))
-    if edges := [e for e in camps["edges"] if e["examples"]][:limit]:
-        rows = [(" and ".join(e["names"]), e["weight"], _quoted(e["examples"][0])) for e in edges]
+    if edges := [e for e in camps.edges if e.examples][:limit]:
+        rows = [(" and ".join(e.names), e.weight, _quoted(e.examples[0])) for e in edges]
         parts.append(table(["Between", "Weight", "For example"], rows, "Relations"))
     return parts
 
 
-def source_topics(rows: list[Row]) -> RenderableType:
+def source_topics(rows: list[results.SourceTopic]) -> RenderableType:
     if not rows:
         return "There is no topic on which both groups have reported a stance."
-    listed = [(r["label"], r["difference"], r["mu"], r["confidence"], *r["stances"]) for r in rows]
+    listed = [(r.label, r.difference, r.mu, r.confidence, *r.stances) for r in rows]
     return table(["Topic", "Difference", "μ", "Confidence", "Stance in A", "Stance in B"], listed)
 
 
-def _fellowships(camps: list[Row]) -> RenderableType:
-    rows = [(camp["name"], len(camp["members"]), ", ".join(camp["names"][:MEMBERS_SHOWN])) for camp in camps]
+def _fellowships(camps: list[results.Fellowship]) -> RenderableType:
+    rows = [(camp.name, len(camp.members), ", ".join(camp.names[:MEMBERS_SHOWN])) for camp in camps]
     return table(["Fellowship", "Size", "Leading members"], rows, "Fellowships")
 
 
-def _balance(found: Row) -> str:
-    return f"{'' if found['exact'] else '≥'}{int(found['balance'] * 100 + 1e-6) / 100:.2f}"
+def _balance(found: results.StoryDipole) -> str:
+    return f"{'' if found.exact else '≥'}{int(found.balance * 100 + 1e-6) / 100:.2f}"
 
 
-def _dividing(found: Row) -> str | None:
-    return ", ".join([t["label"] for t in found["topics"] if _is_divisive(t)][:TOPICS_SHOWN]) or None
+def _dividing(found: results.Dipole) -> str | None:
+    return (
+        ", ".join([t.label for t in found.topics if t.polarization >= NAMED_AS_DIVISIVE][:TOPICS_SHOWN])
+        or None
+    )
 
 
-def _is_divisive(divided: Row) -> bool:
-    from agents.polarization.tables import NAMED_AS_DIVISIVE
-
-    return bool(divided["polarization"] >= NAMED_AS_DIVISIVE)
-
-
-def _quoted(example: Row) -> str:
-    return f"{' '.join(example['text'].split())} ({example['document']['source']})"
+def _quoted(example: results.Quote) -> str:
+    return f"{' '.join(example.text.split())} ({example.document.source})"

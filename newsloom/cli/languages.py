@@ -4,7 +4,9 @@ from typing import Annotated
 
 import typer
 
+from agents.intake import queries
 from newsloom.cli.terminal import JsonOption, print_json, say, show, table
+from newsloom.settings import load_settings
 from stream.errors import UserError
 
 commands = typer.Typer()
@@ -25,17 +27,11 @@ def languages(context: typer.Context, as_json: JsonOption = False) -> None:
 @group.command("list")
 def list_languages(as_json: JsonOption = False) -> None:
     """Show each language that has a model, and whether it is in use."""
-    from newsloom.settings import load_settings
-    from newsloom.views.languages import languages
-
-    rows = languages(load_settings())
+    rows = queries.languages(load_settings())
     if as_json:
         print_json(rows)
         return
-    cells = [
-        (r["lang"], r["name"], "yes" if r["enabled"] else "no", r["model"], r["megabytes"], r["licence"])
-        for r in rows
-    ]
+    cells = [(r.lang, r.name, "yes" if r.enabled else "no", r.model, r.megabytes, r.licence) for r in rows]
     note = "Without a model, any language still gets stories and novelty."
     show(table(("Code", "Language", "Enabled", "Model", "MB", "Model's licence"), cells, note=note))
 
@@ -44,7 +40,6 @@ def list_languages(as_json: JsonOption = False) -> None:
 def enable(codes: Codes) -> None:
     """Download a language's model, and use it from now on."""
     from agents.intake import languages
-    from newsloom.settings import load_settings
 
     settings = load_settings()
     for code in [languages.with_model(code) for code in codes]:
@@ -63,7 +58,6 @@ def enable(codes: Codes) -> None:
 def disable(codes: Codes) -> None:
     """Read a language without its model again. The download is kept."""
     from agents.intake import languages
-    from newsloom.settings import load_settings
 
     settings = load_settings()
     for code in [languages.with_model(code) for code in codes]:

@@ -4,10 +4,9 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from rich.console import RenderableType
 
+from newsloom.cli.commands import opened
 from newsloom.cli.evaluate import evaluate
-from newsloom.cli.summary_text import summary_sections
 from newsloom.cli.terminal import JsonOption, print_json, say, show, table
 from newsloom.cli.watches import watch
 from stream.errors import UserError
@@ -22,11 +21,6 @@ _TASKS = {
     4: "as task 2, after learning from five documents",
 }
 _METHODS = ("newsloom", "cosine", "everything")
-
-
-def story_sections(story: dict[str, Any]) -> list[RenderableType]:
-    """This analysis's part of what `newsloom story` prints."""
-    return summary_sections(story)
 
 
 @commands.command()
@@ -47,45 +41,21 @@ def feedback(
 
     With no mark, it lists the document's sentences with their indexes and scores.
     """
-    from agents.records.identity import DocRef
-    from agents.records.inputs import Feedback
-    from agents.topics import FEEDBACK
-    from newsloom.connection import apply, connect
-    from newsloom.views.novelty import judged_sentences
-
-    document = DocRef(source, document_id)
-    with connect() as engine:
-        rows = judged_sentences(engine.view, document, watch_id)
-        if rows is None:
-            known = "is retained" if watch_id is None else f"has been matched by the watch {watch_id!r}"
-            raise UserError(f"No document {document_id!r} of the source {source!r} {known}.")
+    with opened() as client:
+        rows = client.sentences(source, document_id, watch=watch_id)
         if sentence and max(sentence) >= len(rows):
             raise UserError(f"The document's sentences are numbered 0 to {len(rows) - 1}.")
-        indexes: list[int | None] = [*sentence] if sentence else [None]
-        records = [
-            Feedback(
-                document=document,
-                label="novel" if is_novel else "relevant",
-                value=value,
-                sentence=i,
-                watch=watch_id,
+        if relevant is not None or novel is not None:
+            client.feedback(
+                source, document_id, sentence=sentence, relevant=relevant, novel=novel, watch=watch_id
             )
-            for is_novel, value in ((False, relevant), (True, novel))
-            for i in indexes
-            if value is not None
-        ]
-        if records:
-            apply(engine, records, FEEDBACK.name)
-            rows = judged_sentences(engine.view, document, watch_id) or []
+            rows = client.sentences(source, document_id, watch=watch_id)
             say(f"The {'story' if watch_id is None else 'watch'} has learned from it.")
-    rows = [row for row in rows if not sentence or row["index"] in sentence]
+    rows[:] = [row for row in rows if not sentence or row.index in sentence]
     if as_json:
         print_json(rows)
     else:
-        cells = (
-            (r["index"], _flag(r["relevant"], r["relevance"]), _flag(r["novel"], r["novelty"]), r["text"])
-            for r in rows
-        )
+        cells = ((r.index, _flag(r.relevant, r.relevance), _flag(r.novel, r.novelty), r.text) for r in rows)
         show(table(("Index", "Relevant", "Novel", "Sentence"), cells))
 
 

@@ -1,17 +1,16 @@
 """Running the service, and seeing that it runs."""
 
 import os
-import time
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
+from msgspec.structs import asdict, astuple
 
+from newsloom.cli.commands import opened
 from newsloom.cli.terminal import JsonOption, plain, print_json, progress, say, show, table
-from stream.errors import Unavailable
-
-if TYPE_CHECKING:
-    from stream.engine import Engine, Status
+from newsloom.settings import PREFIX, Settings, load_settings
+from stream.engine import Status
 
 commands = typer.Typer()
 
@@ -24,7 +23,6 @@ def up(
 ) -> None:
     """Run Kafka, Redis, workers and the HTTP server on this machine, until Ctrl-C."""
     from newsloom.local.up import run_locally
-    from newsloom.settings import load_settings
 
     run_locally(load_settings(), workers, say)
 
@@ -36,7 +34,6 @@ def worker(
     ] = "",
 ) -> None:
     """Run one worker on your own Kafka and Redis. Have it restarted whenever it exits."""
-    from newsloom.settings import load_settings
     from newsloom.wiring import AGENTS
 
     chosen = {name.strip().lower() for name in agents.split(",") if name.strip()} or set(AGENTS)
@@ -46,6 +43,17 @@ def worker(
     from newsloom.worker import run_worker
 
     run_worker(settings, chosen)
+
+
+@commands.command()
+def serve() -> None:
+    """Run the API, the dashboard, feeds and webhooks on your own Kafka and Redis."""
+    from newsloom.logs import log_as_json
+    from newsloom.web.server import run_server
+
+    with opened() as client:
+        log_as_json(client.settings)
+        run_server(client.engine, client.settings)
 
 
 @commands.command()
@@ -59,23 +67,14 @@ def status(
     as_json: JsonOption = False,
 ) -> None:
     """Show health, lag and counts."""
-    from msgspec.structs import asdict
-
-    from newsloom.connection import connect
-    from newsloom.settings import load_settings
-    from newsloom.views.feeds import feeds
-    from newsloom.webhooks.delivery import endpoints
-
-    settings = load_settings()
-    with connect(settings) as engine:
-        found = engine.status() if wait is None else _caught_up(engine, wait)
-        followed, hooks = feeds(engine), endpoints(engine, settings)
+    with opened() as client:
+        found, followed, hooks = client.status(wait=wait), client.feeds(), client.webhooks()
     if as_json:
         print_json([{**asdict(found), "feeds": followed, "webhooks": hooks}])
     else:
         _show_status(found)
-        if ailing := [f for f in followed if f["state"] not in ("ok", "waiting")]:
-            rows = [(feed["state"], feed["url"], feed["last_error"]) for feed in ailing]
+        if ailing := [f for f in followed if f.state not in ("ok", "waiting")]:
+            rows = [(feed.state, feed.url, feed.last_error) for feed in ailing]
             show(
                 table(
                     ["State", "Feed", "Last error"],
@@ -85,7 +84,7 @@ def status(
             )
         if hooks:
             columns = ["Webhook", "Delivered", "Refused", "Failures in a row", "Last error", "Expired"]
-            show(table(columns, [list(hook.values()) for hook in hooks]))
+            show(table(columns, [astuple(hook) for hook in hooks]))
     if found.problems or (wait is not None and found.lag):
         say(found.problems[0] if found.problems else f"{found.lag:,} records are still waiting.")
         raise typer.Exit(1)
@@ -96,11 +95,8 @@ def export(
     out: Annotated[Path, typer.Option(help="The folder for the output files.", file_okay=False)],
 ) -> None:
     """Write the output files from the running service."""
-    from newsloom import export
-    from newsloom.connection import connect
-
-    with connect() as engine, progress("Exporting"):
-        export.export(engine.view, out)
+    with opened() as client, progress("Exporting"):
+        client.export(out)
     say(f"The results are in {out}.")
 
 
@@ -108,7 +104,6 @@ def export(
 def backup(file: Annotated[Path, typer.Argument(dir_okay=False)]) -> None:
     """Save a snapshot of the state of a running `up`."""
     from newsloom.local.backup import save_snapshot
-    from newsloom.settings import load_settings
 
     save_snapshot(load_settings(), file)
     say(f"The snapshot is in {file}.")
@@ -119,7 +114,6 @@ def restore(file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)]) 
     """Replace the state of a stopped `up` with a snapshot. It then catches up from Kafka."""
     from newsloom.local.backup import restore_snapshot
     from newsloom.local.up import sole_use_of
-    from newsloom.settings import load_settings
 
     settings = load_settings()
     with sole_use_of(settings.home):
@@ -131,8 +125,6 @@ def restore(file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)]) 
 def list_settings(as_json: JsonOption = False) -> None:
     """List every setting, with its default."""
     from dataclasses import fields
-
-    from newsloom.settings import PREFIX, Settings
 
     rows = [
         {
@@ -154,23 +146,7 @@ def _shown(default: object) -> str:
     )
 
 
-def _caught_up(engine: "Engine", seconds: float) -> "Status":
-    deadline, shown = time.monotonic() + seconds, 0
-    with progress("Records read") as advance:
-        while True:
-            try:
-                found = engine.status()
-                if not (found.lag or found.problems) or time.monotonic() >= deadline:
-                    return found
-                advance(found.agents[0].processed - shown)
-                shown = found.agents[0].processed
-            except Unavailable:
-                if time.monotonic() >= deadline:
-                    raise
-            time.sleep(0.3)
-
-
-def _show_status(found: "Status") -> None:
+def _show_status(found: Status) -> None:
     workers = ", ".join(f"{worker.pid} on {worker.host}" for worker in found.workers) or "none"
     show(
         f"{found.accepted:,} accepted, {found.rejected:,} rejected, {found.lag:,} waiting.",

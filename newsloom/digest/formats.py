@@ -4,10 +4,12 @@ import re
 import textwrap
 from collections.abc import Iterator
 from html import escape
+from typing import Literal
 
 from newsloom.digest.briefing import Briefing, Item
 from newsloom.links import web_link
 
+Format = Literal["text", "markdown", "html"]
 NOTHING = "Nothing new."
 _MARKDOWN = re.compile(r"[\\`*_{}\[\]<>#|~&!$]|^[-+]|(?<=\d)[.)](?= )|(?<=\w):(?=//)|(?<=www)\.")
 _STYLE = (
@@ -63,6 +65,9 @@ def as_html(briefing: Briefing) -> str:
     return "\n".join(
         [f"<!doctype html>{head}<title>{heading}</title>", f"<h1>{heading}</h1>", *(out or [NOTHING])]
     )
+
+
+WRITERS = {"text": as_text, "markdown": as_markdown, "html": as_html}
 
 
 def _heading(briefing: Briefing) -> str:

@@ -1,6 +1,7 @@
 """Counts what is published, and shows it as intake will understand it."""
 
 from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 import msgspec
@@ -16,6 +17,7 @@ from newsloom.readers.records import Checked
 from newsloom.wording import counted
 from stream.errors import Rejection
 
+REASONS_SHOWN = 10
 _KINDS = {topic: kind for kind, topic in TOPICS.items()}
 _INPUT_NAMES = {"author": "platform_author", "alias": "alias_id"}
 _DELETE_NOTICE = "delete notice"
@@ -42,6 +44,22 @@ class Tally:
         self.undated += sum(not post.dated for post in posts)
         self.kinds[_DELETE_NOTICE if _is_delete_notice(record) else _KINDS[record.input.topic]] += 1
         return None
+
+    def counting(
+        self,
+        records: Iterable[Checked],
+        warn: Callable[[str], None],
+        advance: Callable[[int], None] = lambda count: None,
+        *,
+        keep_rejected: bool = True,
+    ) -> Iterator[Checked]:
+        """Adds each record as it passes, and warns of the first few that will be rejected."""
+        for record in records:
+            if (reason := self.add(record)) and self.rejected <= REASONS_SHOWN:
+                warn(f"Rejected {record.input.sender}: {reason}.")
+            advance(1)
+            if keep_rejected or not reason:
+                yield record
 
     def in_words(self) -> str:
         counts = (counted(count, kind, _PLURALS.get(kind)) for kind, count in self.kinds.most_common())

@@ -15,7 +15,7 @@ _PART = re.compile(r'-?"[^"]*"?|[()]|[^\s()"]+')
 _OPERATORS = ("AND", "OR", "NOT")
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Search:
     """Every part that is given must hold. Times are Unix seconds."""
 

@@ -13,11 +13,13 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp
 
+from agents.core.errors import InvalidArgument, NotFound
 from newsloom.web import probes
-from newsloom.web.api import alerts, bodies, chains, deliveries, graph, posting, service, sources, stories
+from newsloom.web.api import alerts, formats, posting, reading, service  # noqa: F401 (they add routes)
 from newsloom.web.backend import Backend
 from newsloom.web.guard import Guard
 from newsloom.web.replies import problem
+from newsloom.web.routes import COMPONENTS
 from stream.errors import Rejection, Unavailable, UserError
 
 STATIC = Path(__file__).with_name("static")
@@ -43,8 +45,8 @@ def create_app(backend: Backend) -> ASGIApp:
     app.state.backend = backend
     # The guard checks the token. This only gives the documentation a place to enter it.
     token = [Depends(HTTPBearer(auto_error=False))] if backend.settings.http_token else []
-    for part in (alerts, stories, chains, sources, graph, posting, service, deliveries):
-        app.include_router(part.router, prefix="/api", dependencies=token, responses=_PROBLEMS)
+    for router in (*reading.ROUTERS, posting.router):
+        app.include_router(router, prefix="/api", dependencies=token, responses=_PROBLEMS)
     app.include_router(probes.router, dependencies=token)
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry often says text/plain
     app.mount("/static", StaticFiles(directory=STATIC))
@@ -56,7 +58,7 @@ def create_app(backend: Backend) -> ASGIApp:
 
     def with_records() -> dict[str, Any]:
         schema = describe()
-        schema.setdefault("components", {}).setdefault("schemas", {}).update(bodies.COMPONENTS)
+        schema.setdefault("components", {}).setdefault("schemas", {}).update(COMPONENTS)
         return schema
 
     app.openapi = with_records  # type: ignore[method-assign]
@@ -67,6 +69,10 @@ async def _explain(request: Request, error: Exception) -> Response:
     match error:
         case Unavailable():
             return problem(503, str(error), {"retry-after": "5"})
+        case NotFound():
+            return problem(404, str(error))
+        case InvalidArgument():
+            return problem(422, str(error))
         case HTTPException():
             return problem(error.status_code, error.detail, error.headers)
         case RequestValidationError():

@@ -10,13 +10,10 @@ from typing import Annotated, Generic, TypeVar
 from anyio import CapacityLimiter, to_thread
 from fastapi import Depends, Request
 
-from newsloom.search.hits import index_path
-from newsloom.search.index import SearchIndex
+from agents.alerts.tables import ALERTS
+from newsloom.client import Client
 from newsloom.settings import Settings
-from newsloom.views.chains import chain_index
-from newsloom.web import alert_rows
 from newsloom.web.sessions import Sessions
-from stream.embedded import EmbeddedEngine
 from stream.engine import Engine
 from stream.errors import Unavailable
 
@@ -58,19 +55,18 @@ class Shared(Generic[T]):
 class Backend:
     def __init__(self, engine: Engine, settings: Settings) -> None:
         self.engine, self.settings = engine, settings
-        self.embedded = isinstance(engine, EmbeddedEngine)
-        self.search = SearchIndex(engine, None if self.embedded else index_path(settings))
-        self.chains = chain_index()
+        self.client = Client(settings, engine=engine)
+        self.embedded, self.search = self.client.embedded, self.client.search_index()
         self.sessions, self.admitting = Sessions(engine, settings.http_token), Threads(8)
         self.stopping = threading.Event()
-        self.status = Shared(engine.status, STATUS_SECONDS)
+        self.status = Shared(self.client.status, STATUS_SECONDS)
         self.head = Shared(self._head, HEAD_SECONDS)
         self.posting, self.streaming = Threads(16), Threads(4)
         self.searching, self.computing = Threads(4), Threads(2)
 
     def _head(self) -> tuple[str, int]:
         """The generation, and the cursor of its latest alert."""
-        return self.engine.generation, alert_rows.head(self.engine.view)
+        return self.engine.generation, self.engine.view.cursor(ALERTS)
 
 
 async def _backend(request: Request) -> Backend:

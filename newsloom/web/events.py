@@ -12,22 +12,18 @@ from itertools import islice
 from fastapi.sse import format_sse_event
 from starlette.requests import HTTPConnection
 
+from agents.alerts.queries import AlertFilter, AlertReader
 from agents.alerts.tables import ALERTS
-from newsloom.views.alerts import AlertFilter, AlertReader
-from newsloom.web import alert_rows
+from newsloom.client import Client
+from newsloom.queries.alerts import event_id, listed
 from newsloom.web.access import is_admitted
 from newsloom.web.backend import HEAD_SECONDS, Backend
 from stream.codec import encode
-from stream.engine import Engine
 from stream.errors import Unavailable
 
 PAGE = 100
 KEEP_ALIVE_SECONDS, SESSION_CHECK_SECONDS = 15, 2
 RETRY_MILLISECONDS = 2000
-
-
-def event_id(generation: str, cursor: int) -> str:
-    return f"{generation}:{cursor}"
 
 
 async def follow(
@@ -50,7 +46,7 @@ async def follow(
                 alerts, after = list[bytes](), cursor
                 if head > cursor:
                     alerts, after = await backend.streaming.run(
-                        _page, backend.engine, wanted, generation, cursor
+                        _page, backend.client, wanted, generation, cursor
                     )
                 # Checked after the read, so that no alert raised after signing out is sent.
                 if not await is_admitted(request, backend):
@@ -67,16 +63,16 @@ async def follow(
             await asyncio.sleep(HEAD_SECONDS)
 
 
-def _page(engine: Engine, wanted: AlertFilter, generation: str, cursor: int) -> tuple[list[bytes], int]:
-    view = engine.view
+def _page(client: Client, wanted: AlertFilter, generation: str, cursor: int) -> tuple[list[bytes], int]:
+    view = (state := client.state).view
     reader = AlertReader(view, wanted, cursor)
     oldest = next((number for number, _, _ in view.since(ALERTS, 0, 1)), 0)
     fresh = (stored for stored in reader.read() if not stored.replayed)
-    rows = alert_rows.rows(view, [(reader.cursor, stored) for stored in islice(fresh, PAGE)])
-    if engine.generation != generation:  # the cursor meant nothing in the table that was read
+    rows = listed(state, [(reader.cursor, stored) for stored in islice(fresh, PAGE)])
+    if client.engine.generation != generation:  # the cursor meant nothing in the table that was read
         return [], cursor
     said = [_event("gap", {}, event_id(generation, oldest - 1))] if 0 < cursor < oldest - 1 else []
-    said += [_event("alert", row, event_id(generation, row["cursor"])) for row in rows]
+    said += [_event("alert", row, event_id(generation, row.cursor)) for row in rows]
     return said, reader.cursor
 
 

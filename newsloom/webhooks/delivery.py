@@ -9,9 +9,9 @@ from typing import Any
 import httpx
 from msgspec import Struct
 
+from agents.alerts.queries import AlertFilter, AlertReader
 from agents.alerts.tables import ALERTS
 from agents.records.alerts import Alert
-from newsloom.views.alerts import AlertFilter, AlertReader
 from newsloom.webhooks.config import Webhook, WebhooksConfig
 from newsloom.webhooks.failed import ENDPOINTS, Refusal, Refusals
 from newsloom.webhooks.messages import request, webhook_id

@@ -2,8 +2,8 @@ import time
 
 import pytest
 
+from agents.alerts.queries import AlertFilter, AlertReader
 from newsloom.cli.alert_text import show_alerts
-from newsloom.views.alerts import AlertFilter, AlertReader
 from tests.support import Desk, article, check_restarts_and_batches_change_nothing, correction, sample
 
 
@@ -101,7 +101,7 @@ def test_what_a_forgotten_source_sends_the_next_moment_is_kept():
 def test_text_from_the_news_cannot_drive_the_terminal(unmuted, capsys):
     [stored, *_] = AlertReader(unmuted.view).read()
     stored.alert.title = stored.alert.evidence[0].text = "\x1b]0;owned\x07 [bold red]x[/] \u202eevil"
-    show_alerts(unmuted.view, [stored.alert])
+    show_alerts(unmuted.client, [stored.alert])
     printed = capsys.readouterr().out
     assert "[bold red]x[/]" in printed
     assert not set(printed) & set("\x1b\x07\u202e")

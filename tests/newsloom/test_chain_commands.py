@@ -88,7 +88,7 @@ def test_connect_prints_a_chain_or_says_that_there_is_none(corpus):
 
 def test_without_a_corpus_the_service_is_asked(monkeypatch):
     engine = Desk(*run_of("ferry", 9)).engine
-    monkeypatch.setattr("newsloom.cli.corpus.connect", lambda: nullcontext(engine))
+    monkeypatch.setattr("newsloom.connection.connect", lambda _: nullcontext(engine))
     assert rows(chain("connect", "ferry0", "ferry8", "--json"))[0]["coherence"] > 0.8
     for method in (["--step", "documents", "--pick", "nearest", "--from", "ferry2"], ["--method", "cliques"]):
         assert len(rows(chain("suggest", "--story", "s", "--limit", 1, "--json", *method))) == 1
@@ -100,7 +100,7 @@ def test_a_storys_page_shows_headlines_as_plain_text():
     desk = Desk(*run_of("ferry", 3), news("x", "ferry", hours=30, story="s", title="[red]Aground[/red]"))
     console = Console(width=120)
     with console.capture() as capture:
-        console.print(*story_sections(desk.story("s")))
+        console.print(*story_sections(desk.client.story("s")))
     assert all(part in capture.get() for part in ("2024-05-02", "[red]Aground", "Coherence history"))
 
 

@@ -3,7 +3,7 @@ from markdown_it import MarkdownIt
 from selectolax.lexbor import LexborHTMLParser
 
 from newsloom.digest import formats
-from newsloom.digest.briefing import Briefing, Item, Line, briefing
+from newsloom.digest.briefing import Briefing, Item, Line
 from tests.support import START, Desk, correction, sample
 
 HOSTILE = (
@@ -13,20 +13,20 @@ HOSTILE = (
 
 def test_a_briefing_has_watches_stories_and_camps_but_nothing_old_or_muted():
     desk = Desk({"kind": "watch", "id": "hack", "query": "cyberattack"}, *sample())
-    found = briefing(desk.view, since=START + 3600 * (24 * 7 - 1))
+    found = desk.client.digest(since=START + 3600 * (24 * 7 - 1))
     assert [item.watch for item in found.watches] == ["hack"]
     said = " ".join(line.text for item in found.stories for line in item.lines)
     assert "31" in said
     assert "rose to 12" not in said
-    assert briefing(desk.view, since=START).polarization
+    assert desk.client.digest(since=START).polarization
 
     flood = desk.documents["a04"]["story"]
     assert flood in [item.story for item in found.stories]
     desk.send(correction("mute", what="story", name=flood))
-    assert flood not in [item.story for item in briefing(desk.view, since=START).stories]
+    assert flood not in [item.story for item in desk.client.digest(since=START).stories]
     desk.send(correction("mute", what="entity", name="Helena Voss"))
-    assert not briefing(desk.view, since=START).polarization
-    assert formats.as_text(briefing(desk.view, since=START * 2)).endswith(formats.NOTHING)
+    assert not desk.client.digest(since=START).polarization
+    assert formats.as_text(desk.client.digest(since=START * 2)).endswith(formats.NOTHING)
 
 
 @pytest.mark.parametrize("to_html", [formats.as_html, lambda b: MarkdownIt().render(formats.as_markdown(b))])

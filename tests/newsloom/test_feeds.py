@@ -22,10 +22,9 @@ from newsloom.feeds.polling import poll
 from newsloom.feeds.service import Follower, poll_feeds
 from newsloom.feeds.state import FeedStates, Position
 from newsloom.readers.records import Defaults
-from newsloom.views.feeds import feeds
 from stream.errors import Unavailable, UserError
 from tests.site import rss, serving
-from tests.support import Desk
+from tests.support import Desk, plain
 
 CONFIG = FeedsConfig(feed_poll_seconds=0.01, feed_dead_after=3)
 FULL = "The Skarrow bridge will close for repairs in June, the council said, and reopen in the autumn."
@@ -265,11 +264,11 @@ def test_the_service_polls_its_list_and_shows_no_credentials(site, desk, tmp_pat
     url = site.put("/feed?api_key=hush", rss(FULL)).replace("//", "//me:hush@")
     shown = f"{site.url}/feed?api_key=***"
     run("feeds", "add", url, site.put("/gone", status=410))
-    assert [row["state"] for row in feeds(desk.engine)] == ["waiting", "waiting"]
+    assert [row["state"] for row in plain(desk.client.feeds())] == ["waiting", "waiting"]
 
     class OnceBothArePolled(threading.Event):
         def is_set(self):
-            return all(row["state"] != "waiting" for row in feeds(desk.engine))
+            return all(row["state"] != "waiting" for row in plain(desk.client.feeds()))
 
     poll_feeds(desk.engine, CONFIG, OnceBothArePolled())
     rows = [json.loads(line) for line in run("feeds", "list", "--json").stdout.splitlines()]
@@ -285,12 +284,12 @@ def test_the_service_polls_its_list_and_shows_no_credentials(site, desk, tmp_pat
     assert "hush" not in opml + run("feeds", "list").stdout + json.dumps(desk.documents)
 
     run("feeds", "remove", shown, site.url + "/gone")
-    assert feeds(desk.engine) == []
+    assert plain(desk.client.feeds()) == []
     with pytest.raises(UserError, match="There is no feed"):
         run("feeds", "remove", shown)
     (tmp_path / "a.opml").write_text(opml)
     run("feeds", "add", tmp_path / "a.opml")
-    assert [row["url"] for row in feeds(desk.engine)] == [row["url"] for row in rows]
+    assert [row["url"] for row in plain(desk.client.feeds())] == [row["url"] for row in rows]
 
 
 @pytest.mark.parametrize("place", ["/private/{}/feed.xml", "/feed/{}.rss", "/feed?u={}", "/feed?{}"])
@@ -322,7 +321,7 @@ def test_a_url_that_stands_for_two_feeds_removes_neither(desk):
     assert "hidden as ***: 2" in run("feeds", "list", "--opml").stderr
     with pytest.raises(UserError, match="2 feeds are shown as"):
         run("feeds", "remove", "https://beacon.example/rss?key=***")
-    assert len(feeds(desk.engine)) == 2
+    assert len(plain(desk.client.feeds())) == 2
 
 
 def test_an_apis_error_reply_fails_the_poll(site):

@@ -10,7 +10,6 @@ import pytest
 
 from agents.downloads import fetched
 from newsloom.connection import connect
-from newsloom.export import export
 from newsloom.local import servers
 from newsloom.local.supervisor import Program, Supervisor
 from newsloom.local.up import sole_use_of
@@ -56,8 +55,8 @@ def test_a_folder_that_all_accounts_share_is_refused_and_left_as_it_is(tmp_path)
 
 
 def test_an_export_with_no_room_says_so_and_keeps_the_earlier_files(tmp_path):
-    view = Desk(article("a", "The ferry to Skarvik sails again.")).view
-    export(view, tmp_path)
+    client = Desk(article("a", "The ferry to Skarvik sails again.")).client
+    client.export(tmp_path)
     earlier, limits = (
         {f: f.read_bytes() for f in tmp_path.iterdir()},
         resource.getrlimit(resource.RLIMIT_FSIZE),
@@ -65,7 +64,7 @@ def test_an_export_with_no_room_says_so_and_keeps_the_earlier_files(tmp_path):
     resource.setrlimit(resource.RLIMIT_FSIZE, (10, limits[1]))
     try:
         with pytest.raises(UserError, match=r"documents\.jsonl: the disk is full"):
-            export(view, tmp_path)
+            client.export(tmp_path)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert {file: file.read_bytes() for file in tmp_path.iterdir()} == earlier

@@ -73,7 +73,7 @@ def test_feedback_lists_and_marks_sentences(desk):
     assert [row["novel"] for row in rows(*document, "--sentence", 0, "--not-novel")] == [False]
     with pytest.raises(UserError, match="0 to 0"):
         run(*document, "--sentence", 1, "--novel")
-    with pytest.raises(UserError, match="matched by the watch"):
+    with pytest.raises(UserError, match="by that watch"):
         run(*document, "--novel", "--watch", "none")
     assert desk.rejected == []
 

@@ -6,7 +6,7 @@ from newsloom.search.hits import hits
 from newsloom.search.index import SearchIndex
 from newsloom.search.query import Search
 from stream.errors import UserError
-from tests.support import START, Desk, article, correction, tweet
+from tests.support import START, Desk, article, correction, plain, tweet
 
 NEWS = [
     article("strike", "Dockworkers are striking at the port. Helena Voss visited them.", title="Port strike"),
@@ -23,7 +23,7 @@ def find():
     desk = Desk(*NEWS)
     index = SearchIndex(desk.engine)
     index.refresh()
-    return lambda words="", **rest: hits(index, desk.view, Search(words=words, **rest))
+    return lambda words="", **rest: plain(hits(index, desk.view, Search(words=words, **rest)))
 
 
 @pytest.mark.parametrize(

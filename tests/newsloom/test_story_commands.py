@@ -6,7 +6,6 @@ from typer.testing import CliRunner
 
 from newsloom import connection
 from newsloom.cli import app
-from newsloom.views import stories
 from stream.errors import UserError
 from tests.agents.stories.story_samples import FERRY, VINEYARD, ferry, museum, news, story_of
 from tests.support import Desk, at, correction, tweet
@@ -39,7 +38,7 @@ def test_stories_are_ordered_filtered_and_limited(desk):
     assert sizes("--order", "size", "--limit", "2") == [3, 2]
     assert sizes("--since", at(2)) == [1, 3]
     assert sizes("--min-articles", "2") == [3, 2]
-    assert [row["articles"] for row in stories.stories(desk.view, 1, "size", offset=1)] == [2]
+    assert [row.articles for row in desk.client.stories(limit=1, order="size", offset=1)] == [2]
 
 
 def test_the_list_shows_a_title_as_text(desk):

@@ -5,7 +5,6 @@ import json
 import tempfile
 from pathlib import Path
 
-from newsloom.views import credibility, polarization
 from stream.kafka.generation import FORMAT
 from tests.live import Service, addresses, start_servers
 from tests.support import article, correction, plain, sample
@@ -39,8 +38,8 @@ def what_users_see(service):
     seen = {
         "documents": service.documents,
         "stories": {name: service.story(name) for name in service.stories},
-        "sources": credibility.sources(service.view),
-        "graph": polarization.graph(service.view),
+        "sources": plain(service.client.sources()),
+        "graph": plain(service.client.graph()),
         "alerts": service.alerts(),
         "rejected": service.rejected,
     }

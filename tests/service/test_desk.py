@@ -7,10 +7,9 @@ import re
 import pytest
 
 from newsloom.search.hits import index_path
-from newsloom.views import camps, polarization
 from stream.topics import Input
 from tests.live import Service
-from tests.support import article, sample
+from tests.support import article, plain, sample
 
 BROKEN = b'{"source": "Northern Radio", "id": "x", "text": "A rumour.", "entities": 1}'
 
@@ -60,13 +59,13 @@ def test_corrections_survive_a_restart_and_a_rebuild(desk):
         assert story_of(desk, "a07") == story_of(desk, "a04")
         dispute = desk.story(story_of(desk, "a01"))
         assert dispute["voices"] == len(dispute["sources"]) - 1
-        graph = polarization.graph(desk.view)
+        graph = plain(desk.client.graph())
         names = {entity["id"]: entity["name"] for entity in graph["entities"]}
         pairs = [{names[edge["a"]], names[edge["b"]]} for edge in graph["edges"]]
         assert {"Helena Voss", "Daniel Okafor"} in pairs
         assert {"Helena Voss", "Tomas Reyes"} not in pairs
-        assert camps.entity(desk.view, "Iron Mayor")["name"] == "Helena Voss"
-        assert camps.entity(desk.view, "Harbour Master")["name"] == "The Harbour Master"
+        assert plain(desk.client.graph_entity("Iron Mayor"))["name"] == "Helena Voss"
+        assert plain(desk.client.graph_entity("Harbour Master"))["name"] == "The Harbour Master"
         assert not any("Amira Haddad" in pair for pair in pairs)
         assert {(m["what"], bool(m["until"])) for m in desk.json("mutes")} == {
             ("story", False),
@@ -145,7 +144,7 @@ def five_years_before(record):
 def test_a_backfill_raises_no_alert_and_leaves_live_state_alone(service, tmp_path):
     live = [record for record in sample() if record["kind"] == "article"]
     service.send(*live)
-    before = service.alerts(), service.stories, polarization.dipoles(service.view)
+    before = service.alerts(), service.stories, plain(service.client.graph_dipoles())
     archive = tmp_path / "archive.jsonl"
     archive.write_text("".join(json.dumps(five_years_before(record)) + "\n" for record in live))
     service.restart()
@@ -154,4 +153,4 @@ def test_a_backfill_raises_no_alert_and_leaves_live_state_alone(service, tmp_pat
     assert len(service.documents) == 2 * len(live)
     assert service.alerts() == before[0]
     assert {name: service.stories[name] for name in before[1]} == before[1]
-    assert polarization.dipoles(service.view) == before[2]
+    assert plain(service.client.graph_dipoles()) == before[2]

@@ -9,7 +9,7 @@ from itertools import islice
 import httpx
 from playwright.sync_api import expect
 
-from newsloom.views.alerts import AlertReader
+from agents.alerts.queries import AlertReader
 from tests.live import PATIENCE, Service, free_port, until
 from tests.support import article, sample
 from tests.web import TOKEN, chromium, client_of, events, read, tab, visit

@@ -2,14 +2,9 @@
 
 from typing import Any
 
-import msgspec
-
 from agents.records.corrections import Correction
 from agents.records.inputs import Feedback, Watch
-
-(_WATCH, _FEEDBACK, _CORRECTION), COMPONENTS = msgspec.json.schema_components(
-    (Watch, Feedback, Correction), ref_template="#/components/schemas/{name}"
-)
+from newsloom.web.routes import schema_of
 
 
 def _texts(names: str, *required: str) -> dict[str, Any]:
@@ -50,14 +45,19 @@ BODIES = {
     ),
     "watches": (
         "A standing query. An id that exists is replaced, and a null `query` removes it.",
-        _body(_WATCH, id="ferry", query='"Orrin Island" AND ferry'),
+        _body(schema_of(Watch), id="ferry", query='"Orrin Island" AND ferry'),
     ),
     "feedback": (
         "Marks a document, or its `sentence`, relevant or novel or not, or gives a tweet's sentiment.",
-        _body(_FEEDBACK, document={"source": "Example Wire", "id": "example-1"}, label="novel", value=False),
+        _body(
+            schema_of(Feedback),
+            document={"source": "Example Wire", "id": "example-1"},
+            label="novel",
+            value=False,
+        ),
     ),
     "corrections": (
         "Forgets, moves, merges, renames, mutes, corrects the graph, or adds and removes feeds.",
-        _body(_CORRECTION, action="mute", what="source", name="Example Wire", hours=1),
+        _body(schema_of(Correction), action="mute", what="source", name="Example Wire", hours=1),
     ),
 }

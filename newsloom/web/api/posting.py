@@ -8,18 +8,16 @@ from typing import Annotated, Any
 import msgspec
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 
-from agents.feeds.tables import FEEDS
+from agents.core.errors import NotFound
 from agents.intake.validation import Valid, parts_of
-from agents.records.corrections import Merge, Move, Mute, RemoveFeed, Rename
-from agents.records.inputs import Post, Watch
-from agents.watches.query import check_query
-from newsloom.feeds.addresses import redacted
+from agents.records.inputs import Post
+from newsloom.client import Client
+from newsloom.client.checks import resolved
 from newsloom.web.api.bodies import BODIES
-from newsloom.web.api.lookups import known_document, known_story
 from newsloom.web.backend import Back
 from newsloom.web.replies import reply
+from newsloom.web.routes import returns
 from stream.codec import encode
-from stream.engine import Engine
 from stream.errors import Rejection
 from stream.topics import Input
 
@@ -34,15 +32,26 @@ _ANSWER = (
 Wait = Annotated[bool, Query(description=f"Also wait, up to {WAIT_SECONDS} seconds, until it is `applied`.")]
 
 
+class Refused(msgspec.Struct):
+    index: int
+    reason: str
+
+
+class Posted(msgspec.Struct):
+    accepted: int
+    rejected: list[Refused]
+    applied: bool | None  # null without `wait`
+
+
 def _route(topic: str, about: str, body: dict[str, Any]) -> None:
     async def post(request: Request, backend: Back, wait: Wait = False) -> Response:
         content = await request.body()
-        return await backend.posting.run(_post, backend.engine, topic, content, wait)
+        return await backend.posting.run(_post, backend.client, topic, content, wait)
 
     router.post(
         f"/{topic}",
         name=f"post_{topic}",
-        status_code=202,
+        **returns(Posted, status=202),
         description=f"{about}\n\n{_ANSWER}",
         openapi_extra={"requestBody": {"required": True, "content": {"application/json": body}}},
     )(post)
@@ -52,24 +61,23 @@ for _topic, (_about, _body) in BODIES.items():
     _route(_topic, _about, _body)
 
 
-def _post(engine: Engine, topic: str, body: bytes, wait: bool) -> Response:
-    inputs, rejected, accepted = list[Input](), list[dict[str, Any]](), 0
+def _post(client: Client, topic: str, body: bytes, wait: bool) -> Response:
+    inputs, rejected, accepted = list[Input](), list[Refused](), 0
     for index, value in enumerate(_records(body)):
         for part in parts_of(topic, value, int(time.time())):
             try:
                 if isinstance(part.record, Rejection):
                     raise part.record
-                inputs += _inputs(engine, topic, part.value, part.record)
+                inputs += _inputs(client, topic, part.value, part.record)
                 accepted += 1
-            except Rejection as rejection:
-                rejected.append({"index": index, "reason": _writable(str(rejection))})
-            except HTTPException as unknown:
-                rejected.append({"index": index, "reason": unknown.detail.rstrip(".")})
-    answer = {"accepted": accepted, "rejected": rejected}
+            except (Rejection, NotFound) as error:
+                reason = str(error).rstrip(".") if isinstance(error, NotFound) else str(error)
+                rejected.append(Refused(index, reason.encode(errors="backslashreplace").decode()))
     if rejected and not accepted:
-        return reply({"detail": f"Rejected: {rejected[0]['reason'].rstrip('.')}.", **answer}, 422)
-    engine.send(inputs)
-    return reply(answer | {"applied": engine.settle(WAIT_SECONDS) if wait else None}, 202)
+        detail = f"Rejected: {rejected[0].reason.rstrip('.')}."
+        return reply({"detail": detail, "accepted": 0, "rejected": rejected}, 422)
+    client.engine.send(inputs)
+    return reply(Posted(accepted, rejected, client.engine.settle(WAIT_SECONDS) if wait else None), 202)
 
 
 def _records(body: bytes) -> list[bytes]:
@@ -89,30 +97,7 @@ def _records(body: bytes) -> list[bytes]:
     return [bytes(record) for record in records]
 
 
-def _inputs(engine: Engine, topic: str, value: bytes, record: Valid) -> Iterator[Input]:
-    """Refuses here what an agent would later refuse or ignore, where the client could not see it."""
-    match record:
-        case Watch(query=str(query)):
-            check_query(query)
-        case Move():
-            known_document(engine.view, record.document)
-            if record.story:
-                known_story(engine.view, record.story)
-        case Merge():
-            known_story(engine.view, record.story)
-            known_story(engine.view, record.into)
-        case Rename():
-            known_story(engine.view, record.story)
-        case Mute(what="story") if record.hours != 0:
-            value = encode(msgspec.structs.replace(record, name=known_story(engine.view, record.name)["id"]))
-        case RemoveFeed():  # feeds are listed without their credentials, and may be named so
-            urls = [url for url in engine.view.keys(FEEDS) if record.url in (url, redacted(url))]
-            if not urls:
-                raise Rejection(f"there is no feed {redacted(record.url)}")
-            yield from (Input(topic, encode(RemoveFeed(url)), sender=SENDER) for url in urls)
-            return
-    yield Input(topic, value, record.ref.key if isinstance(record, Post) else "", SENDER)
-
-
-def _writable(text: str) -> str:
-    return text.encode(errors="backslashreplace").decode()
+def _inputs(client: Client, topic: str, value: bytes, record: Valid) -> Iterator[Input]:
+    key = record.ref.key if isinstance(record, Post) else ""
+    for sent in resolved(client, record):
+        yield Input(topic, value if sent is record else encode(sent), key, SENDER)

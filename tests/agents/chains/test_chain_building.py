@@ -6,12 +6,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
+from agents.chains.chain_index import ChainIndex
 from agents.chains.cliques import best_cliques
 from agents.chains.index import Corpus, Entry, Vocabulary
 from agents.chains.lattice import concepts, descent, lattice_chains
 from agents.chains.options import CliqueSearch, Connecting, LatticeSearch
 from agents.records.identity import DocRef
-from newsloom.views.chains import chain_index
 from stream.errors import UserError
 from tests.agents.chains.chain_news import news, run_of, saga
 from tests.support import Desk, correction
@@ -21,25 +21,25 @@ SEEDED = settings(derandomize=True, deadline=None, max_examples=60)
 
 @pytest.fixture(scope="module")
 def index():
-    return chain_index().refresh(Desk(*saga()).view)
+    return ChainIndex().refresh(Desk(*saga()).view)
 
 
 def ids(chain):
-    return [article["id"] for article in chain["articles"]]
+    return [article.id for article in chain.articles]
 
 
 def test_connect_crosses_stories_in_time_order(index):
     chain = index.connect("step4", "step0", Connecting())
     assert {"step0", "step1", "step3", "step4"} <= set(ids(chain)) <= {f"step{n}" for n in range(5)}
     assert ids(chain) == sorted(ids(chain))
-    assert min(link["strength"] for link in chain["links"]) >= 0.5
-    assert chain["coherence"] > index.score(["step0", "step4"])["coherence"]
+    assert min(link.strength for link in chain.links) >= 0.5
+    assert chain.coherence > index.score(["step0", "step4"]).coherence
 
 
 def test_connect_finds_none_where_there_is_none(index):
     assert index.connect("step0", "orchard5", Connecting()) is None
     assert index.connect("step0", "step4", Connecting(max_length=2)) is None
-    assert index.connect("step0", "orchard5", Connecting(min_link=0))["coherence"] < 0.5
+    assert index.connect("step0", "orchard5", Connecting(min_link=0)).coherence < 0.5
 
 
 def test_connect_keeps_to_the_lengths_asked_for(index):
@@ -49,20 +49,20 @@ def test_connect_keeps_to_the_lengths_asked_for(index):
 
 def test_a_kept_index_follows_the_service():
     desk = Desk(*(row for row in saga() if row["id"] != "step1"))
-    index = chain_index().refresh(desk.view)
+    index = ChainIndex().refresh(desk.view)
     assert index.connect("step0", "step2", Connecting()) is None
     index.refresh(desk.send(saga()[1]).view)
     assert ids(index.connect("step0", "step2", Connecting())) == ["step0", "step1", "step2"]
     index.refresh(desk.send(correction("forget", source="Outlet step1", id="step1")).view)
     assert index.connect("step0", "step2", Connecting()) is None
-    assert index.refresh(Desk().view, "another generation").score(["step0"])["missing"] == ["step0"]
+    assert index.refresh(Desk().view, "another generation").score(["step0"]).missing == ["step0"]
 
 
 def test_articles_are_named_by_id_source_or_url():
     twins = news("1", "ferry", source="A", url="https://a.example/1"), news("1", "budget", source="B")
-    index = chain_index().refresh(Desk(*twins).view)
+    index = ChainIndex().refresh(Desk(*twins).view)
     found = index.score(["B:1", "https://a.example/1", DocRef("B", "1")])
-    assert [article["source"] for article in found["articles"]] == ["B", "A", "B"]
+    assert [article.source for article in found.articles] == ["B", "A", "B"]
     with pytest.raises(UserError, match="“A:1” or “B:1”"):
         index.score(["1"])
     with pytest.raises(UserError, match="same article"):
@@ -122,14 +122,14 @@ def test_cliques_are_all_found(half, size):
 
 
 def test_suggested_chains_keep_to_a_subject_and_to_time():
-    index = chain_index().refresh(Desk(*run_of("ferry", 9), *run_of("orchard", 9, story="o")).view)
+    index = ChainIndex().refresh(Desk(*run_of("ferry", 9), *run_of("orchard", 9, story="o")).view)
     by_cliques = index.suggest(CliqueSearch(max_length=5), start="ferry1")
     assert {ids(chain)[0] for chain in by_cliques} == {"ferry1"}
     for chains in (by_cliques, index.suggest(LatticeSearch(), story="s")):
         assert chains
-        assert all(a["coherence"] >= b["coherence"] > 0.8 for a, b in pairwise(chains))
+        assert all(a.coherence >= b.coherence > 0.8 for a, b in pairwise(chains))
         for chain in chains:
             assert ids(chain) == sorted(set(ids(chain)))
-            assert {article["story"] for article in chain["articles"]} == {"s"}
+            assert {article.story for article in chain.articles} == {"s"}
     assert index.suggest(CliqueSearch(distance=0), start="ferry1") == []
     assert index.suggest(LatticeSearch(), story="unknown") == []

@@ -6,13 +6,13 @@ import pytest
 from scipy import stats
 from typer.testing import CliRunner
 
+from agents.credibility.queries import chain_style
+from agents.credibility.source_queries import find_source
 from agents.credibility.tables import PHRASES
 from agents.records.identity import DocRef
 from newsloom.cli import app
-from newsloom.views import credibility
-from newsloom.views.source_statistics import compare
 from stream.errors import UserError
-from tests.support import Desk, article, check_restarts_and_batches_change_nothing, correction, tweet
+from tests.support import Desk, article, check_restarts_and_batches_change_nothing, correction, plain, tweet
 
 THINGS = "bridge school harbour library tunnel market clinic museum stadium ferry depot canal tower".split()
 TOWNS = "Velmouth Kessock Arden Brannock Tarnby Oxlow Marrick Selby Dunmore Harlan Corby Elston".split()
@@ -60,7 +60,7 @@ def values(desk, source, factor="opinion"):
 
 
 def test_a_sources_statistics_are_those_of_its_articles(press):
-    row = credibility.source(press.view, "Herald")
+    row = plain(find_source(press.state, "Herald"))
     for factor in ("opinion", "positivity", "bias_share", "so_pmi"):
         its = values(press, "Herald", factor)
         for summary in (row[factor], row["recent"][factor]):
@@ -78,24 +78,26 @@ def test_a_sources_statistics_are_those_of_its_articles(press):
     ("lowest_first", "ranked"), [(False, ["Herald", "Wire"]), (True, ["Wire", "Herald"])]
 )
 def test_few_articles_and_unknown_never_top_a_ranking(press, lowest_first, ranked):
-    rows = credibility.sources(press.view, lowest_first=lowest_first)
+    rows = plain(press.client.sources(lowest_first=lowest_first))
     assert [row["source"] for row in rows] == [*ranked, "Blog", "Nea", "unknown"]
     assert [(row["rank"], row["uncertain"]) for row in rows] == [(1, False), (2, False), *[(None, True)] * 3]
 
 
 def test_a_language_without_a_model_is_counted_and_not_scored(press):
-    row, document = credibility.source(press.view, "Nea"), press.documents["el"]
+    row, document = plain(find_source(press.state, "Nea")), press.documents["el"]
     assert (row["articles"], row["opinion"], row["tagged_share"]) == (1, None, None)
     assert document["opinion"] is document["style"] is document["sentences"][0]["bias"] is None
 
 
 def test_a_tweet_is_scored_but_is_no_source(press):
     assert press.documents["t"]["opinion"] > 0.5
-    assert credibility.source(press.view, "@someone") is None
+    assert plain(find_source(press.state, "@someone")) is None
 
 
 def test_groups_are_compared_by_their_articles(press):
-    [row] = compare(press.view, {"Papers": ["herald", " Blog"], "Wires": ["Wire"]}, ["opinion"])
+    [row] = plain(
+        press.client.compare_sources({"Papers": ["herald", " Blog"], "Wires": ["Wire"]}, factors=["opinion"])
+    )
     batch = stats.f_oneway(values(press, "Herald") + values(press, "Blog"), values(press, "Wire"))
     assert (row["anova"]["f"], row["anova"]["p"]) == pytest.approx((batch.statistic, batch.pvalue))
     assert [(pair["a"], pair["b"]) for pair in row["pairs"]] == [("Papers", "Wires")]
@@ -103,12 +105,17 @@ def test_groups_are_compared_by_their_articles(press):
         [v for s in ("Herald", "Blog", "Wire") for v in values(press, s, f)] for f in ("opinion", "bias")
     ]
     assert row["correlations"]["bias"] == pytest.approx(stats.pearsonr(*columns).statistic)
-    [recent] = compare(
-        press.view, {"Papers": ["Herald", "Blog"], "Wires": ["Wire"]}, ["opinion"], recent=True
+    [recent] = plain(
+        press.client.compare_sources(
+            {"Papers": ["Herald", "Blog"], "Wires": ["Wire"]}, factors=["opinion"], recent=True
+        )
     )
     assert recent["anova"] == pytest.approx(row["anova"])
     assert recent["correlations"] == pytest.approx(row["correlations"])
-    assert [group["name"] for group in compare(press.view, {})[0]["groups"]] == ["Herald", "Wire"]
+    assert [group["name"] for group in plain(press.client.compare_sources({}))[0]["groups"]] == [
+        "Herald",
+        "Wire",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -123,20 +130,20 @@ def test_groups_are_compared_by_their_articles(press):
 )
 def test_a_comparison_that_cannot_be_made_says_why(press, groups, message):
     with pytest.raises(UserError, match=message):
-        compare(press.view, groups)
+        plain(press.client.compare_sources(groups))
 
 
 def test_reprints_edits_and_moves_do_not_count():
     wire, own = piece("w", FACTS, "Wire"), piece("own", OPINIONS, "Herald")
     desk = Desk(wire, own)
-    before = credibility.source(desk.view, "Herald")
+    before = plain(find_source(desk.state, "Herald"))
     desk.send(
         wire | {"id": "copy", "source": "Herald"},
         piece("agency", FACTS, "Herald", lead="OSLO (AP) — "),
         own | {"text": piece("rewritten", FACTS, "Herald")["text"]},
         correction("move", document={"source": "Herald", "id": "own"}),
     )
-    row = credibility.source(desk.view, "Herald")
+    row = plain(find_source(desk.state, "Herald"))
     assert (row["articles"], row["duplicates"], row["wire_copy"], row["measured"]) == (2, 1, 1, 1)
     assert row["opinion"] == before["opinion"]
     assert desk.documents["own"]["opinion"] < 0.5 < row["opinion"]["mean"]
@@ -160,9 +167,9 @@ def test_a_shift_raises_one_alert_and_a_steady_source_none():
 def test_backfill_raises_no_alert_and_old_news_leaves_the_recent_window_alone():
     history = run("Herald", FACTS, 25, backfill=True) + run("Herald", OPINIONS, 35, start=25, backfill=True)
     desk = Desk(*history, credibility_window=50)
-    before = credibility.source(desk.view, "Herald")
+    before = plain(find_source(desk.state, "Herald"))
     desk.send(*run("Herald", FACTS, 12, start=-500))
-    after = credibility.source(desk.view, "Herald")
+    after = plain(find_source(desk.state, "Herald"))
     assert not desk.alerts("credibility")
     assert after["recent"] == before["recent"]
     assert (after["recent"]["articles"], after["measured"]) == (50, before["measured"] + 12)
@@ -177,7 +184,7 @@ def test_restarts_change_nothing_even_as_phrases_are_evicted():
 
 def test_forgetting_a_source_removes_its_row_and_every_mention():
     desk = Desk(*PRESS).send(correction("forget", source="Blog"))
-    assert {row["source"] for row in credibility.sources(desk.view)} == {"Wire", "Herald"}
+    assert {row["source"] for row in plain(desk.client.sources())} == {"Wire", "Herald"}
     assert "Blog0" not in desk.stored_text()
     assert "idiotic" not in desk.stored_text()
 
@@ -194,7 +201,9 @@ def test_a_story_and_a_chain_show_where_opinion_jumps():
     ]
     assert [(row["source"], row["opinion_share"]) for row in style["sources"]] == [("Blog", 1), ("Wire", 0)]
     assert style["anova"]["p"] < 0.01
-    chain = credibility.along(desk.view, [DocRef("Wire", "w3"), DocRef("Wire", "gone"), DocRef("Wire", "w0")])
+    chain = plain(
+        chain_style(desk.state, [DocRef("Wire", "w3"), DocRef("Wire", "gone"), DocRef("Wire", "w0")])
+    )
     assert (chain["ratio"], chain["steady"], [a["id"] for a in chain["articles"]]) == (
         None,
         True,

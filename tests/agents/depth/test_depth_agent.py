@@ -3,9 +3,8 @@ import pytest
 from agents.depth.tables import WINDOWS
 from newsloom.cli.depth import story_sections
 from newsloom.cli.terminal import show
-from newsloom.views import depth, joined
 from tests.agents.depth.lighthouse import DENIAL, KNOWN, PAGE, SUBJECT, TUNNEL, said
-from tests.support import Desk, article, check_restarts_and_batches_change_nothing, correction, tweet
+from tests.support import Desk, article, check_restarts_and_batches_change_nothing, correction, plain, tweet
 
 CONFIRMING = "Repairs began at Orlen Light. Workers found a smugglers' tunnel from the cellar to the beach."
 GULLS = [f"Gull colony {n} nests on ledge {n + 100} near rock {n + 200}." for n in range(12)]
@@ -60,7 +59,7 @@ def test_a_group_that_the_page_lacks_is_told_once(capsys):
     assert "unverified" in alert["title"]
     assert {evidence["text"] for evidence in alert["evidence"]} == set(TUNNEL[:3])
     assert statuses(desk) == [("unverified", 4)]
-    show(*story_sections(joined.story(desk.view, "light")))
+    show(*story_sections(desk.client.story("light")))
     assert "tunnel" in capsys.readouterr().out
 
 
@@ -187,7 +186,7 @@ def test_findings_follow_merges_moves_and_edits():
     desk.send(tweet("t1", KNOWN[0] + " Sorry.", source="@t1", subject=SUBJECT, story="tower"))
     assert statuses(desk, "tower") == [("unverified", 3)]
     assert desk.documents["t1"]["depth"] < 0.5
-    assert len(desk.alerts("depth")) == len(depth.findings(desk.view)) == 1
+    assert len(desk.alerts("depth")) == len(plain(desk.client.findings())) == 1
 
 
 @pytest.mark.parametrize("whole_source", [False, True])
@@ -254,7 +253,7 @@ def test_restarts_and_batches_change_nothing(retained):
     crashing = Desk(retain_tweets=retained, depth_window=6)
     for record in records:
         crashing.send(record).engine.restart()
-    assert depth.findings(crashing.view) == depth.findings(whole.view) != []
+    assert plain(crashing.client.findings()) == plain(whole.client.findings()) != []
 
 
 def test_fetched_pages_displace_none_of_the_users_own(monkeypatch):

@@ -6,9 +6,6 @@ import json
 
 import pytest
 
-from agents.alerts.tables import REJECTED
-from newsloom.export import export
-from newsloom.resending import resend_rejected
 from stream.errors import Unavailable
 from tests.support import Desk, article, correction, inputs, sample, tweet
 
@@ -54,7 +51,7 @@ def test_a_failed_reading_costs_one_analysis_and_is_listed(monkeypatch, tmp_path
         send(desk, correction("move", document=document, story="pinned"))
     assert [row for row in desk.rejected if "Error" in row["reason"] and "no luck" not in row["reason"]] == []
     assert all(desk.story(story) for story in desk.stories)
-    export(desk.view, tmp_path)
+    desk.client.export(tmp_path)
 
     send(desk, correction("forget", source="Beacon", id="a"), correction("delete_post", id="t"))
     kept = [json.loads(base64.b64decode(r["bytes"])) for r in desk.rejected if "no luck" in r["reason"]]
@@ -66,7 +63,7 @@ def test_a_document_that_is_sent_again_gets_its_missing_reading(monkeypatch):
     with monkeypatch.context() as patch:
         fail(patch, "credibility")
         send(desk, article("a", TEXT))
-    assert resend_rejected(desk.engine, [row for _, row in desk.view.rows(REJECTED)]) == (1, [])
+    assert desk.client.resend_rejected().sent == 1
     assert desk.documents["a"]["opinion"] is not None
 
 

@@ -1,6 +1,6 @@
 """A fictional story, and short ways to send and read it."""
 
-from newsloom.views.alerts import AlertFilter, AlertReader
+from agents.alerts.queries import AlertFilter, AlertReader
 from tests.support import Desk, article, plain
 
 FIRE = "A fire broke out at a chemical plant in Port Elvin on Tuesday, killing 12 people."

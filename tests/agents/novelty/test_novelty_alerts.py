@@ -2,7 +2,7 @@
 
 import pytest
 
-from newsloom.views.novelty import changes_since
+from agents.novelty.queries import story_changes
 from tests.agents.novelty.fire import (
     ARREST,
     DENIAL,
@@ -17,7 +17,7 @@ from tests.agents.novelty.fire import (
     summary,
     told,
 )
-from tests.support import START, Desk, tweet
+from tests.support import START, Desk, plain, tweet
 
 
 def test_a_story_is_announced_by_its_second_independent_source_and_a_paraphrase_is_not_news():
@@ -166,12 +166,12 @@ def test_the_summary_keeps_its_size_and_only_lines_that_stand_alone():
 
 def test_changes_since_gives_the_net_change():
     desk = announced(report("c", ARREST, 2), report("d", TOLL, 3), report("e", DENIAL, 4))
-    changes = changes_since(desk.view, "fire", START + 3600)
+    changes = plain(story_changes(desk.state, "fire", START + 3600))
     assert [line["text"] for line in changes["news"]] == [ARREST, TOLL, DENIAL]
     assert [line["text"] for line in changes["added"]] == [TOLL, DENIAL]
     assert [line["text"] for line in changes["removed"]] == [FIRE]
     assert changes["complete"]
-    assert changes_since(desk.view, "fire", START + 5 * 3600)["news"] == []
+    assert plain(story_changes(desk.state, "fire", START + 5 * 3600))["news"] == []
 
 
 @pytest.mark.parametrize(

@@ -3,9 +3,7 @@
 import pytest
 
 from agents.novelty import tables
-from agents.records.identity import DocRef
-from newsloom.views.novelty import changes_since, judged_sentences, watch_changes_since
-from newsloom.views.watches import watch as watch_row
+from agents.novelty.queries import story_changes, watch_changes
 from tests.agents.novelty.fire import (
     ARREST,
     DENIAL,
@@ -23,7 +21,7 @@ from tests.agents.novelty.fire import (
     told,
     watch,
 )
-from tests.support import START, Desk, check_restarts_and_batches_change_nothing, correction, tweet
+from tests.support import START, Desk, check_restarts_and_batches_change_nothing, correction, plain, tweet
 
 
 def test_a_watch_follows_articles_across_stories_with_one_alert_each():
@@ -42,10 +40,10 @@ def test_a_watch_follows_articles_across_stories_with_one_alert_each():
     ]
     # The first sentence is new to its story, and old to the watch.
     assert desk.documents["b"]["sentences"][0]["novel"]
-    assert not judged_sentences(desk.view, DocRef("Paper b", "b"), "docks")[0]["novel"]
-    assert watch_row(desk.view, "docks")["articles"] == 3
-    assert len(watch_changes_since(desk.view, "docks", START + 3600)["news"]) == 2
-    assert watch_row(desk.send(watch("docks", "ferry")).view, "docks")["summary"] == []
+    assert not desk.client.sentences("Paper b", "b", watch="docks")[0].novel
+    assert plain(desk.client.watch("docks"))["articles"] == 3
+    assert len(plain(watch_changes(desk.state, "docks", START + 3600))["news"]) == 2
+    assert desk.send(watch("docks", "ferry")).client.watch("docks").summary == []
 
 
 def test_each_subscriber_hears_once_of_an_article_that_matches_several_watches():
@@ -153,4 +151,4 @@ def test_a_long_story_has_bounded_state_and_still_knows_its_first_sentence(monke
     assert [sentence["novel"] for sentence in desk.documents["again"]["sentences"]] == [False, True]
     assert desk.view.count(tables.PASSAGES) <= 10
     assert desk.view.count(tables.UPDATES) <= 5
-    assert not changes_since(desk.view, "fire", 0)["complete"]
+    assert not plain(story_changes(desk.state, "fire", 0))["complete"]

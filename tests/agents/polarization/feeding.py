@@ -6,10 +6,9 @@ from agents.polarization.records import Attitude, Named, PolarizationReading, St
 from agents.records.documents import Document, Readings, Sentence
 from agents.records.events import Filed, StoryState
 from agents.records.identity import DAY, DocRef
-from newsloom.views import polarization
 from stream.codec import encode
 from stream.topics import Input
-from tests.support import START, Desk
+from tests.support import START, Desk, plain
 
 NORTH = ["Ana Ruiz", "Bo Lind", "Cy Marsh"]
 SOUTH = ["Di Okafor", "Eli Voss", "Fay Tan"]
@@ -57,7 +56,7 @@ class Feed(Desk):
 
     @property
     def graph(self):
-        return polarization.graph(self.view)
+        return plain(self.client.graph())
 
     @property
     def edges(self):

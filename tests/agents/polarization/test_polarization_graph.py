@@ -3,13 +3,13 @@ from random import Random
 
 import pytest
 
+from agents.polarization.queries import find_entity
 from agents.polarization.tables import CLOCK, ENTITIES, ONLY, PAIRS
 from agents.records.corrections import Forget
 from agents.records.events import Forgotten
 from agents.records.identity import DocRef
-from newsloom.views import camps
 from tests.agents.polarization.feeding import NORTH, SOUTH, Feed, two_camps
-from tests.support import correction
+from tests.support import correction, plain
 
 ATTACK = [("Ana Ruiz", "Di Okafor", -0.9)]
 EDGE = ("ana-ruiz", "di-okafor")
@@ -118,7 +118,7 @@ def test_a_topic_turns_polarized_then_jumps_and_has_a_history():
     assert feed.changes == ["formed", "polarized"]
     feed.report(stances=tolls(1, -1), times=40, days=20)
     assert feed.changes[2] == "jumped" and set(feed.changes[2:]) == {"jumped"}
-    first, *_, last = camps.topic(feed.view, "toll")["dipoles"][0]["history"]
+    first, *_, last = plain(feed.client.graph_topic("toll"))["dipoles"][0]["history"]
     assert first["at"] < last["at"] and first["mu"] < last["mu"]
 
 
@@ -155,7 +155,7 @@ def test_merging_and_splitting(before_it_is_seen):
     feed.send(*[merge] * before_it_is_seen)
     feed.report(ATTACK, times=2).report([("Iron Mayor", "Di Okafor", -0.9)], times=3).send(merge)
     assert {edge: row["observations"] for edge, row in feed.edges.items()} == {EDGE: 5}
-    assert camps.entity(feed.view, "Iron Mayor")["name"] == "Ana Ruiz"
+    assert plain(feed.client.graph_entity("Iron Mayor"))["name"] == "Ana Ruiz"
     feed.send(correction("split_entity", entity="ana-ruiz", name="Iron Mayor"))
     feed.report([("Iron Mayor", "Di Okafor", -0.9)])
     assert {edge: row["observations"] for edge, row in feed.edges.items()} == {
@@ -168,7 +168,7 @@ def test_splitting_spellings_that_share_a_key():
     feed = Feed().report([("Joe Lind", "Di Okafor", -0.9), ("Joseph Lind", "Di Okafor", -0.9)], times=2)
     assert len(feed.edges) == 1
     feed.send(correction("split_entity", entity="Joe Lind", name="Joseph Lind"))
-    assert camps.find_entity(feed.view, "Joe Lind") != camps.find_entity(feed.view, "Joseph Lind")
+    assert find_entity(feed.state, "Joe Lind") != find_entity(feed.state, "Joseph Lind")
     assert [row["observations"] for row in feed.edges.values()] == [2, 2]
 
 
@@ -178,7 +178,7 @@ def test_hiding_and_rejecting_hold_even_if_they_come_first_and_can_be_undone():
     )
     feed.report(two_camps(), times=3)
     assert "Tan" not in str(feed.graph) + str(feed.alerts()) and EDGE not in feed.edges
-    assert camps.edge(feed.view, "Ruiz", "Okafor")["status"] == "rejected"
+    assert plain(feed.client.graph_edge("Ruiz", "Okafor"))["status"] == "rejected"
     feed.send(
         correction("hide_entity", entity="Fay Tan", hidden=False),
         correction("reject_edge", a="Ana Ruiz", b="Di Okafor", rejected=False),
@@ -218,7 +218,7 @@ def test_topics_are_ranked_by_how_groups_of_sources_differ():
         feed.report(
             stances=[("Ana Ruiz", "bridge toll", score), ("Bo Lind", "vaccines", 0.8)], times=5, source=source
         )
-    ranked = camps.source_topics(feed.view, ["left"], ["Right"])
+    ranked = plain(feed.client.graph_sources(["left"], ["Right"]))
     assert [(row["label"], row["kind"]) for row in ranked] == [
         ("bridge toll", "polarization"),
         ("vaccines", "consensus"),

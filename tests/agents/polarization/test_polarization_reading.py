@@ -6,8 +6,7 @@ from agents.polarization.syntax import Tree
 from agents.records.identity import DocRef
 from agents.records.inputs import Post
 from newsloom.settings import load_settings
-from newsloom.views import polarization
-from tests.support import Desk, article
+from tests.support import Desk, article, plain
 
 
 def reading(text):
@@ -96,7 +95,7 @@ def test_surnames_titles_possessives_and_acronyms_are_linked():
 def test_relatives_stay_apart():
     text = "President Miller spoke on Monday. His daughter, Susan Miller, listened. Miller then left."
     desk = Desk(article("1", text), article("2", "Crowds cheered as President Miller opened the fair."))
-    found = {entity["name"]: entity["mentions"] for entity in polarization.graph(desk.view)["entities"]}
+    found = {entity["name"]: entity["mentions"] for entity in plain(desk.client.graph())["entities"]}
     assert found == {"Miller": 3, "Susan Miller": 1}
 
 
@@ -124,7 +123,7 @@ def test_the_worked_example_of_the_slides():
         "George Floyd was killed by Derek Chauvin. "
         "Donald Trump offered the National Guard to governors as riots spread beyond Minneapolis."
     )
-    graph = polarization.graph(Desk(article("1", text), graph_min_voices=1, graph_min_observations=1).view)
+    graph = plain(Desk(article("1", text), graph_min_voices=1, graph_min_observations=1).client.graph())
     counts = {entity["name"]: entity["mentions"] for entity in graph["entities"]}
     assert counts.items() >= {"George Floyd": 3, "Donald Trump": 2, "Derek Chauvin": 2}.items()
     weights = {(edge["a"], edge["b"]): edge["weight"] for edge in graph["edges"]}
@@ -141,9 +140,7 @@ def test_names_are_linked_across_articles():
         article("4", "The novelist Helen M. Carter has won a prize."),
         article("5", "Voters will hear from President Carter again in June."),
     )
-    people = {
-        e["id"]: e["mentions"] for e in polarization.graph(desk.view)["entities"] if e["type"] == "person"
-    }
+    people = {e["id"]: e["mentions"] for e in plain(desk.client.graph())["entities"] if e["type"] == "person"}
     assert people == {"helen-carter": 4, "helen-carter-m": 1}
 
 

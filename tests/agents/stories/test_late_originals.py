@@ -5,9 +5,8 @@ import random
 import pytest
 
 from agents.polarization.tables import PAIRS, pair_key
-from newsloom.views import credibility
 from tests.agents.stories.story_samples import FERRY, arriving_at, groups, news, originals, story_of
-from tests.support import Desk, check_restarts_and_batches_change_nothing, correction, sample
+from tests.support import Desk, check_restarts_and_batches_change_nothing, correction, plain, sample
 
 TEXT = FERRY[0][1]
 SHORT = TEXT[: TEXT.index("Lifeboats")]
@@ -39,7 +38,7 @@ def test_the_sample_reads_the_same_with_its_reprints_first():
                 for row in desk.stories.values()
             ),
             "sources": {
-                row["source"]: (row["articles"], row["duplicates"]) for row in credibility.sources(desk.view)
+                row["source"]: (row["articles"], row["duplicates"]) for row in plain(desk.client.sources())
             },
             "told": sorted(line["text"] for alert in desk.alerts() for line in alert["evidence"]),
         }
@@ -105,9 +104,7 @@ def test_the_graph_counts_the_original_in_place_of_its_reprint():
 def test_the_originals_and_the_counts_of_sources_do_not_depend_on_the_order(seed):
     def seen(records):
         desk = Desk(*records)
-        counts = {
-            row["source"]: (row["articles"], row["duplicates"]) for row in credibility.sources(desk.view)
-        }
+        counts = {row["source"]: (row["articles"], row["duplicates"]) for row in plain(desk.client.sources())}
         return originals(desk), counts, sum(story["articles"] for story in desk.stories.values())
 
     articles = [record for record in sample() if record["kind"] == "article"]

@@ -3,7 +3,6 @@ import pytest
 from agents.records.events import Merged, Removed
 from agents.stories import clusters
 from agents.stories.tables import PROFILES, STORIES
-from newsloom.views import stories
 from stream.codec import encode
 from tests.agents.stories.story_samples import (
     CHESS,
@@ -234,15 +233,15 @@ def test_a_story_that_expired_before_its_documents_counts_them_when_it_returns()
 def test_backfill_neither_evicts_nor_changes_live_stories(monkeypatch):
     monkeypatch.setattr(clusters, "MAX_OPEN_STORIES", 1)
     desk = Desk(*ferry(2), retain_articles=3, retain_stories=1)
-    live = stories.story(desk.view, desk.documents["f0"]["story"])
+    live = desk.client.brief_story(desk.documents["f0"]["story"])
     old = [
         news(f"old{i}", sample, hours=-9000, backfill=True)
         for i, sample in enumerate((VINEYARD, CHESS, *MUSEUM))
     ]
     desk.send(*old)
-    assert stories.story(desk.view, live["id"]) == live
+    assert desk.client.brief_story(live.id) == live
     assert story_of(desk, "old3")["articles"] == 2
-    assert story_of(desk.send(news("f2", FERRY[2], hours=2)), "f2")["id"] == live["id"]
+    assert story_of(desk.send(news("f2", FERRY[2], hours=2)), "f2")["id"] == live.id
 
 
 def test_backfill_joins_a_live_story_without_moving_it_and_live_news_continues_an_archive():

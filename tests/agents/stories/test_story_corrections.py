@@ -10,7 +10,6 @@ from agents.records.events import Corrected, FeedbackGiven, Forgotten, Removed
 from agents.records.identity import DocRef
 from agents.stories import archive
 from agents.stories.filing import founded_id
-from newsloom.views import stories
 from tests.agents.stories.story_samples import (
     FERRY,
     MUSEUM,
@@ -222,7 +221,7 @@ def test_counts_and_members_agree_with_the_documents_after_any_history(steps):
             counted[id, "tweet", False],
             counted[id, "tweet", True],
         )
-        members = {row.document.ref.id for row in stories.documents_of(desk.view, id)}
+        members = {row.document.ref.id for row in desk.state.documents_of(id)}
         assert members == {row["id"] for row in rows if row["story"] == id}
         assert story["title_from"]["id"] in members
     assert set(originals(desk).values()) <= set(desk.documents)

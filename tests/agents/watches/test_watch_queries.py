@@ -6,9 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agents.intake.parsing import parse_phrase
-from agents.watches.query import check_query, compile_query
-from newsloom.views.watches import preview
+from agents.watches.query import check_query
 from stream.errors import Rejection
 from tests.support import Desk, article
 
@@ -59,8 +57,7 @@ def desk():
     ],
 )
 def test_what_a_query_matches(desk, query, expected):
-    compiled = compile_query("w", query, lambda text: parse_phrase(text, desk.settings))
-    assert {row["id"] for row in preview(desk.view, compiled)} == expected
+    assert {row.id for row in desk.client.preview_watch(query)} == expected
 
 
 @pytest.mark.parametrize(

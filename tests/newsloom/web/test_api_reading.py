@@ -4,7 +4,6 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from agents.credibility.factors import CAVEAT
-from newsloom.views import credibility, polarization
 from tests.support import Desk, article, plain
 from tests.web import read, serving
 
@@ -21,8 +20,8 @@ def every_page(client, path, **parameters):
 def test_pages_add_up_to_the_output_files(desk, client):
     assert every_page(client, "stories") == list(desk.stories.values())
     assert {row["id"]: row for row in every_page(client, "documents")} == desk.documents
-    assert every_page(client, "sources") == plain(credibility.sources(desk.view))
-    graph = plain(polarization.graph(desk.view))
+    assert every_page(client, "sources") == plain(desk.client.sources())
+    graph = plain(desk.client.graph())
     assert read(client, "graph") == graph
     assert every_page(client, "graph/dipoles") == graph["dipoles"]
     assert every_page(client, "graph/fellowships") == graph["fellowships"]

@@ -1,0 +1,135 @@
+"""Stored alerts, mutes and rejected records."""
+
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from typing import Annotated
+
+from msgspec import Struct
+
+from agents.alerts.audience import is_public, is_the_storys_own
+from agents.alerts.tables import ALERTS, MUTES, REJECTED, StoredAlert
+from agents.core.errors import NotFound
+from agents.core.query import Arg, Limit, Offset, Results, build
+from agents.core.state import State, resolve_story
+from agents.records.alerts import Alert, AlertKind
+from agents.records.identity import iso_time
+from stream.topics import Rejected
+from stream.view import View
+
+Kinds = Annotated[list[AlertKind] | AlertKind | None, Arg("Only these kinds. May be repeated.")]
+Score = Annotated[float, Arg("Only alerts with at least this score.", least=0, most=1)]
+WINDOW = 200  # alerts read at a time when going backwards
+PREVIEW_BYTES = 300
+
+
+class ActiveMute(Struct):
+    what: str
+    name: str
+    until: str | None  # None is for good
+
+
+class RejectedPreview(Struct):
+    id: str
+    agent: str
+    reason: str
+    topic: str
+    partition: int
+    offset: int
+    sender: str
+    arrived: str
+    size: int
+    begins: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class AlertFilter:
+    kinds: tuple[str, ...] = ()
+    story: str | None = None
+    watch: str | None = None
+    min_score: float = 0.0
+
+    @classmethod
+    def of(cls, kind: Kinds, story: str | None, watch: str | None, min_score: float) -> "AlertFilter":
+        kinds = (kind,) if isinstance(kind, str) else tuple(kind or ())
+        return cls(kinds=kinds, story=story or None, watch=watch or None, min_score=min_score)
+
+    def test(self, view: View) -> Callable[[Alert], bool]:
+        """A story's alerts include those of the stories merged into it."""
+        survivor = cache(lambda story: story and resolve_story(view, story))
+        return lambda alert: (
+            alert.score >= self.min_score
+            and (not self.kinds or alert.kind in self.kinds)
+            and self.watch in (None, alert.watch)
+            and (is_the_storys_own(alert) if self.story and not self.watch else is_public(alert))
+            and (self.story is None or survivor(alert.story) == survivor(self.story))
+        )
+
+
+class AlertReader:
+    """Reads each alert once, in the order raised. `cursor` says how far it has come."""
+
+    def __init__(self, view: View, wanted: AlertFilter | None = None, cursor: int = 0) -> None:
+        self._view, self._wanted, self.cursor = view, wanted or AlertFilter(), cursor
+
+    def read(self) -> Iterator[StoredAlert]:
+        passes = self._wanted.test(self._view)
+        while page := self._view.since(ALERTS, self.cursor):
+            for self.cursor, _, stored in page:
+                if passes(stored.alert):
+                    yield stored
+
+
+def alerts(
+    state: State,
+    *,
+    kind: Kinds = None,
+    story: str | None = None,
+    watch: str | None = None,
+    min_score: Score = 0,
+) -> list[Alert]:
+    """List the alerts so far, the oldest first."""
+    reader = AlertReader(state.view, AlertFilter.of(kind, story, watch, min_score))
+    return [stored.alert for stored in reader.read()]
+
+
+def newest(view: View, wanted: AlertFilter, limit: int, before: int) -> list[tuple[int, StoredAlert]]:
+    """Those below a cursor, each with its own, the latest first."""
+    oldest = next((cursor for cursor, _, _ in view.since(ALERTS, 0, 1)), before)
+    passes, found = wanted.test(view), list[tuple[int, StoredAlert]]()
+    while before > oldest and len(found) < limit:  # a table is read forwards, so this steps back by windows
+        after = max(before - 1 - WINDOW, 0)
+        window = reversed(view.since(ALERTS, after, WINDOW))
+        found += [
+            (cursor, stored) for cursor, _, stored in window if cursor < before and passes(stored.alert)
+        ]
+        before = after + 1
+    return found[:limit]
+
+
+def mutes(state: State) -> list[ActiveMute]:
+    """List what is muted, and until when."""
+    held = (mute for _, mute in state.view.rows(MUTES) if mute.holds_at(time.time()))
+    return [ActiveMute(mute.what, mute.name, iso_time(mute.until) if mute.until else None) for mute in held]
+
+
+def rejected(state: State) -> list[Rejected]:
+    """List the records that were rejected, the oldest first."""
+    return [record for _, record in state.view.rows(REJECTED)]
+
+
+def rejected_record(state: State, id: str) -> Rejected:
+    """Show one rejected record. In JSON, its `bytes` are in Base64."""
+    if record := state.view.get(REJECTED, id):
+        return record
+    raise NotFound(f"rejected record “{id}”", "rejected")
+
+
+def rejected_previews(state: State, *, limit: Limit = 50, offset: Offset = 0) -> list[RejectedPreview]:
+    """List the rejected records, the latest first, with how each `begins` in place of its bytes."""
+    keys, rows = state.view.keys(REJECTED)[::-1], []
+    for record in state.view.many(REJECTED, keys[offset:][:limit]).values():
+        begins = record.bytes[:PREVIEW_BYTES].decode(errors="replace")
+        rows.append(build(RejectedPreview, record, arrived=iso_time(record.arrived), begins=begins))
+    return Results(rows, total=len(keys))

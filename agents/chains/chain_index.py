@@ -1,0 +1,140 @@
+"""Scores and builds chains over the retained articles."""
+
+import threading
+from collections.abc import Sequence
+
+import numpy as np
+
+from agents.chains.cliques import clique_chains
+from agents.chains.coherence import Likeness, coherence
+from agents.chains.connect import connect
+from agents.chains.index import Corpus, Entry, Vocabulary
+from agents.chains.lattice import lattice_chains
+from agents.chains.measures import measure
+from agents.chains.options import THETA, CliqueSearch, Connecting, LatticeSearch
+from agents.chains.profiles import count_terms
+from agents.chains.queries import Chain, ChainArticle
+from agents.chains.timeline import shortened
+from agents.core.query import build
+from agents.core.state import DOCUMENTS, DocumentRow, headline
+from agents.records.identity import DocRef, iso_time
+from stream.errors import UserError
+from stream.view import View
+
+Name = str | DocRef  # a string is an id, SOURCE:ID or a URL
+AROUND = 50  # the articles over which a lattice is built, when it is to be about one of them
+
+
+class ChainIndex:
+    """Any thread may call these. A name that fits no article, or several, raises `UserError`."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._reset("")
+
+    def _reset(self, generation: str) -> None:
+        self._generation, self._cursor, self._dropped = generation, 0, 0
+        self._entries: dict[str, Entry] = {}
+        self._vocabulary = Vocabulary()
+        self._corpus = Corpus([], self._vocabulary)
+
+    def refresh(self, view: View, generation: str = "") -> "ChainIndex":
+        """Read only what was written since the last call, and drop what is no longer retained."""
+        with self._lock:
+            # Starting afresh now and then clears the vocabulary of articles long gone.
+            if generation != self._generation or self._dropped > len(self._entries):
+                self._reset(generation)
+            changed = False
+            while rows := view.since(DOCUMENTS, self._cursor):
+                self._cursor = rows[-1][0]
+                for _, key, row in rows:
+                    if row.document.kind == "article":
+                        self._entries[key], changed = self._entry(row), True
+            gone = self._entries.keys() - view.keys(DOCUMENTS)
+            for key in gone:
+                del self._entries[key]
+            self._dropped += len(gone)
+            if changed or gone:
+                self._corpus = Corpus(list(self._entries.values()), self._vocabulary)
+        return self
+
+    def score(
+        self,
+        names: Sequence[Name],
+        *,
+        k_total: float | None = None,
+        k_trans: float | None = None,
+        theta: float = THETA,
+    ) -> Chain:
+        """The chain in the order given, less the names in `missing`, which fit no article."""
+        corpus = self._corpus
+        missing = [name for name in names if not corpus.find(name)]
+        chain = [_find(corpus, name) for name in names if name not in missing]
+        measures = measure(corpus.bags(chain), k_total=k_total, k_trans=k_trans, theta=theta)
+        return build(Chain, measures, articles=_articles(corpus, chain), missing=missing)
+
+    def connect(self, a: Name, b: Name, options: Connecting) -> Chain | None:
+        """The most coherent chain from the earlier of two articles to the later; None if there is none."""
+        corpus = self._corpus
+        first, last = sorted((_find(corpus, a), _find(corpus, b)), key=lambda at: corpus.times[at])
+        if first == last:
+            raise UserError("Both ends are the same article. Name two different ones.")
+        chain = connect(corpus, first, last, options)
+        return _described(corpus, chain) if chain else None
+
+    def suggest(
+        self,
+        options: LatticeSearch | CliqueSearch,
+        *,
+        story: str | None = None,
+        start: Name | None = None,
+        limit: int = 5,
+    ) -> list[Chain]:
+        """Chains among all articles or one story's, the most coherent first.
+
+        Cliques lead on from `start`, or else from the earliest article. A lattice covers those nearest to it.
+        """
+        corpus = self._corpus
+        articles = [at for at in corpus.originals.tolist() if story in (None, corpus.entries[at].story)]
+        origin = None if start is None else _find(corpus, start)
+        if not articles:
+            return []
+        if isinstance(options, CliqueSearch):
+            chains = clique_chains(corpus, articles, articles[0] if origin is None else origin, options)
+        else:
+            if origin is not None:
+                nearest = np.argsort(-corpus.likeness_to([origin])[articles], kind="stable")[:AROUND]
+                articles = sorted(articles[at] for at in nearest)
+            chains = lattice_chains(corpus, articles, options)
+        chains.sort(key=lambda chain: -coherence(Likeness.of(corpus.bags(chain))).value)
+        return [_described(corpus, chain) for chain in chains[:limit]]
+
+    def _entry(self, row: DocumentRow) -> Entry:
+        document = row.document
+        content = (s for at, s in enumerate(document.sentences) if at not in row.boilerplate)
+        words, counts = self._vocabulary.encode(count_terms(document.title, content))
+        title, duplicate = shortened(headline(document)), row.duplicate_of is not None
+        return Entry(document.ref, document.time, row.story, title, document.url, duplicate, words, counts)
+
+
+def _find(corpus: Corpus, name: Name) -> int:
+    found = corpus.find(name)
+    if len(found) == 1:
+        return found[0]
+    shown = name if isinstance(name, str) else f"{name.source}:{name.id}"
+    if not found:
+        raise UserError(f"No article is known as “{shown}”. Give its id, SOURCE:ID or URL.")
+    refs = [corpus.entries[at].ref for at in found[:3]]
+    choices = " or ".join(f"“{ref.source}:{ref.id}”" for ref in refs)
+    raise UserError(f"{len(found)} articles are known as “{shown}”. Say which, as in {choices}.")
+
+
+def _described(corpus: Corpus, chain: list[int]) -> Chain:
+    return build(Chain, measure(corpus.bags(chain)), articles=_articles(corpus, chain))
+
+
+def _articles(corpus: Corpus, chain: list[int]) -> list[ChainArticle]:
+    entries = (corpus.entries[at] for at in chain)
+    return [
+        ChainArticle(e.ref.source, e.ref.id, e.headline, e.url, iso_time(e.time), e.story) for e in entries
+    ]

@@ -1,0 +1,1 @@
+"""What every analysis builds on. It names no analysis."""

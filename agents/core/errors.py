@@ -1,0 +1,16 @@
+"""The errors of queries, which the API and the command line each report in their own way."""
+
+from stream.errors import UserError
+
+
+class InvalidArgument(UserError):
+    """An argument has the wrong type or form, or is out of range."""
+
+
+class NotFound(UserError):
+    """What was asked for is not stored. `command` is the one that lists what is."""
+
+    def __init__(self, what: str, command: str = "") -> None:
+        super().__init__(f"There is no {what}. It may have expired, or been forgotten.")
+        if command:
+            self.add_note(f"See `newsloom {command}`.")

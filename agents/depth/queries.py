@@ -1,0 +1,89 @@
+"""What tweets say that their subject's reference lacks."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+from msgspec import Struct
+
+from agents.core.query import build
+from agents.core.state import DocumentRow, State
+from agents.depth import tables
+from agents.depth.tables import FETCHED, FINDINGS, PAGES, TWEETS, topic_of, tweet_key
+from agents.records.identity import DocRef, iso_time, stable_id
+
+
+class QuotedTweet(Struct):
+    text: str
+    document: DocRef
+    url: str | None
+
+
+class Confirmation(Struct):
+    document: DocRef
+    text: str | None
+
+
+class Finding(Struct):
+    id: str
+    subject: str
+    stories: list[str]
+    at: str
+    text: str  # the most typical tweet
+    status: Literal["confirmed", "unverified", "disputed"]
+    voices: int
+    cohesion: float
+    depth: float
+    alerted: bool
+    tweets: list[QuotedTweet]
+    disputes: list[QuotedTweet]
+    confirmed_by: Confirmation | None
+
+
+def findings(state: State, *, story: str | None = None) -> list[Finding]:
+    """List what several tweets say about a subject that its reference lacks, the most voices first."""
+    wanted = story and stable_id(state.story(story).id)
+    keys = [key for key in state.view.keys(FINDINGS) if not wanted or wanted in key.split()[1:]]
+    standing = [finding for finding in state.view.many(FINDINGS, keys).values() if finding.standing]
+    rows, shown = [], set[str]()
+    for finding in sorted(standing, key=lambda finding: (-len(finding.members), -finding.at, finding.id)):
+        members = {member.document.key for member in finding.members}
+        # When a merge changes their subject, the same tweets can form a finding under each.
+        if not members <= shown:
+            rows.append(_finding(state, finding))
+        shown |= members
+    return rows
+
+
+def depths(state: State, tweets: Mapping[str, DocumentRow]) -> dict[str, float | None]:
+    """The depth of each of these tweets that has been compared with a reference."""
+    keys = {
+        tweet_key(topic_of(row.subject, row.document.lang), row.document.ref): key
+        for key, row in tweets.items()
+        if row.subject
+    }
+    return {keys[key]: tweet.depth for key, tweet in state.view.many(TWEETS, list(keys)).items()}
+
+
+def count_references(state: State, subject: str | None = None) -> int:
+    """Those given or fetched, in any language: for one subject, or for all."""
+    held = (row for table in (PAGES, FETCHED) for row in state.view.rows(table))
+    return len({topic for topic, page in held if subject is None or topic == topic_of(subject, page.lang)})
+
+
+def _finding(state: State, finding: tables.Finding) -> Finding:
+    confirmation = None
+    if found := finding.confirmation:
+        rows = state.documents([found.document.key]).values()
+        quoted = (s.text for row in rows for s in row.document.sentences[found.sentence :])
+        confirmation = Confirmation(found.document, next(quoted, None))
+    return build(
+        Finding,
+        finding,
+        at=iso_time(finding.at),
+        text=finding.members[0].text,
+        status="disputed" if finding.disputed else "confirmed" if confirmation else "unverified",
+        voices=len(finding.members),
+        tweets=[build(QuotedTweet, member) for member in finding.members],
+        disputes=[build(QuotedTweet, dispute) for dispute in finding.disputes],
+        confirmed_by=confirmation,
+    )

@@ -1,0 +1,151 @@
+"""Sentence scores, running summaries, and what has changed in them."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from agents.core.errors import NotFound
+from agents.core.query import build
+from agents.core.state import DocumentRow, State
+from agents.novelty import tables
+from agents.novelty.model import THRESHOLD
+from agents.novelty.tables import Judgement, Line, Moved, Thread, row_key, story_thread, watch_thread
+from agents.records.identity import DocRef, iso_time
+
+
+class SentenceScore(Struct):
+    """A user's label overrules `relevant` or `novel`."""
+
+    index: int
+    text: str
+    relevance: float
+    relevant: bool
+    novelty: float
+    novel: bool
+
+
+class SummaryLine(Struct):
+    text: str
+    document: DocRef
+    url: str | None
+    at: str
+    style: Literal["fact", "opinion"] | None
+    sources: int  # how many independent publishers have said it
+
+
+class NewsLine(SummaryLine):
+    marks: list[tuple[int, int]]
+    importance: float
+
+
+class RemovedLine(Struct):
+    text: str
+    document: DocRef
+    reason: str
+
+
+class AddedLine(RemovedLine):
+    replaces: list[str]
+
+
+class Changes(Struct):
+    """What the articles published after a time brought to a story or a watch."""
+
+    since: str
+    news: list[NewsLine]  # their important new sentences, in time order
+    added: list[AddedLine]  # this and the next are the summary's net change
+    removed: list[RemovedLine]
+    complete: bool  # false if the kept updates do not reach back that far
+
+
+def sentences(state: State, source: str, id: str, *, watch: str | None = None) -> list[SentenceScore]:
+    """List a document's sentences with their scores, as its story or a watch sees them."""
+    row = state.document(DocRef(source, id))
+    if not watch or watch == row.story:
+        table = tables.TWEETS if row.document.kind == "tweet" else tables.ARTICLES
+        thread, judge = story_thread(row.story), "its story"
+    else:
+        table, thread, judge = tables.WATCHED, watch_thread(watch), "that watch"
+    if not (judgement := state.view.get(table, row_key(thread, row.document.ref.key))):
+        raise NotFound(f"judgement of it by {judge}")
+    return _scores(row, judgement)
+
+
+def sentence_scores(state: State, documents: Mapping[str, DocumentRow]) -> dict[str, list[SentenceScore]]:
+    """As `sentences`, for many documents. It leaves out one whose edit has not reached the agent yet."""
+    found = {}
+    for kind, table in (("article", tables.ARTICLES), ("tweet", tables.TWEETS)):
+        keys = {row_key(story_thread(r.story), k): k for k, r in documents.items() if r.document.kind == kind}
+        for key, judgement in state.view.many(table, list(keys)).items():
+            row = documents[keys[key]]
+            if len(judgement.scores()) == len(row.document.sentences):
+                found[keys[key]] = _scores(row, judgement)
+    return found
+
+
+def summaries(state: State, stories: list[str]) -> dict[str, list[SummaryLine]]:
+    threads = state.view.many(tables.STORY_THREADS, [story_thread(story) for story in stories])
+    return {story: summary_of(threads.get(story_thread(story), Thread())) for story in stories}
+
+
+def summary_of(thread: Thread) -> list[SummaryLine]:
+    """The best line first."""
+    return [build(SummaryLine, line, **_credit(line)) for line in thread.summary]
+
+
+def story_changes(state: State, story: str, since: float) -> Changes:
+    key = story_thread(story)
+    return _changes(state, key, state.view.get(tables.STORY_THREADS, key) or Thread(), since)
+
+
+def watch_changes(state: State, watch: str, since: float) -> Changes:
+    return _changes(state, *watch_thread_of(state, watch), since)
+
+
+def watch_thread_of(state: State, watch: str) -> tuple[str, Thread]:
+    """A watch's key and thread; the story's, if the watch is the topic of a story with its id."""
+    own = state.view.get(tables.WATCH_THREADS, watch_thread(watch))
+    if own and not own.articles and (story := state.view.get(tables.STORY_THREADS, story_thread(watch))):
+        return story_thread(watch), story
+    return watch_thread(watch), own or Thread()
+
+
+def _scores(row: DocumentRow, judgement: Judgement) -> list[SentenceScore]:
+    def scored(label: str, index: int, score: float) -> tuple[float, bool]:
+        return score, judgement.labels.get(f"{label} {index}", score >= THRESHOLD)
+
+    columns = zip(row.document.sentences, judgement.scores(), strict=False)
+    return [
+        SentenceScore(i, sentence.text, *scored("relevant", i, relevance), *scored("novel", i, novelty))
+        for i, (sentence, (relevance, novelty)) in enumerate(columns)
+    ]
+
+
+def _changes(state: State, key: str, thread: Thread, since: float) -> Changes:
+    from agents.novelty.summary import describe
+
+    kept = list(state.view.many(tables.UPDATES, thread.update_keys(key)).values())
+    updates = [update for update in kept if update.time > since]
+    added: dict[str, Moved] = {}
+    removed: dict[str, Moved] = {}
+    for update in updates:
+        for moved in update.removed:
+            if not added.pop(moved.text, None):
+                removed[moved.text] = moved
+        added |= {moved.text: moved for moved in update.added if not removed.pop(moved.text, None)}
+    current = {line.text for line in thread.summary}
+    net = describe([moved for moved in added.values() if moved.text in current], list(removed.values()))
+    news = sorted((line for update in updates for line in update.news), key=lambda line: line.time)
+    return Changes(
+        iso_time(since),
+        [build(NewsLine, line, **_credit(line)) for line in news],
+        msgspec.convert(net["added"], list[AddedLine]),
+        msgspec.convert(net["removed"], list[RemovedLine]),
+        complete=len(kept) == thread.updates or len(updates) < len(kept),
+    )
+
+
+def _credit(line: Line) -> dict[str, object]:
+    return {"at": iso_time(line.time), "sources": len(line.voices)}

@@ -1,0 +1,200 @@
+"""One part of the signed graph at a time: an entity, an edge, a topic, a story or two groups of sources."""
+
+from collections import defaultdict
+from difflib import get_close_matches
+from typing import Annotated
+
+from agents.core.query import Arg, Limit, build
+from agents.core.state import State, StoryId
+from agents.polarization import queries, results, tables
+from agents.polarization.config import PolarizationConfig
+from agents.polarization.divides import Population, divide
+from agents.polarization.queries import fellowship_name, find_entity, quote
+from agents.polarization.tables import ENTITIES, HISTORY, LEDGER, STANCES, TOPICS, pair_key, parts
+from agents.polarization.tally import Example, Tally, decay
+from agents.records.identity import DocRef, iso_time
+from stream.errors import UserError
+
+EntityName = Annotated[str, Arg("An entity's name, surname or id.", max_length=1000)]
+Sources = Annotated[list[str], Arg("The sources in one group. Repeat it for each.")]
+MAX_STORY_DOCUMENTS = 500
+
+
+def graph_dipole(
+    state: State, number: Annotated[int, Arg("Its rank by strength.", least=1)] = 1
+) -> results.Dipole:
+    """Show one dipole's topics, with each side's stance and quotes."""
+    if len(found := queries.graph_dipoles(state, limit=number)) < number:
+        raise UserError(f"There is no dipole {number}: the graph has {len(found)}. See `newsloom graph`.")
+    return found[-1]
+
+
+def graph_entity(state: State, name: EntityName, *, limit: Limit = 15) -> results.EntityDetails:
+    """Show an entity's allies, opponents and stances."""
+    view, key = state.view, find_entity(state, name)
+    others = {e.b if e.a == key else e.a: e for e in queries.edges(state) if key in (e.a, e.b)}
+    known = view.many(ENTITIES, [key, *others])
+    neighbours = [
+        build(results.Neighbour, e, id=o, name=known[o].name) for o, e in others.items() if o in known
+    ]
+    neighbours.sort(key=_strongest_first)
+    camps = (results.Named(c.id, c.name) for c in queries.graph_fellowships(state) if key in c.members)
+    held = view.many(STANCES, [stance for stance in view.keys(STANCES) if parts(stance)[1] == key])
+    strongest = sorted(held, key=lambda stance: (-held[stance].observations, stance))[:limit]
+    topics = view.many(TOPICS, [parts(stance)[0] for stance in strongest])
+    return build(
+        results.EntityDetails,
+        known[key],
+        id=key,
+        type=known[key].type or None,
+        spellings=list(known[key].forms),
+        fellowship=next(camps, None),
+        allies=[other for other in neighbours if other.weight > 0][:limit],
+        opponents=[other for other in neighbours if other.weight < 0][:limit],
+        stances=[
+            results.Stance(topic.label, _mean(held[stance]), held[stance].observations)
+            for stance in strongest
+            if (topic := topics.get(parts(stance)[0]))
+        ],
+    )
+
+
+def graph_edge(state: State, a: EntityName, b: EntityName) -> results.EdgeDetails:
+    """Show the evidence for the edge between two entities."""
+    a, b = find_entity(state, a), find_entity(state, b)
+    key, names = pair_key(a, b), queries.entity_names(state, [a, b])
+    tally = state.view.get(tables.EDGES, key) or state.view.get(tables.PAIRS, key) or Tally(0)
+    weight = next((edge.weight for edge in queries.edges(state) if {edge.a, edge.b} == {a, b}), None)
+    status = "edge" if weight is not None else "too little evidence" if tally.voices else "never observed"
+    return build(
+        results.EdgeDetails,
+        tally,
+        a=a,
+        b=b,
+        names=[names[a], names[b]],
+        status="rejected" if key in queries.rules(state).rejected else status,
+        weight=weight,
+        attitude=_mean(tally),
+        voices=len(tally.voices),
+        examples=[quote(example) for example in tally.examples],
+    )
+
+
+def graph_topic(state: State, name: Annotated[str, Arg("Words of the topic, or its id.")]) -> results.Topic:
+    """Show a topic's polarization over time, in each dipole."""
+    view, wanted = state.view, " ".join(name.casefold().split())
+    matches = [
+        (key == name or wanted in row.phrases, row.observations, key, row)
+        for key, row in view.rows(TOPICS)
+        if key == name or any(wanted in phrase for phrase in row.phrases)
+    ]
+    if not matches:
+        raise UserError(f"No topic has the words {name!r}. `newsloom graph` shows those of each dipole.")
+    *_, key, row = max(matches, key=lambda match: match[:3])
+    kept = view.many(HISTORY, [history for history in view.keys(HISTORY) if parts(history)[0] == key])
+    histories = {parts(history)[1]: points for history, points in kept.items()}
+    camps = view.many(tables.FELLOWSHIPS, [side for dipole in histories for side in dipole.split("-")])
+    known = view.many(ENTITIES, [member for camp in camps.values() for member in camp.namesakes])
+    dipoles = [
+        results.DipoleHistory(
+            dipole,
+            [fellowship_name(camps[side], known) if side in camps else None for side in dipole.split("-")],
+            [results.PolarizationPoint(iso_time(at), mu, level) for at, mu, level in points],
+        )
+        for dipole, points in sorted(histories.items(), key=lambda e: (-e[1][-1][0], -len(e[1]), e[0]))
+    ]
+    phrases = sorted(row.phrases, key=lambda phrase: -row.phrases[phrase])
+    return results.Topic(key, row.label, phrases, row.observations, dipoles)
+
+
+def graph_story(state: State, id: StoryId) -> results.StoryCamps:
+    """Show the camps within one story, where one sentence makes an edge and nothing decays."""
+    if not (tallies := _story_tallies(state, state.story(id).id)):
+        return results.StoryCamps([], [], [])
+    from agents.polarization import camps
+
+    signed = queries.signed_network(state, tallies, now=0, half_life=1)
+    found = camps.fellowships(signed, {}, PolarizationConfig.graph_resolution)
+    known, edges = state.view.many(ENTITIES, signed.ids), []
+    dipoles = [
+        build(results.StoryDipole, d, names=[fellowship_name(found[side], known) for side in (d.a, d.b)])
+        for d in sorted(camps.dipoles(signed, found), key=lambda dipole: -dipole.strength)
+        if camps.holds(d)
+    ]
+    for edge in sorted(queries.edges_of(signed, tallies), key=_strongest_first):
+        names = [known[end].name if end in known else end for end in (edge.a, edge.b)]
+        examples = [quote(example) for example in tallies[pair_key(edge.a, edge.b)].examples]
+        edges.append(build(results.StoryEdge, edge, names=names, examples=examples))
+    return results.StoryCamps([queries.fellowship(*camp, known) for camp in found.items()], dipoles, edges)
+
+
+def graph_sources(state: State, a: Sources, b: Sources, *, limit: Limit = 20) -> list[results.SourceTopic]:
+    """Rank topics by how two groups of sources differ on them."""
+    documents: defaultdict[str, list[str]] = defaultdict(list)
+    for key in state.view.keys(LEDGER):
+        documents[DocRef.from_key(key).source.casefold()].append(key)
+    groups = [sorted({source.strip().casefold() for source in group}) for group in (a, b)]
+    if both := sorted(set(groups[0]) & set(groups[1])):
+        raise UserError(f"A source can be in one group only, but {both[0]!r} is in both.")
+    for source in (*a, *b):
+        if source.strip().casefold() not in documents:
+            near = get_close_matches(source.casefold(), documents, cutoff=0.5)
+            names = " or ".join(repr(DocRef.from_key(documents[name][0]).source) for name in near)
+            hint = f"Did you mean {names}?" if near else "`newsloom sources` lists them."
+            raise UserError(f"The graph has no document from {source!r}. {hint}")
+    first, second = (_coverage(state, [key for s in group for key in documents[s]]) for group in groups)
+    rows = []
+    for key, row in state.view.many(TOPICS, sorted(first.keys() & second.keys())).items():
+        found = divide(key, first[key], second[key])
+        difference = round(abs(found.stances[0] - found.stances[1]) / 2 * found.confidence, 3)
+        rows.append(build(results.SourceTopic, found, id=key, label=row.label, difference=difference))
+    return sorted(rows, key=lambda row: -row.difference)[:limit]
+
+
+def _strongest_first(relation: results.Relation) -> float:
+    return -abs(relation.weight) * relation.evidence
+
+
+def _coverage(state: State, documents: list[str]) -> dict[str, Population]:
+    """Each document has one say on each topic."""
+    clock = state.view.get(tables.CLOCK, tables.ONLY) or tables.Clock()
+    found = defaultdict[str, Population](Population)
+    for entry in state.view.many(LEDGER, documents).values():
+        tallies: defaultdict[str, Tally] = defaultdict(lambda: Tally(0))
+        for key, stance in zip(entry.topics, entry.counted.stances if entry.counted else (), strict=True):
+            tallies[key].add("", 1, stance.score, 0, 1)
+        share = max(decay(clock.now - entry.time, clock.half_life), 1e-9)
+        for key, tally in tallies.items():
+            summary = tally.summary()
+            found[key].add(summary, share / (summary.positive + summary.negative))
+    return found
+
+
+def _story_tallies(state: State, story: str) -> dict[str, Tally]:
+    retained = state.documents_of(story, MAX_STORY_DOCUMENTS)
+    documents = {row.document.ref.key: row.document for row in retained if not row.duplicate_of}
+    names, tallies = queries.directory(state), defaultdict[str, Tally](lambda: Tally(0))
+    for key, entry in state.view.many(LEDGER, list(documents)).items():
+        document = documents[key]
+        unedited = entry.ids is None
+        reading = entry.counted if unedited else document.readings.polarization
+        ids = [names.current(entity) for entity in entry.ids or entry.counted_ids]
+        if not reading or len(ids) != len(reading.entities):
+            continue
+        for pair, observations in reading.between(ids).items():
+            for score, sentence, holder in observations:
+                tally = tallies[pair_key(*pair)]
+                tally.observations += 1
+                tally.add(entry.voice, 1, score, 0, 1)
+                if sentence < len(document.sentences):
+                    text = document.sentences[sentence].text
+                    tally.show(
+                        Example(document.ref, sentence, text, document.url, document.time, score, holder), 1
+                    )
+    return tallies
+
+
+def _mean(tally: Tally) -> float | None:
+    summary = tally.summary()
+    weight = summary.positive + summary.negative
+    return round((summary.positive_sum + summary.negative_sum) / weight, 3) if weight else None

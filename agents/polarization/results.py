@@ -1,0 +1,181 @@
+"""What the queries of the signed graph return."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from agents.records.identity import DocRef
+
+
+class Attitude(Struct):
+    holder: str  # this and the next are entity ids
+    target: str
+    score: float
+    path_score: float | None
+    sentence: int
+
+
+class Quote(Struct):
+    text: str
+    document: DocRef
+    url: str | None
+    at: str
+    score: float
+    holder: str | None  # a name; None if the two were only named together
+
+
+class Named(Struct):
+    id: str
+    name: str
+
+
+class Entity(Named):
+    type: str | None
+    mentions: int
+
+
+class GraphNode(Entity):
+    fellowship: str | None
+
+
+class Relation(Struct):
+    weight: float
+    attitude: float  # the mean
+    evidence: float  # decays with time
+    observations: int
+    voices: int
+
+
+class Edge(Relation):
+    a: str
+    b: str
+
+
+class StoryEdge(Edge):
+    names: list[str]
+    examples: list[Quote]
+
+
+class Neighbour(Relation):
+    id: str
+    name: str
+
+
+class Fellowship(Named):
+    members: list[str]  # entity ids, the best connected first
+    names: list[str]
+
+
+class TopicStances(Struct):
+    """How two sides stand on a topic. Each pair of values is for side `a`, then side `b`."""
+
+    id: str
+    label: str
+    kind: str
+    polarization: float
+    mu: float
+    confidence: float
+    stances: tuple[float, float]
+    weights: tuple[float, float]
+
+
+class DipoleTopic(TopicStances):
+    quotes: list[list[Quote]]  # only a dipole's first ten topics have any
+
+
+class SourceTopic(TopicStances):
+    difference: float  # half the gap between the two groups' mean stances, times the confidence
+
+
+class StoryDipole(Struct):
+    a: str  # this and the next are fellowship ids
+    b: str
+    names: list[str]
+    negative_share: float
+    balance: float
+    exact: bool  # if not, `balance` is a lower bound
+
+
+class Dipole(StoryDipole):
+    id: str
+    frustration: int
+    edges: int
+    across: int  # the edges between the two sides
+    strength: float
+    topics: list[DipoleTopic]
+
+
+class Subgraph(Struct):
+    as_of: str | None  # the graph's own time
+    entities: list[GraphNode]
+    edges: list[Edge]
+    fellowships: list[Fellowship]
+
+
+class Graph(Subgraph):
+    dipoles: list[Dipole]
+
+
+class GraphCore(Subgraph):
+    around: str | None
+    connected: int  # all the entities that could have been drawn
+
+
+class GraphOverview(Struct):
+    as_of: str | None
+    entities: int
+    edges: int
+    fellowships: list[Fellowship]
+    dipoles: list[Dipole]
+
+
+class StoryCamps(Struct):
+    fellowships: list[Fellowship]
+    dipoles: list[StoryDipole]
+    edges: list[StoryEdge]
+
+
+class Stance(Struct):
+    label: str
+    stance: float | None
+    observations: int
+
+
+class EntityDetails(Entity):
+    spellings: list[str]
+    fellowship: Named | None
+    allies: list[Neighbour]
+    opponents: list[Neighbour]
+    stances: list[Stance]
+
+
+class EdgeDetails(Struct):
+    a: str
+    b: str
+    names: list[str]
+    status: Literal["edge", "too little evidence", "rejected", "never observed"]
+    weight: float | None  # only an edge has one
+    attitude: float | None
+    observations: int
+    voices: int
+    examples: list[Quote]
+
+
+class PolarizationPoint(Struct):
+    at: str
+    mu: float
+    polarization: float
+
+
+class DipoleHistory(Struct):
+    id: str
+    names: list[str | None]  # None for a side that no longer exists
+    history: list[PolarizationPoint]
+
+
+class Topic(Struct):
+    id: str
+    label: str
+    phrases: list[str]
+    observations: int
+    dipoles: list[DipoleHistory]

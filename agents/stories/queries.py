@@ -1,0 +1,88 @@
+"""Stories and their articles, without the analyses' fields."""
+
+from itertools import islice
+from typing import Literal
+
+from msgspec import Struct
+
+from agents.core.query import build
+from agents.core.state import DOCUMENTS, ArticleLink, State, headline
+from agents.records.identity import DocRef, iso_time
+from agents.stories.names import key_entities
+from agents.stories.tables import CARDS, LISTING, STORIES, Story
+from stream.tables import READ_CHUNK
+
+Order = Literal["activity", "size"]
+
+
+class SourceCount(Struct):
+    source: str
+    articles: int
+
+
+class StoryInfo(Struct):
+    id: str
+    title: str
+    title_from: DocRef | None  # None if a user named it
+    subject: str | None
+    entities: list[str]
+    first_at: str
+    last_at: str
+    articles: int  # without reprints
+    reprints: int
+    tweets: int  # with reposts
+    reposts: int
+    sources: list[SourceCount]  # the busiest first
+    voices: int  # independent publishers
+    pinned: bool
+
+
+class StoryArticle(ArticleLink):
+    published_at: str
+    duplicate_of: DocRef | None
+
+
+def ranked(
+    state: State, order: Order = "activity", since: int | None = None, min_articles: int = 0
+) -> list[str]:
+    """The ids of the stories with a document from `since` on: the latest, or the largest, first."""
+    listed = [
+        ((s.last, s.articles, s.tweets) if order == "activity" else (s.articles, s.tweets, s.last), story_id)
+        for _, entries in state.view.rows(LISTING)
+        for story_id, s in entries.items()
+        if s.articles >= min_articles and (since is None or s.last >= since)
+    ]
+    return [story_id for _, story_id in sorted(listed, reverse=True)]
+
+
+def infos(state: State, story_ids: list[str]) -> list[StoryInfo]:
+    return [info(row) for row in state.view.many(STORIES, story_ids).values()]
+
+
+def info(story: Story) -> StoryInfo:
+    sources = [SourceCount(source, outlet.articles) for source, outlet in story.sources.items()]
+    sources.sort(key=lambda count: (-count.articles, count.source))
+    times = {"first_at": iso_time(story.first), "last_at": iso_time(story.last)}
+    return build(StoryInfo, story, entities=key_entities(story), sources=sources, **times)
+
+
+def latest_articles(state: State, story_id: str, limit: int) -> list[StoryArticle]:
+    """The articles last added to a story, reprints too, in event time."""
+    keys, found = state.latest_keys(story_id), list[str]()
+    while len(found) < limit and (chunk := list(islice(keys, READ_CHUNK))):
+        found += [key for key, card in state.view.many(CARDS, chunk).items() if card.kind == "article"]
+    rows = sorted(state.documents(found[:limit][::-1]).values(), key=lambda row: row.document.time)
+    return [
+        StoryArticle(d.ref.source, d.ref.id, headline(d), d.url, iso_time(d.time), row.duplicate_of)
+        for row in rows
+        for d in [row.document]
+    ]
+
+
+def newest_keys(state: State, story_id: str | None = None, kind: str | None = None) -> list[str]:
+    """The keys of a story's documents, the latest published first, or of all, the last written first."""
+    keys = (state.document_keys(story_id) if story_id else state.view.keys(DOCUMENTS))[::-1]
+    if not (story_id or kind):
+        return keys
+    cards = {key: card for key, card in state.view.many(CARDS, keys).items() if kind in (None, card.kind)}
+    return sorted(cards, key=lambda key: -cards[key].time) if story_id else list(cards)

@@ -1,0 +1,236 @@
+"""`Client` and `analyze`. The command line, the HTTP API and the exports are built on them."""
+
+import threading
+import time
+from contextlib import closing
+from os import PathLike
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+
+from agents.alerts import queries as alert_queries
+from agents.alerts.queries import AlertFilter, Kinds, Score
+from agents.core.query import Arg, Offset, OptionalLimit
+from agents.core.times import Time, parse_time
+from agents.credibility import source_queries
+from agents.depth import queries as depth
+from agents.intake.queries import LanguageModel, languages
+from agents.novelty import queries as novelty
+from agents.polarization import detail_queries
+from agents.polarization import queries as polarization
+from agents.records.corrections import Forget
+from agents.stories.tables import Kind
+from newsloom.client.base import checked, query, settings_with
+from newsloom.client.subscription import Subscription
+from newsloom.client.writing import DateOrder, InputKind, Inputs, WritingClient
+from newsloom.digest import briefing
+from newsloom.export import export
+from newsloom.queries import alerts as alert_pages
+from newsloom.queries import chains
+from newsloom.queries import documents as document_queries
+from newsloom.queries import stories as story_queries
+from newsloom.queries import watches as watch_queries
+from newsloom.queries.service import FeedHealth, WebhookHealth, feeds
+from newsloom.search.hits import Hit, hits, index_path
+from newsloom.search.index import SearchIndex
+from newsloom.search.query import Search, expression
+from newsloom.webhooks.failed import FailedDelivery, failed_deliveries, resend_deliveries
+from newsloom.wiring import topology
+from stream.embedded import EmbeddedEngine
+from stream.engine import Status
+from stream.errors import Unavailable
+from stream.topics import Input
+
+Hook = Annotated[str | None, Arg("Only this endpoint's.")]
+_OPENING = threading.Lock()
+
+
+class Resent(msgspec.Struct):
+    sent: int
+    skipped: list[str]  # why each of the others was not sent
+
+
+class Client(WritingClient):
+    """The running service. Threads may share one client. What goes wrong is a `newsloom.Error`."""
+
+    stories = query(story_queries.stories)
+    story = query(story_queries.story)
+    brief_story = query(story_queries.brief_story)
+    documents = query(document_queries.documents)
+    document = query(document_queries.document)
+    source_article = query(document_queries.source_article)
+    sentences = query(novelty.sentences)
+    alerts = query(alert_queries.alerts)
+    mutes = query(alert_queries.mutes)
+    rejected = query(alert_queries.rejected)
+    rejected_record = query(alert_queries.rejected_record)
+    rejected_previews = query(alert_queries.rejected_previews)
+    alert_page = query(alert_pages.alert_page)
+    source_style = query(alert_pages.source_style)
+    watches = query(watch_queries.watches)
+    watch = query(watch_queries.watch)
+    preview_watch = query(watch_queries.preview_watch)
+    digest = query(briefing.digest)
+    chain_score = query(chains.chain_score)
+    chain_connect = query(chains.chain_connect)
+    chain_suggest = query(chains.chain_suggest)
+    sources = query(source_queries.sources)
+    source = query(source_queries.source)
+    compare_sources = query(source_queries.compare_sources)
+    graph = query(polarization.graph)
+    graph_overview = query(polarization.graph_overview)
+    graph_core = query(polarization.graph_core)
+    graph_entities = query(polarization.graph_entities)
+    graph_edges = query(polarization.graph_edges)
+    graph_fellowships = query(polarization.graph_fellowships)
+    graph_dipoles = query(polarization.graph_dipoles)
+    graph_dipole = query(detail_queries.graph_dipole)
+    graph_entity = query(detail_queries.graph_entity)
+    graph_edge = query(detail_queries.graph_edge)
+    graph_topic = query(detail_queries.graph_topic)
+    graph_story = query(detail_queries.graph_story)
+    graph_sources = query(detail_queries.graph_sources)
+    findings = query(depth.findings)
+
+    @checked
+    def subscribe(
+        self,
+        *,
+        kind: Kinds = None,
+        story: str | None = None,
+        watch: str | None = None,
+        min_score: Score = 0,
+        history: bool = False,
+        timeout: Annotated[float | None, Arg(least=0)] = None,
+    ) -> Subscription:
+        """The alerts raised from now on, for a `for` or an `async for` loop.
+
+        With `history`, the stored alerts come first. The loop ends after `timeout` seconds without an alert.
+        """
+        return Subscription(self, AlertFilter.of(kind, story, watch, min_score), history, timeout)
+
+    @checked
+    def search(
+        self,
+        query: Annotated[str, Arg('Words, "phrases", prefix*, AND, OR, NOT and brackets.')] = "",
+        *,
+        entity: Annotated[str | None, Arg("Names this person, body or place.", max_length=1000)] = None,
+        source: str | None = None,
+        lang: str | None = None,
+        kind: Kind | None = None,
+        since: Time = None,
+        until: Time = None,
+        limit: Annotated[int, Arg("How many.", 1, 10_000)] = 20,
+        offset: Offset = 0,
+    ) -> list[Hit]:
+        """Find retained articles and tweets: the best match first, or with no words the newest."""
+        start, end = parse_time(since), parse_time(until, whole_day=True)
+        wanted = Search(query, entity, source or None, lang or None, kind, start, end, limit, offset)
+        expression(wanted)  # a bad query is refused before any indexing
+        with self.reporter.progress("Indexing") as advance:
+            self.search_index().refresh(advance)
+        return hits(self.search_index(), self.engine.view, wanted)
+
+    def search_index(self) -> SearchIndex:
+        """The index that `search` brings up to date and reads. It is opened at its first use."""
+        with _OPENING:
+            if SearchIndex not in self._cache:
+                opened = SearchIndex(self.engine, None if self.embedded else index_path(self.settings))
+                self._cache[SearchIndex] = self._resources.enter_context(closing(opened))
+        index: SearchIndex = self._cache[SearchIndex]
+        return index
+
+    @checked
+    def forget(self, source: str, id: str | None = None) -> None:
+        """Remove a document, or all of a source's, with their reprints. This cannot be undone."""
+        self.correct(Forget(source, id))
+        if SearchIndex in self._cache or (not self.embedded and index_path(self.settings).exists()):
+            self.search_index().refresh()
+
+    @checked
+    def status(self, *, wait: Annotated[float | None, Arg(least=0)] = None) -> Status:
+        """Give health, lag and counts. `wait` first waits up to so many seconds for all input to be read."""
+        if wait is None:
+            return self.engine.status()
+        deadline, shown = time.monotonic() + wait, 0
+        with self.reporter.progress("Records read") as advance:
+            while True:
+                try:
+                    found = self.engine.status()
+                    if not (found.lag or found.problems) or time.monotonic() >= deadline:
+                        return found
+                    advance(found.agents[0].processed - shown)
+                    shown = found.agents[0].processed
+                except Unavailable:
+                    if time.monotonic() >= deadline:
+                        raise
+                time.sleep(0.3)
+
+    def export(self, folder: str | PathLike[str]) -> None:
+        """Write the output files, such as `stories.jsonl`, into a folder."""
+        export(self.state, Path(folder))
+
+    @checked
+    def feeds(self) -> list[FeedHealth]:
+        """List the feeds and their health, without credentials."""
+        return feeds(self.engine)
+
+    @checked
+    def webhooks(self) -> list[WebhookHealth]:
+        """List the webhook endpoints and how each fares. Only the operator's settings can add one."""
+        from newsloom.webhooks.delivery import endpoints
+
+        return msgspec.convert(endpoints(self.engine, self.settings), list[WebhookHealth])
+
+    @checked
+    def languages(self) -> list[LanguageModel]:
+        """List the languages that have a model, and whether each is in use."""
+        return languages(self.settings)
+
+    @checked
+    def failed_deliveries(self, *, webhook: Hook = None, limit: OptionalLimit = None) -> list[FailedDelivery]:
+        """List the webhook messages that endpoints refused, the latest first."""
+        return failed_deliveries(self.engine, webhook, limit)
+
+    @checked
+    def resend_deliveries(self, ids: list[str] | None = None, *, webhook: Hook = None) -> int:
+        """Queue these refused messages, or all, for the server to send again. Gives their number."""
+        return resend_deliveries(self.engine, ids, webhook)
+
+    @checked
+    def resend_rejected(self, ids: list[str] | None = None) -> Resent:
+        """Send these rejected records, or all, to their agent again, unchanged. None is sent twice."""
+        records = self.rejected() if ids is None else [self.rejected_record(id) for id in ids]
+        resent, result = self.engine.notes(f"resent:{self.engine.generation}"), Resent(0, [])
+        for r in records:
+            if r.id in resent:
+                result.skipped.append(f"{r.id} has been sent again already.")
+            elif r.size > len(r.bytes):
+                result.skipped.append(
+                    f"{r.id} was too large to keep whole. Publish it again from its source."
+                )
+            else:
+                self.engine.send([Input(r.topic, r.bytes, sender=r.sender, partition=r.partition)])
+                resent[r.id] = ""
+                result.sent += 1
+        return result
+
+
+def analyze(
+    records: Inputs = (),
+    *,
+    kind: InputKind = "article",
+    dates: DateOrder | None = None,
+    workers: int = 1,
+    **settings: Any,
+) -> Client:
+    """Analyse records in this process, with no Kafka, Redis or Java, and give a client for the results.
+
+    `records` is what `Client.publish` takes, and that method adds more later. Other keywords are settings.
+    Everything is retained. With several `workers`, a script needs an `if __name__ == "__main__":` guard.
+    """
+    chosen = settings_with(settings).keeping_everything()
+    client = Client(chosen, engine=EmbeddedEngine(topology(chosen), workers=workers))
+    client.publish(records, kind=kind, dates=dates)
+    return client

@@ -1,0 +1,224 @@
+"""The methods of a client that change something. All but `publish` return once the change applies."""
+
+import re
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from os import PathLike
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from msgspec import Struct
+
+from agents import topics
+from agents.core.errors import InvalidArgument
+from agents.core.query import Arg
+from agents.core.state import StoryId
+from agents.core.times import parse_span
+from agents.novelty.queries import sentences
+from agents.polarization import queries as graph
+from agents.records import corrections
+from agents.records.identity import DocRef
+from agents.records.inputs import Feedback, Watch
+from agents.stories.tables import WATCHES
+from agents.watches.query import check_query
+from newsloom.client.base import BaseClient, checked
+from newsloom.client.checks import resolved
+from newsloom.connection import apply
+from newsloom.feeds.addresses import feed_url, is_url
+from newsloom.queries.watches import WatchId, WatchQuery, watch
+from stream.errors import Rejection, UserError
+
+Inputs = Iterable[Any] | Mapping[str, Any] | str | PathLike[str]
+InputKind = Literal["article", "tweet", "reference", "watch", "feedback", "correction"]
+DateOrder = Literal["dmy", "mdy"]
+Mutable = Literal["story", "source", "entity"]
+Undo = Annotated[bool, Arg("Take the correction back.")]
+NewId = Annotated[str | None, Arg("Its name, by default from the query. Naming a watch replaces it.")]
+_ID_CHARACTERS = 40
+
+
+class Published(Struct):
+    accepted: int
+    rejected: int
+    undated: int  # had no usable date, so their arrival is used
+
+
+class WritingClient(BaseClient):
+    def publish(
+        self,
+        records: Inputs,
+        *,
+        kind: InputKind = "article",
+        dates: DateOrder | None = None,
+        backfill: bool = False,
+    ) -> Published:
+        """Send dictionaries, a DataFrame, files, folders or feed URLs. It returns once Kafka has them.
+
+        `kind` is for records that name none, `dates` says how to read 01/02/2024, and `backfill` marks old
+        news, which raises no alerts. `status(wait=...)` waits until the agents have read them.
+        """
+        from newsloom.client.records import read_records
+        from newsloom.readers.records import Defaults
+        from newsloom.readers.tally import Tally
+
+        tally, read = Tally(), read_records(records, Defaults(kind, dates, backfill), self.reporter.warn)
+        self.engine.send(record.input for record in tally.counting(read, self.reporter.warn))
+        return Published(tally.kinds.total(), tally.rejected, tally.undated)
+
+    @checked
+    def add_watch(self, query: WatchQuery, *, id: NewId = None) -> Watch:
+        """Follow the articles that match a query, from now on."""
+        from agents.intake.instructions import watch_of
+
+        slug = "-".join(re.findall(r"\w+", query.lower()))[:_ID_CHARACTERS].rstrip("-")
+        try:
+            check_query(query.strip())
+            record = watch_of({"id": slug if id is None else id, "query": query})
+        except Rejection as rejection:
+            raise InvalidArgument(f"{rejection}.") from None
+        if id is None and (old := self.state.view.get(WATCHES, record.id)) and old.query != record.query:
+            raise UserError(
+                f"The watch {record.id} already follows {old.query!r}. Give this one another `id` (--id), "
+                f"or give the id {record.id} to replace that one."
+            )
+        apply(self.engine, [record], topics.WATCHES.name)
+        return record
+
+    @checked
+    def remove_watch(self, id: WatchId) -> None:
+        """Stop a watch, and drop its summary. Its past alerts stay."""
+        apply(self.engine, [Watch(id=watch(self.state, id).id, query=None)], topics.WATCHES.name)
+
+    @checked
+    def feedback(
+        self,
+        source: str,
+        id: str,
+        *,
+        sentence: list[int] | int | None = None,
+        relevant: bool | None = None,
+        novel: bool | None = None,
+        sentiment: Literal["positive", "neutral", "negative"] | None = None,
+        watch: str | None = None,
+    ) -> None:
+        """Label some sentences or all, for the story or a watch to learn from, or a tweet's sentiment."""
+        ref = self.state.document(DocRef(source, id)).document.ref
+        indexes = [sentence] if isinstance(sentence, int) else sentence or []
+        labels: dict[Literal["relevant", "novel"], bool | None] = {"relevant": relevant, "novel": novel}
+        records = [
+            Feedback(document=ref, label=label, value=value, sentence=index, watch=watch)
+            for label, value in labels.items()
+            for index in list[int | None](indexes) or [None]
+            if value is not None
+        ]
+        if records and set(indexes) - set(
+            known := range(len(sentences(self.state, source, id, watch=watch)))
+        ):
+            raise UserError(f"The document's sentences are numbered 0 to {len(known) - 1}.")
+        records += [Feedback(document=ref, label="sentiment", value=sentiment)] if sentiment else []
+        if not records:
+            raise InvalidArgument("Give `relevant`, `novel` or `sentiment`.")
+        apply(self.engine, records, topics.FEEDBACK.name)
+
+    def correct(self, *records: corrections.Correction) -> None:
+        """Apply any of the corrections in `agents.records.corrections`. Most have a method of their own."""
+        apply(self.engine, [sent for record in records for sent in resolved(self, record)])
+
+    @checked
+    def move(self, *, source: str, id: str, to: str | None = None) -> str:
+        """Move an article or tweet to another story, or by default to a new one."""
+        self.correct(corrections.Move(DocRef(source, id), to or None))
+        return self.state.document(DocRef(source, id)).story
+
+    @checked
+    def merge(self, story: StoryId, into: StoryId) -> None:
+        """Merge one story into another. The old id goes on leading to it."""
+        self.correct(corrections.Merge(story, into))
+
+    @checked
+    def rename(self, story: StoryId, title: str) -> None:
+        """Give a story a title. An empty one brings back its headline."""
+        self.correct(corrections.Rename(story, title))
+
+    @checked
+    def merge_entity(self, entity: str, into: str) -> None:
+        """Say that one entity is another. The first may be an alias that has not been seen yet."""
+        self._correct_graph(corrections.MergeEntity(entity, into), into)
+
+    @checked
+    def split_entity(self, entity: str, name: str) -> None:
+        """Say that a name does not belong to an entity."""
+        self._correct_graph(corrections.SplitEntity(entity, name), entity)
+
+    @checked
+    def hide_entity(self, entity: str, *, undo: Undo = False) -> None:
+        """Keep an entity out of the graph."""
+        self._correct_graph(corrections.HideEntity(entity, hidden=not undo), entity)
+
+    @checked
+    def reject_edge(self, a: str, b: str, *, undo: Undo = False) -> None:
+        """Keep the edge between two entities out of the graph."""
+        self._correct_graph(corrections.RejectEdge(a, b, rejected=not undo), a, b)
+
+    @checked
+    def publisher(self, name: str, sources: list[str]) -> None:
+        """Count several sources as one voice."""
+        self.correct(corrections.NamePublisher(name, tuple(sources)))
+
+    @checked
+    def mute(
+        self,
+        what: Mutable,
+        name: Annotated[str, Arg("A story's id, or a source's or entity's name.")],
+        *,
+        span: Annotated[str | None, Arg("How long, such as 24h. By default, for good.")] = None,
+    ) -> None:
+        """Stop the alerts of a story, source or entity. Its state goes on updating."""
+        hours = None if span is None else parse_span(span) / 3600
+        with suppress(UserError):  # what is not known goes by the name given
+            if what == "entity":
+                [name] = graph.entity_names(self.state, [graph.find_entity(self.state, name)]).values()
+            elif what == "story":
+                name = self.state.story(name).id
+        self.correct(corrections.Mute(what, name, hours))
+
+    def unmute(self, what: Mutable, name: str) -> None:
+        """Lift a mute."""
+        self.mute(what, name, span="0h")
+
+    @checked
+    def add_feeds(
+        self,
+        urls: Annotated[list[str], Arg("Feed URLs or OPML files.")],
+        *,
+        title: Annotated[str, Arg("A name to list it by, in place of the feed's own.")] = "",
+        full_text: Annotated[bool, Arg("Fetch the article behind a feed's teaser.")] = False,
+    ) -> int:
+        """Add feeds. Adding one again changes its options."""
+        from newsloom.readers.opml import read_opml
+
+        added = []
+        for name in urls:
+            if not is_url(name) and Path(name).exists():
+                added += read_opml(Path(name), full_text=full_text)
+            else:
+                added.append(corrections.AddFeed(feed_url(name), title, full_text))
+        self.correct(*added)
+        return len(added)
+
+    @checked
+    def remove_feeds(self, urls: Annotated[list[str], Arg("As added, or as listed.")]) -> int:
+        """Stop polling feeds. What they have sent stays."""
+        for url in urls:
+            if (count := len(resolved(self, corrections.RemoveFeed(url)))) > 1:
+                raise UserError(f"{count} feeds are shown as {url}. Give the whole URL, as it was added.")
+        self.correct(*map(corrections.RemoveFeed, urls))
+        return len(urls)
+
+    def _correct_graph(self, correction: corrections.Correction, *names: str) -> None:
+        """A name that the graph lacks may be yet to come, or mistyped. It is sent, with a warning."""
+        for name in names:
+            if graph.directory(self.state).typed(name) is None:
+                advice = graph.no_such_entity(self.state, name)
+                self.reporter.warn(f"{advice} The correction takes the name as you typed it.")
+        self.correct(correction)

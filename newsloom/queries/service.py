@@ -1,0 +1,49 @@
+"""The health of feeds and webhooks, which is kept in the engine's notes and not in tables."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from agents.core.query import build
+from agents.feeds.tables import FEEDS
+from agents.records.identity import DAY, iso_time
+from newsloom.feeds.addresses import redacted
+from newsloom.feeds.state import FeedStates
+from stream.engine import Engine
+
+STALE_AFTER_SECONDS = 30 * DAY
+
+
+class FeedHealth(Struct):
+    url: str  # without credentials
+    title: str
+    full_text: bool
+    state: Literal["waiting", "ok", "stale", "failing", "dead"]  # stale: it answers, but with nothing new
+    sent: int  # records
+    failures: int  # in a row
+    last_error: str | None
+    last_success: str | None
+    last_item: str | None
+    next_poll: str | None
+
+
+class WebhookHealth(Struct):
+    name: str
+    delivered: int  # this, `refused` and `expired` count alerts
+    refused: int
+    failures: int  # in a row
+    last_error: str | None
+    expired: int
+
+
+def feeds(engine: Engine) -> list[FeedHealth]:
+    states, rows = FeedStates.of(engine), []
+    for _, feed in sorted(engine.view.rows(FEEDS), key=lambda row: redacted(row[0])):
+        health = states.health(feed)
+        quiet = health.last_success - health.last_item if health.last_success and health.last_item else 0
+        state = "stale" if health.state == "ok" and quiet > STALE_AFTER_SECONDS else health.state
+        seconds = {name: getattr(health, name) for name in ("last_success", "last_item", "next_poll")}
+        times = {name: iso_time(value) if value else None for name, value in seconds.items()}
+        named = {"url": redacted(feed.url), "title": feed.title or health.title}
+        rows.append(build(FeedHealth, health, **named, full_text=feed.full_text, state=state, **times))
+    return rows

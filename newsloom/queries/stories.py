@@ -1,0 +1,100 @@
+"""Stories with every analysis's fields."""
+
+from typing import Annotated
+
+from msgspec import UNSET, UnsetType
+
+from agents.chains import queries as chains
+from agents.core.query import Arg, Offset, OptionalLimit, build
+from agents.core.state import State, StoryId
+from agents.core.times import Time, parse_time
+from agents.credibility import queries as credibility
+from agents.depth import queries as depth
+from agents.novelty import queries as novelty
+from agents.opinion import queries as opinion
+from agents.polarization.detail_queries import graph_story
+from agents.polarization.results import StoryCamps
+from agents.stories.queries import Order, StoryArticle, StoryInfo, info, infos, latest_articles, ranked
+
+
+class Story(StoryInfo):
+    summary: list[novelty.SummaryLine]
+    coherence: float | None  # this and the next two are None below two articles
+    minedge: float | None
+    dispersion: float | None
+    timeline: list[chains.TimelineDay]
+    style: credibility.StoryStyle | None
+    sentiment: opinion.StorySentiment | None
+
+
+class StoryDetails(Story):
+    chain: chains.Chain | None
+    coherence_history: list[chains.CoherencePoint]
+    camps: StoryCamps
+    findings: list[depth.Finding]
+    latest_articles: list[StoryArticle] | UnsetType = UNSET
+    since: novelty.Changes | UnsetType = UNSET
+
+
+class BriefStory(StoryInfo):
+    since: novelty.Changes | UnsetType = UNSET
+
+
+def stories(
+    state: State,
+    *,
+    order: Annotated[Order, Arg("The latest document, or the most articles, first.")] = "activity",
+    since: Time = None,
+    min_articles: Annotated[int, Arg("Only those with this many articles.", least=0)] = 0,
+    limit: OptionalLimit = None,
+    offset: Offset = 0,
+) -> list[Story]:
+    """List the stories, or only those active since a time."""
+    ids = ranked(state, order, parse_time(since), min_articles)[offset:][:limit]
+    return _join(state, infos(state, ids), detailed=False)
+
+
+def story(
+    state: State,
+    id: StoryId,
+    *,
+    since: Time = None,
+    articles: Annotated[int | None, Arg("How many of its latest articles to list.", least=0)] = 15,
+) -> StoryDetails:
+    """Show all that is known of one story. `since` adds what has changed."""
+    brief = brief_story(state, id, since=since)
+    return build(
+        StoryDetails,
+        _join(state, [brief], detailed=True)[0],
+        chain=chains.latest_chain(state, brief.id),
+        coherence_history=chains.coherence_history(state, brief.id),
+        camps=graph_story(state, brief.id),
+        findings=depth.findings(state, story=brief.id),
+        latest_articles=UNSET if articles is None else latest_articles(state, brief.id, articles),
+        since=brief.since,
+    )
+
+
+def brief_story(state: State, id: StoryId, *, since: Time = None) -> BriefStory:
+    """Show only a story's title, times and counts. `since` adds what has changed."""
+    start, row = parse_time(since), state.story(id)
+    changes = UNSET if start is None else novelty.story_changes(state, row.id, start)
+    return build(BriefStory, info(row), since=changes)
+
+
+def _join(state: State, rows: list[StoryInfo], *, detailed: bool) -> list[Story]:
+    ids = [row.id for row in rows]
+    summaries, measures = novelty.summaries(state, ids), chains.measures(state, ids)
+    timelines, moods = chains.timelines(state, ids), opinion.story_sentiments(state, ids, detailed=detailed)
+    return [
+        build(
+            Story,
+            row,
+            summary=summaries[row.id],
+            **{n: getattr(measures.get(row.id), n, None) for n in ("coherence", "minedge", "dispersion")},
+            timeline=timelines.get(row.id, []),
+            style=credibility.story_style(state, row.id, detailed=detailed),
+            sentiment=moods.get(row.id),
+        )
+        for row in rows
+    ]

@@ -1,1 +1,0 @@
-"""The read side: joins the agents' tables into what the CLI, the API and exports show."""

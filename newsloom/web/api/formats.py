@@ -1,0 +1,84 @@
+"""The routes that offer a choice of format, or that take their arguments otherwise than `Client` does."""
+
+from typing import Annotated, Literal
+
+from fastapi import HTTPException, Query, Response
+from msgspec import to_builtins
+
+from agents.credibility.factors import FACTORS, Factor
+from agents.credibility.source_queries import Comparison
+from agents.polarization.results import Graph
+from newsloom import graph_files
+from newsloom.digest.briefing import Briefing
+from newsloom.digest.formats import WRITERS, Format
+from newsloom.queries.service import FeedHealth
+from newsloom.queries.stories import BriefStory, StoryDetails
+from newsloom.readers.opml import write_opml
+from newsloom.web.api.reading import graph, service, sources, stories
+from newsloom.web.backend import Back
+from newsloom.web.replies import download, reply
+from newsloom.web.routes import Items, Page, PageOffset, PageSize, page_of, returns
+
+Time = Annotated[str | None, Query(description="A date, a time, or an age such as 24h.", examples=["24h"])]
+_FILES = {"text": ("txt", "text/plain"), "markdown": ("md", "text/markdown"), "html": ("html", "text/html")}
+
+
+@stories.get("/story", **returns(StoryDetails, BriefStory))
+def show_story(backend: Back, id: str, since: Time = None, brief: bool = False) -> Response:
+    """All that is known of a story; with `brief`, only its title, times and counts. `since` adds what
+    has changed. The id of a story that was merged leads to the survivor."""
+    client = backend.client
+    return reply(
+        client.brief_story(id, since=since) if brief else client.story(id, since=since, articles=None)
+    )
+
+
+@stories.get("/digest", **returns(Briefing, files=[media_type for _, media_type in _FILES.values()]))
+def digest(
+    backend: Back,
+    since: Time = "24h",
+    limit: Annotated[int, Query(ge=1, le=100)] = 10,
+    format: Literal["json", Format] = "json",
+) -> Response:
+    """The briefing: what changed in the watches, the top stories and the camps."""
+    briefing = backend.client.digest(since=since or "24h", limit=limit)
+    if format == "json":
+        return reply(briefing)
+    return download(WRITERS[format](briefing).encode(), f"briefing.{_FILES[format][0]}", _FILES[format][1])
+
+
+@graph.get("/graph", **returns(Graph, files=["application/xml"]))
+def whole_graph(backend: Back, format: Literal["json", "graphml", "gexf"] = "json") -> Response:
+    """The whole of `graph.json`, or a file for Gephi and the like."""
+    whole = backend.client.graph()
+    if format == "json":
+        return reply(whole)
+    return download(graph_files.WRITERS[format](to_builtins(whole)), f"graph.{format}", "application/xml")
+
+
+@service.get("/feeds", **returns(Page[FeedHealth], files=["text/x-opml"]))
+def list_feeds(
+    backend: Back, limit: PageSize = 50, offset: PageOffset = 0, format: Literal["json", "opml"] = "json"
+) -> Response:
+    """The feeds and their health, without credentials. Corrections add and remove them."""
+    feeds = backend.client.feeds()
+    if format == "opml":
+        return download(write_opml((feed.title, feed.url) for feed in feeds), "feeds.opml", "text/x-opml")
+    return reply(page_of(feeds, limit, offset))
+
+
+@sources.get("/sources/compare", **returns(Items[Comparison]))
+def compare_sources(
+    backend: Back,
+    source: Annotated[list[str] | None, Query(description="A side of its own. May be repeated.")] = None,
+    group: Annotated[list[str] | None, Query(description="GROUP=SOURCE. May be repeated.")] = None,
+    factor: Annotated[list[Factor] | None, Query(description="By default, all.")] = None,
+    recent: bool = False,
+) -> Response:
+    """Tests whether sources or groups write differently; with none named, all that are ranked."""
+    groups = {name: [name] for name in source or ()}
+    for name, _, member in (text.partition("=") for text in group or ()):
+        if not name or not member:
+            raise HTTPException(422, "Write each `group` as GROUP=SOURCE, such as Wires=Reuters.")
+        groups.setdefault(name, []).append(member)
+    return reply(Items(backend.client.compare_sources(groups, factors=factor or FACTORS, recent=recent)))

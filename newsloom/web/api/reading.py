@@ -1,0 +1,57 @@
+"""The routes that are a method of `Client` and nothing more."""
+
+from fastapi import APIRouter
+
+from agents.credibility.factors import CAVEAT
+from newsloom.client import Client
+from newsloom.web.routes import route
+
+ROUTERS = alerts, stories, documents, watches, chains, sources, graph, service = [
+    APIRouter(tags=[tag]) for tag in "Alerts Stories Documents Watches Chains Sources Graph Service".split()
+]
+
+route(alerts, "/alerts", Client.alert_page, "list_alerts")
+route(stories, "/stories", Client.stories, "list_stories")
+route(stories, "/findings", Client.findings, "list_findings")
+route(documents, "/documents", Client.documents, "list_documents")
+route(documents, "/document", Client.document, "show_document")
+route(documents, "/search", Client.search, "search", threads="searching", aliases={"query": "q"})
+route(watches, "/watches", Client.watches, "list_watches")
+route(watches, "/watch", Client.watch, "show_watch")
+route(
+    watches,
+    "/watches/preview",
+    Client.preview_watch,
+    "preview_watch",
+    threads="computing",
+    defaults={"latest": 1000},
+)
+route(chains, "/chains/connect", Client.chain_connect, "connect", threads="computing", paged=False)
+route(
+    chains,
+    "/chains/score",
+    Client.chain_score,
+    "score",
+    threads="computing",
+    paged=False,
+    aliases={"articles": "article"},
+)
+route(chains, "/chains/suggest", Client.chain_suggest, "suggest", threads="computing", paged=False)
+route(sources, "/sources", Client.sources, "list_sources", note=CAVEAT)
+route(sources, "/source", Client.source, "show_source")
+route(graph, "/graph/core", Client.graph_core, "core")
+route(graph, "/graph/entities", Client.graph_entities, "list_entities")
+route(graph, "/graph/entity", Client.graph_entity, "show_entity")
+route(graph, "/graph/edges", Client.graph_edges, "list_edges")
+route(graph, "/graph/edge", Client.graph_edge, "show_edge")
+route(graph, "/graph/fellowships", Client.graph_fellowships, "list_fellowships")
+route(graph, "/graph/dipoles", Client.graph_dipoles, "list_dipoles")
+route(graph, "/graph/topic", Client.graph_topic, "show_topic")
+route(graph, "/graph/story", Client.graph_story, "story_camps")
+route(graph, "/graph/sources", Client.graph_sources, "source_topics")
+route(service, "/webhooks", Client.webhooks, "list_webhooks")
+route(service, "/deliveries/failed", Client.failed_deliveries, "list_failed_deliveries")
+route(service, "/rejected", Client.rejected_previews, "list_rejected")
+route(service, "/rejected/record", Client.rejected_record, "show_rejected")
+route(service, "/mutes", Client.mutes, "list_mutes")
+route(service, "/languages", Client.languages, "list_languages")

@@ -1,0 +1,114 @@
+"""Makes HTTP routes of the methods of `Client`, and describes every reply in OpenAPI."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from typing import Annotated, Any, Generic, TypeVar, get_args, get_origin
+
+import msgspec
+from fastapi import APIRouter, Query, Response
+from fastapi.concurrency import run_in_threadpool
+from msgspec import UNSET, Struct, UnsetType
+
+from agents.alerts.queries import Kinds
+from agents.core.query import Parameter, Results, declare, parameters
+from agents.records.alerts import AlertKind
+from newsloom.web.backend import Back, Backend
+from newsloom.web.replies import MAX_PAGE, reply
+
+T = TypeVar("T")
+COMPONENTS: dict[str, Any] = {}  # the schemas that routes refer to, by name
+PageSize = Annotated[int, Query(ge=1, le=MAX_PAGE)]
+PageOffset = Annotated[int, Query(ge=0, le=10_000_000, description="The `next` of the page before.")]
+# A query string holds only text, and lists of it.
+_AS_TEXT = {"articles": list[str]}
+
+
+class Items(Struct, Generic[T]):
+    items: Sequence[T]
+
+
+class Page(Struct, Generic[T]):
+    items: Sequence[T]
+    next: int | None  # the `offset` of the page after this one
+    total: int | UnsetType = UNSET
+    read: int | UnsetType = UNSET  # of a watch's preview: how many articles were read
+    note: str | UnsetType = UNSET
+
+
+def schema_of(*kinds: Any) -> dict[str, Any]:
+    """The schema of a value of any one of these types."""
+    schemas, named = msgspec.json.schema_components(kinds, ref_template="#/components/schemas/{name}")
+    for name, schema in named.items():
+        assert COMPONENTS.setdefault(name, schema) == schema, f"Two types of the API are named {name}."
+    return {"anyOf": list(schemas)} if schemas[1:] else schemas[0]
+
+
+def returns(*kinds: Any, status: int = 200, files: Sequence[str] = ()) -> dict[str, Any]:
+    """A route's keywords: it replies with JSON of one of these types, or with one of these media types."""
+    content = {"application/json": {"schema": schema_of(*kinds)}} if kinds else {}
+    content |= {media_type: {"schema": {"type": "string"}} for media_type in files}
+    return {"status_code": status, "response_class": Response, "responses": {status: {"content": content}}}
+
+
+def page_of(rows: Results[T], limit: int, offset: int, **more: Any) -> Page[T]:
+    """One page out of all the rows."""
+    following = offset + limit if rows[offset + limit :] else None
+    return Page(rows[offset:][:limit], following, total=len(rows), **rows.counts, **more)
+
+
+def route(
+    router: APIRouter,
+    path: str,
+    method: Callable[..., Any],
+    name: str,
+    *,
+    threads: str = "",
+    paged: bool = True,
+    aliases: dict[str, str] | None = None,
+    defaults: dict[str, Any] | None = None,
+    note: str | UnsetType = UNSET,
+) -> None:
+    """Adds a GET route with the method's arguments and docstring.
+
+    A list is given in pages; if not `paged`, any result is given as `items`. `threads` names the backend's
+    threads for work that may take long.
+    """
+    own, result = parameters(method), inspect.signature(method).return_annotation
+    is_list = get_origin(result) is list
+    item = get_args(result)[0] if is_list else result
+    declared = {key: _declared(own[key], (aliases or {}).get(key)) for key in own}
+    declared |= {key: (declared[key][0], value) for key, value in (defaults or {}).items()}
+    declared |= {"limit": (PageSize, 50), "offset": (PageOffset, 0)} if is_list and paged else {}
+
+    def answer(backend: Backend, given: dict[str, Any]) -> object:
+        if not (is_list and paged):
+            found = method(backend.client, **given)
+            return found if paged else Items(found if is_list else [found])
+        limit, offset = given.pop("limit"), given.pop("offset")
+        if "limit" not in own:
+            return page_of(method(backend.client, **given), limit, offset, note=note)
+        # One row more tells whether another page follows.
+        if "offset" in own:
+            found = rows = method(backend.client, **given, limit=limit + 1, offset=offset)
+        else:
+            rows = (found := method(backend.client, **given, limit=offset + limit + 1))[offset:]
+        return Page(rows[:limit], offset + limit if rows[limit:] else None, **found.counts)
+
+    async def endpoint(backend: Backend, **given: Any) -> Response:
+        run = getattr(backend, threads).run if threads else run_in_threadpool
+        response: Response = await run(lambda: reply(answer(backend, given)))
+        return response
+
+    declare(endpoint, declared | {"backend": (Back, inspect.Parameter.empty)})
+    wrapper: Any = Page if is_list and paged else None if paged else Items
+    described = returns(wrapper[item] if wrapper else item)
+    router.get(path, name=name, description=inspect.getdoc(method), **described)(endpoint)
+
+
+def _declared(parameter: Parameter, alias: str | None) -> tuple[Any, Any]:
+    arg, name = parameter.arg, parameter.declared.name
+    kind = str | None if arg.parsed else _AS_TEXT.get(name, parameter.type)
+    kind = list[AlertKind] | None if parameter.declared.annotation is Kinds else kind
+    most = MAX_PAGE if name == "limit" and arg.most is None else arg.most
+    query = Query(alias=alias, description=arg.help, ge=arg.least, le=most, max_length=arg.max_length)
+    return Annotated[kind, query], parameter.declared.default
