@@ -55,7 +55,7 @@ class Parameter(NamedTuple):
             raise InvalidArgument(f"`{name}` is {value}, but must be at least {least}.")
         if value is not None and most is not None and not value <= most:
             raise InvalidArgument(f"`{name}` is {value}, but must be at most {most}.")
-        if value and self.arg.max_length and len(value) > self.arg.max_length:
+        if self.arg.max_length and len(value or ()) > self.arg.max_length:
             raise InvalidArgument(f"`{name}` may have a length of {self.arg.max_length:,} at most.")
         return value
 

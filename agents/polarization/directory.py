@@ -1,4 +1,4 @@
-"""Finds the entity that a name stands for. The agent and the views share these rules."""
+"""Finds the entity that a name stands for. The agent and the queries share these rules."""
 
 from collections.abc import Callable, Iterable
 

@@ -9,16 +9,13 @@ from typing import Annotated
 import typer
 
 from newsloom.cli.alert_text import show_alerts
-from newsloom.cli.commands import TERMINAL, DatesOption
+from newsloom.cli.commands import DatesOption, analysed
 from newsloom.cli.publish import KindOption
-from newsloom.cli.terminal import progress, say, show, table
+from newsloom.cli.terminal import say, show, table
 from newsloom.client import Client
-from newsloom.client.writing import DateOrder, InputKind
 from newsloom.sample import SAMPLE
-from newsloom.settings import Settings, load_settings
+from newsloom.settings import load_settings
 from newsloom.wiring import topology
-from stream.embedded import EmbeddedEngine
-from stream.lifetime import tune_garbage_collector
 
 commands = typer.Typer()
 
@@ -39,7 +36,7 @@ def analyze(
 
         checked_address(settings)  # now, and not after the long part
     out.mkdir(parents=True, exist_ok=True)
-    client = _analysed(inputs, settings, workers, kind, dates)
+    client = analysed(inputs, topology(settings), workers, kind=kind, date_order=dates)
     client.export(out)
     status = client.status()
     say(f"{status.accepted:,} accepted, {status.rejected:,} rejected. The results are in {out}.")
@@ -52,7 +49,7 @@ def analyze(
 @commands.command()
 def demo() -> None:
     """Play a fictional sample, print its alerts and stories, and on a terminal serve the dashboard."""
-    client = _analysed([str(SAMPLE)], load_settings(), workers=1)
+    client = analysed([str(SAMPLE)], topology(load_settings()), workers=1)
     alerts = sorted(client.alerts(), key=lambda alert: (alert.at, alert.id))
     show_alerts(client, alerts)
     rows = sorted(client.stories(), key=lambda row: -row.articles)
@@ -66,21 +63,6 @@ def demo() -> None:
     )
     if sys.stdout.isatty():
         _serve(client)
-
-
-def _analysed(
-    inputs: list[str],
-    settings: Settings,
-    workers: int,
-    kind: InputKind = "article",
-    dates: DateOrder | None = None,
-) -> Client:
-    tune_garbage_collector()
-    with progress("Analysing") as advance:
-        engine = EmbeddedEngine(topology(settings), workers=workers, on_batch=advance)
-        client = Client(settings, engine=engine, reporter=TERMINAL)
-        client.publish(inputs, kind=kind, dates=dates)
-    return client
 
 
 def _serve(client: Client) -> None:

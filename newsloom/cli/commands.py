@@ -3,7 +3,7 @@
 import inspect
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Annotated, Any, TypeVar
@@ -22,8 +22,10 @@ from newsloom.wiring import topology
 from stream.agent import Topology
 from stream.embedded import EmbeddedEngine
 from stream.errors import UserError
+from stream.lifetime import tune_garbage_collector
 
 F = TypeVar("F", bound=Callable[..., Any])
+REASONS_SHOWN = 3
 TERMINAL = Reporter(say, progress)
 CorpusOption = Annotated[
     list[str] | None,
@@ -38,11 +40,31 @@ def topology_of(*agents: str) -> Topology:
     return replace(whole, stages=tuple(stage for stage in whole.stages if stage.name in agents))
 
 
+def analysed(inputs: list[str], flow: Topology, workers: int, **defaults: Any) -> Client:
+    """Runs files through a flow in this process, and mentions the first records that it rejected."""
+    from newsloom.readers.inputs import read_inputs
+    from newsloom.readers.records import Defaults
+
+    tune_garbage_collector()
+    with progress("Analysing") as advance:
+        engine = EmbeddedEngine(flow, workers=workers, on_batch=advance)
+        engine.send(read_inputs(inputs, Defaults(**defaults), say))
+    client = Client(engine=engine, reporter=TERMINAL)
+    for record in client.rejected()[:REASONS_SHOWN]:
+        say(f"Rejected {record.sender or 'by ' + record.agent}: {record.reason}")
+    return client
+
+
 @contextmanager
 def opened(corpus: list[str] | None = None, dates: DateOrder | None = None, *agents: str) -> Iterator[Client]:
     """A client of the running service, or of the stories that a corpus makes, with these analyses."""
+    if corpus:
+        flow = topology_of("intake", "stories", "rejections", *agents)
+        client = analysed(corpus, flow, os.cpu_count() or 1, date_order=dates)
+        if not client.status().accepted:
+            raise UserError("The corpus holds no article that could be read.")
     try:
-        with _analysed(corpus, dates, agents) if corpus else Client(reporter=TERMINAL) as client:
+        with client if corpus else Client(reporter=TERMINAL) as client:
             yield client
     except InvalidArgument as error:
         raise typer.BadParameter(
@@ -111,17 +133,6 @@ def action(
             say(done.format(_call(method, client, given)))
 
     _add(group, name or method.__name__, run, _declarations(method, changes), method.__doc__)
-
-
-def _analysed(corpus: list[str], dates: DateOrder | None, agents: Iterable[str]) -> Client:
-    with progress("Reading") as advance:
-        flow = topology_of("intake", "stories", "rejections", *agents)
-        client = Client(
-            engine=EmbeddedEngine(flow, workers=os.cpu_count() or 1, on_batch=advance), reporter=TERMINAL
-        )
-        if not client.publish(corpus, dates=dates).accepted:
-            raise UserError("The corpus holds no article that could be read.")
-    return client
 
 
 def _call(method: Callable[..., Any], client: Client, given: dict[str, Any]) -> Any:

@@ -149,6 +149,13 @@ class Client(WritingClient):
             self.search_index().refresh()
 
     @checked
+    def withdraw_reference(self, subject: str) -> None:
+        """Remove a subject's reference. No page is fetched for it again."""
+        from agents.depth.agent import REFERENCE_SOURCE
+
+        self.forget(REFERENCE_SOURCE, subject)
+
+    @checked
     def status(self, *, wait: Annotated[float | None, Arg(least=0)] = None) -> Status:
         """Give health, lag and counts. `wait` first waits up to so many seconds for all input to be read."""
         if wait is None:

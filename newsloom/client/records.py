@@ -1,11 +1,12 @@
 """Turns what a Python program publishes into input records."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 import msgspec
 
+from agents.core.errors import InvalidArgument
 from newsloom.readers.files import Unreadable
 from newsloom.readers.inputs import find_sources, read_sources
 from newsloom.readers.records import Checked, Defaults, records_of
@@ -16,6 +17,8 @@ def read_records(records: Any, defaults: Defaults, warn: Callable[[str], None]) 
     if hasattr(records, "iterrows"):
         records = msgspec.json.decode(records.to_json(orient="records", date_format="iso"))
     items = [records] if isinstance(records, str | os.PathLike | Mapping) else records
+    if not isinstance(items, Iterable):
+        raise InvalidArgument("`records` must be dictionaries, a DataFrame, paths or URLs.")
     for number, item in enumerate(items, 1):
         if isinstance(item, str | os.PathLike):
             yield from read_sources(find_sources([os.fspath(item)]), defaults, warn)

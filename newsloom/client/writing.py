@@ -28,7 +28,7 @@ from newsloom.feeds.addresses import feed_url, is_url
 from newsloom.queries.watches import WatchId, WatchQuery, watch
 from stream.errors import Rejection, UserError
 
-Inputs = Iterable[Any] | Mapping[str, Any] | str | PathLike[str]
+Inputs = Annotated[Iterable[Any] | Mapping[str, Any] | str | PathLike[str], Arg(parsed=True)]
 InputKind = Literal["article", "tweet", "reference", "watch", "feedback", "correction"]
 DateOrder = Literal["dmy", "mdy"]
 Mutable = Literal["story", "source", "entity"]
@@ -44,6 +44,7 @@ class Published(Struct):
 
 
 class WritingClient(BaseClient):
+    @checked
     def publish(
         self,
         records: Inputs,

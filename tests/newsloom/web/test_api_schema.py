@@ -1,10 +1,13 @@
 """Schemathesis reads the OpenAPI document, and tries each operation with input good and bad."""
 
+import re
+
 import schemathesis
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from schemathesis import GenerationMode
 from schemathesis.checks import not_a_server_error
+from schemathesis.specs.openapi.checks import response_schema_conformance
 
 from tests.support import Desk, sample
 from tests.web import serving
@@ -12,7 +15,24 @@ from tests.web import serving
 ENDLESS = "/api/alerts/stream"
 
 
-def test_no_input_gives_a_server_error():
+def test_every_reply_has_a_schema(client):
+    api = client.get("/openapi.json").json()
+    replies = {
+        (method, path): reply
+        for path, operations in api["paths"].items()
+        for method, operation in operations.items()
+        for status, reply in operation["responses"].items()
+        if path.startswith("/api/") and status in ("200", "202")
+    }
+    assert len(replies) > 40
+    for route, reply in replies.items():
+        assert reply["content"] and all(body["schema"] for body in reply["content"].values()), route
+    named = set(re.findall(r"#/components/schemas/([^']+)", str(api)))
+    assert named <= api["components"]["schemas"].keys()
+    assert {"title", "summary", "timeline"} <= api["components"]["schemas"]["Story"]["properties"].keys()
+
+
+def test_no_input_gives_a_server_error_or_a_reply_unlike_its_schema():
     desk = Desk({"kind": "watch", "id": "flood", "query": "flood"}, *sample())
     story = desk.documents["a01"]["story"]
     # Made-up names stop at the first look-up, so half of the cases are given real ones.
@@ -46,6 +66,6 @@ def try_out(operation, base_url, real):
     def attempt(case, with_real_names):
         if real and with_real_names:
             case.query = {**(case.query or {}), **real}
-        case.call_and_validate(base_url=base_url, checks=[not_a_server_error])
+        case.call_and_validate(base_url=base_url, checks=[not_a_server_error, response_schema_conformance])
 
     attempt()
