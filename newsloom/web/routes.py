@@ -64,6 +64,7 @@ def route(
     *,
     threads: str = "",
     paged: bool = True,
+    max_limit: int = MAX_PAGE,
     aliases: dict[str, str] | None = None,
     defaults: dict[str, Any] | None = None,
     note: str | UnsetType = UNSET,
@@ -76,7 +77,7 @@ def route(
     own, result = parameters(method), inspect.signature(method).return_annotation
     is_list = get_origin(result) is list
     item = get_args(result)[0] if is_list else result
-    declared = {key: _declared(own[key], (aliases or {}).get(key)) for key in own}
+    declared = {key: _declared(own[key], (aliases or {}).get(key), max_limit) for key in own}
     declared |= {key: (declared[key][0], value) for key, value in (defaults or {}).items()}
     declared |= {"limit": (PageSize, 50), "offset": (PageOffset, 0)} if is_list and paged else {}
 
@@ -105,10 +106,10 @@ def route(
     router.get(path, name=name, description=inspect.getdoc(method), **described)(endpoint)
 
 
-def _declared(parameter: Parameter, alias: str | None) -> tuple[Any, Any]:
+def _declared(parameter: Parameter, alias: str | None, max_limit: int) -> tuple[Any, Any]:
     arg, name = parameter.arg, parameter.declared.name
     kind = str | None if arg.parsed else _AS_TEXT.get(name, parameter.type)
     kind = list[AlertKind] | None if parameter.declared.annotation is Kinds else kind
-    most = MAX_PAGE if name == "limit" and arg.most is None else arg.most
+    most = max_limit if name == "limit" else arg.most
     query = Query(alias=alias, description=arg.help, ge=arg.least, le=most, max_length=arg.max_length)
     return Annotated[kind, query], parameter.declared.default

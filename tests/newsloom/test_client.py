@@ -56,7 +56,7 @@ import gc, logging, os, signal, sys, threading, warnings
 def host():
     root = logging.getLogger()
     return (gc.get_threshold(), gc.get_freeze_count(), gc.isenabled(), dict(os.environ), root.level,
-            list(root.handlers), list(warnings.filters), [signal.getsignal(s) for s in signal.valid_signals()],
+            list(root.handlers), list(warnings.filters), list(map(signal.getsignal, signal.valid_signals())),
             threading.active_count(), sys.getrecursionlimit(), sys.excepthook)
 before = host()
 import newsloom

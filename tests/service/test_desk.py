@@ -50,7 +50,7 @@ def test_corrections_survive_a_restart_and_a_rebuild(desk):
     desk.run("correct", "split-entity", "Helena Voss", "The Harbour Master")
     desk.run("mute", "story", flood)
     desk.run("mute", "source", "Northern Radio", "--for", "2h")
-    assert "no story nonesuch" in desk.run("correct", "merge", "nonesuch", flood, check=False).stderr
+    assert "no story “nonesuch”" in desk.run("correct", "merge", "nonesuch", flood, check=False).stderr
 
     def check():
         assert desk.story(story_of(desk, "a01"))["title"] == "The port dispute"

@@ -36,7 +36,9 @@ route(
     paged=False,
     aliases={"articles": "article"},
 )
-route(chains, "/chains/suggest", Client.chain_suggest, "suggest", threads="computing", paged=False)
+route(
+    chains, "/chains/suggest", Client.chain_suggest, "suggest", threads="computing", paged=False, max_limit=20
+)
 route(sources, "/sources", Client.sources, "list_sources", note=CAVEAT)
 route(sources, "/source", Client.source, "show_source")
 route(graph, "/graph/core", Client.graph_core, "core")
