@@ -1,16 +1,29 @@
 """The topics that more than one agent knows. Each analysis declares its own in its `route.py`."""
 
+import re
+
 from agents.records.alerts import Alert, Raised
 from agents.records.events import Accepted, Deleted, Event, Forgotten
 from stream.topics import Rejected, Topic
 
+_DELETE_NOTICE = re.compile(rb'"action"\s*:\s*"delete_post"')
+
+
+def _is_delete_notice(value: bytes) -> bool:
+    """These come in floods among the posts, and have the same effect before their post as after it."""
+    return bool(_DELETE_NOTICE.search(value))
+
+
 ARTICLES: Topic[bytes] = Topic("articles", bytes, public=True, weight=40)
 TWEETS: Topic[bytes] = Topic("tweets", bytes, public=True, weight=2)
-# One partition each, so that a later instruction overrules an earlier one.
+# One partition each, so that a later instruction overrules an earlier one, and each keeps its place
+# among the documents.
 REFERENCES: Topic[bytes] = Topic("references", bytes, partitioned=False, public=True, permanent=True)
 WATCHES: Topic[bytes] = Topic("watches", bytes, partitioned=False, public=True, permanent=True)
 FEEDBACK: Topic[bytes] = Topic("feedback", bytes, partitioned=False, public=True, permanent=True)
-CORRECTIONS: Topic[bytes] = Topic("corrections", bytes, partitioned=False, public=True, permanent=True)
+CORRECTIONS: Topic[bytes] = Topic(
+    "corrections", bytes, partitioned=False, public=True, permanent=True, any_order=_is_delete_notice
+)
 INPUTS = (ARTICLES, TWEETS, REFERENCES, WATCHES, FEEDBACK, CORRECTIONS)
 
 ACCEPTED: Topic[Accepted] = Topic("accepted", Accepted, partitioned=False, weight=10)

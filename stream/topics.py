@@ -1,6 +1,7 @@
 """Topics, and the records on them as the engines see them."""
 
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -14,6 +15,10 @@ MAX_RECORD_BYTES = 8 * 2**20
 MAX_REJECTED_BYTES = 750_000
 
 
+def _never(value: bytes) -> bool:
+    return False
+
+
 @dataclass(frozen=True)
 class Topic(Generic[T]):
     name: str
@@ -22,6 +27,9 @@ class Topic(Generic[T]):
     public: bool = False  # users read or write it; the rest belong to one generation of state
     permanent: bool = False  # Kafka's retention does not apply, so that a rebuild finds all of it
     weight: float = 0  # roughly the milliseconds that its reader spends on a record, to share out the work
+    # The records of an input topic that is not partitioned keep their order among all input, except those
+    # for which this is true. Each change between them and other input costs a round trip.
+    any_order: Callable[[bytes], bool] = _never
 
 
 class Origin(Struct, frozen=True, array_like=True):

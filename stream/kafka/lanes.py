@@ -5,20 +5,24 @@ taken, and otherwise asks for a seek, so that exactness rests on no detail of Fa
 """
 
 import gc
+import logging
 import threading
 import time
 import uuid
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import accumulate
 
 from stream.agent import Stage, Topology
+from stream.kafka.attempts import MAX_ATTEMPTS, Attempts
 from stream.kafka.ledger import Entry, Ledger, Parcel
+from stream.kafka.order import Gate, Order, Source
 from stream.kafka.store import RedisStore
 from stream.task import COMMIT_BYTES, Commit, Task, task_name
 from stream.topics import Message
 
+log = logging.getLogger(__name__)
 Place = tuple[str, int]  # a Kafka topic and partition
 
 BATCH_RECORDS = 256
@@ -42,6 +46,10 @@ class Lane:
     waiting: deque[Message] = field(default_factory=deque)
     waiting_bytes: int = 0
     storing: bool = False  # it rests until Redis has its commit, since its agent reads rows from there
+    # The last owner may have died on a record that was waiting. See `attempts.py`.
+    noted_until: int = 0  # below this offset, each batch is noted in Redis while it runs
+    notes_left: int = BATCH_RECORDS  # but only for so many records, the most that its last batch held
+    suspected_until: int = 0  # below this offset, a batch is one record
 
 
 class Lanes:
@@ -61,6 +69,9 @@ class Lanes:
         self._changed = threading.Condition()
         self._storing: list[tuple[Lane, Commit, list[float]]] = []  # with each record's latency
         self.busy_since: float | None = None
+        self.attempts = Attempts(store, ledger.generation)
+        self.order = Order(topology.stages[0])
+        self.instruction_came = threading.Event()
 
     @property
     def owned(self) -> dict[Place, Lane]:
@@ -82,6 +93,7 @@ class Lanes:
                 task = Task(self._topology, stage, place[1], self._store, progress)
             rank = self._topology.stages.index(stage)
             lanes[place] = Lane(name, stage, rank, place[1], task, owner, progress.offset)
+            lanes[place].suspected_until = self.attempts.suspected_until(name, progress.offset)
         with self._changed:
             dropped = {lane.task for lane in self._released.values()} - {lane.task for lane in lanes.values()}
             self._lanes, self._released = lanes, {}
@@ -108,6 +120,13 @@ class Lanes:
             lane.waiting.append(message)
             lane.waiting_bytes += len(message.value) + RECORD_OVERHEAD_BYTES
             lane.expected = message.offset + 1
+            if lane.rank == 0 and self.order.is_unseen(message):
+                self.instruction_came.set()
+            self._changed.notify_all()
+
+    def set_gates(self, gates: dict[Source, Gate]) -> None:
+        with self._changed:
+            self.order.gates = gates
             self._changed.notify_all()
 
     def skip(self, place: Place, follows: int, position: int) -> None:
@@ -163,11 +182,16 @@ class Lanes:
         ready = [
             lane
             for lane in self._lanes.values()
-            if lane.expected > lane.task.committed.offset and not lane.storing
+            if lane.expected > lane.task.committed.offset
+            and not lane.storing
+            and (_next_offset(lane) > lane.task.committed.offset or self._may_run(lane))
         ]
         return min(
             ready, key=lambda lane: (-lane.rank, lane.waiting[0].arrived if lane.waiting else 0), default=None
         )
+
+    def _may_run(self, lane: Lane) -> bool:
+        return lane.rank > 0 or self.order.allows(lane.waiting[0])
 
     def _take_turn(self, least_rank: int) -> bool:
         """Process the most urgent batch, and say whether there was one."""
@@ -176,7 +200,7 @@ class Lanes:
             if lane is None or lane.rank < least_rank:
                 return False
             outer, self.busy_since = self.busy_since, self.busy_since or time.monotonic()
-            batch, end = _take_batch(lane), lane.expected
+            batch, end = self._take_batch(lane), _next_offset(lane)
         try:
             self._process(lane, batch, end)
         finally:
@@ -185,14 +209,46 @@ class Lanes:
                 self._changed.notify_all()
         return True
 
-    def _process(self, lane: Lane, batch: list[Message], end: int) -> None:
+    def _take_batch(self, lane: Lane) -> list[Message]:
+        batch: list[Message] = []
+        entry_bytes = max(ENTRY_BATCH_BYTES, lane.waiting_bytes // ENTRY_BACKLOG_SHARE)
+        floor = lane.waiting_bytes - (BATCH_BYTES if lane.rank else entry_bytes)
+        most = 1 if lane.task.committed.offset < lane.suspected_until else BATCH_RECORDS
+        while lane.waiting and len(batch) < most and lane.waiting_bytes > floor and self._may_run(lane):
+            batch.append(lane.waiting.popleft())
+            lane.waiting_bytes -= len(batch[-1].value) + RECORD_OVERHEAD_BYTES
+        return batch
+
+    def _commits(self, lane: Lane, batch: list[Message], end: int) -> Iterable[Commit]:
+        if not batch:
+            return [lane.task.skip_to(end)]
+        if batch[0].offset < max(lane.suspected_until, lane.noted_until if lane.notes_left > 0 else 0):
+            lane.notes_left -= len(batch)
+            return self._run_noted(lane, batch)
         deadline = time.monotonic() + GIVE_WAY_SECONDS
 
         def give_way() -> None:
             while lane.rank == 0 and time.monotonic() < deadline and self._take_turn(least_rank=1):
                 pass
 
-        for commit in lane.task.run(batch, give_way) if batch else [lane.task.skip_to(end)]:
+        return lane.task.run(batch, give_way)
+
+    def _run_noted(self, lane: Lane, batch: list[Message]) -> Iterator[Commit]:
+        """The note covers neither building the agent, nor other lanes' work, nor storing a lone record."""
+        lane.task.build()
+        deaths = self.attempts.begin(lane.name, batch)
+        commits: Iterable[Commit] = lane.task.run(batch)
+        if len(batch) == 1 and deaths >= MAX_ATTEMPTS:
+            reason = f"{deaths} workers died on it: it ran them out of memory or time, or crashed them"
+            log.error("%s rejects offset %d: %s", lane.name, batch[0].offset, reason)
+            commits = [lane.task.reject(batch[0], reason)]
+        for commit in commits:
+            if commit.after.offset > batch[-1].offset:
+                self.attempts.finish()
+            yield commit
+
+    def _process(self, lane: Lane, batch: list[Message], end: int) -> None:
+        for commit in self._commits(lane, batch, end):
             done = range(commit.before.offset, commit.after.offset)
             latencies = [
                 max(0.0, time.time() - message.arrived) for message in batch if message.offset in done
@@ -205,11 +261,6 @@ class Lanes:
                     self._changed.wait_for(lambda: not lane.storing)
 
 
-def _take_batch(lane: Lane) -> list[Message]:
-    batch: list[Message] = []
-    entry_bytes = max(ENTRY_BATCH_BYTES, lane.waiting_bytes // ENTRY_BACKLOG_SHARE)
-    floor = lane.waiting_bytes - (BATCH_BYTES if lane.rank else entry_bytes)
-    while lane.waiting and len(batch) < BATCH_RECORDS and lane.waiting_bytes > floor:
-        batch.append(lane.waiting.popleft())
-        lane.waiting_bytes -= len(batch[-1].value) + RECORD_OVERHEAD_BYTES
-    return batch
+def _next_offset(lane: Lane) -> int:
+    """Offsets before it hold no record. They are stepped over even while that record must wait its turn."""
+    return lane.waiting[0].offset if lane.waiting else lane.expected

@@ -66,7 +66,7 @@ class TaskState(Struct):
 
 class Ledger:
     def __init__(self, store: RedisStore, generation: str) -> None:
-        self._store, self._generation = store, generation
+        self._store, self.generation = store, generation
 
     def claim(self, task: str, owner: str) -> tuple[Progress, list[Parcel]]:
         """Become the task's only writer. Returns where it stands, and what its last owner left unsent."""
@@ -125,7 +125,7 @@ class Ledger:
         keys = [self._store.key("generation"), *(self._store.key("task", entry.task) for entry in fenced)]
         fences = [part for entry in fenced for part in (entry.owner, entry.commit.before.offset)]
         arguments = [part for command in commands for part in (len(command), *command)]
-        return [SCRIPT, len(keys), *keys, self._generation, *fences, *arguments]
+        return [SCRIPT, len(keys), *keys, self.generation, *fences, *arguments]
 
     def _commands(self, entry: Entry) -> Iterator[tuple[object, ...]]:
         task, partition, commit = entry.task, entry.partition, entry.commit

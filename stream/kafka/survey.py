@@ -92,16 +92,20 @@ class Survey:
         with self._store.connection() as client:
             client.hdel(self._store.key("workers"), _field(worker))
 
+    async def places(self, stage: Stage) -> dict[tuple[str, int], Place]:
+        """Where Kafka has each partition of the stage's topics."""
+        return self._places(stage, await self._broker.partition_counts())
+
     async def _tasks(self) -> dict[Stage, dict[str, Place]]:
         counts = await self._broker.partition_counts()
-        tasks: dict[Stage, dict[str, Place]] = {stage: {} for stage in self._topology.stages}
-        for stage, places in tasks.items():
-            for topic in stage.topics:
-                name = self._cluster.topic_name(topic, self._generation)
-                places |= {
-                    task_name(stage.name, topic.name, p): (name, p) for p in range(counts.get(name, 0))
-                }
-        return tasks
+        return {
+            stage: {task_name(stage.name, *at): place for at, place in self._places(stage, counts).items()}
+            for stage in self._topology.stages
+        }
+
+    def _places(self, stage: Stage, counts: dict[str, int]) -> dict[tuple[str, int], Place]:
+        names = {topic.name: self._cluster.topic_name(topic, self._generation) for topic in stage.topics}
+        return {(topic, p): (name, p) for topic, name in names.items() for p in range(counts.get(name, 0))}
 
 
 def _field(worker: WorkerStatus) -> str:

@@ -11,6 +11,10 @@ REBALANCE_SECONDS = 45
 BATCH_SECONDS = 600  # the first batch may download a model
 
 
+class Stuck(Unavailable):
+    """A time-out that an agent which never finishes its record would cause."""
+
+
 class Watchdog:
     def __init__(self, lanes: Lanes) -> None:
         self._lanes = lanes
@@ -21,9 +25,9 @@ class Watchdog:
         """Raises if the worker had better be restarted. `ends` are those of its partitions."""
         now, busy_since = monotonic(), self._lanes.busy_since
         if self.unassigned_since is not None and now - self.unassigned_since > REBALANCE_SECONDS:
-            raise Unavailable(f"Kafka has assigned this worker nothing for {REBALANCE_SECONDS} seconds.")
+            raise Stuck(f"Kafka has assigned this worker nothing for {REBALANCE_SECONDS} seconds.")
         if busy_since is not None and now - busy_since > BATCH_SECONDS:
-            raise Unavailable(f"An agent has been on one batch for {BATCH_SECONDS} seconds.")
+            raise Stuck(f"An agent has been on one batch for {BATCH_SECONDS} seconds.")
         starved = {}
         for place, lane in self._lanes.owned.items():
             if not lane.waiting and lane.expected < ends.get(place, 0):

@@ -32,9 +32,10 @@ from stream.kafka.lanes import Lanes, Place
 from stream.kafka.ledger import WIPED, Ledger
 from stream.kafka.placement import Placement
 from stream.kafka.relay import Relay
+from stream.kafka.sequencer import Sequencer
 from stream.kafka.store import RedisNotes, RedisStore
 from stream.kafka.survey import LOSSES, Survey
-from stream.kafka.watchdog import Watchdog
+from stream.kafka.watchdog import Stuck, Watchdog
 from stream.lifetime import tune_garbage_collector
 from stream.metrics import WorkerMetrics
 
@@ -81,7 +82,7 @@ class Worker:
             self._app.finalize()
         for loop in (self.lanes.run, self.lanes.store):
             threading.Thread(target=self._run_thread, args=[loop], daemon=True).start()
-        jobs = self._app.start, self._relay.run, self._beat, self._watch, self._checkpoint
+        jobs = self._app.start, self._relay.run, self._keep_order, self._beat, self._watch, self._checkpoint
         self._jobs = [asyncio.create_task(self._guarded(job)) for job in jobs]
         await self._ended
         await self._leave()
@@ -99,6 +100,7 @@ class Worker:
             for place, lane in self.lanes.owned.items():
                 if lane.expected > ends[place]:
                     raise lost_log(place)
+                lane.noted_until = ends[place]
             self._watchdog.unassigned_since, self._ready = None, True
             log.info("Took over %d partitions", len(places))
 
@@ -173,6 +175,10 @@ class Worker:
             await asyncio.to_thread(beat)
             await asyncio.sleep(BEAT_SECONDS)
 
+    async def _keep_order(self) -> None:
+        if self._topology.stages[0] in self._stages and self.lanes.order.ordered_topics:
+            await Sequencer(self.cluster, self.lanes, self._ledger, self._survey, self._broker).run()
+
     async def _watch(self) -> None:
         while True:
             owned = self.lanes.owned
@@ -220,6 +226,9 @@ class Worker:
         except TimeoutError:
             self._end(Unavailable("The work in hand was not finished in time. The next worker takes it up."))
         failure = self._failure
+        if not isinstance(failure, Stuck | MemoryError):
+            with suppress(Exception):
+                await asyncio.wait_for(asyncio.to_thread(self.lanes.attempts.close), 2)
         with suppress(Exception):
             await asyncio.wait_for(asyncio.to_thread(self._survey.retire, self._status()), 1)
         with suppress(Exception):

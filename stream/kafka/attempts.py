@@ -1,0 +1,55 @@
+"""Finds the record that kills a worker, by noting in Redis what is begun and not yet finished.
+
+The notes are made only for the records that were waiting when a worker took a partition over, since
+one of those may have killed the last owner. A batch that was begun and not finished is run one record
+at a time. A record counts against itself only while the agent is working on it, and is cleared when
+it finishes once.
+"""
+
+import threading
+from collections.abc import Sequence
+
+from stream.kafka.store import RedisStore
+from stream.topics import Message
+
+MAX_ATTEMPTS = 3
+
+
+class Attempts:
+    def __init__(self, store: RedisStore, generation: str) -> None:
+        self._store, self._generation = store, generation
+        self._current: tuple[str, str] | None = None
+        self._closed, self._lock = False, threading.RLock()
+
+    def suspected_until(self, task: str, offset: int) -> int:
+        """The offset after the task's unfinished batches. Those that end before `offset` are dropped."""
+        with self._store.connection() as client:
+            ends = {span: int(span.partition(b"-")[2]) + 1 for span in client.hkeys(self._key(task))}
+            if passed := [span for span, end in ends.items() if end <= offset]:
+                client.hdel(self._key(task), *passed)
+        return max(ends.values(), default=0)
+
+    def begin(self, task: str, batch: Sequence[Message]) -> int:
+        """Returns how often this batch was begun before and not finished."""
+        place = self._key(task), f"{batch[0].offset}-{batch[-1].offset}"
+        with self._lock, self._store.connection() as client:
+            if self._closed:
+                return 0
+            earlier = int(client.hincrby(*place, 1)) - 1
+            self._current = place
+        return earlier
+
+    def finish(self) -> None:
+        with self._lock, self._store.connection() as client:
+            if self._current:
+                client.hdel(*self._current)
+            self._current = None
+
+    def close(self) -> None:
+        """The worker is ending for a reason that no record causes, so the batch in hand is not to blame."""
+        with self._lock:
+            self._closed = True
+            self.finish()
+
+    def _key(self, task: str) -> str:
+        return self._store.key("attempts", self._generation, task)

@@ -1,0 +1,57 @@
+"""The order of input across partitions and workers.
+
+An instruction is a record of an input topic that is not partitioned. It waits for all input that arrived
+before it, and all that arrived after it waits for it. Other records do not wait for one another.
+"""
+
+from dataclasses import dataclass
+
+from stream.agent import Stage
+from stream.topics import Message
+
+Source = tuple[str, int]  # an input topic, without the prefix, and a partition
+# Milliseconds of arrival, then the rank of the topic and the partition to break ties.
+Turn = tuple[float, int, int]
+NEVER: Turn = (float("inf"), 0, 0)
+
+
+@dataclass
+class Gate:
+    """For one partition with an instruction pending."""
+
+    turn: Turn  # of that instruction; later records of other partitions wait
+    end: int  # its instructions below this offset may run
+    until: Turn  # if they come before this, the earliest record that other partitions have yet to pass on
+
+
+@dataclass
+class Order:
+    stage: Stage
+    gates: dict[Source, Gate] | None = None  # None until they are first read
+
+    def __post_init__(self) -> None:
+        self._topics = {topic.name: topic for topic in self.stage.topics}
+        ranked = sorted(self.stage.topics, key=lambda topic: topic.partitioned)
+        self._ranks = {topic.name: rank for rank, topic in enumerate(ranked)}
+        self.ordered_topics = {topic.name for topic in ranked if not topic.partitioned}
+
+    def is_instruction(self, topic: str, value: bytes) -> bool:
+        return topic in self.ordered_topics and not self._topics[topic].any_order(value)
+
+    def turn(self, source: Source, milliseconds: int) -> Turn:
+        return milliseconds, self._ranks[source[0]], source[1]
+
+    def is_unseen(self, message: Message) -> bool:
+        """Whether it is an instruction that cannot run until the gates are read again."""
+        gate = (self.gates or {}).get((message.topic, message.partition))
+        return (not gate or message.offset >= gate.end) and self.is_instruction(message.topic, message.value)
+
+    def allows(self, message: Message) -> bool:
+        gates, source = self.gates, (message.topic, message.partition)
+        if gates is None:
+            return not self.ordered_topics
+        turn = self.turn(source, round(message.arrived * 1000))
+        if self.is_instruction(message.topic, message.value):
+            gate = gates.get(source)
+            return gate is not None and message.offset < gate.end and turn < gate.until
+        return all(turn < gate.turn for other, gate in gates.items() if other != source)
