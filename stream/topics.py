@@ -1,5 +1,6 @@
 """Topics, and the records on them as the engines see them."""
 
+import builtins
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -86,7 +87,8 @@ class Rejected(Struct, kw_only=True, tag=True):
     sender: str
     arrived: float
     size: int
-    bytes: bytes  # Base64 in JSON; cut short if `size` is over MAX_REJECTED_BYTES
+    # From Python 3.14 the field would hide its own type.
+    bytes: builtins.bytes  # Base64 in JSON; cut short if `size` is over MAX_REJECTED_BYTES
 
 
 def partition_of(key: str, partitions: int) -> int:

@@ -13,6 +13,7 @@ from aiokafka import AIOKafkaConsumer, TopicPartition
 
 from stream.kafka.broker import Broker
 from stream.kafka.cluster import Cluster
+from stream.kafka.copies import Copies
 from stream.kafka.lanes import Lanes, Place
 from stream.kafka.ledger import Ledger
 from stream.kafka.order import NEVER, Gate, Source, Turn
@@ -37,6 +38,7 @@ class Sequencer:
     ) -> None:
         self._cluster, self._lanes, self._order = cluster, lanes, lanes.order
         self._ledger, self._survey, self._broker = ledger, survey, broker
+        self._copies = Copies(cluster, lanes.order.stage.topics)
         self._places: dict[Source, Place] = {}
         self._places_at = -float("inf")
         self._stamps: defaultdict[Source, deque[_Stamp]] = defaultdict(deque)  # of pending records
@@ -110,11 +112,12 @@ class Sequencer:
             async with self._broker.within():
                 self._consumer.seek(partition, start)
                 self._consumer.resume(partition)
-                records = []
+                records: list[Any] = []
                 while not records and await self._consumer.position(partition) < end:
                     records = (await self._consumer.getmany(partition, timeout_ms=100)).get(partition, [])
                 self._read_to[source] = await self._consumer.position(partition)
                 self._consumer.pause(partition)
+                records = await self._copies.counted(self._consumer, start, records)  # as the lanes see them
             stamps += (
                 _Stamp(
                     record.offset,

@@ -17,9 +17,8 @@ from tests.stream.ledgers import REFUSALS
 
 class Bank:
     def __init__(self, environment):
-        self.cluster = cluster(
-            load_settings(environment | {"NEWSLOOM_PREFIX": f"bank-{uuid.uuid4().hex[:8]}"})
-        )
+        self.environment = environment | {"NEWSLOOM_PREFIX": f"bank-{uuid.uuid4().hex[:8]}"}
+        self.cluster = cluster(load_settings(self.environment))
         self.engine, self.store = KafkaEngine(self.cluster, bank_worker.FLOW), RedisStore(self.cluster)
         self.workers = []
 
@@ -33,10 +32,8 @@ class Bank:
         self.engine.close()
 
     def spawn(self, workers="1"):
-        arguments = self.cluster.kafka, self.cluster.redis, self.cluster.prefix, workers
-        self.workers.append(
-            subprocess.Popen([sys.executable, "-m", bank_worker.__name__, *arguments], cwd=ROOT)
-        )
+        command = [sys.executable, "-m", bank_worker.__name__, workers]
+        self.workers.append(subprocess.Popen(command, env=self.environment, cwd=ROOT))
         return self.workers[-1]
 
     def send(self, topic, *names, partition=0):

@@ -12,9 +12,10 @@ from pathlib import Path
 
 from aiokafka.coordinator.protocol import ConsumerProtocolMemberAssignment
 
+from newsloom.settings import load_settings
+from newsloom.wiring import cluster
 from stream.agent import Agent, Stage, Topology
 from stream.kafka import watchdog
-from stream.kafka.cluster import Cluster
 from stream.kafka.placement import Placement
 from stream.kafka.worker import Worker
 from stream.metrics import WorkerMetrics
@@ -94,11 +95,8 @@ def wait_for_workers(count):
 
 if __name__ == "__main__":
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    kafka, redis, prefix, workers = sys.argv[1:]
-    wait_for_workers(int(workers))
-    worker = Worker(
-        Cluster(kafka=kafka, redis=redis, prefix=prefix), FLOW, FLOW.stages, WorkerMetrics("bank")
-    )
+    wait_for_workers(int(sys.argv[1]))
+    worker = Worker(cluster(load_settings()), FLOW, FLOW.stages, WorkerMetrics("bank"))
     try:
         asyncio.new_event_loop().run_until_complete(worker.run(lambda: None))
     except BaseException as error:
