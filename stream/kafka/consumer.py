@@ -150,7 +150,7 @@ class Consumer(driver.Consumer):
         self._read_offset = _NoOffsets()
         thread = ConsumerThread(self, loop=self.loop, beacon=self.beacon)
         thread.owner, thread.follows = self._owner, {}
-        thread.copies = Copies(self._owner.cluster, self._owner.lanes._topology.stages[0].topics)
+        thread.copies = Copies(self._owner.cluster, self._owner.lanes.order.stage.topics)
         return thread
 
     @property

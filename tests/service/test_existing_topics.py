@@ -1,11 +1,14 @@
 """Topics that a client or an operator made before the service did."""
 
 import asyncio
+import json
 
 import pytest
+from aiokafka import AIOKafkaProducer
 from aiokafka.admin import NewTopic
 from aiokafka.protocol.admin import CreateAclsRequest
 
+from agents.stories.tables import WATCHES
 from newsloom.wiring import cluster, topology
 from stream.errors import UserError
 from stream.kafka.broker import Broker
@@ -62,6 +65,27 @@ def test_a_topic_that_would_lose_records_is_mended_and_the_operators_choices_sta
                 open_as_a_worker(changed.settings)
             until(lambda kept=kept: config(service, "articles")["retention.ms"] == str(kept * DAY_MS))
         assert config(service, "tweets")["retention.ms"] == str(DAY_MS)
+
+
+def test_instructions_in_several_partitions_are_all_applied_in_their_order(environment):
+    async def publish():
+        async with AIOKafkaProducer(bootstrap_servers=service.settings.kafka) as producer:
+            for partition, name, query in (
+                (2, "a", "ferry"),
+                (1, "b", "flood"),
+                (0, "a", None),
+                (2, "c", "dam"),
+            ):
+                value = json.dumps({"id": name, "query": query}).encode()
+                await producer.send_and_wait(f"{service.settings.prefix}.watches", value, partition=partition)
+                await asyncio.sleep(0.002)  # Kafka's times are in milliseconds
+
+    with Service(environment) as service:
+        create(service, "watches", 3)
+        asyncio.run(publish())
+        service.start()
+        service.settle()
+        assert sorted(service.view.keys(WATCHES)) == ["b", "c"]
 
 
 def test_without_the_right_to_read_or_change_a_topic_the_command_is_given(tmp_path):
