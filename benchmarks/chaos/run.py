@@ -96,7 +96,9 @@ class Chaos:
     def _is_whole(self, workers):
         status = self.service.engine.status()
         working = [found for found in status.workers if found.tasks and _is_alive(found.pid)]
-        return len(working) == workers and not status.problems
+        # Just after a rebalance, a worker's last heartbeat may still list tasks that it has handed over.
+        tasks = [task for found in working for task in found.tasks]
+        return len(working) == workers and len(tasks) == len(set(tasks)) and not status.problems
 
     def _process(self, name=None):
         return psutil.Process(int((self._folder / f"{name or self._random.choice(WORKERS)}.pid").read_text()))
