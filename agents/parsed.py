@@ -2,8 +2,6 @@
 
 from msgspec import Struct
 
-from agents.records.inputs import Post
-
 
 class Span(Struct, frozen=True, array_like=True):
     """Tokens `start` up to but not including `end`."""
@@ -38,13 +36,3 @@ class Parsed(Struct, kw_only=True):
         """The span's lemmas, less stop words and punctuation."""
         tokens = zip(self.lemmas[span.start : span.end], self.stop[span.start : span.end], strict=True)
         return [lemma for lemma, stop in tokens if not stop and (lemma[0].isalnum() or lemma[-1].isalnum())]
-
-
-class ParsedPost(Struct, kw_only=True):
-    """What each analysis's `reading.py` is given. Its sentences are `body.sentences`, in order."""
-
-    post: Post
-    title: Parsed | None
-    body: Parsed  # the cleaned text; the title again if there is no text
-    entity_ids: list[str] | None = None  # the user's own, one for each of `body.entities`
-    reference: bool = False  # what is already known of `post.subject`, not news

@@ -11,7 +11,7 @@ from typing import Any, get_args
 from agents.alerts.tables import ALERTS
 from agents.chains.chain_index import ChainIndex
 from agents.chains.options import CliqueSearch, Connecting, LatticeSearch, Pick, Step
-from agents.stories.tables import DOCUMENTS
+from agents.core.stories import DOCUMENTS
 from benchmarks.common import read_rows
 from newsloom.cli.commands import topology_of
 from stream.codec import encode

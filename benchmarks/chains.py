@@ -9,9 +9,9 @@ from statistics import mean
 from agents.chains.chain_index import ChainIndex
 from agents.chains.dates import mentions
 from agents.chains.options import Connecting
+from agents.core.identity import DocRef
+from agents.core.inputs import Post
 from agents.intake.parsing import parse_posts
-from agents.records.identity import DocRef
-from agents.records.inputs import Post
 from benchmarks import chain_experiment
 from benchmarks.chain_experiment import Row, analysed, send
 from benchmarks.common import agents_cpu, cpu_seconds, read_rows, stock_spacy_seconds

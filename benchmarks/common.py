@@ -11,7 +11,7 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from agents.downloads import spacy_pipeline
+from agents.core.downloads import spacy_pipeline
 from newsloom.settings import load_settings
 from stream.engine import Engine
 

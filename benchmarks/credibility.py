@@ -13,18 +13,19 @@ from scipy.stats import pearsonr
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
 from agents.alerts.tables import ALERTS
+from agents.core.identity import DocRef
+from agents.core.inputs import Post
 from agents.credibility.agent import CHECK_EVERY
 from agents.credibility.drift import LEAST_VALUES, find_shift
 from agents.credibility.factors import FACTORS, Factor
+from agents.credibility.features import extract as read
+from agents.credibility.features import relativistic
 from agents.credibility.inference import anova, moments_of, scheffe
 from agents.credibility.orientation import orientation, phrases
-from agents.credibility.reading import read, relativistic
 from agents.credibility.tables import ARTICLES, PHRASES, SOURCES, Scored
 from agents.intake.linguistics import Text, linguist
 from agents.intake.parsing import parse_posts
 from agents.parsed import Span
-from agents.records.identity import DocRef
-from agents.records.inputs import Post
 from benchmarks.common import agents_cpu, cpu_seconds, read_rows
 from newsloom.cli.commands import topology_of
 from newsloom.settings import load_settings

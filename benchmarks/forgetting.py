@@ -5,8 +5,8 @@ import gc
 import random
 from collections import Counter
 
+from agents.core.identity import iso_time
 from agents.intake.fields import TOPICS
-from agents.records.identity import iso_time
 from benchmarks.capped import run_capped
 from benchmarks.common import agents_cpu
 from newsloom.settings import load_settings

@@ -12,17 +12,18 @@ from statistics import fmean
 
 from msgspec import structs
 
+from agents.core.documents import Document
+from agents.core.events import DocumentAdded, StoryState
+from agents.core.identity import DocRef
+from agents.core.inputs import ParsedPost, Post
+from agents.core.routing import route
 from agents.intake.documents import document_of
 from agents.intake.parsing import parse_phrase, parse_posts
-from agents.novelty.reading import read
-from agents.novelty.records import NoveltyReading
-from agents.novelty.route import ROUTE
-from agents.parsed import ParsedPost
-from agents.records.documents import Document, Readings
-from agents.records.events import Filed, StoryState
-from agents.records.identity import DocRef
-from agents.records.inputs import Post
-from agents.watches.query import compile_query, matching
+from agents.novelty.analysis import NOVELTY
+from agents.novelty.features import extract as read
+from agents.novelty.records import FEATURES, NoveltyFeatures
+from agents.registry import EXTRACTORS
+from agents.text.query.matching import compile_query, matching
 from benchmarks.common import cpu_seconds, read_rows, stock_spacy_seconds
 from newsloom.settings import Settings, load_settings
 from newsloom.wiring import topology
@@ -42,9 +43,13 @@ def agent(settings: Settings) -> Callable[[Document, str, int], float]:
 
     def file(document: Document, story: str, count: int) -> float:
         state = StoryState(id=story, title=story, title_from=None, subject=None, articles=count, voices=count)
-        [(_, event)] = ROUTE.select(Filed(document=document, story=state, voice=document.ref.source))
+        _, event = route(NOVELTY, DocumentAdded(document=document, story=state, voice=document.ref.source))
         message = Message(
-            topic=ROUTE.topic.name, partition=0, offset=task.committed.offset, value=encode(event), arrived=0
+            topic=NOVELTY.topic.name,
+            partition=0,
+            offset=task.committed.offset,
+            value=encode(event),
+            arrived=0,
         )
         [commit] = task.run([message])
         assert not commit.after.rejected
@@ -72,9 +77,8 @@ def parsed_from(path: Path, limit: int, kind: str, settings: Settings) -> list[P
 
 
 def shortened(document: Document) -> Document:
-    assert document.readings.novelty
-    reading = NoveltyReading(document.readings.novelty.shapes[:3])
-    return structs.replace(document, sentences=document.sentences[:3], readings=Readings(novelty=reading))
+    reading = NoveltyFeatures(FEATURES.required(document).shapes[:3])
+    return structs.replace(document, sentences=document.sentences[:3], features=FEATURES.pack(reading))
 
 
 def long_story(documents: Sequence[Document], settings: Settings) -> list[float]:
@@ -105,7 +109,7 @@ def main() -> None:
     articles: list[Document] = []
     for kind, path, limit in (("article", arguments.articles, ARTICLES), ("tweet", arguments.tweets, TWEETS)):
         parses = parsed_from(path, limit, kind, settings)
-        documents = [document_of(parsed, 0, settings) for parsed in parses]
+        documents = [document_of(parsed, 0, settings, EXTRACTORS) for parsed in parses]
         articles = articles or documents
         costs = {
             "reading": cpu_seconds(lambda: [read(parsed, settings) for parsed in parses]),  # noqa: B023

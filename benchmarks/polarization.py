@@ -8,18 +8,19 @@ from random import Random
 import igraph
 import leidenalg
 
+from agents.core.corrections import HideEntity
+from agents.core.documents import Document, Sentence
+from agents.core.events import Corrected, DocumentAdded, Event, StoryState
+from agents.core.identity import DocRef
+from agents.core.inputs import Post
+from agents.core.routing import route
 from agents.intake.parsing import parse_posts
+from agents.polarization.analysis import POLARIZATION
 from agents.polarization.attitudes import shipped_model
+from agents.polarization.features import extract as read
 from agents.polarization.frustration import frustration
-from agents.polarization.reading import read
-from agents.polarization.records import Attitude, Named, PolarizationReading, Stance
-from agents.polarization.route import ROUTE
+from agents.polarization.records import FEATURES, Attitude, Named, PolarizationFeatures, Stance
 from agents.polarization.tables import EDGES
-from agents.records.corrections import HideEntity
-from agents.records.documents import Document, Readings, Sentence
-from agents.records.events import Corrected, Event, Filed, StoryState
-from agents.records.identity import DocRef
-from agents.records.inputs import Post
 from benchmarks.common import agents_cpu, cpu_seconds, read_rows, stock_spacy_seconds
 from newsloom import Client
 from newsloom.settings import Settings, load_settings
@@ -32,7 +33,9 @@ ENTITIES, CAMPS, LINKS, PAIRS_IN_A_REPORT = 10_000, 40, 50_000, 250
 STORY = StoryState(id="", title="", title_from=None, subject=None, articles=1, voices=1)
 
 
-def filed(ref: DocRef, time: int, reading: PolarizationReading | None, sentences: list[str]) -> Filed:
+def filed(
+    ref: DocRef, time: int, reading: PolarizationFeatures | None, sentences: list[str]
+) -> DocumentAdded:
     document = Document(
         kind="article",
         ref=ref,
@@ -40,13 +43,13 @@ def filed(ref: DocRef, time: int, reading: PolarizationReading | None, sentences
         arrived=time,
         lang="en",
         sentences=[Sentence(text) for text in sentences],
-        readings=Readings(polarization=reading),
+        features=FEATURES.pack(reading),
     )
-    return Filed(document=document, story=STORY, voice=ref.source)
+    return DocumentAdded(document=document, story=STORY, voice=ref.source)
 
 
 def agent_seconds(engine: EmbeddedEngine, events: list[Event]) -> float:
-    inputs = [Input(ROUTE.topic.name, encode(cut)) for event in events for _, cut in ROUTE.select(event)]
+    inputs = [Input(POLARIZATION.topic.name, encode(route(POLARIZATION, event)[1])) for event in events]
     before = agents_cpu(engine)["polarization"]
     for at in range(0, len(inputs), 64):
         engine.send(inputs[at : at + 64])
@@ -68,7 +71,7 @@ def articles(path: Path, count: int, settings: Settings) -> None:
     parses, engine = parse_posts(posts, settings), EmbeddedEngine(topology(settings))
     agent_seconds(engine, [Corrected(HideEntity(entity="Nobody"), 0)])  # loads the agent's libraries
     shipped_model()
-    readings: list[PolarizationReading | None] = []
+    readings: list[PolarizationFeatures | None] = []
     reading = cpu_seconds(lambda: readings.extend(read(parsed, settings) for parsed in parses))
     events: list[Event] = [
         filed(p.post.ref, p.post.time, found, [p.body.quote(span) for span in p.body.sentences])
@@ -91,7 +94,7 @@ def large_graph(settings: Settings) -> None:
     pairs, events = list(signs), list[Event]()
     for at in range(0, LINKS, PAIRS_IN_A_REPORT):
         some = pairs[at : at + PAIRS_IN_A_REPORT]
-        reading = PolarizationReading(
+        reading = PolarizationFeatures(
             [Named(f"Entity {end}", "organization", 1) for pair in some for end in pair],
             [Attitude(2 * i, 2 * i + 1, signs[pair], 0, 0) for i, pair in enumerate(some)],
             [],

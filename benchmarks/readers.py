@@ -3,9 +3,9 @@
 import sys
 import time
 
+from agents.core.inputs import Post
 from agents.intake.cleaning import clean
 from agents.intake.validation import validate
-from agents.records.inputs import Post
 from benchmarks.common import cpu_seconds
 from newsloom.readers.inputs import read_inputs
 

@@ -13,8 +13,8 @@ from pathlib import Path
 import psutil
 import spacy
 
-from agents.downloads import spacy_pipeline
-from agents.stories.tables import STORIES
+from agents.core.downloads import spacy_pipeline
+from agents.core.stories import STORIES
 from benchmarks.common import agents_cpu, cpu_seconds, read_rows
 from benchmarks.pipeline import as_inputs, report_delays
 from newsloom.settings import Settings, load_settings

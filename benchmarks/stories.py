@@ -12,12 +12,12 @@ from pathlib import Path
 
 from msgspec import structs
 
+from agents.core.documents import Document
+from agents.core.identity import DAY, DocRef
 from agents.core.state import State
-from agents.records.documents import Document
-from agents.records.identity import DAY, DocRef
+from agents.core.stories import STORIES
+from agents.core.topics import ACCEPTED
 from agents.stories.queries import infos, ranked
-from agents.stories.tables import STORIES
-from agents.topics import ACCEPTED
 from benchmarks.common import cpu_seconds
 from benchmarks.stories_harness import Runner, b_cubed, batches, cluster, read_documents, rows_of
 from newsloom.settings import Settings

@@ -8,11 +8,11 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
-from agents.records.documents import Document
+from agents.core.documents import Document
+from agents.core.topics import ACCEPTED
 from agents.stories.agent import StoriesAgent
 from agents.stories.matching import Model
 from agents.stories.tables import CARDS
-from agents.topics import ACCEPTED
 from benchmarks.common import read_rows
 from newsloom.settings import load_settings
 from newsloom.wiring import topology

@@ -14,10 +14,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from agents.alerts.tables import ALERTS
+from agents.core.identity import DocRef
+from agents.core.stories import DOCUMENTS
 from agents.intake.fields import TOPICS
 from agents.novelty.tables import WATCHED
-from agents.records.identity import DocRef
-from agents.stories.tables import DOCUMENTS
 from benchmarks.capped import Measured, run_capped
 from benchmarks.common import agents_cpu, read_rows
 from newsloom.settings import load_settings

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 
 from agents.alerts.tables import REJECTED
-from agents.topics import CORRECTIONS
+from agents.core.topics import CORRECTIONS
 from newsloom.settings import Settings, load_settings
 from newsloom.wiring import cluster, topology
 from stream.codec import encode

@@ -5,14 +5,14 @@ from contextlib import suppress
 from functools import partial
 
 from agents.alerts.tables import FORGOTTEN
+from agents.core.corrections import Forget
+from agents.core.inputs import Reference
+from agents.core.topics import CORRECTIONS, REFERENCES
 from agents.depth.agent import REFERENCE_SOURCE
-from agents.depth.route import subject_key
+from agents.depth.tables import subject_key
 from agents.intake.fields import usual_fields
 from agents.intake.validation import Part, parts_of
-from agents.records.corrections import Forget
-from agents.records.inputs import Reference
 from agents.stories.tables import DELETED_POSTS, TOMBSTONES
-from agents.topics import CORRECTIONS, REFERENCES
 from newsloom.settings import Settings
 from stream.errors import Rejection
 from stream.kafka.erasure import Erasure

@@ -6,16 +6,16 @@ from pathlib import Path
 
 import msgspec
 
-from agents.config import Config
+from agents.core.documents import Document
+from agents.core.identity import DocRef
+from agents.core.inputs import Post
+from agents.core.watches import Node, StandingQuery
 from agents.intake.documents import document_of
 from agents.intake.fields import TRUTHS
 from agents.intake.parsing import parse_each, parse_phrase
 from agents.novelty.labelled import Label, Topic
 from agents.parsed import Span
-from agents.records.documents import Document
-from agents.records.identity import DocRef
-from agents.records.inputs import Post
-from agents.watches.records import Node, StandingQuery
+from agents.registry import EXTRACTORS, Config
 from newsloom.readers.rows import read_rows
 from stream.errors import Rejection, UserError
 
@@ -80,4 +80,4 @@ def _documents(
             if isinstance(parsed, Rejection):
                 warn(f"Document {labels[0].document} is left out: {parsed}.")
             else:
-                yield document_of(parsed, 0, config), labels
+                yield document_of(parsed, 0, config, EXTRACTORS), labels

@@ -6,7 +6,7 @@ import sys
 from dataclasses import fields
 from urllib.parse import urlsplit
 
-from agents.records.identity import iso_time
+from agents.core.identity import iso_time
 from newsloom.settings import Settings
 from newsloom.wiring import cluster
 

@@ -15,11 +15,12 @@ from urllib.parse import urlsplit
 import msgspec
 from platformdirs import user_config_path, user_data_path
 
-from agents.config import Config
-from agents.setting import setting
+from agents.core.settings import setting
+from agents.registry import Config
 from newsloom.feeds.config import FeedsConfig
 from newsloom.web.config import WebConfig
 from newsloom.webhooks.config import WebhooksConfig
+from newsloom.wikipedia.config import WikipediaConfig
 from stream.errors import UserError
 
 PREFIX = "NEWSLOOM_"
@@ -28,7 +29,7 @@ _REDIS_URL = re.compile(r"rediss?://([^/]*@)?([\w.-]+|\[[\da-f:]+\])(:(?P<port>\
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings(WebConfig, WebhooksConfig, FeedsConfig, Config):
+class Settings(WebConfig, WebhooksConfig, FeedsConfig, WikipediaConfig, Config):
     kafka: str = setting("127.0.0.1:9092", "Kafka's HOST:PORT; several are separated by commas")
     redis: str = setting("redis://127.0.0.1:6380/0", "Redis's URL; rediss:// for TLS")
     redis_password: str = setting("", "Redis's password, if its URL has none. `up` makes its own")

@@ -1,52 +1,46 @@
 """Joins the agents into one flow."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from functools import partial
 from pkgutil import resolve_name
 from typing import Any
 from urllib.parse import urlsplit
 
-from agents import topics
-from agents.config import Config
-from agents.routes import ROUTES
+from agents.core import topics
+from agents.registry import ANALYSES, EXTRACTORS, Config
 from newsloom.settings import Settings, loopback_address
 from stream.agent import Agent, Context, Stage, Topology
 from stream.kafka.cluster import Cluster
 from stream.topics import Topic
 
-_ROUTED = {route.topic.name: route.topic for route in ROUTES}
-
-# In the order of the flow: each agent's class and the topics it reads.
-AGENTS: dict[str, tuple[str, tuple[Topic[Any], ...]]] = {
-    "intake": ("agents.intake.agent:IntakeAgent", topics.INPUTS),
-    "stories": ("agents.stories.agent:StoriesAgent", (topics.ACCEPTED,)),
-    "novelty": ("agents.novelty.agent:NoveltyAgent", (_ROUTED["novelty"],)),
-    "chains": ("agents.chains.agent:ChainsAgent", (_ROUTED["chains"],)),
-    "credibility": ("agents.credibility.agent:CredibilityAgent", (_ROUTED["credibility"],)),
-    "polarization": ("agents.polarization.agent:PolarizationAgent", (_ROUTED["polarization"],)),
-    "opinion": ("agents.opinion.agent:OpinionAgent", (_ROUTED["opinion"],)),
-    "depth": ("agents.depth.agent:DepthAgent", (_ROUTED["depth"],)),
-    "feeds": ("agents.feeds.agent:FeedsAgent", (_ROUTED["feeds"],)),
-    "alerts": ("agents.alerts.agent:AlertsAgent", (topics.RAISED,)),
-    "rejections": ("agents.alerts.rejections:RejectionsAgent", (topics.DEAD_LETTERS,)),
+# The agents that are no analysis: each one's class, and what it is handed beside the settings.
+_FIXED: dict[str, tuple[str, tuple[Any, ...]]] = {
+    "intake": ("agents.intake.agent:IntakeAgent", (EXTRACTORS,)),
+    "stories": ("agents.stories.agent:StoriesAgent", (ANALYSES,)),
+    "alerts": ("agents.alerts.agent:AlertsAgent", ()),
+    "rejections": ("agents.alerts.rejections:RejectionsAgent", ()),
+}
+# The topics that each agent reads, in the order of the flow.
+AGENTS: dict[str, tuple[Topic[Any], ...]] = {
+    "intake": topics.INPUTS,
+    "stories": (topics.ACCEPTED,),
+    **{analysis.name: (analysis.topic,) for analysis in ANALYSES},
+    "alerts": (topics.RAISED,),
+    "rejections": (topics.DEAD_LETTERS,),
 }
 
 
-@dataclass(frozen=True)
-class _Builder:
+def _build(name: str, config: Config, context: Context) -> Agent[Any]:
     """Imports an agent only in a process that runs it, so that commands which read state start fast."""
-
-    path: str
-    config: Config
-
-    def __call__(self, context: Context) -> Agent[Any]:
-        agent_class: Callable[[Context, Config], Agent[Any]] = resolve_name(self.path)
-        return agent_class(context, self.config)
+    if name not in _FIXED:
+        return next(analysis for analysis in ANALYSES if analysis.name == name).build(context, config)
+    path, handed = _FIXED[name]
+    agent: Agent[Any] = resolve_name(path)(context, config, *handed)
+    return agent
 
 
 def topology(settings: Settings) -> Topology:
     return Topology(
-        stages=tuple(Stage(name, read, _Builder(path, settings)) for name, (path, read) in AGENTS.items()),
+        stages=tuple(Stage(name, read, partial(_build, name, settings)) for name, read in AGENTS.items()),
         outputs=(topics.ALERTS, topics.REJECTED),
         dead_letters=topics.DEAD_LETTERS,
         partitions=settings.partitions,

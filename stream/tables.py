@@ -5,7 +5,10 @@ from collections.abc import Callable, Iterator, MutableMapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, Protocol, TypeVar
 
+from msgspec import Raw, Struct, field
+
 from stream.codec import decode, encode
+from stream.errors import UserError
 
 V = TypeVar("V")
 
@@ -19,6 +22,37 @@ class Table(Generic[V]):
     name: str  # AGENT.WHAT, unique in the service
     type: Any  # what a row's JSON decodes to
     cached: int = 256  # decoded rows that each partition's writer keeps in memory
+    # The nth function turns a row of version n into one of version n + 1. It takes and gives plain JSON.
+    migrations: tuple[Callable[[Any], Any], ...] = ()
+
+    @property
+    def version(self) -> int:
+        return len(self.migrations) + 1
+
+    def encode(self, row: V) -> bytes:
+        """Past version 1, a row is stored with its version."""
+        return encode({"$version": self.version, "row": row} if self.migrations else row)
+
+    def decode(self, stored: bytes) -> V:
+        """A row is migrated when it is read, and stored in the new form when it is next written.
+
+        So an upgrade needs no pause, and wherever it is interrupted, every row can still be read.
+        """
+        version = 1
+        if stored.startswith(b'{"$version":'):
+            versioned = decode(stored, _Versioned)
+            version, stored = versioned.version, versioned.row
+        if version > self.version:
+            raise UserError(f"A later release wrote the table {self.name}. Upgrade to read it.")
+        for migrate in self.migrations[version - 1 :]:
+            stored = encode(migrate(decode(stored, Any)))
+        row: V = decode(stored, self.type)
+        return row
+
+
+class _Versioned(Struct):
+    version: int = field(name="$version")
+    row: Raw
 
 
 class Store(Protocol):
@@ -118,7 +152,7 @@ class Rows(MutableMapping[str, V]):
         keys = [key for key in self._read if self._in_memory(key)]
         stored = self._store.values(self._table.name, self._partition, keys) if keys else []
         return any(
-            encode(self[key]) != (row[1] if (row := self._changes.get(key)) else committed)
+            self._table.encode(self[key]) != (row[1] if (row := self._changes.get(key)) else committed)
             for key, committed in zip(keys, stored, strict=True)
         )
 
@@ -126,7 +160,7 @@ class Rows(MutableMapping[str, V]):
         """For the engine: encode what the current record wrote, and return its size in bytes."""
         size = 0
         for key in sorted(self._modified):
-            row = (self._written[key], encode(self._dirty[key])) if key in self._dirty else None
+            row = (self._written[key], self._table.encode(self._dirty[key])) if key in self._dirty else None
             self._changes[key] = row
             size += len(key) + (len(row[1]) if row else 0)
         self._read.clear()
@@ -148,4 +182,4 @@ class Rows(MutableMapping[str, V]):
 
     def _load(self, keys: list[str]) -> dict[str, V]:
         values = self._store.values(self._table.name, self._partition, keys) if keys else []
-        return {key: decode(value or b"", self._table.type) for key, value in zip(keys, values, strict=True)}
+        return {key: self._table.decode(value or b"") for key, value in zip(keys, values, strict=True)}

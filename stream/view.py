@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from stream.codec import decode
 from stream.tables import READ_CHUNK, Store, Table, V
 
 
@@ -47,4 +46,4 @@ class View:
             chunk = keys[at : at + READ_CHUNK]
             for key, value in zip(chunk, self._store.values(table.name, partition, chunk), strict=True):
                 if value is not None:
-                    yield key, decode(value, table.type)
+                    yield key, table.decode(value)

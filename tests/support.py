@@ -8,8 +8,8 @@ from unittest.mock import patch
 
 from agents.alerts.tables import ALERTS, REJECTED
 from agents.core.errors import NotFound
+from agents.core.identity import iso_time
 from agents.intake.fields import TOPICS
-from agents.records.identity import iso_time
 from newsloom.client import Client
 from newsloom.queries.documents import joined
 from newsloom.sample import SAMPLE

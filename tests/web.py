@@ -9,8 +9,8 @@ from dataclasses import replace
 import httpx
 from playwright.sync_api import expect, sync_playwright
 
-from agents.records.alerts import Alert, Raised
-from agents.topics import RAISED
+from agents.core.alerts import Alert, AlertRaised
+from agents.core.topics import RAISED
 from newsloom.web.backend import Backend
 from newsloom.web.server import Server, listen
 from stream.codec import encode
@@ -53,7 +53,7 @@ def raise_alerts(engine, numbers, **fields):
     made = (
         {"id": f"n{n}", "kind": "story", "at": at(n), "score": 0.5, "title": f"Alert {n}"} for n in numbers
     )
-    engine.send([Input(RAISED.name, encode(Raised(Alert(**alert | fields)))) for alert in made])
+    engine.send([Input(RAISED.name, encode(AlertRaised(Alert(**alert | fields)))) for alert in made])
 
 
 @contextmanager

@@ -19,15 +19,15 @@ from scipy.optimize import minimize
 from scipy.special import softmax
 from sklearn.metrics import f1_score
 
-from agents.config import Config
-from agents.downloads import spacy_pipeline
+from agents.core.downloads import spacy_pipeline
 from agents.intake.linguistics import Text, linguist
 from agents.parsed import Parsed
 from agents.polarization.attitudes import MODEL_FILE, PARTS, Model, by_model, by_path
-from agents.polarization.features import Features
 from agents.polarization.mentions import Cast, Mention
+from agents.polarization.pair_features import Features
 from agents.polarization.records import Attitude
 from agents.polarization.syntax import Tree
+from agents.registry import Config
 
 Floats = NDArray[np.float32]
 Feature = tuple[str, str]  # its part and its text

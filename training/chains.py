@@ -15,9 +15,9 @@ from sklearn.metrics import roc_auc_score
 from agents.chains.coherence import Likeness, link_features
 from agents.chains.index import Corpus, Entry, Vocabulary
 from agents.chains.minedge import Matrix
+from agents.core.identity import DocRef
+from agents.core.inputs import Post
 from agents.intake.parsing import parse_posts
-from agents.records.identity import DocRef
-from agents.records.inputs import Post
 from benchmarks.common import read_rows
 from newsloom.settings import load_settings
 

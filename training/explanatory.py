@@ -8,16 +8,16 @@ from typing import NamedTuple
 
 from sklearn.metrics import roc_auc_score
 
-from agents.config import Config
+from agents.core.identity import DocRef
+from agents.core.inputs import Post
 from agents.depth.explanatory import EXPLANATORY, MODEL, OTHER, form_features
 from agents.depth.rules import broken_rules
 from agents.intake.cleaning import clean
 from agents.intake.parsing import parse_posts
-from agents.opinion.fitting import fit
-from agents.opinion.model import Classifier, Model
 from agents.opinion.sentiment import SHIPPED
-from agents.records.identity import DocRef
-from agents.records.inputs import Post
+from agents.registry import Config
+from agents.text.classifier import Classifier, Model
+from agents.text.fitting import fit
 from benchmarks.common import read_rows
 from training.sentiment import is_for_training
 

@@ -17,9 +17,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from agents.novelty.evaluation import run
-from agents.novelty.features import NoveltyFeatures, RelevanceFeatures
 from agents.novelty.labelled import Label, Topic
 from agents.novelty.model import WEIGHTS_FILE, Linear, Models
+from agents.novelty.sentence_features import NoveltyFeatures, RelevanceFeatures
 from benchmarks.common import read_rows
 from newsloom.labelled_sentences import topics_of
 from newsloom.settings import load_settings

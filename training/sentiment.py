@@ -6,8 +6,8 @@ from importlib.resources import files
 from pathlib import Path
 
 from agents.opinion import sentiment
-from agents.opinion.fitting import fit
-from agents.opinion.words import words
+from agents.text.fitting import fit
+from agents.text.words import words
 from benchmarks.common import read_rows
 
 MODELS = Path(sentiment.__file__).parent / "models"

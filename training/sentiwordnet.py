@@ -8,9 +8,9 @@ from bisect import bisect_right
 from collections import defaultdict
 from pathlib import Path
 
+from agents.core.downloads import conda_data
+from agents.core.settings import CommonConfig
 from agents.credibility.sentiwordnet import TABLE
-from agents.downloads import conda_data
-from agents.setting import CommonConfig
 
 CREDIT = (
     "Derived from SentiWordNet 3.0 by Stefano Baccianella, Andrea Esuli and Fabrizio Sebastiani "

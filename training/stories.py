@@ -17,12 +17,13 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-from agents.records.documents import Document
-from agents.stories.corpus import COMMON_WORDS, Frequencies, slots_of
+from agents.core.documents import Document
+from agents.stories.corpus import Frequencies, slots_of
 from agents.stories.fingerprints import Floats
 from agents.stories.index import CANDIDATES, StoryIndex
 from agents.stories.matching import MODEL, Model, Weights, features, is_brief
 from agents.stories.profile import Profile, profile_of, reading_of
+from agents.text.words import COMMON_WORDS
 from benchmarks.stories_harness import b_cubed, cluster, read_documents, rows_of
 
 LABELLED = ("gva_incidents", "ecb_plus", "basil")

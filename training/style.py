@@ -18,10 +18,10 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
-from agents.config import Config
 from agents.credibility.model import WEIGHTS, form_of, grammar_of, scale_of, words_of
 from agents.credibility.wording import Wording, wordings
 from agents.intake.linguistics import Text, linguist
+from agents.registry import Config
 from benchmarks.common import read_rows
 from training.style_words import vocabulary
 

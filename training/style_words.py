@@ -12,8 +12,8 @@ from sklearn.preprocessing import normalize
 from spacy.strings import StringStore
 from spacy.vectors import Vectors
 
-from agents.downloads import conda_data, spacy_pipeline
-from agents.setting import CommonConfig
+from agents.core.downloads import conda_data, spacy_pipeline
+from agents.core.settings import CommonConfig
 
 LOADED_WORDS = Path(__file__).parent / "data" / "loaded_words.txt"
 COMMON_WORDS = 60_000

@@ -2,40 +2,39 @@
 
 from collections.abc import Iterator
 
-from agents import topics
-from agents.alerts.audience import is_public
 from agents.alerts.tables import ALERTS, MUTES, Muted, StoredAlert, mute_key
-from agents.mentions import IndexedRows, mentions_of
-from agents.records.alerts import Alert, Raised
-from agents.records.corrections import Mute
-from agents.records.events import Corrected, Deleted, Event, Forgotten, Merged
-from agents.records.identity import Posted
-from agents.setting import CommonConfig
+from agents.core import topics
+from agents.core.alerts import Alert, AlertRaised, is_public
+from agents.core.corrections import Mute
+from agents.core.events import Corrected, DeleteNotice, Event, Forgotten, StoryMerged
+from agents.core.identity import TweetIds
+from agents.core.mentions import IndexedRows, mentions_of
+from agents.core.settings import CommonConfig
 from stream.agent import Agent, Context
 
 
-class AlertsAgent(Agent[Raised | Event]):
+class AlertsAgent(Agent[AlertRaised | Event]):
     def __init__(self, context: Context, config: CommonConfig) -> None:
         self._context = context
         self._alerts = IndexedRows(context, ALERTS, _mentions, config.retain_alerts)
         self._mutes = context.table(MUTES)
 
-    def process(self, record: Raised | Event) -> None:
+    def process(self, record: AlertRaised | Event) -> None:
         match record:
-            case Raised(alert=alert) if alert.id not in self._alerts and not self._is_muted(alert):
+            case AlertRaised(alert=alert) if alert.id not in self._alerts and not self._is_muted(alert):
                 self._publish(alert, record.posts)
             case Corrected(correction=Mute() as mute):
                 self._mute(mute, record.arrived)
-            case Merged() if muted := self._mutes.pop(mute_key("story", record.story), None):
+            case StoryMerged() if muted := self._mutes.pop(mute_key("story", record.story), None):
                 self._mutes.setdefault(
                     mute_key("story", record.into), Muted("story", record.into, muted.until)
                 )
-            case Forgotten() | Deleted():
+            case Forgotten() | DeleteNotice():
                 for key in self._alerts.mentioning(record.what):
                     del self._alerts[key]
                 self._context.emit(topics.DEAD_LETTERS, record)
 
-    def _publish(self, alert: Alert, posts: dict[str, Posted] | None) -> None:
+    def _publish(self, alert: Alert, posts: dict[str, TweetIds] | None) -> None:
         message = self._context.message
         self._alerts[alert.id] = StoredAlert(alert, message.arrived, message.replayed, posts)
         if is_public(alert) and not message.replayed:
@@ -58,6 +57,6 @@ class AlertsAgent(Agent[Raised | Event]):
 def _mentions(_: str, stored: StoredAlert) -> Iterator[str]:
     alert, posts = stored.alert, stored.posts
     # Release 0.1.0 did not record which documents are tweets. These kinds quote them.
-    assumed = Posted() if posts is None and alert.kind in ("opinion", "depth", "polarization") else None
+    assumed = TweetIds() if posts is None and alert.kind in ("opinion", "depth", "polarization") else None
     for document in (*alert.cites, *(evidence.document for evidence in alert.evidence)):
         yield from mentions_of(document, posts.get(document.key) if posts else assumed)

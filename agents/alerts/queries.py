@@ -8,17 +8,16 @@ from typing import Annotated
 
 from msgspec import Struct
 
-from agents.alerts.audience import is_public, is_the_storys_own
 from agents.alerts.tables import ALERTS, MUTES, REJECTED, StoredAlert
+from agents.core.alerts import Alert, is_public, is_the_storys_own
 from agents.core.errors import NotFound
+from agents.core.identity import iso_time
 from agents.core.query import Arg, Limit, Offset, Results, build
 from agents.core.state import State, resolve_story
-from agents.records.alerts import Alert, AlertKind
-from agents.records.identity import iso_time
 from stream.topics import Rejected
 from stream.view import View
 
-Kinds = Annotated[list[AlertKind] | AlertKind | None, Arg("Only these kinds. May be repeated.")]
+Kinds = Annotated[list[str] | str | None, Arg("Only these kinds. May be repeated.")]
 Score = Annotated[float, Arg("Only alerts with at least this score.", least=0, most=1)]
 WINDOW = 200  # alerts read at a time when going backwards
 PREVIEW_BYTES = 300

@@ -6,17 +6,17 @@ from contextlib import suppress
 
 from msgspec import structs
 
-from agents import topics
 from agents.alerts.tables import FORGOTTEN, NOTICES, REJECTED
+from agents.core import topics
+from agents.core.events import DeleteNotice, Forgotten
+from agents.core.identity import DocRef, TweetIds, stable_id
+from agents.core.mentions import IndexedRows, mentions_of, target_of
+from agents.core.settings import CommonConfig
 from agents.intake.fields import usual_fields
 from agents.intake.posts import reference_of
 from agents.intake.privacy import looks_private
 from agents.intake.shapes import unpack
 from agents.intake.shapes.items import Faulty
-from agents.mentions import IndexedRows, mentions_of, target_of
-from agents.records.events import Deleted, Forgotten
-from agents.records.identity import DocRef, Posted, stable_id
-from agents.setting import CommonConfig
 from stream.agent import Agent, Context
 from stream.errors import Rejection
 from stream.topics import Rejected
@@ -24,14 +24,14 @@ from stream.topics import Rejected
 _INPUTS = frozenset(topic.name for topic in topics.INPUTS)
 
 
-class RejectionsAgent(Agent[Rejected | Forgotten | Deleted]):
+class RejectionsAgent(Agent[Rejected | Forgotten | DeleteNotice]):
     def __init__(self, context: Context, config: CommonConfig) -> None:
         self._context = context
         self._rows = IndexedRows(context, REJECTED, lambda _, row: _mentions(row), config.retain_rejected)
         self._forgotten = context.table(FORGOTTEN, config.retain_articles)
         self._notices = context.table(NOTICES, config.retain_articles)
 
-    def process(self, record: Rejected | Forgotten | Deleted) -> None:
+    def process(self, record: Rejected | Forgotten | DeleteNotice) -> None:
         if isinstance(record, Rejected):
             self._keep(record)
             return
@@ -62,7 +62,7 @@ def _mentions(rejected: Rejected) -> list[str]:
     return [name for document, post in _documents(rejected) for name in mentions_of(document, post)]
 
 
-def _documents(rejected: Rejected) -> list[tuple[DocRef, Posted | None]]:
+def _documents(rejected: Rejected) -> list[tuple[DocRef, TweetIds | None]]:
     """Those whose words it may hold. Bytes too broken to name one cannot be traced."""
     try:
         record = json.loads(rejected.bytes)
@@ -71,7 +71,7 @@ def _documents(rejected: Rejected) -> list[tuple[DocRef, Posted | None]]:
         return []
 
 
-def _sent_in(record: object, topic: str) -> Iterator[tuple[DocRef, Posted | None]]:
+def _sent_in(record: object, topic: str) -> Iterator[tuple[DocRef, TweetIds | None]]:
     if isinstance(record, list):
         for element in record:
             yield from _sent_in(element, topic)
@@ -85,7 +85,7 @@ def _sent_in(record: object, topic: str) -> Iterator[tuple[DocRef, Posted | None
                 yield reference_of(fields), post if topic == topics.TWEETS.name or "kind" in fields else None
 
 
-def _named_in(value: object) -> Iterator[tuple[DocRef, Posted | None]]:
+def _named_in(value: object) -> Iterator[tuple[DocRef, TweetIds | None]]:
     if isinstance(value, dict) and value.keys() == {"source", "id"}:
         yield DocRef(str(value["source"]), str(value["id"])), None
     elif isinstance(value, dict | list):
@@ -96,5 +96,5 @@ def _named_in(value: object) -> Iterator[tuple[DocRef, Posted | None]]:
             yield from _named_in(part)
 
 
-def _posted(*ids: object) -> Posted:
-    return Posted(*(None if id is None else str(id) for id in ids))
+def _posted(*ids: object) -> TweetIds:
+    return TweetIds(*(None if id is None else str(id) for id in ids))

@@ -1,8 +1,8 @@
 from msgspec import Struct
 
-from agents.records.alerts import Alert
-from agents.records.identity import Posted
-from stream.tables import Table
+from agents.core.alerts import Alert
+from agents.core.identity import TweetIds
+from agents.core.tables import Table
 from stream.topics import Rejected
 
 
@@ -10,7 +10,7 @@ class StoredAlert(Struct):
     alert: Alert
     arrived: float
     replayed: bool  # raised again by a rebuild: it is listed, but not delivered a second time
-    posts: dict[str, Posted] | None = None  # as in `Raised`
+    posts: dict[str, TweetIds] | None = None  # as in `AlertRaised`
 
 
 class Muted(Struct):

@@ -4,7 +4,6 @@ from bisect import bisect_right
 from collections import Counter
 from itertools import chain
 
-from agents.analysis import Analysis
 from agents.chains.breaks import GROUP, Turn, alert_of, broken_link, drift
 from agents.chains.calendars import Calendars
 from agents.chains.coherence import Bags
@@ -14,23 +13,31 @@ from agents.chains.profiles import count_terms, profile_of
 from agents.chains.records import Measures
 from agents.chains.tables import ARTICLES, HISTORIES, WINDOWS, Article, Member, Point, Window, key_in
 from agents.chains.timeline import contribution, shortened
-from agents.mentions import IndexedRows, mentions_of
-from agents.records.corrections import Forget
-from agents.records.events import Expired, Filed, Forgotten, Removed
-from agents.shelf import Shelf
+from agents.core.agent import AnalysisAgent
+from agents.core.corrections import Forget
+from agents.core.events import (
+    DeleteNotice,
+    DocumentAdded,
+    DocumentRemoved,
+    Forgotten,
+    StoryExpired,
+    StoryMerged,
+)
+from agents.core.mentions import IndexedRows, mentions_of
+from agents.core.shelf import Shelf
 from stream.agent import Context
 
 
-class ChainsAgent(Analysis):
+class ChainsAgent(AnalysisAgent):
     def __init__(self, context: Context, config: ChainsConfig) -> None:
-        super().__init__(context)
+        super().__init__(context, config)
         self._config = config
         self._windows = Shelf(context, WINDOWS, config.most_stories, self._drop, _window_mentions)
         self._articles = context.table(ARTICLES)
         self._histories = IndexedRows(context, HISTORIES, _history_mentions)
         self._calendars = Calendars(context, config.retain_articles)
 
-    def filed(self, event: Filed) -> None:
+    def on_document(self, event: DocumentAdded) -> None:
         document, story = event.document, event.story.id
         content = [sentence for _, sentence in event.content()]
         headline = (document.title or (content or document.sentences)[0]).text
@@ -43,14 +50,15 @@ class ChainsAgent(Analysis):
         theme = Counter(chain.from_iterable(latest))
         self._calendars.add(story, document.ref, contribution(event, profile, theme), document.backfill)
 
-    def removed(self, event: Removed) -> None:
-        self.forgotten(Forgotten(Forget(source=event.document.source, id=event.document.id), event.story))
+    def on_document_removed(self, event: DocumentRemoved) -> None:
+        self.on_forget(Forgotten(Forget(source=event.document.source, id=event.document.id), event.story))
 
-    def expired(self, event: Expired) -> None:
+    def on_story_ended(self, event: StoryMerged | StoryExpired) -> None:
         if window := self._windows.pop(event.story, None):
             self._drop(event.story, window)
 
-    def forgotten(self, event: Forgotten) -> None:
+    def on_forget(self, event: Forgotten | DeleteNotice) -> None:
+        assert isinstance(event, Forgotten)
         what = event.what
         for story in self._windows.mentioning(what):
             self._withdraw(story, self._windows[story], what)
@@ -60,7 +68,7 @@ class ChainsAgent(Analysis):
             ]
         self._calendars.withdraw(what)
 
-    def _follow(self, event: Filed, window: Window, article: Article) -> None:
+    def _follow(self, event: DocumentAdded, window: Window, article: Article) -> None:
         """Put an article in its place in event time. One older than a full window changes nothing."""
         story, member = event.story.id, Member(event.document.ref, event.document.time)
         members, earlier = window.members, window.measures
@@ -81,7 +89,7 @@ class ChainsAgent(Analysis):
             self._judge(event, window, measures, earlier, place - excess)
 
     def _judge(
-        self, event: Filed, window: Window, measures: Measures, earlier: Measures | None, place: int
+        self, event: DocumentAdded, window: Window, measures: Measures, earlier: Measures | None, place: int
     ) -> None:
         story, limit = event.story.id, self._config.chain_break
         members, latest, turn = self._read(story, window.members), window.members[-GROUP:], None

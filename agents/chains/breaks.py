@@ -7,9 +7,9 @@ from agents.chains.coherence import Bags, Likeness, coherence
 from agents.chains.records import Measures
 from agents.chains.tables import Article, Member
 from agents.chains.timeline import shortened
-from agents.records.alerts import Alert, Evidence
-from agents.records.events import Filed
-from agents.records.identity import iso_time, stable_id
+from agents.core.alerts import Alert, Evidence
+from agents.core.events import DocumentAdded
+from agents.core.identity import iso_time, stable_id
 
 GROUP = 3  # the articles that establish a subject, old or new
 SOUND = 0.7  # the coherence that a story must have had for its loss to be news
@@ -44,7 +44,9 @@ def drift(origin: list[Article], latest: list[Article], limit: float) -> float |
     return between
 
 
-def alert_of(turn: Turn, event: Filed, members: list[tuple[Member, Article]], measures: Measures) -> Alert:
+def alert_of(
+    turn: Turn, event: DocumentAdded, members: list[tuple[Member, Article]], measures: Measures
+) -> Alert:
     old, new = _subjects([a for _, a in turn.before], [a for _, a in turn.after])
     (first, _), (second, following) = ends = members[turn.link : turn.link + 2]
     story = shortened(event.story.title, HEADLINE_CHARACTERS)

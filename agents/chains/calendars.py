@@ -11,10 +11,10 @@ from agents.chains.tables import (
     key_in,
 )
 from agents.chains.timeline import SPARE_SENTENCES, surplus_days, weight
-from agents.grouped import Grouped
-from agents.mentions import IndexedRows, by_key, mentions_of
-from agents.records.corrections import Forget
-from agents.records.identity import DocRef
+from agents.core.corrections import Forget
+from agents.core.grouped import Grouped
+from agents.core.identity import DocRef
+from agents.core.mentions import IndexedRows, by_key, mentions_of
 from stream.agent import Context
 
 

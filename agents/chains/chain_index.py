@@ -15,9 +15,9 @@ from agents.chains.options import THETA, CliqueSearch, Connecting, LatticeSearch
 from agents.chains.profiles import count_terms
 from agents.chains.queries import Chain, ChainArticle
 from agents.chains.timeline import shortened
+from agents.core.identity import DocRef, iso_time
 from agents.core.query import build
 from agents.core.state import DOCUMENTS, DocumentRow, headline
-from agents.records.identity import DocRef, iso_time
 from stream.errors import UserError
 from stream.view import View
 

@@ -11,7 +11,7 @@ from agents.chains.coherence import Bags
 from agents.chains.dispersion import damped
 from agents.chains.minedge import Matrix
 from agents.chains.profiles import MAX_WORDS, MIN_RARITY, UNSEEN_ARTICLES, Profile
-from agents.records.identity import DocRef
+from agents.core.identity import DocRef
 
 
 @dataclass(frozen=True, slots=True)

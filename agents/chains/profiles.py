@@ -7,7 +7,7 @@ from itertools import chain
 
 from msgspec import Struct
 
-from agents.records.documents import Sentence
+from agents.core.documents import Sentence
 
 MAX_WORDS = 200
 MIN_RARITY = 0.5  # at the start of a stream every word is in every article, yet must count

@@ -6,9 +6,9 @@ from msgspec import UNSET, Struct, UnsetType, field
 
 from agents.chains.records import Link, Measures
 from agents.chains.tables import CALENDARS, HISTORIES, KEY_SENTENCES, WINDOWS, key_in
+from agents.core.identity import DAY, DocRef, iso_date, iso_time
 from agents.core.query import build
 from agents.core.state import ArticleLink, State, headline
-from agents.records.identity import DAY, DocRef, iso_date, iso_time
 
 
 class TimelineDay(Struct):

@@ -1,5 +1,7 @@
 from msgspec import Struct
 
+from agents.core.documents import FeatureKey
+
 
 class DateMention(Struct, frozen=True, array_like=True):
     sentence: int
@@ -7,7 +9,7 @@ class DateMention(Struct, frozen=True, array_like=True):
     explicit: bool  # "May 3", as against "Friday" or "yesterday"
 
 
-class ChainsReading(Struct):
+class ChainsFeatures(Struct):
     dates: list[DateMention]
 
 
@@ -27,3 +29,6 @@ class Measures(Struct, kw_only=True):
     @property
     def weakest(self) -> int | None:
         return min(range(len(self.links)), key=lambda i: self.links[i].strength, default=None)
+
+
+FEATURES = FeatureKey("chains", ChainsFeatures)

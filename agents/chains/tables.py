@@ -2,8 +2,8 @@ from msgspec import Struct, field
 
 from agents.chains.profiles import Profile
 from agents.chains.records import Measures
-from agents.records.identity import DocRef
-from stream.tables import Table
+from agents.core.identity import DocRef
+from agents.core.tables import Table
 
 
 class Member(Struct, frozen=True, array_like=True):

@@ -4,10 +4,11 @@ import math
 from collections import Counter, defaultdict
 
 from agents.chains.profiles import Profile
+from agents.chains.records import FEATURES
 from agents.chains.tables import Calendar, KeySentence, Tally
-from agents.records.documents import Sentence
-from agents.records.events import Filed
-from agents.records.identity import DAY
+from agents.core.documents import Sentence
+from agents.core.events import DocumentAdded
+from agents.core.identity import DAY
 
 MAX_DAYS = 730
 MAX_SENTENCE_CHARACTERS = 400
@@ -38,7 +39,9 @@ def surplus_days(calendar: Calendar) -> list[int]:
     return sorted(older, key=lambda day: weight(calendar[day]))[: len(calendar) - MAX_DAYS]
 
 
-def contribution(event: Filed, profile: Profile, theme: Counter[str]) -> dict[int, tuple[Tally, KeySentence]]:
+def contribution(
+    event: DocumentAdded, profile: Profile, theme: Counter[str]
+) -> dict[int, tuple[Tally, KeySentence]]:
     """For each day that an article bears on, what it counts for and its best sentence.
 
     `theme` counts the story's latest articles that hold each word.
@@ -50,7 +53,7 @@ def contribution(event: Filed, profile: Profile, theme: Counter[str]) -> dict[in
     today = document.time // DAY
     tallies: defaultdict[int, Tally] = defaultdict(Tally, {today: Tally(published=1)})
     days_of: defaultdict[int, set[int]] = defaultdict(set)
-    for mention in document.readings.chains.dates if document.readings.chains else ():
+    for mention in features.dates if (features := FEATURES.of(document)) else ():
         if mention.sentence in content:
             days_of[mention.sentence].add(mention.day)
             if mention.explicit:

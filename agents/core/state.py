@@ -7,14 +7,13 @@ from typing import Annotated, Any, TypeVar
 
 from msgspec import Struct
 
+from agents.core.documents import Document
 from agents.core.errors import NotFound
+from agents.core.identity import DocRef
 from agents.core.query import Arg
-from agents.records.documents import Document
-from agents.records.identity import DocRef
-from agents.setting import CommonConfig
-from agents.stories.tables import ALIASES, DOCUMENTS, MEMBERS, PAGES, STORIES, page_key
-from agents.stories.tables import Retained as DocumentRow
-from agents.stories.tables import Story as StoryRow
+from agents.core.settings import CommonConfig
+from agents.core.stories import ALIASES, DOCUMENTS, MEMBERS, PAGES, STORIES, DocumentRow, page_key
+from agents.core.stories import Story as StoryRow
 from stream.engine import Engine
 from stream.view import View
 

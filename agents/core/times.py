@@ -6,8 +6,8 @@ from datetime import UTC, date, datetime
 from typing import Annotated
 
 from agents.core.errors import InvalidArgument
+from agents.core.identity import DAY
 from agents.core.query import Arg
-from agents.records.identity import DAY
 
 Time = Annotated[str | float | date | None, Arg("A date, a time, or an age such as 24h.", parsed=True)]
 

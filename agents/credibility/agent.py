@@ -2,37 +2,38 @@
 
 from bisect import insort
 
-from agents.analysis import Analysis
+from agents.core.agent import AnalysisAgent
+from agents.core.alerts import Alert, Evidence
+from agents.core.documents import OPINION_FROM
+from agents.core.events import DeleteNotice, DocumentAdded, Forgotten
+from agents.core.identity import UNKNOWN_SOURCE, iso_time, stable_id
+from agents.core.mentions import by_key
+from agents.core.shelf import Shelf
 from agents.credibility import orientation, running
 from agents.credibility.balance import balance_of
 from agents.credibility.config import CredibilityConfig
 from agents.credibility.drift import Shift, find_shift
 from agents.credibility.factors import CAVEAT, FACTORS, Factor, Judged, class_counts, factors_of, judged, tag
-from agents.credibility.records import OPINION_FROM, CredibilityReading
+from agents.credibility.records import FEATURES, CredibilityFeatures
 from agents.credibility.tables import ARTICLES, PHRASES, SOURCES, Recent, Running, Scored, Source
 from agents.credibility.wires import is_reprint
-from agents.mentions import by_key
-from agents.records.alerts import Alert, Evidence
-from agents.records.events import Filed, Forgotten
-from agents.records.identity import UNKNOWN_SOURCE, iso_time, stable_id
-from agents.shelf import Shelf
 from stream.agent import Context
 
 WATCHED: dict[Factor, str] = {"opinion": "opinionated", "bias": "loaded"}
 CHECK_EVERY = 3  # articles
 
 
-class CredibilityAgent(Analysis):
+class CredibilityAgent(AnalysisAgent):
     def __init__(self, context: Context, config: CredibilityConfig) -> None:
-        super().__init__(context)
+        super().__init__(context, config)
         self._config = config
         self._articles = Shelf(context, ARTICLES, config.retain_articles, mentions=by_key)
         self._sources = Shelf(context, SOURCES, config.retain_sources)
         self._phrases = context.table(PHRASES, config.credibility_phrases, self._drop_phrase)
         self._counts = {int(key): hits for key, hits in self._phrases.scan()}
 
-    def filed(self, event: Filed) -> None:
-        document, reading = event.document, event.document.readings.credibility
+    def on_document(self, event: DocumentAdded) -> None:
+        document, reading = event.document, FEATURES.of(event.document)
         if event.only_moved:
             if (key := document.ref.key) in self._articles:
                 self._articles.put(key, self._articles[key], document.backfill)
@@ -54,7 +55,7 @@ class CredibilityAgent(Analysis):
         source.enough = self._config.credibility_min_articles
         source.articles += original
         source.duplicates += not original
-        if event.recast:  # it was counted as the other
+        if event.copy_changed:  # it was counted as the other
             source.articles = max(source.articles - (not original), 0)
             source.duplicates = max(source.duplicates - original, 0)
         if original and scored and scored.wire_copy:
@@ -65,7 +66,8 @@ class CredibilityAgent(Analysis):
                 self._watch(source, event)
         self._sources.put(document.ref.source, source, document.backfill)
 
-    def forgotten(self, event: Forgotten) -> None:
+    def on_forget(self, event: Forgotten | DeleteNotice) -> None:
+        assert isinstance(event, Forgotten)
         """One article stays in its source's sums, which do not name it."""
         what = event.what
         if what.id is None:
@@ -81,7 +83,7 @@ class CredibilityAgent(Analysis):
     def _drop_phrase(self, key: str, hits: orientation.Hits) -> None:
         del self._counts[int(key)]
 
-    def _score(self, event: Filed, reading: CredibilityReading, sentences: list[Judged]) -> Scored:
+    def _score(self, event: DocumentAdded, reading: CredibilityFeatures, sentences: list[Judged]) -> Scored:
         orientations = [orientation.orientation(self._counts, style.phrases) for style in reading.styles]
         skipped = set(event.boilerplate)
         known = [value for i, value in enumerate(orientations) if value is not None and i not in skipped]
@@ -112,7 +114,7 @@ class CredibilityAgent(Analysis):
         insort(source.recent, Recent(scored.time, source.measured, values), key=lambda entry: entry.time)
         del source.recent[: -self._config.credibility_window]
 
-    def _watch(self, source: Source, event: Filed) -> None:
+    def _watch(self, source: Source, event: DocumentAdded) -> None:
         entries = [entry for entry in source.recent if (entry.time, entry.number) >= source.steady_since]
         for factor in WATCHED:
             column = FACTORS.index(factor)
@@ -126,7 +128,7 @@ class CredibilityAgent(Analysis):
                 return
 
 
-def _alert(event: Filed, factor: Factor, shift: Shift, since: int) -> Alert:
+def _alert(event: DocumentAdded, factor: Factor, shift: Shift, since: int) -> Alert:
     document, before, after = event.document, shift.before, shift.after
     rising = after.mean > before.mean
     quoted = document.sentences[-1 if rising else 0]

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from agents.credibility.records import OPINION_FROM
+from agents.core.documents import OPINION_FROM
 
 LOOK_BACK = 3  # articles
 LEAST_JUMP = 0.25  # in the share of opinion sentences

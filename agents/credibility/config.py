@@ -1,11 +1,10 @@
 from dataclasses import dataclass
 
-from agents.setting import CommonConfig, setting
+from agents.core.settings import CommonConfig, setting
 
 
 @dataclass(frozen=True, kw_only=True)
 class CredibilityConfig(CommonConfig):
-    retain_sources: int = setting(10_000, "Sources with statistics, the longest silent going first", least=1)
     credibility_window: int = setting(
         100, "A source's latest articles that make up its recent statistics", least=40, most=1_000
     )

@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterable
 from itertools import pairwise
 from typing import Literal, NamedTuple, get_args
 
-from agents.credibility.records import CLASS_BITS, OPINION_FROM, CredibilityReading, Style
+from agents.core.documents import OPINION_FROM
+from agents.credibility.records import CLASS_BITS, CredibilityFeatures, Style
 
 Factor = Literal[
     "opinion",
@@ -32,7 +33,7 @@ class Judged(NamedTuple):
     style: Style
 
 
-def judged(reading: CredibilityReading, boilerplate: Collection[int]) -> list[Judged]:
+def judged(reading: CredibilityFeatures, boilerplate: Collection[int]) -> list[Judged]:
     """The sentences that count: those with words, less page furniture."""
     skipped = set(boilerplate)
     rows = enumerate(zip(reading.opinions, reading.biases, reading.styles, strict=True))

@@ -7,14 +7,15 @@ from typing import Literal
 from msgspec import UNSET, Struct, UnsetType
 from msgspec.structs import asdict
 
+from agents.core.documents import OPINION_FROM
+from agents.core.identity import UNKNOWN_SOURCE, DocRef, iso_time
 from agents.core.query import build
 from agents.core.state import DocumentRow, State
 from agents.credibility.balance import Balance, balance_of, jumps, total
 from agents.credibility.factors import CAVEAT, class_counts, factors_of, judged, tag
 from agents.credibility.inference import Anova, anova, moments_of
-from agents.credibility.records import CLASS_BITS, OPINION_FROM, Style
+from agents.credibility.records import CLASS_BITS, FEATURES, Style
 from agents.credibility.tables import ARTICLES, SOURCES, Scored
-from agents.records.identity import UNKNOWN_SOURCE, DocRef, iso_time
 
 STORY_DOCUMENTS = 2_000  # a story's figures cover its latest this many
 _CLASS_NAMES = [
@@ -133,7 +134,7 @@ def chain_style(state: State, chain: Sequence[DocRef]) -> ChainStyle | None:
     """The balance of fact and opinion along these articles, in this order. None if none is measured."""
     found, articles = state.documents(ref.key for ref in chain), []
     for row in (found[ref.key] for ref in chain if ref.key in found):
-        reading = row.document.readings.credibility
+        reading = FEATURES.of(row.document)
         if reading and (scores := [sentence.opinion for sentence in judged(reading, row.boilerplate)]):
             articles.append((row.document.ref, row.document.time, balance_of(scores)))
     return _along(articles)
@@ -141,7 +142,7 @@ def chain_style(state: State, chain: Sequence[DocRef]) -> ChainStyle | None:
 
 def _document(row: DocumentRow, scored: Scored | None) -> StyleScores:
     result = StyleScores([None] * len(row.document.sentences))
-    if not (reading := row.document.readings.credibility):
+    if not (reading := FEATURES.of(row.document)):
         return result
     # The agent may not have come to an edit yet.
     orientations = scored.orientations if scored and len(scored.orientations) == len(reading.styles) else None

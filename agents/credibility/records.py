@@ -2,9 +2,10 @@
 
 from msgspec import Struct
 
+from agents.core.documents import FeatureKey
+
 # The five classes of Recasens et al., and the style model's loaded words.
 CLASS_BITS = {"lemma": 1, "hedge": 2, "factive": 4, "implicative": 8, "report": 16, "loaded": 32}
-OPINION_FROM = 0.5  # a sentence that scores less is written as fact
 
 
 class Mark(Struct, array_like=True, gc=False):
@@ -41,8 +42,11 @@ class Style(Struct, array_like=True):
     phrases: list[Phrase]
 
 
-class CredibilityReading(Struct):
+class CredibilityFeatures(Struct):
     opinions: list[float | None]  # one for each sentence; intake copies these two onto the sentences
     biases: list[float | None]
     styles: list[Style]
     agency: str | None = None  # the news agency that its dateline credits
+
+
+FEATURES = FeatureKey("credibility", CredibilityFeatures)

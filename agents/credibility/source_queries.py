@@ -11,6 +11,7 @@ from typing import Annotated
 from msgspec import Struct
 
 from agents.core.errors import NotFound
+from agents.core.identity import UNKNOWN_SOURCE, iso_time
 from agents.core.query import Arg, build
 from agents.core.state import State
 from agents.credibility.factors import CAVEAT, FACTORS, SUMS, Factor
@@ -18,7 +19,6 @@ from agents.credibility.inference import Anova, Contrast, anova, interval, momen
 from agents.credibility.quantiles import quartiles
 from agents.credibility.queries import BiasCount
 from agents.credibility.tables import SOURCES, Joint, Moments, Source
-from agents.records.identity import UNKNOWN_SOURCE, iso_time
 from stream.errors import UserError
 
 Recent = Annotated[bool, Arg("Use only each source's latest articles.")]

@@ -2,9 +2,9 @@
 
 from msgspec import Struct, field
 
+from agents.core.tables import Table
 from agents.credibility.balance import Balance
 from agents.credibility.factors import Factor
-from stream.tables import Table
 
 
 class Scored(Struct, kw_only=True, omit_defaults=True):

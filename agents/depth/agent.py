@@ -4,13 +4,27 @@ from collections.abc import Container, Sequence
 
 from msgspec import structs
 
-from agents.analysis import Analysis
+from agents.core.agent import AnalysisAgent
+from agents.core.corrections import DeleteAccount, DeletePost, Forget
+from agents.core.events import (
+    DeleteNotice,
+    DocumentAdded,
+    DocumentRemoved,
+    Forgotten,
+    ReferenceAdded,
+    StoryExpired,
+    StoryMerged,
+)
+from agents.core.grouped import Grouped
+from agents.core.identity import DocRef, TweetIds, stable_id
+from agents.core.mentions import Removal, mentions_of
+from agents.core.shelf import Shelf
 from agents.depth import grouping
 from agents.depth.alert import alert_of
 from agents.depth.config import DepthConfig
 from agents.depth.findings import Findings
 from agents.depth.knowledge import Knowledge
-from agents.depth.records import DepthReading
+from agents.depth.records import FEATURES, DepthFeatures
 from agents.depth.references import References
 from agents.depth.tables import (
     SUBJECTS,
@@ -26,12 +40,6 @@ from agents.depth.tables import (
 )
 from agents.depth.terms import of_subject
 from agents.depth.windows import Windows
-from agents.grouped import Grouped
-from agents.mentions import Removal, mentions_of
-from agents.records.corrections import DeleteAccount, DeletePost, Forget
-from agents.records.events import Deleted, Filed, Forgotten, Known, Merged, Removed
-from agents.records.identity import DocRef, Posted, stable_id
-from agents.shelf import Shelf
 from stream.agent import Context
 
 MAX_SUBJECTS = 2_000
@@ -48,9 +56,9 @@ def _mentions(key: str, tweet: Judged) -> list[str]:
     return mentions_of(topic_and_document(key)[1], tweet.post)
 
 
-class DepthAgent(Analysis):
+class DepthAgent(AnalysisAgent):
     def __init__(self, context: Context, config: DepthConfig) -> None:
-        super().__init__(context)
+        super().__init__(context, config)
         self._config = config
         self._references = References(context, self._drop_findings)
         self._subjects = Shelf(context, SUBJECTS, MAX_SUBJECTS)
@@ -58,8 +66,8 @@ class DepthAgent(Analysis):
         self._windows = Windows(context, config.depth_window)
         self._findings = Findings(context, config, self._known_terms)
 
-    def filed(self, event: Filed) -> None:
-        reading = event.document.readings.depth
+    def on_document(self, event: DocumentAdded) -> None:
+        reading = FEATURES.of(event.document)
         assert reading
         if event.document.kind == "tweet":
             self._take_tweet(event, reading)
@@ -73,7 +81,7 @@ class DepthAgent(Analysis):
         )
         self._findings.report(event.document.ref, report, event.document.backfill)
 
-    def known(self, event: Known) -> None:
+    def on_reference(self, event: ReferenceAdded) -> None:
         topic = topic_of(event.subject, event.lang)
         if not (knowledge := self._references.put(topic, event)):
             return
@@ -88,35 +96,39 @@ class DepthAgent(Analysis):
             if not all(member.backfill for member in finding.members):
                 self._tell(finding, finding.at)
 
-    def removed(self, event: Removed) -> None:
+    def on_document_removed(self, event: DocumentRemoved) -> None:
         self._take_out(event.document)
 
-    def merged(self, event: Merged) -> None:
+    def on_story_ended(self, event: StoryMerged | StoryExpired) -> None:
+        assert isinstance(event, StoryMerged)
         for key in self._tweets.index.members(f"story {event.story}"):
             self._tweets.pop(key)
         self._findings.rename_story(event.story, event.into)
 
-    def forgotten(self, event: Forgotten) -> None:
+    def on_forget(self, event: Forgotten | DeleteNotice) -> None:
+        if isinstance(event, DeleteNotice):
+            self.on_delete_notice(event)
+            return
         what = event.what
         self._withdraw(what)
         if what.source == REFERENCE_SOURCE:
             self._references.forget(what.id, event.asked)
 
-    def deleted(self, event: Deleted) -> None:
+    def on_delete_notice(self, event: DeleteNotice) -> None:
         posts = [topic_and_document(key)[1].id for key in self._tweets.rows.mentioning(event.what)]
         self._withdraw(event.what)
         if isinstance(event.what, DeleteAccount):  # others' reposts do not name the account
             for post in posts:
                 self._withdraw(DeletePost(id=post))
 
-    def _take_tweet(self, event: Filed, reading: DepthReading) -> None:
+    def _take_tweet(self, event: DocumentAdded, reading: DepthFeatures) -> None:
         document, subject = event.document, event.subject or ""
         topic = topic_of(subject, document.lang)
         key, knowledge = tweet_key(topic, document.ref), self._references.get(topic)
         depth = knowledge.depth(reading.terms.split()) if knowledge else None
         if event.edit:
             self._take_out(document.ref)
-        post = document.posted or Posted()
+        post = document.posted or TweetIds()
         if event.duplicate_of and not post.repost_of:  # its terms are its original's, and must go with that
             post = structs.replace(post, repost_of=event.duplicate_of.id)
         judged = Judged(story=event.story.id, terms=reading.terms, depth=depth, post=post)
@@ -139,13 +151,13 @@ class DepthAgent(Analysis):
             for finding in changed:
                 self._tell(finding, document.time)
 
-    def _count_subject(self, topic: str, event: Filed) -> None:
+    def _count_subject(self, topic: str, event: DocumentAdded) -> None:
         document = event.document
         subject = self._subjects.get(topic) or Subject(name=event.subject or "", lang=document.lang)
         subject.tweets += not event.edit
         self._subjects.put(topic, subject, document.backfill)
 
-    def _witness(self, event: Filed, reading: DepthReading, depth: float | None) -> Witness:
+    def _witness(self, event: DocumentAdded, reading: DepthFeatures, depth: float | None) -> Witness:
         document, words = event.document, reading.nouns_and_verbs.split()
         named = of_subject(words, event.subject or "", document.lang)
         learned = reading.explanatory or 0
@@ -163,7 +175,7 @@ class DepthAgent(Analysis):
             denies=bool(reading.denials),
             backfill=document.backfill,
             depth=depth,
-            post=document.posted or Posted(),
+            post=document.posted or TweetIds(),
         )
 
     def _cluster(self, topic: str, tweets: Sequence[Witness], knowledge: Knowledge) -> list[Finding]:

@@ -1,8 +1,8 @@
 """How a finding is told."""
 
+from agents.core.alerts import Alert, Evidence
+from agents.core.identity import iso_time
 from agents.depth.tables import Finding
-from agents.records.alerts import Alert, Evidence
-from agents.records.identity import iso_time
 
 QUOTED_TWEETS = 5
 

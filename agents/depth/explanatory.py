@@ -4,8 +4,8 @@ from collections import Counter
 from functools import cache
 from pathlib import Path
 
-from agents.opinion.model import Classifier, Model
 from agents.parsed import Parsed
+from agents.text.classifier import Classifier, Model
 
 MODEL = Path(__file__).parent / "explanatory.json.gz"
 EXPLANATORY, OTHER = "explanatory", "other"

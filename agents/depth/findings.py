@@ -4,16 +4,16 @@ from collections.abc import Callable, Container, Iterable, Sequence
 from statistics import fmean
 from typing import Literal
 
+from agents.core.grouped import Grouped
+from agents.core.identity import DocRef, stable_id
+from agents.core.index import Index
+from agents.core.mentions import Mentions, Removal, by_key, mentions_of, target_of
 from agents.depth.bisection import cohesion, cosines
 from agents.depth.claims import Claim, echoes, independent
 from agents.depth.config import DepthConfig
 from agents.depth.grouping import TIGHTNESS, is_candidate, likeness
 from agents.depth.knowledge import DEEP, Knowledge
 from agents.depth.tables import FINDINGS, REPORTS, Confirmation, Finding, Report, Witness
-from agents.grouped import Grouped
-from agents.index import Index
-from agents.mentions import Mentions, Removal, by_key, mentions_of, target_of
-from agents.records.identity import DocRef, stable_id
 from stream.agent import Context
 
 MAX_FINDINGS, MAX_FINDINGS_OF_SUBJECT = 2_000, 100

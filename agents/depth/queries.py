@@ -5,11 +5,11 @@ from typing import Literal
 
 from msgspec import Struct
 
+from agents.core.identity import DocRef, iso_time, stable_id
 from agents.core.query import build
 from agents.core.state import DocumentRow, State
 from agents.depth import tables
 from agents.depth.tables import FETCHED, FINDINGS, PAGES, TWEETS, topic_of, tweet_key
-from agents.records.identity import DocRef, iso_time, stable_id
 
 
 class QuotedTweet(Struct):

@@ -1,9 +1,11 @@
 from msgspec import Struct, field
 
+from agents.core.documents import FeatureKey
+
 CORROBORATING_SENTENCES = 80  # from the top of an article
 
 
-class DepthReading(Struct, kw_only=True, omit_defaults=True):
+class DepthFeatures(Struct, kw_only=True, omit_defaults=True):
     """Terms are those of `terms.py`, joined by spaces."""
 
     # Of a tweet.
@@ -17,3 +19,6 @@ class DepthReading(Struct, kw_only=True, omit_defaults=True):
     # Of a tweet or an article: the sentences that call something false. Of an article: those with a negation.
     denials: list[int] = field(default_factory=list)
     negations: list[int] = field(default_factory=list)
+
+
+FEATURES = FeatureKey("depth", DepthFeatures)

@@ -3,14 +3,14 @@
 from collections import OrderedDict
 from collections.abc import Callable
 
+from agents.core.events import ReferenceAdded
+from agents.core.identity import stable_id
+from agents.core.tables import Table
 from agents.depth.knowledge import Knowledge
-from agents.depth.route import subject_key
-from agents.depth.tables import FETCHED, PAGES, Page, topic_of
-from agents.records.events import Known
-from agents.records.identity import stable_id
+from agents.depth.records import FEATURES
+from agents.depth.tables import FETCHED, PAGES, Page, subject_key, topic_of
 from stream.agent import Context
 from stream.errors import Rejection
-from stream.tables import Table
 
 MAX_PAGES = 5_000  # of each kind; fetched ones are evicted, and a user's own never are
 MAX_PAGE_SENTENCES = 2_000
@@ -43,10 +43,9 @@ class References:
         self._indexed.move_to_end(topic)
         return self._indexed[topic]
 
-    def put(self, topic: str, event: Known) -> Knowledge | None:
+    def put(self, topic: str, event: ReferenceAdded) -> Knowledge | None:
         """None if it changes nothing."""
-        assert event.document.readings.depth
-        sentences = event.document.readings.depth.sentences[:MAX_PAGE_SENTENCES]
+        sentences = FEATURES.required(event.document).sentences[:MAX_PAGE_SENTENCES]
         page = Page(subject=event.subject, lang=event.lang, sentences=sentences)
         pages, arrived = self._fetched if event.fetched else self._given, event.document.arrived
         withdrawn = self._withdrawn.get(withdrawal_key(event.subject))

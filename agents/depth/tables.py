@@ -1,8 +1,7 @@
 from msgspec import Struct, field
 
-from agents.depth.route import subject_key
-from agents.records.identity import DocRef, Posted, stable_id
-from stream.tables import Table
+from agents.core.identity import DocRef, TweetIds, stable_id
+from agents.core.tables import Table
 
 
 class Page(Struct, kw_only=True):
@@ -25,7 +24,7 @@ class Judged(Struct, kw_only=True, omit_defaults=True):
     story: str
     terms: str
     depth: float | None = None
-    post: Posted = Posted()
+    post: TweetIds = TweetIds()
 
 
 class Witness(Struct, kw_only=True, omit_defaults=True):
@@ -44,7 +43,7 @@ class Witness(Struct, kw_only=True, omit_defaults=True):
     denies: bool = False
     backfill: bool = False
     depth: float | None = None
-    post: Posted = Posted()
+    post: TweetIds = TweetIds()
 
 
 class Report(Struct, kw_only=True, omit_defaults=True):
@@ -87,6 +86,11 @@ class Finding(Struct, kw_only=True):
     def key(self) -> str:
         """It names the stories, so that readers find a story's findings from the keys alone."""
         return " ".join([self.id, *sorted(map(stable_id, self.stories))])
+
+
+def subject_key(subject: str) -> str:
+    """Subjects match without regard to case or spacing."""
+    return " ".join(subject.replace("_", " ").casefold().replace("i̇", "i").replace("ı", "i").split())
 
 
 def topic_of(subject: str, lang: str) -> str:

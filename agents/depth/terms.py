@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from agents.opinion.stems import stemmer
-from agents.opinion.words import LONGEST_WORD, fold
+from agents.text.stems import stemmer
+from agents.text.words import LONGEST_WORD, fold
 
 STEM_LETTERS = 6  # so that meteor meets meteorite, and Russia meets Russian
 _PART = re.compile(r"\d[\d,.]*\d|\w+")

@@ -2,8 +2,8 @@
 
 from bisect import insort
 
+from agents.core.shelf import Shelf
 from agents.depth.tables import WINDOWS, Witness, topic_and_document, tweet_key
-from agents.shelf import Shelf
 from stream.agent import Context
 
 MAX_WITNESSES = 20_000  # in all of a partition's windows

@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 from functools import partial
 
-from agents.config import Config
+from agents.core.analysis import Analysis
+from agents.core.events import Accepted, Corrected, FeedbackGiven, ReferenceAdded, WatchSet
+from agents.core.identity import DocRef
+from agents.core.inputs import Feedback, ParsedPost, Post, Reference, Watch
+from agents.core.topics import ACCEPTED
 from agents.intake.cleaning import clean
+from agents.intake.config import IntakeConfig
 from agents.intake.documents import document_of
 from agents.intake.parsing import parse_each, parse_phrase, parse_posts
 from agents.intake.privacy import looks_private
 from agents.intake.validation import Part, Valid, parts_of
-from agents.parsed import ParsedPost
-from agents.records.events import Accepted, Corrected, FeedbackGiven, Known, WatchSet
-from agents.records.identity import DocRef
-from agents.records.inputs import Feedback, Post, Reference, Watch
-from agents.topics import ACCEPTED
-from agents.watches.query import compile_query
+from agents.text.query.matching import compile_query
 from stream.agent import Agent, Context
 from stream.errors import Rejection
 from stream.topics import Message
@@ -23,8 +23,8 @@ Prepared = Valid | ParsedPost | Rejection
 
 
 class IntakeAgent(Agent[bytes]):
-    def __init__(self, context: Context, config: Config) -> None:
-        self._context, self._config = context, config
+    def __init__(self, context: Context, config: IntakeConfig, analyses: Sequence[Analysis]) -> None:
+        self._context, self._config, self._analyses = context, config, analyses
         self._prepared: dict[int, list[tuple[Part, Prepared]]] = {}
 
     def prepare(self, messages: Sequence[Message]) -> None:
@@ -63,7 +63,7 @@ class IntakeAgent(Agent[bytes]):
             case Rejection():
                 raise record
             case ParsedPost():
-                return document_of(record, arrived, self._config, partial(self._report, part))
+                return document_of(record, arrived, self._config, self._analyses, partial(self._report, part))
             case Reference():
                 return self._known(record, arrived)
             case Watch(id=name, query=None):
@@ -75,7 +75,7 @@ class IntakeAgent(Agent[bytes]):
         assert not isinstance(record, Post | Watch)
         return Corrected(record, arrived)
 
-    def _known(self, reference: Reference, arrived: float) -> Known:
+    def _known(self, reference: Reference, arrived: float) -> ReferenceAdded:
         page = Post(
             kind="article",
             ref=DocRef("reference", reference.subject),
@@ -86,8 +86,8 @@ class IntakeAgent(Agent[bytes]):
         )
         [parsed] = parse_posts([clean(page)], self._config)
         parsed.reference = True
-        document = document_of(parsed, arrived, self._config)
-        return Known(
+        document = document_of(parsed, arrived, self._config, self._analyses)
+        return ReferenceAdded(
             subject=reference.subject, lang=document.lang, document=document, fetched=reference.fetched
         )
 

@@ -5,13 +5,13 @@ import unicodedata
 
 from msgspec import structs
 
+from agents.core.inputs import Post
 from agents.intake.draft import Draft
 from agents.intake.fields import DECOMPOSED, composed
 from agents.intake.furniture import furniture, hover_cards, repeats
 from agents.intake.markup import has_markup, strip_tags, tidy, unescape
 from agents.intake.titles import without_outlet
 from agents.intake.truncation import mark_cut
-from agents.records.inputs import Post
 from stream.errors import Rejection
 
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1f\x7f\ufeff]")

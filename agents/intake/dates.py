@@ -3,7 +3,7 @@
 import re
 from datetime import UTC, datetime
 
-from agents.records.identity import DAY
+from agents.core.identity import DAY
 from stream.errors import Rejection
 
 DATE_ORDERS = ("dmy", "mdy")

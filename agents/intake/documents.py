@@ -3,46 +3,63 @@
 import logging
 import re
 from bisect import bisect_right
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from functools import cache
+from pathlib import Path
 
-import agents.chains.reading
-import agents.credibility.reading
-import agents.depth.reading
-import agents.novelty.reading
-import agents.opinion.reading
-import agents.polarization.reading
-import agents.stories.reading
-from agents.config import Config
-from agents.parsed import Parsed, ParsedPost, Span
-from agents.records.documents import Document, Readings, Sentence
+from msgspec import Raw
+
+from agents.core.analysis import Analysis
+from agents.core.documents import Document, Sentence
+from agents.core.inputs import ParsedPost
+from agents.intake import languages
+from agents.intake.config import IntakeConfig
+from agents.parsed import Parsed, Span
+from stream.codec import encode
 from stream.errors import Rejection, UserError
 
 log = logging.getLogger(__name__)
 OnFailure = Callable[[str, str], None]  # takes an analysis's name and the reason
 
-_ANALYSES = {
-    "stories": agents.stories.reading,
-    "novelty": agents.novelty.reading,
-    "chains": agents.chains.reading,
-    "credibility": agents.credibility.reading,
-    "polarization": agents.polarization.reading,
-    "opinion": agents.opinion.reading,
-    "depth": agents.depth.reading,
-}
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n\s*")
 _NOT_NAMES = frozenset(("CARDINAL", "DATE", "MONEY", "ORDINAL", "PERCENT", "QUANTITY", "TIME"))
 
 
 def document_of(
-    parsed: ParsedPost, arrived: float, config: Config, on_failure: OnFailure | None = None
+    parsed: ParsedPost,
+    arrived: float,
+    config: IntakeConfig,
+    analyses: Sequence[Analysis],
+    on_failure: OnFailure | None = None,
 ) -> Document:
-    """An analysis that fails gives no reading, and `on_failure` is told. Without it, that is a rejection."""
-    post, readings = parsed.post, _readings(parsed, config, on_failure)
-    sentences = _sentences(parsed.body, parsed.body.sentences)
-    if style := readings.credibility:
-        for sentence, opinion, bias in zip(sentences, style.opinions, style.biases, strict=True):
-            sentence.opinion, sentence.bias = opinion, bias
+    """An analysis that fails gives no features, and `on_failure` is told. Without it, that is a rejection."""
+    parsed.enabled = parsed.body.lang in _enabled(config.cache, config.languages)
+    document = _document(parsed, arrived)
+    for analysis in analyses:
+        try:
+            if (features := analysis.features_of(parsed, config)) is not None:
+                document.features[analysis.name] = Raw(encode(features))
+                if analysis.annotate:
+                    analysis.annotate(document)
+        except (UserError, MemoryError):
+            raise  # such as a missing model, which is no fault of this document's
+        except Exception as error:
+            log.exception("%s raised on a document", analysis.name)
+            reason = f"{analysis.name} could not read it: {type(error).__name__}: {error}"
+            if on_failure is None or analysis.name == "stories":  # without a story, no analysis would get it
+                raise Rejection(reason) from error
+            document.features.pop(analysis.name, None)
+            on_failure(analysis.name, reason)
+    return document
+
+
+@cache
+def _enabled(folder: Path, named: tuple[str, ...]) -> set[str]:
+    return languages.enabled(IntakeConfig(cache=folder, languages=named))
+
+
+def _document(parsed: ParsedPost, arrived: float) -> Document:
+    post, sentences = parsed.post, _sentences(parsed.body, parsed.body.sentences)
     title = parsed.title
     return Document(
         kind=post.kind,
@@ -61,24 +78,8 @@ def document_of(
         backfill=post.backfill,
         title=_sentences(title, [Span(0, len(title.words))])[0] if title and title.words else None,
         sentences=sentences,
-        readings=readings,
+        features={},
     )
-
-
-def _readings(parsed: ParsedPost, config: Config, on_failure: OnFailure | None) -> Readings:
-    readings: dict[str, Any] = {}
-    for name in ("depth",) if parsed.reference else _ANALYSES:
-        try:
-            readings[name] = _ANALYSES[name].read(parsed, config)
-        except (UserError, MemoryError):
-            raise  # such as a missing model, which is no fault of this document's
-        except Exception as error:
-            log.exception("%s raised on a document", name)
-            reason = f"{name} could not read it: {type(error).__name__}: {error}"
-            if on_failure is None or name == "stories":  # without a story, no analysis would get it
-                raise Rejection(reason) from error
-            on_failure(name, reason)
-    return Readings(**readings)
 
 
 def _sentences(parsed: Parsed, spans: list[Span]) -> list[Sentence]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from msgspec import structs
 
-from agents.records.inputs import GivenEntity
+from agents.core.inputs import GivenEntity
 
 Edit = tuple[int, int, str]  # start, end, and what takes the place
 

@@ -4,11 +4,11 @@ from typing import Any, get_args
 
 import msgspec
 
+from agents.core.corrections import AddFeed, Correction, Mute
+from agents.core.inputs import Feedback, Watch
 from agents.intake.fields import Row, as_name, as_text, as_truth, shown
-from agents.intake.urls import canonical_url
-from agents.records.corrections import AddFeed, Correction, Mute
-from agents.records.inputs import Feedback, Watch
-from agents.watches.grammar import MAX_CHARACTERS as MAX_QUERY_CHARACTERS
+from agents.text.query.grammar import MAX_CHARACTERS as MAX_QUERY_CHARACTERS
+from agents.text.urls import canonical_url
 from stream.errors import Rejection
 
 MAX_MUTE_HOURS = 10 * 366 * 24

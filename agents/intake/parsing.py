@@ -6,14 +6,14 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import structs
 
+from agents.core.inputs import ParsedPost, Post
 from agents.intake.config import IntakeConfig
 from agents.intake.languages import language_code
 from agents.intake.languages.detection import detect
 from agents.intake.linguistics import Text, linguist
 from agents.intake.size import check_sentences, check_size
 from agents.intake.truncation import without_last_sentence
-from agents.parsed import Parsed, ParsedPost, Span
-from agents.records.inputs import Post
+from agents.parsed import Parsed, Span
 from stream.errors import Rejection, Unavailable
 
 MAX_ENTITIES_IN_A_SENTENCE = 300

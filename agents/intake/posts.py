@@ -5,12 +5,12 @@ from typing import Literal
 
 import msgspec
 
+from agents.core.identity import UNKNOWN_SOURCE, DocRef, stable_id
+from agents.core.inputs import GivenEntity, Post
 from agents.intake.dates import DATE_ORDERS, believable, parse_time
 from agents.intake.fields import Row, as_name, as_text, as_truth, composed, shown
 from agents.intake.language_codes import language_code
-from agents.intake.urls import canonical_url, site_of
-from agents.records.identity import UNKNOWN_SOURCE, DocRef, stable_id
-from agents.records.inputs import GivenEntity, Post
+from agents.text.urls import canonical_url, site_of
 from stream.errors import Rejection
 
 MAX_TITLE_CHARACTERS = 2_000

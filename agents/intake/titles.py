@@ -2,7 +2,7 @@
 
 import re
 
-from agents.intake.urls import site_of
+from agents.text.urls import site_of
 
 _SEPARATOR = re.compile(r" (?:[-–—|·»]|::) (?:\| )?| ?｜ ?")
 _OUTLET = re.compile(

@@ -3,6 +3,8 @@
 import json
 from dataclasses import dataclass
 
+from agents.core.corrections import Correction
+from agents.core.inputs import Feedback, Post, Reference, Watch
 from agents.intake.fields import TOPICS, Row, as_name, as_text, kind_of, usual_fields
 from agents.intake.instructions import correction_of, feedback_of, watch_of
 from agents.intake.posts import language_of, post_of
@@ -10,8 +12,6 @@ from agents.intake.privacy import looks_private, shows_public_post
 from agents.intake.shapes import unpack
 from agents.intake.shapes.items import NOTICES, Faulty, Item
 from agents.intake.size import check_size
-from agents.records.corrections import Correction
-from agents.records.inputs import Feedback, Post, Reference, Watch
 from stream.errors import Rejection
 
 Valid = Post | Reference | Watch | Feedback | Correction

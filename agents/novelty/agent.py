@@ -1,6 +1,19 @@
-from agents.analysis import Analysis
+from agents.core.agent import AnalysisAgent
+from agents.core.corrections import Forget
+from agents.core.documents import Document
+from agents.core.events import (
+    DeleteNotice,
+    DocumentAdded,
+    DocumentRemoved,
+    FeedbackGiven,
+    Forgotten,
+    StoryExpired,
+    StoryMerged,
+    WatchSet,
+)
 from agents.novelty.adaptation import Adapters
 from agents.novelty.alerting import alert_for
+from agents.novelty.analysis import feedback_thread, threads_of
 from agents.novelty.article import Article
 from agents.novelty.claims import keys_of
 from agents.novelty.config import NoveltyConfig
@@ -8,29 +21,26 @@ from agents.novelty.digest import digest
 from agents.novelty.judge import Verdict, judge, topic_of
 from agents.novelty.memory import Memory
 from agents.novelty.model import THRESHOLD, shipped
-from agents.novelty.route import feedback_thread, threads_of
+from agents.novelty.records import FEATURES
 from agents.novelty.selection import familiar_from, select_for_watch
 from agents.novelty.tables import Judgement, Moved, Thread, Update, is_watch, story_thread, watch_thread
 from agents.novelty.threads import Threads
-from agents.records.corrections import Forget
-from agents.records.documents import Document
-from agents.records.events import Deleted, Expired, FeedbackGiven, Filed, Forgotten, Removed, WatchSet
 from stream.agent import Context
 from stream.errors import Rejection
 
 
-class NoveltyAgent(Analysis):
+class NoveltyAgent(AnalysisAgent):
     def __init__(self, context: Context, config: NoveltyConfig) -> None:
-        super().__init__(context)
+        super().__init__(context, config)
         self._config, self._models, self._threads = config, shipped(), Threads(context, config)
 
-    def filed(self, event: Filed) -> None:
+    def on_document(self, event: DocumentAdded) -> None:
         article = Article(event.document, frozenset(event.boilerplate), event.idf)
         for name, seen in threads_of(event).items():
             if self.context.owns(name):
                 self._judge(name, seen, article)
 
-    def _judge(self, name: str, event: Filed, article: Article) -> None:
+    def _judge(self, name: str, event: DocumentAdded, article: Article) -> None:
         document = event.document
         # A tweet is judged but not remembered, or it would silence the first article to confirm it.
         counts = document.kind == "article" and event.duplicate_of is None
@@ -63,13 +73,13 @@ class NoveltyAgent(Analysis):
         self,
         name: str,
         thread: Thread,
-        event: Filed,
+        event: DocumentAdded,
         article: Article,
         verdicts: list[Verdict],
         memory: Memory,
     ) -> None:
         update = digest(event, article, verdicts, thread, memory, self._config)
-        if event.refiled:
+        if event.moved:
             _credit(thread, update)
         thread.articles += not event.edit
         thread.latest = max(thread.latest, event.document.time)
@@ -79,14 +89,14 @@ class NoveltyAgent(Analysis):
             self.alert(alert)
         self._threads.put(name, thread, event.document.backfill)
 
-    def removed(self, event: Removed) -> None:
+    def on_document_removed(self, event: DocumentRemoved) -> None:
         what = Forget(source=event.document.source, id=event.document.id)
         self._threads.erase(what, story_thread(event.story), held_too=not event.returns)
 
-    def expired(self, event: Expired) -> None:
+    def on_story_ended(self, event: StoryMerged | StoryExpired) -> None:
         self._threads.drop(story_thread(event.story))
 
-    def watch_set(self, event: WatchSet) -> None:
+    def on_watch(self, event: WatchSet) -> None:
         name = watch_thread(event.id)
         query = event.query and event.query.query
         thread = self._threads.get(name)
@@ -95,17 +105,20 @@ class NoveltyAgent(Analysis):
             if query:
                 self._threads.put(name, Thread(query=query), backfill=False)
 
-    def forgotten(self, event: Forgotten) -> None:
+    def on_forget(self, event: Forgotten | DeleteNotice) -> None:
+        if isinstance(event, DeleteNotice):
+            self.on_delete_notice(event)
+            return
         self._threads.erase(event.what)
 
-    def deleted(self, event: Deleted) -> None:
+    def on_delete_notice(self, event: DeleteNotice) -> None:
         self._threads.tweets.forget(event.what)
 
-    def feedback_given(self, event: FeedbackGiven) -> None:
+    def on_feedback(self, event: FeedbackGiven) -> None:
         feedback, document, name = event.feedback, event.document, feedback_thread(event)
         assert document
         judgements = self._threads.judgements(name, document.kind)
-        judgement = judgements.get(name, document.ref.key) if document.readings.novelty else None
+        judgement = judgements.get(name, document.ref.key) if FEATURES.of(document) else None
         count = len(judgement.scores()) if judgement else 0
         fits = feedback.sentence is None or 0 <= feedback.sentence < count
         if event.again and not (judgement and fits):
@@ -155,7 +168,7 @@ def _credit(thread: Thread, update: Update) -> None:
         pace.held = [lines.get(line.text, line) for line in pace.held]
 
 
-def _judgement(event: Filed, verdicts: list[Verdict]) -> Judgement:
+def _judgement(event: DocumentAdded, verdicts: list[Verdict]) -> Judgement:
     """Boilerplate has no verdict, nor has what a watch skipped."""
     judgement = Judgement(
         [verdict.relevance for verdict in verdicts],

@@ -5,16 +5,15 @@ from math import sqrt
 
 from msgspec import structs
 
-from agents.alerts.audience import STORY_ONLY
+from agents.core.alerts import STORY_ONLY, Alert, Evidence
+from agents.core.events import DocumentAdded
+from agents.core.identity import iso_time, stable_id
 from agents.novelty import english
 from agents.novelty.claims import keys_of
 from agents.novelty.config import NoveltyConfig
 from agents.novelty.importance import MAJOR
 from agents.novelty.summary import describe, superseded
 from agents.novelty.tables import Line, Pace, Update
-from agents.records.alerts import Alert, AlertKind, Evidence
-from agents.records.events import Filed
-from agents.records.identity import iso_time, stable_id
 
 MAX_HELD = 3
 MAX_PACES = 30  # stories whose cool-downs one watch keeps
@@ -22,7 +21,9 @@ BACKSTORY = 2  # sentences of a story's first article that its announcement quot
 INDEPENDENT_VOICES = 2
 
 
-def alert_for(event: Filed, update: Update, paces: dict[str, Pace], config: NoveltyConfig) -> Alert | None:
+def alert_for(
+    event: DocumentAdded, update: Update, paces: dict[str, Pace], config: NoveltyConfig
+) -> Alert | None:
     """`update.news` is the article's best new sentences. What is not told is held in `paces`."""
     pace, private_key = _pace(paces, event.story.id), f"{event.story.id}\twatched"
     for waiting in (pace, paces.get(private_key, Pace())):
@@ -48,7 +49,7 @@ def _pace(paces: dict[str, Pace], key: str) -> Pace:
     return pace
 
 
-def _paced(event: Filed, update: Update, pace: Pace, config: NoveltyConfig) -> Alert | None:
+def _paced(event: DocumentAdded, update: Update, pace: Pace, config: NoveltyConfig) -> Alert | None:
     news, time, watch = update.news, event.document.time, event.topic.id if event.topic else None
     known = watch is not None or bool(event.watches) or event.story.voices >= INDEPENDENT_VOICES
     announce = (
@@ -88,7 +89,7 @@ def _weight(line: Line) -> float:
     return (0.85 * line.importance + 0.15 * is_major(line)) * sqrt(line.importance)
 
 
-def _beside_the_watches(event: Filed, news: list[Line]) -> list[Line]:
+def _beside_the_watches(event: DocumentAdded, news: list[Line]) -> list[Line]:
     """The news that comes before the article first touches on a watch, which will thus not tell it."""
     document = event.document
     if not all(watch.terms for watch in event.watches):
@@ -104,7 +105,7 @@ def _hold(pace: Pace, news: list[Line]) -> None:
     pace.held = ranked[:MAX_HELD]
 
 
-def _alert(kind: AlertKind, event: Filed, update: Update, held: list[Line], watch: str | None) -> Alert:
+def _alert(kind: str, event: DocumentAdded, update: Update, held: list[Line], watch: str | None) -> Alert:
     document, story = event.document, event.story
     lines = [*held, *update.news] if kind == "story" else [*update.news, *held]
     cited = [story.title_from, document.ref, *(moved.document for moved in (*update.added, *update.removed))]

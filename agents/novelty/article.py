@@ -6,10 +6,11 @@ from itertools import accumulate, chain, repeat
 from math import inf
 from statistics import fmean
 
+from agents.core.documents import Document
 from agents.novelty import records as is_
 from agents.novelty.claims import Claim, key_maker, keys_of
 from agents.novelty.development import leads_of
-from agents.records.documents import Document
+from agents.novelty.records import FEATURES
 
 
 class Article:
@@ -18,10 +19,9 @@ class Article:
     def __init__(
         self, document: Document, skip: Collection[int] = (), idf: Mapping[str, float] | None = None
     ) -> None:
-        assert document.readings.novelty
         self.document, self._idf = document, idf or {}
         self.indexes = [i for i in range(len(document.sentences)) if i not in skip]  # by place
-        self.shapes = [document.readings.novelty.shapes[i] for i in self.indexes]
+        self.shapes = [FEATURES.required(document).shapes[i] for i in self.indexes]
         self._sentences = [document.sentences[i] for i in self.indexes]
         self.headline = keys_of(document.title.terms, document.lang) if document.title else []
         # Where all there is is a headline, it need not be a sentence.

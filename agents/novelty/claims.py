@@ -6,11 +6,11 @@ from functools import lru_cache
 from math import log1p
 from typing import NamedTuple
 
+from agents.core.documents import Sentence
 from agents.novelty import english
 from agents.novelty import records as is_
 from agents.novelty.records import UNASSERTED, Figure, Shape
-from agents.records.documents import Sentence
-from agents.watches.words import WORD, stemmer
+from agents.text.query.words import WORD, stemmer
 
 MAX_STEMS = 60  # of a sentence; it bounds the cost of a run-on one
 MIN_WORDS, MAX_WORDS = 3, 60  # of a sentence that is quoted

@@ -1,6 +1,6 @@
 from dataclasses import dataclass
 
-from agents.setting import CommonConfig, setting
+from agents.core.settings import CommonConfig, setting
 
 
 @dataclass(frozen=True, kw_only=True)

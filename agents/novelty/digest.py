@@ -1,5 +1,6 @@
 """Turns an article's verdicts into its news and its change to the summary."""
 
+from agents.core.events import DocumentAdded
 from agents.novelty import lines
 from agents.novelty.article import Article
 from agents.novelty.config import NoveltyConfig
@@ -9,7 +10,6 @@ from agents.novelty.marks import marks
 from agents.novelty.memory import Memory
 from agents.novelty.summary import is_stale, revise, superseded
 from agents.novelty.tables import Line, Moved, Thread, Update
-from agents.records.events import Filed
 
 COMPANION = 0.8  # of the least importance: enough beside a sentence that has it all, or to open a story
 SUMMARY_CANDIDATES = 3  # of one article, once the summary is full
@@ -17,7 +17,7 @@ WATCH_RIVALS = 3  # the weakest lines of a watch's summary, which a candidate ma
 
 
 def digest(
-    event: Filed,
+    event: DocumentAdded,
     article: Article,
     verdicts: list[Verdict],
     thread: Thread,
@@ -59,7 +59,7 @@ def _news(weighed: list[Weighed], opens_story: bool, config: NoveltyConfig) -> l
 
 
 def _withdraw(
-    event: Filed, verdicts: list[Verdict], candidates: list[Line], thread: Thread, update: Update
+    event: DocumentAdded, verdicts: list[Verdict], candidates: list[Line], thread: Thread, update: Update
 ) -> None:
     """Drop the lines that an edit took out of their article. One whose terms stay takes the new wording."""
     document = event.document

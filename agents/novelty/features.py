@@ -1,164 +1,171 @@
-"""Measures a sentence against what its story has said, for the two learned models."""
+"""The part of novelty that runs in intake, where the parse is."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from itertools import pairwise
-from math import log, log1p, sqrt
-from typing import NamedTuple
+import re
+from itertools import takewhile
 
+from agents.core.inputs import ParsedPost
 from agents.novelty import english
 from agents.novelty import records as is_
-from agents.novelty.changes import Change, change_in
-from agents.novelty.claims import Claim, amount_key, turn_key
-from agents.novelty.memory import Memory, fullest, tally
-from agents.novelty.records import Figure
+from agents.novelty.config import NoveltyConfig
+from agents.novelty.figures import figures_in
+from agents.novelty.records import NoveltyFeatures, Shape
+from agents.parsed import Parsed, Span
+
+_FINITE = frozenset(("VBD", "VBZ", "VBP", "MD"))
+_HAPPENED = frozenset(("VBD", "VBN", "VBZ", "VBP"))
+_MAIN = frozenset(("ROOT", "ccomp"))
+_OPENS_CLAUSE = frozenset(("VBD", "MD", "VBZ", "WP", "WDT", "WRB", ","))
+_NO_EVENT = is_.BACKGROUND | is_.QUESTION
+_TURN_VERBS = frozenset(english.TURNS)
+_UNREAL = english.UNASSERTING | {"be", "will", "would", "could", "should", "may", "might", "until", "once"}
+_ENDED = re.compile(r"""[.!?。！？;…]\s?["'”’»)」]*$""")
+_LOOKS_BACK = re.compile(r"\b(?:[Ll]ast (?:year|month)|[Ii]n (?:19|20)\d\d|earlier this year)\b")
+_QUOTATION_MARKS = '"“”«»「」'
+_CAPTION_SIGNS = (
+    ", left,",
+    ", right,",
+    ", center,",
+    "(L)",
+    "(R)",
+    "(left)",
+    "(right)",
+    "file photo",
+    "Photo:",
+    "Photo/",
+    " | ",
+)
+_CAPTION_OPENERS = ("FILE", "Updated ", "Published ", "Posted ")
+_FULL_DATE = re.compile(r" \d\d?, \d{4}")
+_CLAUSE_ENDS = frozenset((",", ";", ":", "but", "and", "because", "after", "before", "despite", "as"))
+_DENIED_TERMS = 4  # how far a negation reaches
+_FLAT = is_.UNASSERTED | is_.QUESTION | is_.PERSONAL
+_OPENING_WORDS = 8
 
 
-class About(NamedTuple):
-    """What is relevant."""
-
-    stems: frozenset[str]
-    needed: int  # a sentence with this many of them names the topic in full
+def extract(parsed: ParsedPost, config: NoveltyConfig) -> NoveltyFeatures | None:
+    return NoveltyFeatures([_shape(parsed.body, span) for span in parsed.body.sentences])
 
 
-class Setting(NamedTuple):
-    """Where a sentence stands in its document."""
-
-    place: int
-    context: float  # how much of the topic the sentences just before it named
-    document_topic: float  # how much of it the whole document names
-
-
-class NoveltyFeatures(NamedTuple):
-    new_share: float  # of its stems, those in no other article
-    rare_words: float  # its stems, each weighted by how rare it is in the story
-    rare_segments: float  # likewise its pairs of neighbouring stems: old words may say a new thing
-    cosine: float  # with the nearest sentence
-    covered: float  # the share of its stems that two earlier sentences supply
-    contained: float  # one earlier sentence has them all
-    new_names: float
-    new_figures: float
-    toll: float
-    new_toll: float
-    freshness: float  # how much the story's recent sentences have added
-    new_and_fresh: float
-    harm: float  # it tells of casualties or damage
-    length: float
-    furniture: float
-    fragment: float
-    statement: float
-    quote: float
-    capitals: float
-
-
-class RelevanceFeatures(NamedTuple):
-    topic: float  # how much of the topic it names
-    profile: float  # how usual its other stems are in the sentences that name the topic
-    profile_total: float
-    document_topic: float
-    context: float
-    pronoun_context: float  # the same, if it leans on them
-    place: float
-    unfamiliar: float
-    unfamiliar_and_fresh: float  # strange words are likelier to belong while a story is still unfolding
-    capitals: float
-    statement: float
-    past: float
-    attributed: float
-    personal: float
-
-
-@dataclass(slots=True)
-class Comparison:
-    features: NoveltyFeatures
-    new: list[str]  # the stems never seen before
-    new_figures: list[Figure]
-    new_turns: list[str]
-    change: Change | None
-    repeat: bool  # it has been said in the very same terms
-    announced: list[str] = field(default_factory=list)  # of a development: its headline's rarest stems
-
-    @property
-    def certain(self) -> bool:
-        """It is new, however familiar its words."""
-        return bool(self.change or self.announced) and not self.repeat
-
-    @property
-    def revises(self) -> bool:
-        """It overrules an earlier sentence."""
-        return self.change in ("figure", "denial")
-
-
-def compare(
-    claim: Claim, memory: Memory, earlier: int, least_freshness: float, familiar: Callable[[str], bool] | None
-) -> Comparison:
-    """`earlier` is the bit set of other articles' sentences. A `familiar` stem counts as a faded one."""
-    stems, shape, known = claim.stems, claim.shape, memory.masks.get
-    size = len(stems) or 1
-    masks = [known(stem, 0) for stem in stems]
-    new = [stem for stem, mask in zip(stems, masks, strict=True) if not mask]
-    unindexed = len(new)
-    if familiar:
-        new = [stem for stem in new if not familiar(stem)]
-    if memory.faded:
-        new = [stem for stem in new if not memory.has_faded(stem)]
-    faded = unindexed - len(new)
-    planes = tally(filter(None, masks))
-    shared, nearest = fullest(planes, -1)
-    cosine, also = 0.0, 0
-    if shared:
-        bit = 1 << nearest
-        cosine = shared / sqrt(size * (memory.sentences[nearest].count(" ") + 1))
-        also = fullest(tally([mask for mask in masks if mask and not mask & bit]), -1)[0]
-    figures = [figure for figure in shape.figures if not memory.knows(amount_key(figure))]
-    change = change_in(claim, figures, memory, planes, earlier, nearest)
-    said = claim.said
-    freshness = log(max(memory.freshness, least_freshness) + 0.01)
-    features = NoveltyFeatures(
-        (len([mask for mask in masks if not mask & earlier]) - faded) / size,
-        log1p(sum([1 / (1 + mask.bit_count()) for mask in masks]) - faded / 2),
-        sum([1 / (1 + (a & b).bit_count()) for a, b in pairwise(masks)]) / max(1, size - 1),
-        cosine,
-        (shared + also) / size,
-        shared == len(stems) and not figures and not change,
-        log1p(len([name for name in claim.names if name in new])),
-        log1p(len(figures)),
-        _has_toll(shape.figures),
-        _has_toll(figures),
-        freshness,
-        freshness * len(new) / size,
-        *claim.form,
+def _shape(body: Parsed, span: Span) -> Shape:
+    text, lemmas = body.quote(span), set(body.lemmas[span.start : span.end])
+    spaced = text.split()
+    traits = (
+        is_.ENDED * bool(_ENDED.search(text[-5:]))
+        | is_.QUESTION * ("?" in text[-3:] or "？" in text[-3:])
+        | is_.QUOTE * (text[0] in _QUOTATION_MARKS or sum(map(text.count, _QUOTATION_MARKS)) % 2)
+        | (_english_traits(body, span, text, lemmas) if body.lang == "en" else is_.CLAUSE | is_.PAST)
     )
-    repeat = not stems or (shared == size and memory.sentences[nearest] == said) or memory.has_faded(said)
-    turns = [turn for turn in shape.turns if not memory.knows(turn_key(turn))]
-    return Comparison(features, new, figures, turns, None if repeat else change, repeat)
-
-
-def _has_toll(figures: list[Figure]) -> bool:
-    return bool(figures) and any(figure.unit in english.TOLLS for figure in figures)
-
-
-def situate(
-    claim: Claim, memory: Memory, about: About, setting: Setting, novelty: NoveltyFeatures
-) -> RelevanceFeatures:
-    stems, traits, known, anchors = claim.stems, claim.shape.traits, memory.masks.get, memory.anchors
-    others = [stem for stem in stems if stem not in about.stems]
-    scale = 20 / (anchors.bit_count() + 5)
-    profile = sum([log1p(scale * (mask & anchors).bit_count()) for mask in map(known, others) if mask])
-    unfamiliar = 1 - novelty.cosine
-    return RelevanceFeatures(
-        min(1.0, (len(stems) - len(others)) / about.needed),
-        profile / (len(stems) or 1),
-        log1p(profile),
-        setting.document_topic,
-        setting.context,
-        setting.context if traits & is_.LEANS else 0.0,
-        log1p(setting.place),
-        unfamiliar,
-        unfamiliar * novelty.freshness,
-        claim.form.capitals,
-        claim.form.statement,
-        bool(traits & is_.PAST),
-        bool(traits & is_.ATTRIBUTED),
-        bool(traits & is_.PERSONAL),
+    negated = traits & _FLAT == is_.UNASSERTED and not english.NEGATIONS.isdisjoint(lemmas)
+    turns = _turns(body, span) if body.lang == "en" and not _TURN_VERBS.isdisjoint(lemmas) else []
+    return Shape(
+        traits,
+        # Where words have no spaces between them, tokens stand in.
+        words=max(len(spaced), (span.end - span.start) // 2),
+        capitals=sum(map(str.istitle, spaced)) + sum(map(str.isupper, spaced)),
+        figures=figures_in(body, span, text, lemmas),
+        denied=_denied(body, span) if negated else [],
+        turns=[english.TURNS[body.lemmas[i]] for i in turns],
+        main_turn=bool(turns) and _is_main(body, span, turns[0]) and not traits & _NO_EVENT,
     )
+
+
+def _english_traits(body: Parsed, span: Span, text: str, lemmas: set[str]) -> int:
+    tags = set(body.tags[span.start : span.end])
+    return (
+        is_.CLAUSE * (not _FINITE.isdisjoint(tags))
+        | is_.PAST * ("VBD" in tags)
+        | is_.PERFECT * ("have" in lemmas and "VBN" in tags and _is_perfect(body, span))
+        | is_.LEANS * _leans(body, span)
+        | is_.PERSONAL * (not english.FIRST_AND_SECOND_PERSON.isdisjoint(lemmas))
+        | is_.CAPTION * _is_caption(body, span, text)
+        | is_.UNASSERTED * (not english.UNASSERTING.isdisjoint(lemmas))
+        | is_.ATTRIBUTED * (not english.REPORTING.isdisjoint(lemmas))
+        | is_.BACKGROUND * (not english.LONG_AGO.isdisjoint(lemmas) or bool(_LOOKS_BACK.search(text)))
+    )
+
+
+def _is_perfect(body: Parsed, span: Span) -> bool:
+    return any(
+        body.lemmas[i - 1] == "have" and body.tags[i] == "VBN" and body.lemmas[i] != "be"
+        for i in range(span.start + 1, span.end)
+    )
+
+
+def _is_caption(body: Parsed, span: Span, text: str) -> bool:
+    """It is cut short, points into a picture, or has a full date at its end or with the present tense."""
+    if (
+        text.startswith(_CAPTION_OPENERS)
+        or text.endswith(("...", "…"))
+        or any(map(text.__contains__, _CAPTION_SIGNS))
+    ):
+        return True
+    if not (date := _FULL_DATE.search(text)):
+        return False
+    verbs = (tag for tag in body.tags[span.start : span.end] if tag in _FINITE)
+    return date.end() >= len(text) - 1 or next(verbs, "VBZ") in ("VBZ", "VBP")
+
+
+def _leans(body: Parsed, span: Span) -> bool:
+    """It opens with a connective, or has a pronoun before anything that the pronoun could stand for."""
+    opening = body.lemmas[span.start : min(span.end, span.start + 3)]
+    if body.words[span.start].lower() in english.OPENERS or opening[:2] in (
+        ["in", "fact"],
+        ["for", "example"],
+    ):
+        return True
+    if (
+        len(opening) == 3
+        and opening[0] == "the"
+        and opening[1] in english.POINTERS
+        and body.pos[span.start + 2] in ("VERB", "AUX")
+    ):
+        return True
+    for i in range(span.start, min(span.end, span.start + _OPENING_WORDS)):
+        if body.words[i].lower() in english.PRONOUNS:
+            return True
+        if body.pos[i] in ("PROPN", "NOUN") and body.lemmas[i] not in english.WEEKDAYS:
+            return False
+    return False
+
+
+def _turns(body: Parsed, span: Span) -> list[int]:
+    """The tokens that say a turning point has come, not that it may or will; main verbs first."""
+    found = [
+        i
+        for i in range(span.start, span.end)
+        if body.lemmas[i] in _TURN_VERBS
+        and body.tags[i] in _HAPPENED
+        and _UNREAL.isdisjoint(map(str.lower, body.words[max(span.start, i - 3) : i]))
+    ]
+    return sorted(found, key=lambda i: not _is_main(body, span, i))
+
+
+def _is_main(body: Parsed, span: Span, verb: int) -> bool:
+    """The parser often takes a noun such as "strike" for the main verb, so an early verb counts too."""
+    before = slice(span.start, verb)
+    plain = _OPENS_CLAUSE.isdisjoint(body.tags[before]) and "SCONJ" not in body.pos[before]
+    return body.deps[verb] in _MAIN or plain
+
+
+def _denied(body: Parsed, span: Span) -> list[str]:
+    """What follows the negation, then its subject: "police did not hold Voss" is hold, voss, police."""
+    lemmas = body.lemmas
+    at = next(i for i in range(span.start, span.end) if lemmas[i] in english.NEGATIONS)
+    if not english.SUBORDINATORS.isdisjoint(lemmas[span.start : at]) or not english.NOT_YET.isdisjoint(
+        lemmas[at + 1 : at + 3]
+    ):
+        return []
+
+    def clause(tokens: range) -> list[str]:
+        within = takewhile(lambda i: lemmas[i] not in _CLAUSE_ENDS, tokens)
+        return [
+            lemmas[i]
+            for i in within
+            if not body.stop[i] and lemmas[i].isalpha() and lemmas[i] not in english.FILLER
+        ]
+
+    following = clause(range(at + 1, span.end))[:_DENIED_TERMS]
+    if not following or body.pos[at] == "VERB" or lemmas[at] in ("no", "nobody", "none"):
+        return following  # whoever denies is no part of what is denied
+    subject = clause(range(at - 1, span.start - 1, -1))[:1]
+    return following + subject if subject else []

@@ -6,7 +6,7 @@ import unicodedata
 from agents.novelty import english
 from agents.novelty.records import Figure
 from agents.parsed import Parsed, Span
-from agents.watches.words import fold
+from agents.text.query.words import fold
 
 MAX_FIGURES = 8  # a sentence with more is a table
 _DIGIT = re.compile(r"\d")

@@ -4,16 +4,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
+from agents.core.documents import Document
+from agents.core.watches import WatchTopic
 from agents.novelty.adaptation import Adapters
 from agents.novelty.article import Article
 from agents.novelty.claims import Claim, keys_of
 from agents.novelty.development import FRESH, development_in
-from agents.novelty.features import About, Comparison, RelevanceFeatures, Setting, compare, situate
 from agents.novelty.memory import Memory
 from agents.novelty.model import THRESHOLD, Models, sigmoid
-from agents.records.documents import Document
-from agents.watches.records import WatchTopic
-from agents.watches.words import WORD
+from agents.novelty.sentence_features import About, Comparison, RelevanceFeatures, Setting, compare, situate
+from agents.text.query.words import WORD
 
 TOPIC_STEMS = 3  # are enough to name any topic
 ANCHOR = 0.6  # a sentence that names this much of the topic teaches what else belongs to it

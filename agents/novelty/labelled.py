@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 from msgspec import Struct, structs
 
-from agents.novelty.records import NoveltyReading
-from agents.records.documents import Document, Readings
-from agents.watches.records import StandingQuery
+from agents.core.documents import Document
+from agents.core.watches import StandingQuery
+from agents.novelty.records import FEATURES, NoveltyFeatures
 
 
 class Label(Struct, kw_only=True):
@@ -35,13 +35,13 @@ class Topic:
 
 
 def _relevant_part(document: Document, labels: list[Label]) -> tuple[Document, list[Label]]:
-    assert document.readings.novelty
+    assert FEATURES.of(document)
     places = {old: new for new, old in enumerate(i for i, label in enumerate(labels) if label.relevant)}
     kept = [i for i, sentence in enumerate(document.sentences) if sentence.paragraph in places]
     sentences = (document.sentences[i] for i in kept)
     part = structs.replace(
         document,
         sentences=[structs.replace(s, paragraph=places[s.paragraph]) for s in sentences],
-        readings=Readings(novelty=NoveltyReading([document.readings.novelty.shapes[i] for i in kept])),
+        features=FEATURES.pack(NoveltyFeatures([FEATURES.required(document).shapes[i] for i in kept])),
     )
     return part, [labels[i] for i in places]

@@ -1,11 +1,10 @@
 """Makes the lines that summaries and alerts quote, and keeps count of who has said them."""
 
-from agents.credibility.records import OPINION_FROM
+from agents.core.documents import OPINION_FROM, Document
 from agents.novelty.importance import Weighed
 from agents.novelty.judge import Verdict
 from agents.novelty.memory import fingerprint
 from agents.novelty.tables import Line
-from agents.records.documents import Document
 
 MAX_VOICES = 8
 CONFIRMS = 0.6  # the share of a line's stems that another publisher must repeat

@@ -8,8 +8,8 @@ from agents.novelty import english
 from agents.novelty.claims import key_maker, keys_of
 from agents.novelty.judge import Verdict
 from agents.novelty.records import Figure
-from agents.stories.corpus import COMMON_WORDS
-from agents.watches.words import UNSPACED, WORD
+from agents.text.query.words import UNSPACED, WORD
+from agents.text.words import COMMON_WORDS
 
 Spans = list[tuple[int, int]]
 RAREST = 3  # plain words marked in a sentence, at most

@@ -7,12 +7,12 @@ import msgspec
 from msgspec import Struct
 
 from agents.core.errors import NotFound
+from agents.core.identity import DocRef, iso_time
 from agents.core.query import build
 from agents.core.state import DocumentRow, State
 from agents.novelty import tables
 from agents.novelty.model import THRESHOLD
 from agents.novelty.tables import Judgement, Line, Moved, Thread, row_key, story_thread, watch_thread
-from agents.records.identity import DocRef, iso_time
 
 
 class SentenceScore(Struct):

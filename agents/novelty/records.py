@@ -1,5 +1,7 @@
 from msgspec import Struct, field
 
+from agents.core.documents import FeatureKey
+
 # What a sentence is like, as bits of `Shape.traits`.
 CLAUSE = 1  # it has a finite verb, or its language has no tagger
 ENDED = 2  # it ends as a sentence does
@@ -46,5 +48,8 @@ class Shape(Struct, array_like=True, omit_defaults=True):
     main_turn: bool = False  # the first of them is its main verb
 
 
-class NoveltyReading(Struct):
+class NoveltyFeatures(Struct):
     shapes: list[Shape]  # one for each sentence
+
+
+FEATURES = FeatureKey("novelty", NoveltyFeatures)

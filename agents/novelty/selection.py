@@ -13,8 +13,8 @@ from agents.novelty import english
 from agents.novelty import records as is_
 from agents.novelty.adaptation import Adapters
 from agents.novelty.article import Article
-from agents.novelty.features import About
 from agents.novelty.judge import ANCHOR
+from agents.novelty.sentence_features import About
 
 OPENING = 3  # sentences of prose, which are prominent enough to need only a hint of the topic
 MAX_SELECTED = 30

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable
 from typing import Generic
 
-from agents.mentions import Mentions, Removal, mentions_of
+from agents.core.identity import DocRef, TweetIds
+from agents.core.mentions import Mentions, Removal, mentions_of
+from agents.core.shelf import Shelf
 from agents.novelty.tables import row_key
-from agents.records.identity import DocRef, Posted
-from agents.shelf import Shelf
 from stream.agent import Context
 from stream.tables import Table, V
 
@@ -23,7 +23,7 @@ class ByThread(Generic[V]):
         table: Table[V],
         capacity: int,
         on_evict: Callable[[str, V], None] | None = None,
-        posted: Callable[[V], Posted] | None = None,
+        posted: Callable[[V], TweetIds] | None = None,
     ) -> None:
         self._shelf, self._on_evict = Shelf(context, table, capacity, self._evicted), on_evict
         self._posted, self._mentions = posted, Mentions()
@@ -62,7 +62,7 @@ class ByThread(Generic[V]):
         if self._on_evict:
             self._on_evict(_split(key)[0], row)
 
-    def _list(self, key: str, post: Posted | None) -> None:
+    def _list(self, key: str, post: TweetIds | None) -> None:
         prefix, document = _split(key)
         self._documents.setdefault(prefix, {})[document] = None
         self._mentions.put(key, mentions_of(DocRef.from_key(document), post))

@@ -5,11 +5,11 @@ from typing import Literal
 
 from msgspec import Struct, field
 
-from agents.mentions import mentions_of
+from agents.core.identity import DocRef, TweetIds, stable_id
+from agents.core.mentions import mentions_of
+from agents.core.tables import Table
 from agents.novelty.adaptation import Adapters
 from agents.novelty.records import Figure
-from agents.records.identity import DocRef, Posted, stable_id
-from stream.tables import Table
 
 MAX_UPDATES = 200
 
@@ -140,7 +140,7 @@ class Judgement(Struct, omit_defaults=True):
     unadapted: list[tuple[float, float]] | None = None  # the shipped model's scores, if feedback moved them
     indexes: list[int] | None = None  # of the sentences that were judged, if some were not
     unjudged: int = 0  # how many were not
-    posted: Posted | None = None  # of a tweet
+    posted: TweetIds | None = None  # of a tweet
 
     def scores(self) -> list[tuple[float, float]]:
         """Each sentence's relevance and novelty. One that was not judged scores 0."""

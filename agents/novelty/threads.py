@@ -3,15 +3,15 @@
 import sys
 from collections import OrderedDict
 
+from agents.core.corrections import Forget
+from agents.core.documents import Document
+from agents.core.identity import TweetIds
+from agents.core.shelf import Shelf
 from agents.novelty import tables
 from agents.novelty.config import NoveltyConfig
 from agents.novelty.memory import Memory
 from agents.novelty.shelves import ByThread
 from agents.novelty.tables import Faded, Judgement, Passage, Thread, Update, row_key, update_key
-from agents.records.corrections import Forget
-from agents.records.documents import Document
-from agents.records.identity import Posted
-from agents.shelf import Shelf
 from stream.agent import Context
 from stream.codec import decode, encode
 
@@ -39,7 +39,7 @@ class Threads:
         self.articles = ByThread(context, tables.ARTICLES, config.retain_articles)
         self.watched = ByThread(context, tables.WATCHED, config.retain_articles)
         self.tweets = ByThread(
-            context, tables.TWEETS, config.retain_tweets, posted=lambda row: row.posted or Posted()
+            context, tables.TWEETS, config.retain_tweets, posted=lambda row: row.posted or TweetIds()
         )
         self._passages = ByThread(context, tables.PASSAGES, config.retain_articles, self._passage_evicted)
         self._faded = context.table(tables.FADED)

@@ -2,13 +2,25 @@
 
 from bisect import bisect_left, insort
 
-from agents.analysis import Analysis
-from agents.mentions import IndexedRows, Removal, mentions_of
+from agents.core.agent import AnalysisAgent
+from agents.core.alerts import Alert, Evidence
+from agents.core.documents import Document
+from agents.core.events import (
+    DeleteNotice,
+    DocumentAdded,
+    DocumentRemoved,
+    FeedbackGiven,
+    Forgotten,
+    StoryExpired,
+    StoryMerged,
+)
+from agents.core.identity import DAY, DocRef, TweetIds, iso_time, stable_id
+from agents.core.mentions import IndexedRows, Removal, mentions_of
+from agents.core.shelf import Shelf
 from agents.opinion import shifts
 from agents.opinion.config import OpinionConfig
 from agents.opinion.feedback import Corrections
-from agents.opinion.model import softmax
-from agents.opinion.records import SENTIMENTS, strongest
+from agents.opinion.records import FEATURES, SENTIMENTS, strongest
 from agents.opinion.tables import (
     LESSONS,
     TALLIES,
@@ -20,11 +32,7 @@ from agents.opinion.tables import (
     story_and_document,
     verdict_key,
 )
-from agents.records.alerts import Alert, Evidence
-from agents.records.documents import Document
-from agents.records.events import Deleted, Expired, FeedbackGiven, Filed, Forgotten, Removed
-from agents.records.identity import DAY, DocRef, Posted, iso_time, stable_id
-from agents.shelf import Shelf
+from agents.text.classifier import softmax
 from stream.agent import Context
 
 MAX_LESSONS = 10_000
@@ -35,9 +43,9 @@ LATE = DAY  # a tweet so far behind its story's latest says nothing of the prese
 Said = list[tuple[int, str, str]]  # one voice's tweets in order: time, verdict key, sentiment counted
 
 
-class OpinionAgent(Analysis):
+class OpinionAgent(AnalysisAgent):
     def __init__(self, context: Context, config: OpinionConfig) -> None:
-        super().__init__(context)
+        super().__init__(context, config)
         self._config, self._corrections = config, Corrections()
         self._verdicts = Shelf(context, VERDICTS, config.retain_tweets, self._expire, _verdict_mentions)
         self._tallies = Shelf(context, TALLIES, config.most_stories, lambda story, _: self._drop(story))
@@ -51,7 +59,7 @@ class OpinionAgent(Analysis):
         for _, lesson in self._lessons.scan():
             self._corrections.add(lesson)
 
-    def filed(self, event: Filed) -> None:
+    def on_document(self, event: DocumentAdded) -> None:
         document, story = event.document, event.story.id
         key = verdict_key(story, document.ref.key)
         sentiment, score = self._judge(document)
@@ -61,19 +69,19 @@ class OpinionAgent(Analysis):
             counted=sentiment,
             time=document.time,
             voice=None if event.duplicate_of or document.repost_of else stable_id(event.voice)[:10],
-            post=document.posted or Posted(),
+            post=document.posted or TweetIds(),
         )
         verdict.sentiment, verdict.score = sentiment, score
         if verdict.voice:
             verdict.text, verdict.url = document.sentences[0].text[:QUOTED_CHARACTERS], document.url
         if key in self._verdicts:
             self._verdicts[key] = verdict
-        elif not event.edit or event.refiled:
+        elif not event.edit or event.moved:
             tally = self._tallies.get(story) or Tally()
             self._count(tally, key, verdict, document.backfill)
             self._follow(tally, verdict, event)
 
-    def feedback_given(self, event: FeedbackGiven) -> None:
+    def on_feedback(self, event: FeedbackGiven) -> None:
         document, label = event.document, str(event.feedback.value)
         if not document or label not in SENTIMENTS:
             return
@@ -89,17 +97,20 @@ class OpinionAgent(Analysis):
             self._count(tally, key, verdict, document.backfill)
             self._refresh(tally, event.story, verdict.voice)
 
-    def removed(self, event: Removed) -> None:
+    def on_document_removed(self, event: DocumentRemoved) -> None:
         self._retract(verdict_key(event.story, event.document.key))
 
-    def expired(self, event: Expired) -> None:
+    def on_story_ended(self, event: StoryMerged | StoryExpired) -> None:
         self._tallies.pop(event.story, None)
         self._drop(event.story)
 
-    def forgotten(self, event: Forgotten) -> None:
+    def on_forget(self, event: Forgotten | DeleteNotice) -> None:
+        if isinstance(event, DeleteNotice):
+            self.on_delete_notice(event)
+            return
         self._withdraw(event.what)
 
-    def deleted(self, event: Deleted) -> None:
+    def on_delete_notice(self, event: DeleteNotice) -> None:
         self._withdraw(event.what)
 
     def _withdraw(self, what: Removal) -> None:
@@ -111,19 +122,18 @@ class OpinionAgent(Analysis):
     def _judge(self, document: Document) -> tuple[str, float]:
         if lesson := self._lessons.get(document.ref.key):
             return lesson.label, 1.0
-        assert document.readings.opinion
         text = document.sentences[0].text
-        logits = self._corrections.corrected(document.readings.opinion.logits, text, document.lang)
+        logits = self._corrections.corrected(FEATURES.required(document).logits, text, document.lang)
         return strongest(logits), round(max(softmax(logits)), 3)
 
     def _learn(self, document: Document, label: str) -> None:
         self._unlearn(document.ref.key)
         lesson = Lesson(label=label, features=[], steps=[])
-        if reading := document.readings.opinion:
+        if reading := FEATURES.of(document):
             lesson = self._corrections.lesson(
                 reading.logits, document.sentences[0].text, document.lang, label
             )
-        lesson.post = document.posted or Posted()
+        lesson.post = document.posted or TweetIds()
         self._corrections.add(lesson)
         self._lessons[document.ref.key] = lesson
 
@@ -194,7 +204,7 @@ class OpinionAgent(Analysis):
         if not self._said[story]:
             del self._said[story]
 
-    def _follow(self, tally: Tally, verdict: Verdict, event: Filed) -> None:
+    def _follow(self, tally: Tally, verdict: Verdict, event: DocumentAdded) -> None:
         if verdict.voice is None or verdict.time < tally.latest - LATE:
             return
         if event.quiet and verdict.time < tally.latest:
@@ -208,7 +218,7 @@ class OpinionAgent(Analysis):
             shifts.start_anew(tally, shift)
         self._tallies[event.story.id] = tally
 
-    def _tell(self, tally: Tally, shift: Shift, event: Filed) -> None:
+    def _tell(self, tally: Tally, shift: Shift, event: DocumentAdded) -> None:
         story, said = event.story, self._said[event.story.id]
         keys = [said[voice][-1][1] for voice in tally.recent if voice in said]
         agreeing = [(key, v) for key in keys if (v := self._verdicts[key]).sentiment == shift.towards]

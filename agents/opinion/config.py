@@ -1,7 +1,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from agents.setting import CommonConfig, setting
+from agents.core.settings import CommonConfig, setting
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from agents.opinion.records import SENTIMENTS
 from agents.opinion.tables import Lesson
-from agents.opinion.words import negated, words
+from agents.text.words import negated, words
 
 UNIT = 1_000_000  # weights are whole numbers, so that taking a lesson back is exact
 MARGIN = 1.0  # by which the right sentiment should lead

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 
 from msgspec import UNSET, Struct, UnsetType
 
+from agents.core.identity import iso_time
 from agents.core.query import build
 from agents.core.state import DocumentRow, State
-from agents.opinion.records import strongest
+from agents.opinion.records import FEATURES, strongest
 from agents.opinion.shifts import recent_counts, shares
 from agents.opinion.tables import LESSONS, TALLIES, VERDICTS, verdict_key
-from agents.records.identity import iso_time
 
 Shares = dict[str, float]  # by sentiment
 
@@ -42,7 +42,7 @@ def sentiments(state: State, tweets: Mapping[str, DocumentRow]) -> dict[str, tup
             found[key] = verdict.sentiment, verdict.score
         elif lesson := lessons.get(key):
             found[key] = lesson.label, 1.0
-        elif reading := row.document.readings.opinion:
+        elif reading := FEATURES.of(row.document):
             found[key] = strongest(reading.logits), None
     return found
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from msgspec import structs
 
-from agents.opinion.model import Classifier, Model
 from agents.opinion.records import SENTIMENTS
+from agents.text.classifier import Classifier, Model
 from stream.errors import UserError
 
 SHIPPED = {path.name.split(".")[0]: path for path in (Path(__file__).parent / "models").glob("*.json.gz")}

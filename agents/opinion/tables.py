@@ -1,8 +1,8 @@
 from msgspec import Struct, field
 
+from agents.core.identity import TweetIds
+from agents.core.tables import Table
 from agents.opinion.records import SENTIMENTS
-from agents.records.identity import Posted
-from stream.tables import Table
 
 
 def no_counts() -> dict[str, int]:
@@ -19,7 +19,7 @@ class Verdict(Struct, kw_only=True, omit_defaults=True):
     voice: str | None = None  # a digest; None for a repost
     text: str = ""  # its opening, to quote; empty for a repost
     url: str | None = None
-    post: Posted = Posted()
+    post: TweetIds = TweetIds()
 
 
 class Shift(Struct, kw_only=True):
@@ -47,7 +47,7 @@ class Lesson(Struct, kw_only=True):
     label: str
     features: list[int]  # hashes of the tweet's words
     steps: list[int]  # added to each such feature's weight for each sentiment, in millionths
-    post: Posted = Posted()
+    post: TweetIds = TweetIds()
 
 
 def verdict_key(story: str, document: str) -> str:

@@ -6,14 +6,18 @@ from statistics import median_low
 
 from msgspec import structs
 
-from agents.analysis import Analysis
-from agents.mentions import Removal
+from agents.core.agent import AnalysisAgent
+from agents.core.corrections import Forget, HideEntity, MergeEntity, RejectEdge, SplitEntity
+from agents.core.documents import Document
+from agents.core.events import Corrected, DeleteNotice, DocumentAdded, Forgotten
+from agents.core.identity import DAY, stable_id
+from agents.core.mentions import Removal
 from agents.polarization import camps
 from agents.polarization.config import PolarizationConfig
 from agents.polarization.divides import Population, divides, populations
 from agents.polarization.graph import Graph
 from agents.polarization.network import network
-from agents.polarization.records import PolarizationReading
+from agents.polarization.records import FEATURES, PolarizationFeatures
 from agents.polarization.shifts import Shifts
 from agents.polarization.tables import (
     CLOCK,
@@ -27,10 +31,6 @@ from agents.polarization.tables import (
     joined,
 )
 from agents.polarization.tally import FADED, decay
-from agents.records.corrections import Forget, HideEntity, MergeEntity, RejectEdge, SplitEntity
-from agents.records.documents import Document
-from agents.records.events import Corrected, Deleted, Filed, Forgotten
-from agents.records.identity import DAY, stable_id
 from stream.agent import Context
 from stream.tables import Rows, V
 
@@ -41,9 +41,9 @@ MAX_TOPICS_OF_A_DIPOLE = 40
 MAX_HISTORIES, MAX_HISTORY_POINTS = 5_000, 120
 
 
-class PolarizationAgent(Analysis):
+class PolarizationAgent(AnalysisAgent):
     def __init__(self, context: Context, config: PolarizationConfig) -> None:
-        super().__init__(context)
+        super().__init__(context, config)
         self._resolution = config.graph_resolution
         self._graph = Graph(context, config)
         self._shifts = Shifts(context, self._graph)
@@ -53,22 +53,22 @@ class PolarizationAgent(Analysis):
         self._fellowships, self._dipoles = context.table(FELLOWSHIPS), context.table(DIPOLES)
         self._history = context.table(HISTORY, MAX_HISTORIES)
 
-    def filed(self, event: Filed) -> None:
+    def on_document(self, event: DocumentAdded) -> None:
         graph, clock, document = self._graph, self._clock, event.document
         if event.only_moved:
             if document.ref.key in graph.ledger:
                 graph.keep(document)
             return
-        reading = document.readings.polarization
+        reading = FEATURES.of(document)
         assert reading
-        if event.recast:
+        if event.copy_changed:
             graph.forget(Forget(source=document.ref.source, id=document.ref.id))
         if entry := graph.ledger.get(document.ref.key):
             entry.ids = graph.registry.identify(reading.entities)
             graph.ledger[document.ref.key] = entry
             graph.keep(document)
             return
-        if not event.recast:
+        if not event.copy_changed:
             self._tick(document)
         # One record from far ahead must not age everything that it touches.
         time = min(document.time, clock.now + round(graph.half_life))
@@ -87,9 +87,9 @@ class PolarizationAgent(Analysis):
             graph.pairs.drop_stale(clock.now, graph.half_life)
             graph.registry.drop_stale(clock.now, graph.half_life)
         # An original counts beside its reprint until that has been recast too.
-        self._settle(later=event.recast and not event.duplicate_of)
+        self._settle(later=event.copy_changed and not event.duplicate_of)
 
-    def corrected(self, event: Corrected) -> None:
+    def on_correction(self, event: Corrected) -> None:
         graph, now = self._graph, self._clock.now
         match event.correction:
             case MergeEntity(entity=entity, into=into):
@@ -102,10 +102,13 @@ class PolarizationAgent(Analysis):
                 graph.reject(a, b, rejected, now)
         self._settle(at_once=True)
 
-    def forgotten(self, event: Forgotten) -> None:
+    def on_forget(self, event: Forgotten | DeleteNotice) -> None:
+        if isinstance(event, DeleteNotice):
+            self.on_delete_notice(event)
+            return
         self._withdraw(event.what)
 
-    def deleted(self, event: Deleted) -> None:
+    def on_delete_notice(self, event: DeleteNotice) -> None:
         self._withdraw(event.what)
 
     def _withdraw(self, what: Removal) -> None:
@@ -178,7 +181,7 @@ class PolarizationAgent(Analysis):
                     self._history[key] = sorted([*other_days[1 - MAX_HISTORY_POINTS :], latest])
 
 
-def _without(reading: PolarizationReading, sentences: set[int]) -> PolarizationReading:
+def _without(reading: PolarizationFeatures, sentences: set[int]) -> PolarizationFeatures:
     return structs.replace(
         reading,
         attitudes=[found for found in reading.attitudes if found.sentence not in sentences],

@@ -8,8 +8,8 @@ from pathlib import Path as FilePath
 from statistics import fmean
 
 from agents.parsed import Parsed
-from agents.polarization.features import Features
 from agents.polarization.mentions import Mention
+from agents.polarization.pair_features import Features
 from agents.polarization.records import Attitude
 from agents.polarization.syntax import Frame, Path, Tree
 

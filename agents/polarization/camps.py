@@ -8,10 +8,10 @@ import igraph
 import leidenalg
 import numpy as np
 
+from agents.core.identity import stable_id
 from agents.polarization.frustration import balance, frustration
 from agents.polarization.network import Ints, Network
 from agents.polarization.tables import Dipole, Fellowship
-from agents.records.identity import stable_id
 
 SEED = 7
 NAMESAKES = 2

@@ -4,15 +4,16 @@ from collections import defaultdict
 from difflib import get_close_matches
 from typing import Annotated
 
+from agents.core.identity import DocRef, iso_time
 from agents.core.query import Arg, Limit, build
 from agents.core.state import State, StoryId
 from agents.polarization import queries, results, tables
 from agents.polarization.config import PolarizationConfig
 from agents.polarization.divides import Population, divide
 from agents.polarization.queries import fellowship_name, find_entity, quote
+from agents.polarization.records import FEATURES
 from agents.polarization.tables import ENTITIES, HISTORY, LEDGER, STANCES, TOPICS, pair_key, parts
 from agents.polarization.tally import Example, Tally, decay
-from agents.records.identity import DocRef, iso_time
 from stream.errors import UserError
 
 EntityName = Annotated[str, Arg("An entity's name, surname or id.", max_length=1000)]
@@ -177,7 +178,7 @@ def _story_tallies(state: State, story: str) -> dict[str, Tally]:
     for key, entry in state.view.many(LEDGER, list(documents)).items():
         document = documents[key]
         unedited = entry.ids is None
-        reading = entry.counted if unedited else document.readings.polarization
+        reading = entry.counted if unedited else FEATURES.of(document)
         ids = [names.current(entity) for entity in entry.ids or entry.counted_ids]
         if not reading or len(ids) != len(reading.entities):
             continue

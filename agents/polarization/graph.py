@@ -3,11 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
-from agents.mentions import Removal, by_key, mentions_of
+from agents.core.documents import Document
+from agents.core.identity import DAY, DocRef, TweetIds
+from agents.core.mentions import Removal, by_key, mentions_of
+from agents.core.shelf import Shelf
 from agents.polarization.config import PolarizationConfig
 from agents.polarization.directory import exact_key
 from agents.polarization.names import key_of
-from agents.polarization.records import Observation, PolarizationReading
+from agents.polarization.records import Observation, PolarizationFeatures
 from agents.polarization.registry import Registry
 from agents.polarization.relations import MAX_STANCES, Pairs, Stances
 from agents.polarization.tables import (
@@ -25,9 +28,6 @@ from agents.polarization.tables import (
 )
 from agents.polarization.tally import Example, Tally
 from agents.polarization.topics import Topics
-from agents.records.documents import Document
-from agents.records.identity import DAY, DocRef, Posted
-from agents.shelf import Shelf
 from stream.agent import Context
 
 MAX_EXAMPLE_CHARACTERS = 600
@@ -87,7 +87,7 @@ class Graph:
             del kept[key]
         return bool(found)
 
-    def posts(self, documents: Iterable[DocRef]) -> dict[str, Posted]:
+    def posts(self, documents: Iterable[DocRef]) -> dict[str, TweetIds]:
         """The tweets among them."""
         tweets = self._kept["tweet"]
         return {ref.key: _posted(tweets[ref.key]) for ref in documents if ref.key in tweets}
@@ -146,7 +146,7 @@ class Graph:
             self.registry.uncount(reading.entities, self._ids(entry))
         return entry, texts
 
-    def _expired(self, document: str, _: Posted | bool) -> None:
+    def _expired(self, document: str, _: TweetIds | bool) -> None:
         """Its counts stay. What only it said goes, since `forget` could not find that afterwards."""
         entry = self.ledger.pop(document)
         self._unquote(document, entry)
@@ -176,10 +176,10 @@ class Graph:
     def _ids(self, entry: Entry) -> list[str]:
         return [self.registry.directory.current(entity) for entity in entry.counted_ids]
 
-    def _pair_observations(self, entry: Entry, reading: PolarizationReading) -> _Observed:
+    def _pair_observations(self, entry: Entry, reading: PolarizationFeatures) -> _Observed:
         return {pair_key(*pair): found for pair, found in reading.between(self._ids(entry)).items()}
 
-    def _stance_observations(self, entry: Entry, reading: PolarizationReading) -> _Observed:
+    def _stance_observations(self, entry: Entry, reading: PolarizationFeatures) -> _Observed:
         ids, found = self._ids(entry), defaultdict[str, list[Observation]](list)
         for topic, stance in zip(entry.topics, reading.stances, strict=True):
             if topic in self.topics.rows:
@@ -236,11 +236,11 @@ class Graph:
             self.stances.pop(key)
 
 
-def _posted(kept: Posted | bool) -> Posted:
-    return kept if isinstance(kept, Posted) else Posted()
+def _posted(kept: TweetIds | bool) -> TweetIds:
+    return kept if isinstance(kept, TweetIds) else TweetIds()
 
 
-def _tweet_mentions(key: str, kept: Posted | bool) -> list[str]:
+def _tweet_mentions(key: str, kept: TweetIds | bool) -> list[str]:
     return mentions_of(DocRef.from_key(key), _posted(kept))
 
 

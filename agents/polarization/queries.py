@@ -6,11 +6,13 @@ from difflib import get_close_matches
 from functools import cache, partial
 from typing import TYPE_CHECKING, Annotated
 
+from agents.core.identity import iso_time
 from agents.core.query import Arg, Limit, OptionalLimit, build
 from agents.core.state import DocumentRow, State
 from agents.polarization import tables
 from agents.polarization.directory import Directory
 from agents.polarization.names import key_of, surname_of
+from agents.polarization.records import FEATURES
 from agents.polarization.results import (
     Attitude,
     Dipole,
@@ -26,7 +28,6 @@ from agents.polarization.results import (
 )
 from agents.polarization.tables import CLOCK, EDGES, ENTITIES, FELLOWSHIPS, ONLY, STANCES, TOPICS
 from agents.polarization.tally import Example, Tally
-from agents.records.identity import iso_time
 from stream.errors import UserError
 
 if TYPE_CHECKING:
@@ -132,7 +133,7 @@ def attitudes(state: State, documents: Mapping[str, DocumentRow]) -> dict[str, l
     entries, names = state.view.many(tables.LEDGER, list(documents)), directory(state)
     hidden, found = set(rules(state).hidden), {}
     for key, row in documents.items():
-        if not (reading := row.document.readings.polarization):
+        if not (reading := FEATURES.of(row.document)):
             continue
         entry = entries.get(key)
         ids = entry and (entry.counted_ids if entry.ids is None else entry.ids)

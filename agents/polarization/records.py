@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 from msgspec import Struct, field
 
+from agents.core.documents import FeatureKey
+
 CLEAR_ATTITUDE = 0.5  # a fainter one is reported with its document, but makes no edge
 
 
@@ -52,7 +54,7 @@ class Observation(NamedTuple):
     holder: str | None  # a name; None for a tie
 
 
-class PolarizationReading(Struct):
+class PolarizationFeatures(Struct):
     entities: list[Named]
     attitudes: list[Attitude]
     ties: list[Tie]
@@ -78,3 +80,6 @@ class PolarizationReading(Struct):
                     observation.sentence, observation
                 )
         return {pair: list(observations.values()) for pair, observations in found.items()}
+
+
+FEATURES = FeatureKey("polarization", PolarizationFeatures)

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Callable
 
+from agents.core.identity import stable_id
 from agents.polarization.directory import Directory, exact_key
 from agents.polarization.names import initials_of, key_of, surname_of, untitled
 from agents.polarization.records import Named
 from agents.polarization.tables import ALIASES, ENTITIES, Entity
-from agents.records.identity import stable_id
 from stream.agent import Context
 
 MAX_ENTITIES = 100_000

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from agents.core.tables import Table
 from agents.polarization.config import PolarizationConfig
 from agents.polarization.tables import EDGES, PAIRS, joined, pair_key, parts
 from agents.polarization.tally import Summary, Tally, decay
 from stream.agent import Context
-from stream.tables import Table
 
 MAX_EDGES = 100_000
 MAX_PAIRS = 200_000

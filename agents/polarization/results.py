@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from agents.records.identity import DocRef
+from agents.core.identity import DocRef
 
 
 class Attitude(Struct):

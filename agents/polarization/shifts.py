@@ -5,6 +5,8 @@ from functools import cache
 from math import sqrt
 from typing import Any
 
+from agents.core.alerts import Alert, Evidence
+from agents.core.identity import iso_time, stable_id
 from agents.polarization.camps import Triangles, holds
 from agents.polarization.graph import Graph
 from agents.polarization.network import Network
@@ -20,8 +22,6 @@ from agents.polarization.tables import (
     parts,
 )
 from agents.polarization.tally import Example, Tally
-from agents.records.alerts import Alert, Evidence
-from agents.records.identity import iso_time, stable_id
 from stream.agent import Context
 
 LEADERS = 8

@@ -4,11 +4,11 @@ from typing import Literal
 
 from msgspec import Struct, field
 
+from agents.core.identity import TweetIds
+from agents.core.tables import Table
 from agents.polarization.names import key_of
-from agents.polarization.records import PolarizationReading
+from agents.polarization.records import PolarizationFeatures
 from agents.polarization.tally import Tally
-from agents.records.identity import Posted
-from stream.tables import Table
 
 SEPARATOR = "\x1f"
 NAMED_AS_DIVISIVE = 0.2  # the polarization from which a topic is worth naming beside its dipole
@@ -75,7 +75,7 @@ class Entry(Struct, kw_only=True, omit_defaults=True):
     voice: str
     url: str | None = None
     live: bool = True
-    counted: PolarizationReading | None = None  # its first version; None for a duplicate
+    counted: PolarizationFeatures | None = None  # its first version; None for a duplicate
     counted_ids: list[str] = field(default_factory=list)  # one for each of `counted.entities`
     topics: list[str] = field(default_factory=list)  # one for each of `counted.stances`; "" if it had none
     ids: list[str] | None = None  # for the entities of its latest version, if that is not the one counted
@@ -135,8 +135,8 @@ ENTITIES: Table[Entity] = Table("polarization.entities", Entity, cached=50_000)
 ALIASES: Table[str] = Table("polarization.aliases", str, cached=50_000)
 LEDGER: Table[Entry] = Table("polarization.ledger", Entry)
 # The ledger's keys, since each kind has a retention of its own. True stands for no details.
-KEPT_ARTICLES: Table[Posted | bool] = Table("polarization.kept-articles", bool, cached=0)
-KEPT_TWEETS: Table[Posted | bool] = Table("polarization.kept-tweets", Posted | bool, cached=0)
+KEPT_ARTICLES: Table[TweetIds | bool] = Table("polarization.kept-articles", bool, cached=0)
+KEPT_TWEETS: Table[TweetIds | bool] = Table("polarization.kept-tweets", TweetIds | bool, cached=0)
 EDGES: Table[Tally] = Table("polarization.edges", Tally, cached=20_000)
 PAIRS: Table[Tally] = Table("polarization.pairs", Tally, cached=20_000)  # seen too seldom to be edges yet
 STANCES: Table[Tally] = Table("polarization.stances", Tally, cached=10_000)  # by topic and entity

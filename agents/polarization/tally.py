@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from msgspec import Struct, field
 
-from agents.records.identity import DocRef
+from agents.core.identity import DocRef
 
 MAX_VOICES = 16
 MAX_EXAMPLES = 3

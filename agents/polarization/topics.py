@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
+from agents.core.identity import stable_id
 from agents.polarization.tables import PHRASES, TOPICS, VECTORS, Topic
-from agents.polarization.vectors import DIMENSIONS, encoder
-from agents.records.identity import stable_id
+from agents.text.encoder import DIMENSIONS, encoder
 from stream.agent import Context
 
 SAME_TOPIC = 0.62  # cosine

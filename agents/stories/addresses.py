@@ -6,9 +6,9 @@ from urllib.parse import urlsplit
 
 from publicsuffixlist import PublicSuffixList
 
+from agents.core.tables import Table
 from agents.stories.fingerprints import fingerprint
 from stream.agent import Context
-from stream.tables import Table
 
 # The domain that goes by each short name. Both are fingerprints, so a forgotten source leaves no name here.
 NAME_OWNERS: Table[int] = Table("stories.name-owners", int)

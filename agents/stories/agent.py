@@ -1,9 +1,11 @@
 """The one point of order: every accepted record passes through here on its way to the analyses."""
 
+from collections.abc import Sequence
+
 from msgspec import structs
 
-from agents.mentions import IndexedRows, mentions_of
-from agents.records.corrections import (
+from agents.core.analysis import Analysis
+from agents.core.corrections import (
     DeleteAccount,
     DeletePost,
     Forget,
@@ -13,17 +15,19 @@ from agents.records.corrections import (
     NamePublisher,
     Rename,
 )
-from agents.records.documents import Document
-from agents.records.events import Accepted, Corrected, FeedbackGiven, Merged, WatchSet
-from agents.records.identity import DocRef, stable_id
-from agents.records.inputs import Feedback
+from agents.core.documents import Document
+from agents.core.events import Accepted, Corrected, FeedbackGiven, StoryMerged, WatchSet
+from agents.core.identity import DocRef, stable_id
+from agents.core.inputs import Feedback
+from agents.core.mentions import IndexedRows, mentions_of
+from agents.core.stories import Story
 from agents.stories.config import StoriesConfig
 from agents.stories.feedback import keep_feedback
 from agents.stories.filing import Filing, founded_id
 from agents.stories.forgetting import Forgetting
 from agents.stories.matching import Model, shipped_model
 from agents.stories.newsroom import Newsroom
-from agents.stories.tables import WAITING, Story, Waiting
+from agents.stories.tables import WAITING, Waiting
 from stream.agent import Agent, Context
 
 MAX_WAITING = 50_000  # documents and stories that are waited for
@@ -31,8 +35,14 @@ MAX_WAITING_FEEDBACK = 2_000  # for one document
 
 
 class StoriesAgent(Agent[Accepted]):
-    def __init__(self, context: Context, config: StoriesConfig, model: Model | None = None) -> None:
-        self._room = Newsroom(context, config, model or shipped_model())
+    def __init__(
+        self,
+        context: Context,
+        config: StoriesConfig,
+        analyses: Sequence[Analysis] = (),
+        model: Model | None = None,
+    ) -> None:
+        self._room = Newsroom(context, config, model or shipped_model(), analyses)
         self._filing, self._forgetting = Filing(self._room), Forgetting(context, self._room)
         self._waiting = IndexedRows(context, WAITING, _mentions, MAX_WAITING)
 
@@ -80,7 +90,7 @@ class StoriesAgent(Agent[Accepted]):
             # On a rebuild, the document after which a story was named may not be its first any more.
             if _for_story(founded) in self._waiting and room.catalog.get(founded) is None:
                 room.catalog.alias(founded, story)
-                room.tell(Merged(founded, story))
+                room.tell(StoryMerged(founded, story))
             self._release(story, founded)
         for feedback in waiting.feedback:
             self._give(feedback)

@@ -2,15 +2,16 @@
 
 from collections.abc import Hashable, Iterator
 
-from agents.index import Index
-from agents.mentions import Mentions, Removal, mentions_of, target_of
-from agents.records.documents import Document
-from agents.records.identity import DocRef, Posted, stable_id
+from agents.core.documents import Document
+from agents.core.identity import DocRef, TweetIds, stable_id
+from agents.core.index import Index
+from agents.core.mentions import Mentions, Removal, mentions_of, target_of
+from agents.core.retention import Retention
+from agents.core.stories import DOCUMENTS, MEMBERS, PAGES, DocumentRow, Kind, page_key
 from agents.stories.config import StoriesConfig
 from agents.stories.fingerprints import fingerprint
-from agents.stories.retention import Retention
 from agents.stories.sieves import sieve_of
-from agents.stories.tables import CARDS, DOCUMENTS, FEEDBACK, MEMBERS, PAGES, Card, Kind, Retained, page_key
+from agents.stories.tables import CARDS, FEEDBACK, Card
 from stream.agent import Context
 
 PAGE_SIZE = 100
@@ -30,7 +31,7 @@ class Archive:
         for key, card in self._cards.scan():
             self._index(key, card)
 
-    def __getitem__(self, key: str) -> Retained:
+    def __getitem__(self, key: str) -> DocumentRow:
         return self._documents[key]
 
     def marked(self, mark: int) -> Iterator[str]:
@@ -66,7 +67,7 @@ class Archive:
         for page in range(last, first - 1, -1):
             yield from self._members.get(page_key(story, page), [])[::-1]
 
-    def put(self, row: Retained, marks: list[int] | None = None, keys: list[int] | None = None) -> None:
+    def put(self, row: DocumentRow, marks: list[int] | None = None, keys: list[int] | None = None) -> None:
         """Add a document or change it. It keeps its marks and keys unless others are given."""
         document, key = row.document, row.document.ref.key
         before, version = self.cards.get(key), version_of(document)
@@ -161,7 +162,7 @@ def _groups(key: str, card: Card) -> list[Hashable]:
 
 
 def _own_mentions(key: str, card: Card) -> list[str]:
-    return mentions_of(DocRef.from_key(key), (card.post or Posted()) if card.kind == "tweet" else None)
+    return mentions_of(DocRef.from_key(key), (card.post or TweetIds()) if card.kind == "tweet" else None)
 
 
 def _original_mentions(card: Card) -> list[str]:
@@ -171,7 +172,7 @@ def _original_mentions(card: Card) -> list[str]:
     original = DocRef.from_key(card.original)
     if card.post and card.post.repost_of not in (None, original.id):
         return []
-    return mentions_of(original, Posted(card.original_author) if card.kind == "tweet" else None)
+    return mentions_of(original, TweetIds(card.original_author) if card.kind == "tweet" else None)
 
 
 def _sieve(document: Document) -> bytes:

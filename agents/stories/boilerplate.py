@@ -1,6 +1,6 @@
 """Page furniture: what a publisher, or the documents of a pinned story, repeat whatever the news is."""
 
-from agents.records.documents import Document
+from agents.core.documents import Document
 from agents.stories.corpus import Corpus
 from agents.stories.fingerprints import fingerprint
 from agents.stories.profile import headline_terms, reading_of

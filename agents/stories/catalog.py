@@ -1,25 +1,14 @@
 """The retained stories: their rows, their counts, and the ids that lead to them."""
 
-from agents.mentions import Mentions, Removal, mentions_of, source_mention
-from agents.records.corrections import Forget
-from agents.records.documents import Document
-from agents.records.identity import UNKNOWN_SOURCE, Posted
+from agents.core.corrections import Forget
+from agents.core.documents import Document
+from agents.core.identity import UNKNOWN_SOURCE, TweetIds
+from agents.core.mentions import Mentions, Removal, mentions_of, source_mention
+from agents.core.retention import Retention
+from agents.core.stories import ALIASES, STORIES, DocumentRow, Headline, Outlet, Story
 from agents.stories.addresses import PublisherNames
 from agents.stories.config import StoriesConfig
-from agents.stories.retention import Retention
-from agents.stories.tables import (
-    ALIASES,
-    KINDS,
-    LISTING,
-    LISTING_ROWS,
-    PUBLISHERS,
-    STORIES,
-    Headline,
-    Listed,
-    Outlet,
-    Retained,
-    Story,
-)
+from agents.stories.tables import KINDS, LISTING, LISTING_ROWS, PUBLISHERS, Listed
 from stream.agent import Context
 from stream.topics import partition_of
 
@@ -102,7 +91,7 @@ class Catalog:
                     self.count_voices(story)
                     self.save(story)
 
-    def count(self, story: Story, row: Retained, change: int) -> None:
+    def count(self, story: Story, row: DocumentRow, change: int) -> None:
         """Count a document into a story (1) or out of it (-1)."""
         document, source = row.document, row.document.ref.source
         if document.kind == "tweet":
@@ -144,7 +133,7 @@ class Catalog:
 
 def headline_mentions(story: Story, headline: Headline) -> list[str]:
     # Release 0.1.0 did not record which headlines are tweets.
-    return mentions_of(headline.document, headline.post or (Posted() if story.kind == "tweet" else None))
+    return mentions_of(headline.document, headline.post or (TweetIds() if story.kind == "tweet" else None))
 
 
 def cover(story: Story, first: int, last: int, dated: bool) -> None:

@@ -2,12 +2,13 @@
 
 import numpy as np
 
+from agents.core.retention import Retention
+from agents.core.stories import Kind, Story
 from agents.stories.corpus import Corpus
 from agents.stories.index import StoryIndex
 from agents.stories.matching import Model, scores
 from agents.stories.profile import Profile
-from agents.stories.retention import Retention
-from agents.stories.tables import KINDS, PROFILES, Kind, StoredProfile, Story
+from agents.stories.tables import KINDS, PROFILES, StoredProfile
 from stream.agent import Context
 
 MAX_OPEN_STORIES = 10_000  # of each kind

@@ -1,6 +1,6 @@
 from dataclasses import dataclass
 
-from agents.setting import CommonConfig
+from agents.core.settings import CommonConfig
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,14 +8,14 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import islice, pairwise
 
-from agents.records.documents import Document, Sentence
-from agents.records.identity import DAY, DocRef
+from agents.core.documents import Document, Sentence
+from agents.core.identity import DAY, DocRef
+from agents.core.stories import DocumentRow
 from agents.stories.addresses import page_of
 from agents.stories.archive import Archive
 from agents.stories.fingerprints import fingerprint
 from agents.stories.profile import headline_terms, reading_of, without
 from agents.stories.sieves import places_of, surely_absent
-from agents.stories.tables import Retained
 
 COPIED_SHARE = 0.88  # of a reprint's pairs of terms are in the original
 SAME_PAGE_SHARE = 0.5
@@ -52,7 +52,7 @@ def text_marks(document: Document, boilerplate: Sequence[int] = ()) -> list[int]
     return [sentence ^ scope for sentence in without(reading.sentences, boilerplate)]
 
 
-def marks_of(row: Retained) -> list[int]:
+def marks_of(row: DocumentRow) -> list[int]:
     document = row.document
     if document.kind == "tweet":
         marks = [post_mark(name) for name in (document.ref.id, document.repost_of) if name]
@@ -65,14 +65,14 @@ def marks_of(row: Retained) -> list[int]:
     return [*marks, *_leading_marks(document), *text[:MARKED_SENTENCES], *sorted(text)[:MARKED_SENTENCES]]
 
 
-def original_of(document: Document, boilerplate: Sequence[int], archive: Archive) -> Retained | None:
+def original_of(document: Document, boilerplate: Sequence[int], archive: Archive) -> DocumentRow | None:
     """The retained document that this one repeats, or a copy of that."""
     if document.kind == "tweet":
         return _reposted(document, archive)
     return _reprinted(document, boilerplate, archive)
 
 
-def early_reprints(article: Document, boilerplate: Sequence[int], archive: Archive) -> list[Retained]:
+def early_reprints(article: Document, boilerplate: Sequence[int], archive: Archive) -> list[DocumentRow]:
     """The retained articles that count as originals, though they repeat this one and are dated after it."""
     alike = _alike(article, boilerplate, archive) if article.kind == "article" else {}
     cards = ((key, archive.cards[key]) for key, same_page in alike.items() if not same_page)
@@ -98,7 +98,7 @@ def reposts_of(tweet: Document, archive: Archive) -> list[str]:
     return [key for key in keys if DocRef.from_key(key).id != tweet.ref.id]
 
 
-def _reposted(tweet: Document, archive: Archive) -> Retained | None:
+def _reposted(tweet: Document, archive: Archive) -> DocumentRow | None:
     # Where the original has not come, its first repost stands in for it.
     for row in _bearers(post_mark(tweet.repost_of), tweet, archive) if tweet.repost_of else ():
         if tweet.story in (None, row.document.story):
@@ -113,14 +113,14 @@ def _reposted(tweet: Document, archive: Archive) -> Retained | None:
     return None
 
 
-def _bearers(mark: int, tweet: Document, archive: Archive) -> list[Retained]:
+def _bearers(mark: int, tweet: Document, archive: Archive) -> list[DocumentRow]:
     keys = (
         key for key in archive.marked(mark) if key != tweet.ref.key and archive.cards[key].kind == "tweet"
     )
     return [archive[key] for key in islice(keys, 2)]
 
 
-def _reprinted(article: Document, boilerplate: Sequence[int], archive: Archive) -> Retained | None:
+def _reprinted(article: Document, boilerplate: Sequence[int], archive: Archive) -> DocumentRow | None:
     alike = _alike(article, boilerplate, archive)
     content = without(article.sentences, boilerplate) if alike else []
     places, allowed = places_of(content), _new_pairs_allowed(content, COPIED_SHARE)

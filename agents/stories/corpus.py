@@ -3,24 +3,24 @@
 import json
 from collections import Counter
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from agents.mentions import Mentions, Removal, mentions_of
-from agents.records.documents import Document
-from agents.records.identity import DocRef, Posted
+from agents.core.documents import Document
+from agents.core.identity import DocRef, TweetIds
+from agents.core.mentions import Mentions, Removal, mentions_of
+from agents.core.retention import Retention
+from agents.core.stories import Kind
 from agents.stories.fingerprints import Floats, Ids, term_ids
-from agents.stories.retention import Retention
-from agents.stories.tables import CORPUS, KINDS, Kind, Sample
+from agents.stories.tables import CORPUS, KINDS, Sample
+from agents.text.words import COMMON_WORDS
 from stream.agent import Context
 
 WINDOW: dict[Kind, int] = {"article": 10_000, "tweet": 30_000}
 SLOTS = 2**20  # terms share counters by hash, which bounds memory whatever the vocabulary
 # Until a stream has spoken for itself, it is taken to have begun with this many ordinary documents.
 PRIOR_DOCUMENTS = 50
-COMMON_WORDS = Path(__file__).with_name("common_words.json")
 
 
 class Frequencies:
@@ -90,7 +90,7 @@ class Corpus:
 
     def _count(self, key: str, sample: Sample, slots: NDArray[np.int32]) -> None:
         self._samples[key] = sample.kind, sample.lang, slots, np.array(sample.sentences, np.int64)
-        post = (sample.post or Posted()) if sample.kind == "tweet" else None
+        post = (sample.post or TweetIds()) if sample.kind == "tweet" else None
         self._mentions.put(key, mentions_of(DocRef.from_key(key), post))
         self._windows[sample.kind].touch(key, sample.backfill)
         self.frequencies[sample.kind].count(slots, sample.lang, 1)

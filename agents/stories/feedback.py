@@ -2,16 +2,17 @@
 
 from msgspec import structs
 
-from agents.records.documents import Document
-from agents.records.events import FeedbackGiven
-from agents.records.inputs import Feedback
+from agents.core.documents import Document
+from agents.core.events import FeedbackGiven
+from agents.core.inputs import Feedback
+from agents.core.stories import DocumentRow
 from agents.stories.archive import Archive
-from agents.stories.tables import KeptFeedback, Retained
+from agents.stories.tables import KeptFeedback
 
 REMEMBERED_STORIES = 8
 
 
-def keep_feedback(archive: Archive, feedback: Feedback, row: Retained) -> None:
+def keep_feedback(archive: Archive, feedback: Feedback, row: DocumentRow) -> None:
     """That given for a watch stays with the watch, wherever the document goes."""
     if feedback.watch in (None, row.story) and feedback.sentence in (
         None,
@@ -20,7 +21,7 @@ def keep_feedback(archive: Archive, feedback: Feedback, row: Retained) -> None:
         _add(archive, KeptFeedback(structs.replace(feedback, watch=None), [row.story]))
 
 
-def feedback_again(archive: Archive, row: Retained) -> list[FeedbackGiven]:
+def feedback_again(archive: Archive, row: DocumentRow) -> list[FeedbackGiven]:
     """What must follow a document that has been filed anew."""
     key, events = row.document.ref.key, []
     for kept in (all_kept := archive.feedback.get(key, [])):

@@ -4,9 +4,10 @@ from itertools import chain
 
 from msgspec import structs
 
-from agents.records.documents import Document
-from agents.records.events import Removed
-from agents.records.identity import DAY, DocRef, stable_id
+from agents.core.documents import Document
+from agents.core.events import DocumentRemoved
+from agents.core.identity import DAY, DocRef, stable_id
+from agents.core.stories import DocumentRow
 from agents.stories.archive import version_of
 from agents.stories.boilerplate import boilerplate_of, scoped_sentences
 from agents.stories.copies import early_reprints, original_of, page_marks, reposts_of
@@ -16,7 +17,6 @@ from agents.stories.names import key_entities
 from agents.stories.newsroom import Newsroom
 from agents.stories.profile import Profile, profile_of, reading_of
 from agents.stories.regrouping import Regrouping
-from agents.stories.tables import Retained
 from stream.errors import Rejection
 
 BACKFILL_REACH = 7 * DAY
@@ -77,7 +77,10 @@ class Filing:
         if stale:
             return
         before = room.archive[key]
-        if version_of(document) == card.version and not document.readings.adds_to(before.document.readings):
+        if (
+            version_of(document) == card.version
+            and document.features.keys() <= before.document.features.keys()
+        ):
             return
         if before.document.dated and not document.dated:
             document = structs.replace(document, time=before.document.time, dated=True)
@@ -101,7 +104,7 @@ class Filing:
         carry_feedback(room.archive, before.document, document)
         room.announce(row, story, edit=True)
 
-    def _supplant(self, reprints: list[Retained], row: Retained, scoped: list[int]) -> None:
+    def _supplant(self, reprints: list[DocumentRow], row: DocumentRow, scoped: list[int]) -> None:
         """File an original that has come after its reprints, which share a story, and make them copies."""
         room, ref, stand_ins = self._room, row.document.ref, [reprint.document.ref for reprint in reprints]
         story, was_copy = room.story_for(reprints[0].story, row.document), row.duplicate_of is not None
@@ -115,19 +118,21 @@ class Filing:
         # The analyses first hear it beside its reprints, so that only what they lacked can raise an alert.
         room.announce(heard, story)
         for document in (*stand_ins, ref):
-            room.tell(Removed(document, story.id, returns=True))
+            room.tell(DocumentRemoved(document, story.id, returns=True))
         for reprint in reprints:
             carry_feedback(room.archive, reprint.document, row.document)
-        room.announce(row, story, refiled=True, recast=was_copy)
+        room.announce(row, story, moved=True, copy_changed=was_copy)
         for stand_in in stand_ins:
-            room.announce(room.archive[stand_in.key], story, refiled=True, recast=True)
+            room.announce(room.archive[stand_in.key], story, moved=True, copy_changed=True)
 
-    def _examine(self, document: Document) -> tuple[Retained, list[int]]:
+    def _examine(self, document: Document) -> tuple[DocumentRow, list[int]]:
         """Its row, with the story of its original if it is a copy; and its sentences' fingerprints."""
         room = self._room
         scoped = scoped_sentences(document, room.catalog.voice(document))
         boilerplate = boilerplate_of(document, scoped, room.corpus)
-        row = Retained(document=document, story="", subject=None, duplicate_of=None, boilerplate=boilerplate)
+        row = DocumentRow(
+            document=document, story="", subject=None, duplicate_of=None, boilerplate=boilerplate
+        )
         original = original_of(document, boilerplate, room.archive)
         if original and original.duplicate_of != document.ref:
             row.story, row.duplicate_of = original.story, original.duplicate_of or original.document.ref
@@ -137,7 +142,7 @@ class Filing:
             row.boilerplate = [i for i in boilerplate if reading_of(document).sentences[i] not in news]
         return row, scoped
 
-    def _count(self, row: Retained, scoped: list[int]) -> Profile:
+    def _count(self, row: DocumentRow, scoped: list[int]) -> Profile:
         """Add a document to the corpus, and give its profile."""
         document, corpus = row.document, self._room.corpus
         profile = profile_of(document, row.boilerplate)

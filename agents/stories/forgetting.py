@@ -5,16 +5,16 @@ A document's reprints and reposts hold its text, so they go with it. A copy that
 
 from collections import Counter
 
-from agents.mentions import Removal, target_of
-from agents.records.corrections import DeleteAccount, DeletePost, Forget
-from agents.records.documents import Document
-from agents.records.events import Deleted, Forgotten
-from agents.records.identity import DocRef
+from agents.core.corrections import DeleteAccount, DeletePost, Forget
+from agents.core.documents import Document
+from agents.core.events import DeleteNotice, Forgotten
+from agents.core.identity import DocRef
+from agents.core.mentions import Removal, target_of
+from agents.core.stories import DocumentRow, Outlet
 from agents.stories.catalog import headline_mentions
 from agents.stories.copies import early_reprints, original_of, post_mark, predates, reposts_of, text_marks
 from agents.stories.newsroom import Newsroom
 from agents.stories.profile import reading_of
-from agents.stories.tables import Outlet, Retained
 from agents.stories.tombstones import Tombstones, posted_by
 from stream.agent import Context
 
@@ -44,7 +44,7 @@ class Forgetting:
             sorted({*archive.marked(post_mark(post_id)), *archive.mentioning(what)}), asked, deleted=True
         )
         self._erase_expired(what)
-        self._room.tell(Deleted(what))
+        self._room.tell(DeleteNotice(what))
 
     def delete_account(self, what: DeleteAccount, asked: float) -> None:
         archive = self._room.archive
@@ -53,7 +53,7 @@ class Forgetting:
         earlier = [k for k in keys if posted_by(archive.cards[k], asked) or not archive.is_named(k, what)]
         self._erase(earlier, asked, deleted=True)
         self._erase_expired(what)
-        self._room.tell(Deleted(what))
+        self._room.tell(DeleteNotice(what))
         self._announce_spared(what)
 
     def bars(self, document: Document) -> bool:
@@ -105,7 +105,7 @@ class Forgetting:
     ) -> None:
         """Remove retained documents and their copies. Of those that `told` covers, the caller tells."""
         room = self._room
-        queue, named, gone = list(keys), set(keys), dict[str, list[Retained]]()
+        queue, named, gone = list(keys), set(keys), dict[str, list[DocumentRow]]()
         for key in queue:
             if key not in room.archive.cards:
                 continue

@@ -6,10 +6,10 @@ from itertools import chain
 
 import numpy as np
 
+from agents.core.stories import DocumentRow, Headline, Story
 from agents.stories.corpus import Frequencies
 from agents.stories.fingerprints import term_ids
 from agents.stories.profile import BODY, LEAD, Profile, headline_terms, reading_of, without
-from agents.stories.tables import Headline, Retained, Story
 
 KEPT = 6
 MAX_CHARACTERS, MAX_TERMS = 200, 30
@@ -18,7 +18,7 @@ UNTITLED = 0.5
 OUTDATED = 0.5  # a later headline gives other figures, as when a toll rises
 
 
-def headline_of(row: Retained) -> Headline:
+def headline_of(row: DocumentRow) -> Headline:
     document, reading = row.document, reading_of(row.document)
     text, terms = document.title.text if document.title else "", headline_terms(document)
     if not text:

@@ -13,7 +13,7 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from agents.records.identity import DAY
+from agents.core.identity import DAY
 from agents.stories.corpus import Frequencies
 from agents.stories.fingerprints import Floats
 from agents.stories.profile import BODY, HOLDERS, LEAD, NAMES, Profile

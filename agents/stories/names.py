@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from agents.stories.tables import Story
+from agents.core.stories import Story
 
 CONSIDERED = 40
 KEY_ENTITIES = 6

@@ -5,10 +5,13 @@ from itertools import chain, islice
 
 from msgspec import structs
 
-from agents.records.documents import Document
-from agents.records.events import Event, Expired, Filed, Merged, Removed, StoryState
-from agents.records.identity import DocRef
-from agents.routes import forward
+from agents.core.analysis import Analysis
+from agents.core.documents import Document
+from agents.core.events import DocumentAdded, DocumentRemoved, Event, StoryExpired, StoryMerged, StoryState
+from agents.core.identity import DocRef
+from agents.core.routing import forward
+from agents.core.stories import DocumentRow, Headline, Story
+from agents.core.watches import StandingQuery
 from agents.stories.archive import Archive
 from agents.stories.catalog import Catalog, cover
 from agents.stories.clusters import Clusters
@@ -21,9 +24,8 @@ from agents.stories.headlines import headline_of, retitle
 from agents.stories.index import STORY_KEYS
 from agents.stories.matching import Model
 from agents.stories.profile import Profile, profile_of
-from agents.stories.tables import WATCHES, Headline, Retained, Story
-from agents.watches.index import WatchIndex
-from agents.watches.records import StandingQuery
+from agents.stories.tables import WATCHES
+from agents.text.query.index import WatchIndex
 from stream.agent import Context
 
 REBUILT_FROM = 20  # documents, when a story's profile must lose one
@@ -31,8 +33,10 @@ RETIMED = 1_000  # documents: a larger story keeps its span of time when it lose
 
 
 class Newsroom:
-    def __init__(self, context: Context, config: StoriesConfig, model: Model) -> None:
-        self._context = context
+    def __init__(
+        self, context: Context, config: StoriesConfig, model: Model, analyses: Sequence[Analysis]
+    ) -> None:
+        self._context, self._analyses = context, analyses
         self.archive, self.catalog = Archive(context, config), Catalog(context, config)
         self.corpus = Corpus(context)
         self.clusters = Clusters(context, self.corpus, model)
@@ -40,7 +44,7 @@ class Newsroom:
         self._watches = WatchIndex(watch for _, watch in self._watch_rows.scan())
 
     def tell(self, event: Event) -> None:
-        forward(self._context, event)
+        forward(self._context, self._analyses, event)
 
     def set_watch(self, name: str, query: StandingQuery | None) -> None:
         self._watch_rows.pop(name, None)
@@ -68,7 +72,7 @@ class Newsroom:
             self._rebuild(story)
         return story
 
-    def add(self, row: Retained, story: Story, profile: Profile | None = None) -> None:
+    def add(self, row: DocumentRow, story: Story, profile: Profile | None = None) -> None:
         """Store a document in a story, and count it."""
         document, kind = row.document, story.kind
         self.catalog.count(story, row, 1)
@@ -87,11 +91,11 @@ class Newsroom:
         row.story, row.subject = story.id, document.subject or story.subject
         self.store(row, profile)
 
-    def store(self, row: Retained, profile: Profile | None) -> None:
+    def store(self, row: DocumentRow, profile: Profile | None) -> None:
         keys = profile.keys[:STORY_KEYS] if profile and row.document.kind == "article" else None
         self.archive.put(row, marks_of(row), keys)
 
-    def shapes(self, row: Retained, story: Story) -> bool:
+    def shapes(self, row: DocumentRow, story: Story) -> bool:
         """Copies, tweets among articles and backfill among live news do not move a story's centre."""
         if row.duplicate_of or row.document.kind != story.kind:
             return False
@@ -101,7 +105,13 @@ class Newsroom:
         retitle(story, offered, self.clusters.profile(story), self.corpus.frequencies[story.kind])
 
     def announce(
-        self, row: Retained, story: Story, *, edit: bool = False, refiled: bool = False, recast: bool = False
+        self,
+        row: DocumentRow,
+        story: Story,
+        *,
+        edit: bool = False,
+        moved: bool = False,
+        copy_changed: bool = False,
     ) -> None:
         document = row.document
         state = StoryState(
@@ -114,14 +124,14 @@ class Newsroom:
             title_post=story.headlines[0].post if story.title_from else None,
         )
         self.tell(
-            Filed(
+            DocumentAdded(
                 document=document,
                 story=state,
                 voice=self.catalog.voice(document, story),
                 duplicate_of=row.duplicate_of,
                 edit=edit,
-                refiled=refiled,
-                recast=recast,
+                moved=moved,
+                copy_changed=copy_changed,
                 boilerplate=row.boilerplate,
                 idf=self._idf(document),
                 topic=self._watches.topic(story.id),
@@ -149,12 +159,12 @@ class Newsroom:
                 self.clusters.grow(survivor, profile)
             self.retitle(survivor, ended.headlines)
         self.catalog.save(survivor)
-        self.tell(Merged(ended.id, survivor.id))
+        self.tell(StoryMerged(ended.id, survivor.id))
         for key in list(self.archive.members(ended.id))[::-1]:
             row = self.archive[key]
             row = structs.replace(row, story=survivor.id, subject=row.document.subject or survivor.subject)
             self.archive.put(row)
-            self.announce(row, survivor, refiled=True)
+            self.announce(row, survivor, moved=True)
 
     def move(self, keys: list[str], target: Story) -> None:
         """Move documents of one story, with their copies. A copy moved alone stands in its own right."""
@@ -168,9 +178,9 @@ class Newsroom:
                 self.catalog.count(story, row, -1)
             alone = i < len(keys) and row.document.ref.key not in copies
             moved = structs.replace(row, duplicate_of=None if alone else row.duplicate_of)
-            self.tell(Removed(row.document.ref, origin))
+            self.tell(DocumentRemoved(row.document.ref, origin))
             self.add(moved, target)
-            self.announce(moved, target, refiled=True, recast=moved.duplicate_of != row.duplicate_of)
+            self.announce(moved, target, moved=True, copy_changed=moved.duplicate_of != row.duplicate_of)
         self.mend(origin, rows)
 
     def copies_of(self, original: DocRef) -> list[str]:
@@ -187,7 +197,7 @@ class Newsroom:
                 self.catalog.count(story, changed, 1)
                 self.catalog.save(story)
 
-    def mend(self, name: str, gone: list[Retained], subjects: Sequence[str | None] = ()) -> None:
+    def mend(self, name: str, gone: list[DocumentRow], subjects: Sequence[str | None] = ()) -> None:
         """Rid a story of the traces of documents that have left it and were counted out."""
         story = self.catalog.get(name)
         if story and not story.documents:
@@ -217,8 +227,8 @@ class Newsroom:
                 row.subject = row.document.subject or (story.subject if story else None)
                 self.archive.put(row)
                 if story and row.document.kind == "tweet" and not row.document.subject:
-                    self.tell(Removed(row.document.ref, name))
-                    self.announce(row, story, refiled=True)
+                    self.tell(DocumentRemoved(row.document.ref, name))
+                    self.announce(row, story, moved=True)
 
     def expire(self) -> None:
         thinned, dropped = self.archive.expire(), self.catalog.expire()
@@ -229,7 +239,7 @@ class Newsroom:
 
     def _release_if_gone(self, name: str) -> bool:
         if gone := name not in self.catalog and not self.archive.holds(name):
-            self.tell(Expired(name))
+            self.tell(StoryExpired(name))
         return gone
 
     def _rebuild(self, story: Story) -> None:
@@ -246,7 +256,7 @@ class Newsroom:
             story.dated, times = bool(times), times or [cards[key].time for key in keys]
             story.first, story.last = min(times), max(times)
 
-    def profile(self, row: Retained) -> Profile:
+    def profile(self, row: DocumentRow) -> Profile:
         return profile_of(row.document, row.boilerplate).trimmed(self.corpus.frequencies[row.document.kind])
 
     def _idf(self, document: Document) -> dict[str, float]:

@@ -6,10 +6,10 @@ from typing import TypeVar
 
 import numpy as np
 
-from agents.records.documents import Document
+from agents.core.documents import Document
 from agents.stories.corpus import Frequencies
 from agents.stories.fingerprints import Floats, Ids
-from agents.stories.records import StoriesReading
+from agents.stories.records import FEATURES, StoriesFeatures
 from agents.stories.vectors import ENTRY, vector_of
 
 T = TypeVar("T")
@@ -75,9 +75,8 @@ class Profile:
         return replace(self, terms=self.terms[kept], weights=self.weights[:, kept], keys=keys)
 
 
-def reading_of(document: Document) -> StoriesReading:
-    assert document.readings.stories is not None
-    return document.readings.stories
+def reading_of(document: Document) -> StoriesFeatures:
+    return FEATURES.required(document)
 
 
 def without(items: Sequence[T], indexes: Sequence[int]) -> list[T]:

@@ -5,11 +5,12 @@ from typing import Literal
 
 from msgspec import Struct
 
+from agents.core.identity import DocRef, iso_time
 from agents.core.query import build
 from agents.core.state import DOCUMENTS, ArticleLink, State, headline
-from agents.records.identity import DocRef, iso_time
+from agents.core.stories import STORIES, Story
 from agents.stories.names import key_entities
-from agents.stories.tables import CARDS, LISTING, STORIES, Story
+from agents.stories.tables import CARDS, LISTING
 from stream.tables import READ_CHUNK
 
 Order = Literal["activity", "size"]

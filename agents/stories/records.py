@@ -1,7 +1,9 @@
 from msgspec import Struct, field
 
+from agents.core.documents import FeatureKey
 
-class StoriesReading(Struct, kw_only=True, omit_defaults=True):
+
+class StoriesFeatures(Struct, kw_only=True, omit_defaults=True):
     vector: bytes  # see `vectors.py`
     subject: str | None
     names: list[str]  # the main ones, in full and as written, the most prominent first
@@ -15,3 +17,6 @@ class StoriesReading(Struct, kw_only=True, omit_defaults=True):
     fragments: list[int] = field(default_factory=list)  # indexes of the sentences that do not read as prose
     links: list[str] = field(default_factory=list)  # a tweet's, those in its text too
     retweet: bool = False  # it starts with "RT @name"
+
+
+FEATURES = FeatureKey("stories", StoriesFeatures)

@@ -2,12 +2,12 @@
 
 from itertools import islice
 
-from agents.records.documents import Document
-from agents.records.identity import stable_id
+from agents.core.documents import Document
+from agents.core.identity import stable_id
+from agents.core.stories import Kind, Story
 from agents.stories.copies import page_marks
 from agents.stories.newsroom import Newsroom
 from agents.stories.splitting import MIN_PART, events_in, may_hold_two
-from agents.stories.tables import Kind, Story
 
 LINKING_TWEETS = 20  # that a new article looks at
 REVIEW_GROWTH = 1.3

@@ -5,7 +5,7 @@ from itertools import chain
 
 import numpy as np
 
-from agents.records.documents import Sentence
+from agents.core.documents import Sentence
 from agents.stories.fingerprints import Ids, term_ids
 
 BITS = 4093  # a prime, so that every bit of a pair counts

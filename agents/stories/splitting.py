@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from agents.records.identity import DAY
+from agents.core.identity import DAY
 from agents.stories.corpus import Frequencies
 from agents.stories.fingerprints import Floats, Ids
 from agents.stories.profile import BODY, NAMES, Profile

@@ -1,8 +1,8 @@
 """What must not come back. Only fingerprints are kept: no id and no word of what was forgotten."""
 
-from agents.records.corrections import Forget
-from agents.records.documents import Document
-from agents.records.identity import stable_id
+from agents.core.corrections import Forget
+from agents.core.documents import Document
+from agents.core.identity import stable_id
 from agents.stories.copies import predates, text_marks
 from agents.stories.tables import DELETED_POSTS, TOMBSTONES, Card, Tombstone
 from stream.agent import Context

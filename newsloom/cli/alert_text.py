@@ -6,7 +6,7 @@ from rich.console import Group
 from rich.padding import Padding
 from rich.text import Text
 
-from agents.records.alerts import Alert, Evidence
+from agents.core.alerts import Alert, Evidence
 from newsloom.cli.terminal import marked, plain, show
 from newsloom.client import Client
 from newsloom.queries.alerts import SourceStyle

@@ -7,7 +7,7 @@ import typer
 from rich.console import RenderableType
 
 from agents.core.errors import NotFound
-from agents.records.alerts import AlertKind
+from agents.registry import AlertKind
 from newsloom.cli.alert_text import show_alerts
 from newsloom.cli.commands import command, opened
 from newsloom.cli.terminal import JsonOption, print_json, say, table

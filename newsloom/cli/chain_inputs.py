@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from agents.chains.options import MAX_CHAIN
-from agents.records.identity import DocRef
+from agents.core.identity import DocRef
 from newsloom.readers.rows import read_rows
 from stream.errors import UserError
 

@@ -8,10 +8,10 @@ import typer
 from rich.console import RenderableType
 
 from agents.alerts.queries import ActiveMute
+from agents.core.corrections import Forget
+from agents.core.identity import DocRef
 from agents.core.state import DOCUMENTS
 from agents.depth.queries import count_references
-from agents.records.corrections import Forget
-from agents.records.identity import DocRef
 from newsloom.cli.commands import action, command, opened
 from newsloom.cli.terminal import say, table
 from newsloom.client import Client

@@ -15,7 +15,7 @@ from newsloom.client.writing import InputKind, Published
 from newsloom.settings import Settings, load_settings
 
 if TYPE_CHECKING:
-    from agents.records.corrections import AddFeed
+    from agents.core.corrections import AddFeed
     from newsloom.readers.records import Checked, Defaults
     from newsloom.readers.tally import Tally
 

@@ -200,8 +200,8 @@ def predict(
     as_json: JsonOption = False,
 ) -> None:
     """Give each text a label, and a score for how sure the model is."""
-    from agents.opinion.model import Classifier, Model
     from agents.opinion.sentiment import SHIPPED, shipped_classifier
+    from agents.text.classifier import Classifier, Model
     from newsloom.workbench.examples import read_examples
 
     classifier = Classifier(Model.load(model)) if model else shipped_classifier(lang)

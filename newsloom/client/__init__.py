@@ -11,7 +11,9 @@ import msgspec
 
 from agents.alerts import queries as alert_queries
 from agents.alerts.queries import AlertFilter, Kinds, Score
+from agents.core.corrections import Forget
 from agents.core.query import Arg, Offset, OptionalLimit
+from agents.core.stories import Kind
 from agents.core.times import Time, parse_time
 from agents.credibility import source_queries
 from agents.depth import queries as depth
@@ -19,8 +21,6 @@ from agents.intake.queries import LanguageModel, languages
 from agents.novelty import queries as novelty
 from agents.polarization import detail_queries
 from agents.polarization import queries as polarization
-from agents.records.corrections import Forget
-from agents.stories.tables import Kind
 from newsloom.client.base import checked, query, settings_with
 from newsloom.client.subscription import Subscription
 from newsloom.client.writing import DateOrder, InputKind, Inputs, WritingClient

@@ -2,11 +2,11 @@
 
 from msgspec.structs import replace
 
+from agents.core.corrections import Merge, Move, Mute, RemoveFeed, Rename
 from agents.core.errors import NotFound
-from agents.feeds.tables import FEEDS
-from agents.records.corrections import Merge, Move, Mute, RemoveFeed, Rename
-from agents.records.inputs import Watch
-from agents.watches.query import check_query
+from agents.core.inputs import Watch
+from agents.feeds.analysis import FEEDS
+from agents.text.query.matching import check_query
 from newsloom.client.base import BaseClient
 from newsloom.feeds.addresses import redacted
 

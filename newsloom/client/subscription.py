@@ -9,7 +9,7 @@ from typing import Self
 
 from agents.alerts.queries import AlertFilter, AlertReader
 from agents.alerts.tables import ALERTS
-from agents.records.alerts import Alert
+from agents.core.alerts import Alert
 from newsloom.client.base import BaseClient
 from stream.errors import Unavailable
 

@@ -9,18 +9,17 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Struct
 
-from agents import topics
+from agents.core import corrections, topics
 from agents.core.errors import InvalidArgument
+from agents.core.identity import DocRef
+from agents.core.inputs import Feedback, Watch
 from agents.core.query import Arg
 from agents.core.state import StoryId
 from agents.core.times import parse_span
 from agents.novelty.queries import sentences
 from agents.polarization import queries as graph
-from agents.records import corrections
-from agents.records.identity import DocRef
-from agents.records.inputs import Feedback, Watch
 from agents.stories.tables import WATCHES
-from agents.watches.query import check_query
+from agents.text.query.matching import check_query
 from newsloom.client.base import BaseClient, checked
 from newsloom.client.checks import resolved
 from newsloom.connection import apply
@@ -122,7 +121,7 @@ class WritingClient(BaseClient):
         apply(self.engine, records, topics.FEEDBACK.name)
 
     def correct(self, *records: corrections.Correction) -> None:
-        """Apply any of the corrections in `agents.records.corrections`. Most have a method of their own."""
+        """Apply any of the corrections in `agents.core.corrections`. Most have a method of their own."""
         apply(self.engine, [sent for record in records for sent in resolved(self, record)])
 
     @checked

@@ -7,11 +7,11 @@ from msgspec import Struct
 
 from agents.alerts.queries import alerts, mutes
 from agents.alerts.tables import mute_key
+from agents.core.identity import iso_time
 from agents.core.query import Arg
 from agents.core.state import State
 from agents.core.times import Time, parse_time
 from agents.novelty import queries as novelty
-from agents.records.identity import iso_time
 from agents.stories.queries import infos, ranked
 from agents.stories.tables import WATCHES
 from newsloom.wording import counted

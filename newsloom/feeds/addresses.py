@@ -3,8 +3,8 @@
 import re
 from urllib.parse import urlsplit
 
-from agents.intake.urls import canonical_url
-from agents.records.identity import stable_id
+from agents.core.identity import stable_id
+from agents.text.urls import canonical_url
 from stream.errors import UserError
 
 MASK = "***"

@@ -1,6 +1,6 @@
 from dataclasses import dataclass
 
-from agents.setting import setting
+from agents.core.settings import setting
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,11 +3,11 @@
 import io
 from dataclasses import dataclass
 
+from agents.core.corrections import AddFeed
+from agents.core.identity import stable_id
+from agents.core.topics import ARTICLES, REFERENCES, TWEETS
 from agents.intake.fields import usual_fields
-from agents.intake.urls import canonical_url, site_of
-from agents.records.corrections import AddFeed
-from agents.records.identity import stable_id
-from agents.topics import ARTICLES, REFERENCES, TWEETS
+from agents.text.urls import canonical_url, site_of
 from newsloom.feeds.addresses import redacted, without_credentials
 from newsloom.feeds.config import FeedsConfig
 from newsloom.feeds.download import Download, Downloader, DownloadFailed

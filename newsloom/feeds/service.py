@@ -6,8 +6,8 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 
-from agents.feeds.tables import FEEDS
-from agents.records.corrections import AddFeed
+from agents.core.corrections import AddFeed
+from agents.feeds.analysis import FEEDS
 from newsloom.feeds.addresses import redacted
 from newsloom.feeds.config import FeedsConfig
 from newsloom.feeds.download import DownloadFailed

@@ -6,8 +6,8 @@ from typing import Literal
 import msgspec
 from msgspec import Struct, field
 
-from agents.records.corrections import AddFeed
-from agents.records.identity import stable_id
+from agents.core.corrections import AddFeed
+from agents.core.identity import stable_id
 from stream.engine import Engine
 
 

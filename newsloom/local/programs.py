@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from importlib.resources import files
 from pathlib import Path, PurePosixPath
 
-from agents.downloads import conda_program, fetched
+from agents.core.downloads import conda_program, fetched
 from newsloom.cli.terminal import progress
 
 KAFKA_VERSION = "4.0.2"  # kafka.sha256 lists its jars, by their paths in a Maven repository

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from agents.downloads import spacy_pipeline
-from agents.polarization.vectors import model_folder
+from agents.core.downloads import spacy_pipeline
+from agents.text.encoder import model_folder
 from newsloom.connection import connect
 from newsloom.files import private_folder
 from newsloom.local import servers

@@ -8,11 +8,11 @@ from msgspec import Struct
 
 from agents.alerts.queries import AlertFilter, Kinds, Score, newest
 from agents.alerts.tables import ALERTS, StoredAlert
+from agents.core.alerts import Alert
+from agents.core.identity import iso_time
 from agents.core.query import Arg, Limit, build
 from agents.core.state import State
 from agents.credibility.source_queries import Distribution, find_source
-from agents.records.alerts import Alert
-from agents.records.identity import iso_time
 
 
 class SourceStyle(Struct):

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from agents.chains.options import MAX_CHAIN, THETA, CliqueSearch, Connecting, LatticeSearch, Pick, Step
 from agents.chains.queries import Chain
 from agents.core.errors import InvalidArgument
+from agents.core.identity import DocRef
 from agents.core.query import Arg, Limit, build
 from agents.core.state import State
 from agents.credibility.queries import ChainStyle, chain_style
-from agents.records.identity import DocRef
 
 if TYPE_CHECKING:
     from agents.chains.chain_index import ChainIndex

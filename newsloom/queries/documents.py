@@ -4,18 +4,19 @@ from collections.abc import Iterator, Mapping
 
 from msgspec import UNSET, Struct, UnsetType
 
+from agents.core.identity import DocRef, iso_time
 from agents.core.query import Offset, OptionalLimit, Results, build
 from agents.core.state import DOCUMENTS, DocumentRow, State
+from agents.core.stories import Kind
 from agents.credibility import queries as credibility
 from agents.credibility.source_queries import resolve_names
 from agents.depth import queries as depth
+from agents.depth.records import FEATURES
 from agents.novelty import queries as novelty
 from agents.opinion import queries as opinion
 from agents.polarization import queries as polarization
 from agents.polarization.results import Attitude
-from agents.records.identity import DocRef, iso_time
 from agents.stories.queries import newest_keys
-from agents.stories.tables import Kind
 from stream.tables import READ_CHUNK
 
 
@@ -125,7 +126,7 @@ def _join(state: State, rows: Mapping[str, DocumentRow]) -> Iterator[Document]:
         for sentence, score in zip(found.sentences, scores.get(key, ()), strict=False):
             _set_scores(sentence, score)
         if key in tweets:
-            found.explanatory = rules.explanatory if (rules := stored.readings.depth) else None
+            found.explanatory = rules.explanatory if (rules := FEATURES.of(stored)) else None
             found.broken_rules, found.depth = rules.broken_rules if rules else None, depths.get(key)
             found.sentiment, found.sentiment_score = sentiments.get(key, (None, None))
         yield found

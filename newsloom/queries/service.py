@@ -4,9 +4,9 @@ from typing import Literal
 
 from msgspec import Struct
 
+from agents.core.identity import DAY, iso_time
 from agents.core.query import build
-from agents.feeds.tables import FEEDS
-from agents.records.identity import DAY, iso_time
+from agents.feeds.analysis import FEEDS
 from newsloom.feeds.addresses import redacted
 from newsloom.feeds.state import FeedStates
 from stream.engine import Engine

@@ -5,16 +5,16 @@ from typing import Annotated, cast
 from msgspec import UNSET, Struct, UnsetType
 
 from agents.core.errors import InvalidArgument, NotFound
+from agents.core.identity import iso_time
 from agents.core.query import Arg, Results, build
 from agents.core.state import ArticleLink, State, headline
 from agents.core.times import Time, parse_time
+from agents.core.watches import StandingQuery
 from agents.novelty import queries as novelty
 from agents.novelty.tables import Thread
-from agents.records.identity import iso_time
 from agents.stories.queries import newest_keys
 from agents.stories.tables import WATCHES
-from agents.watches.query import compile_query, matching
-from agents.watches.records import StandingQuery
+from agents.text.query.matching import compile_query, matching
 from newsloom.settings import Settings
 from stream.errors import Rejection
 from stream.tables import READ_CHUNK

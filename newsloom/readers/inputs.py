@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from agents.records.corrections import AddFeed
+from agents.core.corrections import AddFeed
 from newsloom.feeds.addresses import feed_url, is_url
 from newsloom.readers.files import STANDARD_INPUT, Text, open_text, short_name, suffix_of
 from newsloom.readers.formats import SUFFIXES, rows_of

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from xml.etree import ElementTree
 
-from agents.records.corrections import AddFeed
+from agents.core.corrections import AddFeed
 from newsloom.feeds.addresses import feed_url
 from newsloom.readers.files import open_text, original_bytes, suffix_of
 from newsloom.readers.syndication import root_element

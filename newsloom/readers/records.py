@@ -4,13 +4,13 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from agents.core.inputs import Post
+from agents.core.topics import ARTICLES
 from agents.intake.fields import TOPICS, kind_of, usual_fields
 from agents.intake.privacy import looks_private
 from agents.intake.shapes import unpack
 from agents.intake.shapes.items import Faulty
 from agents.intake.validation import MAX_INPUT_BYTES, Valid, encoded, validate
-from agents.records.inputs import Post
-from agents.topics import ARTICLES
 from newsloom.readers.files import Row, Unreadable
 from stream.errors import Rejection
 from stream.topics import Input

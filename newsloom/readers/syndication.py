@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import urljoin
 
 from agents.intake.markup import html_to_text
-from agents.intake.urls import canonical_url, site_of
+from agents.text.urls import canonical_url, site_of
 from newsloom.readers.files import Row
 from stream.errors import UserError
 

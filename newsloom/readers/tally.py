@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 
 import msgspec
 
+from agents.core.corrections import DeleteAccount, DeletePost
+from agents.core.identity import iso_time
+from agents.core.inputs import Post
 from agents.intake.cleaning import clean
 from agents.intake.fields import TOPICS
 from agents.intake.size import check_size
-from agents.records.corrections import DeleteAccount, DeletePost
-from agents.records.identity import iso_time
-from agents.records.inputs import Post
 from newsloom.readers.files import Row
 from newsloom.readers.records import Checked
 from newsloom.wording import counted

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
+from agents.core.identity import DocRef, iso_time
 from agents.core.state import ArticleLink
-from agents.records.identity import DocRef, iso_time
-from agents.stories.tables import DOCUMENTS, Kind, Retained
-from agents.watches.words import fold, stemmer
+from agents.core.stories import DOCUMENTS, DocumentRow, Kind
+from agents.text.query.words import fold, stemmer
 from newsloom.search.index import SearchIndex
 from newsloom.search.query import Search, wanted_words
 from newsloom.settings import Settings
@@ -37,7 +37,7 @@ def hits(index: SearchIndex, view: View, search: Search) -> list[Hit]:
     return [_hit(row, words) for row in view.many(DOCUMENTS, index.keys(search)).values()]
 
 
-def _hit(row: Retained, words: list[str]) -> Hit:
+def _hit(row: DocumentRow, words: list[str]) -> Hit:
     document, stem = row.document, stemmer(row.document.lang)
     stems = {stem(word) for word in words}
     texts = [sentence.text for sentence in document.sentences] or [""]

@@ -11,8 +11,9 @@ from typing import Any, TypeVar
 
 from filelock import FileLock
 
-from agents.stories.tables import DELETED_POSTS, DOCUMENTS, TOMBSTONES, Retained
-from agents.watches.words import UNSPACED, WORD
+from agents.core.stories import DOCUMENTS, DocumentRow
+from agents.stories.tables import DELETED_POSTS, TOMBSTONES
+from agents.text.query.words import UNSPACED, WORD
 from newsloom.search.query import Search, expression, indexed_form, stem_token
 from stream.engine import Engine
 from stream.errors import UserError
@@ -185,7 +186,7 @@ class SearchIndex:
                 self._note(cursor=page[-1][0])
         return len(page)
 
-    def _add(self, key: str, row: Retained) -> None:
+    def _add(self, key: str, row: DocumentRow) -> None:
         document, furniture = row.document, set(row.boilerplate)
         sentences = [sentence for i, sentence in enumerate(document.sentences) if i not in furniture]
         title = document.title.text if document.title else ""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from agents.watches.words import UNSPACED, fold, stemmer
+from agents.text.query.words import UNSPACED, fold, stemmer
 from stream.errors import UserError
 
 MAX_CHARACTERS = 1000

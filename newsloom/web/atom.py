@@ -7,7 +7,7 @@ from html import escape
 from urllib.parse import urlencode
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from agents.records.identity import iso_time, stable_id
+from agents.core.identity import iso_time, stable_id
 from newsloom.links import web_link
 from newsloom.queries.alerts import ListedAlert
 

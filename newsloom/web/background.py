@@ -10,7 +10,7 @@ from functools import partial
 from newsloom.feeds.service import poll_feeds
 from newsloom.web.backend import Backend
 from newsloom.webhooks.delivery import Courier
-from newsloom.wikipedia import fetch_references
+from newsloom.wikipedia.fetcher import fetch_references
 from stream.engine import Engine
 from stream.errors import Unavailable
 

@@ -11,7 +11,7 @@ from msgspec import UNSET, Struct, UnsetType
 
 from agents.alerts.queries import Kinds
 from agents.core.query import Parameter, Results, declare, parameters
-from agents.records.alerts import AlertKind
+from agents.registry import AlertKind
 from newsloom.web.backend import Back, Backend
 from newsloom.web.replies import MAX_PAGE, reply
 

@@ -6,7 +6,7 @@ import time
 
 from starlette.requests import HTTPConnection
 
-from agents.records.identity import DAY, stable_id
+from agents.core.identity import DAY, stable_id
 from stream.engine import Engine
 
 SESSION_SECONDS = 30 * DAY

@@ -5,8 +5,8 @@ from urllib.parse import urlsplit
 
 from msgspec import Meta, Struct
 
-from agents.records.alerts import AlertKind
-from agents.setting import setting
+from agents.core.settings import setting
+from agents.registry import AlertKind
 from stream.errors import UserError
 
 MIN_KEY_BYTES = 24

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from agents.alerts.queries import AlertFilter, AlertReader
 from agents.alerts.tables import ALERTS
-from agents.records.alerts import Alert
+from agents.core.alerts import Alert
 from newsloom.webhooks.config import Webhook, WebhooksConfig
 from newsloom.webhooks.failed import ENDPOINTS, Refusal, Refusals
 from newsloom.webhooks.messages import request, webhook_id

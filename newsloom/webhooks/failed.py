@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from agents.alerts.tables import ALERTS
-from agents.records.identity import iso_time
+from agents.core.identity import iso_time
 from stream.codec import decode, encode
 from stream.engine import Engine
 from stream.errors import UserError

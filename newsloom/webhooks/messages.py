@@ -4,8 +4,8 @@ import base64
 import hmac
 from collections.abc import Sequence
 
-from agents.records.alerts import Alert, Evidence
-from agents.records.identity import stable_id
+from agents.core.alerts import Alert, Evidence
+from agents.core.identity import stable_id
 from newsloom.links import web_link
 from newsloom.webhooks.config import Webhook
 from stream.codec import encode

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct, field
 
 from agents.depth.terms import terms_of
-from agents.opinion.words import words
+from agents.text.words import words
 from newsloom.feeds.download import Downloader, DownloadFailed
 from newsloom.settings import Settings
 

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from sklearn.model_selection import StratifiedKFold
 
-from agents.opinion.edits import Edits
-from agents.opinion.fitting import fit
-from agents.opinion.model import Classifier, Model, softmax
 from agents.opinion.sentiment import SHIPPED
+from agents.text.classifier import Classifier, Model, softmax
+from agents.text.edits import Edits
+from agents.text.fitting import fit
 from newsloom.wording import counted
 from newsloom.workbench.classifiers import CLASSIFIERS
 from newsloom.workbench.measures import Measures, measure

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from agents.opinion.edits import Editor, Edits
+from agents.text.edits import Editor, Edits
 from newsloom.readers.files import open_text
 from stream.errors import UserError
 

@@ -9,9 +9,9 @@ import numpy as np
 import regex
 from scipy import sparse
 
-from agents.opinion.edits import Editor, Edits
-from agents.opinion.stems import stemmer
-from agents.opinion.words import UNSPACED, fold, negations, words
+from agents.text.edits import Editor, Edits
+from agents.text.stems import stemmer
+from agents.text.words import UNSPACED, fold, negations, words
 from stream.errors import UserError
 
 # spaCy's lists count these as stop words, but they carry opinion.

@@ -7,9 +7,9 @@ from unittest.mock import patch
 import pytest
 
 from agents.alerts.tables import ALERTS, MUTES
-from agents.records.alerts import Alert, Evidence, Raised
-from agents.records.identity import DocRef
-from agents.topics import RAISED
+from agents.core.alerts import Alert, Evidence
+from agents.core.identity import DocRef
+from agents.core.topics import RAISED
 from stream.codec import encode
 from stream.topics import Input
 from tests.agents.depth.lighthouse import PAGE, TUNNEL, said
@@ -98,7 +98,7 @@ def test_a_notice_reaches_an_alert_of_release_0_1_0():
     evidence = [Evidence(text=SECRET, document=DocRef("@zq", "1"))]
     alert = Alert(id="a", kind="depth", at="2024-05-01T08:00:00Z", score=1, title="", evidence=evidence)
     desk = Desk()
-    desk.engine.send([Input(RAISED.name, encode({"type": Raised.__name__, "alert": alert}))])
+    desk.engine.send([Input(RAISED.name, encode({"type": "Raised", "alert": alert}))])
     assert desk.view.count(ALERTS) == 1
     assert desk.send(correction("delete_post", id="1")).view.count(ALERTS) == 0
 

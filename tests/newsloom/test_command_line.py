@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from agents.downloads import fetched
+from agents.core.downloads import fetched
 from newsloom.logs import JsonFormatter
 from newsloom.sample import SAMPLE
 from newsloom.settings import Settings, load_settings

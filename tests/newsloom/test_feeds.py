@@ -11,7 +11,7 @@ from dataclasses import replace
 import pytest
 from typer.testing import CliRunner
 
-from agents.records.corrections import AddFeed
+from agents.core.corrections import AddFeed
 from newsloom import connection
 from newsloom.cli import app
 from newsloom.feeds import download, polling

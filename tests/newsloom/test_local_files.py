@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from agents.downloads import fetched
+from agents.core.downloads import fetched
 from newsloom.connection import connect
 from newsloom.local import servers
 from newsloom.local.supervisor import Program, Supervisor

@@ -4,10 +4,10 @@ import json
 
 import pytest
 
+from agents.core.corrections import DeleteAccount, DeletePost
+from agents.core.identity import iso_time
+from agents.core.inputs import Reference
 from agents.intake.validation import validate
-from agents.records.corrections import DeleteAccount, DeletePost
-from agents.records.identity import iso_time
-from agents.records.inputs import Reference
 from newsloom.readers.inputs import read_inputs
 from stream.errors import Rejection
 

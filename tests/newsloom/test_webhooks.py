@@ -3,8 +3,8 @@ import time
 
 import pytest
 
-from agents.records.alerts import Alert, Evidence
-from agents.records.identity import DocRef
+from agents.core.alerts import Alert, Evidence
+from agents.core.identity import DocRef
 from newsloom.settings import load_settings
 from newsloom.webhooks.config import Webhook, WebhooksConfig
 from newsloom.webhooks.delivery import LONGEST_PAUSE_SECONDS, PRUNE_SECONDS, Courier, endpoints

@@ -8,8 +8,7 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 
 from agents.depth.tables import FETCHED
-from newsloom.wikipedia import fetch_references
-from newsloom.wikipedia.fetcher import Fetcher
+from newsloom.wikipedia.fetcher import Fetcher, fetch_references
 from tests.agents.depth.lighthouse import KNOWN, PAGE, TUNNEL, said
 from tests.live import until
 from tests.support import Desk

@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 import psutil
 import pytest
 
-from agents.polarization.vectors import model_folder
+from agents.text.encoder import model_folder
 from newsloom.sample import SAMPLE
 from newsloom.settings import load_settings
 from tests.live import PATIENCE, Service, addresses, newsloom, until
@@ -130,7 +130,7 @@ def test_importing_newsloom_leaves_the_environment_alone(observer, tmp_path):
     program = """
 import os, sys
 before = dict(os.environ)
-import newsloom.wiring, agents.inference, agents.downloads
+import newsloom.wiring, agents.text.inference, agents.core.downloads
 assert os.environ == before and "onnxruntime" not in sys.modules
 """
     assert observer.start("-c", program, environment=addresses(tmp_path)).wait(PATIENCE) == 0
@@ -140,7 +140,7 @@ def test_a_model_s_download_does_not_describe_the_machine(observer, tmp_path):
     program = """
 import os, pathlib, sys
 os.environ.update(HF_ENDPOINT=sys.argv[1], no_proxy="127.0.0.1", AI_AGENT="an-editor")
-from agents.downloads import hub_model
+from agents.core.downloads import hub_model
 hub_model(pathlib.Path(sys.argv[2]), "harbour/model", "0" * 40, "weights")
 """
     with socket.create_server(("127.0.0.1", 0)) as hub:

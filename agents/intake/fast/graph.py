@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from onnx import NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
 from thinc.api import Model
 
-from agents.inference import load_model
+from agents.text.inference import load_model
 
 Floats = NDArray[np.float32]
 Ints = NDArray[np.int64]

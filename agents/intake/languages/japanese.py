@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from agents.downloads import conda_data
+from agents.core.downloads import conda_data
 from agents.intake.languages.language import Language, Model, Word
 
 if TYPE_CHECKING:

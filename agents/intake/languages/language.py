@@ -8,10 +8,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
-from agents.downloads import spacy_pipeline
+from agents.core.downloads import spacy_pipeline
 from agents.intake.languages.unspaced import UNSPACED, unspaced_words
 from agents.parsed import Parsed, Span
-from agents.snowball import snowball
+from agents.text.snowball import snowball
 
 if TYPE_CHECKING:
     from spacy.language import Language as Nlp

@@ -8,7 +8,7 @@ from typing import Any
 from agents.intake.fields import Row, as_name
 from agents.intake.markup import html_to_text
 from agents.intake.shapes.items import notice
-from agents.intake.urls import site_of
+from agents.text.urls import site_of
 
 _ANCHOR = re.compile(r'<a href="([^"<>]+)"([^<>]*)>')
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from agents.intake.fields import Row
 from agents.intake.markup import html_to_text
 from agents.intake.shapes.items import Item, each
-from agents.intake.urls import site_of
+from agents.text.urls import site_of
 
 # The ellipsis before it stays, and tells cleaning that the text was cut.
 _CHARACTERS_LEFT = re.compile(r" ?\[\+?\d+ chars\]\s*$")

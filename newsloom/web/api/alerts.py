@@ -8,7 +8,7 @@ from fastapi.responses import StreamingResponse
 
 from agents.alerts.queries import AlertFilter, newest
 from agents.alerts.tables import ALERTS
-from agents.records.alerts import AlertKind
+from agents.registry import AlertKind
 from newsloom.queries.alerts import listed
 from newsloom.web import atom, events
 from newsloom.web.api.reading import alerts as router

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from agents.records.corrections import Correction
-from agents.records.inputs import Feedback, Watch
+from agents.core.corrections import Correction
+from agents.core.inputs import Feedback, Watch
 from newsloom.web.routes import schema_of
 
 

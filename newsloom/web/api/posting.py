@@ -9,8 +9,8 @@ import msgspec
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 
 from agents.core.errors import NotFound
+from agents.core.inputs import Post
 from agents.intake.validation import Valid, parts_of
-from agents.records.inputs import Post
 from newsloom.client import Client
 from newsloom.client.checks import resolved
 from newsloom.web.api.bodies import BODIES
@@ -37,7 +37,7 @@ class Refused(msgspec.Struct):
     reason: str
 
 
-class Posted(msgspec.Struct):
+class TweetIds(msgspec.Struct):
     accepted: int
     rejected: list[Refused]
     applied: bool | None  # null without `wait`
@@ -51,7 +51,7 @@ def _route(topic: str, about: str, body: dict[str, Any]) -> None:
     router.post(
         f"/{topic}",
         name=f"post_{topic}",
-        **returns(Posted, status=202),
+        **returns(TweetIds, status=202),
         description=f"{about}\n\n{_ANSWER}",
         openapi_extra={"requestBody": {"required": True, "content": {"application/json": body}}},
     )(post)
@@ -77,7 +77,7 @@ def _post(client: Client, topic: str, body: bytes, wait: bool) -> Response:
         detail = f"Rejected: {rejected[0].reason.rstrip('.')}."
         return reply({"detail": detail, "accepted": 0, "rejected": rejected}, 422)
     client.engine.send(inputs)
-    return reply(Posted(accepted, rejected, client.engine.settle(WAIT_SECONDS) if wait else None), 202)
+    return reply(TweetIds(accepted, rejected, client.engine.settle(WAIT_SECONDS) if wait else None), 202)
 
 
 def _records(body: bytes) -> list[bytes]:

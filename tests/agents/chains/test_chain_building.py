@@ -11,7 +11,7 @@ from agents.chains.cliques import best_cliques
 from agents.chains.index import Corpus, Entry, Vocabulary
 from agents.chains.lattice import concepts, descent, lattice_chains
 from agents.chains.options import CliqueSearch, Connecting, LatticeSearch
-from agents.records.identity import DocRef
+from agents.core.identity import DocRef
 from stream.errors import UserError
 from tests.agents.chains.chain_news import news, run_of, saga
 from tests.support import Desk, correction

@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 
 from agents.chains.dates import days_in
-from agents.records.identity import DAY, iso_date
+from agents.core.identity import DAY, iso_date
 
 WEDNESDAY = (date(2024, 5, 1) - date(1970, 1, 1)).days
 

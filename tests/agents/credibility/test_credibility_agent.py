@@ -6,10 +6,10 @@ import pytest
 from scipy import stats
 from typer.testing import CliRunner
 
+from agents.core.identity import DocRef
 from agents.credibility.queries import chain_style
 from agents.credibility.source_queries import find_source
 from agents.credibility.tables import PHRASES
-from agents.records.identity import DocRef
 from newsloom.cli import app
 from stream.errors import UserError
 from tests.support import Desk, article, check_restarts_and_batches_change_nothing, correction, plain, tweet

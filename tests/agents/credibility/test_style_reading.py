@@ -2,15 +2,15 @@ import math
 
 import pytest
 
+from agents.core.identity import DocRef
+from agents.core.inputs import Post
 from agents.credibility.factors import Judged, class_counts, factors_of, judged, separation
+from agents.credibility.features import extract as read
 from agents.credibility.orientation import ALL, learned, orientation
-from agents.credibility.reading import read
 from agents.credibility.records import CLASS_BITS, Phrase, Style
 from agents.credibility.sentiwordnet import lexicon
 from agents.credibility.wires import credited_agency, is_reprint
 from agents.intake.parsing import parse_posts
-from agents.records.identity import DocRef
-from agents.records.inputs import Post
 from tests.support import Desk
 
 RANT = "This idiotic plan is a shameful betrayal, and we should all be disgusted by it"

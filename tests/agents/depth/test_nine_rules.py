@@ -1,8 +1,8 @@
 import pytest
 
-from agents.config import Config
 from agents.depth.rules import broken_rules
 from agents.intake.linguistics import Text, linguist
+from agents.registry import Config
 from tests.support import Desk
 
 # A rule's number, a tweet that passes all nine, and one like it that fails that rule.

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from agents.core.identity import DocRef
+from agents.core.inputs import GivenEntity, Post
 from agents.intake.cleaning import clean
-from agents.records.identity import DocRef
-from agents.records.inputs import GivenEntity, Post
 from stream.errors import Rejection
 from tests.support import Desk, article
 

@@ -2,11 +2,11 @@
 
 import pytest
 
+from agents.core.identity import DocRef
+from agents.core.inputs import GivenEntity, Post
 from agents.intake import parsing, size
 from agents.intake.parsing import MAX_ENTITIES_IN_A_SENTENCE, parse_each, parse_phrase, parse_posts
 from agents.intake.size import MAX_SENTENCES, MAX_TOKENS
-from agents.records.identity import DocRef
-from agents.records.inputs import GivenEntity, Post
 from stream.errors import Rejection
 from tests.support import Desk
 

@@ -17,7 +17,7 @@ def fail(monkeypatch, name, error=ZeroDivisionError):
     def read(parsed, config):
         raise error("no luck")
 
-    monkeypatch.setattr(importlib.import_module(f"agents.{name}.reading"), "read", read)
+    monkeypatch.setattr(importlib.import_module(f"agents.{name}.features"), "extract", read)
 
 
 def send(desk, *records):

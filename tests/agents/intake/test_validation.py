@@ -4,12 +4,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from agents.core.corrections import DeletePost, Forget, Move, Mute
+from agents.core.identity import DocRef, iso_time
+from agents.core.inputs import Feedback, GivenEntity, Post, Reference, Watch
+from agents.core.topics import INPUTS
 from agents.intake.cleaning import clean
 from agents.intake.validation import MAX_INPUT_BYTES, MAX_NESTING, validate
-from agents.records.corrections import DeletePost, Forget, Move, Mute
-from agents.records.identity import DocRef, iso_time
-from agents.records.inputs import Feedback, GivenEntity, Post, Reference, Watch
-from agents.topics import INPUTS
 from stream.codec import encode
 from stream.errors import Rejection
 

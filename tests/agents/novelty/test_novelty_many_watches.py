@@ -4,10 +4,10 @@ import json
 
 import pytest
 
+from agents.core.identity import DocRef
 from agents.novelty import selection, tables
-from agents.novelty.route import ROUTE
+from agents.novelty.analysis import NOVELTY
 from agents.novelty.tables import Judgement, row_key, story_thread, watch_thread
-from agents.records.identity import DocRef
 from stream.codec import decode, encode
 from stream.task import Task
 from stream.topics import Input, partition_of
@@ -23,7 +23,7 @@ def sent(monkeypatch):
     records, run = [], Task.run
 
     def spy(task, messages, *arguments):
-        filed = [(m.partition, json.loads(m.value)) for m in messages if m.topic == ROUTE.topic.name]
+        filed = [(m.partition, json.loads(m.value)) for m in messages if m.topic == NOVELTY.topic.name]
         records.extend(pair for pair in filed if pair[1]["type"] == "Filed")
         return run(task, messages, *arguments)
 
@@ -55,7 +55,7 @@ def test_records_that_an_older_version_left_waiting_have_the_same_effect(sent):
     whole = [topic | {"query": "port", "tree": {"kind": "word"}} for topic in record["watches"]]
     old = [record | {"watches": whole}, *(record | {"topic": query, "watches": []} for query in whole)]
     desk = Desk(*watches, partitions=1)
-    desk.engine.send(Input(ROUTE.topic.name, encode(each)) for each in old)
+    desk.engine.send(Input(NOVELTY.topic.name, encode(each)) for each in old)
     assert desk.alerts() == expected.alerts()
     for table in (tables.STORY_THREADS, tables.WATCH_THREADS):
         assert plain(list(desk.view.rows(table))) == plain(list(expected.view.rows(table)))

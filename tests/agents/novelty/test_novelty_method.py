@@ -4,15 +4,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from agents.core.identity import DocRef
+from agents.core.inputs import Post
 from agents.intake.parsing import parse_posts
 from agents.novelty.adaptation import MAX_SHIFT, MAX_WORDS, Adapter
 from agents.novelty.evaluation import scores, top_cosines
-from agents.novelty.features import NoveltyFeatures, RelevanceFeatures
+from agents.novelty.features import extract as read
 from agents.novelty.memory import Memory, fullest, tally
 from agents.novelty.model import shipped
-from agents.novelty.reading import read
-from agents.records.identity import DocRef
-from agents.records.inputs import Post
+from agents.novelty.sentence_features import NoveltyFeatures, RelevanceFeatures
 from tests.support import Desk
 
 SENTENCES = st.lists(st.sets(st.sampled_from("abcdefghij")).map(sorted), min_size=1, max_size=40)

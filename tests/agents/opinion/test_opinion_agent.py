@@ -2,9 +2,9 @@ import random
 
 import pytest
 
-from agents.opinion.edits import Edits
-from agents.opinion.fitting import fit
 from agents.opinion.tables import LESSONS, TALLIES, VERDICTS
+from agents.text.edits import Edits
+from agents.text.fitting import fit
 from stream.errors import UserError
 from tests.agents.opinion.crowd import ANGRY, GLAD, PLAIN, crowd
 from tests.support import Desk, article, check_restarts_and_batches_change_nothing, correction, tweet

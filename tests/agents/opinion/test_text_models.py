@@ -7,13 +7,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import chi2_contingency
 
-from agents.opinion.edits import Editor, Edits
-from agents.opinion.fitting import fit
-from agents.opinion.model import Classifier, Model
 from agents.opinion.sentiment import shipped_classifier
 from agents.opinion.shifts import chance_of_no_change
-from agents.opinion.stems import stemmer
-from agents.opinion.words import fold, words
+from agents.text.classifier import Classifier, Model
+from agents.text.edits import Editor, Edits
+from agents.text.fitting import fit
+from agents.text.stems import stemmer
+from agents.text.words import fold, words
 from stream.errors import UserError
 
 WITHOUT_OWN_LETTERS = str.maketrans("çğıöşüâÇĞİÖŞÜ", "cgiosuaCGIOSU")

@@ -2,10 +2,10 @@
 
 from itertools import combinations, count
 
-from agents.polarization.records import Attitude, Named, PolarizationReading, Stance
-from agents.records.documents import Document, Readings, Sentence
-from agents.records.events import Filed, StoryState
-from agents.records.identity import DAY, DocRef
+from agents.core.documents import Document, Sentence
+from agents.core.events import DocumentAdded, StoryState
+from agents.core.identity import DAY, DocRef
+from agents.polarization.records import FEATURES, Attitude, Named, PolarizationFeatures, Stance
 from stream.codec import encode
 from stream.topics import Input
 from tests.support import START, Desk, plain
@@ -29,7 +29,7 @@ class Feed(Desk):
         number = next(self._numbers)
         names = list(dict.fromkeys([*(n for a in attitudes for n in a[:2]), *(s[0] for s in stances)]))
         at = names.index
-        reading = PolarizationReading(
+        reading = PolarizationFeatures(
             [Named(name, "person", 1) for name in names],
             [Attitude(at(a), at(b), score, i, score) for i, (a, b, score) in enumerate(attitudes)],
             [],
@@ -43,9 +43,9 @@ class Feed(Desk):
             lang="en",
             backfill=backfill,
             sentences=[Sentence(f"{a} on {b}, report {number}.") for a, b, _ in (*attitudes, *stances)],
-            readings=Readings(polarization=reading),
+            features=FEATURES.pack(reading),
         )
-        return Filed(document=document, story=STORY, voice=document.ref.source, **event)
+        return DocumentAdded(document=document, story=STORY, voice=document.ref.source, **event)
 
     def take(self, events):
         self.engine.send(Input("polarization", encode(event)) for event in events)

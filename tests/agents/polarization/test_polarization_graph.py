@@ -3,11 +3,11 @@ from random import Random
 
 import pytest
 
+from agents.core.corrections import Forget
+from agents.core.events import Forgotten
+from agents.core.identity import DocRef
 from agents.polarization.queries import find_entity
 from agents.polarization.tables import CLOCK, ENTITIES, ONLY, PAIRS
-from agents.records.corrections import Forget
-from agents.records.events import Forgotten
-from agents.records.identity import DocRef
 from tests.agents.polarization.feeding import NORTH, SOUTH, Feed, two_camps
 from tests.support import correction, plain
 

@@ -1,10 +1,10 @@
 import pytest
 
+from agents.core.identity import DocRef
+from agents.core.inputs import Post
 from agents.intake.parsing import parse_posts
-from agents.polarization.reading import read
+from agents.polarization.features import extract as read
 from agents.polarization.syntax import Tree
-from agents.records.identity import DocRef
-from agents.records.inputs import Post
 from newsloom.settings import load_settings
 from tests.support import Desk, article, plain
 
@@ -172,5 +172,5 @@ def test_the_papers_method_can_be_chosen():
 def test_only_so_many_pairs_of_mentions_are_read(monkeypatch):
     text = "Oda Brenwick attacked Tomo Kessel. " * 3
     assert {attitude.sentence for attitude in reading(text).attitudes} == {0, 1, 2}
-    monkeypatch.setattr("agents.polarization.reading.MAX_PAIRS", 2)
+    monkeypatch.setattr("agents.polarization.features.MAX_PAIRS", 2)
     assert {attitude.sentence for attitude in reading(text).attitudes} == {0, 1}

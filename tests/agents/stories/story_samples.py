@@ -4,8 +4,8 @@ import random
 from contextlib import contextmanager
 from unittest.mock import patch
 
-import agents.routes
-from agents.records.events import Filed
+import agents.core.routing
+from agents.core.events import DocumentAdded
 from tests.support import article
 
 FERRY = [
@@ -117,16 +117,16 @@ def told():
     """The events that the analyses are sent meanwhile."""
     events = []
 
-    def forward(context, event):
+    def forward(context, analyses, event):
         events.append(event)
-        agents.routes.forward(context, event)
+        agents.core.routing.forward(context, analyses, event)
 
     with patch("agents.stories.newsroom.forward", forward):
         yield events
 
 
 def filings(events):
-    return {event.document.ref.id: event for event in events if isinstance(event, Filed)}
+    return {event.document.ref.id: event for event in events if isinstance(event, DocumentAdded)}
 
 
 def arriving_at(seconds):

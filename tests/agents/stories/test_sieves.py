@@ -3,7 +3,7 @@ from itertools import pairwise
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agents.records.documents import Sentence
+from agents.core.documents import Sentence
 from agents.stories.sieves import places_of, sieve_of, surely_absent
 
 TEXTS = st.lists(st.lists(st.text("abé", min_size=1, max_size=2), max_size=20), max_size=5)

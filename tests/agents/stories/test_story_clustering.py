@@ -1,8 +1,9 @@
 import pytest
 
-from agents.records.events import Merged, Removed
+from agents.core.events import DocumentRemoved, StoryMerged
+from agents.core.stories import STORIES
 from agents.stories import clusters
-from agents.stories.tables import PROFILES, STORIES
+from agents.stories.tables import PROFILES
 from stream.codec import encode
 from tests.agents.stories.story_samples import (
     CHESS,
@@ -104,7 +105,7 @@ def test_two_look_alike_events_in_one_story_are_split():
     with told() as events:
         desk = Desk(*look_alikes())
     assert groups(desk) == [[f"{event}{i}" for i in range(5)] for event in "ab"]
-    assert any(isinstance(event, Removed) for event in events)
+    assert any(isinstance(event, DocumentRemoved) for event in events)
     assert [story["articles"] for story in desk.stories.values()] == [5, 5]
 
 
@@ -123,9 +124,9 @@ def test_stories_that_turn_out_to_be_one_are_merged_and_both_ids_lead_to_it():
     [story] = desk.stories.values()
     assert story["articles"] == 5
     assert [desk.story(id)["id"] for id in ids] == [story["id"]] * 2
-    [merged] = [event for event in events if isinstance(event, Merged)]
-    refiled = events[events.index(merged) + 1]
-    assert (refiled.refiled, refiled.quiet, refiled.story.id) == (True, True, merged.into)
+    [merged] = [event for event in events if isinstance(event, StoryMerged)]
+    moved = events[events.index(merged) + 1]
+    assert (moved.moved, moved.quiet, moved.story.id) == (True, True, merged.into)
 
 
 def test_pinned_stories_never_merge_and_draw_no_other_article():

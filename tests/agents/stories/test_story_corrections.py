@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agents.alerts.tables import MUTES
-from agents.records.events import Corrected, FeedbackGiven, Forgotten, Removed
-from agents.records.identity import DocRef
+from agents.core.events import Corrected, DocumentRemoved, FeedbackGiven, Forgotten
+from agents.core.identity import DocRef
 from agents.stories import archive
 from agents.stories.filing import founded_id
 from tests.agents.stories.story_samples import (
@@ -82,8 +82,8 @@ def test_a_move_is_told_as_a_removal_then_a_quiet_filing_and_once_only():
     with told() as events:
         desk.send(move, move)
     removed, filed, *rest = events
-    assert removed == Removed(DocRef("Paper f0", "f0"), FERRY_ID)
-    assert filed.refiled and filed.story.id != FERRY_ID
+    assert removed == DocumentRemoved(DocRef("Paper f0", "f0"), FERRY_ID)
+    assert filed.moved and filed.story.id != FERRY_ID
     assert [type(event) for event in rest] == [Corrected, Corrected]
 
 

@@ -6,11 +6,11 @@ from functools import cache
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from agents.core.stories import DOCUMENTS
 from agents.intake.parsing import parse_phrase
-from agents.stories.tables import DOCUMENTS
-from agents.watches import index as index_module
-from agents.watches.index import WatchIndex
-from agents.watches.query import compile_query, matching
+from agents.text.query import index as index_module
+from agents.text.query.index import WatchIndex
+from agents.text.query.matching import compile_query, matching
 from stream.errors import Rejection
 from tests.agents.watches.test_watch_queries import NEWS
 from tests.support import Desk

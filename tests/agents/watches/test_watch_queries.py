@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agents.watches.query import check_query
+from agents.text.query.matching import check_query
 from stream.errors import Rejection
 from tests.support import Desk, article
 

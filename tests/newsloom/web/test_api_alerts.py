@@ -4,8 +4,8 @@ from itertools import islice
 import feedparser
 import pytest
 
-from agents.records.alerts import Evidence
-from agents.records.identity import DocRef
+from agents.core.alerts import Evidence
+from agents.core.identity import DocRef
 from tests.support import Desk, correction
 from tests.web import events, raise_alerts, read, serving
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from agents.feeds.tables import FEEDS
+from agents.feeds.analysis import FEEDS
 from stream.topics import Input
 from tests.support import Desk, article
 from tests.web import read, serving

@@ -7,8 +7,8 @@ from urllib.parse import urlencode
 import pytest
 from playwright.sync_api import expect
 
-from agents.records.alerts import Evidence
-from agents.records.identity import DocRef
+from agents.core.alerts import Evidence
+from agents.core.identity import DocRef
 from newsloom.webhooks.config import Webhook
 from newsloom.webhooks.delivery import Courier
 from stream.topics import Input

@@ -1,0 +1,15 @@
+"""The part of chains that runs in intake, where the parse is."""
+
+from agents.chains.config import ChainsConfig
+from agents.chains.dates import mentions
+from agents.chains.records import ChainsFeatures
+from agents.core.identity import DAY
+from agents.core.inputs import ParsedPost
+
+
+def extract(parsed: ParsedPost, config: ChainsConfig) -> ChainsFeatures | None:
+    """The days that an English article mentions. Without a date of its own, "Friday" could be any."""
+    post = parsed.post
+    if post.kind != "article" or parsed.body.lang != "en" or not post.dated:
+        return None
+    return ChainsFeatures(mentions(parsed.body, post.time // DAY))

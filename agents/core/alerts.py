@@ -1,0 +1,50 @@
+"""What users are told."""
+
+from typing import Any, Literal
+
+from msgspec import Struct, field
+
+from agents.core.identity import DocRef, TweetIds
+
+
+class Evidence(Struct, kw_only=True, omit_defaults=True):
+    text: str
+    document: DocRef
+    url: str | None = None
+    marks: list[tuple[int, int]] = field(default_factory=list)  # character spans of `text` to highlight
+    style: Literal["fact", "opinion"] | None = None  # how it is written, not whether it is true
+
+
+class Alert(Struct, kw_only=True):
+    id: str  # a `stable_id` of what caused it
+    kind: str  # one of its analysis's `alert_kinds`
+    at: str  # event time
+    score: float
+    title: str
+    story: str | None = None
+    watch: str | None = None
+    source: str | None = None  # whose article raised it, or whom it is about
+    entities: list[str] = field(default_factory=list)  # names of those it is about, for mutes
+    evidence: list[Evidence] = field(default_factory=list)
+    # Other documents whose words are in `title` or `detail`. Forgetting any of them removes the alert.
+    cites: list[DocRef] = field(default_factory=list)
+    detail: dict[str, Any] = field(default_factory=dict)
+
+
+class AlertRaised(Struct, tag="Raised"):
+    """An alert on its way to the alerts agent, which stores and publishes it unless it is muted."""
+
+    alert: Alert
+    posts: dict[str, TweetIds] | None = None  # the tweets among its documents, by key
+
+
+STORY_ONLY = "story_only"  # in `detail`: the story's own alert on an article that a watch also follows
+
+
+def is_public(alert: Alert) -> bool:
+    return STORY_ONLY not in alert.detail
+
+
+def is_the_storys_own(alert: Alert) -> bool:
+    """A watch that has a story's id is only that story's topic."""
+    return alert.watch in (None, alert.story)

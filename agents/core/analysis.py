@@ -1,0 +1,95 @@
+"""The one object that declares an analysis."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pkgutil import resolve_name
+from typing import Any
+
+from agents.core.agent import AnalysisAgent
+from agents.core.documents import Document
+from agents.core.events import DocumentAdded, DocumentRemoved, Event, StoryExpired, StoryMerged, WatchSet
+from agents.core.inputs import ParsedPost
+from agents.core.settings import CommonConfig
+from agents.core.stories import Kind
+from agents.core.tables import Table
+from stream.agent import Context
+from stream.errors import UserError
+from stream.topics import Topic
+
+# Where an event goes: to the partition of one key, once to each partition of several, or (None) to all.
+Keys = str | list[str] | None
+Extract = Callable[[ParsedPost, Any], Any]
+
+
+def by_story(event: Event) -> Keys:
+    """All the events of a story go to one partition."""
+    if isinstance(event, DocumentAdded):
+        return event.story.id
+    return getattr(event, "story", None) or None
+
+
+def by_source(event: Event) -> Keys:
+    """All the documents of a source go to one partition."""
+    return event.document.ref.source if isinstance(event, DocumentAdded) else None
+
+
+def single_partition(event: Event) -> Keys:
+    """One agent sees every event, in order."""
+    return ""
+
+
+def story_events(event: Event) -> Event | None:
+    """Selects the documents, and the events that end a story's or a watch's rows."""
+    wanted = DocumentAdded | DocumentRemoved | StoryMerged | StoryExpired | WatchSet
+    return event if isinstance(event, wanted) else None
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Analysis:
+    """All that the service needs to know of an analysis.
+
+    `agent` and `extract` may be given as "module:name", so that a process which only reads state does not
+    import them and their libraries.
+    """
+
+    name: str  # of its agent and its topic; it is stored, so it must not change
+    agent: Callable[[Context, Any], AnalysisAgent] | str
+    key: Callable[[Event], Keys] = by_story
+    # Gives the event to send, cut down to what the agent needs, or None. It runs in the stories agent on
+    # every event, so it must be cheap. Removals are always sent, and to every partition.
+    select: Callable[[Event], Event | None] = story_events
+    kinds: tuple[Kind, ...] = ("article", "tweet")  # the documents that it is sent
+    tables: Sequence[Table[Any]] = ()
+    queries: Sequence[Callable[..., Any]] = ()  # see `agents.core.query`
+    config: type[CommonConfig] | None = None  # a dataclass whose fields become settings
+    alert_kinds: Sequence[str] = ()
+    # Runs in intake on each parse, with the settings. The agent reads its result with a `FeatureKey`.
+    extract: Extract | str | None = None
+    reads_references: bool = False  # whether `extract` runs on references too
+    # Runs in intake after `extract`, and copies scores onto the sentences for other analyses to read.
+    annotate: Callable[[Document], None] | None = None
+    uses: Sequence[str] = ()  # the analyses whose scores on the sentences it reads
+    cost: float = 0  # roughly its agent's milliseconds for an article, to share out the partitions
+
+    @cached_property
+    def topic(self) -> Topic[Event]:
+        return Topic(self.name, Event, partitioned=self.key is not single_partition, weight=self.cost)
+
+    def features_of(self, parsed: ParsedPost, config: CommonConfig) -> Any:
+        if self.extract is None or (parsed.reference and not self.reads_references):
+            return None
+        return _resolved(self.extract)(parsed, config)
+
+    def build(self, context: Context, config: CommonConfig) -> AnalysisAgent:
+        agent: AnalysisAgent = _resolved(self.agent)(context, config)
+        # A table that was never opened would keep its rows when their story or document went.
+        for table in self.tables:
+            agent.table(table)
+        if undeclared := agent.storage.opened.keys() - {table.name for table in self.tables}:
+            raise UserError(f"The analysis {self.name} opens {min(undeclared)}. List it in its `tables`.")
+        return agent
+
+
+def _resolved(target: Any) -> Any:
+    return resolve_name(target) if isinstance(target, str) else target

@@ -1,0 +1,114 @@
+"""The ways in which users overrule the service. Each is a record on the corrections topic."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from agents.core.identity import DocRef
+
+
+class _Action(Struct, frozen=True, kw_only=True, tag_field="action"):
+    pass
+
+
+class Forget(_Action, frozen=True, tag="forget"):
+    """One document for good, or all that a source has sent so far."""
+
+    source: str
+    id: str | None = None
+
+    def covers(self, document: DocRef) -> bool:
+        return document.source == self.source and self.id in (None, document.id)
+
+
+class DeletePost(_Action, frozen=True, tag="delete_post"):
+    """A platform's delete notice. It names a tweet by id alone, whatever source it came under."""
+
+    id: str
+
+
+class DeleteAccount(_Action, frozen=True, tag="delete_account"):
+    """A platform's notice that an account is gone or hidden. It removes all that it has posted so far."""
+
+    id: str  # a document's `author`, such as x:12 or did:plc:abc
+
+
+class Move(_Action, frozen=True, tag="move"):
+    document: DocRef
+    story: str | None = None  # None makes it a story of its own
+
+
+class Merge(_Action, frozen=True, tag="merge"):
+    story: str
+    into: str
+
+
+class Rename(_Action, frozen=True, tag="rename"):
+    story: str
+    title: str
+
+
+class NamePublisher(_Action, frozen=True, tag="publisher"):
+    """These sources are one voice."""
+
+    name: str
+    sources: tuple[str, ...]
+
+
+class MergeEntity(_Action, frozen=True, tag="merge_entity"):
+    """Also how users give an alias: `entity` may be a name that has not been seen yet."""
+
+    entity: str
+    into: str
+
+
+class SplitEntity(_Action, frozen=True, tag="split_entity"):
+    """`name` is not `entity`."""
+
+    entity: str
+    name: str
+
+
+class HideEntity(_Action, frozen=True, tag="hide_entity"):
+    entity: str
+    hidden: bool = True
+
+
+class RejectEdge(_Action, frozen=True, tag="reject_edge"):
+    a: str
+    b: str
+    rejected: bool = True
+
+
+class Mute(_Action, frozen=True, tag="mute"):
+    what: Literal["story", "source", "entity"]
+    name: str
+    hours: float | None = None  # from the record's arrival; None is for good, and 0 lifts a mute
+
+
+class AddFeed(_Action, frozen=True, tag="add_feed"):
+    url: str
+    title: str = ""
+    full_text: bool = False
+
+
+class RemoveFeed(_Action, frozen=True, tag="remove_feed"):
+    url: str
+
+
+Correction = (
+    Forget
+    | DeletePost
+    | DeleteAccount
+    | Move
+    | Merge
+    | Rename
+    | NamePublisher
+    | MergeEntity
+    | SplitEntity
+    | HideEntity
+    | RejectEdge
+    | Mute
+    | AddFeed
+    | RemoveFeed
+)

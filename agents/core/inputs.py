@@ -1,0 +1,68 @@
+"""What users publish, once it has been validated. Times are Unix seconds."""
+
+from typing import Literal
+
+from msgspec import Struct, field
+
+from agents.core.identity import DocRef
+from agents.parsed import Parsed
+
+
+class GivenEntity(Struct, frozen=True):
+    start: int  # character offsets into the text
+    end: int
+    id: str
+    type: str = ""
+
+
+class Post(Struct, kw_only=True):
+    """An article or a tweet."""
+
+    kind: Literal["article", "tweet"]
+    ref: DocRef
+    time: int
+    dated: bool = True  # if not, its date was missing or wrong, and `time` is its arrival
+    title: str = ""
+    text: str = ""
+    url: str | None = None
+    lang: str | None = None
+    story: str | None = None
+    subject: str | None = None
+    author: str | None = None  # the platform's id of the account, by which its notices name it
+    alias: str | None = None  # another id, by which a delete notice may name it
+    repost_of: str | None = None  # the original's id; its source may be another
+    links: list[str] = field(default_factory=list)  # the pages a tweet points to
+    entities: list[GivenEntity] | None = None
+    backfill: bool = False
+    cut_off: bool = False  # cleaning found that its text stops within a sentence
+
+
+class Reference(Struct, kw_only=True):
+    subject: str
+    text: str
+    lang: str | None = None
+    fetched: bool = False  # the service got it from Wikipedia, so it never replaces a user's own
+
+
+class Watch(Struct, kw_only=True):
+    id: str
+    query: str | None  # None removes it
+
+
+class Feedback(Struct, kw_only=True):
+    document: DocRef
+    label: Literal["relevant", "novel", "sentiment"]
+    value: bool | str  # a string for sentiment
+    sentence: int | None = None
+    watch: str | None = None
+
+
+class ParsedPost(Struct, kw_only=True):
+    """What each analysis's `extract` is given. Its sentences are `body.sentences`, in order."""
+
+    post: Post
+    title: Parsed | None
+    body: Parsed  # the cleaned text; the title again if there is no text
+    entity_ids: list[str] | None = None  # the user's own, one for each of `body.entities`
+    reference: bool = False  # what is already known of `post.subject`, not news
+    enabled: bool = True  # the user has enabled its language's models

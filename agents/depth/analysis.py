@@ -1,0 +1,53 @@
+"""Depth: what tweets explain about a subject that its reference lacks."""
+
+from msgspec import structs
+
+from agents.core.analysis import Analysis, Keys
+from agents.core.documents import Sentence
+from agents.core.events import DocumentAdded, DocumentRemoved, Event, ReferenceAdded, StoryMerged
+from agents.depth import tables
+from agents.depth.config import DepthConfig
+from agents.depth.records import CORROBORATING_SENTENCES, FEATURES
+
+QUOTED_CHARACTERS = 400
+
+
+def select(event: Event) -> Event | None:
+    match event:
+        case ReferenceAdded(document=page):
+            return structs.replace(event, document=structs.replace(page, sentences=[]))
+        case DocumentAdded(document=document) if features := FEATURES.of(document):
+            if document.kind == "tweet" and event.subject:
+                text = " ".join(sentence.text for sentence in document.sentences)
+                return event.cut([Sentence(text[:QUOTED_CHARACTERS])])
+            if document.kind == "article" and not event.duplicate_of:
+                lemmas = [" ".join(s.terms) for s in document.sentences[:CORROBORATING_SENTENCES]]
+                return event.cut([], features=FEATURES.pack(structs.replace(features, sentences=lemmas)))
+        case DocumentAdded(edit=True):  # it has no features now, but its earlier version may have had
+            return DocumentRemoved(event.document.ref, event.story.id)
+        case DocumentRemoved() | StoryMerged():
+            return event
+    return None
+
+
+def by_subject(event: Event) -> Keys:
+    """A story's tweets may have any subjects, so its articles and its changes go to every partition."""
+    if isinstance(event, ReferenceAdded) or (
+        isinstance(event, DocumentAdded) and event.document.kind == "tweet"
+    ):
+        return tables.subject_key(event.subject or "")
+    return None
+
+
+DEPTH = Analysis(
+    name="depth",
+    agent="agents.depth.agent:DepthAgent",
+    extract="agents.depth.features:extract",
+    select=select,
+    key=by_subject,
+    reads_references=True,
+    alert_kinds=["depth"],
+    tables=[],
+    queries=[],
+    config=DepthConfig,
+)

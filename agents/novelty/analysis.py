@@ -1,0 +1,78 @@
+"""Novelty: what each article adds to its story or watch, and their summaries."""
+
+from msgspec import structs
+
+from agents.core.analysis import Analysis, Keys
+from agents.core.documents import Document
+from agents.core.events import (
+    DocumentAdded,
+    DocumentRemoved,
+    Event,
+    FeedbackGiven,
+    StoryExpired,
+    StoryMerged,
+    WatchSet,
+)
+from agents.novelty.config import NoveltyConfig
+from agents.novelty.records import FEATURES
+from agents.novelty.tables import story_thread, watch_thread
+
+
+def select(event: Event) -> Event | None:
+    match event:
+        case DocumentAdded(document=document) if (
+            FEATURES.analysis in document.features and document.sentences
+        ):
+            watched = document.kind == "article" and not event.duplicate_of and not event.moved
+            return structs.replace(
+                event, idf=event.idf if watched and event.watches else {}, for_watches=watched
+            )
+        case DocumentAdded(edit=True):  # it has no features now, so the scores of its earlier version must go
+            return DocumentRemoved(event.document.ref, event.story.id)
+        case DocumentRemoved() | StoryMerged() | StoryExpired() | WatchSet():
+            return event
+        case FeedbackGiven(document=Document()) if event.feedback.label != "sentiment":
+            return event
+    return None
+
+
+def key(event: Event) -> Keys:
+    match event:
+        case DocumentAdded():
+            return list(threads_of(event))
+        case DocumentRemoved() | StoryMerged() | StoryExpired():
+            return story_thread(event.story)
+        case WatchSet():
+            return watch_thread(event.id)
+    assert isinstance(event, FeedbackGiven)
+    return feedback_thread(event)
+
+
+def threads_of(event: DocumentAdded) -> dict[str, DocumentAdded]:
+    """The threads that a record is for, each with the event as it sees it: a watch is its own `topic`."""
+    if event.topic and event.topic.id != event.story.id:  # 0.1.0 sent such a copy for each watch
+        return {watch_thread(event.topic.id): event}
+    threads = {story_thread(event.story.id): event}
+    for watch in event.watches if event.for_watches else ():
+        threads[watch_thread(watch.id)] = structs.replace(event, topic=watch, watches=[])
+    return threads
+
+
+def feedback_thread(event: FeedbackGiven) -> str:
+    watch = event.feedback.watch
+    return story_thread(event.story) if watch in (None, event.story) else watch_thread(str(watch))
+
+
+NOVELTY = Analysis(
+    name="novelty",
+    agent="agents.novelty.agent:NoveltyAgent",
+    extract="agents.novelty.features:extract",
+    select=select,
+    key=key,
+    alert_kinds=["story", "novelty"],
+    uses=["credibility"],
+    cost=4,
+    tables=[],
+    queries=[],
+    config=NoveltyConfig,
+)

@@ -1,0 +1,36 @@
+"""Polarization: a signed graph of who backs or attacks whom, with its camps."""
+
+from agents.core.analysis import Analysis, single_partition
+from agents.core.corrections import HideEntity, MergeEntity, RejectEdge, SplitEntity
+from agents.core.documents import Sentence
+from agents.core.events import Corrected, DocumentAdded, Event
+from agents.polarization.config import PolarizationConfig
+from agents.polarization.records import FEATURES
+
+
+def select(event: Event) -> Event | None:
+    match event:
+        case DocumentAdded(only_moved=True):
+            return event.cut([], features={})
+        case DocumentAdded(document=document) if features := FEATURES.of(document):
+            quoted = features.sentences() - set(event.boilerplate)
+            return event.cut(
+                [Sentence(s.text if i in quoted else "") for i, s in enumerate(document.sentences)]
+            )
+        case Corrected(correction=MergeEntity() | SplitEntity() | HideEntity() | RejectEdge()):
+            return event
+    return None
+
+
+POLARIZATION = Analysis(
+    name="polarization",
+    agent="agents.polarization.agent:PolarizationAgent",
+    extract="agents.polarization.features:extract",
+    select=select,
+    key=single_partition,
+    alert_kinds=["polarization"],
+    cost=4,
+    tables=[],
+    queries=[],
+    config=PolarizationConfig,
+)

@@ -1,0 +1,41 @@
+"""Sentence vectors for noun phrases."""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from agents.core.downloads import hub_model
+from agents.text.inference import load_model
+
+MODEL = "Xenova/all-MiniLM-L6-v2"
+REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+WEIGHTS, TOKENIZER = "onnx/model_quantized.onnx", "tokenizer.json"
+DIMENSIONS = 384
+
+
+class Encoder:
+    def __init__(self, cache_folder: Path) -> None:
+        from tokenizers import Tokenizer
+
+        folder = model_folder(cache_folder)
+        self._session = load_model(folder / WEIGHTS)
+        self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER)).compile()
+
+    def encode(self, phrase: str) -> NDArray[np.float32]:
+        """A unit vector. One phrase at a time, since a quantized model's result depends on its batch."""
+        ids = np.array([self._tokenizer.encode(phrase, padding=None).ids], dtype=np.int64)
+        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        mean: NDArray[np.float32] = self._session.run(None, inputs)[0][0].mean(axis=0)
+        return mean / np.linalg.norm(mean)
+
+
+@cache
+def encoder(cache_folder: Path) -> Encoder:
+    return Encoder(cache_folder)
+
+
+def model_folder(cache_folder: Path) -> Path:
+    """Downloads the model unless it is there."""
+    return hub_model(cache_folder, MODEL, REVISION, WEIGHTS, TOKENIZER)
