@@ -73,7 +73,8 @@ class TableRows(MutableMapping[str, V]):
         self._storage, self._table, self._on_delete, self._redact = storage, table, on_delete, redact
         self._owners, self._quotes, self._groups = _LabelIndex(), _LabelIndex(), _LabelIndex()
         # A row of a story or a watch is found by its key, and needs no index.
-        self._keyed_by = f"{table.per} " if table.per in ("story", "watch", "source") else None
+        by_key = table.per in ("story", "watch", "source") and not table.belongs_to
+        self._keyed_by = f"{table.per} " if by_key else None
         reads_rows = table.belongs_to or table.quotes or table.groups
         self._indexed = bool(reads_rows or (table.per and not self._keyed_by))
         capacity = table.capacity(storage.config)
@@ -104,7 +105,7 @@ class TableRows(MutableMapping[str, V]):
 
     def has(self, label: str) -> bool:
         """Whether any row belongs to `label` or is in that group, without listing them."""
-        return label in self._owners or label in self._groups
+        return label in self._owners or label in self._groups or bool(self._keyed_by and self.owned_by(label))
 
     def scan(self) -> Iterator[tuple[str, V]]:
         """Every row, read in bulk."""
@@ -187,6 +188,8 @@ class TableRows(MutableMapping[str, V]):
             owners += labels.document(DocRef.from_key(key), tweet)
         elif callable(table.per):
             owners += table.per(key)
+        elif table.per and not self._keyed_by:
+            owners.append(f"{table.per} {key}")
         self._owners.put(key, [*owners, *table.belongs_to(key, row)] if table.belongs_to else owners)
         if table.quotes:
             self._quotes.put(key, table.quotes(key, row))
