@@ -5,7 +5,8 @@ from importlib.metadata import entry_points
 from typing import TYPE_CHECKING, Literal
 
 from agents.chains.analysis import CHAINS
-from agents.core.analysis import Analysis
+from agents.core.analysis import Analysis, Extractor
+from agents.core.settings import CommonConfig
 from agents.credibility.analysis import CREDIBILITY
 from agents.depth.analysis import DEPTH
 from agents.feeds.analysis import FEEDS_ANALYSIS
@@ -13,7 +14,6 @@ from agents.intake.config import IntakeConfig
 from agents.novelty.analysis import NOVELTY
 from agents.opinion.analysis import OPINION
 from agents.polarization.analysis import POLARIZATION
-from agents.stories.config import StoriesConfig
 
 ENTRY_POINT_GROUP = "newsloom.analyses"
 BUILT_IN = (NOVELTY, CHAINS, CREDIBILITY, POLARIZATION, OPINION, DEPTH, FEEDS_ANALYSIS)
@@ -21,15 +21,16 @@ ANALYSES: tuple[Analysis, ...] = (
     *BUILT_IN,
     *(entry.load() for entry in sorted(entry_points(group=ENTRY_POINT_GROUP), key=lambda entry: entry.name)),
 )
-# Intake runs the extraction of stories as it runs an analysis's.
-EXTRACTORS = (Analysis(name="stories", agent="", extract="agents.stories.features:extract"), *ANALYSES)
+# A document without the features of stories could get no story, and so would reach no analysis.
+EXTRACTORS = (Extractor(name="stories", extract="agents.stories.features:extract", essential=True), *ANALYSES)
 
 if TYPE_CHECKING:
     AlertKind = str
-    _AnalysesConfig = StoriesConfig
+
+    class _AnalysesConfig: ...
 else:
     AlertKind = Literal[tuple(kind for analysis in ANALYSES for kind in analysis.alert_kinds)]
-    _AnalysesConfig = type("_AnalysesConfig", (*(a.config for a in ANALYSES if a.config), StoriesConfig), {})
+    _AnalysesConfig = type("_AnalysesConfig", (*(a.config for a in ANALYSES if a.config), CommonConfig), {})
     _AnalysesConfig = dataclass(frozen=True, kw_only=True)(_AnalysesConfig)
 
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 from itertools import count, islice, product
 from string import ascii_lowercase
 
-from agents.alerts.tables import REJECTED
+from agents.intake.rejections import REJECTED
 from agents.intake.size import MAX_DIFFERENT_TOKENS, MAX_TOKENS
 from agents.intake.validation import MAX_ITEMS
 from benchmarks.capped import CapExceededError, run_capped

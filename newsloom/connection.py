@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 
-from agents.alerts.tables import REJECTED
 from agents.core.topics import CORRECTIONS
+from agents.intake.rejections import REJECTED
 from newsloom.settings import Settings, load_settings
 from newsloom.wiring import cluster, topology
 from stream.codec import encode

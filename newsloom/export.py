@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from agents.alerts.queries import alerts, rejected
+from agents.alerts.queries import alerts
 from agents.core.state import State
 from agents.credibility.source_queries import sources
+from agents.intake.queries import rejected
 from agents.polarization.queries import graph
 from newsloom.files import replacing
 from newsloom.queries.documents import joined

@@ -17,7 +17,7 @@ _FIXED: dict[str, tuple[str, tuple[Any, ...]]] = {
     "intake": ("agents.intake.agent:IntakeAgent", (EXTRACTORS,)),
     "stories": ("agents.stories.agent:StoriesAgent", (ANALYSES,)),
     "alerts": ("agents.alerts.agent:AlertsAgent", ()),
-    "rejections": ("agents.alerts.rejections:RejectionsAgent", ()),
+    "rejections": ("agents.intake.rejections:RejectionsAgent", ()),
 }
 # The topics that each agent reads, in the order of the flow.
 AGENTS: dict[str, tuple[Topic[Any], ...]] = {

@@ -6,10 +6,11 @@ import time
 from functools import cached_property
 from unittest.mock import patch
 
-from agents.alerts.tables import ALERTS, REJECTED
+from agents.alerts.tables import ALERTS
 from agents.core.errors import NotFound
 from agents.core.identity import iso_time
 from agents.intake.fields import TOPICS
+from agents.intake.rejections import REJECTED
 from newsloom.client import Client
 from newsloom.queries.documents import joined
 from newsloom.sample import SAMPLE

@@ -1,1 +1,1 @@
-"""Stores and publishes alerts and rejected records."""
+"""Stores and publishes alerts, less those that users have muted."""

@@ -1,6 +1,4 @@
-"""The one way out for alerts: drops the muted, then stores and publishes the rest."""
-
-from collections.abc import Iterator
+"""Every alert passes through this agent, which drops the muted ones, and stores and publishes the rest."""
 
 from agents.alerts.tables import ALERTS, MUTES, Muted, StoredAlert, mute_key
 from agents.core import topics
@@ -8,21 +6,20 @@ from agents.core.alerts import Alert, AlertRaised, is_public
 from agents.core.corrections import Mute
 from agents.core.events import Corrected, DeleteNotice, Event, Forgotten, StoryMerged
 from agents.core.identity import TweetIds
-from agents.core.mentions import IndexedRows, mentions_of
 from agents.core.settings import CommonConfig
+from agents.core.storage import Storage
 from stream.agent import Agent, Context
 
 
 class AlertsAgent(Agent[AlertRaised | Event]):
     def __init__(self, context: Context, config: CommonConfig) -> None:
-        self._context = context
-        self._alerts = IndexedRows(context, ALERTS, _mentions, config.retain_alerts)
-        self._mutes = context.table(MUTES)
+        self._context, self._storage = context, Storage(context, config)
+        self._alerts, self._mutes = self._storage.table(ALERTS), self._storage.table(MUTES)
 
     def process(self, record: AlertRaised | Event) -> None:
         match record:
             case AlertRaised(alert=alert) if alert.id not in self._alerts and not self._is_muted(alert):
-                self._publish(alert, record.posts)
+                self._publish(alert, record.tweets)
             case Corrected(correction=Mute() as mute):
                 self._mute(mute, record.arrived)
             case StoryMerged() if muted := self._mutes.pop(mute_key("story", record.story), None):
@@ -30,13 +27,12 @@ class AlertsAgent(Agent[AlertRaised | Event]):
                     mute_key("story", record.into), Muted("story", record.into, muted.until)
                 )
             case Forgotten() | DeleteNotice():
-                for key in self._alerts.mentioning(record.what):
-                    del self._alerts[key]
+                self._storage.forget(record.what)
                 self._context.emit(topics.DEAD_LETTERS, record)
 
-    def _publish(self, alert: Alert, posts: dict[str, TweetIds] | None) -> None:
+    def _publish(self, alert: Alert, tweets: dict[str, TweetIds] | None) -> None:
         message = self._context.message
-        self._alerts[alert.id] = StoredAlert(alert, message.arrived, message.replayed, posts)
+        self._alerts[alert.id] = StoredAlert(alert, message.arrived, message.replayed, tweets)
         if is_public(alert) and not message.replayed:
             self._context.emit(topics.ALERTS, alert, alert.id)
 
@@ -52,11 +48,3 @@ class AlertsAgent(Agent[AlertRaised | Event]):
         about = [("story", alert.story), ("source", alert.source), *(("entity", e) for e in alert.entities)]
         mutes = (self._mutes.get(mute_key(what, name)) for what, name in about if name)
         return any(muted and muted.holds_at(self._context.message.arrived) for muted in mutes)
-
-
-def _mentions(_: str, stored: StoredAlert) -> Iterator[str]:
-    alert, posts = stored.alert, stored.posts
-    # Release 0.1.0 did not record which documents are tweets. These kinds quote them.
-    assumed = TweetIds() if posts is None and alert.kind in ("opinion", "depth", "polarization") else None
-    for document in (*alert.cites, *(evidence.document for evidence in alert.evidence)):
-        yield from mentions_of(document, posts.get(document.key) if posts else assumed)

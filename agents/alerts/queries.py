@@ -1,4 +1,4 @@
-"""Stored alerts, mutes and rejected records."""
+"""Queries for the stored alerts and the mutes."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -8,38 +8,22 @@ from typing import Annotated
 
 from msgspec import Struct
 
-from agents.alerts.tables import ALERTS, MUTES, REJECTED, StoredAlert
+from agents.alerts.tables import ALERTS, MUTES, StoredAlert
 from agents.core.alerts import Alert, is_public, is_the_storys_own
-from agents.core.errors import NotFound
 from agents.core.identity import iso_time
-from agents.core.query import Arg, Limit, Offset, Results, build
+from agents.core.query import Arg
 from agents.core.state import State, resolve_story
-from stream.topics import Rejected
 from stream.view import View
 
 Kinds = Annotated[list[str] | str | None, Arg("Only these kinds. May be repeated.")]
 Score = Annotated[float, Arg("Only alerts with at least this score.", least=0, most=1)]
 WINDOW = 200  # alerts read at a time when going backwards
-PREVIEW_BYTES = 300
 
 
 class ActiveMute(Struct):
     what: str
     name: str
     until: str | None  # None is for good
-
-
-class RejectedPreview(Struct):
-    id: str
-    agent: str
-    reason: str
-    topic: str
-    partition: int
-    offset: int
-    sender: str
-    arrived: str
-    size: int
-    begins: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -111,24 +95,3 @@ def mutes(state: State) -> list[ActiveMute]:
     """List what is muted, and until when."""
     held = (mute for _, mute in state.view.rows(MUTES) if mute.holds_at(time.time()))
     return [ActiveMute(mute.what, mute.name, iso_time(mute.until) if mute.until else None) for mute in held]
-
-
-def rejected(state: State) -> list[Rejected]:
-    """List the records that were rejected, the oldest first."""
-    return [record for _, record in state.view.rows(REJECTED)]
-
-
-def rejected_record(state: State, id: str) -> Rejected:
-    """Show one rejected record. In JSON, its `bytes` are in Base64."""
-    if record := state.view.get(REJECTED, id):
-        return record
-    raise NotFound(f"rejected record “{id}”", "rejected")
-
-
-def rejected_previews(state: State, *, limit: Limit = 50, offset: Offset = 0) -> list[RejectedPreview]:
-    """List the rejected records, the latest first, with how each `begins` in place of its bytes."""
-    keys, rows = state.view.keys(REJECTED)[::-1], []
-    for record in state.view.many(REJECTED, keys[offset:][:limit]).values():
-        begins = record.bytes[:PREVIEW_BYTES].decode(errors="replace")
-        rows.append(build(RejectedPreview, record, arrived=iso_time(record.arrived), begins=begins))
-    return Results(rows, total=len(keys))

@@ -35,7 +35,7 @@ class AlertRaised(Struct, tag="Raised"):
     """An alert on its way to the alerts agent, which stores and publishes it unless it is muted."""
 
     alert: Alert
-    posts: dict[str, TweetIds] | None = None  # the tweets among its documents, by key
+    tweets: dict[str, TweetIds] | None = field(default=None, name="posts")  # those it quotes, by key
 
 
 STORY_ONLY = "story_only"  # in `detail`: the story's own alert on an article that a watch also follows

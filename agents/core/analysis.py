@@ -46,14 +46,31 @@ def story_events(event: Event) -> Event | None:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Analysis:
+class Extractor:
+    """The part of an analysis that runs in intake, where the parse is. Stories has this part alone."""
+
+    name: str  # of its features, its agent and its topic; it is stored, so it must not change
+    # Runs in intake on each parse, with the settings. The agent reads its result with a `FeatureKey`.
+    extract: Extract | str | None = None
+    reads_references: bool = False  # whether `extract` runs on references too
+    # Runs in intake after `extract`, and copies scores onto the sentences for other analyses to read.
+    annotate: Callable[[Document], None] | None = None
+    essential: bool = False  # whether a failure in `extract` rejects the whole document
+
+    def features_of(self, parsed: ParsedPost, config: CommonConfig) -> Any:
+        if self.extract is None or (parsed.reference and not self.reads_references):
+            return None
+        return _resolved(self.extract)(parsed, config)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Analysis(Extractor):
     """All that the service needs to know of an analysis.
 
     `agent` and `extract` may be given as "module:name", so that a process which only reads state does not
     import them and their libraries.
     """
 
-    name: str  # of its agent and its topic; it is stored, so it must not change
     agent: Callable[[Context, Any], AnalysisAgent] | str
     key: Callable[[Event], Keys] = by_story
     # Gives the event to send, cut down to what the agent needs, or None. It runs in the stories agent on
@@ -64,22 +81,12 @@ class Analysis:
     queries: Sequence[Callable[..., Any]] = ()  # see `agents.core.query`
     config: type[CommonConfig] | None = None  # a dataclass whose fields become settings
     alert_kinds: Sequence[str] = ()
-    # Runs in intake on each parse, with the settings. The agent reads its result with a `FeatureKey`.
-    extract: Extract | str | None = None
-    reads_references: bool = False  # whether `extract` runs on references too
-    # Runs in intake after `extract`, and copies scores onto the sentences for other analyses to read.
-    annotate: Callable[[Document], None] | None = None
     uses: Sequence[str] = ()  # the analyses whose scores on the sentences it reads
     cost: float = 0  # roughly its agent's milliseconds for an article, to share out the partitions
 
     @cached_property
     def topic(self) -> Topic[Event]:
         return Topic(self.name, Event, partitioned=self.key is not single_partition, weight=self.cost)
-
-    def features_of(self, parsed: ParsedPost, config: CommonConfig) -> Any:
-        if self.extract is None or (parsed.reference and not self.reads_references):
-            return None
-        return _resolved(self.extract)(parsed, config)
 
     def build(self, context: Context, config: CommonConfig) -> AnalysisAgent:
         agent: AnalysisAgent = _resolved(self.agent)(context, config)

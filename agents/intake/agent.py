@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from agents.core.analysis import Analysis
+from agents.core.analysis import Extractor
 from agents.core.events import Accepted, Corrected, FeedbackGiven, ReferenceAdded, WatchSet
 from agents.core.identity import DocRef
 from agents.core.inputs import Feedback, ParsedPost, Post, Reference, Watch
@@ -23,8 +23,8 @@ Prepared = Valid | ParsedPost | Rejection
 
 
 class IntakeAgent(Agent[bytes]):
-    def __init__(self, context: Context, config: IntakeConfig, analyses: Sequence[Analysis]) -> None:
-        self._context, self._config, self._analyses = context, config, analyses
+    def __init__(self, context: Context, config: IntakeConfig, extractors: Sequence[Extractor]) -> None:
+        self._context, self._config, self._extractors = context, config, extractors
         self._prepared: dict[int, list[tuple[Part, Prepared]]] = {}
 
     def prepare(self, messages: Sequence[Message]) -> None:
@@ -63,9 +63,11 @@ class IntakeAgent(Agent[bytes]):
             case Rejection():
                 raise record
             case ParsedPost():
-                return document_of(record, arrived, self._config, self._analyses, partial(self._report, part))
+                return document_of(
+                    record, arrived, self._config, self._extractors, partial(self._report, part)
+                )
             case Reference():
-                return self._known(record, arrived)
+                return self._reference_added(record, arrived)
             case Watch(id=name, query=None):
                 return WatchSet(name, None)
             case Watch(id=name, query=str(query)):
@@ -75,7 +77,7 @@ class IntakeAgent(Agent[bytes]):
         assert not isinstance(record, Post | Watch)
         return Corrected(record, arrived)
 
-    def _known(self, reference: Reference, arrived: float) -> ReferenceAdded:
+    def _reference_added(self, reference: Reference, arrived: float) -> ReferenceAdded:
         page = Post(
             kind="article",
             ref=DocRef("reference", reference.subject),
@@ -86,7 +88,7 @@ class IntakeAgent(Agent[bytes]):
         )
         [parsed] = parse_posts([clean(page)], self._config)
         parsed.reference = True
-        document = document_of(parsed, arrived, self._config, self._analyses)
+        document = document_of(parsed, arrived, self._config, self._extractors)
         return ReferenceAdded(
             subject=reference.subject, lang=document.lang, document=document, fetched=reference.fetched
         )

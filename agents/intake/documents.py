@@ -9,7 +9,7 @@ from pathlib import Path
 
 from msgspec import Raw
 
-from agents.core.analysis import Analysis
+from agents.core.analysis import Extractor
 from agents.core.documents import Document, Sentence
 from agents.core.inputs import ParsedPost
 from agents.intake import languages
@@ -29,33 +29,34 @@ def document_of(
     parsed: ParsedPost,
     arrived: float,
     config: IntakeConfig,
-    analyses: Sequence[Analysis],
+    extractors: Sequence[Extractor],
     on_failure: OnFailure | None = None,
 ) -> Document:
     """An analysis that fails gives no features, and `on_failure` is told. Without it, that is a rejection."""
-    parsed.enabled = parsed.body.lang in _enabled(config.cache, config.languages)
+    parsed.enabled = _is_enabled(parsed.body.lang, config.cache, config.languages)
     document = _document(parsed, arrived)
-    for analysis in analyses:
+    for extractor in extractors:
         try:
-            if (features := analysis.features_of(parsed, config)) is not None:
-                document.features[analysis.name] = Raw(encode(features))
-                if analysis.annotate:
-                    analysis.annotate(document)
+            if (features := extractor.features_of(parsed, config)) is not None:
+                document.features[extractor.name] = Raw(encode(features))
+                if extractor.annotate:
+                    extractor.annotate(document)
         except (UserError, MemoryError):
             raise  # such as a missing model, which is no fault of this document's
         except Exception as error:
-            log.exception("%s raised on a document", analysis.name)
-            reason = f"{analysis.name} could not read it: {type(error).__name__}: {error}"
-            if on_failure is None or analysis.name == "stories":  # without a story, no analysis would get it
+            log.exception("%s raised on a document", extractor.name)
+            reason = f"{extractor.name} could not read it: {type(error).__name__}: {error}"
+            if on_failure is None or extractor.essential:
                 raise Rejection(reason) from error
-            document.features.pop(analysis.name, None)
-            on_failure(analysis.name, reason)
+            document.features.pop(extractor.name, None)
+            on_failure(extractor.name, reason)
     return document
 
 
 @cache
-def _enabled(folder: Path, named: tuple[str, ...]) -> set[str]:
-    return languages.enabled(IntakeConfig(cache=folder, languages=named))
+def _is_enabled(lang: str, folder: Path, named: tuple[str, ...]) -> bool:
+    """Each language is looked up at its first document, so one that was enabled after start-up counts."""
+    return lang in languages.enabled(IntakeConfig(cache=folder, languages=named))
 
 
 def _document(parsed: ParsedPost, arrived: float) -> Document:

@@ -1,8 +1,29 @@
-"""The languages that have a model."""
+"""Queries for the rejected records, and for the languages that have a model."""
 
 from msgspec import Struct
 
+from agents.core.errors import NotFound
+from agents.core.identity import iso_time
+from agents.core.query import Limit, Offset, Results, build
+from agents.core.state import State
 from agents.intake.config import IntakeConfig
+from agents.intake.rejections import REJECTED
+from stream.topics import Rejected
+
+PREVIEW_BYTES = 300
+
+
+class RejectedPreview(Struct):
+    id: str
+    agent: str
+    reason: str
+    topic: str
+    partition: int
+    offset: int
+    sender: str
+    arrived: str
+    size: int
+    begins: str
 
 
 class LanguageModel(Struct):
@@ -12,6 +33,27 @@ class LanguageModel(Struct):
     model: str
     megabytes: int | None = None  # this and the next are unknown for a user's own pipeline
     licence: str | None = None
+
+
+def rejected(state: State) -> list[Rejected]:
+    """List the records that were rejected, the oldest first."""
+    return [record for _, record in state.view.rows(REJECTED)]
+
+
+def rejected_record(state: State, id: str) -> Rejected:
+    """Show one rejected record. In JSON, its `bytes` are in Base64."""
+    if record := state.view.get(REJECTED, id):
+        return record
+    raise NotFound(f"rejected record “{id}”", "rejected")
+
+
+def rejected_previews(state: State, *, limit: Limit = 50, offset: Offset = 0) -> list[RejectedPreview]:
+    """List the rejected records, the latest first, with how each `begins` in place of its bytes."""
+    keys, rows = state.view.keys(REJECTED)[::-1], []
+    for record in state.view.many(REJECTED, keys[offset:][:limit]).values():
+        begins = record.bytes[:PREVIEW_BYTES].decode(errors="replace")
+        rows.append(build(RejectedPreview, record, arrived=iso_time(record.arrived), begins=begins))
+    return Results(rows, total=len(keys))
 
 
 def languages(config: IntakeConfig) -> list[LanguageModel]:

@@ -20,8 +20,8 @@ from agents.core.events import Accepted, Corrected, FeedbackGiven, StoryMerged, 
 from agents.core.identity import DocRef, stable_id
 from agents.core.inputs import Feedback
 from agents.core.mentions import IndexedRows, mentions_of
+from agents.core.settings import CommonConfig
 from agents.core.stories import Story
-from agents.stories.config import StoriesConfig
 from agents.stories.feedback import keep_feedback
 from agents.stories.filing import Filing, founded_id
 from agents.stories.forgetting import Forgetting
@@ -38,7 +38,7 @@ class StoriesAgent(Agent[Accepted]):
     def __init__(
         self,
         context: Context,
-        config: StoriesConfig,
+        config: CommonConfig,
         analyses: Sequence[Analysis] = (),
         model: Model | None = None,
     ) -> None:

@@ -7,8 +7,8 @@ from agents.core.identity import DocRef, TweetIds, stable_id
 from agents.core.index import Index
 from agents.core.mentions import Mentions, Removal, mentions_of, target_of
 from agents.core.retention import Retention
+from agents.core.settings import CommonConfig
 from agents.core.stories import DOCUMENTS, MEMBERS, PAGES, DocumentRow, Kind, page_key
-from agents.stories.config import StoriesConfig
 from agents.stories.fingerprints import fingerprint
 from agents.stories.sieves import sieve_of
 from agents.stories.tables import CARDS, FEEDBACK, Card
@@ -18,7 +18,7 @@ PAGE_SIZE = 100
 
 
 class Archive:
-    def __init__(self, context: Context, config: StoriesConfig) -> None:
+    def __init__(self, context: Context, config: CommonConfig) -> None:
         self._documents, self._cards = context.table(DOCUMENTS), context.table(CARDS)
         self._members, self._pages = context.table(MEMBERS), context.table(PAGES)
         self.feedback = context.table(FEEDBACK)

@@ -5,9 +5,9 @@ from agents.core.documents import Document
 from agents.core.identity import UNKNOWN_SOURCE, TweetIds
 from agents.core.mentions import Mentions, Removal, mentions_of, source_mention
 from agents.core.retention import Retention
+from agents.core.settings import CommonConfig
 from agents.core.stories import ALIASES, STORIES, DocumentRow, Headline, Outlet, Story
 from agents.stories.addresses import PublisherNames
-from agents.stories.config import StoriesConfig
 from agents.stories.tables import KINDS, LISTING, LISTING_ROWS, PUBLISHERS, Listed
 from stream.agent import Context
 from stream.topics import partition_of
@@ -18,7 +18,7 @@ SITES_PER_STORY = 5
 
 
 class Catalog:
-    def __init__(self, context: Context, config: StoriesConfig) -> None:
+    def __init__(self, context: Context, config: CommonConfig) -> None:
         self._rows, self._listing = context.table(STORIES), context.table(LISTING)
         self._aliases = context.table(ALIASES, ALIASES_PER_STORY * config.retain_stories)
         self._publishers = context.table(PUBLISHERS)

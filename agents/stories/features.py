@@ -4,8 +4,8 @@ import re
 from collections import Counter
 
 from agents.core.inputs import ParsedPost
+from agents.core.settings import CommonConfig
 from agents.parsed import Parsed, Span
-from agents.stories.config import StoriesConfig
 from agents.stories.fingerprints import WORD, fingerprint, wording
 from agents.stories.names import in_full
 from agents.stories.records import StoriesFeatures
@@ -31,7 +31,7 @@ _ADDRESSING = frozenset(("you", "your", "we", "our", "us", "please", "click"))
 _NOT_FINITE = frozenset(("VB", "VBG", "VBN"))
 
 
-def extract(parsed: ParsedPost, config: StoriesConfig) -> StoriesFeatures:
+def extract(parsed: ParsedPost, config: CommonConfig) -> StoriesFeatures:
     body, title = parsed.body, parsed.title
     name_terms = _name_terms(body)
     reading = StoriesFeatures(

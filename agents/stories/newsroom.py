@@ -10,12 +10,12 @@ from agents.core.documents import Document
 from agents.core.events import DocumentAdded, DocumentRemoved, Event, StoryExpired, StoryMerged, StoryState
 from agents.core.identity import DocRef
 from agents.core.routing import forward
+from agents.core.settings import CommonConfig
 from agents.core.stories import DocumentRow, Headline, Story
 from agents.core.watches import StandingQuery
 from agents.stories.archive import Archive
 from agents.stories.catalog import Catalog, cover
 from agents.stories.clusters import Clusters
-from agents.stories.config import StoriesConfig
 from agents.stories.copies import copy_mark, marks_of
 from agents.stories.corpus import Corpus
 from agents.stories.feedback import feedback_again
@@ -34,7 +34,7 @@ RETIMED = 1_000  # documents: a larger story keeps its span of time when it lose
 
 class Newsroom:
     def __init__(
-        self, context: Context, config: StoriesConfig, model: Model, analyses: Sequence[Analysis]
+        self, context: Context, config: CommonConfig, model: Model, analyses: Sequence[Analysis]
     ) -> None:
         self._context, self._analyses = context, analyses
         self.archive, self.catalog = Archive(context, config), Catalog(context, config)

@@ -17,6 +17,7 @@ from agents.core.stories import Kind
 from agents.core.times import Time, parse_time
 from agents.credibility import source_queries
 from agents.depth import queries as depth
+from agents.intake import queries as intake_queries
 from agents.intake.queries import LanguageModel, languages
 from agents.novelty import queries as novelty
 from agents.polarization import detail_queries
@@ -63,9 +64,9 @@ class Client(WritingClient):
     sentences = query(novelty.sentences)
     alerts = query(alert_queries.alerts)
     mutes = query(alert_queries.mutes)
-    rejected = query(alert_queries.rejected)
-    rejected_record = query(alert_queries.rejected_record)
-    rejected_previews = query(alert_queries.rejected_previews)
+    rejected = query(intake_queries.rejected)
+    rejected_record = query(intake_queries.rejected_record)
+    rejected_previews = query(intake_queries.rejected_previews)
     alert_page = query(alert_pages.alert_page)
     source_style = query(alert_pages.source_style)
     watches = query(watch_queries.watches)

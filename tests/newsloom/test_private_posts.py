@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from agents.alerts.tables import REJECTED
 from agents.intake import agent
+from agents.intake.rejections import REJECTED
 from newsloom.readers.inputs import read_inputs
 from stream.topics import Input
 from tests.newsloom.test_shapes import BOOST, SKY_POST, TOOT, USERS, V1, V2, frame, jetstream

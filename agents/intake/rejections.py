@@ -1,17 +1,22 @@
-"""Stores and publishes the records that agents rejected."""
+"""Stores and publishes the records that any agent rejected.
+
+It is part of intake, which alone can tell which documents a raw record names, so that they can be forgotten.
+"""
 
 import json
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
+from operator import attrgetter
 
 from msgspec import structs
 
-from agents.alerts.tables import FORGOTTEN, NOTICES, REJECTED
-from agents.core import topics
+from agents.core import labels, topics
 from agents.core.events import DeleteNotice, Forgotten
 from agents.core.identity import DocRef, TweetIds, stable_id
-from agents.core.mentions import IndexedRows, mentions_of, target_of
 from agents.core.settings import CommonConfig
+from agents.core.storage import Storage
+from agents.core.tables import Table
 from agents.intake.fields import usual_fields
 from agents.intake.posts import reference_of
 from agents.intake.privacy import looks_private
@@ -24,12 +29,29 @@ from stream.topics import Rejected
 _INPUTS = frozenset(topic.name for topic in topics.INPUTS)
 
 
+def _quoted(_: str, rejected: Rejected) -> list[str]:
+    return [label for document, tweet in _documents(rejected) for label in labels.document(document, tweet)]
+
+
+REJECTED: Table[Rejected] = Table(
+    "rejections.records",
+    Rejected,
+    0,
+    quotes=_quoted,
+    keep=attrgetter("retain_rejected"),
+    backfill_first=False,
+)
+# When each request to forget arrived, and when each platform's delete notice did. They are two tables
+# because notices come in floods, which would evict users' requests.
+_TIMES = partial(Table[float], type=float, keep=attrgetter("retain_articles"), backfill_first=False)
+FORGOTTEN, NOTICES = _TIMES("rejections.forgotten"), _TIMES("rejections.notices")
+
+
 class RejectionsAgent(Agent[Rejected | Forgotten | DeleteNotice]):
     def __init__(self, context: Context, config: CommonConfig) -> None:
-        self._context = context
-        self._rows = IndexedRows(context, REJECTED, lambda _, row: _mentions(row), config.retain_rejected)
-        self._forgotten = context.table(FORGOTTEN, config.retain_articles)
-        self._notices = context.table(NOTICES, config.retain_articles)
+        self._context, self._storage = context, Storage(context, config)
+        self._rows = self._storage.table(REJECTED)
+        self._forgotten, self._notices = self._storage.table(FORGOTTEN), self._storage.table(NOTICES)
 
     def process(self, record: Rejected | Forgotten | DeleteNotice) -> None:
         if isinstance(record, Rejected):
@@ -39,9 +61,8 @@ class RejectionsAgent(Agent[Rejected | Forgotten | DeleteNotice]):
         if isinstance(record, Forgotten):
             self._forgotten[stable_id(record.what.source, record.what.id)] = arrived
         else:
-            self._notices[stable_id(target_of(record.what))] = arrived
-        for key in self._rows.mentioning(record.what):
-            del self._rows[key]
+            self._notices[stable_id(labels.target(record.what))] = arrived
+        self._storage.forget(record.what)
 
     def _keep(self, record: Rejected) -> None:
         if any(record.arrived <= asked for asked in self._removals_of(record)):
@@ -53,17 +74,13 @@ class RejectionsAgent(Agent[Rejected | Forgotten | DeleteNotice]):
             self._context.emit(topics.REJECTED, record, record.id)
 
     def _removals_of(self, record: Rejected) -> Iterator[float]:
-        for document, post in _documents(record):
+        for document, tweet in _documents(record):
             yield from (self._forgotten.get(stable_id(document.source, id), -1) for id in (document.id, None))
-            yield from (self._notices.get(stable_id(name), -1) for name in mentions_of(document, post))
-
-
-def _mentions(rejected: Rejected) -> list[str]:
-    return [name for document, post in _documents(rejected) for name in mentions_of(document, post)]
+            yield from (self._notices.get(stable_id(name), -1) for name in labels.document(document, tweet))
 
 
 def _documents(rejected: Rejected) -> list[tuple[DocRef, TweetIds | None]]:
-    """Those whose words it may hold. Bytes too broken to name one cannot be traced."""
+    """The documents whose words a rejected record may hold. There are none if it is not JSON."""
     try:
         record = json.loads(rejected.bytes)
         return list(_sent_in(record, rejected.topic) if rejected.topic in _INPUTS else _named_in(record))
@@ -80,9 +97,9 @@ def _sent_in(record: object, topic: str) -> Iterator[tuple[DocRef, TweetIds | No
             fields = usual_fields(row)
             if topic == topics.REFERENCES.name or fields.get("kind") == "reference":
                 yield DocRef("reference", str(fields.get("subject", fields.get("title"))).strip()), None
-            post = _posted(fields.get("platform_author"), fields.get("repost_of"), fields.get("alias_id"))
+            tweet = _tweet_ids(fields.get("platform_author"), fields.get("repost_of"), fields.get("alias_id"))
             with suppress(Rejection):
-                yield reference_of(fields), post if topic == topics.TWEETS.name or "kind" in fields else None
+                yield reference_of(fields), tweet if topic == topics.TWEETS.name or "kind" in fields else None
 
 
 def _named_in(value: object) -> Iterator[tuple[DocRef, TweetIds | None]]:
@@ -90,11 +107,11 @@ def _named_in(value: object) -> Iterator[tuple[DocRef, TweetIds | None]]:
         yield DocRef(str(value["source"]), str(value["id"])), None
     elif isinstance(value, dict | list):
         if isinstance(value, dict) and value.get("kind") == "tweet":
-            post = _posted(value.get("author"), value.get("repost_of"), value.get("alias"))
-            yield from ((document, post) for document, _ in _named_in(value.get("ref")))
+            tweet = _tweet_ids(value.get("author"), value.get("repost_of"), value.get("alias"))
+            yield from ((document, tweet) for document, _ in _named_in(value.get("ref")))
         for part in value.values() if isinstance(value, dict) else value:
             yield from _named_in(part)
 
 
-def _posted(*ids: object) -> TweetIds:
+def _tweet_ids(*ids: object) -> TweetIds:
     return TweetIds(*(None if id is None else str(id) for id in ids))
