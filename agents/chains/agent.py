@@ -4,27 +4,18 @@ from bisect import bisect_right
 from collections import Counter
 from itertools import chain
 
+from agents.chains.analysis import ChainsConfig
 from agents.chains.breaks import GROUP, Turn, alert_of, broken_link, drift
 from agents.chains.calendars import Calendars
 from agents.chains.coherence import Bags
-from agents.chains.config import ChainsConfig
 from agents.chains.measures import measure
 from agents.chains.profiles import count_terms, profile_of
 from agents.chains.records import Measures
 from agents.chains.tables import ARTICLES, HISTORIES, WINDOWS, Article, Member, Point, Window, key_in
 from agents.chains.timeline import contribution, shortened
+from agents.core import labels
 from agents.core.agent import AnalysisAgent
-from agents.core.corrections import Forget
-from agents.core.events import (
-    DeleteNotice,
-    DocumentAdded,
-    DocumentRemoved,
-    Forgotten,
-    StoryExpired,
-    StoryMerged,
-)
-from agents.core.mentions import IndexedRows, mentions_of
-from agents.core.shelf import Shelf
+from agents.core.events import DocumentAdded
 from stream.agent import Context
 
 
@@ -32,10 +23,10 @@ class ChainsAgent(AnalysisAgent):
     def __init__(self, context: Context, config: ChainsConfig) -> None:
         super().__init__(context, config)
         self._config = config
-        self._windows = Shelf(context, WINDOWS, config.most_stories, self._drop, _window_mentions)
-        self._articles = context.table(ARTICLES)
-        self._histories = IndexedRows(context, HISTORIES, _history_mentions)
-        self._calendars = Calendars(context, config.retain_articles)
+        self._windows = self.table(WINDOWS, self._on_window_deleted, self._redact_window)
+        self._articles = self.table(ARTICLES)
+        self._histories = self.table(HISTORIES, redact=self._redact_history)
+        self._calendars = Calendars(self.storage)
 
     def on_document(self, event: DocumentAdded) -> None:
         document, story = event.document, event.story.id
@@ -44,29 +35,11 @@ class ChainsAgent(AnalysisAgent):
         profile = profile_of(count_terms(document.title, content), event.idf)
         window = self._windows.get(story) or Window()
         self._follow(event, window, Article(shortened(headline), document.url, profile))
-        self._windows.put(story, window, document.backfill)
+        self._windows[story] = window
 
         latest = (article.profile.words for _, article in self._read(story, window.members))
         theme = Counter(chain.from_iterable(latest))
-        self._calendars.add(story, document.ref, contribution(event, profile, theme), document.backfill)
-
-    def on_document_removed(self, event: DocumentRemoved) -> None:
-        self.on_forget(Forgotten(Forget(source=event.document.source, id=event.document.id), event.story))
-
-    def on_story_ended(self, event: StoryMerged | StoryExpired) -> None:
-        if window := self._windows.pop(event.story, None):
-            self._drop(event.story, window)
-
-    def on_forget(self, event: Forgotten | DeleteNotice) -> None:
-        assert isinstance(event, Forgotten)
-        what = event.what
-        for story in self._windows.mentioning(what):
-            self._withdraw(story, self._windows[story], what)
-        for story in self._histories.mentioning(what):
-            self._histories[story] = [
-                p for p in self._histories[story] if not any(map(what.covers, p.weakest))
-            ]
-        self._calendars.withdraw(what)
+        self._calendars.add(story, document.ref, contribution(event, profile, theme))
 
     def _follow(self, event: DocumentAdded, window: Window, article: Article) -> None:
         """Put an article in its place in event time. One older than a full window changes nothing."""
@@ -126,14 +99,17 @@ class ChainsAgent(AnalysisAgent):
         )
         self._histories[story] = [*self._histories.get(story, []), point][-self._config.chain_history :]
 
-    def _withdraw(self, story: str, window: Window, what: Forget) -> None:
+    def _redact_window(self, story: str, window: Window, what: labels.Removal) -> None:
         members, origin = (
-            [member for member in group if not what.covers(member.ref)]
+            [member for member in group if not labels.covers(what, member.ref)]
             for group in (window.members, window.origin)
         )
         self._hold(story, window, members, origin)
         self._measure(story, window)
         self._windows[story] = window
+
+    def _redact_history(self, story: str, points: list[Point], what: labels.Removal) -> None:
+        self._histories[story] = [p for p in points if not any(labels.covers(what, r) for r in p.weakest)]
 
     def _hold(self, story: str, window: Window, members: list[Member], origin: list[Member]) -> None:
         """Set a window's articles, and let go of those that it no longer needs."""
@@ -145,15 +121,6 @@ class ChainsAgent(AnalysisAgent):
     def _read(self, story: str, members: list[Member]) -> list[tuple[Member, Article]]:
         return [(member, self._articles[key_in(story, member.ref)]) for member in members]
 
-    def _drop(self, story: str, window: Window) -> None:
+    def _on_window_deleted(self, story: str, window: Window, _: object) -> None:
         self._hold(story, window, [], [])
-        self._histories.pop(story, None)
-        self._calendars.drop(story)
-
-
-def _window_mentions(_: str, window: Window) -> list[str]:
-    return [name for member in (*window.members, *window.origin) for name in mentions_of(member.ref)]
-
-
-def _history_mentions(_: str, history: list[Point]) -> list[str]:
-    return [name for ref in {ref for point in history for ref in point.weakest} for name in mentions_of(ref)]
+        self.storage.expire(labels.story(story))

@@ -1,10 +1,22 @@
 """Chains: how well a story's latest articles hang together, and its timeline."""
 
+from dataclasses import dataclass
+
 from msgspec import structs
 
-from agents.chains.config import ChainsConfig
+from agents.chains.tables import ARTICLES, CALENDARS, COUNTED, HISTORIES, KEY_SENTENCES, WINDOWS
 from agents.core.analysis import Analysis
 from agents.core.events import DocumentAdded, DocumentRemoved, Event, StoryExpired, StoryMerged
+from agents.core.settings import CommonConfig, setting
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChainsConfig(CommonConfig):
+    chain_window: int = setting(8, "A story's latest articles that its coherence covers", least=4, most=30)
+    chain_history: int = setting(50, "Past values of coherence kept for each story", least=1, most=500)
+    chain_break: float = setting(
+        0.5, "The link strength below which a story has broken or drifted; 0 for no alerts", least=0, most=1
+    )
 
 
 def select(event: Event) -> Event | None:
@@ -25,8 +37,8 @@ CHAINS = Analysis(
     select=select,
     kinds=("article",),
     alert_kinds=["coherence"],
+    uses=["credibility"],  # a timeline prefers sentences that are written as fact
     cost=2,
-    tables=[],
-    queries=[],
+    tables=[WINDOWS, ARTICLES, HISTORIES, CALENDARS, COUNTED, KEY_SENTENCES],
     config=ChainsConfig,
 )

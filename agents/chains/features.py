@@ -1,6 +1,6 @@
 """The part of chains that runs in intake, where the parse is."""
 
-from agents.chains.config import ChainsConfig
+from agents.chains.analysis import ChainsConfig
 from agents.chains.dates import mentions
 from agents.chains.records import ChainsFeatures
 from agents.core.identity import DAY

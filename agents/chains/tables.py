@@ -1,7 +1,12 @@
+"""The tables of chains: each story's window of latest articles, its coherence history and its timeline."""
+
+from collections.abc import Iterable
+
 from msgspec import Struct, field
 
 from agents.chains.profiles import Profile
 from agents.chains.records import Measures
+from agents.core import labels
 from agents.core.identity import DocRef
 from agents.core.tables import Table
 
@@ -64,14 +69,45 @@ class Counted(Struct, array_like=True):
     days: Calendar
 
 
-WINDOWS: Table[Window] = Table("chains.windows", Window)
-HISTORIES: Table[list[Point]] = Table("chains.histories", list[Point])
-CALENDARS: Table[Calendar] = Table("chains.calendars", Calendar)
-COUNTED: Table[Counted] = Table("chains.counted", Counted)  # by document
-# These two are keyed by `key_in`: the first by day, the second by document.
-KEY_SENTENCES: Table[list[KeySentence]] = Table("chains.key_sentences", list[KeySentence], cached=1024)
-ARTICLES: Table[Article] = Table("chains.articles", Article, cached=1024)
-
-
 def key_in(story: str, item: DocRef | int) -> str:
+    """The key of a story's row for one article or one day."""
     return f"{story}\t{item.key if isinstance(item, DocRef) else item}"
+
+
+def _story(key: str) -> list[str]:
+    return [labels.story(key)]
+
+
+def _documents(refs: Iterable[DocRef]) -> list[str]:
+    return [label for ref in set(refs) for label in labels.document(ref)]
+
+
+# When a window is evicted, the agent deletes its story's other rows. That bounds the tables without `keep`.
+WINDOWS: Table[Window] = Table(
+    "chains.windows",
+    Window,
+    per="story",
+    quotes=lambda _, window: _documents(member.ref for member in (*window.members, *window.origin)),
+)
+ARTICLES: Table[Article] = Table("chains.articles", Article, cached=1024)  # a row goes with its window
+HISTORIES: Table[list[Point]] = Table(
+    "chains.histories",
+    list[Point],
+    per=_story,
+    quotes=lambda _, points: _documents(ref for point in points for ref in point.weakest),
+)
+CALENDARS: Table[Calendar] = Table("chains.calendars", Calendar, per=_story)
+COUNTED: Table[Counted] = Table(
+    "chains.counted",
+    Counted,
+    per="document",
+    belongs_to=lambda _, row: _story(row.story),
+    keep=lambda config: config.retain_articles,
+)
+KEY_SENTENCES: Table[list[KeySentence]] = Table(
+    "chains.key_sentences",
+    list[KeySentence],
+    cached=1024,
+    per=lambda key: _story(key.rpartition("\t")[0]),
+    quotes=lambda _, sentences: _documents(sentence.document for sentence in sentences),
+)

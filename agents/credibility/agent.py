@@ -5,13 +5,11 @@ from bisect import insort
 from agents.core.agent import AnalysisAgent
 from agents.core.alerts import Alert, Evidence
 from agents.core.documents import OPINION_FROM
-from agents.core.events import DeleteNotice, DocumentAdded, Forgotten
+from agents.core.events import DocumentAdded
 from agents.core.identity import UNKNOWN_SOURCE, iso_time, stable_id
-from agents.core.mentions import by_key
-from agents.core.shelf import Shelf
 from agents.credibility import orientation, running
+from agents.credibility.analysis import CredibilityConfig
 from agents.credibility.balance import balance_of
-from agents.credibility.config import CredibilityConfig
 from agents.credibility.drift import Shift, find_shift
 from agents.credibility.factors import CAVEAT, FACTORS, Factor, Judged, class_counts, factors_of, judged, tag
 from agents.credibility.records import FEATURES, CredibilityFeatures
@@ -27,16 +25,15 @@ class CredibilityAgent(AnalysisAgent):
     def __init__(self, context: Context, config: CredibilityConfig) -> None:
         super().__init__(context, config)
         self._config = config
-        self._articles = Shelf(context, ARTICLES, config.retain_articles, mentions=by_key)
-        self._sources = Shelf(context, SOURCES, config.retain_sources)
-        self._phrases = context.table(PHRASES, config.credibility_phrases, self._drop_phrase)
+        self._articles, self._sources = self.table(ARTICLES), self.table(SOURCES)
+        self._phrases = self.table(PHRASES, on_delete=self._drop_phrase)
         self._counts = {int(key): hits for key, hits in self._phrases.scan()}
 
     def on_document(self, event: DocumentAdded) -> None:
         document, reading = event.document, FEATURES.of(event.document)
         if event.only_moved:
             if (key := document.ref.key) in self._articles:
-                self._articles.put(key, self._articles[key], document.backfill)
+                self._articles[key] = self._articles[key]  # renewed, so that it lasts as long as the document
             return
         sentences = judged(reading, event.boilerplate) if reading else []
         original = not event.edit and event.duplicate_of is None
@@ -44,7 +41,7 @@ class CredibilityAgent(AnalysisAgent):
             self._learn(sentences)
         scored = self._score(event, reading, sentences) if reading and sentences else None
         if scored:
-            self._articles.put(document.ref.key, scored, document.backfill)
+            self._articles[document.ref.key] = scored
         else:
             self._articles.discard(document.ref.key)
         if event.edit:
@@ -64,23 +61,14 @@ class CredibilityAgent(AnalysisAgent):
             self._measure(source, scored, sentences)
             if source.measured % CHECK_EVERY == 0 and document.ref.source != UNKNOWN_SOURCE:
                 self._watch(source, event)
-        self._sources.put(document.ref.source, source, document.backfill)
-
-    def on_forget(self, event: Forgotten | DeleteNotice) -> None:
-        assert isinstance(event, Forgotten)
-        """One article stays in its source's sums, which do not name it."""
-        what = event.what
-        if what.id is None:
-            self._sources.pop(what.source, None)
-        for key in self._articles.mentioning(what):
-            self._articles.discard(key)
+        self._sources[document.ref.source] = source
 
     def _learn(self, sentences: list[Judged]) -> None:
         found = [phrase for sentence in sentences for phrase in sentence.style.phrases]
         for key, hits in orientation.learned(self._counts, found).items():
             self._counts[key] = self._phrases[str(key)] = hits
 
-    def _drop_phrase(self, key: str, hits: orientation.Hits) -> None:
+    def _drop_phrase(self, key: str, *_: object) -> None:
         del self._counts[int(key)]
 
     def _score(self, event: DocumentAdded, reading: CredibilityFeatures, sentences: list[Judged]) -> Scored:

@@ -1,10 +1,28 @@
 """Credibility: how opinionated and how loaded each source's writing is."""
 
+from dataclasses import dataclass
+
 from agents.core.analysis import Analysis, single_partition
 from agents.core.documents import Document, Sentence
 from agents.core.events import DocumentAdded, Event
-from agents.credibility.config import CredibilityConfig
+from agents.core.settings import CommonConfig, setting
 from agents.credibility.records import FEATURES
+from agents.credibility.source_queries import compare_sources, source, sources
+from agents.credibility.tables import ARTICLES, PHRASES, SOURCES
+
+
+@dataclass(frozen=True, kw_only=True)
+class CredibilityConfig(CommonConfig):
+    credibility_window: int = setting(
+        100, "A source's latest articles that make up its recent statistics", least=40, most=1_000
+    )
+    credibility_min_articles: int = setting(
+        20, "A source with fewer measured articles is uncertain, and is not ranked", least=2
+    )
+    credibility_min_shift: float = setting(
+        0.1, "The least change in a source's mean opinion or bias that raises an alert", least=0, most=1
+    )
+    credibility_phrases: int = setting(100_000, "Phrases and modifiers counted for SO-PMI", least=100)
 
 
 def select(event: Event) -> Event | None:
@@ -33,7 +51,7 @@ CREDIBILITY = Analysis(
     kinds=("article",),
     alert_kinds=["credibility"],
     cost=2,
-    tables=[],
-    queries=[],
+    tables=[ARTICLES, SOURCES, PHRASES],
+    queries=[sources, source, compare_sources],
     config=CredibilityConfig,
 )

@@ -1,8 +1,8 @@
 """The part of credibility that runs in intake, where the parse is."""
 
 from agents.core.inputs import ParsedPost
+from agents.credibility.analysis import CredibilityConfig
 from agents.credibility.bias_words import bias_words
-from agents.credibility.config import CredibilityConfig
 from agents.credibility.model import style_model
 from agents.credibility.orientation import phrases
 from agents.credibility.records import CredibilityFeatures, Style

@@ -64,6 +64,16 @@ class Source(Struct, kw_only=True):
     steady_since: tuple[int, int] = (0, 0)  # the time and number of the article at which it last shifted
 
 
-ARTICLES: Table[Scored] = Table("credibility.articles", Scored, cached=0)
-SOURCES: Table[Source] = Table("credibility.sources", Source, cached=1024)
-PHRASES: Table[tuple[int, int]] = Table("credibility.phrases", tuple[int, int], cached=0)  # by fingerprint
+ARTICLES: Table[Scored] = Table(
+    "credibility.articles", Scored, cached=0, per="document", keep=lambda config: config.retain_articles
+)
+# An article that is forgotten stays in its source's sums, which do not name it.
+SOURCES: Table[Source] = Table("credibility.sources", Source, cached=1024, per="source")
+# The counts of SO-PMI, by the hash of a phrase or a modifier.
+PHRASES: Table[tuple[int, int]] = Table(
+    "credibility.phrases",
+    tuple[int, int],
+    cached=0,
+    keep=lambda c: c.credibility_phrases,
+    backfill_first=False,
+)
