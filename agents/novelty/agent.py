@@ -1,124 +1,111 @@
+"""The agent that scores each document against its story and its watches, and keeps their summaries."""
+
+from typing import Any
+
+from agents.core import labels
 from agents.core.agent import AnalysisAgent
 from agents.core.corrections import Forget
 from agents.core.documents import Document
 from agents.core.events import (
-    DeleteNotice,
     DocumentAdded,
     DocumentRemoved,
     FeedbackGiven,
-    Forgotten,
     StoryExpired,
     StoryMerged,
     WatchSet,
 )
+from agents.core.labels import Removal
+from agents.core.storage import Cause, TableRows
+from agents.novelty import tables
 from agents.novelty.adaptation import Adapters
 from agents.novelty.alerting import alert_for
-from agents.novelty.analysis import feedback_thread, threads_of
+from agents.novelty.analysis import feedback_scope, scopes_of
 from agents.novelty.article import Article
 from agents.novelty.claims import keys_of
 from agents.novelty.config import NoveltyConfig
 from agents.novelty.digest import digest
 from agents.novelty.judge import Verdict, judge, topic_of
-from agents.novelty.memory import Memory
+from agents.novelty.memory_store import StoredMemories
 from agents.novelty.model import THRESHOLD, shipped
 from agents.novelty.records import FEATURES
 from agents.novelty.selection import familiar_from, select_for_watch
-from agents.novelty.tables import Judgement, Moved, Thread, Update, is_watch, story_thread, watch_thread
-from agents.novelty.threads import Threads
+from agents.novelty.tables import Judgement, Moved, NoveltyState, Update, is_watch, row_key, scope_label
 from stream.agent import Context
+from stream.codec import decode, encode
 from stream.errors import Rejection
 
 
 class NoveltyAgent(AnalysisAgent):
+    """Rows carry their `scope_label` and not a story's or a watch's label, so the hooks pass that one on."""
+
     def __init__(self, context: Context, config: NoveltyConfig) -> None:
         super().__init__(context, config)
-        self._config, self._models, self._threads = config, shipped(), Threads(context, config)
+        self._config, self._models, self._memories = config, shipped(), StoredMemories(self.storage)
+        self._stories = self.table(tables.STORIES, self._story_deleted, self._redact_state)
+        self._watches = self.table(tables.WATCHES, redact=self._redact_state)
+        self._updates = self.table(tables.UPDATES, redact=self._redact_update)
+        self._adapters = self.table(tables.ADAPTERS)
 
     def on_document(self, event: DocumentAdded) -> None:
         article = Article(event.document, frozenset(event.boilerplate), event.idf)
-        for name, seen in threads_of(event).items():
-            if self.context.owns(name):
-                self._judge(name, seen, article)
+        for scope, copy in scopes_of(event).items():
+            if self.context.owns(scope):
+                self._judge(scope, copy, article)
 
-    def _judge(self, name: str, event: DocumentAdded, article: Article) -> None:
+    def _judge(self, scope: str, event: DocumentAdded, article: Article) -> None:
         document = event.document
         # A tweet is judged but not remembered, or it would silence the first article to confirm it.
         counts = document.kind == "article" and event.duplicate_of is None
-        memory, adapters = self._threads.memory(name), self._threads.adapters.get(name)
+        memory, adapters = self._memories.load(scope), self._adapters.get(scope)
         about = topic_of(document, event.topic, event.story.title)
-        thread, places, familiar = self._threads.get(name) or Thread(), None, None
-        if is_watch(name):
+        state, places, familiar = self._states(scope).get(scope) or NoveltyState(), None, None
+        if is_watch(scope):
             places = select_for_watch(article, about, adapters)
-            familiar = familiar_from(thread.skipped, article)
-            thread.skipped = round(thread.skipped + 1 - len(places) / (len(article) or 1), 2)
-        verdicts = judge(
-            article,
-            memory,
-            about,
-            self._models,
-            places=places,
-            familiar=familiar,
-            adapters=adapters,
-            remember=counts,
-        )
-        judgement = _judgement(event, verdicts)
-        self._threads.judgements(name, document.kind).put(
-            name, document.ref.key, judgement, document.backfill
-        )
-        if counts:
-            self._follow(name, thread, event, article, verdicts, memory)
-            self._threads.remember(name, document, memory, len(verdicts))
-
-    def _follow(
-        self,
-        name: str,
-        thread: Thread,
-        event: DocumentAdded,
-        article: Article,
-        verdicts: list[Verdict],
-        memory: Memory,
-    ) -> None:
-        update = digest(event, article, verdicts, thread, memory, self._config)
+            familiar = familiar_from(state.skipped, article)
+            state.skipped = round(state.skipped + 1 - len(places) / (len(article) or 1), 2)
+        verdicts = judge(article, memory, about, self._models, adapters, places, familiar, remember=counts)
+        judgements = self.table(tables.judgement_table(scope, document.kind))
+        judgements[row_key(scope, document.ref.key)] = _judgement(event, verdicts)
+        if not counts:
+            return
+        update = digest(event, article, verdicts, state, memory, self._config)
         if event.moved:
-            _credit(thread, update)
-        thread.articles += not event.edit
-        thread.latest = max(thread.latest, event.document.time)
+            _credit(state, update)
+        state.articles += not event.edit
+        state.latest = max(state.latest, document.time)
         if update.news or update.added or update.removed:
-            self._threads.log(name, thread, update, event.document.backfill)
-        if not event.quiet and (alert := alert_for(event, update, thread.paces, self._config)):
+            self._log(scope, state, update)
+        if not event.quiet and (alert := alert_for(event, update, state.paces, self._config)):
             self.alert(alert)
-        self._threads.put(name, thread, event.document.backfill)
+        self._states(scope)[scope] = state
+        self._memories.save(scope, document.ref.key, memory, len(verdicts))
 
     def on_document_removed(self, event: DocumentRemoved) -> None:
+        scope = tables.story_scope(event.story)
         what = Forget(source=event.document.source, id=event.document.id)
-        self._threads.erase(what, story_thread(event.story), held_too=not event.returns)
+        for rows in self.storage.opened.values():
+            if rows is not self._stories:
+                rows.remove(what, "moved", within=scope_label(scope))
+        if scope in self._stories.quoting(labels.target(what)):
+            self._redact_state(scope, self._stories[scope], what, held_too=not event.returns)
 
     def on_story_ended(self, event: StoryMerged | StoryExpired) -> None:
-        self._threads.drop(story_thread(event.story))
+        self._end(tables.story_scope(event.story))
 
     def on_watch(self, event: WatchSet) -> None:
-        name = watch_thread(event.id)
-        query = event.query and event.query.query
-        thread = self._threads.get(name)
-        if not thread or thread.query != query:  # another question starts afresh
-            self._threads.drop(name)
+        scope, query = tables.watch_scope(event.id), event.query and event.query.query
+        state = self._watches.get(scope)
+        if not state or state.query != query:  # a watch with a new query starts afresh
+            self._end(scope)
             if query:
-                self._threads.put(name, Thread(query=query), backfill=False)
-
-    def on_forget(self, event: Forgotten | DeleteNotice) -> None:
-        if isinstance(event, DeleteNotice):
-            self.on_delete_notice(event)
-            return
-        self._threads.erase(event.what)
-
-    def on_delete_notice(self, event: DeleteNotice) -> None:
-        self._threads.tweets.forget(event.what)
+                self._watches[scope] = NoveltyState(query=query)
 
     def on_feedback(self, event: FeedbackGiven) -> None:
-        feedback, document, name = event.feedback, event.document, feedback_thread(event)
+        feedback, document, scope = event.feedback, event.document, feedback_scope(event)
         assert document
-        judgements = self._threads.judgements(name, document.kind)
-        judgement = judgements.get(name, document.ref.key) if FEATURES.of(document) else None
+        judgements = self.table(tables.judgement_table(scope, document.kind))
+        key = row_key(scope, document.ref.key)
+        judgement = judgements.get(key) if FEATURES.of(document) else None
         count = len(judgement.scores()) if judgement else 0
         fits = feedback.sentence is None or 0 <= feedback.sentence < count
         if event.again and not (judgement and fits):
@@ -131,45 +118,75 @@ class NoveltyAgent(AnalysisAgent):
                 f"The document's sentences are numbered 0 to {count - 1}, not {feedback.sentence}."
             )
         indexes = range(count) if feedback.sentence is None else [feedback.sentence]
-        value = bool(feedback.value)
-        fresh = [i for i in indexes if judgement.labels.get(f"{feedback.label} {i}") != value]
-        adapters = self._threads.adapters.get(name) or Adapters()
-        # A sentence that was not judged teaches as a narrow mistake would.
-        unadapted, narrow = judgement.unadapted_scores(), THRESHOLD - 0.01 * value
-        for i in fresh:
-            judgement.labels[f"{feedback.label} {i}"] = value
+        label, value = feedback.label, bool(feedback.value)
+        changed = [i for i in indexes if judgement.labels.get(f"{label} {i}") != value]
+        adapters = self._adapters.get(scope) or Adapters()
+        # A sentence without a score is treated as one that the model got only just wrong.
+        unadapted, near_miss = judgement.unadapted_scores(), THRESHOLD - 0.01 * value
+        for i in changed:
+            judgement.labels[f"{label} {i}"] = value
             if not event.learned:
-                score = unadapted[i][feedback.label == "novel"] if i in unadapted else narrow
-                adapters.teach(
-                    feedback.label, keys_of(document.sentences[i].terms, document.lang), score, value
-                )
-        judgements.put(name, document.ref.key, judgement)
-        if thread := self._threads.get(name):
-            self._threads.adapters[name] = adapters
+                score = unadapted[i][label == "novel"] if i in unadapted else near_miss
+                adapters.teach(label, keys_of(document.sentences[i].terms, document.lang), score, value)
+        judgements[key] = judgement
+        if state := self._states(scope).get(scope):
+            self._adapters[scope] = adapters
             if not value:
-                self._strike(name, thread, document, fresh, feedback.label)
+                self._withdraw(scope, state, document, changed, label)
 
-    def _strike(self, name: str, thread: Thread, document: Document, indexes: list[int], label: str) -> None:
-        """What the user calls old is not alerted, and what they call irrelevant also leaves the summary."""
-        struck = {(document.ref, document.sentences[i].text) for i in indexes}
-        for pace in thread.paces.values():
-            pace.held = [line for line in pace.held if (line.document, line.text) not in struck]
-        if label == "relevant" and (gone := [x for x in thread.summary if (x.document, x.text) in struck]):
-            thread.summary = [line for line in thread.summary if line not in gone]
+    def _withdraw(
+        self, scope: str, state: NoveltyState, document: Document, indexes: list[int], label: str
+    ) -> None:
+        """A sentence that the user calls old is not alerted. An irrelevant one also leaves the summary."""
+        refused = {(document.ref, document.sentences[i].text) for i in indexes}
+        for pace in state.paces.values():
+            pace.held = [line for line in pace.held if (line.document, line.text) not in refused]
+        if label == "relevant" and (gone := [x for x in state.summary if (x.document, x.text) in refused]):
+            state.summary = [line for line in state.summary if line not in gone]
             removed = [Moved(line.text, line.document, "marked not relevant") for line in gone]
-            self._threads.log(name, thread, Update(time=thread.latest, removed=removed))
-        self._threads.put(name, thread)
+            self._log(scope, state, Update(time=state.latest, removed=removed))
+        self._states(scope)[scope] = state
+
+    def _states(self, scope: str) -> TableRows[NoveltyState]:
+        return self._watches if is_watch(scope) else self._stories
+
+    def _log(self, scope: str, state: NoveltyState, update: Update) -> None:
+        # A copy is stored, since the same lines go on changing in the summary.
+        self._updates[row_key(scope, state.updates)] = decode(encode(update), Update)
+        self._updates.discard(row_key(scope, state.updates - tables.MAX_UPDATES))
+        state.updates += 1
+
+    def _end(self, scope: str) -> None:
+        self.storage.expire(scope_label(scope))
+        self._memories.uncache(scope_label(scope))
+
+    def _story_deleted(self, scope: str, state: NoveltyState, cause: Cause) -> None:
+        if cause == "evicted":
+            self._end(scope)
+
+    def _redact_state(self, scope: str, state: NoveltyState, what: Removal, held_too: bool = True) -> None:
+        _remove_lines(what, state.summary, *(pace.held for pace in state.paces.values() if held_too))
+        self._states(scope)[scope] = state
+
+    def _redact_update(self, key: str, update: Update, what: Removal) -> None:
+        _remove_lines(what, update.news, update.added, update.removed)
+        self._updates[key] = update
 
 
-def _credit(thread: Thread, update: Update) -> None:
-    """News that waits in a reprint's words becomes its original's."""
+def _remove_lines(what: Removal, *lists: list[Any]) -> None:
+    for lines in lists:
+        lines[:] = [line for line in lines if not labels.covers(what, line.document)]
+
+
+def _credit(state: NoveltyState, update: Update) -> None:
+    """Credit held news to its original article, if it was first quoted from a reprint."""
     lines = {line.text: line for line in update.news}
-    for pace in thread.paces.values():
+    for pace in state.paces.values():
         pace.held = [lines.get(line.text, line) for line in pace.held]
 
 
 def _judgement(event: DocumentAdded, verdicts: list[Verdict]) -> Judgement:
-    """Boilerplate has no verdict, nor has what a watch skipped."""
+    """The scores to store. Boilerplate has none, nor have the sentences that a watch skipped."""
     judgement = Judgement(
         [verdict.relevance for verdict in verdicts],
         [0.0 if event.duplicate_of else verdict.novelty for verdict in verdicts],

@@ -13,9 +13,11 @@ from agents.core.events import (
     StoryMerged,
     WatchSet,
 )
+from agents.novelty import tables
 from agents.novelty.config import NoveltyConfig
+from agents.novelty.queries import sentences
 from agents.novelty.records import FEATURES
-from agents.novelty.tables import story_thread, watch_thread
+from agents.novelty.tables import story_scope, watch_scope
 
 
 def select(event: Event) -> Event | None:
@@ -39,28 +41,28 @@ def select(event: Event) -> Event | None:
 def key(event: Event) -> Keys:
     match event:
         case DocumentAdded():
-            return list(threads_of(event))
+            return list(scopes_of(event))
         case DocumentRemoved() | StoryMerged() | StoryExpired():
-            return story_thread(event.story)
+            return story_scope(event.story)
         case WatchSet():
-            return watch_thread(event.id)
+            return watch_scope(event.id)
     assert isinstance(event, FeedbackGiven)
-    return feedback_thread(event)
+    return feedback_scope(event)
 
 
-def threads_of(event: DocumentAdded) -> dict[str, DocumentAdded]:
-    """The threads that a record is for, each with the event as it sees it: a watch is its own `topic`."""
+def scopes_of(event: DocumentAdded) -> dict[str, DocumentAdded]:
+    """The scopes that an event is for, each with its own copy. In a watch's copy, `topic` is that watch."""
     if event.topic and event.topic.id != event.story.id:  # 0.1.0 sent such a copy for each watch
-        return {watch_thread(event.topic.id): event}
-    threads = {story_thread(event.story.id): event}
+        return {watch_scope(event.topic.id): event}
+    scopes = {story_scope(event.story.id): event}
     for watch in event.watches if event.for_watches else ():
-        threads[watch_thread(watch.id)] = structs.replace(event, topic=watch, watches=[])
-    return threads
+        scopes[watch_scope(watch.id)] = structs.replace(event, topic=watch, watches=[])
+    return scopes
 
 
-def feedback_thread(event: FeedbackGiven) -> str:
+def feedback_scope(event: FeedbackGiven) -> str:
     watch = event.feedback.watch
-    return story_thread(event.story) if watch in (None, event.story) else watch_thread(str(watch))
+    return story_scope(event.story) if watch in (None, event.story) else watch_scope(str(watch))
 
 
 NOVELTY = Analysis(
@@ -72,7 +74,7 @@ NOVELTY = Analysis(
     alert_kinds=["story", "novelty"],
     uses=["credibility"],
     cost=4,
-    tables=[],
-    queries=[],
+    tables=tables.ALL,
+    queries=[sentences],
     config=NoveltyConfig,
 )

@@ -9,7 +9,7 @@ from agents.novelty.judge import Verdict
 from agents.novelty.marks import marks
 from agents.novelty.memory import Memory
 from agents.novelty.summary import is_stale, revise, superseded
-from agents.novelty.tables import Line, Moved, Thread, Update
+from agents.novelty.tables import Line, Moved, NoveltyState, Update
 
 COMPANION = 0.8  # of the least importance: enough beside a sentence that has it all, or to open a story
 SUMMARY_CANDIDATES = 3  # of one article, once the summary is full
@@ -20,31 +20,31 @@ def digest(
     event: DocumentAdded,
     article: Article,
     verdicts: list[Verdict],
-    thread: Thread,
+    state: NoveltyState,
     memory: Memory,
     config: NoveltyConfig,
 ) -> Update:
-    """Revises `thread.summary`, and credits the lines that the article confirms."""
+    """Revises `state.summary`, and credits the lines that the article confirms."""
     document, update = event.document, Update(time=event.document.time)
-    lines.corroborate(thread.lines, verdicts, event.voice)
+    lines.corroborate(state.lines, verdicts, event.voice)
 
     weighed = weigh(article, verdicts, bool(event.topic and event.topic.terms))
     for news in _news(weighed, event.story.articles == 1, config):
         line = lines.line_of(news, document, event.voice)
-        if not is_stale(line, thread.summary):
+        if not is_stale(line, state.summary):
             line.marks = marks(news.verdict, document.lang)
             update.news.append(line)
 
-    room = max(SUMMARY_CANDIDATES, config.summary_sentences - len(thread.summary))
+    room = max(SUMMARY_CANDIDATES, config.summary_sentences - len(state.summary))
     weighed.sort(key=lambda w: (not w.verdict.comparison.revises, -w.quality))
     # A sentence that needs its neighbours may only correct the summary, or start one.
     whole = [w for w in weighed if w.stands_alone or w.verdict.comparison.revises]
-    chosen = whole[:room] if whole or thread.summary else weighed[:1]
+    chosen = whole[:room] if whole or state.summary else weighed[:1]
     candidates = [lines.line_of(w, document, event.voice) for w in chosen]
     if event.edit:
-        _withdraw(event, verdicts, candidates, thread, update)
-    rivals = WATCH_RIVALS if thread.query else config.summary_sentences
-    revise(thread.summary, candidates, memory, config.summary_sentences, rivals, update)
+        _withdraw(event, verdicts, candidates, state, update)
+    rivals = WATCH_RIVALS if state.query else config.summary_sentences
+    revise(state.summary, candidates, memory, config.summary_sentences, rivals, update)
     return update
 
 
@@ -59,17 +59,17 @@ def _news(weighed: list[Weighed], opens_story: bool, config: NoveltyConfig) -> l
 
 
 def _withdraw(
-    event: DocumentAdded, verdicts: list[Verdict], candidates: list[Line], thread: Thread, update: Update
+    event: DocumentAdded, verdicts: list[Verdict], candidates: list[Line], state: NoveltyState, update: Update
 ) -> None:
     """Drop the lines that an edit took out of their article. One whose terms stay takes the new wording."""
     document = event.document
     texts = {sentence.text for sentence in document.sentences}
     reworded = {" ".join(v.claim.stems): v.claim for v in verdicts if v.comparison.repeat}
-    for listed in (thread.summary, *(pace.held for pace in thread.paces.values())):
+    for listed in (state.summary, *(pace.held for pace in state.paces.values())):
         for line in [line for line in listed if line.document == document.ref and line.text not in texts]:
             if claim := reworded.get(line.stems):
                 line.text, line.figures, line.marks = claim.sentence.text, claim.shape.figures, []
-            elif listed is not thread.summary:
+            elif listed is not state.summary:
                 listed.remove(line)
             elif not any(
                 superseded(line, candidate) for candidate in candidates

@@ -41,9 +41,7 @@ def run(topic: Topic, models: Models, *, taught: int = 0) -> list[Judged]:
     memory, adapters, judged = Memory(), Adapters(), []
     for number, (document, labels) in enumerate(topic.documents):
         about = topic_of(document, topic.query, topic.documents[0][0].sentences[0].text)
-        verdicts = judge(
-            Article(document), memory, about, models, adapters=adapters if adapters.labels else None
-        )
+        verdicts = judge(Article(document), memory, about, models, adapters if adapters.labels else None)
         rows = [Judged(label, number, []) for label in labels]
         for verdict in verdicts:
             rows[verdict.claim.sentence.paragraph].verdicts.append(verdict)

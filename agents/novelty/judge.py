@@ -56,10 +56,10 @@ def judge(
     memory: Memory,
     about: About,
     models: Models,
-    *,
+    adapters: Adapters | None = None,
     places: Sequence[int] | None = None,
     familiar: Callable[[str], bool] | None = None,
-    adapters: Adapters | None = None,
+    *,
     remember: bool = True,
 ) -> list[Verdict]:
     """Judges each sentence, or those at `places`, against all before it. `remember` adds it to `memory`."""

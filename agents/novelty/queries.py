@@ -12,7 +12,7 @@ from agents.core.query import build
 from agents.core.state import DocumentRow, State
 from agents.novelty import tables
 from agents.novelty.model import THRESHOLD
-from agents.novelty.tables import Judgement, Line, Moved, Thread, row_key, story_thread, watch_thread
+from agents.novelty.tables import Judgement, Line, Moved, NoveltyState, row_key, story_scope, watch_scope
 
 
 class SentenceScore(Struct):
@@ -64,11 +64,11 @@ def sentences(state: State, source: str, id: str, *, watch: str | None = None) -
     """List a document's sentences with their scores, as its story or a watch sees them."""
     row = state.document(DocRef(source, id))
     if not watch or watch == row.story:
-        table = tables.TWEETS if row.document.kind == "tweet" else tables.ARTICLES
-        thread, judge = story_thread(row.story), "its story"
+        scope, judge = story_scope(row.story), "its story"
     else:
-        table, thread, judge = tables.WATCHED, watch_thread(watch), "that watch"
-    if not (judgement := state.view.get(table, row_key(thread, row.document.ref.key))):
+        scope, judge = watch_scope(watch), "that watch"
+    table = tables.judgement_table(scope, row.document.kind)
+    if not (judgement := state.view.get(table, row_key(scope, row.document.ref.key))):
         raise NotFound(f"judgement of it by {judge}")
     return _scores(row, judgement)
 
@@ -77,7 +77,7 @@ def sentence_scores(state: State, documents: Mapping[str, DocumentRow]) -> dict[
     """As `sentences`, for many documents. It leaves out one whose edit has not reached the agent yet."""
     found = {}
     for kind, table in (("article", tables.ARTICLES), ("tweet", tables.TWEETS)):
-        keys = {row_key(story_thread(r.story), k): k for k, r in documents.items() if r.document.kind == kind}
+        keys = {row_key(story_scope(r.story), k): k for k, r in documents.items() if r.document.kind == kind}
         for key, judgement in state.view.many(table, list(keys)).items():
             row = documents[keys[key]]
             if len(judgement.scores()) == len(row.document.sentences):
@@ -86,30 +86,30 @@ def sentence_scores(state: State, documents: Mapping[str, DocumentRow]) -> dict[
 
 
 def summaries(state: State, stories: list[str]) -> dict[str, list[SummaryLine]]:
-    threads = state.view.many(tables.STORY_THREADS, [story_thread(story) for story in stories])
-    return {story: summary_of(threads.get(story_thread(story), Thread())) for story in stories}
+    rows = state.view.many(tables.STORIES, [story_scope(story) for story in stories])
+    return {story: summary_of(rows.get(story_scope(story), NoveltyState())) for story in stories}
 
 
-def summary_of(thread: Thread) -> list[SummaryLine]:
+def summary_of(row: NoveltyState) -> list[SummaryLine]:
     """The best line first."""
-    return [build(SummaryLine, line, **_credit(line)) for line in thread.summary]
+    return [build(SummaryLine, line, **_credit(line)) for line in row.summary]
 
 
 def story_changes(state: State, story: str, since: float) -> Changes:
-    key = story_thread(story)
-    return _changes(state, key, state.view.get(tables.STORY_THREADS, key) or Thread(), since)
+    key = story_scope(story)
+    return _changes(state, key, state.view.get(tables.STORIES, key) or NoveltyState(), since)
 
 
 def watch_changes(state: State, watch: str, since: float) -> Changes:
-    return _changes(state, *watch_thread_of(state, watch), since)
+    return _changes(state, *watch_state(state, watch), since)
 
 
-def watch_thread_of(state: State, watch: str) -> tuple[str, Thread]:
-    """A watch's key and thread; the story's, if the watch is the topic of a story with its id."""
-    own = state.view.get(tables.WATCH_THREADS, watch_thread(watch))
-    if own and not own.articles and (story := state.view.get(tables.STORY_THREADS, story_thread(watch))):
-        return story_thread(watch), story
-    return watch_thread(watch), own or Thread()
+def watch_state(state: State, watch: str) -> tuple[str, NoveltyState]:
+    """A watch's scope and state. A watch with the id of a story is that story's topic, and shares them."""
+    own = state.view.get(tables.WATCHES, watch_scope(watch))
+    if own and not own.articles and (story := state.view.get(tables.STORIES, story_scope(watch))):
+        return story_scope(watch), story
+    return watch_scope(watch), own or NoveltyState()
 
 
 def _scores(row: DocumentRow, judgement: Judgement) -> list[SentenceScore]:
@@ -123,10 +123,11 @@ def _scores(row: DocumentRow, judgement: Judgement) -> list[SentenceScore]:
     ]
 
 
-def _changes(state: State, key: str, thread: Thread, since: float) -> Changes:
+def _changes(state: State, key: str, row: NoveltyState, since: float) -> Changes:
     from agents.novelty.summary import describe
 
-    kept = list(state.view.many(tables.UPDATES, thread.update_keys(key)).values())
+    numbers = range(row.updates)[-tables.MAX_UPDATES :]
+    kept = list(state.view.many(tables.UPDATES, [row_key(key, number) for number in numbers]).values())
     updates = [update for update in kept if update.time > since]
     added: dict[str, Moved] = {}
     removed: dict[str, Moved] = {}
@@ -135,7 +136,7 @@ def _changes(state: State, key: str, thread: Thread, since: float) -> Changes:
             if not added.pop(moved.text, None):
                 removed[moved.text] = moved
         added |= {moved.text: moved for moved in update.added if not removed.pop(moved.text, None)}
-    current = {line.text for line in thread.summary}
+    current = {line.text for line in row.summary}
     net = describe([moved for moved in added.values() if moved.text in current], list(removed.values()))
     news = sorted((line for update in updates for line in update.news), key=lambda line: line.time)
     return Changes(
@@ -143,7 +144,7 @@ def _changes(state: State, key: str, thread: Thread, since: float) -> Changes:
         [build(NewsLine, line, **_credit(line)) for line in news],
         msgspec.convert(net["added"], list[AddedLine]),
         msgspec.convert(net["removed"], list[RemovedLine]),
-        complete=len(kept) == thread.updates or len(updates) < len(kept),
+        complete=len(kept) == row.updates or len(updates) < len(kept),
     )
 
 

@@ -1,38 +1,47 @@
-"""A thread is a story or a watch. Its key is `story_thread(id)` or `watch_thread(id)`."""
+"""Novelty's rows. Each belongs to a *scope*: one story or one watch, named "story:ID" or "watch:ID"."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import Literal
 
 from msgspec import Struct, field
 
+from agents.core import labels
 from agents.core.identity import DocRef, TweetIds, stable_id
-from agents.core.mentions import mentions_of
 from agents.core.tables import Table
 from agents.novelty.adaptation import Adapters
 from agents.novelty.records import Figure
+from stream.tables import V
 
 MAX_UPDATES = 200
 
 
-def story_thread(story_id: str) -> str:
+def story_scope(story_id: str) -> str:
     return f"story:{story_id}"
 
 
-def watch_thread(watch_id: str) -> str:
+def watch_scope(watch_id: str) -> str:
     return f"watch:{watch_id}"
 
 
-def is_watch(thread: str) -> bool:
-    return thread.startswith("watch:")
+def is_watch(scope: str) -> bool:
+    return scope.startswith("watch:")
 
 
-def row_key(thread: str, document_key: str) -> str:
-    """For the tables with a row for each document of a thread. A thread's own key may hold any character."""
-    return f"{stable_id(thread)}\t{document_key}"
+def scope_label(scope: str) -> str:
+    """The label of all a scope's rows. It also starts keys, so it hashes the id, which may hold a tab."""
+    return f"{stable_id(scope)}\t"
 
 
-def update_key(thread: str, number: int) -> str:
-    return f"{stable_id(thread)}\t{number}"
+def row_key(scope: str, item: str | int) -> str:
+    """The key of a scope's row for one item: a document's key, or an update's number."""
+    return f"{scope_label(scope)}{item}"
+
+
+def split_key(key: str) -> tuple[str, str]:
+    """The scope's label and the item that make up a `row_key`."""
+    at = key.index("\t") + 1
+    return key[:at], key[at:]
 
 
 class Line(Struct, kw_only=True, omit_defaults=True):
@@ -63,37 +72,26 @@ class Moved(Struct, omit_defaults=True):
     replaced_by: int | None = None  # of a removed line: the fingerprint of its successor's text
 
 
-def _mentions(lines: Iterable[Line | Moved]) -> list[str]:
-    return [name for document in {line.document for line in lines} for name in mentions_of(document)]
-
-
 class Update(Struct, kw_only=True, omit_defaults=True):
-    """What one article brought. A thread's last updates are kept under `update_key`."""
+    """What one article brought to a scope: its news, and its changes to the summary."""
 
     time: int
     news: list[Line] = field(default_factory=list)
     added: list[Moved] = field(default_factory=list)
     removed: list[Moved] = field(default_factory=list)
 
-    def mentions(self) -> list[str]:
-        return _mentions((*self.news, *self.added, *self.removed))
-
-    def erase(self, covers: Callable[[DocRef], bool]) -> None:
-        """Take out the lines of some documents."""
-        self.news = [line for line in self.news if not covers(line.document)]
-        self.added = [line for line in self.added if not covers(line.document)]
-        self.removed = [line for line in self.removed if not covers(line.document)]
-
 
 class Pace(Struct, omit_defaults=True):
-    """How a thread has alerted on one story."""
+    """How a scope has alerted on one story."""
 
     alerted: list[int] = field(default_factory=list)  # event times of its last alerts
     held: list[Line] = field(default_factory=list)  # news that waits for the next alert
     announced: bool = False
 
 
-class Thread(Struct, kw_only=True, omit_defaults=True):
+class NoveltyState(Struct, kw_only=True, omit_defaults=True):
+    """A scope's counts, summary and alerting state."""
+
     query: str | None = None  # of a watch
     articles: int = 0
     skipped: float = 0  # of a watch: the sentences that it has not judged, counted in articles
@@ -102,24 +100,13 @@ class Thread(Struct, kw_only=True, omit_defaults=True):
     summary: list[Line] = field(default_factory=list)  # best first
     paces: dict[str, Pace] = field(default_factory=dict)  # by story, the last active last
 
-    def update_keys(self, thread: str) -> list[str]:
-        return [update_key(thread, n) for n in range(max(0, self.updates - MAX_UPDATES), self.updates)]
-
     @property
     def lines(self) -> list[Line]:
         return [*self.summary, *(line for pace in self.paces.values() for line in pace.held)]
 
-    def mentions(self) -> list[str]:
-        return _mentions(self.lines)
-
-    def erase(self, covers: Callable[[DocRef], bool], held_too: bool) -> None:
-        """Take out the lines of some documents."""
-        for lines in (self.summary, *(pace.held for pace in self.paces.values() if held_too)):
-            lines[:] = [line for line in lines if not covers(line.document)]
-
 
 class Passage(Struct):
-    """What a thread remembers of an article."""
+    """What a scope remembers of an article."""
 
     sentences: list[str]  # as in `Memory.sentences`
     anchors: list[int]  # indexes
@@ -155,12 +142,54 @@ class Judgement(Struct, omit_defaults=True):
         return dict(enumerate(scores) if self.indexes is None else zip(self.indexes, scores, strict=True))
 
 
-STORY_THREADS: Table[Thread] = Table("novelty.stories", Thread)
-WATCH_THREADS: Table[Thread] = Table("novelty.watches", Thread)  # apart, since they never expire
-PASSAGES: Table[Passage] = Table("novelty.passages", Passage, cached=0)
-FADED: Table[Faded] = Table("novelty.faded", Faded, cached=0)
-UPDATES: Table[Update] = Table("novelty.updates", Update, cached=0)
-ADAPTERS: Table[Adapters] = Table("novelty.adapters", Adapters)
-ARTICLES: Table[Judgement] = Table("novelty.articles", Judgement, cached=0)
-WATCHED: Table[Judgement] = Table("novelty.watched", Judgement, cached=0)  # articles, as watches see them
-TWEETS: Table[Judgement] = Table("novelty.tweets", Judgement, cached=0)
+def _scope(key: str) -> list[str]:
+    return [scope_label(key)]
+
+
+def _scope_and_document(key: str, tweet: TweetIds | None = None) -> list[str]:
+    label, document = split_key(key)
+    return [label, *labels.document(DocRef.from_key(document), tweet)]
+
+
+def _quoted(lines: Iterable[Line | Moved]) -> list[str]:
+    return [label for document in {line.document for line in lines} for label in labels.document(document)]
+
+
+def _per_article(name: str, row: type[V]) -> Table[V]:
+    return Table(name, row, cached=0, per=_scope_and_document, keep=lambda config: config.retain_articles)
+
+
+STORIES: Table[NoveltyState] = Table(
+    "novelty.stories",
+    NoveltyState,
+    per=_scope,
+    quotes=lambda _, state: _quoted(state.lines),
+    keep=lambda config: config.most_stories,
+)
+WATCHES = replace(STORIES, name="novelty.watches", keep=None)  # a watch is never evicted
+ADAPTERS: Table[Adapters] = Table("novelty.adapters", Adapters, per=_scope)
+PASSAGES = _per_article("novelty.passages", Passage)
+FADED: Table[Faded] = Table("novelty.faded", Faded, cached=0, per=lambda label: [label])
+UPDATES: Table[Update] = Table(
+    "novelty.updates",
+    Update,
+    cached=0,
+    per=lambda key: [split_key(key)[0]],
+    quotes=lambda _, update: _quoted((*update.news, *update.added, *update.removed)),
+    keep=lambda config: config.retain_articles,
+)
+ARTICLES = _per_article("novelty.articles", Judgement)  # as their stories score them
+WATCHED = _per_article("novelty.watched", Judgement)  # as watches score them
+TWEETS: Table[Judgement] = Table(
+    "novelty.tweets",
+    Judgement,
+    cached=0,
+    belongs_to=lambda key, row: _scope_and_document(key, row.posted or TweetIds()),
+    keep=lambda config: config.retain_tweets,
+)
+ALL = (STORIES, WATCHES, ADAPTERS, PASSAGES, FADED, UPDATES, ARTICLES, WATCHED, TWEETS)
+
+
+def judgement_table(scope: str, kind: str) -> Table[Judgement]:
+    """The table that holds a scope's scores for a document of this kind."""
+    return WATCHED if is_watch(scope) else TWEETS if kind == "tweet" else ARTICLES

@@ -11,7 +11,7 @@ from agents.core.state import ArticleLink, State, headline
 from agents.core.times import Time, parse_time
 from agents.core.watches import StandingQuery
 from agents.novelty import queries as novelty
-from agents.novelty.tables import Thread
+from agents.novelty.tables import NoveltyState
 from agents.stories.queries import newest_keys
 from agents.stories.tables import WATCHES
 from agents.text.query.matching import compile_query, matching
@@ -43,16 +43,16 @@ class WatchMatch(ArticleLink):
 def watches(state: State) -> list[WatchInfo]:
     """List the watches, by id."""
     queries = sorted((query for _, query in state.view.rows(WATCHES)), key=lambda query: query.id)
-    return [_info(query, novelty.watch_thread_of(state, query.id)[1]) for query in queries]
+    return [_info(query, novelty.watch_state(state, query.id)[1]) for query in queries]
 
 
 def watch(state: State, id: WatchId, *, since: Time = None) -> WatchDetails:
     """Show a watch's running summary. `since` adds what has changed."""
-    start, (_, thread) = parse_time(since), novelty.watch_thread_of(state, id)
+    start, (_, row) = parse_time(since), novelty.watch_state(state, id)
     if not (query := state.view.get(WATCHES, id)):
         raise NotFound(f"watch “{id}”", "watch list")
     changes = UNSET if start is None else novelty.watch_changes(state, id, start)
-    return build(WatchDetails, _info(query, thread), summary=novelty.summary_of(thread), since=changes)
+    return build(WatchDetails, _info(query, row), summary=novelty.summary_of(row), since=changes)
 
 
 def preview_watch(
@@ -79,6 +79,6 @@ def preview_watch(
     return found
 
 
-def _info(query: StandingQuery, thread: Thread) -> WatchInfo:
-    last_at = iso_time(thread.latest) if thread.articles else None
-    return WatchInfo(query.id, query.query, thread.articles, last_at)
+def _info(query: StandingQuery, row: NoveltyState) -> WatchInfo:
+    last_at = iso_time(row.latest) if row.articles else None
+    return WatchInfo(query.id, query.query, row.articles, last_at)

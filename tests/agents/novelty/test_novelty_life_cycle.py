@@ -120,12 +120,12 @@ def test_a_backfill_does_not_push_out_a_live_story():
     desk.send(report("o9", STRIKE, -900, story="old9", backfill=True))
     assert summary(desk) == [FIRE]
     assert desk.documents["a"]["sentences"][0]["novel"]
-    assert desk.view.count(tables.STORY_THREADS) == 2
+    assert desk.view.count(tables.STORIES) == 2
 
 
 def test_restarts_and_batches_change_nothing(monkeypatch):
-    monkeypatch.setattr("agents.novelty.threads.MAX_SENTENCES", 6)
-    monkeypatch.setattr("agents.novelty.threads.FADE_SENTENCES", 3)
+    monkeypatch.setattr("agents.novelty.memory_store.MAX_SENTENCES", 6)
+    monkeypatch.setattr("agents.novelty.memory_store.FADE_SENTENCES", 3)
     records = [
         watch("plant", "plant OR harbour"),
         report("a", f"{FIRE} {ARREST}"),
@@ -142,8 +142,8 @@ def test_restarts_and_batches_change_nothing(monkeypatch):
 
 
 def test_a_long_story_has_bounded_state_and_still_knows_its_first_sentence(monkeypatch):
-    monkeypatch.setattr("agents.novelty.threads.MAX_SENTENCES", 10)
-    monkeypatch.setattr("agents.novelty.threads.FADE_SENTENCES", 4)
+    monkeypatch.setattr("agents.novelty.memory_store.MAX_SENTENCES", 10)
+    monkeypatch.setattr("agents.novelty.memory_store.FADE_SENTENCES", 4)
     monkeypatch.setattr("agents.novelty.tables.MAX_UPDATES", 5)
     filler = (f"Inspector Nr{i} examined pump{i} and boiler{i} at depot{i}." for i in range(40))
     desk = Desk(report("a", FIRE), *(report(f"n{i}", text, i) for i, text in enumerate(filler)))

@@ -7,7 +7,7 @@ import pytest
 from agents.core.identity import DocRef
 from agents.novelty import selection, tables
 from agents.novelty.analysis import NOVELTY
-from agents.novelty.tables import Judgement, row_key, story_thread, watch_thread
+from agents.novelty.tables import Judgement, row_key, story_scope, watch_scope
 from stream.codec import decode, encode
 from stream.task import Task
 from stream.topics import Input, partition_of
@@ -32,7 +32,7 @@ def sent(monkeypatch):
 
 
 def judged(desk, name, id):
-    judgement = desk.view.get(tables.WATCHED, row_key(watch_thread(name), DocRef(f"Paper {id}", id).key))
+    judgement = desk.view.get(tables.WATCHED, row_key(watch_scope(name), DocRef(f"Paper {id}", id).key))
     return [i for i, (relevance, _) in enumerate(judgement.scores()) if relevance]
 
 
@@ -40,7 +40,7 @@ def judged(desk, name, id):
 def test_an_article_goes_once_to_each_partition_that_needs_it(sent, count):
     names = [f"w{i}" for i in range(count)]
     desk = Desk(*(watch(name, "port strike") for name in names), report("a", STRIKE), partitions=8)
-    needed = {partition_of(key, 8) for key in (story_thread("fire"), *map(watch_thread, names))}
+    needed = {partition_of(key, 8) for key in (story_scope("fire"), *map(watch_scope, names))}
     assert sorted(partition for partition, _ in sent) == sorted(needed)
     assert sorted(alert["watch"] for alert in told(desk)) == sorted(names)
     assert len(told(desk, story="fire")) == 1
@@ -57,7 +57,7 @@ def test_records_that_an_older_version_left_waiting_have_the_same_effect(sent):
     desk = Desk(*watches, partitions=1)
     desk.engine.send(Input(NOVELTY.topic.name, encode(each)) for each in old)
     assert desk.alerts() == expected.alerts()
-    for table in (tables.STORY_THREADS, tables.WATCH_THREADS):
+    for table in (tables.STORIES, tables.WATCHES):
         assert plain(list(desk.view.rows(table))) == plain(list(expected.view.rows(table)))
 
 
@@ -116,7 +116,7 @@ def test_a_removal_reads_only_the_rows_that_hold_its_document(monkeypatch):
     )
     assert read == []
     desk.engine.send(inputs([correction("forget", source="Paper s", id="s")]))
-    assert 0 < len(read) <= 4
+    assert 0 < len(read) <= 6  # a state, an update and a passage, of the story and of the watch
     assert "Velmouth" not in desk.stored_text()
 
 
