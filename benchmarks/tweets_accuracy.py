@@ -12,11 +12,10 @@ from typing import Any
 from sklearn.metrics import roc_auc_score
 
 from agents.opinion import shifts
-from agents.opinion.config import OpinionConfig
-from agents.opinion.feedback import Corrections
-from agents.opinion.records import SENTIMENTS, strongest
+from agents.opinion.feedback import FeedbackWeights
+from agents.opinion.records import SENTIMENTS, OpinionConfig, strongest
 from agents.opinion.sentiment import shipped_classifier
-from agents.opinion.tables import Tally
+from agents.opinion.tables import StoryOpinion
 from benchmarks.common import read_rows
 from newsloom import Client
 from newsloom.settings import load_settings
@@ -61,22 +60,22 @@ def feedback(rows: list[Row], counts: tuple[int, ...]) -> list[float]:
     examples = [
         (classifier.logits(r["text"]), r["text"], r["label"].replace("neutral", "negative")) for r in rows
     ]
-    held, corrections, accuracies = examples[max(counts) :], Corrections(), []
+    held, weights, accuracies = examples[max(counts) :], FeedbackWeights(), []
     for number, (logits, text, label) in enumerate(examples[: max(counts) + 1]):
         if number in counts:
-            right = (strongest(corrections.corrected(x, words, "en")) == truth for x, words, truth in held)
+            right = (strongest(weights.corrected(x, words, "en")) == truth for x, words, truth in held)
             accuracies.append(round(fmean(right), 3))
-        corrections.add(corrections.lesson(logits, text, "en", label))
+        weights.add(weights.update(logits, text, "en", label))
     return accuracies
 
 
 def shifts_in(moods: list[tuple[float, float, float]], rng: random.Random) -> list[int]:
     """The voices at which a shift is found, each voice being drawn from its mood."""
-    config, tally, found = OpinionConfig(), Tally(), []
+    config, opinion, found = OpinionConfig(), StoryOpinion(), []
     for number, mood in enumerate(moods):
-        shifts.hear(tally, str(number), rng.choices(SENTIMENTS, mood)[0], config.opinion_window)
-        if shift := shifts.find_shift(tally, config.opinion_window, config.opinion_min_shift):
-            shifts.start_anew(tally, shift)
+        shifts.add_voice(opinion, str(number), rng.choices(SENTIMENTS, mood)[0], config.opinion_window)
+        if shift := shifts.find_shift(opinion, config.opinion_window, config.opinion_min_shift):
+            shifts.record_shift(opinion, shift)
             found.append(number)
     return found
 

@@ -5,9 +5,8 @@ from msgspec import structs
 from agents.core.analysis import Analysis, Keys
 from agents.core.documents import Sentence
 from agents.core.events import DocumentAdded, DocumentRemoved, Event, ReferenceAdded, StoryMerged
-from agents.depth import tables
-from agents.depth.config import DepthConfig
-from agents.depth.records import CORROBORATING_SENTENCES, FEATURES
+from agents.depth import queries, tables
+from agents.depth.records import CORROBORATING_SENTENCES, FEATURES, DepthConfig
 
 QUOTED_CHARACTERS = 400
 
@@ -47,7 +46,7 @@ DEPTH = Analysis(
     key=by_subject,
     reads_references=True,
     alert_kinds=["depth"],
-    tables=[],
-    queries=[],
+    tables=tables.ALL,
+    queries=[queries.findings],
     config=DepthConfig,
 )

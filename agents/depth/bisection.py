@@ -29,9 +29,9 @@ def cohesion(similar: Matrix) -> float:
 
 
 def repeated_bisection(
-    similar: Matrix, tightness: float, worthwhile: Callable[[Indexes], bool] = lambda cluster: True
+    similar: Matrix, min_similarity: float, worthwhile: Callable[[Indexes], bool] = lambda cluster: True
 ) -> list[Indexes]:
-    """Split until every text's mean cosine with the rest of its cluster is at least `tightness`.
+    """Split until every text's mean cosine with the rest of its cluster is at least `min_similarity`.
 
     A cluster that is not `worthwhile` is dropped, which saves splitting it.
     """
@@ -42,7 +42,7 @@ def repeated_bisection(
             continue
         inner = similar[cluster][:, cluster]
         others = inner.sum(axis=1) - inner.diagonal()
-        if others.min() >= tightness * (len(cluster) - 1):
+        if others.min() >= min_similarity * (len(cluster) - 1):
             clusters.append(cluster)
         else:
             side = _bisect(inner, others)

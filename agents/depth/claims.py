@@ -5,7 +5,7 @@ from collections.abc import Collection, Container, Iterable, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
-from agents.depth.tables import Report, Witness
+from agents.depth.tables import ArticleTerms, Statement
 from agents.depth.terms import terms_of
 
 COPIED_SHARE = 0.7  # of a tweet's pairs of terms
@@ -18,16 +18,16 @@ def _pairs(terms: str) -> frozenset[tuple[str, str]]:
     return frozenset(pairwise(terms.split()))
 
 
-def echoes(tweet: Witness, other: Witness) -> bool:
+def is_same_voice(tweet: Statement, other: Statement) -> bool:
     """The same author, or the same wording passed on, such as a headline."""
     ours, theirs = _pairs(tweet.terms), _pairs(other.terms)
     return tweet.voice == other.voice or len(ours & theirs) > COPIED_SHARE * min(len(ours), len(theirs))
 
 
-def independent(tweets: Iterable[Witness], limit: int) -> list[Witness]:
-    kept: list[Witness] = []
+def independent(tweets: Iterable[Statement], limit: int) -> list[Statement]:
+    kept: list[Statement] = []
     for tweet in tweets:
-        if len(kept) < limit and not any(echoes(tweet, other) for other in kept):
+        if len(kept) < limit and not any(is_same_voice(tweet, other) for other in kept):
             kept.append(tweet)
     return kept
 
@@ -35,7 +35,7 @@ def independent(tweets: Iterable[Witness], limit: int) -> list[Witness]:
 class Claim:
     """The nouns and verbs that most of a group's tweets share, and whether they negate them."""
 
-    def __init__(self, members: Sequence[Witness], lang: str, known: Container[str]) -> None:
+    def __init__(self, members: Sequence[Statement], lang: str, known: Container[str]) -> None:
         counts = Counter(term for member in members for term in member.nouns_and_verbs)
         self._lang = lang
         self._weights = {
@@ -49,26 +49,26 @@ class Claim:
         held = [weight for term, weight in self._weights.items() if term in terms]
         return sum(held) / sum(self._weights.values()) if len(held) > 1 else 0.0
 
-    def agrees_with(self, tweet: Witness) -> bool:
+    def agrees_with(self, tweet: Statement) -> bool:
         return not tweet.denies and self._is_negated_by(tweet) == self._negative
 
-    def is_repeated_by(self, tweet: Witness) -> bool:
+    def is_repeated_by(self, tweet: Statement) -> bool:
         return self.agrees_with(tweet) and self.share_in(tweet.terms.split()) >= SAYS
 
-    def is_disputed_by(self, tweet: Witness) -> bool:
+    def is_disputed_by(self, tweet: Statement) -> bool:
         # Lacking a negation is no objection, unless the tweet says nearly all the rest.
         needed = SAYS if self._negative and not tweet.denies else MENTIONS
         return not self.agrees_with(tweet) and self.share_in(tweet.terms.split()) >= needed
 
-    def sentence_in(self, report: Report) -> int | None:
+    def sentence_in(self, article: ArticleTerms) -> int | None:
         """The first of an article's sentences that says the same, figures included."""
         figures = {term for term in self._weights if term[0].isdigit()}
-        for number, lemmas in enumerate(report.sentences if report.lang == self._lang else ()):
-            if (number in report.negations) == self._negative:
+        for number, lemmas in enumerate(article.sentences if article.lang == self._lang else ()):
+            if (number in article.negations) == self._negative:
                 terms = set(terms_of(lemmas.split(), self._lang))
                 if figures <= terms and self.share_in(terms) >= SAYS:
                     return number
         return None
 
-    def _is_negated_by(self, tweet: Witness) -> bool:
+    def _is_negated_by(self, tweet: Statement) -> bool:
         return any(term in self._weights for term in tweet.negated)

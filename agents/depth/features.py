@@ -2,9 +2,8 @@
 
 from agents.core.inputs import ParsedPost
 from agents.depth import stance
-from agents.depth.config import DepthConfig
 from agents.depth.explanatory import explanatory
-from agents.depth.records import CORROBORATING_SENTENCES, DepthFeatures
+from agents.depth.records import CORROBORATING_SENTENCES, DepthConfig, DepthFeatures
 from agents.depth.rules import RULES, broken_rules
 from agents.depth.terms import terms_of
 from agents.parsed import Parsed, Span
@@ -32,13 +31,13 @@ def _of_tweet(body: Parsed) -> DepthFeatures:
     def joined(lemmas: list[str]) -> str:
         return " ".join(terms_of(lemmas, body.lang)[:MAX_TWEET_TERMS])
 
-    reading = DepthFeatures(terms=joined(body.terms(Span(0, len(body.words)))))
+    features = DepthFeatures(terms=joined(body.terms(Span(0, len(body.words)))))
     if (broken := broken_rules(body)) is not None:
         tokens = zip(body.lemmas, body.pos, body.stop, strict=True)
-        reading.broken_rules, reading.explanatory = broken, explanatory(body, broken)
-        reading.nouns_and_verbs = joined(
+        features.broken_rules, features.explanatory = broken, explanatory(body, broken)
+        features.nouns_and_verbs = joined(
             [lemma for lemma, pos, stop in tokens if pos in _CLUSTERED and not stop]
         )
-        reading.negated = joined(stance.negated_lemmas(body))
-        reading.denials = [i for i, sentence in enumerate(body.sentences) if stance.denies(body, sentence)]
-    return reading
+        features.negated = joined(stance.negated_lemmas(body))
+        features.denials = [i for i, sentence in enumerate(body.sentences) if stance.denies(body, sentence)]
+    return features

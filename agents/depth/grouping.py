@@ -7,26 +7,26 @@ from itertools import chain
 
 from agents.depth.bisection import Indexes, cosines, repeated_bisection
 from agents.depth.claims import independent
-from agents.depth.knowledge import DEEP, Knowledge
-from agents.depth.tables import Witness
+from agents.depth.reference_index import DEEP, ReferenceIndex
+from agents.depth.tables import Statement
 
-TIGHTNESS = 0.35  # the mean cosine between a tweet and the others of its group
+MIN_SIMILARITY = 0.35  # the mean cosine between a tweet and the others of its group
 NEIGHBOURS = 24
 TWEET_SHARE = 0.7  # of a deep cluster
 COMMON_SHARE, PRIOR_TWEETS = 0.1, 40  # a word in more of a window's tweets than this counts for less
 LEAST_TERMS = 3  # nouns and verbs in a tweet, beside the subject
 
 
-def is_candidate(witness: Witness) -> bool:
-    telling = len(witness.nouns_and_verbs) >= LEAST_TERMS
-    return witness.explains and telling and not witness.denies and (witness.depth or 0) >= DEEP
+def is_candidate(tweet: Statement) -> bool:
+    telling = len(tweet.nouns_and_verbs) >= LEAST_TERMS
+    return tweet.explains and telling and not tweet.denies and (tweet.depth or 0) >= DEEP
 
 
-def likeness(a: Collection[str], b: Collection[str]) -> float:
+def similarity(a: Collection[str], b: Collection[str]) -> float:
     return len(set(a).intersection(b)) / math.sqrt(len(a) * len(b) or 1)
 
 
-def neighbourhood(tweet: Witness, window: Iterable[Witness], voices: int) -> list[Witness]:
+def neighbourhood(tweet: Statement, window: Iterable[Statement], voices: int) -> list[Statement]:
     """The part of the window whose clusters a new tweet can change. Empty if it can complete no group."""
     terms = set(tweet.nouns_and_verbs)
     near = [
@@ -35,30 +35,30 @@ def neighbourhood(tweet: Witness, window: Iterable[Witness], voices: int) -> lis
         if (shared := len(terms.intersection(other.nouns_and_verbs))) > 1 and is_candidate(other)
     ]
     near.sort(key=lambda pair: -pair[0])
-    close = [other for cosine, other in near[:NEIGHBOURS] if cosine >= TIGHTNESS]
+    close = [other for cosine, other in near[:NEIGHBOURS] if cosine >= MIN_SIMILARITY]
     if len(close) < voices or len(independent(close, voices)) < voices:
         return []
     return [other for _, other in near[:NEIGHBOURS]]
 
 
 def deep_groups(
-    tweets: Sequence[Witness], window: Sequence[Witness], knowledge: Knowledge, voices: int
-) -> list[list[Witness]]:
+    tweets: Sequence[Statement], window: Sequence[Statement], reference: ReferenceIndex, voices: int
+) -> list[list[Statement]]:
     """Mix `tweets` with as many of the page's sentences, and keep the clusters mostly of tweets."""
     if len(tweets) < voices:
         return []
     texts = [tweet.nouns_and_verbs for tweet in tweets]
-    sentences = knowledge.nearest(dict.fromkeys(chain(*texts)), len(tweets))
+    sentences = reference.nearest(dict.fromkeys(chain(*texts)), len(tweets))
 
-    def tweets_in(cluster: Indexes) -> list[Witness]:
+    def tweets_in(cluster: Indexes) -> list[Statement]:
         return [tweets[i] for i in cluster.tolist() if i < len(tweets)]
 
     similar = cosines([*texts, *sentences], _weights(window))
-    clusters = repeated_bisection(similar, TIGHTNESS, lambda cluster: len(tweets_in(cluster)) >= voices)
+    clusters = repeated_bisection(similar, MIN_SIMILARITY, lambda cluster: len(tweets_in(cluster)) >= voices)
     return [group for cluster in clusters if len(group := tweets_in(cluster)) >= TWEET_SHARE * len(cluster)]
 
 
-def _weights(window: Sequence[Witness]) -> dict[str, float]:
+def _weights(window: Sequence[Statement]) -> dict[str, float]:
     counts = Counter(chain.from_iterable(tweet.nouns_and_verbs for tweet in window))
     size = len(window) + PRIOR_TWEETS
     return {

@@ -1,11 +1,17 @@
+"""What the depth agent stores. In this package, a *topic* is the key of one subject in one language."""
+
 from msgspec import Struct, field
 
+from agents.core import labels
 from agents.core.identity import DocRef, TweetIds, stable_id
 from agents.core.tables import Table
 
+MAX_PAGES = 5_000  # of each kind in a partition; fetched ones are evicted, and a user's own never are
+MAX_FINDINGS = 2_000
+
 
 class Page(Struct, kw_only=True):
-    """A reference."""
+    """A reference: a text that says what is already known of a subject."""
 
     subject: str
     lang: str
@@ -20,24 +26,26 @@ class Subject(Struct, kw_only=True):
     tweets: int = 0
 
 
-class Judged(Struct, kw_only=True, omit_defaults=True):
+class ScoredTweet(Struct, kw_only=True, omit_defaults=True):
+    """A tweet's depth, which is None until its subject has a reference."""
+
     story: str
     terms: str
     depth: float | None = None
     post: TweetIds = TweetIds()
 
 
-class Witness(Struct, kw_only=True, omit_defaults=True):
+class Statement(Struct, kw_only=True, omit_defaults=True):
     """A tweet that may support or dispute a finding."""
 
     document: DocRef
     story: str
-    voice: str  # a digest
+    voice: str  # a hash of its author
     time: int
     text: str
     url: str | None = None
     terms: str
-    nouns_and_verbs: list[str]  # less those that name the subject
+    nouns_and_verbs: list[str]  # without those that name the subject
     negated: list[str] = field(default_factory=list)
     explains: bool = False
     denies: bool = False
@@ -46,7 +54,7 @@ class Witness(Struct, kw_only=True, omit_defaults=True):
     post: TweetIds = TweetIds()
 
 
-class Report(Struct, kw_only=True, omit_defaults=True):
+class ArticleTerms(Struct, kw_only=True, omit_defaults=True):
     """What an article says, against which findings are checked."""
 
     story: str
@@ -68,8 +76,8 @@ class Finding(Struct, kw_only=True):
     subject: str
     lang: str
     at: int
-    members: list[Witness]  # one for each independent voice, the most typical first
-    disputes: list[Witness] = field(default_factory=list)
+    members: list[Statement]  # one for each independent voice, the most typical first
+    disputes: list[Statement] = field(default_factory=list)
     confirmation: Confirmation | None = None
     cohesion: float = 0.0
     depth: float = 0.0
@@ -79,12 +87,12 @@ class Finding(Struct, kw_only=True):
 
     @property
     def stories(self) -> list[str]:
-        """The most typical tweet's first."""
+        """The stories of its tweets, starting with that of the most typical tweet."""
         return list(dict.fromkeys(member.story for member in self.members))
 
     @property
     def key(self) -> str:
-        """It names the stories, so that readers find a story's findings from the keys alone."""
+        """The row's key names the stories, so that readers find a story's findings from the keys alone."""
         return " ".join([self.id, *sorted(map(stable_id, self.stories))])
 
 
@@ -98,6 +106,10 @@ def topic_of(subject: str, lang: str) -> str:
     return stable_id(subject_key(subject), lang)
 
 
+def withdrawal_key(subject: str) -> str:
+    return stable_id(subject_key(subject))
+
+
 def tweet_key(topic: str, document: DocRef) -> str:
     return f"{topic} {document.key}"
 
@@ -107,11 +119,40 @@ def topic_and_document(key: str) -> tuple[str, DocRef]:
     return topic, DocRef.from_key(document)
 
 
+def _quoted_in(_: str, finding: Finding) -> list[str]:
+    tweets = finding.members + finding.disputes
+    quoted = [label for tweet in tweets for label in labels.document(tweet.document, tweet.post)]
+    return quoted + (labels.document(finding.confirmation.document) if finding.confirmation else [])
+
+
 PAGES: Table[Page] = Table("depth.pages", Page, cached=8)  # by topic
-# Those from Wikipedia are apart, so that however many come, they displace none of the user's own.
-FETCHED: Table[Page] = Table("depth.fetched", Page, cached=8)
-SUBJECTS: Table[Subject] = Table("depth.subjects", Subject, cached=2048)  # by topic
-TWEETS: Table[Judged] = Table("depth.tweets", Judged)  # by `tweet_key`
-WINDOWS: Table[Witness] = Table("depth.windows", Witness, cached=0)  # by `tweet_key`
-REPORTS: Table[Report] = Table("depth.reports", Report)  # by document; every partition has them all
-FINDINGS: Table[Finding] = Table("depth.findings", Finding, cached=0)
+# Pages from Wikipedia have their own table, so that however many come, they evict none of the user's.
+FETCHED: Table[Page] = Table("depth.fetched", Page, cached=8, keep=lambda _: MAX_PAGES, backfill_first=False)
+ARRIVALS: Table[float] = Table("depth.page-arrivals", float)  # when each topic's page arrived
+# Its keys are the languages that pages have come in, by which a subject's pages are found.
+LANGUAGES: Table[bool] = Table("depth.page-languages", bool)
+# When each subject's reference was withdrawn, by `withdrawal_key`. No page is fetched for it again.
+WITHDRAWN: Table[float] = Table("depth.withdrawn", float, keep=100_000, backfill_first=False)
+SUBJECTS: Table[Subject] = Table("depth.subjects", Subject, cached=2048, keep=2_000)  # by topic
+TWEETS: Table[ScoredTweet] = Table(  # by `tweet_key`
+    "depth.tweets",
+    ScoredTweet,
+    belongs_to=lambda key, t: [labels.story(t.story), *labels.document(topic_and_document(key)[1], t.post)],
+    groups=lambda key, t: [f"{'unscored' if t.depth is None else 'scored'} {topic_and_document(key)[0]}"],
+    keep=lambda config: config.retain_tweets,
+)
+# By `tweet_key`. The agent deletes a row together with that of `TWEETS`.
+WINDOWS: Table[Statement] = Table("depth.windows", Statement, cached=0, keep=20_000)
+ARTICLES: Table[ArticleTerms] = Table(  # every partition has them all
+    "depth.reports", ArticleTerms, per="document", groups=lambda _, article: [article.story], keep=3_000
+)
+FINDINGS: Table[Finding] = Table(
+    "depth.findings",
+    Finding,
+    cached=MAX_FINDINGS,
+    quotes=_quoted_in,
+    groups=lambda _, f: [f"id {f.id}", f"topic {f.topic}", *map(labels.story, f.stories)],
+    keep=MAX_FINDINGS,
+    backfill_first=False,
+)
+ALL = (PAGES, FETCHED, ARRIVALS, LANGUAGES, WITHDRAWN, SUBJECTS, TWEETS, WINDOWS, ARTICLES, FINDINGS)

@@ -5,15 +5,15 @@ from msgspec import structs
 from agents.core.analysis import Analysis, Keys, by_story
 from agents.core.documents import Document, Sentence
 from agents.core.events import DocumentAdded, DocumentRemoved, Event, FeedbackGiven, StoryExpired, StoryMerged
-from agents.opinion.config import OpinionConfig
-from agents.opinion.records import FEATURES
+from agents.opinion.records import FEATURES, OpinionConfig
+from agents.opinion.tables import LABELS, STORY_OPINIONS, TWEET_SENTIMENTS
 
 
 def select(event: Event) -> Event | None:
     match event:
         case DocumentAdded(document=document) if FEATURES.of(document):
             return event.cut(_as_one_sentence(document))
-        case DocumentAdded(edit=True):  # its earlier version may have been judged
+        case DocumentAdded(edit=True):  # its earlier version may have been classified
             return DocumentRemoved(event.document.ref, event.story.id)
         case DocumentRemoved() | StoryMerged() | StoryExpired():
             return event
@@ -24,7 +24,7 @@ def select(event: Event) -> Event | None:
 
 
 def key(event: Event) -> Keys:
-    # Every partition learns from a new label, so that a tweet is judged alike whichever story it is in.
+    # Every partition learns from a new label, so that a tweet is classified alike whichever story it is in.
     return None if isinstance(event, FeedbackGiven) and not event.again else by_story(event)
 
 
@@ -35,12 +35,11 @@ def _as_one_sentence(document: Document) -> list[Sentence]:
 OPINION = Analysis(
     name="opinion",
     agent="agents.opinion.agent:OpinionAgent",
-    extract="agents.opinion.features:extract",
+    extract="agents.opinion.sentiment:extract",
     select=select,
     key=key,
     kinds=("tweet",),
     alert_kinds=["opinion"],
-    tables=[],
-    queries=[],
+    tables=[TWEET_SENTIMENTS, STORY_OPINIONS, LABELS],
     config=OpinionConfig,
 )

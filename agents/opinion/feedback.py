@@ -1,15 +1,15 @@
-"""Online learning: passive-aggressive corrections on top of a fixed model."""
+"""Learns from users' labels, by passive-aggressive updates (Crammer et al., 2006) to a fixed model."""
 
 import zlib
 from collections.abc import Sequence
 
 from agents.opinion.records import SENTIMENTS
-from agents.opinion.tables import Lesson
+from agents.opinion.tables import LabelUpdate
 from agents.text.words import negated, words
 
-UNIT = 1_000_000  # weights are whole numbers, so that taking a lesson back is exact
-MARGIN = 1.0  # by which the right sentiment should lead
-LARGEST_STEP = 0.15  # of one word's weight in one lesson, so that a wrong label does little harm
+UNIT = 1_000_000  # weights are whole numbers, so that undoing an update is exact
+MARGIN = 1.0  # how far the right sentiment's logit should be ahead
+LARGEST_STEP = 0.15  # the most that one label moves a word's weight, so a wrong label does little harm
 
 
 def _features(text: str, lang: str) -> list[int]:
@@ -24,8 +24,8 @@ def _features(text: str, lang: str) -> list[int]:
     )
 
 
-class Corrections:
-    """The sum of the lessons in force."""
+class FeedbackWeights:
+    """Word weights that are added to the model's logits. They are the sum of the stored updates."""
 
     def __init__(self) -> None:
         self._weights: dict[int, list[int]] = {}
@@ -36,23 +36,23 @@ class Corrections:
         rows = [row for row in map(self._weights.get, _features(text, lang)) if row]
         return [logit + sum(row[i] for row in rows) / UNIT for i, logit in enumerate(logits)]
 
-    def lesson(self, logits: Sequence[float], text: str, lang: str, label: str) -> Lesson:
-        """The least change that puts `label` ahead by the margin. It is not in force until added."""
+    def update(self, logits: Sequence[float], text: str, lang: str, label: str) -> LabelUpdate:
+        """The least change that puts `label` ahead by the margin. Pass it to `add` to apply it."""
         now, right = self.corrected(logits, text, lang), SENTIMENTS.index(label)
         rival = max((i for i in range(len(now)) if i != right), key=now.__getitem__)
         loss, features = MARGIN + now[rival] - now[right], _features(text, lang)
         steps = [0] * len(now)
         if loss <= 0 or not features:
-            return Lesson(label=label, features=[], steps=steps)
+            return LabelUpdate(label=label, features=[], steps=steps)
         steps[right] = round(UNIT * min(LARGEST_STEP, loss / (2 * len(features))))
         steps[rival] = -steps[right]
-        return Lesson(label=label, features=features, steps=steps)
+        return LabelUpdate(label=label, features=features, steps=steps)
 
-    def add(self, lesson: Lesson) -> None:
-        self._move(lesson.features, lesson.steps)
+    def add(self, update: LabelUpdate) -> None:
+        self._move(update.features, update.steps)
 
-    def remove(self, lesson: Lesson) -> None:
-        self._move(lesson.features, [-step for step in lesson.steps])
+    def remove(self, update: LabelUpdate) -> None:
+        self._move(update.features, [-step for step in update.steps])
 
     def _move(self, features: list[int], steps: list[int]) -> None:
         for feature in features:

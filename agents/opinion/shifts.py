@@ -1,10 +1,10 @@
-"""Tells when a story's latest voices differ from those before them."""
+"""Detects when a story's latest voices differ from those before them, by a G-test (Dunning, 1993)."""
 
 import math
 from collections.abc import Mapping
 
 from agents.opinion.records import SENTIMENTS
-from agents.opinion.tables import Shift, Tally, no_counts
+from agents.opinion.tables import Shift, StoryOpinion, no_counts
 
 # The test is repeated for every voice, so its level is strict.
 SIGNIFICANCE = 1e-4
@@ -22,7 +22,7 @@ def distance(before: Mapping[str, float], after: Mapping[str, float]) -> float:
     return sum(abs(after[sentiment] - before[sentiment]) for sentiment in SENTIMENTS) / 2
 
 
-def chance_of_no_change(*samples: Mapping[str, float]) -> float:
+def g_test(*samples: Mapping[str, float]) -> float:
     """The p-value of a G-test on two samples of three sentiments, which has two degrees of freedom."""
     total = sum(sum(sample.values()) for sample in samples)
     half_g = sum(
@@ -34,35 +34,35 @@ def chance_of_no_change(*samples: Mapping[str, float]) -> float:
     return math.exp(-half_g)
 
 
-def recent_counts(tally: Tally) -> dict[str, int]:
+def recent_counts(opinion: StoryOpinion) -> dict[str, int]:
     counts = no_counts()
-    for sentiment in tally.recent.values():
+    for sentiment in opinion.recent.values():
         counts[sentiment] += 1
     return counts
 
 
-def hear(tally: Tally, voice: str, sentiment: str, window: int) -> None:
-    """A voice holds one place among the recent, however often it speaks."""
-    tally.recent.pop(voice, None)
-    tally.recent[voice] = sentiment
-    while len(tally.recent) > window:
-        leaving = tally.recent.pop(next(iter(tally.recent)))
-        fade = min(1.0, REMEMBERED_WINDOWS * window / (sum(tally.before.values()) + 1))
-        tally.before = {s: round((tally.before.get(s, 0) + (s == leaving)) * fade, 3) for s in SENTIMENTS}
+def add_voice(opinion: StoryOpinion, voice: str, sentiment: str, window: int) -> None:
+    """Put a voice last in the window of recent ones. It has one place there, however often it tweets."""
+    opinion.recent.pop(voice, None)
+    opinion.recent[voice] = sentiment
+    while len(opinion.recent) > window:
+        leaving = opinion.recent.pop(next(iter(opinion.recent)))
+        fade = min(1.0, REMEMBERED_WINDOWS * window / (sum(opinion.before.values()) + 1))
+        opinion.before = {s: round((opinion.before.get(s, 0) + (s == leaving)) * fade, 3) for s in SENTIMENTS}
 
 
-def find_shift(tally: Tally, window: int, least: float) -> Shift | None:
-    if len(tally.recent) < window or 2 * sum(tally.before.values()) < window:
+def find_shift(opinion: StoryOpinion, window: int, least: float) -> Shift | None:
+    if len(opinion.recent) < window or 2 * sum(opinion.before.values()) < window:
         return None
-    recent = recent_counts(tally)
-    before, after = shares(tally.before), shares(recent)
-    if distance(before, after) < least or chance_of_no_change(tally.before, recent) > SIGNIFICANCE:
+    recent = recent_counts(opinion)
+    before, after = shares(opinion.before), shares(recent)
+    if distance(before, after) < least or g_test(opinion.before, recent) > SIGNIFICANCE:
         return None
     towards = max(SENTIMENTS, key=lambda sentiment: after[sentiment] - before[sentiment])
-    return Shift(at=tally.latest, towards=towards, before=before, after=after)
+    return Shift(at=opinion.latest, towards=towards, before=before, after=after)
 
 
-def start_anew(tally: Tally, shift: Shift) -> None:
-    """The window straddles the change, so the next comparison uses only voices that come after it."""
-    tally.shifts = [*tally.shifts, shift][-KEPT_SHIFTS:]
-    tally.recent, tally.before = {}, {}
+def record_shift(opinion: StoryOpinion, shift: Shift) -> None:
+    """Keep the shift, and empty the windows, which mix voices from before and after it."""
+    opinion.shifts = [*opinion.shifts, shift][-KEPT_SHIFTS:]
+    opinion.recent, opinion.before = {}, {}

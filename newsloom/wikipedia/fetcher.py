@@ -10,8 +10,7 @@ from msgspec import Struct
 
 from agents.core.identity import stable_id
 from agents.core.topics import REFERENCES
-from agents.depth.references import WITHDRAWN, withdrawal_key
-from agents.depth.tables import FETCHED, PAGES, SUBJECTS, TWEETS, Subject
+from agents.depth.tables import FETCHED, PAGES, SUBJECTS, TWEETS, WITHDRAWN, Subject, withdrawal_key
 from newsloom.feeds.download import DownloadFailed
 from newsloom.settings import Settings
 from newsloom.wikipedia.api import RateLimited, Wikipedia

@@ -1,7 +1,7 @@
 """An archive that overfills the tables leaves every analysis of live news as it was."""
 
 from agents.chains.tables import WINDOWS
-from agents.opinion.tables import TALLIES
+from agents.opinion.tables import STORY_OPINIONS
 from tests.agents.chains.chain_news import run_of
 from tests.agents.depth.lighthouse import PAGE, TUNNEL, said
 from tests.agents.opinion.crowd import ANGRY, crowd
@@ -27,4 +27,4 @@ def test_backfill_pushes_out_no_live_row():
         assert after.story("s")[part] == story[part]
     assert before.documents["t0"]["depth"] is not None
     assert {id: after.documents[id] for id in before.documents} == before.documents
-    assert after.view.keys(WINDOWS) == after.view.keys(TALLIES) == ["s", "old3"]
+    assert after.view.keys(WINDOWS) == after.view.keys(STORY_OPINIONS) == ["s", "old3"]

@@ -3,7 +3,7 @@
 import pytest
 
 from agents.novelty.tables import ADAPTERS
-from agents.opinion.tables import LESSONS
+from agents.opinion.tables import LABELS
 from agents.stories.tables import FEEDBACK
 from tests.agents.novelty.fire import FIRE, STRIKE, TOLL, feedback, report, summary
 from tests.agents.opinion.crowd import GLAD, crowd
@@ -64,7 +64,7 @@ def test_a_late_original_takes_over_the_labels_of_its_reprint():
 
 
 def test_a_sentiment_label_follows_its_tweet_after_the_model_has_dropped_the_lesson(monkeypatch):
-    monkeypatch.setattr("agents.opinion.agent.MAX_LESSONS", 1)
+    monkeypatch.setattr("agents.opinion.tables.MAX_LABELS", 1)
     labels = [
         {
             "kind": "feedback",
@@ -75,10 +75,10 @@ def test_a_sentiment_label_follows_its_tweet_after_the_model_has_dropped_the_les
         for n, value in enumerate(("negative", "positive"))
     ]
     desk = Desk(*crowd(GLAD, range(2)), *labels)
-    before = plain(list(desk.view.rows(LESSONS)))
+    before = plain(list(desk.view.rows(LABELS)))
     desk.send(move("y", "@user0", "t0"))
     assert (desk.documents["t0"]["story"], desk.documents["t0"]["sentiment"]) == ("y", "negative")
-    assert plain(list(desk.view.rows(LESSONS))) == before
+    assert plain(list(desk.view.rows(LABELS))) == before
 
 
 def test_feedback_goes_with_a_forgotten_document():

@@ -257,7 +257,7 @@ def test_restarts_and_batches_change_nothing(retained):
 
 
 def test_fetched_pages_displace_none_of_the_users_own(monkeypatch):
-    monkeypatch.setattr("agents.depth.references.MAX_PAGES", 1)
+    monkeypatch.setattr("agents.depth.tables.MAX_PAGES", 1)
     fetched = [{**PAGE, "subject": f"Rock {n}", "fetched": True} for n in range(3)]
     desk = Desk(PAGE, *fetched, *said(TUNNEL[:1]), *said(KNOWN[:1], "rock", subject="Rock 0"), partitions=1)
     assert [row["depth"] is None for row in desk.documents.values()] == [False, True]

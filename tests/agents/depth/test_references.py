@@ -3,8 +3,9 @@
 import json
 from unittest.mock import patch
 
-from agents.depth.tables import PAGES
+from agents.depth.tables import FETCHED, LANGUAGES, PAGES
 from newsloom.erasure import reference_filter
+from stream.tables import Table
 from tests.agents.depth.lighthouse import PAGE
 from tests.support import Desk, correction, inputs
 
@@ -27,11 +28,29 @@ def test_the_time_of_arrival_decides_and_not_the_order_of_reading():
 
 
 def test_a_reference_past_the_limit_is_rejected_and_displaces_none(monkeypatch):
-    monkeypatch.setattr("agents.depth.references.MAX_PAGES", 1)
+    monkeypatch.setattr("agents.depth.tables.MAX_PAGES", 1)
     desk = Desk(PAGE, partitions=1)
     desk.engine.send(inputs([{**PAGE, "subject": "Rock"}]))
     assert [page.subject for _, page in desk.view.rows(PAGES)] == ["Orlen Light"]
     assert "withdraw some" in desk.rejected[0]["reason"]
+
+
+def test_a_withdrawal_reaches_every_language_and_reads_no_page():
+    german = {**PAGE, "lang": "de", "fetched": True}
+    desk = Desk(PAGE, german, *({**PAGE, "subject": f"Rock {n}"} for n in range(3)), partitions=1)
+    desk.engine.restart()
+    with patch.object(Table, "decode", autospec=True, side_effect=Table.decode) as decode:
+        desk.send(WITHDRAWAL)
+    assert not {PAGES.name, FETCHED.name} & {call.args[0].name for call in decode.call_args_list}
+    assert (desk.view.count(PAGES), desk.view.count(FETCHED)) == (3, 0)
+
+
+def test_a_withdrawal_reaches_a_page_stored_before_languages_were_listed():
+    with patch("agents.depth.references.References._languages", return_value={}):
+        desk = Desk(PAGE, partitions=1)
+    assert desk.view.count(LANGUAGES) == 0
+    desk.send({**PAGE, "subject": "Fels", "lang": "de"}, WITHDRAWAL)
+    assert [page.subject for _, page in desk.view.rows(PAGES)] == ["Fels"]
 
 
 def test_a_withdrawal_takes_a_rejected_reference_too_and_none_that_came_later():

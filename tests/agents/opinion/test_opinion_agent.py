@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from agents.opinion.tables import LESSONS, TALLIES, VERDICTS
+from agents.opinion.tables import LABELS, STORY_OPINIONS, TWEET_SENTIMENTS
 from agents.text.edits import Edits
 from agents.text.fitting import fit
 from stream.errors import UserError
@@ -93,7 +93,7 @@ def test_moves_and_merges_take_their_votes_along():
     assert (opinion(desk)["voices"], opinion(desk, "delay")["voices"]) == (2, 3)
     desk.send(correction("merge", story="delay", into="ferry"))
     assert opinion(desk)["shares"] == {"negative": 0.4, "neutral": 0, "positive": 0.6}
-    assert (desk.view.count(TALLIES), desk.view.count(VERDICTS)) == (1, 5)
+    assert (desk.view.count(STORY_OPINIONS), desk.view.count(TWEET_SENTIMENTS)) == (1, 5)
 
 
 def test_feedback_corrects_the_tweet_and_teaches_every_partition():
@@ -115,14 +115,14 @@ def test_forgetting_takes_back_the_text_the_vote_and_the_lesson(what):
         *crowd(GLAD, [0]), secret, label(1, "positive"), correction("forget", source="@user1", **what)
     )
     assert "quillf" not in desk.stored_text().lower()
-    assert (opinion(desk)["voices"], desk.view.count(LESSONS)) == (1, 0)
+    assert (opinion(desk)["voices"], desk.view.count(LABELS)) == (1, 0)
     untaught = Desk(later).documents["later"]["sentiment_score"]
     assert desk.send(later).documents["later"]["sentiment_score"] == untaught
 
 
 def test_state_is_bounded_and_counts_are_all_time():
     desk = Desk(*crowd(GLAD, range(20)), retain_tweets=5)
-    assert (desk.view.count(VERDICTS), opinion(desk)["voices"]) == (5, 20)
+    assert (desk.view.count(TWEET_SENTIMENTS), opinion(desk)["voices"]) == (5, 20)
 
 
 def test_a_users_model_replaces_the_shipped_one(tmp_path):

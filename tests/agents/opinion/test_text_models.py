@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy.stats import chi2_contingency
 
 from agents.opinion.sentiment import shipped_classifier
-from agents.opinion.shifts import chance_of_no_change
+from agents.opinion.shifts import g_test
 from agents.text.classifier import Classifier, Model
 from agents.text.edits import Editor, Edits
 from agents.text.fitting import fit
@@ -94,4 +94,4 @@ def test_the_shift_test_agrees_with_scipy():
         {"negative": 14, "neutral": 12, "positive": 4},
     )
     expected = chi2_contingency([[*before.values()], [*after.values()]], lambda_="log-likelihood").pvalue
-    assert chance_of_no_change(before, after) == pytest.approx(expected)
+    assert g_test(before, after) == pytest.approx(expected)

@@ -13,31 +13,31 @@ EXCERPT = 0.6  # the likeness of a tweet that lies wholly within a far longer se
 SLOPE, MIDPOINT = 6.7, 0.39  # of the logistic curve from likeness to depth
 
 
-class Knowledge:
+class ReferenceIndex:
     def __init__(self, subject: str, lang: str, sentences: Sequence[str]) -> None:
         self.subject, self.lang = subject, lang
         self.sentences = [terms for sentence in sentences if (terms := sentence.split())]
-        holders = defaultdict(list)
+        postings = defaultdict(list)
         for number, terms in enumerate(self.sentences):
             for term in terms:
-                holders[term].append(number)
-        self._holders = dict(holders)
-        self._weights = self._weigh(self._holders)
+                postings[term].append(number)
+        self._postings = dict(postings)
+        self._weights = self._weigh(self._postings)
         self._sizes = [sum(map(self._weights.__getitem__, terms)) for terms in self.sentences]
 
     def __contains__(self, term: object) -> bool:
-        return term in self._holders
+        return term in self._postings
 
     def depth(self, terms: Sequence[str]) -> float:
         """Near 0 if some sentence says the same, and near 1 if none comes close."""
         weights = self._weigh(terms)
         if set(terms) == of_subject(terms, self.subject, self.lang):
             return 0.0  # it names the subject and says nothing
-        size, likeness = sum(weights.values()), 0.0
+        size, similarity = sum(weights.values()), 0.0
         for number, shared in self._shared(weights).items():
             overlap = shared / (self._sizes[number] ** SENTENCE_SHARE * size ** (1 - SENTENCE_SHARE))
-            likeness = max(likeness, overlap, EXCERPT * (shared / size) ** 3)
-        return round(1 / (1 + math.exp(SLOPE * (likeness - MIDPOINT))), 4)
+            similarity = max(similarity, overlap, EXCERPT * (shared / size) ** 3)
+        return round(1 / (1 + math.exp(SLOPE * (similarity - MIDPOINT))), 4)
 
     def nearest(self, terms: Collection[str], count: int) -> list[list[str]]:
         """The sentences most like `terms`, made up to `count` with the page's first."""
@@ -52,13 +52,13 @@ class Knowledge:
         return {
             term: (SUBJECT_WEIGHT if term in named else 1.0)
             * (NUMBER_WEIGHT if term[0].isdigit() else 1.0)
-            / (1 + math.log(len(self._holders.get(term, ())) or 1))
+            / (1 + math.log(len(self._postings.get(term, ())) or 1))
             for term in terms
         }
 
     def _shared(self, weights: dict[str, float]) -> dict[int, float]:
         shared: defaultdict[int, float] = defaultdict(float)
         for term, weight in weights.items():
-            for number in self._holders.get(term, ()):
+            for number in self._postings.get(term, ()):
                 shared[number] += weight
         return shared
