@@ -1,7 +1,7 @@
 """An agent's open tables. Eviction, expiry, merging, backfill and forgetting happen here, for all agents."""
 
 from collections.abc import Callable, Iterable, Iterator, MutableMapping
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import stream.tables
 from agents.core import labels
@@ -138,6 +138,11 @@ class TableRows(MutableMapping[str, V]):
 
     def __getitem__(self, key: str) -> V:
         return self._rows[key]
+
+    if not TYPE_CHECKING:  # the inherited `get` has the same types, but raises and catches on each miss
+
+        def get(self, key, default=None):
+            return self._rows[key] if key in self._rows else default  # noqa: SIM401
 
     def __setitem__(self, key: str, row: V) -> None:
         document = self._storage.document

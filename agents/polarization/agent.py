@@ -7,51 +7,39 @@ from statistics import median_low
 from msgspec import structs
 
 from agents.core.agent import AnalysisAgent
-from agents.core.corrections import Forget, HideEntity, MergeEntity, RejectEdge, SplitEntity
+from agents.core.corrections import HideEntity, MergeEntity, RejectEdge, SplitEntity
 from agents.core.documents import Document
 from agents.core.events import Corrected, DeleteNotice, DocumentAdded, Forgotten
 from agents.core.identity import DAY, stable_id
-from agents.core.mentions import Removal
-from agents.polarization import camps
+from agents.core.storage import TableRows
+from agents.polarization import camps, tables
 from agents.polarization.config import PolarizationConfig
 from agents.polarization.divides import Population, divides, populations
 from agents.polarization.graph import Graph
 from agents.polarization.network import network
 from agents.polarization.records import FEATURES, PolarizationFeatures
 from agents.polarization.shifts import Shifts
-from agents.polarization.tables import (
-    CLOCK,
-    DIPOLES,
-    FELLOWSHIPS,
-    HISTORY,
-    ONLY,
-    Clock,
-    Dipole,
-    Entry,
-    joined,
-)
+from agents.polarization.tables import ONLY, Clock, Dipole, Entry, joined, parts
 from agents.polarization.tally import FADED, decay
 from stream.agent import Context
-from stream.tables import Rows, V
+from stream.tables import V
 
 CLOCK_RECORDS = 25
 EDGES_FOR_EACH_RECORD_BETWEEN_REFRESHES = 40  # which keeps the cost of refreshes constant for a record
 PRUNE_EVERY = 500  # records
 MAX_TOPICS_OF_A_DIPOLE = 40
-MAX_HISTORIES, MAX_HISTORY_POINTS = 5_000, 120
+MAX_HISTORY_POINTS = 120
 
 
 class PolarizationAgent(AnalysisAgent):
     def __init__(self, context: Context, config: PolarizationConfig) -> None:
         super().__init__(context, config)
         self._resolution = config.graph_resolution
-        self._graph = Graph(context, config)
-        self._shifts = Shifts(context, self._graph)
-        self._clocks = context.table(CLOCK)
-        self._clock = self._clocks.get(ONLY) or Clock()
+        self._graph = Graph(self.storage, config)
+        self._clock = self.table(tables.CLOCK).get(ONLY) or Clock()
         self._clock.half_life = self._graph.half_life
-        self._fellowships, self._dipoles = context.table(FELLOWSHIPS), context.table(DIPOLES)
-        self._history = context.table(HISTORY, MAX_HISTORIES)
+        self._shifts = Shifts(self.storage, self._graph, self._clock)
+        self._fellowships, self._history = self.table(tables.FELLOWSHIPS), self.table(tables.HISTORY)
 
     def on_document(self, event: DocumentAdded) -> None:
         graph, clock, document = self._graph, self._clock, event.document
@@ -62,7 +50,8 @@ class PolarizationAgent(AnalysisAgent):
         reading = FEATURES.of(document)
         assert reading
         if event.copy_changed:
-            graph.forget(Forget(source=document.ref.source, id=document.ref.id))
+            graph.articles.drop(document.ref.key, "moved")
+            graph.tweets.drop(document.ref.key, "moved")
         if entry := graph.ledger.get(document.ref.key):
             entry.ids = graph.registry.identify(reading.entities)
             graph.ledger[document.ref.key] = entry
@@ -103,20 +92,10 @@ class PolarizationAgent(AnalysisAgent):
         self._settle(at_once=True)
 
     def on_forget(self, event: Forgotten | DeleteNotice) -> None:
-        if isinstance(event, DeleteNotice):
-            self.on_delete_notice(event)
-            return
-        self._withdraw(event.what)
-
-    def on_delete_notice(self, event: DeleteNotice) -> None:
-        self._withdraw(event.what)
-
-    def _withdraw(self, what: Removal) -> None:
-        graph = self._graph
-        if not graph.forget(what):
-            return
-        members = (member for key in self._fellowships for member in self._fellowships[key].members)
-        self._settle(at_once=bool(graph.departed) and not set(graph.departed).isdisjoint(members))
+        if self._graph.forgot:
+            departed = set(self._graph.registry.departed)
+            members = (member for camp in self._fellowships.values() for member in camp.members)
+            self._settle(at_once=bool(departed) and not departed.isdisjoint(members))
 
     def _tick(self, document: Document) -> None:
         clock = self._clock
@@ -129,46 +108,44 @@ class PolarizationAgent(AnalysisAgent):
 
     def _settle(self, *, at_once: bool = False, later: bool = False) -> None:
         graph, clock = self._graph, self._clock
-        self._shifts.drop(graph.departed)
-        clock.changed |= graph.changed or bool(graph.departed)
-        graph.changed, graph.departed = False, []
-        size = len(graph.pairs.edges.rows) + len(graph.stances.rows) // 4
+        self._shifts.drop(graph.registry.departed)
+        clock.changed |= graph.changed or bool(graph.registry.departed)
+        graph.changed, graph.forgot, graph.registry.departed = False, False, []
+        size = len(graph.pairs.rows) + len(graph.stances.rows) // 4
         due = clock.records - clock.refreshed >= size // EDGES_FOR_EACH_RECORD_BETWEEN_REFRESHES
         aged = abs(clock.now - clock.refreshed_at) > graph.half_life / 30
         if at_once or (due and not later and (clock.changed or aged or self._shifts.pending())):
             self._refresh()
-        self._clocks[ONLY] = clock
+        self.table(tables.CLOCK)[ONLY] = clock
 
     def _refresh(self) -> None:
         graph, clock = self._graph, self._clock
-        graph.pairs.edges.drop_faded(clock.now, graph.half_life)
+        graph.pairs.drop_faded(clock.now, graph.half_life)
         graph.stances.drop_faded(clock.now, graph.half_life)
-        signed = network(graph.pairs.edges.summaries, graph.rules, clock.now, graph.half_life)
+        signed = network(graph.pairs.summaries, graph.rules, clock.now, graph.half_life)
         before = {key: self._fellowships[key] for key in sorted(self._fellowships)}
         fellowships = camps.fellowships(signed, before, self._resolution)
         dipoles = sorted(camps.dipoles(signed, fellowships), key=lambda dipole: -dipole.strength)
 
         @cache
         def stances(fellowship: str) -> dict[str, Population]:
-            held = (
-                found for member in fellowships[fellowship].members for found in graph.stances.held_by(member)
+            keys = (
+                key for member in fellowships[fellowship].members for key in graph.stances.keys_with(member)
             )
+            held = ((parts(key)[0], graph.stances.summaries[key]) for key in keys)
             return populations(held, clock.now, graph.half_life)
 
         for dipole in dipoles:
             dipole.topics = divides(stances(dipole.a), stances(dipole.b))[:MAX_TOPICS_OF_A_DIPOLE]
         holding = {f"{dipole.a}-{dipole.b}": dipole for dipole in dipoles if camps.holds(dipole)}
         _replace(self._fellowships, fellowships)
-        _replace(self._dipoles, holding)
+        _replace(self.table(tables.DIPOLES), holding)
         self._record(holding)
-        for alert in self._shifts.review(signed, fellowships, dipoles, clock):
-            self.alert(alert, graph.posts(evidence.document for evidence in alert.evidence))
-        clock.refreshed, clock.refreshed_at, clock.changed, clock.heard = (
-            clock.records,
-            clock.now,
-            False,
-            False,
-        )
+        for alert in self._shifts.review(signed, fellowships, dipoles):
+            quoted = (evidence.document.key for evidence in alert.evidence)
+            self.alert(alert, {key: graph.tweets[key] for key in quoted if key in graph.tweets})
+        clock.refreshed, clock.refreshed_at = clock.records, clock.now
+        clock.changed = clock.heard = False
 
     def _record(self, dipoles: Mapping[str, Dipole]) -> None:
         now = self._clock.now
@@ -190,7 +167,7 @@ def _without(reading: PolarizationFeatures, sentences: set[int]) -> Polarization
     )
 
 
-def _replace(rows: Rows[V], wanted: Mapping[str, V]) -> None:
+def _replace(rows: TableRows[V], wanted: Mapping[str, V]) -> None:
     """Writes only what differs."""
     for key in rows:
         if key not in wanted:

@@ -4,11 +4,13 @@ from agents.core.analysis import Analysis, single_partition
 from agents.core.corrections import HideEntity, MergeEntity, RejectEdge, SplitEntity
 from agents.core.documents import Sentence
 from agents.core.events import Corrected, DocumentAdded, Event
+from agents.polarization import detail_queries, queries, tables
 from agents.polarization.config import PolarizationConfig
 from agents.polarization.records import FEATURES
 
 
 def select(event: Event) -> Event | None:
+    """Selects the graph's corrections, and documents with only the sentences that it may quote."""
     match event:
         case DocumentAdded(only_moved=True):
             return event.cut([], features={})
@@ -30,7 +32,7 @@ POLARIZATION = Analysis(
     key=single_partition,
     alert_kinds=["polarization"],
     cost=4,
-    tables=[],
-    queries=[],
+    tables=tables.ALL,
+    queries=[*queries.ALL, *detail_queries.ALL],
     config=PolarizationConfig,
 )

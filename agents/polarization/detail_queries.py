@@ -199,3 +199,6 @@ def _mean(tally: Tally) -> float | None:
     summary = tally.summary()
     weight = summary.positive + summary.negative
     return round((summary.positive_sum + summary.negative_sum) / weight, 3) if weight else None
+
+
+ALL = (graph_dipole, graph_entity, graph_edge, graph_topic, graph_story, graph_sources)

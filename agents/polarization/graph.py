@@ -1,57 +1,36 @@
-"""The live graph: takes documents in, takes them back, and obeys corrections."""
+"""The live graph: it counts documents, takes them back, and applies users' corrections."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Mapping
 
 from agents.core.documents import Document
 from agents.core.identity import DAY, DocRef, TweetIds
-from agents.core.mentions import Removal, by_key, mentions_of
-from agents.core.shelf import Shelf
+from agents.core.storage import Cause, Storage
+from agents.polarization import tables
 from agents.polarization.config import PolarizationConfig
 from agents.polarization.directory import exact_key
 from agents.polarization.names import key_of
 from agents.polarization.records import Observation, PolarizationFeatures
 from agents.polarization.registry import Registry
-from agents.polarization.relations import MAX_STANCES, Pairs, Stances
-from agents.polarization.tables import (
-    KEPT_ARTICLES,
-    KEPT_TWEETS,
-    LEDGER,
-    ONLY,
-    RULES,
-    STANCES,
-    Entry,
-    Rules,
-    joined,
-    pair_key,
-    parts,
-)
+from agents.polarization.relations import Pairs, Tallies
+from agents.polarization.tables import ONLY, Entry, Rules, joined, pair_key, parts
 from agents.polarization.tally import Example, Tally
 from agents.polarization.topics import Topics
-from stream.agent import Context
 
 MAX_EXAMPLE_CHARACTERS = 600
 
 
-_Observed = dict[str, list[Observation]]
-
-
 class Graph:
-    def __init__(self, context: Context, config: PolarizationConfig) -> None:
+    def __init__(self, storage: Storage, config: PolarizationConfig) -> None:
         self.half_life = config.graph_half_life_days * DAY
-        self.registry = Registry(context, self._merged, self._dropped)
-        self.pairs = Pairs(context, config)
-        self.stances = Stances(context, STANCES, MAX_STANCES, summarized=True)
-        self.topics = Topics(context, config.cache, self._drop_stances)
-        self.ledger = context.table(LEDGER)
-        self._kept = {
-            "article": Shelf(context, KEPT_ARTICLES, config.retain_articles, self._expired, by_key),
-            "tweet": Shelf(context, KEPT_TWEETS, config.retain_tweets, self._expired, _tweet_mentions),
-        }
-        self._rules = context.table(RULES)
-        # For the agent, which reads and clears these after each record.
-        self.changed = False
-        self.departed: list[str] = []
+        self.registry, self.topics = Registry(storage, self._merged), Topics(storage)
+        self.pairs, self.stances = Pairs(storage, config), Tallies(storage, tables.STANCES)
+        self.ledger, self._rules = storage.table(tables.LEDGER), storage.table(tables.RULES)
+        self.articles = storage.table(tables.KEPT_ARTICLES, self._deleted)
+        self.tweets = storage.table(tables.KEPT_TWEETS, self._deleted)
+        # The agent reads and clears these after each record.
+        self.changed = False  # whether an edge or a stance has changed
+        self.forgot = False  # whether a document was taken back
 
     @property
     def rules(self) -> Rules:
@@ -64,33 +43,25 @@ class Graph:
             self.registry.count(reading.entities, entry.counted_ids, entry.time)
             entry.counted_ids = self._ids(entry)
             entry.topics = [self.topics.assign(stance.phrase) for stance in reading.stances]
-            for key, observations in self._pair_observations(entry, reading).items():
-                tally = self._observed(self.pairs.get(key), ref, entry, observations, texts)
-                self.changed |= self.pairs.put(key, tally)
-            for key, observations in self._stance_observations(entry, reading).items():
-                self.stances.put(
-                    key, self._observed(self.stances.rows.get(key), ref, entry, observations, texts)
+            for tallies, key, observations in self._observations(entry, reading):
+                tally = tallies.get(key) or Tally(entry.time)
+                tally.live = entry.live or (tally.live and entry.time < tally.time)
+                self._count(tally, entry, observations, 1)
+                score, sentence, holder = max(
+                    observations, key=lambda o: (o.holder is not None, abs(o.score))
                 )
-                self.changed = True
+                if text := texts.get(sentence, "")[:MAX_EXAMPLE_CHARACTERS]:
+                    example = Example(ref, sentence, text, entry.url, entry.time, score, holder)
+                    tally.show(example, self.half_life)
+                self.changed |= tallies.put(key, tally)
         self.ledger[ref.key] = entry
 
     def keep(self, document: Document) -> None:
-        """Put a document's entry last in the line of those to expire."""
-        self._kept[document.kind].put(document.ref.key, document.posted or True, document.backfill)
-
-    def forget(self, what: Removal) -> bool:
-        """Says whether it held any such document."""
-        found = [(kept, key) for kept in self._kept.values() for key in kept.mentioning(what)]
-        for kept, key in found:
-            if key in self.ledger:
-                self._take_back(key)
-            del kept[key]
-        return bool(found)
-
-    def posts(self, documents: Iterable[DocRef]) -> dict[str, TweetIds]:
-        """The tweets among them."""
-        tweets = self._kept["tweet"]
-        return {ref.key: _posted(tweets[ref.key]) for ref in documents if ref.key in tweets}
+        """Make a document the last to leave the ledger."""
+        if document.kind == "tweet":
+            self.tweets[document.ref.key] = document.posted or TweetIds()
+        else:
+            self.articles[document.ref.key] = True
 
     def merge(self, name: str, into: str, now: int) -> None:
         kept = self.registry.claim(into, now)
@@ -101,112 +72,68 @@ class Graph:
         """Retained documents that used the name are counted again, under its own entity."""
         entity_id = self.registry.claim(entity, now)
         spelling, key = exact_key(name), key_of(name)
-        using = [
-            document
-            for document, entry in self.ledger.scan()
-            if entry.counted
-            and any(
-                exact_key(n.name) == spelling or key_of(n.name) == key != entity_id
-                for n in entry.counted.entities
-            )
-        ]
+
+        def uses_name(features: PolarizationFeatures) -> bool:
+            names = (named.name for named in features.entities)
+            return any(exact_key(n) == spelling or key_of(n) == key != entity_id for n in names)
+
+        using = [ref for ref, entry in self.ledger.scan() if entry.counted and uses_name(entry.counted)]
         taken = [(document, *self._take_back(document)) for document in using]
         self.registry.set_apart(name, entity_id, now)
         for document, entry, texts in taken:
             self.add(DocRef.from_key(document), entry, texts)
 
     def hide(self, name: str, hidden: bool, now: int) -> None:
-        rules = self.rules
-        rules.hidden = _with(rules.hidden, self.registry.claim(name, now), hidden)
-        self._rules[ONLY] = rules
+        entity = self.registry.claim(name, now)
+        self._rules[ONLY] = Rules(_with(self.rules.hidden, entity, hidden), self.rules.rejected)
 
     def reject(self, a: str, b: str, rejected: bool, now: int) -> None:
         key = pair_key(self.registry.claim(a, now), self.registry.claim(b, now))
-        rules = self.rules
-        rules.rejected = _with(rules.rejected, key, rejected)
-        self._rules[ONLY] = rules
+        self._rules[ONLY] = Rules(self.rules.hidden, _with(self.rules.rejected, key, rejected))
+
+    def _deleted(self, document: str, _: object, cause: Cause) -> None:
+        """A forgotten document is taken back whole, whereas an evicted one leaves its counts."""
+        if cause != "evicted":
+            self.forgot = True
+            if document in self.ledger:
+                self._take_back(document)
+        elif reading := (entry := self.ledger.pop(document)).counted:
+            # Words that only this document had go now, since a later removal could not find them.
+            for tallies, key, _ in self._observations(entry, reading):
+                if (tally := tallies.get(key)) and tally.unquote(document):
+                    tallies.put(key, tally)
+            for topic, stance in zip(entry.topics, reading.stances, strict=True):
+                self.topics.unassign_if_alone(topic, stance.phrase)
+            self.registry.drop_if_alone(reading.entities, self._ids(entry))
 
     def _take_back(self, document: str) -> tuple[Entry, dict[int, str]]:
         """Undo a document. Returns its entry, and those of its sentences that were examples."""
-        entry = self.ledger.pop(document)
-        texts = self._unquote(document, entry)
+        entry, texts = self.ledger.pop(document), dict[int, str]()
         if reading := entry.counted:
-            for key, observations in self._pair_observations(entry, reading).items():
-                if tally := self.pairs.get(key):
+            for tallies, key, observations in self._observations(entry, reading):
+                if tally := tallies.get(key):
+                    texts |= tally.unquote(document)
                     self._count(tally, entry, observations, -1)
-                    self.changed |= self.pairs.put(key, tally)
-            for key, observations in self._stance_observations(entry, reading).items():
-                if tally := self.stances.pop(key):
-                    self._count(tally, entry, observations, -1)
-                    self.changed = True
-                    if tally.observations > 0:
-                        self.stances.put(key, tally)
+                    self.changed |= tallies.put(key, tally)
             for topic, stance in zip(entry.topics, reading.stances, strict=True):
                 self.topics.unassign(topic, stance.phrase)
             self.registry.uncount(reading.entities, self._ids(entry))
         return entry, texts
 
-    def _expired(self, document: str, _: TweetIds | bool) -> None:
-        """Its counts stay. What only it said goes, since `forget` could not find that afterwards."""
-        entry = self.ledger.pop(document)
-        self._unquote(document, entry)
-        if reading := entry.counted:
-            for topic, stance in zip(entry.topics, reading.stances, strict=True):
-                self.topics.unassign_if_alone(topic, stance.phrase)
-            self.registry.drop_if_alone(reading.entities, self._ids(entry))
-
-    def _unquote(self, document: str, entry: Entry) -> dict[int, str]:
-        texts: dict[int, str] = {}
-
-        def quotes_it(tally: Tally) -> bool:
-            quoted = {e.sentence: e.text for e in tally.examples if e.document.key == document}
-            tally.examples = [e for e in tally.examples if e.document.key != document]
-            texts.update(quoted)
-            return bool(quoted)
-
-        if reading := entry.counted:
-            for key in self._pair_observations(entry, reading):
-                if (tally := self.pairs.get(key)) and quotes_it(tally):
-                    self.pairs.put(key, tally)
-            for key in self._stance_observations(entry, reading):
-                if (tally := self.stances.rows.get(key)) and quotes_it(tally):
-                    self.stances.put(key, tally)
-        return texts
-
     def _ids(self, entry: Entry) -> list[str]:
         return [self.registry.directory.current(entity) for entity in entry.counted_ids]
 
-    def _pair_observations(self, entry: Entry, reading: PolarizationFeatures) -> _Observed:
-        return {pair_key(*pair): found for pair, found in reading.between(self._ids(entry)).items()}
-
-    def _stance_observations(self, entry: Entry, reading: PolarizationFeatures) -> _Observed:
-        ids, found = self._ids(entry), defaultdict[str, list[Observation]](list)
+    def _observations(
+        self, entry: Entry, reading: PolarizationFeatures
+    ) -> Iterator[tuple[Tallies, str, list[Observation]]]:
+        """A document's observations, with the table and the key of the tally that counts them."""
+        ids, stances = self._ids(entry), defaultdict[str, list[Observation]](list)
+        yield from ((self.pairs, joined(*pair), found) for pair, found in reading.between(ids).items())
         for topic, stance in zip(entry.topics, reading.stances, strict=True):
             if topic in self.topics.rows:
-                holder = reading.entities[stance.holder].name
-                found[joined(topic, ids[stance.holder])].append(
-                    Observation(stance.score, stance.sentence, holder)
-                )
-        return found
-
-    def _observed(
-        self,
-        tally: Tally | None,
-        ref: DocRef,
-        entry: Entry,
-        observations: list[Observation],
-        texts: Mapping[int, str],
-    ) -> Tally:
-        tally = tally or Tally(entry.time)
-        tally.live = entry.live or (tally.live and entry.time < tally.time)
-        self._count(tally, entry, observations, 1)
-        score, sentence, holder = max(observations, key=lambda o: (o.holder is not None, abs(o.score)))
-        if text := texts.get(sentence):
-            example = Example(
-                ref, sentence, text[:MAX_EXAMPLE_CHARACTERS], entry.url, entry.time, score, holder
-            )
-            tally.show(example, self.half_life)
-        return tally
+                observation = Observation(stance.score, stance.sentence, reading.entities[stance.holder].name)
+                stances[joined(topic, ids[stance.holder])].append(observation)
+        yield from ((self.stances, key, found) for key, found in stances.items())
 
     def _count(self, tally: Tally, entry: Entry, observations: list[Observation], sign: int) -> None:
         tally.observations += sign * len(observations)
@@ -214,34 +141,22 @@ class Graph:
         tally.add(entry.voice, sign * len(observations), sign * total, entry.time, self.half_life)
 
     def _merged(self, entity: str, into: str) -> None:
-        self.pairs.merge(entity, into, self.half_life)
-        self.stances.merge(entity, into, self.half_life)
-        self.departed.append(entity)
+        """Move an entity's tallies and corrections to the entity that it was merged into."""
+
+        def renamed(*ids: str) -> list[str]:
+            return [into if part == entity else part for part in ids]
+
+        for tallies, key_of_parts in ((self.pairs, pair_key), (self.stances, joined)):
+            for key in tallies.keys_with(entity):
+                tally, (a, b) = tallies.get(key), renamed(*parts(key))
+                tallies.discard(key)
+                if tally and a != b:
+                    if existing := tallies.get(merged := key_of_parts(a, b)):
+                        tally.absorb(existing, self.half_life)
+                    tallies.put(merged, tally)
         if rules := self._rules.get(ONLY):
-            renamed = {entity: into}
-            self._rules[ONLY] = Rules(
-                hidden=sorted({renamed.get(hidden, hidden) for hidden in rules.hidden}),
-                rejected=sorted(
-                    {pair_key(*(renamed.get(end, end) for end in parts(key))) for key in rules.rejected}
-                ),
-            )
-
-    def _dropped(self, entity: str) -> None:
-        self.pairs.take(entity)
-        self._drop_stances(entity)
-        self.departed.append(entity)
-
-    def _drop_stances(self, entity_or_topic: str) -> None:
-        for key in self.stances.keys_with(entity_or_topic):
-            self.stances.pop(key)
-
-
-def _posted(kept: TweetIds | bool) -> TweetIds:
-    return kept if isinstance(kept, TweetIds) else TweetIds()
-
-
-def _tweet_mentions(key: str, kept: TweetIds | bool) -> list[str]:
-    return mentions_of(DocRef.from_key(key), _posted(kept))
+            rejected = {pair_key(*renamed(*parts(key))) for key in rules.rejected}
+            self._rules[ONLY] = Rules(sorted(set(renamed(*rules.hidden))), sorted(rejected))
 
 
 def _with(items: list[str], item: str, present: bool) -> list[str]:

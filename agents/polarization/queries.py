@@ -224,3 +224,6 @@ def _nodes(state: State) -> list[GraphNode]:
 def _as_of(state: State) -> str | None:
     clock = state.view.get(CLOCK, ONLY)
     return iso_time(clock.now) if clock and clock.records else None
+
+
+ALL = (graph, graph_overview, graph_core, graph_entities, graph_edges, graph_fellowships, graph_dipoles)

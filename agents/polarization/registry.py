@@ -1,17 +1,14 @@
 """Links entities across documents, and keeps them."""
 
-from collections import defaultdict
 from collections.abc import Callable
 
 from agents.core.identity import stable_id
+from agents.core.storage import Storage
 from agents.polarization.directory import Directory, exact_key
 from agents.polarization.names import initials_of, key_of, surname_of, untitled
 from agents.polarization.records import Named
-from agents.polarization.tables import ALIASES, ENTITIES, Entity
-from stream.agent import Context
+from agents.polarization.tables import ALIASES, ENTITIES, Entity, owner
 
-MAX_ENTITIES = 100_000
-MAX_ALIASES = 100_000
 MAX_FORMS = 5
 ENTITY_HALF_LIVES = 10  # by when even the heaviest edge has faded
 ADOPTION = 5  # a name in full takes over a bare surname that has up to this many times its mentions
@@ -19,23 +16,14 @@ WELL_KNOWN = 50  # mentions, after which a surname is a person even where it was
 
 
 class Registry:
-    """`on_merge` and `on_drop` let the holders of entity ids follow."""
+    """Gives each entity one id. `on_merge` is told when one id is replaced by another."""
 
-    def __init__(
-        self, context: Context, on_merge: Callable[[str, str], None], on_drop: Callable[[str], None]
-    ) -> None:
-        self._on_merge, self._on_drop = on_merge, on_drop
-        self.entities = context.table(ENTITIES, MAX_ENTITIES, self._dropped)
-        self._aliases = context.table(ALIASES, MAX_ALIASES)
-        self._bearers: defaultdict[str, set[str]] = defaultdict(set)
-        self._aliases_of: defaultdict[str, set[str]] = defaultdict(set)
-        for entity_id, entity in self.entities.scan():
-            self._index(entity_id, entity)
-        for alias, entity_id in self._aliases.scan():
-            self._aliases_of[entity_id].add(alias)
-        self.directory = Directory(
-            self._entity, self._alias, lambda name: sorted(self._bearers.get(name, ()))
-        )
+    def __init__(self, storage: Storage, on_merge: Callable[[str, str], None]) -> None:
+        self._storage, self._on_merge = storage, on_merge
+        self.departed: list[str] = []  # the ids that were merged away or deleted; the agent clears it
+        self.entities, self._aliases = storage.table(ENTITIES, self._deleted), storage.table(ALIASES)
+        self._entity = self.entities.get
+        self.directory = Directory(self._entity, self._aliases.get, lambda s: sorted(self.entities.group(s)))
 
     def name(self, entity_id: str) -> str:
         entity = self._entity(entity_id)
@@ -54,11 +42,9 @@ class Registry:
         for named, entity_id in zip(entities, ids, strict=True):
             entity_id = self.directory.current(entity_id)
             entity = self._entity(entity_id) or Entity(named.type, time)
-            first = not entity.mentions
-            if not entity.type or (
-                named.type == "person" and " " in named.name and entity.mentions <= named.mentions
-            ):
-                entity.type, first = named.type, True
+            is_full_name = named.type == "person" and " " in named.name
+            if not entity.type or (is_full_name and entity.mentions <= named.mentions):
+                entity.type = named.type
             entity.relative = named.relative and (entity.relative or not entity.mentions)
             entity.mentions += named.mentions
             entity.time, entity.given = max(entity.time, time), entity.given or named.id is not None
@@ -66,8 +52,6 @@ class Registry:
             if named.name in entity.forms or len(entity.forms) < MAX_FORMS:
                 entity.forms[named.name] = entity.forms.get(named.name, 0) + 1
             self.entities[entity_id] = entity
-            if first or entity.given:
-                self._index(entity_id, entity)
             if entity.type == "person" or entity.given:
                 self._adopt_short_name(entity_id, entity)
             if named.acronym:
@@ -81,7 +65,7 @@ class Registry:
                     entity.forms[named.name] = left
                 self.entities[entity_id] = entity
                 if not entity.typed and not (entity.mentions and entity.forms):
-                    self._dropped(entity_id, self.entities.pop(entity_id))
+                    self.entities.drop(entity_id, "forgotten")
 
     def drop_if_alone(self, entities: list[Named], ids: list[str]) -> None:
         """Drop those of a document's entities that no other has mentioned."""
@@ -104,24 +88,22 @@ class Registry:
         if entity_id == into:
             return
         if gone := self.entities.pop(entity_id, None):
-            self._unindex(entity_id)
             kept = self.entities[into]
             kept.mentions, kept.time = kept.mentions + gone.mentions, max(kept.time, gone.time)
             kept.type, kept.typed = kept.type or gone.type, kept.typed or (gone.typed and kept.name)
             self.entities[into] = kept
-            self._index(into, kept)
+            self.departed.append(entity_id)
             self._on_merge(entity_id, into)
-        for alias in (*sorted(self._aliases_of.pop(entity_id, ())), entity_id):
-            if alias == entity_id or self._aliases.get(alias) == entity_id:
-                self._set_alias(alias, into)
+        for alias in (*sorted(self._aliases.owned_by(owner(entity_id))), entity_id):
+            self._aliases[alias] = into
 
     def set_apart(self, name: str, entity_id: str, time: int) -> None:
         """From now on, this spelling is an entity of its own."""
         own = key_of(name)
         if own == entity_id:
             own = f"{own}-{stable_id(exact_key(name))[:4]}"
-        self._aliases.pop(own, None)
-        self._set_alias(exact_key(name), own)
+        self._aliases.discard(own)
+        self._aliases[exact_key(name)] = own
         self.entities.setdefault(own, Entity("", time, typed=name))
 
     def drop_stale(self, now: int, half_life: float) -> None:
@@ -131,7 +113,7 @@ class Registry:
                 continue
             if now - entity.time < ENTITY_HALF_LIVES * half_life:
                 break
-            self._dropped(entity_id, self.entities.pop(entity_id))
+            self.entities.drop(entity_id, "expired")
 
     def _identify(self, named: Named) -> str:
         directory = self.directory
@@ -155,11 +137,8 @@ class Registry:
         if entity.given:
             is_meant = not waiting.mentions  # it is only what a correction called this id
         else:
-            least = (
-                waiting.mentions // ADOPTION
-                if waiting.type in ("person", "")
-                else max(WELL_KNOWN, waiting.mentions)
-            )
+            is_person = waiting.type in ("person", "")
+            least = waiting.mentions // ADOPTION if is_person else max(WELL_KNOWN, waiting.mentions)
             is_meant = self.directory.by_surname(short, least) == entity_id
         if is_meant:
             self.merge(short, entity_id)
@@ -169,35 +148,10 @@ class Registry:
         if short not in self._aliases and exact_key(acronym) not in self._aliases:
             self.merge(short, entity_id)
 
-    def _entity(self, entity_id: str) -> Entity | None:
-        return self.entities[entity_id] if entity_id in self.entities else None  # noqa: SIM401 (a miss is slow)
-
-    def _alias(self, key: str) -> str | None:
-        return self._aliases[key] if key in self._aliases else None  # noqa: SIM401
-
     def _mentions(self, entity_id: str) -> int:
         entity = self._entity(entity_id)
         return entity.mentions if entity else 0
 
-    def _set_alias(self, alias: str, entity_id: str) -> None:
-        self._aliases[alias] = entity_id
-        self._aliases_of[entity_id].add(alias)
-
-    def _index(self, entity_id: str, entity: Entity) -> None:
-        if entity.type == "person" and not entity.given and (surname := surname_of(entity_id)):
-            self._bearers[surname].add(entity_id)
-        else:
-            self._unindex(entity_id)
-
-    def _unindex(self, entity_id: str) -> None:
-        if (surname := surname_of(entity_id)) in self._bearers:
-            self._bearers[surname].discard(entity_id)
-            if not self._bearers[surname]:
-                del self._bearers[surname]
-
-    def _dropped(self, entity_id: str, _: Entity) -> None:
-        self._unindex(entity_id)
-        for alias in self._aliases_of.pop(entity_id, ()):
-            if self._aliases.get(alias) == entity_id:
-                del self._aliases[alias]
-        self._on_drop(entity_id)
+    def _deleted(self, entity_id: str, *_: object) -> None:
+        self._storage.expire(owner(entity_id))
+        self.departed.append(entity_id)

@@ -1,17 +1,22 @@
-"""The graph's state. Keys of two parts are joined by `joined`."""
+"""The graph's tables and their rows. A key of two parts is made by `joined`."""
 
-from typing import Literal
+from collections.abc import Iterable
+from functools import partial
+from typing import Any, Literal
 
 from msgspec import Struct, field
 
-from agents.core.identity import TweetIds
+from agents.core import labels
+from agents.core.identity import DocRef, TweetIds
 from agents.core.tables import Table
-from agents.polarization.names import key_of
+from agents.polarization.names import key_of, surname_of
 from agents.polarization.records import PolarizationFeatures
 from agents.polarization.tally import Tally
 
 SEPARATOR = "\x1f"
 NAMED_AS_DIVISIVE = 0.2  # the polarization from which a topic is worth naming beside its dipole
+MAX_TOPICS = 4_000
+Sides = tuple[list[str], list[str]]  # entity ids
 TopicKind = Literal["polarization", "consensus", "balance"]
 
 
@@ -26,6 +31,11 @@ def parts(key: str) -> tuple[str, str]:
 
 def pair_key(a: str, b: str) -> str:
     return joined(a, b) if a < b else joined(b, a)
+
+
+def owner(entity_or_topic: str) -> str:
+    """The label of the rows that are deleted with an entity or a topic."""
+    return f"node {entity_or_topic}"
 
 
 class Clock(Struct):
@@ -123,29 +133,61 @@ class Dipole(Struct):
 class Conflict(Struct):
     """A dipole that users have been told of. It is known by its leaders, so it outlasts a reshuffle."""
 
-    sides: tuple[list[str], list[str]]
+    sides: Sides
     missed: int = 0  # refreshes in a row
     seen: int = 0  # the clock's `records` when it last stood
     levels: dict[str, float] = field(default_factory=dict)  # of its polarized topics, as last told
 
 
-CLOCK: Table[Clock] = Table("polarization.clock", Clock)
-RULES: Table[Rules] = Table("polarization.rules", Rules)
-ENTITIES: Table[Entity] = Table("polarization.entities", Entity, cached=50_000)
-ALIASES: Table[str] = Table("polarization.aliases", str, cached=50_000)
-LEDGER: Table[Entry] = Table("polarization.ledger", Entry)
-# The ledger's keys, since each kind has a retention of its own. True stands for no details.
-KEPT_ARTICLES: Table[TweetIds | bool] = Table("polarization.kept-articles", bool, cached=0)
-KEPT_TWEETS: Table[TweetIds | bool] = Table("polarization.kept-tweets", TweetIds | bool, cached=0)
-EDGES: Table[Tally] = Table("polarization.edges", Tally, cached=20_000)
-PAIRS: Table[Tally] = Table("polarization.pairs", Tally, cached=20_000)  # seen too seldom to be edges yet
-STANCES: Table[Tally] = Table("polarization.stances", Tally, cached=10_000)  # by topic and entity
-TOPICS: Table[Topic] = Table("polarization.topics", Topic, cached=5_000)
-VECTORS: Table[bytes] = Table("polarization.vectors", bytes)  # each topic's, a signed byte a dimension
-PHRASES: Table[str] = Table("polarization.phrases", str, cached=20_000)  # a phrase's hash: its topic
-FELLOWSHIPS: Table[Fellowship] = Table("polarization.fellowships", Fellowship, cached=5_000)
-DIPOLES: Table[Dipole] = Table("polarization.dipoles", Dipole, cached=5_000)
-CONFLICTS: Table[Conflict] = Table("polarization.conflicts", Conflict, cached=1_000)
-# By topic and dipole: the time, μ and polarization, at most once a day.
-HISTORY: Table[list[tuple[int, float, float]]] = Table("polarization.history", list[tuple[int, float, float]])
-ONLY = "only"  # the key in the tables of one row
+def _both_parts(key: str) -> Iterable[str]:
+    return map(owner, parts(key))
+
+
+def _surname(entity_id: str, entity: Entity) -> list[str]:
+    return (
+        [surname]
+        if entity.type == "person" and not entity.given and (surname := surname_of(entity_id))
+        else []
+    )
+
+
+# Most tables are written many times for each document, so they do not rank a backfill's rows lower.
+_table = partial(Table[Any], backfill_first=False)
+
+ONLY = "only"  # the key in the tables that have one row
+CLOCK: Table[Clock] = _table("polarization.clock", Clock, keep=1)
+RULES: Table[Rules] = _table("polarization.rules", Rules, keep=1)
+ENTITIES: Table[Entity] = _table("polarization.entities", Entity, 50_000, keep=100_000, groups=_surname)
+ALIASES: Table[str] = _table(
+    "polarization.aliases", str, 50_000, keep=100_000, belongs_to=lambda _, entity: [owner(entity)]
+)
+# The ledger has a row for each key of the next two tables, which apply the two retention limits. Its row
+# leads to the tallies that quote the document, so those need no index of `quotes`.
+LEDGER: Table[Entry] = _table("polarization.ledger", Entry)
+KEPT_ARTICLES = Table[bool](
+    "polarization.kept-articles", bool, cached=0, per="document", keep=lambda config: config.retain_articles
+)
+KEPT_TWEETS = Table[TweetIds](
+    "polarization.kept-tweets",
+    TweetIds,
+    cached=0,
+    migrations=(lambda row: [] if row is True else row,),  # True stood for a tweet with no known ids
+    belongs_to=lambda key, tweet: labels.document(DocRef.from_key(key), tweet),
+    keep=lambda config: config.retain_tweets,
+)
+EDGES: Table[Tally] = _table("polarization.edges", Tally, 20_000, keep=100_000, per=_both_parts)
+# The pairs of entities that have too little evidence to be edges yet.
+PAIRS: Table[Tally] = _table("polarization.pairs", Tally, 20_000, keep=200_000, per=_both_parts)
+# Keyed by topic and entity.
+STANCES: Table[Tally] = _table("polarization.stances", Tally, 10_000, keep=100_000, per=_both_parts)
+TOPICS: Table[Topic] = _table("polarization.topics", Topic, 5_000, keep=MAX_TOPICS)
+VECTORS: Table[bytes] = _table("polarization.vectors", bytes)  # each topic's, one signed byte a dimension
+PHRASES: Table[str] = _table("polarization.phrases", str, 20_000, keep=100_000)  # a topic, by a phrase's hash
+# Each refresh replaces the rows of these two.
+FELLOWSHIPS: Table[Fellowship] = _table("polarization.fellowships", Fellowship, 5_000)
+DIPOLES: Table[Dipole] = _table("polarization.dipoles", Dipole, 5_000)
+CONFLICTS: Table[Conflict] = _table("polarization.conflicts", Conflict, 1_000, keep=1_000)
+# Keyed by topic and dipole. A point is a time, μ and the polarization, and there is at most one a day.
+Points = list[tuple[int, float, float]]
+HISTORY: Table[Points] = _table("polarization.history", Points, keep=5_000)
+ALL = [table for table in list(globals().values()) if isinstance(table, Table)]

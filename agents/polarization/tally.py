@@ -71,6 +71,12 @@ class Tally(Struct, omit_defaults=True):
             best.setdefault(shown.document.source, shown)
         self.examples = list(best.values())[:MAX_EXAMPLES]
 
+    def unquote(self, document: str) -> dict[int, str]:
+        """Remove the examples from one document, and return their texts by sentence."""
+        texts = {e.sentence: e.text for e in self.examples if e.document.key == document}
+        self.examples = [e for e in self.examples if e.document.key != document]
+        return texts
+
     def absorb(self, other: "Tally", half_life: float) -> None:
         for voice, (weight, total) in other.voices.items():
             self.add(voice, weight, total, other.time, half_life)

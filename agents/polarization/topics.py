@@ -1,29 +1,23 @@
 """Clusters noun phrases into topics as they arrive: each joins the nearest topic, or starts one."""
 
-from collections.abc import Callable
-from pathlib import Path
-
 import numpy as np
 
 from agents.core.identity import stable_id
-from agents.polarization.tables import PHRASES, TOPICS, VECTORS, Topic
+from agents.core.storage import Storage
+from agents.polarization.tables import MAX_TOPICS, PHRASES, TOPICS, VECTORS, Topic, owner
 from agents.text.encoder import DIMENSIONS, encoder
-from stream.agent import Context
 
 SAME_TOPIC = 0.62  # cosine
 SCALE = 400  # vectors are kept as whole numbers, so that their products are exact in any order
-MAX_TOPICS = 4_000
-MAX_PHRASES = 100_000
 MAX_PHRASES_IN_A_TOPIC = 8
 # Most phrases never recur. Once this many are known, a new one is encoded only when it is met again.
 ENCODED_AT_ONCE = 1_000
 
 
 class Topics:
-    def __init__(self, context: Context, cache: Path, on_drop: Callable[[str], None]) -> None:
-        self._cache, self._on_drop = cache, on_drop
-        self.rows = context.table(TOPICS, MAX_TOPICS, lambda topic, _: self._dropped(topic))
-        self._vectors, self._phrases = context.table(VECTORS), context.table(PHRASES, MAX_PHRASES)
+    def __init__(self, storage: Storage) -> None:
+        self._storage, self.rows = storage, storage.table(TOPICS, self._deleted)
+        self._vectors, self._phrases = storage.table(VECTORS), storage.table(PHRASES)
         self._matrix = np.zeros((MAX_TOPICS + 1, DIMENSIONS), np.float32)
         self._ids: list[str] = []
         for topic, vector in self._vectors.scan():
@@ -33,7 +27,7 @@ class Topics:
         return self.rows[topic].label
 
     def assign(self, phrase: str) -> str:
-        """Count the phrase under its topic, and return that; or nothing, if it has none yet."""
+        """Count the phrase under its topic. Returns the topic's id, or "" if the phrase has none yet."""
         key = stable_id(phrase)
         topic = self._phrases.get(key)
         if topic is None and len(self._phrases) >= ENCODED_AT_ONCE:
@@ -56,19 +50,18 @@ class Topics:
                 row.phrases[phrase] = left
             self.rows[topic] = row
             if not row.phrases:
-                del self.rows[topic]
-                self._dropped(topic)
+                self.rows.drop(topic, "forgotten")
 
     def unassign_if_alone(self, topic: str, phrase: str) -> None:
         if (row := self.rows.get(topic)) and row.phrases.get(phrase) == 1:
             self.unassign(topic, phrase)
 
     def _nearest(self, phrase: str) -> str:
-        vector = np.clip(np.rint(encoder(self._cache).encode(phrase) * SCALE), -127, 127)
+        vector = np.clip(np.rint(encoder(self._storage.config.cache).encode(phrase) * SCALE), -127, 127)
         similarities = self._matrix[: len(self._ids)] @ vector
         if self._ids and (best := similarities.max()) >= SAME_TOPIC * SCALE**2:
             return min(self._ids[i] for i in np.flatnonzero(similarities == best))
-        # The prefix keeps topic ids apart from entity ids, with which they share an index.
+        # The prefix keeps topic ids apart from entity ids, since `owner` labels both.
         topic = f"topic:{stable_id(phrase)[:8]}"
         self._vectors[topic] = vector.astype(np.int8).tobytes()
         self._place(topic, self._vectors[topic])
@@ -78,9 +71,9 @@ class Topics:
         self._matrix[len(self._ids)] = np.frombuffer(vector, np.int8)
         self._ids.append(topic)
 
-    def _dropped(self, topic: str) -> None:
+    def _deleted(self, topic: str, *_: object) -> None:
         del self._vectors[topic]
         at, last = self._ids.index(topic), len(self._ids) - 1
         self._matrix[at], self._ids[at] = self._matrix[last], self._ids[last]
         self._ids.pop()
-        self._on_drop(topic)
+        self._storage.expire(owner(topic))
