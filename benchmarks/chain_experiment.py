@@ -9,8 +9,9 @@ from statistics import mean
 from typing import Any, get_args
 
 from agents.alerts.tables import ALERTS
+from agents.chains import queries
 from agents.chains.chain_index import ChainIndex
-from agents.chains.options import CliqueSearch, Connecting, LatticeSearch, Pick, Step
+from agents.chains.options import CliqueSearch, ConnectSearch, LatticeSearch, Pick, Step
 from agents.core.stories import DOCUMENTS
 from benchmarks.common import read_rows
 from newsloom.cli.commands import topology_of
@@ -18,7 +19,7 @@ from stream.codec import encode
 from stream.embedded import EmbeddedEngine
 from stream.topics import Input
 
-Row = dict[str, Any]
+Record = dict[str, Any]  # a line of a data set
 Chain = list[str]
 LENGTH = 8
 STARTS = 20
@@ -30,17 +31,17 @@ HEADER = (
 )
 
 
-def analysed(rows: list[Row]) -> EmbeddedEngine:
+def analysed(rows: list[Record]) -> EmbeddedEngine:
     engine = EmbeddedEngine(topology_of("intake", "stories", "chains", "alerts"))
     send(engine, rows)
     return engine
 
 
-def send(engine: EmbeddedEngine, rows: Iterable[Row]) -> None:
+def send(engine: EmbeddedEngine, rows: Iterable[Record]) -> None:
     engine.send(Input("articles", encode(row)) for row in rows)
 
 
-def run(data: Path, rows: list[Row], engine: EmbeddedEngine, index: ChainIndex) -> None:
+def run(data: Path, rows: list[Record], engine: EmbeddedEngine, index: ChainIndex) -> None:
     print(HEADER)
     labels = {row["id"]: row["story"] for row in read_rows(data / "gva_incidents/labels.jsonl")}
     incidents = analysed(read_rows(data / "gva_incidents/articles.jsonl.gz"))
@@ -90,7 +91,7 @@ def _spoiled(name: str, index: ChainIndex, real: list[Chain]) -> None:
 def _built(index: ChainIndex, stories: list[Chain], everything: Chain) -> None:
     """Each builder's best chain from each story's first article. It may use any article of the corpus."""
 
-    def report(name: str, found: Iterable[Row | None]) -> None:
+    def report(name: str, found: Iterable[queries.Chain | None]) -> None:
         _report(name, index, [[article.id for article in row.articles] for row in found if row])
 
     rng = random.Random(0)
@@ -104,11 +105,12 @@ def _built(index: ChainIndex, stories: list[Chain], everything: Chain) -> None:
     for name, search in searches.items():
         report(name, (row for story in stories for row in index.suggest(search, start=story[0], limit=1)))
     report(
-        "… `connect`, first to last", (index.connect(story[0], story[-1], Connecting()) for story in stories)
+        "… `connect`, first to last",
+        (index.connect(story[0], story[-1], ConnectSearch()) for story in stories),
     )
 
 
-def _alerts(engine: EmbeddedEngine, rows: dict[str, Row], stories: list[Chain]) -> None:
+def _alerts(engine: EmbeddedEngine, rows: dict[str, Record], stories: list[Chain]) -> None:
     def raised() -> list[Any]:
         return [row.alert for _, row in engine.view.rows(ALERTS) if row.alert.kind == "coherence"]
 

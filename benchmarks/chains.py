@@ -8,12 +8,12 @@ from statistics import mean
 
 from agents.chains.chain_index import ChainIndex
 from agents.chains.dates import mentions
-from agents.chains.options import Connecting
+from agents.chains.options import ConnectSearch
 from agents.core.identity import DocRef
 from agents.core.inputs import Post
 from agents.intake.parsing import parse_posts
 from benchmarks import chain_experiment
-from benchmarks.chain_experiment import Row, analysed, send
+from benchmarks.chain_experiment import Record, analysed, send
 from benchmarks.common import agents_cpu, cpu_seconds, read_rows, stock_spacy_seconds
 from newsloom.settings import load_settings
 from stream.embedded import EmbeddedEngine
@@ -22,7 +22,7 @@ SAMPLE = 40
 PINNED = 300
 
 
-def speed(rows: list[Row], engine: EmbeddedEngine, index: ChainIndex) -> None:
+def speed(rows: list[Record], engine: EmbeddedEngine, index: ChainIndex) -> None:
     rng = random.Random(0)
     sample = rng.sample(rows, SAMPLE)
     stock = stock_spacy_seconds([row["text"] for row in sample])
@@ -47,7 +47,7 @@ def speed(rows: list[Row], engine: EmbeddedEngine, index: ChainIndex) -> None:
     report("Building the index", cpu_seconds(partial(index.refresh, engine.view)))
     report("Refreshing it, nothing new", cpu_seconds(partial(index.refresh, engine.view)))
     ends = [(rng.choice(rows[:500])["id"], rng.choice(rows[-500:])["id"]) for _ in range(30)]
-    times = [cpu_seconds(partial(index.connect, a, b, Connecting())) for a, b in ends]
+    times = [cpu_seconds(partial(index.connect, a, b, ConnectSearch())) for a, b in ends]
     report("`connect` across the whole period, mean of 30", mean(times))
     report("The slowest of them", max(times))
 

@@ -18,11 +18,10 @@ from agents.core.inputs import Post
 from agents.credibility.agent import CHECK_EVERY
 from agents.credibility.drift import LEAST_VALUES, find_shift
 from agents.credibility.factors import FACTORS, Factor
-from agents.credibility.features import extract as read
-from agents.credibility.features import relativistic
+from agents.credibility.features import extract, relativistic
 from agents.credibility.inference import anova, moments_of, scheffe
 from agents.credibility.orientation import orientation, phrases
-from agents.credibility.tables import ARTICLES, PHRASES, SOURCES, Scored
+from agents.credibility.tables import ARTICLES, PHRASES, SOURCES, ArticleScores
 from agents.intake.linguistics import Text, linguist
 from agents.intake.parsing import parse_posts
 from agents.parsed import Span
@@ -34,8 +33,8 @@ from stream.embedded import EmbeddedEngine
 from stream.topics import Input
 from stream.view import View
 
-Row = dict[str, Any]
-Groups = dict[str, list[tuple[str, Scored]]]  # articles with their ids
+Record = dict[str, Any]  # a line of a data set
+Groups = dict[str, list[tuple[str, ArticleScores]]]  # articles with their ids
 SETTINGS = load_settings()
 STAGES = ("intake", "stories", "credibility", "alerts", "rejections")
 WIRES = ("Associated Press", "Reuters")
@@ -89,7 +88,7 @@ def experiment(view: View, genres: dict[str, str | None]) -> Groups:
     return groups
 
 
-def polarity(view: View, name: str, rows: list[Row]) -> None:
+def polarity(view: View, name: str, rows: list[Record]) -> None:
     """Positive against negative texts, by each method's sign. A text without a score counts as 0."""
     counts = {int(key): hits for key, hits in view.rows(PHRASES)}
     rows = [row for row in rows if row["label"] != "neutral"]
@@ -130,12 +129,12 @@ def drift(view: View, groups: Groups, trials: int = 100) -> None:
         print(f"{before} then {length} {after}: {len(delays)} of {trials} alert, median delay {median}")
 
 
-def reading_speed(kind: Literal["article", "tweet"], rows: list[Row]) -> None:
+def extraction_speed(kind: Literal["article", "tweet"], rows: list[Record]) -> None:
     posts = [Post(kind=kind, ref=DocRef("", row["id"]), time=0, text=row["text"], lang="en") for row in rows]
     parses = parse_posts(posts, SETTINGS)
-    read(parses[0], SETTINGS)
-    seconds = cpu_seconds(lambda: sum(1 for parsed in parses if read(parsed, SETTINGS)))
-    print(f"reading: {1000 * seconds / len(rows):.3f} ms for each {kind}")
+    extract(parses[0], SETTINGS)
+    seconds = cpu_seconds(lambda: sum(1 for parsed in parses if extract(parsed, SETTINGS)))
+    print(f"extraction: {1000 * seconds / len(rows):.3f} ms for each {kind}")
 
 
 def main(data: Path) -> None:
@@ -145,8 +144,8 @@ def main(data: Path) -> None:
     engine.send(Input("articles", encode(row)) for row in articles)
     seconds = agents_cpu(engine)["credibility"]
     print(f"agent: {1000 * seconds / len(articles):.3f} ms for each article")
-    reading_speed("article", articles[:300])
-    reading_speed("tweet", tweets[:1000])
+    extraction_speed("article", articles[:300])
+    extraction_speed("tweet", tweets[:1000])
 
     genres = {row["id"]: row["genre"] for row in read_rows(data / "allsides/labels.jsonl")}
     groups = experiment(engine.view, genres)

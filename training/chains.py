@@ -12,8 +12,8 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
-from agents.chains.coherence import Likeness, link_features
-from agents.chains.index import Corpus, Entry, Vocabulary
+from agents.chains.coherence import Similarities, link_features
+from agents.chains.corpus import Corpus, Entry, Vocabulary
 from agents.chains.minedge import Matrix
 from agents.core.identity import DocRef
 from agents.core.inputs import Post
@@ -60,7 +60,7 @@ def links(articles: list[Story], rng: random.Random) -> Iterator[tuple[Matrix, b
         return spaced[start : start + length]
 
     def features(chain: list[int]) -> Matrix:
-        return link_features(Likeness.of(corpus.bags(chain)))
+        return link_features(Similarities.of(corpus.bags(chain)))
 
     for _ in range(CHAINS):
         real, other = map(stretch, rng.sample(stories, 2))

@@ -5,7 +5,7 @@ from collections import Counter
 from itertools import chain
 
 from agents.chains.analysis import ChainsConfig
-from agents.chains.breaks import GROUP, Turn, alert_of, broken_link, drift
+from agents.chains.breaks import GROUP, TopicChange, alert_of, broken_link, drift
 from agents.chains.calendars import Calendars
 from agents.chains.coherence import Bags
 from agents.chains.measures import measure
@@ -34,15 +34,15 @@ class ChainsAgent(AnalysisAgent):
         headline = (document.title or (content or document.sentences)[0]).text
         profile = profile_of(count_terms(document.title, content), event.idf)
         window = self._windows.get(story) or Window()
-        self._follow(event, window, Article(shortened(headline), document.url, profile))
+        self._add_to_window(event, window, Article(shortened(headline), document.url, profile))
         self._windows[story] = window
 
-        latest = (article.profile.words for _, article in self._read(story, window.members))
-        theme = Counter(chain.from_iterable(latest))
-        self._calendars.add(story, document.ref, contribution(event, profile, theme))
+        latest = (article.profile.words for _, article in self._with_articles(story, window.members))
+        story_words = Counter(chain.from_iterable(latest))
+        self._calendars.add(story, document.ref, contribution(event, profile, story_words))
 
-    def _follow(self, event: DocumentAdded, window: Window, article: Article) -> None:
-        """Put an article in its place in event time. One older than a full window changes nothing."""
+    def _add_to_window(self, event: DocumentAdded, window: Window, article: Article) -> None:
+        """Insert an article by event time. One that is older than a full window changes nothing."""
         story, member = event.story.id, Member(event.document.ref, event.document.time)
         members, earlier = window.members, window.measures
         if any(held.ref == member.ref for held in (*members, *window.origin)):
@@ -56,36 +56,39 @@ class ChainsAgent(AnalysisAgent):
 
         self._articles[key_in(story, member.ref)] = article
         origin = window.origin if len(window.origin) == GROUP else [*window.origin, member]
-        self._hold(story, window, [*members[:place], member, *members[place:]][excess:], origin)
+        self._set_members(story, window, [*members[:place], member, *members[place:]][excess:], origin)
         if measures := self._measure(story, window):
-            self._record(story, window, measures)
-            self._judge(event, window, measures, earlier, place - excess)
+            self._add_to_history(story, window, measures)
+            self._check_for_change(event, window, measures, earlier, place - excess)
 
-    def _judge(
+    def _check_for_change(
         self, event: DocumentAdded, window: Window, measures: Measures, earlier: Measures | None, place: int
     ) -> None:
+        """Alert if the article that was inserted at `place` broke the chain, or if the story has drifted."""
         story, limit = event.story.id, self._config.chain_break
-        members, latest, turn = self._read(story, window.members), window.members[-GROUP:], None
+        members, latest, change = self._with_articles(story, window.members), window.members[-GROUP:], None
         if (link := broken_link(measures, earlier, place, limit)) is not None:
-            turn = Turn("break", link, measures.links[link].strength, members[:place], [members[place]])
+            change = TopicChange(
+                "break", link, measures.links[link].strength, members[:place], [members[place]]
+            )
         elif len(window.origin) == GROUP == len(latest) and not any(m in window.origin for m in latest):
-            before, after = self._read(story, window.origin), members[-GROUP:]
+            before, after = self._with_articles(story, window.origin), members[-GROUP:]
             strength = drift([a for _, a in before], [a for _, a in after], limit)
             if strength is not None:
-                turn = Turn("drift", measures.weakest or 0, strength, before, after)
-                self._hold(story, window, window.members, origin=latest)
-        if turn and not window.resting and not event.quiet:
-            self.alert(alert_of(turn, event, members, measures))
-            window.resting = self._config.chain_window
+                change = TopicChange("drift", measures.weakest or 0, strength, before, after)
+                self._set_members(story, window, window.members, origin=latest)
+        if change and not window.cooldown and not event.quiet:
+            self.alert(alert_of(change, event, members, measures))
+            window.cooldown = self._config.chain_window
         else:
-            window.resting = max(window.resting - 1, 0)
+            window.cooldown = max(window.cooldown - 1, 0)
 
     def _measure(self, story: str, window: Window) -> Measures | None:
-        profiles = [article.profile for _, article in self._read(story, window.members)]
+        profiles = [article.profile for _, article in self._with_articles(story, window.members)]
         window.measures = measure(Bags.of(profiles)) if len(profiles) > 1 else None
         return window.measures
 
-    def _record(self, story: str, window: Window, measures: Measures) -> None:
+    def _add_to_history(self, story: str, window: Window, measures: Measures) -> None:
         members, at = window.members, measures.weakest or 0
         point = Point(
             time=members[-1].time,
@@ -104,23 +107,23 @@ class ChainsAgent(AnalysisAgent):
             [member for member in group if not labels.covers(what, member.ref)]
             for group in (window.members, window.origin)
         )
-        self._hold(story, window, members, origin)
+        self._set_members(story, window, members, origin)
         self._measure(story, window)
         self._windows[story] = window
 
     def _redact_history(self, story: str, points: list[Point], what: labels.Removal) -> None:
         self._histories[story] = [p for p in points if not any(labels.covers(what, r) for r in p.weakest)]
 
-    def _hold(self, story: str, window: Window, members: list[Member], origin: list[Member]) -> None:
-        """Set a window's articles, and let go of those that it no longer needs."""
+    def _set_members(self, story: str, window: Window, members: list[Member], origin: list[Member]) -> None:
+        """Set a window's articles, and delete the rows of those that left it."""
         for member in dict.fromkeys((*window.members, *window.origin)):
             if member not in members and member not in origin:
                 del self._articles[key_in(story, member.ref)]
         window.members, window.origin = members, origin
 
-    def _read(self, story: str, members: list[Member]) -> list[tuple[Member, Article]]:
+    def _with_articles(self, story: str, members: list[Member]) -> list[tuple[Member, Article]]:
         return [(member, self._articles[key_in(story, member.ref)]) for member in members]
 
     def _on_window_deleted(self, story: str, window: Window, _: object) -> None:
-        self._hold(story, window, [], [])
+        self._set_members(story, window, [], [])
         self.storage.expire(labels.story(story))

@@ -1,7 +1,7 @@
-"""Keeps each story's timeline in its tables."""
+"""Keeps each story's timeline: its counts and its key sentences for each day."""
 
 from agents.chains import tables
-from agents.chains.tables import Calendar, Counted, KeySentence, Tally, key_in
+from agents.chains.tables import ArticleDays, Calendar, DayCounts, KeySentence, key_in
 from agents.chains.timeline import SPARE_SENTENCES, surplus_days, weight
 from agents.core import labels
 from agents.core.corrections import Forget
@@ -15,7 +15,7 @@ class Calendars:
         self._counted = storage.table(tables.COUNTED, on_delete=self._subtract)
         self._sentences = storage.table(tables.KEY_SENTENCES, redact=self._redact)
 
-    def add(self, story: str, document: DocRef, days: dict[int, tuple[Tally, KeySentence]]) -> None:
+    def add(self, story: str, document: DocRef, days: dict[int, tuple[DayCounts, KeySentence]]) -> None:
         """Count an article towards these days. A new version replaces the old one."""
         if (earlier := self._counted.get(document.key)) and earlier.story == story:
             for rows in (self._sentences, self._counted):
@@ -24,14 +24,14 @@ class Calendars:
         for day, (tally, sentence) in days.items():
             _count(calendar, day, tally, 1)
             kept = self._sentences.get(key_in(story, day), [])
-            best = sorted([*kept, sentence], key=lambda offer: -offer.score)[:SPARE_SENTENCES]
+            best = sorted([*kept, sentence], key=lambda candidate: -candidate.score)[:SPARE_SENTENCES]
             if best != kept:
                 self._sentences[key_in(story, day)] = best
         tallies = {day: tally for day, (tally, _) in days.items()}
-        self._counted[document.key] = Counted(story, document, tallies)
+        self._counted[document.key] = ArticleDays(story, document, tallies)
         self._save(story, calendar, without=surplus_days(calendar))
 
-    def _subtract(self, _: str, row: Counted, cause: Cause) -> None:
+    def _subtract(self, _: str, row: ArticleDays, cause: Cause) -> None:
         """An article that was only evicted stays counted, since a timeline outlasts its articles."""
         if cause in ("moved", "forgotten") and (calendar := self._calendars.get(row.story)):
             days = [day for day in row.days if day in calendar]
@@ -52,8 +52,8 @@ class Calendars:
             self._calendars.discard(story)
 
 
-def _count(calendar: Calendar, day: int, tally: Tally, sign: int) -> None:
-    total = calendar.setdefault(day, Tally())
+def _count(calendar: Calendar, day: int, tally: DayCounts, sign: int) -> None:
+    total = calendar.setdefault(day, DayCounts())
     total.published = max(total.published + sign * tally.published, 0)
     total.named = max(total.named + sign * tally.named, 0)
     total.dated = max(total.dated + sign * tally.dated, 0)

@@ -2,16 +2,18 @@
 
 import threading
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from agents.chains.cliques import clique_chains
-from agents.chains.coherence import Likeness, coherence
+from agents.chains.coherence import Similarities, coherence
 from agents.chains.connect import connect
-from agents.chains.index import Corpus, Entry, Vocabulary
+from agents.chains.corpus import Corpus, Entry, Vocabulary
 from agents.chains.lattice import lattice_chains
 from agents.chains.measures import measure
-from agents.chains.options import THETA, CliqueSearch, Connecting, LatticeSearch
+from agents.chains.options import CliqueSearch, ConnectSearch, LatticeSearch
 from agents.chains.profiles import count_terms
 from agents.chains.queries import Chain, ChainArticle
 from agents.chains.timeline import shortened
@@ -22,11 +24,11 @@ from stream.errors import UserError
 from stream.view import View
 
 Name = str | DocRef  # a string is an id, SOURCE:ID or a URL
-AROUND = 50  # the articles over which a lattice is built, when it is to be about one of them
+AROUND = 50  # how many of the articles nearest to `start` a lattice is built over
 
 
 class ChainIndex:
-    """Any thread may call these. A name that fits no article, or several, raises `UserError`."""
+    """A thread-safe index of the articles. A name that fits none of them, or several, raises `UserError`."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
@@ -58,22 +60,17 @@ class ChainIndex:
                 self._corpus = Corpus(list(self._entries.values()), self._vocabulary)
         return self
 
-    def score(
-        self,
-        names: Sequence[Name],
-        *,
-        k_total: float | None = None,
-        k_trans: float | None = None,
-        theta: float = THETA,
-    ) -> Chain:
-        """The chain in the order given, less the names in `missing`, which fit no article."""
+    def score(self, names: Sequence[Name], **options: Any) -> Chain:
+        """Measure a chain in the order given. Names that fit no article are listed in `missing`.
+
+        The options are those of `measure`.
+        """
         corpus = self._corpus
         missing = [name for name in names if not corpus.find(name)]
         chain = [_find(corpus, name) for name in names if name not in missing]
-        measures = measure(corpus.bags(chain), k_total=k_total, k_trans=k_trans, theta=theta)
-        return build(Chain, measures, articles=_articles(corpus, chain), missing=missing)
+        return replace(_described(corpus, chain, **options), missing=missing)
 
-    def connect(self, a: Name, b: Name, options: Connecting) -> Chain | None:
+    def connect(self, a: Name, b: Name, options: ConnectSearch) -> Chain | None:
         """The most coherent chain from the earlier of two articles to the later; None if there is none."""
         corpus = self._corpus
         first, last = sorted((_find(corpus, a), _find(corpus, b)), key=lambda at: corpus.times[at])
@@ -90,9 +87,9 @@ class ChainIndex:
         start: Name | None = None,
         limit: int = 5,
     ) -> list[Chain]:
-        """Chains among all articles or one story's, the most coherent first.
+        """Build chains among all articles or one story's, the most coherent first.
 
-        Cliques lead on from `start`, or else from the earliest article. A lattice covers those nearest to it.
+        A clique search begins at `start`, or at the earliest article. A lattice uses those nearest `start`.
         """
         corpus = self._corpus
         articles = [at for at in corpus.originals.tolist() if story in (None, corpus.entries[at].story)]
@@ -103,10 +100,10 @@ class ChainIndex:
             chains = clique_chains(corpus, articles, articles[0] if origin is None else origin, options)
         else:
             if origin is not None:
-                nearest = np.argsort(-corpus.likeness_to([origin])[articles], kind="stable")[:AROUND]
+                nearest = np.argsort(-corpus.similarity_to([origin])[articles], kind="stable")[:AROUND]
                 articles = sorted(articles[at] for at in nearest)
             chains = lattice_chains(corpus, articles, options)
-        chains.sort(key=lambda chain: -coherence(Likeness.of(corpus.bags(chain))).value)
+        chains.sort(key=lambda chain: -coherence(Similarities.of(corpus.bags(chain))).value)
         return [_described(corpus, chain) for chain in chains[:limit]]
 
     def _entry(self, row: DocumentRow) -> Entry:
@@ -129,12 +126,9 @@ def _find(corpus: Corpus, name: Name) -> int:
     raise UserError(f"{len(found)} articles are known as “{shown}”. Say which, as in {choices}.")
 
 
-def _described(corpus: Corpus, chain: list[int]) -> Chain:
-    return build(Chain, measure(corpus.bags(chain)), articles=_articles(corpus, chain))
-
-
-def _articles(corpus: Corpus, chain: list[int]) -> list[ChainArticle]:
+def _described(corpus: Corpus, chain: list[int], **options: Any) -> Chain:
     entries = (corpus.entries[at] for at in chain)
-    return [
+    articles = [
         ChainArticle(e.ref.source, e.ref.id, e.headline, e.url, iso_time(e.time), e.story) for e in entries
     ]
+    return build(Chain, measure(corpus.bags(chain), **options), articles=articles)

@@ -6,8 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
+from agents.chains.corpus import Corpus
 from agents.chains.dispersion import soergel
-from agents.chains.index import Corpus
 from agents.chains.lattice import concepts
 from agents.chains.minedge import Matrix
 from agents.chains.options import CliqueSearch
@@ -18,9 +18,9 @@ NEIGHBOURS = 30
 def clique_chains(
     corpus: Corpus, articles: Sequence[int], start: int, options: CliqueSearch
 ) -> list[list[int]]:
-    """Chains forward in time from `start`, in which each link lies in a clique of close articles.
+    """Build chains forward in time from `start`, in which each link lies in a clique of close articles.
 
-    The best `candidates` chains, by the Soergel distance that they travel, are extended at each step.
+    This is a beam search: each step keeps the `candidates` chains with the least total Soergel distance.
     """
     pool = np.array([at for at in articles if at != start], dtype=np.intp)
 
@@ -44,7 +44,7 @@ def clique_chains(
 
 
 def best_cliques(distances: Matrix, size: int, limit: int, threshold: float) -> list[tuple[int, ...]]:
-    """Cliques that hold row 0, all their distances at most `threshold`; those nearest to row 0 first."""
+    """Cliques that contain row 0 and have no distance over `threshold`, the nearest to row 0 first."""
     close = distances <= threshold
     found: list[tuple[int, ...]] = []
 
@@ -64,17 +64,17 @@ def best_cliques(distances: Matrix, size: int, limit: int, threshold: float) -> 
 def _neighbours(
     corpus: Corpus, article: int, others: np.typing.NDArray[np.intp], options: CliqueSearch
 ) -> list[int]:
-    """Those in the article's largest concept, then in ever more general ones, over its heaviest words."""
+    """The articles that share concepts of the article's heaviest words, the most specific concept first."""
     if not len(others):
         return []
     least = options.size - 1
     rows, own = corpus.counts[others], corpus.weights[[article]]
     shared = np.flatnonzero(np.bincount(rows.indices, minlength=rows.shape[1])[own.indices] >= least)
     columns = own.indices[shared[np.argsort(-own.data[shared], kind="stable")[: options.words]]]
-    nearness = corpus.likeness_to([article])[others]
+    similarity = corpus.similarity_to([article])[others]
     found: dict[int, None] = {}
     for concept in concepts(rows[:, columns].toarray(), least, options.max_concepts):
-        found |= dict.fromkeys(sorted(concept.articles, key=lambda row: -nearness[row]))
+        found |= dict.fromkeys(sorted(concept.articles, key=lambda row: -similarity[row]))
         if len(found) >= NEIGHBOURS:
             break
     return [int(others[row]) for row in found][:NEIGHBOURS]

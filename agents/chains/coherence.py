@@ -1,4 +1,8 @@
-"""Calibrated coherence: how surely each link joins two articles of one story, less what is repeated."""
+"""Calibrated coherence: how likely each link is to join two articles of one story, with repeats penalised.
+
+The measure is this project's own. Like the minedge of Shahaf and Guestrin (2010), it follows the weakest
+link. Its model is described in training/cards/chains.md.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -15,12 +19,12 @@ from agents.chains.minedge import Matrix
 from agents.chains.profiles import Profile
 
 STEM_LETTERS = 4  # joins "Libya" and "Libyan", in any language that inflects at the end
-CONTEXT_DECAY = 0.8  # what an article counts for with each step away from a link
+CONTEXT_DECAY = 0.8  # an article's weight is multiplied by this with each step away from a link
 COSINE_FLOOR = 0.01
 MIN_SIZE = 10
 POWER = -3  # of the mean of a chain's links: 1 would be their average, and −∞ their minimum
 SAME = 0.999  # the cosine from which an article is a repeat
-NEAR = 0.85  # and that from which it is partly one
+NEAR = 0.85  # the cosine from which it counts as a partial repeat
 
 
 class LinkModel(msgspec.Struct):
@@ -35,7 +39,7 @@ def link_model() -> LinkModel:
 
 @dataclass(frozen=True)
 class Bags:
-    """Articles × words."""
+    """Bags of words, as matrices with a row for each article and a column for each word."""
 
     words: list[str]
     counts: Matrix
@@ -52,42 +56,40 @@ class Bags:
         return cls(words, counts, unit_rows(weights))
 
     def heaviest(self, weights: Matrix, limit: int) -> list[str]:
-        """The words with the greatest positive values in a row of this width."""
+        """The words with the greatest positive `weights`, which has one value for each word."""
         present = np.flatnonzero(weights > 0)
         return [self.words[i] for i in present[np.argsort(-weights[present], kind="stable")[:limit]]]
 
 
 @dataclass(frozen=True)
-class Likeness:
-    """Cosines between all pairs of some articles."""
+class Similarities:
+    """Cosine similarities between all pairs of some articles."""
 
-    particulars: Matrix  # over words weighted by rarity: the same names, places and figures
+    specific: Matrix  # over words weighted by rarity: the same names, places and figures
     subject: Matrix  # over unweighted stems: the same kind of news
     sizes: Matrix  # each article's number of words
 
     @classmethod
-    def of(cls, bags: Bags) -> "Likeness":
+    def of(cls, bags: Bags) -> "Similarities":
         stems, stem_of = _numbered([word[:STEM_LETTERS] for word in bags.words])
         by_stem = [np.bincount(stem_of, row, len(stems)) for row in bags.counts]
         subject = unit_rows(damped(np.array(by_stem, dtype=float).reshape(len(bags.counts), len(stems))))
         sizes = (bags.counts > 0).sum(axis=1).astype(float)
         return cls(bags.weights @ bags.weights.T, subject @ subject.T, sizes)
 
-    def among(self, articles: Sequence[int]) -> "Likeness":
+    def among(self, articles: Sequence[int]) -> "Similarities":
         at = np.array(articles, dtype=np.intp)
-        return Likeness(self.particulars[at[:, None], at], self.subject[at[:, None], at], self.sizes[at])
+        return Similarities(self.specific[at[:, None], at], self.subject[at[:, None], at], self.sizes[at])
 
     def pair_strengths(self) -> Matrix:
         """The strength of each pair as a chain of its own."""
-        return _probability(_features(self.particulars, self.subject, np.minimum.outer(*[self.sizes] * 2)))
+        return _probability(_features(self.specific, self.subject, np.minimum.outer(*[self.sizes] * 2)))
 
-    def kinship(self, these: Sequence[int], those: Sequence[int]) -> float:
+    def group_strength(self, these: Sequence[int], those: Sequence[int]) -> float:
         """The strength of a link between two groups of articles."""
         pairs = np.ix_(these, those)
         size = np.minimum.outer(self.sizes, self.sizes)[pairs].mean()
-        return float(
-            _probability(_features(self.particulars[pairs].mean(), self.subject[pairs].mean(), size))
-        )
+        return float(_probability(_features(self.specific[pairs].mean(), self.subject[pairs].mean(), size)))
 
 
 @dataclass(frozen=True)
@@ -97,44 +99,44 @@ class Coherence:
     repeats: list[bool]
 
 
-def coherence(likeness: Likeness) -> Coherence:
+def coherence(similarities: Similarities) -> Coherence:
     """A power mean of the links' strengths, times the share of links that bring something new.
 
-    That mean follows the weakest link, as minedge does, yet still feels a second weak one.
-    Repeats are taken out before links are judged, so padding a chain can only lower its value.
+    The mean is dominated by the weakest link, but a second weak link lowers it further.
+    Repeats are removed before links are scored, so padding a chain can only lower its value.
     """
-    links = len(likeness.sizes) - 1
+    links = len(similarities.sizes) - 1
     if links < 1:
         return Coherence(0.0, [], [])
-    seen = np.tril(likeness.subject, k=-1).max(axis=1)[1:]
+    seen = np.tril(similarities.subject, k=-1).max(axis=1)[1:]
     fresh = seen < SAME
     strengths, value = np.zeros(links), 0.0
     if fresh.any():
-        distinct = likeness if fresh.all() else likeness.among([0, *np.flatnonzero(fresh) + 1])
+        distinct = similarities if fresh.all() else similarities.among([0, *np.flatnonzero(fresh) + 1])
         strengths[fresh] = _probability(link_features(distinct))
         news = np.sqrt(np.minimum((1 - seen[fresh]) / (1 - NEAR), 1)).sum() / links
         value = float(news * (strengths[fresh] ** POWER).mean() ** (1 / POWER))
     return Coherence(value, strengths.tolist(), (~fresh).tolist())
 
 
-def link_features(likeness: Likeness) -> Matrix:
-    """For each link of a chain of distinct articles, what the model weighs.
+def link_features(similarities: Similarities) -> Matrix:
+    """The model's features for each link of a chain of distinct articles.
 
-    A link holds if its second article follows from those before it, its first leads on to those after
-    it, and both are on the subject of the rest. So one terse article does not cut a sound chain.
+    Each end of a link is compared with the articles on the other side of it, and with the subject of the
+    whole chain. So one very short article does not break a coherent chain.
     """
-    before, after, around = _contexts(len(likeness.sizes))
-    follows = (likeness.particulars * before).sum(axis=1)[1:]
-    leads = (likeness.particulars * after).sum(axis=1)[:-1]
-    belongs, sizes = (likeness.subject * around).sum(axis=1), likeness.sizes
+    before, after, around = _contexts(len(similarities.sizes))
+    follows = (similarities.specific * before).sum(axis=1)[1:]
+    leads = (similarities.specific * after).sum(axis=1)[:-1]
+    belongs, sizes = (similarities.subject * around).sum(axis=1), similarities.sizes
     return _features(
         np.minimum(follows, leads), np.minimum(belongs[1:], belongs[:-1]), np.minimum(sizes[1:], sizes[:-1])
     )
 
 
-def _features(particulars: Matrix, subject: Matrix, size: Matrix) -> Matrix:
-    """Size is among them because long articles share words by chance."""
-    columns = particulars + COSINE_FLOOR, subject + COSINE_FLOOR, np.maximum(size, MIN_SIZE)
+def _features(specific: Matrix, subject: Matrix, size: Matrix) -> Matrix:
+    """An article's size is a feature because long articles share words by chance."""
+    columns = specific + COSINE_FLOOR, subject + COSINE_FLOOR, np.maximum(size, MIN_SIZE)
     return np.asarray(np.log(np.stack(columns, axis=-1)))
 
 

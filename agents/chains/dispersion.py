@@ -8,8 +8,8 @@ from agents.chains.minedge import Matrix
 def chain_weights(counts: Matrix) -> Matrix:
     """(1 + log tf) · log(N / df), with df counted over the chain itself, cosine-normalised."""
     present = counts > 0
-    rarity = np.log(len(counts) / np.maximum(present.sum(axis=0), 1))
-    return unit_rows(damped(counts) * rarity)
+    idf = np.log(len(counts) / np.maximum(present.sum(axis=0), 1))
+    return unit_rows(damped(counts) * idf)
 
 
 def damped(counts: Matrix) -> Matrix:
@@ -31,7 +31,7 @@ def soergel(weights: Matrix) -> Matrix:
 
 
 def dispersion(distances: Matrix, theta: float) -> float:
-    """1 if only neighbours are closer than `theta`; the further apart a close pair, the more it costs."""
+    """1 if only neighbours are closer than `theta`. Any other close pair lowers it, the more if far apart."""
     n = len(distances)
     if n < 3:
         return 1.0

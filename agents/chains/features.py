@@ -8,7 +8,7 @@ from agents.core.inputs import ParsedPost
 
 
 def extract(parsed: ParsedPost, config: ChainsConfig) -> ChainsFeatures | None:
-    """The days that an English article mentions. Without a date of its own, "Friday" could be any."""
+    """Find the days that an English article mentions. An undated article has none, as "Friday" is unknown."""
     post = parsed.post
     if post.kind != "article" or parsed.body.lang != "en" or not post.dated:
         return None

@@ -1,4 +1,4 @@
-"""Concept lattices of articles and words, and the chains that walk down them."""
+"""Builds chains from a concept lattice of articles and words: Tekir, Sezerer and Toprak (2017), part 3."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from agents.chains.index import Corpus
+from agents.chains.corpus import Corpus
 from agents.chains.minedge import Matrix
 from agents.chains.options import LatticeSearch, Step
 
@@ -15,7 +15,7 @@ MAX_STARTS = 100
 
 @dataclass(frozen=True)
 class Concept:
-    """Some words, and all the articles that hold them; no other word is in all of those."""
+    """A closed word set: some words and all the articles that contain them, which share no other word."""
 
     words: frozenset[int]  # columns of the counts
     articles: tuple[int, ...]  # rows
@@ -45,10 +45,10 @@ def concepts(counts: Matrix, min_articles: int, limit: int) -> list[Concept]:
 
 
 def descent(lattice: list[Concept], counts: Matrix, step: Step) -> list[Concept]:
-    """From the concept with the most words, drop a word at a time: the one that is least missed.
+    """A path from the concept with the most words, which drops one word at each step.
 
-    The articles of a wider concept that still hold the dropped word are always those of the narrower,
-    so their *number* cannot choose between steps. The `documents` variant uses their share.
+    The report's `documents` variant counts the wider concept's articles that contain the dropped word. That
+    number is the same for every possible step, so this uses their share instead.
     """
     path = lattice[:1]
     while path and (wider := [concept for concept in lattice if concept.words < path[-1].words]):
@@ -74,11 +74,11 @@ def lattice_chains(corpus: Corpus, articles: Sequence[int], options: LatticeSear
     chains: dict[tuple[int, ...], None] = {}
     for start in starts:
         chain = [start]
-        nearness = (
-            corpus.likeness_to([articles[start]])[list(articles)] if options.pick == "nearest" else None
+        similarity = (
+            corpus.similarity_to([articles[start]])[list(articles)] if options.pick == "nearest" else None
         )
         for concept, frequency in zip(path[1:], dropped, strict=True):
-            merit = frequency if nearness is None else nearness[list(concept.articles)]
+            merit = frequency if similarity is None else similarity[list(concept.articles)]
             ranked = (concept.articles[at] for at in np.argsort(-merit, kind="stable"))
             chain.append(next(row for row in ranked if row not in chain))  # each concept adds an article
         built = [articles[row] for row in chain]

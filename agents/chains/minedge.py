@@ -42,12 +42,12 @@ def influences(counts: Matrix) -> Matrix:
 
 
 def solve(influence: Matrix, k_total: float, k_trans: float) -> Solution:
-    """Maximise the weakest link. With no link, or one that no word crosses, that is 0."""
+    """Maximise the weakest link. The result is 0 if there is no link, or if a link has no shared word."""
     activation = np.zeros_like(influence)
     if not influence.size or not influence.any(axis=1).all():
         return Solution(0.0, activation)
     words = np.flatnonzero(influence.any(axis=0))
-    scale = influence.max(axis=1).min()  # brings the optimum near 1, where the solver's tolerances are apt
+    scale = influence.max(axis=1).min()  # brings the optimum near 1, which suits the solver's tolerances
     program = _Program(influence[:, words] / scale, k_total, k_trans)
     runs = program.first_runs()
     while runs:

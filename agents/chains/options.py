@@ -11,7 +11,7 @@ THETA = 0.9  # the Soergel distance below which dispersion counts two articles a
 MAX_CHAIN = 200  # articles in a chain to score
 
 
-class Connecting(Struct, frozen=True, kw_only=True):
+class ConnectSearch(Struct, frozen=True, kw_only=True):
     """What counts as a chain between two articles."""
 
     min_length: int = 2
@@ -20,7 +20,7 @@ class Connecting(Struct, frozen=True, kw_only=True):
 
 
 class LatticeSearch(Struct, frozen=True, kw_only=True):
-    """The defaults are the report's."""
+    """The defaults are those of Tekir, Sezerer and Toprak (2017)."""
 
     words: int = 10
     support: float = 0.4

@@ -1,4 +1,4 @@
-"""An article as chains sees it: its most telling words."""
+"""An article's profile: its words with the highest tf-idf, from which every measure is computed."""
 
 import math
 from collections import Counter
@@ -10,8 +10,8 @@ from msgspec import Struct
 from agents.core.documents import Sentence
 
 MAX_WORDS = 200
-MIN_RARITY = 0.5  # at the start of a stream every word is in every article, yet must count
-UNSEEN_ARTICLES = 50  # likewise, a corpus of one chain must not make that chain's subject look common
+MIN_IDF = 0.5  # the least idf, since at the start of a stream every word seems common
+UNSEEN_ARTICLES = 50  # added to a corpus's size, so that the subject of a small one does not seem common
 
 
 class Profile(Struct):
@@ -29,6 +29,6 @@ def count_terms(title: Sentence | None, sentences: Iterable[Sentence]) -> Counte
 
 
 def profile_of(counts: Mapping[str, int], idf: Mapping[str, float]) -> Profile:
-    weights = {word: max(idf.get(word, 0), MIN_RARITY) * (1 + math.log(n)) for word, n in counts.items()}
+    weights = {word: max(idf.get(word, 0), MIN_IDF) * (1 + math.log(n)) for word, n in counts.items()}
     words = sorted(weights, key=weights.__getitem__, reverse=True)[:MAX_WORDS]
     return Profile(words, [counts[word] for word in words], [round(10 * weights[word]) for word in words])

@@ -6,6 +6,7 @@ from msgspec import UNSET, Struct, UnsetType, field
 
 from agents.chains.records import Link, Measures
 from agents.chains.tables import CALENDARS, HISTORIES, KEY_SENTENCES, WINDOWS, key_in
+from agents.chains.timeline import importances
 from agents.core.identity import DAY, DocRef, iso_date, iso_time
 from agents.core.query import build
 from agents.core.state import ArticleLink, State, headline
@@ -52,22 +53,20 @@ class CoherencePoint(Struct):
 
 
 def measures(state: State, stories: list[str]) -> dict[str, Measures | None]:
-    """Those of each story's latest articles. A story needs two articles to have any."""
+    """The measures of each story's latest articles. A story with one article has none."""
     return {story: window.measures for story, window in state.view.many(WINDOWS, stories).items()}
 
 
 def timelines(state: State, stories: list[str]) -> dict[str, list[TimelineDay]]:
     """Each story's days in order."""
-    from agents.chains.timeline import importances
-
     calendars = state.view.many(CALENDARS, stories)
     sentences = state.view.many(KEY_SENTENCES, [key_in(s, d) for s, days in calendars.items() for d in days])
     result = {}
     for story, calendar in calendars.items():
         importance, rows, used = importances(calendar), {}, set()
         for day in sorted(importance, key=lambda day: -importance[day]):
-            offers, tally = sentences.get(key_in(story, day), []), calendar[day]
-            best = min(offers, key=lambda offer: offer.text in used, default=None)
+            candidates, tally = sentences.get(key_in(story, day), []), calendar[day]
+            best = min(candidates, key=lambda candidate: candidate.text in used, default=None)
             text, document = (best.text, best.document) if best else (None, None)
             used.add(text)
             counts = tally.published, tally.named + tally.dated

@@ -1,3 +1,5 @@
+"""The dates that intake extracts for chains, and the measures of a chain."""
+
 from msgspec import Struct
 
 from agents.core.documents import FeatureKey
@@ -15,7 +17,7 @@ class ChainsFeatures(Struct):
 
 class Link(Struct, kw_only=True):
     strength: float  # the chance that it joins two articles of one story
-    words: list[str]  # the most telling words that the two share
+    words: list[str]  # the heaviest words that the two share
     active: list[str]  # the words that minedge's program chose for it
     repeat: bool  # its second article is already in the chain
 

@@ -20,11 +20,11 @@ class Window(Struct, kw_only=True):
     members: list[Member] = field(default_factory=list)  # the story's latest articles, in event time
     measures: Measures | None = None  # of `members`, once there are two
     origin: list[Member] = field(default_factory=list)  # the articles that drift is measured from
-    resting: int = 0  # articles to come before the story may raise another alert
+    cooldown: int = field(default=0, name="resting")  # articles that must come before the next alert
 
 
 class Article(Struct):
-    """Kept while it is in a window or an origin."""
+    """An article's row, which is kept while it is among a window's members or its origin."""
 
     headline: str
     url: str | None
@@ -32,7 +32,7 @@ class Article(Struct):
 
 
 class Point(Struct, array_like=True):
-    """A window as it stood when an article had joined it."""
+    """A window's measures just after an article joined it."""
 
     time: int
     articles: int
@@ -44,7 +44,7 @@ class Point(Struct, array_like=True):
     words: list[str]
 
 
-class Tally(Struct, array_like=True):
+class DayCounts(Struct, array_like=True):
     """Counts of a story's articles, for one day."""
 
     published: int = 0
@@ -58,10 +58,10 @@ class KeySentence(Struct, array_like=True):
     score: float
 
 
-Calendar = dict[int, Tally]  # by days since 1970
+Calendar = dict[int, DayCounts]  # by days since 1970
 
 
-class Counted(Struct, array_like=True):
+class ArticleDays(Struct, array_like=True):
     """What an article added to its story's calendar, so that it can be taken out again."""
 
     story: str
@@ -97,9 +97,9 @@ HISTORIES: Table[list[Point]] = Table(
     quotes=lambda _, points: _documents(ref for point in points for ref in point.weakest),
 )
 CALENDARS: Table[Calendar] = Table("chains.calendars", Calendar, per=_story)
-COUNTED: Table[Counted] = Table(
+COUNTED: Table[ArticleDays] = Table(
     "chains.counted",
-    Counted,
+    ArticleDays,
     per="document",
     belongs_to=lambda _, row: _story(row.story),
     keep=lambda config: config.retain_articles,

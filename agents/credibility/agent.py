@@ -11,9 +11,26 @@ from agents.credibility import orientation, running
 from agents.credibility.analysis import CredibilityConfig
 from agents.credibility.balance import balance_of
 from agents.credibility.drift import Shift, find_shift
-from agents.credibility.factors import CAVEAT, FACTORS, Factor, Judged, class_counts, factors_of, judged, tag
+from agents.credibility.factors import (
+    CAVEAT,
+    FACTORS,
+    Factor,
+    ScoredSentence,
+    class_counts,
+    factors_of,
+    scored_sentences,
+    tag,
+)
 from agents.credibility.records import FEATURES, CredibilityFeatures
-from agents.credibility.tables import ARTICLES, PHRASES, SOURCES, Recent, Running, Scored, Source
+from agents.credibility.tables import (
+    ARTICLES,
+    PHRASES,
+    SOURCES,
+    ArticleScores,
+    RecentArticle,
+    RunningStats,
+    Source,
+)
 from agents.credibility.wires import is_reprint
 from stream.agent import Context
 
@@ -30,16 +47,16 @@ class CredibilityAgent(AnalysisAgent):
         self._counts = {int(key): hits for key, hits in self._phrases.scan()}
 
     def on_document(self, event: DocumentAdded) -> None:
-        document, reading = event.document, FEATURES.of(event.document)
+        document, features = event.document, FEATURES.of(event.document)
         if event.only_moved:
             if (key := document.ref.key) in self._articles:
                 self._articles[key] = self._articles[key]  # renewed, so that it lasts as long as the document
             return
-        sentences = judged(reading, event.boilerplate) if reading else []
+        sentences = scored_sentences(features, event.boilerplate) if features else []
         original = not event.edit and event.duplicate_of is None
         if original:
-            self._learn(sentences)
-        scored = self._score(event, reading, sentences) if reading and sentences else None
+            self._count_phrases(sentences)
+        scored = self._score(event, features, sentences) if features and sentences else None
         if scored:
             self._articles[document.ref.key] = scored
         else:
@@ -49,10 +66,12 @@ class CredibilityAgent(AnalysisAgent):
 
         source = self._sources.get(document.ref.source) or Source(first=document.time, last=document.time)
         source.first, source.last = min(source.first, document.time), max(source.last, document.time)
-        source.enough = self._config.credibility_min_articles
+        source.min_articles = self._config.credibility_min_articles
         source.articles += original
         source.duplicates += not original
-        if event.copy_changed:  # it was counted as the other
+        if (
+            event.copy_changed
+        ):  # it was counted before, as a duplicate if it is now an original, or the reverse
             source.articles = max(source.articles - (not original), 0)
             source.duplicates = max(source.duplicates - original, 0)
         if original and scored and scored.wire_copy:
@@ -60,31 +79,33 @@ class CredibilityAgent(AnalysisAgent):
         elif original and scored:
             self._measure(source, scored, sentences)
             if source.measured % CHECK_EVERY == 0 and document.ref.source != UNKNOWN_SOURCE:
-                self._watch(source, event)
+                self._check_for_shift(source, event)
         self._sources[document.ref.source] = source
 
-    def _learn(self, sentences: list[Judged]) -> None:
+    def _count_phrases(self, sentences: list[ScoredSentence]) -> None:
         found = [phrase for sentence in sentences for phrase in sentence.style.phrases]
-        for key, hits in orientation.learned(self._counts, found).items():
+        for key, hits in orientation.updated_counts(self._counts, found).items():
             self._counts[key] = self._phrases[str(key)] = hits
 
     def _drop_phrase(self, key: str, *_: object) -> None:
         del self._counts[int(key)]
 
-    def _score(self, event: DocumentAdded, reading: CredibilityFeatures, sentences: list[Judged]) -> Scored:
-        orientations = [orientation.orientation(self._counts, style.phrases) for style in reading.styles]
+    def _score(
+        self, event: DocumentAdded, features: CredibilityFeatures, sentences: list[ScoredSentence]
+    ) -> ArticleScores:
+        orientations = [orientation.orientation(self._counts, style.phrases) for style in features.styles]
         skipped = set(event.boilerplate)
         known = [value for i, value in enumerate(orientations) if value is not None and i not in skipped]
-        return Scored(
+        return ArticleScores(
             time=event.document.time,
             factors=factors_of(sentences, round(sum(known), 3) if known else None),
             balance=balance_of([sentence.opinion for sentence in sentences]),
             orientations=orientations,
             duplicate=event.duplicate_of is not None,
-            wire_copy=is_reprint(reading.agency, event.document.ref.source),
+            wire_copy=is_reprint(features.agency, event.document.ref.source),
         )
 
-    def _measure(self, source: Source, scored: Scored, sentences: list[Judged]) -> None:
+    def _measure(self, source: Source, scored: ArticleScores, sentences: list[ScoredSentence]) -> None:
         styles = [sentence.style for sentence in sentences]
         source.measured += 1
         source.sentences += len(styles)
@@ -94,15 +115,17 @@ class CredibilityAgent(AnalysisAgent):
         source.classes = {name: source.classes.get(name, 0) + n for name, n in class_counts(styles).items()}
         for factor, value in scored.factors.items():
             if value is not None:
-                running.add(source.running.setdefault(factor, Running()), value, factor)
+                running.add(source.running.setdefault(factor, RunningStats()), value, factor)
         # A count is made a float, as it would be after a restart.
         values = [None if (v := scored.factors[factor]) is None else float(v) for factor in FACTORS]
         source.joint = running.with_article(source.joint, values)
         # By event time, so that old news sent late falls out of a full window at once.
-        insort(source.recent, Recent(scored.time, source.measured, values), key=lambda entry: entry.time)
+        insort(
+            source.recent, RecentArticle(scored.time, source.measured, values), key=lambda entry: entry.time
+        )
         del source.recent[: -self._config.credibility_window]
 
-    def _watch(self, source: Source, event: DocumentAdded) -> None:
+    def _check_for_shift(self, source: Source, event: DocumentAdded) -> None:
         entries = [entry for entry in source.recent if (entry.time, entry.number) >= source.steady_since]
         for factor in WATCHED:
             column = FACTORS.index(factor)
@@ -117,6 +140,7 @@ class CredibilityAgent(AnalysisAgent):
 
 
 def _alert(event: DocumentAdded, factor: Factor, shift: Shift, since: int) -> Alert:
+    """The alert quotes the article's most opinionated sentence for a rise, and its least for a fall."""
     document, before, after = event.document, shift.before, shift.after
     rising = after.mean > before.mean
     quoted = document.sentences[-1 if rising else 0]

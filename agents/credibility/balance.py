@@ -1,4 +1,4 @@
-"""The ratio of fact to opinion along a run of articles."""
+"""The ratio of fact to opinion along a chain, which Tekir, Sezerer and Toprak (2017) left open."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -17,12 +17,12 @@ class Balance(NamedTuple):
 
     @property
     def share(self) -> float:
-        """Of opinion. There must be a sentence."""
+        """The share of opinion sentences. There must be at least one sentence."""
         return self.opinions / (self.facts + self.opinions)
 
 
 def balance_of(scores: Sequence[float]) -> Balance:
-    """From sentences' `opinion` scores."""
+    """Count the facts and the opinions among sentences with these `opinion` scores."""
     opinions = sum(score >= OPINION_FROM for score in scores)
     return Balance(len(scores) - opinions, opinions)
 
@@ -32,10 +32,10 @@ def total(parts: Iterable[Balance]) -> Balance:
 
 
 def jumps(articles: Sequence[Balance]) -> Iterator[tuple[int, float]]:
-    """The index of each article whose share of opinion breaks with those before, and the share it left.
+    """The index of each article at which the share of opinion jumps, and the usual share before it.
 
-    It must differ both from the last one and from the middle one of the last few. So a lasting
-    change is one jump, and so is a lone column among reports.
+    The article must differ both from the previous one and from the median of the last few. So a lasting
+    change counts as one jump, and so does a single column among reports.
     """
     for at in range(1, len(articles)):
         earlier = sorted(articles[max(at - LOOK_BACK, 0) : at], key=lambda article: article.share)
@@ -45,7 +45,7 @@ def jumps(articles: Sequence[Balance]) -> Iterator[tuple[int, float]]:
 
 
 def _differ(a: Balance, b: Balance) -> bool:
-    """By the z-test of two proportions."""
+    """Whether the shares of opinion differ, by the z-test of two proportions."""
     share = total((a, b)).share
     error = math.sqrt(share * (1 - share) * (1 / sum(a) + 1 / sum(b)))
     return abs(a.share - b.share) >= max(LEAST_JUMP, LEAST_Z * error)

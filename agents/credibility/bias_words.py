@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from agents.credibility.records import CLASS_BITS, Mark
+from agents.credibility.records import CLASS_BITS, BiasSpan
 from agents.credibility.wording import Wording
 from agents.parsed import Parsed, Span
 
@@ -28,10 +28,10 @@ class BiasWords:
                     self._longer.setdefault(tokens[0], []).append(tokens)
         self._firsts = {*self._classes, *self._longer}
 
-    def marks(self, parsed: Parsed, sentence: Span, wording: Wording) -> list[Mark]:
-        """In order and never overlapping. Only the writer's own words can be loaded."""
+    def find(self, parsed: Parsed, sentence: Span, wording: Wording) -> list[BiasSpan]:
+        """A sentence's bias words, in order and without overlap. A quoted word never counts as loaded."""
         words, lemmas, starts, firsts = parsed.words, parsed.lemmas, parsed.starts, self._firsts
-        marks, origin, free = [], starts[sentence.start], 0
+        spans, origin, free = [], starts[sentence.start], 0
         for i in [
             i for i in range(sentence.start, sentence.end) if lemmas[i] in firsts or words[i] in firsts
         ]:
@@ -45,11 +45,11 @@ class BiasWords:
             if classes & _LOADED and not wording.owns(i):
                 classes ^= _LOADED
             if classes and i >= free:
-                marks.append(
-                    Mark(starts[i] - origin, starts[end - 1] + len(words[end - 1]) - origin, classes)
+                spans.append(
+                    BiasSpan(starts[i] - origin, starts[end - 1] + len(words[end - 1]) - origin, classes)
                 )
                 free = end
-        return marks
+        return spans
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Notices when a source's writing shifts."""
+"""Detects a shift in a source's writing, by the Page-Hinkley test (Page, 1954; Hinkley, 1971)."""
 
 import math
 from bisect import bisect_left, bisect_right
@@ -10,7 +10,7 @@ from agents.credibility.inference import moments_of
 from agents.credibility.tables import Moments
 
 LEAST_VALUES, LEAST_SIDE = 30, 10  # articles in all, and on each side of a shift
-# In standard deviations of the ranks: the deviation that is let pass, and how much more must add up.
+# In standard deviations of the ranks: the deviation that is ignored, and the sum of the rest that alarms.
 TOLERANCE, THRESHOLD = 0.5, 11.0
 
 
@@ -21,7 +21,7 @@ class Shift(NamedTuple):
 
 
 def find_shift(values: Sequence[float], least_change: float) -> Shift | None:
-    """A lasting change of level, by the Page-Hinkley test.
+    """A lasting change of the values' mean, if there is one.
 
     The test runs afresh over the values' ranks. So it has no state to save, a few odd articles cannot
     set it off, and its rate of false alarms is the same for a varied source as for a uniform one.
@@ -42,7 +42,7 @@ def find_shift(values: Sequence[float], least_change: float) -> Shift | None:
 
 
 def _standard_ranks(values: Sequence[float]) -> list[float]:
-    """With mean 0 and, but for ties, variance 1."""
+    """The values' ranks, scaled to mean 0 and, if there are no ties, variance 1."""
     ordered = sorted(values)
     shares = ((bisect_left(ordered, v) + bisect_right(ordered, v)) / (2 * len(values)) for v in values)
     return [(share - 0.5) * math.sqrt(12) for share in shares]

@@ -1,4 +1,4 @@
-"""An article's figures, from those of its sentences."""
+"""An article's style factors, from its sentences' scores: Tekir, Sezerer and Toprak (2017), part 4."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable
@@ -27,28 +27,28 @@ TAGGED_ABOVE = 0.33
 SEPARATION_SENTENCES = 3
 
 
-class Judged(NamedTuple):
+class ScoredSentence(NamedTuple):
     opinion: float
     bias: float
     style: Style
 
 
-def judged(reading: CredibilityFeatures, boilerplate: Collection[int]) -> list[Judged]:
-    """The sentences that count: those with words, less page furniture."""
+def scored_sentences(features: CredibilityFeatures, boilerplate: Collection[int]) -> list[ScoredSentence]:
+    """The sentences that count towards an article: those that have words and are not boilerplate."""
     skipped = set(boilerplate)
-    rows = enumerate(zip(reading.opinions, reading.biases, reading.styles, strict=True))
+    rows = enumerate(zip(features.opinions, features.biases, features.styles, strict=True))
     return [
-        Judged(o, b, style)
+        ScoredSentence(o, b, style)
         for i, (o, b, style) in rows
         if o is not None and b is not None and i not in skipped
     ]
 
 
-def factors_of(sentences: list[Judged], so_pmi: float | None = None) -> dict[Factor, float | None]:
+def factors_of(sentences: list[ScoredSentence], so_pmi: float | None = None) -> dict[Factor, float | None]:
     if not sentences:
         return dict.fromkeys(FACTORS)
     styles = [sentence.style for sentence in sentences]
-    listed = sum(mark.listed for style in styles for mark in style.marks)
+    listed = sum(span.listed for style in styles for span in style.bias_spans)
     return {
         "opinion": _mean(sentence.opinion for sentence in sentences),
         "bias": _mean(sentence.bias for sentence in sentences),
@@ -71,11 +71,11 @@ def tag(style: Style) -> Literal["positive", "negative"] | None:
     return "positive" if positivity >= negativity else "negative"
 
 
-def separation(sentences: list[Judged]) -> float | None:
-    """1 where facts and opinions keep to passages of their own, and 0 where they mix at every step.
+def separation(sentences: list[ScoredSentence]) -> float | None:
+    """1 if facts and opinions are in separate passages, and 0 if they mix at every sentence.
 
-    A step to the next sentence mixes them if it turns from one to the other (half so if a new
-    paragraph marks the turn), or if it reaches a statement of fact that is worded with bias.
+    A change between fact and opinion costs 1, or a half at a new paragraph. A statement of fact with
+    biased wording also costs 1. The result is 1 less the mean cost.
     """
     if len(sentences) < SEPARATION_SENTENCES:
         return None
@@ -89,8 +89,8 @@ def separation(sentences: list[Judged]) -> float | None:
 
 
 def class_counts(styles: Iterable[Style]) -> dict[str, int]:
-    """Bias words by class. One word may be in several."""
-    found = Counter([mark.classes for style in styles for mark in style.marks]).items()
+    """Count the bias words of each class. One word may be in several classes."""
+    found = Counter([span.classes for style in styles for span in style.bias_spans]).items()
     return {name: sum(count for classes, count in found if classes & bit) for name, bit in CLASS_BITS.items()}
 
 

@@ -13,26 +13,26 @@ from agents.parsed import Parsed, Span
 
 
 def extract(parsed: ParsedPost, config: CredibilityConfig) -> CredibilityFeatures | None:
-    """None unless the text is tagged English, since the model and the word lists know nothing else."""
+    """Score each sentence. The result is None unless the text is English and has part-of-speech tags."""
     body, article = parsed.body, parsed.post.kind == "article"
     if body.lang != "en" or not any(body.tags):
         return None
     model = style_model()
     finder = bias_words(model.loaded)
-    reading = CredibilityFeatures([], [], [], credited_agency(body.text) if article else None)
+    features = CredibilityFeatures([], [], [], credited_agency(body.text) if article else None)
     found = phrases(body) if article else ([] for _ in body.sentences)
     is_word = [word[0].isalnum() for word in body.words]
     for span, wording, its_phrases in zip(body.sentences, wordings(body), found, strict=True):
         words = sum(is_word[span.start : span.end])
         opinion, bias = model.score(wording) if words and wording.symbols else (None, None)
-        marks = finder.marks(body, span, wording)
+        spans = finder.find(body, span, wording)
         positivity, negativity, objectivity = relativistic(body, span)
-        reading.opinions.append(opinion)
-        reading.biases.append(bias)
-        reading.styles.append(
-            Style(words, wording.paragraph, positivity, negativity, objectivity, marks, its_phrases)
+        features.opinions.append(opinion)
+        features.biases.append(bias)
+        features.styles.append(
+            Style(words, wording.paragraph, positivity, negativity, objectivity, spans, its_phrases)
         )
-    return reading
+    return features
 
 
 def relativistic(parsed: Parsed, span: Span) -> tuple[float, float, float] | tuple[None, None, None]:

@@ -42,19 +42,18 @@ def moments_of(values: Sequence[float]) -> Moments:
 
 
 def interval(moments: Moments) -> tuple[float, float] | None:
-    """Student's, for the mean. None below two values."""
+    """Student's confidence interval for the mean. It needs two values."""
     if moments.count < 2:
         return None
     from scipy.special import stdtrit
 
-    half = float(stdtrit(moments.count - 1, (1 + CONFIDENCE) / 2)) * math.sqrt(
-        moments.variance / moments.count
-    )
+    t = float(stdtrit(moments.count - 1, (1 + CONFIDENCE) / 2))
+    half = t * math.sqrt(moments.variance / moments.count)
     return moments.mean - half, moments.mean + half
 
 
 def anova(groups: dict[str, Moments]) -> Anova | None:
-    """One-way, over the groups that have values. None unless there are two, and variance within them."""
+    """One-way ANOVA of the groups that have values. It needs two such groups, and variance within them."""
     filled = [group for group in groups.values() if group.count]
     count = sum(group.count for group in filled)
     df_between, df_within = len(filled) - 1, count - len(filled)
@@ -73,7 +72,7 @@ def anova(groups: dict[str, Moments]) -> Anova | None:
 
 
 def scheffe(groups: dict[str, Moments]) -> list[Contrast]:
-    """Every pair of the groups that have values."""
+    """Scheffé's test (1953) of every pair of the groups that have values."""
     if (whole := anova(groups)) is None:
         return []
     from scipy.special import fdtrc, fdtri

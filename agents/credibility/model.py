@@ -14,19 +14,19 @@ ATTRIBUTED_WEIGHT = 0.6
 
 
 def words_of(wording: Wording) -> list[str]:
-    """Its symbols, and hyphenated compounds whole: "far-right" says more than its parts."""
+    """A sentence's symbols, and whole hyphenated compounds, since "far-right" says more than its parts."""
     symbols = wording.symbols
     hyphens = [i for i in range(1, len(symbols) - 1) if symbols[i] == "-"] if "-" in symbols else []
     return symbols + ["".join(symbols[i - 1 : i + 2]) for i in hyphens]
 
 
 def grammar_of(wording: Wording) -> list[str]:
-    """Its tags, and each pair of neighbours with the content words reduced to their tags."""
+    """A sentence's tags, and each pair of neighbouring tokens with content words reduced to their tags."""
     return [*wording.tags, *map(" ".join, pairwise(["^", *wording.shapes]))]
 
 
 def scale_of(wording: Wording) -> float:
-    """The value of each distinct word and piece of grammar."""
+    """The value of each of a sentence's word and grammar features."""
     return (ATTRIBUTED_WEIGHT if wording.attributed else 1) / math.sqrt(len(wording.symbols) + 3)
 
 

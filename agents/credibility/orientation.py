@@ -11,8 +11,8 @@ from agents.parsed import Parsed
 
 Hits = tuple[int, int]  # near a positive anchor, and near a negative one
 NEAR = 10  # tokens
-PRIOR_HITS = 4  # how far a phrase leans on its modifier's counts, and a modifier on those of all phrases
-ALL = -1  # the key of all phrases' hits together; no fingerprint is negative
+PRIOR_HITS = 4  # a phrase is smoothed towards its modifier, and a modifier towards all phrases
+ALL = -1  # the key of all phrases' hits together; no hash is negative
 
 # News seldom says "excellent" or "poor", so each of Turney's two anchors becomes a set of lemmas.
 POSITIVE = frozenset(
@@ -63,8 +63,8 @@ def _near(anchors: list[int], phrase: int) -> int:
     return bisect_right(anchors, phrase + 1 + NEAR) - bisect_left(anchors, phrase - NEAR)
 
 
-def learned(counts: Mapping[int, Hits], found: Sequence[Phrase]) -> dict[int, Hits]:
-    """The counts that these phrases change, with their new values. That of `ALL` comes last."""
+def updated_counts(counts: Mapping[int, Hits], found: Sequence[Phrase]) -> dict[int, Hits]:
+    """The counts that these phrases change, with their new values. `ALL` is last, so it is never evicted."""
     changed: dict[int, Hits] = {}
     for phrase in found:
         if phrase.positive or phrase.negative:

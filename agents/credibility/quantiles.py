@@ -22,7 +22,7 @@ def bucket_of(value: float, factor: Factor) -> int:
 
 
 def quartiles(buckets: dict[int, int], factor: Factor) -> list[float]:
-    """Interpolated between ranks, as NumPy's are. There must be a value."""
+    """The three quartiles, interpolated as NumPy's are. There must be at least one value."""
     ordered = sorted(buckets)
     ends = list(accumulate(buckets[bucket] for bucket in ordered))
 

@@ -1,4 +1,4 @@
-"""How documents and stories are written. All of it describes style, not truth."""
+"""The writing style of documents, stories and chains. All of it describes style, not truth."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -12,10 +12,10 @@ from agents.core.identity import UNKNOWN_SOURCE, DocRef, iso_time
 from agents.core.query import build
 from agents.core.state import DocumentRow, State
 from agents.credibility.balance import Balance, balance_of, jumps, total
-from agents.credibility.factors import CAVEAT, class_counts, factors_of, judged, tag
+from agents.credibility.factors import CAVEAT, class_counts, factors_of, scored_sentences, tag
 from agents.credibility.inference import Anova, anova, moments_of
 from agents.credibility.records import CLASS_BITS, FEATURES, Style
-from agents.credibility.tables import ARTICLES, SOURCES, Scored
+from agents.credibility.tables import ARTICLES, SOURCES, ArticleScores
 
 STORY_DOCUMENTS = 2_000  # a story's figures cover its latest this many
 _CLASS_NAMES = [
@@ -108,13 +108,13 @@ def document_styles(state: State, documents: Mapping[str, DocumentRow]) -> dict[
 
 
 def story_style(state: State, story: str, *, detailed: bool) -> StoryStyle | None:
-    """Over a story's articles in event time, without duplicates. `detailed` compares its sources."""
+    """The style of a story's articles in event time, without duplicates. `detailed` adds an ANOVA."""
     found = state.view.many(ARTICLES, state.document_keys(story, STORY_DOCUMENTS))
     ordered = sorted(found.items(), key=lambda item: item[1].time)
     articles = [(DocRef.from_key(key), scored) for key, scored in ordered if not scored.duplicate]
-    if not (balance := _along([(ref, scored.time, scored.balance) for ref, scored in articles])):
+    if not (balance := _chain_style([(ref, scored.time, scored.balance) for ref, scored in articles])):
         return None
-    grouped: dict[str, list[Scored]] = defaultdict(list)
+    grouped: dict[str, list[ArticleScores]] = defaultdict(list)
     for ref, scored in articles:
         if not scored.wire_copy and ref.source != UNKNOWN_SOURCE:
             grouped[ref.source].append(scored)
@@ -122,7 +122,9 @@ def story_style(state: State, story: str, *, detailed: bool) -> StoryStyle | Non
     style = build(StoryStyle, balance, sources=sorted(rows, key=lambda row: (-row.opinion, row.source)))
     if detailed:
         known = state.view.many(SOURCES, list(grouped))
-        usual = {name: s.running["opinion"].moments for name, s in known.items() if s.measured >= s.enough}
+        usual = {
+            name: s.running["opinion"].moments for name, s in known.items() if s.measured >= s.min_articles
+        }
         for row in rows:
             row.usual_opinion = round(usual[row.source].mean, 4) if row.source in usual else None
         opinions = {name: [s.factors["opinion"] or 0 for s in its] for name, its in grouped.items()}
@@ -134,35 +136,36 @@ def chain_style(state: State, chain: Sequence[DocRef]) -> ChainStyle | None:
     """The balance of fact and opinion along these articles, in this order. None if none is measured."""
     found, articles = state.documents(ref.key for ref in chain), []
     for row in (found[ref.key] for ref in chain if ref.key in found):
-        reading = FEATURES.of(row.document)
-        if reading and (scores := [sentence.opinion for sentence in judged(reading, row.boilerplate)]):
+        features = FEATURES.of(row.document)
+        if features and (
+            scores := [sentence.opinion for sentence in scored_sentences(features, row.boilerplate)]
+        ):
             articles.append((row.document.ref, row.document.time, balance_of(scores)))
-    return _along(articles)
+    return _chain_style(articles)
 
 
-def _document(row: DocumentRow, scored: Scored | None) -> StyleScores:
+def _document(row: DocumentRow, scored: ArticleScores | None) -> StyleScores:
     result = StyleScores([None] * len(row.document.sentences))
-    if not (reading := FEATURES.of(row.document)):
+    if not (features := FEATURES.of(row.document)):
         return result
-    # The agent may not have come to an edit yet.
-    orientations = scored.orientations if scored and len(scored.orientations) == len(reading.styles) else None
-    for i, (sentence, style) in enumerate(zip(row.document.sentences, reading.styles, strict=True)):
+    # The agent may not have scored the latest edit yet.
+    current = scored and len(scored.orientations) == len(features.styles)
+    for i, (sentence, style) in enumerate(zip(row.document.sentences, features.styles, strict=True)):
+        so_pmi = scored.orientations[i] if scored and current else None
         if sentence.opinion is not None:
-            result.sentences[i] = _sentence(
-                style, sentence.opinion, orientations[i] if orientations else None
-            )
-    if sentences := judged(reading, row.boilerplate):
+            result.sentences[i] = _sentence(style, sentence.opinion, so_pmi)
+    if sentences := scored_sentences(features, row.boilerplate):
         factors = factors_of(sentences, scored.factors["so_pmi"] if scored else None)
         words, counts = sum(s.style.words for s in sentences), class_counts(s.style for s in sentences)
         result.opinion, result.bias = factors.pop("opinion"), factors.pop("bias")
         classes = {name: BiasCount(count, round(count / words, 4)) for name, count in counts.items()}
         balance = _counts(balance_of([sentence.opinion for sentence in sentences]))
-        result.style = build(DocumentStyle, balance, bias_classes=classes, agency=reading.agency, **factors)
+        result.style = build(DocumentStyle, balance, bias_classes=classes, agency=features.agency, **factors)
     return result
 
 
 def _sentence(style: Style, opinion: float, so_pmi: float | None) -> SentenceStyle:
-    listed = sum(mark.listed for mark in style.marks)
+    listed = sum(span.listed for span in style.bias_spans)
     return build(
         SentenceStyle,
         style,
@@ -171,11 +174,11 @@ def _sentence(style: Style, opinion: float, so_pmi: float | None) -> SentenceSty
         so_pmi=so_pmi,
         bias_words=listed,
         bias_share=round(min(listed / style.words, 1.0), 4),
-        marks=[BiasMark(mark.start, mark.end, _CLASS_NAMES[mark.classes]) for mark in style.marks],
+        marks=[BiasMark(span.start, span.end, _CLASS_NAMES[span.classes]) for span in style.bias_spans],
     )
 
 
-def _along(articles: list[tuple[DocRef, int, Balance]]) -> ChainStyle | None:
+def _chain_style(articles: list[tuple[DocRef, int, Balance]]) -> ChainStyle | None:
     if not articles:
         return None
     balances = [balance for _, _, balance in articles]
@@ -188,7 +191,7 @@ def _along(articles: list[tuple[DocRef, int, Balance]]) -> ChainStyle | None:
     return build(ChainStyle, _counts(total(balances)), steady=steady, articles=rows, note=CAVEAT)
 
 
-def _source(name: str, articles: list[Scored]) -> SourceInStory:
+def _source(name: str, articles: list[ArticleScores]) -> SourceInStory:
     opinion = round(sum(scored.factors["opinion"] or 0 for scored in articles) / len(articles), 4)
     bias = round(sum(scored.factors["bias"] or 0 for scored in articles) / len(articles), 4)
     counts = _counts(total(scored.balance for scored in articles))

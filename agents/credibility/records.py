@@ -1,4 +1,4 @@
-"""What intake reads from a document's wording."""
+"""The features that intake extracts for credibility."""
 
 from msgspec import Struct
 
@@ -8,7 +8,7 @@ from agents.core.documents import FeatureKey
 CLASS_BITS = {"lemma": 1, "hedge": 2, "factive": 4, "implicative": 8, "report": 16, "loaded": 32}
 
 
-class Mark(Struct, array_like=True, gc=False):
+class BiasSpan(Struct, array_like=True, gc=False):
     """A bias word or phrase."""
 
     start: int  # character offsets into its sentence
@@ -17,12 +17,12 @@ class Mark(Struct, array_like=True, gc=False):
 
     @property
     def listed(self) -> bool:
-        """Whether it is in the published lists, which alone make up the count and the share."""
+        """Whether it is in the published lists. Only such words count in `bias_words` and `bias_share`."""
         return self.classes != CLASS_BITS["loaded"]
 
 
 class Phrase(Struct, array_like=True, gc=False):
-    """Two words, one an adjective or adverb. Fingerprints stand for them, so that counts hold no text."""
+    """Two words, one an adjective or adverb. They are stored as hashes, so that the counts hold no text."""
 
     whole: int
     modifier: int
@@ -31,14 +31,14 @@ class Phrase(Struct, array_like=True, gc=False):
 
 
 class Style(Struct, array_like=True):
-    """One sentence."""
+    """The measures of one sentence."""
 
     words: int
     paragraph: int
     positivity: float | None  # None if SentiWordNet has none of its content words
     negativity: float | None
     objectivity: float | None
-    marks: list[Mark]
+    bias_spans: list[BiasSpan]
     phrases: list[Phrase]
 
 

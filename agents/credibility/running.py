@@ -9,13 +9,13 @@ from river.stats import Cov, Var
 from agents.credibility.factors import FACTORS, Factor
 from agents.credibility.inference import NO_VARIANCE
 from agents.credibility.quantiles import bucket_of
-from agents.credibility.tables import Joint, Moments, Running
+from agents.credibility.tables import JointMoments, Moments, RunningStats
 
 _PAIRS = list(combinations_with_replacement(range(len(FACTORS)), 2))
 CORRELATION_ARTICLES = 3
 
 
-def add(running: Running, value: float, factor: Factor) -> None:
+def add(running: RunningStats, value: float, factor: Factor) -> None:
     variance = _variance(running.moments)
     variance.update(value)
     running.moments = _moments(variance)
@@ -28,8 +28,8 @@ def pooled(parts: Iterable[Moments]) -> Moments:
     return _moments(sum((_variance(part) for part in parts if part.count), Var()))
 
 
-def with_article(joint: Joint, values: Sequence[float | None]) -> Joint:
-    """`values` are in the order of `FACTORS`. An article that lacks one is left out."""
+def with_article(joint: JointMoments, values: Sequence[float | None]) -> JointMoments:
+    """Add an article's `values`, in the order of `FACTORS`. An article that lacks one is left out."""
     known = [value for value in values if value is not None]
     if len(known) < len(FACTORS):
         return joint
@@ -39,8 +39,8 @@ def with_article(joint: Joint, values: Sequence[float | None]) -> Joint:
     return _joint(covariances)
 
 
-def pooled_joint(parts: Iterable[Joint]) -> Joint:
-    totals = _covariances(Joint())
+def pooled_joint(parts: Iterable[JointMoments]) -> JointMoments:
+    totals = _covariances(JointMoments())
     for part in parts:
         if part.count:
             for total, covariance in zip(totals, _covariances(part), strict=True):
@@ -48,7 +48,7 @@ def pooled_joint(parts: Iterable[Joint]) -> Joint:
     return _joint(totals)
 
 
-def correlations(joint: Joint) -> dict[Factor, dict[Factor, float | None]]:
+def correlations(joint: JointMoments) -> dict[Factor, dict[Factor, float | None]]:
     """Pearson's r between factors. None if one never varied, or for too few articles."""
     result: dict[Factor, dict[Factor, float | None]] = {factor: dict.fromkeys(FACTORS) for factor in FACTORS}
     if joint.count >= CORRELATION_ARTICLES:
@@ -68,13 +68,13 @@ def _moments(variance: Var) -> Moments:
     return Moments(int(variance.n), variance.mean.get(), max(variance.get(), 0.0))
 
 
-def _covariances(joint: Joint) -> list[Cov]:
+def _covariances(joint: JointMoments) -> list[Cov]:
     if not joint.count:
         return [Cov() for _ in _PAIRS]
     pairs = zip(_PAIRS, joint.covariances, strict=True)
     return [Cov._from_state(joint.count, joint.means[i], joint.means[j], value) for (i, j), value in pairs]
 
 
-def _joint(covariances: list[Cov]) -> Joint:
+def _joint(covariances: list[Cov]) -> JointMoments:
     means = [covariance.mean_y.get() for covariance in covariances[: len(FACTORS)]]
-    return Joint(int(covariances[0].n), means, [covariance.get() for covariance in covariances])
+    return JointMoments(int(covariances[0].n), means, [covariance.get() for covariance in covariances])

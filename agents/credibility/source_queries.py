@@ -18,7 +18,7 @@ from agents.credibility.factors import CAVEAT, FACTORS, SUMS, Factor
 from agents.credibility.inference import Anova, Contrast, anova, interval, moments_of, scheffe
 from agents.credibility.quantiles import quartiles
 from agents.credibility.queries import BiasCount
-from agents.credibility.tables import SOURCES, Joint, Moments, Source
+from agents.credibility.tables import SOURCES, JointMoments, Moments, Source
 from stream.errors import UserError
 
 Recent = Annotated[bool, Arg("Use only each source's latest articles.")]
@@ -112,7 +112,7 @@ def sources(
     for name, stored in state.view.rows(SOURCES):
         row = build(RankedSource, _statistics(name, stored), rank=None)
         found = (row.recent if recent else row).of(by)
-        if found and not row.uncertain and found.count >= min(stored.enough, len(stored.recent)):
+        if found and not row.uncertain and found.count >= min(stored.min_articles, len(stored.recent)):
             ranked.append(((found.mean or 0) * (1 if lowest_first else -1), name, row))
         else:
             others.append(row)
@@ -143,18 +143,24 @@ def compare_sources(
     members = _members(state, groups if isinstance(groups, dict) else {name: [name] for name in groups or ()})
     everyone = [stored for group in members.values() for stored in group.values()]
     if recent:
-        joint = reduce(running.with_article, (e.values for s in everyone for e in s.recent), Joint())
+        joint = reduce(running.with_article, (e.values for s in everyone for e in s.recent), JointMoments())
     else:
         joint = running.pooled_joint(stored.joint for stored in everyone)
-    correlations, enough, rows = running.correlations(joint), max(stored.enough for stored in everyone), []
+    correlations, min_articles, rows = (
+        running.correlations(joint),
+        max(stored.min_articles for stored in everyone),
+        [],
+    )
     for factor in dict.fromkeys(factors):
         pooled = {
             name: running.pooled(_moments(stored, factor, recent=recent) for stored in group.values())
             for name, group in members.items()
         }
-        pooled = dict(sorted(pooled.items(), key=lambda e: (e[1].count < enough, -e[1].mean, e[0])))
+        pooled = dict(sorted(pooled.items(), key=lambda e: (e[1].count < min_articles, -e[1].mean, e[0])))
         estimates = [
-            GroupEstimate(*_estimate(moments, factor), name, list(members[name]), moments.count < enough)
+            GroupEstimate(
+                *_estimate(moments, factor), name, list(members[name]), moments.count < min_articles
+            )
             for name, moments in pooled.items()
         ]
         tests = anova(pooled), scheffe(pooled)
@@ -163,13 +169,13 @@ def compare_sources(
 
 
 def find_source(state: State, name: str) -> SourceStatistics | None:
-    """By its exact name."""
+    """The statistics of the source with exactly this name."""
     stored = state.view.get(SOURCES, name)
     return _statistics(name, stored) if stored else None
 
 
 def resolve_names(state: State, typed: Sequence[str]) -> list[str]:
-    """Sources' names as they are stored. Case and outer spaces do not matter. Raises `UserError`."""
+    """The stored names of sources that a user typed, ignoring case and outer spaces. Raises `UserError`."""
     names = state.view.keys(SOURCES)
     exact, folded = set(names), {name.casefold(): name for name in names}
     found = []
@@ -184,9 +190,7 @@ def resolve_names(state: State, typed: Sequence[str]) -> list[str]:
 
 def _members(state: State, groups: dict[str, list[str]]) -> dict[str, dict[str, Source]]:
     if not groups:
-        certain = [
-            (name, stored) for name, stored in state.view.rows(SOURCES) if not _uncertain(name, stored)
-        ]
+        certain = [item for item in state.view.rows(SOURCES) if not _uncertain(*item)]
         if len(certain) < 2:
             raise UserError(
                 "Fewer than two sources have enough articles. Name the ones to compare all the same."
@@ -209,7 +213,7 @@ def _members(state: State, groups: dict[str, list[str]]) -> dict[str, dict[str, 
 
 
 def _uncertain(name: str, stored: Source) -> bool:
-    return stored.measured < stored.enough or name == UNKNOWN_SOURCE
+    return stored.measured < stored.min_articles or name == UNKNOWN_SOURCE
 
 
 def _statistics(name: str, stored: Source) -> SourceStatistics:

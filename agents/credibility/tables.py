@@ -7,8 +7,8 @@ from agents.credibility.balance import Balance
 from agents.credibility.factors import Factor
 
 
-class Scored(Struct, kw_only=True, omit_defaults=True):
-    """The latest version of an article, less its boilerplate."""
+class ArticleScores(Struct, kw_only=True, omit_defaults=True):
+    """The scores of an article's latest version, without its boilerplate."""
 
     time: int
     factors: dict[Factor, float | None]
@@ -24,22 +24,22 @@ class Moments(Struct, frozen=True, array_like=True):
     variance: float = 0.0
 
 
-class Running(Struct):
-    """All the values of one factor."""
+class RunningStats(Struct):
+    """Running statistics of one factor, over all of a source's articles."""
 
     moments: Moments = Moments()
     buckets: dict[int, int] = field(default_factory=dict)  # see `quantiles.py`
 
 
-class Joint(Struct):
-    """The articles that have every factor, for correlations."""
+class JointMoments(Struct):
+    """Means and covariances of the factors, over the articles that have every factor."""
 
     count: int = 0
     means: list[float] = field(default_factory=list)  # in the order of `FACTORS`
     covariances: list[float] = field(default_factory=list)  # the upper triangle, row by row
 
 
-class Recent(Struct, array_like=True, gc=False):
+class RecentArticle(Struct, array_like=True, gc=False):
     time: int
     number: int  # among its source's measured articles, in the order of arrival
     values: list[float | None]  # in the order of `FACTORS`
@@ -52,20 +52,24 @@ class Source(Struct, kw_only=True):
     duplicates: int = 0
     wire_copy: int = 0  # of `articles`: those that credit an agency, which are not measured
     measured: int = 0
-    enough: int = 0  # the setting of how many measured articles make it certain, for the read side
+    min_articles: int = field(default=0, name="enough")  # a copy of `credibility_min_articles`, for queries
     sentences: int = 0
     tagged: int = 0
     opinions: int = 0
     words: int = 0
     classes: dict[str, int] = field(default_factory=dict)  # bias words
-    running: dict[Factor, Running] = field(default_factory=dict)
-    joint: Joint = field(default_factory=Joint)
-    recent: list[Recent] = field(default_factory=list)  # in event time
+    running: dict[Factor, RunningStats] = field(default_factory=dict)
+    joint: JointMoments = field(default_factory=JointMoments)
+    recent: list[RecentArticle] = field(default_factory=list)  # in event time
     steady_since: tuple[int, int] = (0, 0)  # the time and number of the article at which it last shifted
 
 
-ARTICLES: Table[Scored] = Table(
-    "credibility.articles", Scored, cached=0, per="document", keep=lambda config: config.retain_articles
+ARTICLES: Table[ArticleScores] = Table(
+    "credibility.articles",
+    ArticleScores,
+    cached=0,
+    per="document",
+    keep=lambda config: config.retain_articles,
 )
 # An article that is forgotten stays in its source's sums, which do not name it.
 SOURCES: Table[Source] = Table("credibility.sources", Source, cached=1024, per="source")

@@ -35,5 +35,5 @@ def credited_agency(text: str) -> str | None:
 
 
 def is_reprint(agency: str | None, source: str) -> bool:
-    """Whether copy credited to `agency` is another's work when `source` publishes it."""
+    """Whether an article credits an agency that is not its own source."""
     return agency is not None and not _NAMES[agency].search(source)

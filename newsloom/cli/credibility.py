@@ -96,7 +96,7 @@ def story_sections(story: StoryDetails) -> list[RenderableType]:
 
 
 def balance_line(style: ChainStyle) -> RenderableType:
-    """What `chain_style` found, in a few lines."""
+    """Format a chain's or a story's balance of fact and opinion."""
     articles = style.articles
     ratio = f", {style.ratio:.1f} to 1" if style.ratio else ""
     lines = [f"Sentences of fact {style.facts:,}, of opinion {style.opinions:,}{ratio} (style, not truth)"]

@@ -1,4 +1,4 @@
-"""Sources' statistics and comparisons as people read them."""
+"""Formats sources' statistics and comparisons for the terminal."""
 
 from rich.console import RenderableType
 
@@ -130,15 +130,7 @@ def _pairs(row: Comparison) -> list[RenderableType]:
     if not pairs:
         return [f"There are too few measured articles, or too little variation, to test {factor}."]
     cells = [
-        (
-            p.a,
-            p.b,
-            _figure(p.difference, factor),
-            _interval(p, factor),
-            p.d,
-            p.f,
-            p_text(p.p),
-        )
+        (p.a, p.b, _figure(p.difference, factor), _interval(p, factor), p.d, p.f, p_text(p.p))
         for p in pairs[:LISTED_PAIRS]
     ]
     note = f"Pairs that differ at 5%: {sum(pair.p < 0.05 for pair in pairs):,} of {len(pairs):,}."
@@ -162,6 +154,4 @@ def _figure(value: float | None, factor: Factor) -> str | None:
 def _interval(summary: Estimate | Contrast | None, factor: Factor) -> str | None:
     if not summary or summary.low is None:
         return None
-    return "\N{NO-BREAK SPACE}".join(
-        (f"{_figure(summary.low, factor)}", "to", f"{_figure(summary.high, factor)}")
-    )
+    return f"{_figure(summary.low, factor)}\xa0to\xa0{_figure(summary.high, factor)}"  # no-break spaces

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from agents.chains.options import MAX_CHAIN, THETA, CliqueSearch, Connecting, LatticeSearch, Pick, Step
+from agents.chains.options import MAX_CHAIN, THETA, CliqueSearch, ConnectSearch, LatticeSearch, Pick, Step
 from agents.chains.queries import Chain
 from agents.core.errors import InvalidArgument
 from agents.core.identity import DocRef
@@ -14,7 +14,7 @@ from agents.credibility.queries import ChainStyle, chain_style
 if TYPE_CHECKING:
     from agents.chains.chain_index import ChainIndex
 
-_CONNECTING, _LATTICE, _CLIQUES = Connecting(), LatticeSearch(), CliqueSearch()
+_CONNECT, _LATTICE, _CLIQUES = ConnectSearch(), LatticeSearch(), CliqueSearch()
 Article = Annotated[str, Arg("An article's id, SOURCE:ID or URL.")]
 MaxLength = Annotated[int, Arg("The most articles in a chain.", 2, 20)]
 
@@ -40,14 +40,14 @@ def chain_connect(
     a: Article,
     b: Article,
     *,
-    min_length: Annotated[int, Arg("The fewest articles in a chain.", 2, 20)] = _CONNECTING.min_length,
-    max_length: MaxLength = _CONNECTING.max_length,
-    min_link: Annotated[float, Arg("The strength that every link must have.", 0, 1)] = _CONNECTING.min_link,
+    min_length: Annotated[int, Arg("The fewest articles in a chain.", 2, 20)] = _CONNECT.min_length,
+    max_length: MaxLength = _CONNECT.max_length,
+    min_link: Annotated[float, Arg("The strength that every link must have.", 0, 1)] = _CONNECT.min_link,
 ) -> list[StyledChain]:
     """Find the most coherent chain in time order between two articles. The list is empty if there is none."""
     if min_length > max_length:
         raise InvalidArgument(f"`min_length` is over `max_length`, which is {max_length}.")
-    options = Connecting(min_length=min_length, max_length=max_length, min_link=min_link)
+    options = ConnectSearch(min_length=min_length, max_length=max_length, min_link=min_link)
     return [_styled(state, chain)] if (chain := _index(state).connect(a, b, options)) else []
 
 

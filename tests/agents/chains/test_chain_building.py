@@ -8,9 +8,9 @@ from hypothesis.extra.numpy import arrays
 
 from agents.chains.chain_index import ChainIndex
 from agents.chains.cliques import best_cliques
-from agents.chains.index import Corpus, Entry, Vocabulary
+from agents.chains.corpus import Corpus, Entry, Vocabulary
 from agents.chains.lattice import concepts, descent, lattice_chains
-from agents.chains.options import CliqueSearch, Connecting, LatticeSearch
+from agents.chains.options import CliqueSearch, ConnectSearch, LatticeSearch
 from agents.core.identity import DocRef
 from stream.errors import UserError
 from tests.agents.chains.chain_news import news, run_of, saga
@@ -29,7 +29,7 @@ def ids(chain):
 
 
 def test_connect_crosses_stories_in_time_order(index):
-    chain = index.connect("step4", "step0", Connecting())
+    chain = index.connect("step4", "step0", ConnectSearch())
     assert {"step0", "step1", "step3", "step4"} <= set(ids(chain)) <= {f"step{n}" for n in range(5)}
     assert ids(chain) == sorted(ids(chain))
     assert min(link.strength for link in chain.links) >= 0.5
@@ -37,24 +37,24 @@ def test_connect_crosses_stories_in_time_order(index):
 
 
 def test_connect_finds_none_where_there_is_none(index):
-    assert index.connect("step0", "orchard5", Connecting()) is None
-    assert index.connect("step0", "step4", Connecting(max_length=2)) is None
-    assert index.connect("step0", "orchard5", Connecting(min_link=0)).coherence < 0.5
+    assert index.connect("step0", "orchard5", ConnectSearch()) is None
+    assert index.connect("step0", "step4", ConnectSearch(max_length=2)) is None
+    assert index.connect("step0", "orchard5", ConnectSearch(min_link=0)).coherence < 0.5
 
 
 def test_connect_keeps_to_the_lengths_asked_for(index):
-    assert len(ids(index.connect("orchard0", "orchard5", Connecting(min_length=5, max_length=5)))) == 5
-    assert index.connect("orchard0", "orchard1", Connecting(min_length=3)) is None
+    assert len(ids(index.connect("orchard0", "orchard5", ConnectSearch(min_length=5, max_length=5)))) == 5
+    assert index.connect("orchard0", "orchard1", ConnectSearch(min_length=3)) is None
 
 
 def test_a_kept_index_follows_the_service():
     desk = Desk(*(row for row in saga() if row["id"] != "step1"))
     index = ChainIndex().refresh(desk.view)
-    assert index.connect("step0", "step2", Connecting()) is None
+    assert index.connect("step0", "step2", ConnectSearch()) is None
     index.refresh(desk.send(saga()[1]).view)
-    assert ids(index.connect("step0", "step2", Connecting())) == ["step0", "step1", "step2"]
+    assert ids(index.connect("step0", "step2", ConnectSearch())) == ["step0", "step1", "step2"]
     index.refresh(desk.send(correction("forget", source="Outlet step1", id="step1")).view)
-    assert index.connect("step0", "step2", Connecting()) is None
+    assert index.connect("step0", "step2", ConnectSearch()) is None
     assert index.refresh(Desk().view, "another generation").score(["step0"]).missing == ["step0"]
 
 
@@ -66,7 +66,7 @@ def test_articles_are_named_by_id_source_or_url():
     with pytest.raises(UserError, match="“A:1” or “B:1”"):
         index.score(["1"])
     with pytest.raises(UserError, match="same article"):
-        index.connect("A:1", "https://a.example/1", Connecting())
+        index.connect("A:1", "https://a.example/1", ConnectSearch())
 
 
 @SEEDED

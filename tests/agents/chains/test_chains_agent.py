@@ -1,4 +1,4 @@
-from agents.chains.tables import ARTICLES, CALENDARS, HISTORIES, KEY_SENTENCES, Tally
+from agents.chains.tables import ARTICLES, CALENDARS, HISTORIES, KEY_SENTENCES, DayCounts
 from agents.chains.timeline import MAX_DAYS, surplus_days
 from tests.agents.chains.chain_news import news, run_of
 from tests.support import Desk, article, check_restarts_and_batches_change_nothing, correction, tweet
@@ -133,7 +133,7 @@ def test_state_is_bounded():
 
 
 def test_a_full_calendar_gives_up_a_slight_old_day():
-    calendar = {day: Tally(published=1 if day in (40, MAX_DAYS) else 2) for day in range(MAX_DAYS + 1)}
+    calendar = {day: DayCounts(published=1 if day in (40, MAX_DAYS) else 2) for day in range(MAX_DAYS + 1)}
     assert surplus_days(calendar) == [40]
 
 

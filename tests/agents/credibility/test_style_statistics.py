@@ -14,7 +14,7 @@ from agents.credibility.drift import find_shift
 from agents.credibility.factors import FACTORS
 from agents.credibility.inference import anova, interval, moments_of, scheffe
 from agents.credibility.quantiles import quartiles, unit_of
-from agents.credibility.tables import Joint, Moments, Running
+from agents.credibility.tables import JointMoments, Moments, RunningStats
 from stream.codec import decode, encode
 
 seeded = settings(derandomize=True, max_examples=60, deadline=None)
@@ -29,7 +29,7 @@ def restored(state):
 
 def streamed(values, factor="opinion"):
     """Saved and restored after every value."""
-    state = Running()
+    state = RunningStats()
     for value in values:
         running.add(state, value, factor)
         state = restored(state)
@@ -61,7 +61,7 @@ def test_quartiles_are_within_the_stated_error(case):
 
 
 def test_buckets_do_not_grow_with_the_stream():
-    state, draw = Running(), random.Random(0)
+    state, draw = RunningStats(), random.Random(0)
     for _ in range(5_000):
         running.add(state, draw.random(), "opinion")
     assert len(state.buckets) <= 151
@@ -120,7 +120,8 @@ def test_correlations_of_pooled_sources_equal_scipys(seed, sizes):
     draw = np.random.default_rng(seed)
     parts = [draw.random((size, len(FACTORS))) for size in [*sizes, 3]]
     joints = [
-        reduce(lambda j, row: restored(running.with_article(j, row)), p.tolist(), Joint()) for p in parts
+        reduce(lambda j, row: restored(running.with_article(j, row)), p.tolist(), JointMoments())
+        for p in parts
     ]
     found, rows = running.correlations(running.pooled_joint(joints)), np.vstack(parts)
     for i, j in ((0, 1), (2, 9), (8, 3)):
@@ -135,7 +136,7 @@ def test_what_cannot_be_computed_is_none():
     assert anova({"a": moments_of([0.1, 0.2]), "b": Moments()}) is None
     assert scheffe({"a": moments_of([0.1]), "b": moments_of([0.2])}) == []
     assert interval(moments_of([0.3])) is None
-    joint = reduce(running.with_article, ([0.1, *[n] * 9] for n in range(5)), Joint())
+    joint = reduce(running.with_article, ([0.1, *[n] * 9] for n in range(5)), JointMoments())
     assert running.correlations(joint)["opinion"]["bias"] is None
     assert running.with_article(joint, [None] * len(FACTORS)) == joint
 

@@ -4,9 +4,9 @@ import pytest
 
 from agents.core.identity import DocRef
 from agents.core.inputs import Post
-from agents.credibility.factors import Judged, class_counts, factors_of, judged, separation
-from agents.credibility.features import extract as read
-from agents.credibility.orientation import ALL, learned, orientation
+from agents.credibility.factors import ScoredSentence, class_counts, factors_of, scored_sentences, separation
+from agents.credibility.features import extract
+from agents.credibility.orientation import ALL, orientation, updated_counts
 from agents.credibility.records import CLASS_BITS, Phrase, Style
 from agents.credibility.sentiwordnet import lexicon
 from agents.credibility.wires import credited_agency, is_reprint
@@ -18,20 +18,21 @@ REPORT = "The council approved the budget on Tuesday by seven votes to two."
 
 
 @pytest.fixture(scope="module")
-def reading():
+def features():
     settings = Desk().settings
 
     def of(text, kind="article"):
         post = Post(kind=kind, ref=DocRef("Wire", "1"), time=0, text=text, lang="en")
-        return read(parse_posts([post], settings)[0], settings)
+        return extract(parse_posts([post], settings)[0], settings)
 
     return of
 
 
-def marked(reading, text):
-    [style] = reading(text).styles
+def marked(features, text):
+    [style] = features(text).styles
     return {
-        text[m.start : m.end]: {n for n, bit in CLASS_BITS.items() if m.classes & bit} for m in style.marks
+        text[m.start : m.end]: {n for n, bit in CLASS_BITS.items() if m.classes & bit}
+        for m in style.bias_spans
     }
 
 
@@ -43,72 +44,74 @@ def test_the_lexicon_is_ranked_much_as_in_the_report():
     assert lexicon()["NOUN"]["table"] == (0, 0, 0, 0, 1)
 
 
-def test_a_sentence_averages_the_relativistic_scores_of_its_content_words(reading):
-    [style] = reading("It is an excellent table.").styles
+def test_a_sentence_averages_the_relativistic_scores_of_its_content_words(features):
+    [style] = features("It is an excellent table.").styles
     assert (style.positivity, style.negativity, style.objectivity) == (0.5, 0, 0.5)
-    assert reading("It is.").styles[0].positivity is None
+    assert features("It is.").styles[0].positivity is None
 
 
-def test_opinion_and_bias_tell_a_rant_from_a_report(reading):
-    found = reading(f"{RANT}. {REPORT} I think we should wait until spring.")
+def test_opinion_and_bias_tell_a_rant_from_a_report(features):
+    found = features(f"{RANT}. {REPORT} I think we should wait until spring.")
     assert [score > 0.5 for score in found.opinions] == [True, False, True]
     assert [score > 0.5 for score in found.biases] == [True, False, False]
 
 
-def test_a_first_person_view_in_mild_words_is_opinion(reading):
-    assert reading("I think Reyes is right to attack Okafor.").opinions[0] > 0.5
+def test_a_first_person_view_in_mild_words_is_opinion(features):
+    assert features("I think Reyes is right to attack Okafor.").opinions[0] > 0.5
 
 
 @pytest.mark.parametrize("marks", ["“”", '""', "‘’", "''"])
-def test_a_reporter_who_quotes_an_opinion_is_not_opinionated(reading, marks):
-    found = reading(f"{marks[0]}{RANT}. It's an utter disgrace,{marks[1]} the mayor said.")
+def test_a_reporter_who_quotes_an_opinion_is_not_opinionated(features, marks):
+    found = features(f"{marks[0]}{RANT}. It's an utter disgrace,{marks[1]} the mayor said.")
     assert max(found.opinions + found.biases) < 0.5
     assert class_counts(found.styles)["loaded"] == 0
 
 
-def test_reported_speech_is_not_the_reporters_opinion(reading):
-    assert reading("The mayor said the plan was a shameful mistake that should be dropped.").opinions[0] < 0.5
-    assert reading("I say the plan was a shameful mistake that should be dropped.").opinions[0] > 0.5
+def test_reported_speech_is_not_the_reporters_opinion(features):
+    assert (
+        features("The mayor said the plan was a shameful mistake that should be dropped.").opinions[0] < 0.5
+    )
+    assert features("I say the plan was a shameful mistake that should be dropped.").opinions[0] > 0.5
 
 
-def test_a_quotation_ends_with_its_paragraph_and_an_apostrophe_opens_none(reading):
-    found = reading(
+def test_a_quotation_ends_with_its_paragraph_and_an_apostrophe_opens_none(features):
+    found = features(
         f"She said: “{RANT}.\n\n{RANT}.\n\nThe '90s are over and the voters' 6\" rule too. {RANT}."
     )
     assert found.opinions[0] < 0.5 < min(found.opinions[1], found.opinions[-1])
 
 
 @pytest.mark.parametrize("dateline", ["OSLO (Reuters) - ", "AKRON, Ohio (AP) — ", "(CNN) ", "NEW YORK -- "])
-def test_a_dateline_does_not_count(reading, dateline):
-    assert reading(dateline + REPORT).opinions[-1] == pytest.approx(reading(REPORT).opinions[0], abs=0.002)
-    assert len(judged(reading(dateline + REPORT), [])) == 1
+def test_a_dateline_does_not_count(features, dateline):
+    assert features(dateline + REPORT).opinions[-1] == pytest.approx(features(REPORT).opinions[0], abs=0.002)
+    assert len(scored_sentences(features(dateline + REPORT), [])) == 1
 
 
-def test_an_outlets_name_does_not_count(reading):
+def test_an_outlets_name_does_not_count(features):
     names = ("Reuters", "Breitbart News", "Radical Propaganda Weekly")
-    assert len({reading(f"The figures were obtained by {name} in May.").opinions[0] for name in names}) == 1
+    assert len({features(f"The figures were obtained by {name} in May.").opinions[0] for name in names}) == 1
 
 
-def test_bias_words_are_marked_by_class(reading):
+def test_bias_words_are_marked_by_class(features):
     found = marked(
-        reading, "In my view she probably realized that the so-called deputy managed a ludicrous feat."
+        features, "In my view she probably realized that the so-called deputy managed a ludicrous feat."
     )
     assert found["In my view"] == found["probably"] == {"hedge"}
     assert found["realized"] == {"factive", "report"}
     assert found["so-called"] == {"lemma", "loaded"}
     assert (found["managed"], found["ludicrous"]) == ({"implicative"}, {"loaded"})
-    assert marked(reading, "The forecast reached China.") == {"reached": {"lemma"}}
+    assert marked(features, "The forecast reached China.") == {"reached": {"lemma"}}
 
 
-def test_the_count_and_share_cover_the_published_lists_and_leave_out_boilerplate(reading):
-    found = reading(f"Perhaps the ludicrous cat slept. {RANT}.")
-    factors = factors_of(judged(found, [1]))
+def test_the_count_and_share_cover_the_published_lists_and_leave_out_boilerplate(features):
+    found = features(f"Perhaps the ludicrous cat slept. {RANT}.")
+    factors = factors_of(scored_sentences(found, [1]))
     assert (factors["bias_words"], factors["bias_share"]) == (1, 0.2)
     assert factors["opinion"] == found.opinions[0]
 
 
-def test_text_without_words_has_no_scores(reading):
-    assert set(factors_of(judged(reading("... !!"), [])).values()) == {None}
+def test_text_without_words_has_no_scores(features):
+    assert set(factors_of(scored_sentences(features("... !!"), [])).values()) == {None}
 
 
 @pytest.mark.parametrize(
@@ -124,11 +127,11 @@ def test_text_without_words_has_no_scores(reading):
 )
 def test_separation(opinions, paragraphs, expected):
     pairs = zip(map(int, opinions), map(int, paragraphs), strict=True)
-    assert separation([Judged(o, 0, Style(5, p, 0, 0, 1, [], [])) for o, p in pairs]) == expected
+    assert separation([ScoredSentence(o, 0, Style(5, p, 0, 0, 1, [], [])) for o, p in pairs]) == expected
 
 
 def test_facts_in_loaded_words_are_not_kept_apart():
-    assert separation([Judged(0.2, 0.9, Style(5, 0, 0, 0, 1, [], []))] * 3) == 0
+    assert separation([ScoredSentence(0.2, 0.9, Style(5, 0, 0, 0, 1, [], []))] * 3) == 0
 
 
 def test_so_pmi_nears_turneys_formula_as_counts_grow():
@@ -138,12 +141,12 @@ def test_so_pmi_nears_turneys_formula_as_counts_grow():
     assert orientation(counts, [Phrase(3, 4, 0, 0)]) is None
 
 
-def test_phrases_take_the_orientation_of_the_anchors_they_were_seen_near(reading):
+def test_phrases_take_the_orientation_of_the_anchors_they_were_seen_near(features):
     def found(text):
-        return [phrase for style in reading(text).styles for phrase in style.phrases]
+        return [phrase for style in features(text).styles for phrase in style.phrases]
 
-    counts = learned({}, found("The quiet engine was an excellent success."))
-    counts |= learned(counts, found("The rusty engine was a terrible failure."))
+    counts = updated_counts({}, found("The quiet engine was an excellent success."))
+    counts |= updated_counts(counts, found("The rusty engine was a terrible failure."))
     assert orientation(counts, found("They bought a quiet boat.")) > 0
     assert orientation(counts, found("They bought a rusty engine.")) < 0
 

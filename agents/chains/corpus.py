@@ -10,7 +10,7 @@ from scipy import sparse
 from agents.chains.coherence import Bags
 from agents.chains.dispersion import damped
 from agents.chains.minedge import Matrix
-from agents.chains.profiles import MAX_WORDS, MIN_RARITY, UNSEEN_ARTICLES, Profile
+from agents.chains.profiles import MAX_WORDS, MIN_IDF, UNSEEN_ARTICLES, Profile
 from agents.core.identity import DocRef
 
 
@@ -27,7 +27,7 @@ class Entry:
 
 
 class Vocabulary:
-    """It only grows, so a `Corpus` made earlier can go on using it."""
+    """Numbers the words. It only grows, so a `Corpus` that was made earlier can go on using it."""
 
     def __init__(self) -> None:
         self.words: list[str] = []
@@ -43,7 +43,7 @@ class Vocabulary:
 
 
 class Corpus:
-    """A fixed set of articles, in event time. An article is named by its place in `entries`."""
+    """A fixed set of articles, in event time. An article is identified by its index in `entries`."""
 
     def __init__(self, entries: Sequence[Entry], vocabulary: Vocabulary) -> None:
         self.entries = sorted(entries, key=lambda entry: entry.time)
@@ -61,13 +61,13 @@ class Corpus:
         )
         articles_with = np.bincount(self.counts[self.originals].indices, minlength=self.counts.shape[1])
         idf = np.log((len(self.originals) + UNSEEN_ARTICLES) / np.maximum(articles_with, 1))
-        self._rarity = np.maximum(idf, MIN_RARITY)
+        self._idf = np.maximum(idf, MIN_IDF)
 
     @cached_property
     def weights(self) -> sparse.csr_array:
         """Articles × words, by (1 + log tf) · idf, in rows of length 1."""
         weights = self.counts.astype(np.float32)
-        weights.data = (damped(weights.data) * self._rarity[weights.indices]).astype(np.float32)
+        weights.data = (damped(weights.data) * self._idf[weights.indices]).astype(np.float32)
         lengths = np.sqrt(weights.power(2).sum(axis=1))
         weights.data /= np.repeat(lengths, np.diff(weights.indptr))
         return weights
@@ -89,13 +89,13 @@ class Corpus:
         found = [place for at in colons for place in self.find(DocRef(name[:at], name[at + 1 :]))]
         return found or [at for at, entry in enumerate(self.entries) if entry.url == name]
 
-    def likeness_to(self, articles: Sequence[int]) -> Matrix:
+    def similarity_to(self, articles: Sequence[int]) -> Matrix:
         """Every article's mean cosine with these."""
         return np.asarray(self.weights @ self.weights[list(articles)].mean(axis=0), dtype=float)
 
     def profile(self, article: int) -> Profile:
         entry = self.entries[article]
-        weights = damped(entry.counts.astype(float)) * self._rarity[entry.words]
+        weights = damped(entry.counts.astype(float)) * self._idf[entry.words]
         top = np.argsort(-weights, kind="stable")[:MAX_WORDS]
         words = [self.vocabulary.words[number] for number in entry.words[top].tolist()]
         return Profile(words, entry.counts[top].tolist(), np.rint(10 * weights[top]).astype(int).tolist())
