@@ -20,7 +20,7 @@ from agents.core.routing import route
 from agents.intake.documents import document_of
 from agents.intake.parsing import parse_phrase, parse_posts
 from agents.novelty.analysis import NOVELTY
-from agents.novelty.features import extract as read
+from agents.novelty.features import extract
 from agents.novelty.records import FEATURES, NoveltyFeatures
 from agents.registry import EXTRACTORS
 from agents.text.query.matching import compile_query, matching
@@ -112,7 +112,7 @@ def main() -> None:
         documents = [document_of(parsed, 0, settings, EXTRACTORS) for parsed in parses]
         articles = articles or documents
         costs = {
-            "reading": cpu_seconds(lambda: [read(parsed, settings) for parsed in parses]),  # noqa: B023
+            "reading": cpu_seconds(lambda: [extract(parsed, settings) for parsed in parses]),  # noqa: B023
             "agent, in stories of 5": sum(
                 file(d, str(i // 5 % 80), i % 5 + 1) for i, d in enumerate(documents)
             ),

@@ -19,7 +19,7 @@ from sklearn.metrics import roc_auc_score
 from agents.novelty.evaluation import run
 from agents.novelty.labelled import Label, Topic
 from agents.novelty.model import WEIGHTS_FILE, Linear, Models
-from agents.novelty.sentence_features import NoveltyFeatures, RelevanceFeatures
+from agents.novelty.sentence_features import NoveltyVector, RelevanceVector
 from benchmarks.common import read_rows
 from newsloom.labelled_sentences import topics_of
 from newsloom.settings import load_settings
@@ -35,18 +35,18 @@ NEVER = -30.0
 def labels_of(folder: Path) -> Iterator[Label]:
     """A paragraph without a label is what the reader already knows."""
     articles = next(folder.glob("articles.jsonl*"))
-    marks = {(row["id"], row["sentence"]): row for row in read_rows(folder / "labels.jsonl")}
+    labelled = {(row["id"], row["sentence"]): row for row in read_rows(folder / "labels.jsonl")}
     described = folder / "stories.jsonl"
     queries = {row["story"]: row["query"] for row in read_rows(described)} if described.exists() else {}
     for article in read_rows(articles):
         for index, text in enumerate(article["text"].split("\n\n")):
-            mark = marks.get((article["id"], index), {"relevant": False, "novel": False})
+            row = labelled.get((article["id"], index), {"relevant": False, "novel": False})
             yield Label(
                 topic=article["story"],
                 document=article["id"],
                 text=text,
-                relevant=mark.get("relevant", True),
-                novel=mark["novel"],
+                relevant=row.get("relevant", True),
+                novel=row["novel"],
                 query=queries.get(article["story"]),
                 lang="en",
             )
@@ -70,13 +70,13 @@ class Examples:
         # No feature depends on a score, so the weights that extract them do not matter.
         blank = Models(Linear(0, {}), Linear(0, {}))
         rows = [(number, row) for number, topic in enumerate(topics) for row in run(topic, blank)]
-        verdicts = [verdict for _, row in rows for verdict in row.verdicts]
+        sentences = [scored for _, row in rows for scored in row.sentences]
         return cls(
-            np.array([verdict.situation for verdict in verdicts], float),
-            np.array([verdict.comparison.features for verdict in verdicts], float),
-            np.array([verdict.comparison.repeat for verdict in verdicts]),
-            np.array([verdict.comparison.certain for verdict in verdicts]),
-            np.array([i for i, (_, row) in enumerate(rows) for _ in row.verdicts]),
+            np.array([scored.topicality for scored in sentences], float),
+            np.array([scored.comparison.features for scored in sentences], float),
+            np.array([scored.comparison.repeat for scored in sentences]),
+            np.array([scored.comparison.certain for scored in sentences]),
+            np.array([i for i, (_, row) in enumerate(rows) for _ in row.sentences]),
             np.array([number for number, _ in rows]),
             np.array([row.label.relevant for _, row in rows]),
             np.array([row.label.novel for _, row in rows]),
@@ -130,7 +130,7 @@ def train(whole: Examples, given: Examples, pairs: Examples, topics: NDArray[np.
     weights = np.asarray(1 / np.bincount(given.label)[given.label], float)
     for _ in range(2):  # the second time, on the best part of each labelled sentence
         all_weights = np.r_[weights * usable, PROPSEGMENT_WEIGHT * pairs.relevant[pairs.label]]
-        novelty = _fit(features, truths, all_weights, NoveltyFeatures._fields)
+        novelty = _fit(features, truths, all_weights, NoveltyVector._fields)
         logits = given.novelty_logits(novelty)
         weights = 1.0 * (logits >= given.best(logits)[given.label])
     novelty = _centred(novelty, lambda m: given.f_by_topic(given.novelty_logits(m))[topics].mean())
@@ -138,7 +138,7 @@ def train(whole: Examples, given: Examples, pairs: Examples, topics: NDArray[np.
     # New sentences count most, or the model would learn that relevant means often said.
     weights = np.where(whole.novelty_logits(novelty) > NEARLY_NEW, 1, OLD_WEIGHT) * ~whole.repeat
     weights *= topics[whole.topic[whole.label]] / np.bincount(whole.label)[whole.label]
-    relevance = _fit(whole.relevance, whole.relevant[whole.label], weights, RelevanceFeatures._fields)
+    relevance = _fit(whole.relevance, whole.relevant[whole.label], weights, RelevanceVector._fields)
     relevance = _centred(
         relevance, lambda m: whole.f_by_topic(whole.both_logits(Models(m, novelty)))[topics].mean()
     )

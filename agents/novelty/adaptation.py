@@ -7,7 +7,7 @@ from msgspec import Struct, field
 from agents.novelty.memory import fingerprint
 from agents.novelty.model import logit
 
-MAX_SHIFT = 4.0  # in log odds: however many labels there are, the shipped model keeps a say
+MAX_SHIFT = 4.0  # in log odds: however many labels there are, the shipped model still counts
 MAX_WORDS = 500
 _LEARNING_RATE = 1.0
 

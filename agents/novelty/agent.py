@@ -19,15 +19,14 @@ from agents.core.storage import Cause, TableRows
 from agents.novelty import tables
 from agents.novelty.adaptation import Adapters
 from agents.novelty.alerting import alert_for
-from agents.novelty.analysis import feedback_scope, scopes_of
+from agents.novelty.analysis import NoveltyConfig, feedback_scope, scopes_of
 from agents.novelty.article import Article
 from agents.novelty.claims import keys_of
-from agents.novelty.config import NoveltyConfig
 from agents.novelty.digest import digest
-from agents.novelty.judge import Verdict, judge, topic_of
 from agents.novelty.memory_store import StoredMemories
 from agents.novelty.model import THRESHOLD, shipped
 from agents.novelty.records import FEATURES
+from agents.novelty.scoring import ScoredSentence, judge, topic_of
 from agents.novelty.selection import familiar_from, select_for_watch
 from agents.novelty.tables import Judgement, Moved, NoveltyState, Update, is_watch, row_key, scope_label
 from stream.agent import Context
@@ -63,12 +62,12 @@ class NoveltyAgent(AnalysisAgent):
             places = select_for_watch(article, about, adapters)
             familiar = familiar_from(state.skipped, article)
             state.skipped = round(state.skipped + 1 - len(places) / (len(article) or 1), 2)
-        verdicts = judge(article, memory, about, self._models, adapters, places, familiar, remember=counts)
+        sentences = judge(article, memory, about, self._models, adapters, places, familiar, remember=counts)
         judgements = self.table(tables.judgement_table(scope, document.kind))
-        judgements[row_key(scope, document.ref.key)] = _judgement(event, verdicts)
+        judgements[row_key(scope, document.ref.key)] = _judgement(event, sentences)
         if not counts:
             return
-        update = digest(event, article, verdicts, state, memory, self._config)
+        update = digest(event, article, sentences, state, memory, self._config)
         if event.moved:
             _credit(state, update)
         state.articles += not event.edit
@@ -78,7 +77,7 @@ class NoveltyAgent(AnalysisAgent):
         if not event.quiet and (alert := alert_for(event, update, state.paces, self._config)):
             self.alert(alert)
         self._states(scope)[scope] = state
-        self._memories.save(scope, document.ref.key, memory, len(verdicts))
+        self._memories.save(scope, document.ref.key, memory, len(sentences))
 
     def on_document_removed(self, event: DocumentRemoved) -> None:
         scope = tables.story_scope(event.story)
@@ -185,16 +184,16 @@ def _credit(state: NoveltyState, update: Update) -> None:
         pace.held = [lines.get(line.text, line) for line in pace.held]
 
 
-def _judgement(event: DocumentAdded, verdicts: list[Verdict]) -> Judgement:
+def _judgement(event: DocumentAdded, sentences: list[ScoredSentence]) -> Judgement:
     """The scores to store. Boilerplate has none, nor have the sentences that a watch skipped."""
     judgement = Judgement(
-        [verdict.relevance for verdict in verdicts],
-        [0.0 if event.duplicate_of else verdict.novelty for verdict in verdicts],
-        unjudged=len(event.document.sentences) - len(verdicts),
+        [scored.relevance for scored in sentences],
+        [0.0 if event.duplicate_of else scored.novelty for scored in sentences],
+        unjudged=len(event.document.sentences) - len(sentences),
         posted=event.document.posted,
     )
     if judgement.unjudged:
-        judgement.indexes = [verdict.index for verdict in verdicts]
-    if any(verdict.unadapted != (verdict.relevance, verdict.novelty) for verdict in verdicts):
-        judgement.unadapted = [verdict.unadapted for verdict in verdicts]
+        judgement.indexes = [scored.index for scored in sentences]
+    if any(scored.unadapted != (scored.relevance, scored.novelty) for scored in sentences):
+        judgement.unadapted = [scored.unadapted for scored in sentences]
     return judgement

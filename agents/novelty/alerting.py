@@ -3,16 +3,17 @@
 from itertools import takewhile
 from math import sqrt
 
-from msgspec import structs
+from msgspec import structs, to_builtins
 
 from agents.core.alerts import STORY_ONLY, Alert, Evidence
 from agents.core.events import DocumentAdded
 from agents.core.identity import iso_time, stable_id
 from agents.novelty import english
+from agents.novelty.analysis import NoveltyConfig
 from agents.novelty.claims import keys_of
-from agents.novelty.config import NoveltyConfig
 from agents.novelty.importance import MAJOR
-from agents.novelty.summary import describe, superseded
+from agents.novelty.queries import summary_change
+from agents.novelty.summary import superseded
 from agents.novelty.tables import Line, Pace, Update
 
 MAX_HELD = 3
@@ -24,7 +25,7 @@ INDEPENDENT_VOICES = 2
 def alert_for(
     event: DocumentAdded, update: Update, paces: dict[str, Pace], config: NoveltyConfig
 ) -> Alert | None:
-    """`update.news` is the article's best new sentences. What is not told is held in `paces`."""
+    """The alert for an article's news, if one is due. News that must wait is held in `paces`."""
     pace, private_key = _pace(paces, event.story.id), f"{event.story.id}\twatched"
     for waiting in (pace, paces.get(private_key, Pace())):
         waiting.held = [old for old in waiting.held if not any(superseded(old, new) for new in update.news)]
@@ -110,6 +111,7 @@ def _alert(kind: str, event: DocumentAdded, update: Update, held: list[Line], wa
     lines = [*held, *update.news] if kind == "story" else [*update.news, *held]
     cited = [story.title_from, document.ref, *(moved.document for moved in (*update.added, *update.removed))]
     headline = document.title.text if document.title else None
+    added, removed = summary_change(update.added, update.removed)
     shown = {line.text for line in lines}
     return Alert(
         id=stable_id(kind, story.id, watch, document.ref.key, *(line.text for line in update.news)),
@@ -127,7 +129,7 @@ def _alert(kind: str, event: DocumentAdded, update: Update, held: list[Line], wa
         ],
         cites=list(dict.fromkeys(ref for ref in cited if ref)),
         detail={
-            "summary": describe(update.added, update.removed),
+            "summary": to_builtins({"added": added, "removed": removed}),
             "headline": headline,
             "story_title": story.title,
             "sources": story.voices,

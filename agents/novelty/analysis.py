@@ -1,5 +1,7 @@
 """Novelty: what each article adds to its story or watch, and their summaries."""
 
+from dataclasses import dataclass
+
 from msgspec import structs
 
 from agents.core.analysis import Analysis, Keys
@@ -13,11 +15,26 @@ from agents.core.events import (
     StoryMerged,
     WatchSet,
 )
+from agents.core.settings import CommonConfig, setting
 from agents.novelty import tables
-from agents.novelty.config import NoveltyConfig
 from agents.novelty.queries import sentences
 from agents.novelty.records import FEATURES
 from agents.novelty.tables import story_scope, watch_scope
+
+
+@dataclass(frozen=True, kw_only=True)
+class NoveltyConfig(CommonConfig):
+    summary_sentences: int = setting(10, "Sentences in a story's or watch's summary", least=1, most=50)
+    novelty_evidence: int = setting(
+        3, "New sentences that an alert quotes from its article", least=1, most=10
+    )
+    novelty_min_importance: float = setting(
+        0.74, "How important a new sentence must be to raise an alert", least=0, most=1
+    )
+    novelty_burst: int = setting(3, "Alerts within the cool-down that make a story busy", least=1, most=100)
+    novelty_cooldown_minutes: int = setting(
+        180, "For how long a busy story alerts on major developments only; 0 turns this off", least=0
+    )
 
 
 def select(event: Event) -> Event | None:

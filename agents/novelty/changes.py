@@ -8,7 +8,7 @@ from typing import Literal
 
 from agents.novelty import english
 from agents.novelty.claims import MAX_WORDS, Claim, denial_key, turn_key, unit_key
-from agents.novelty.memory import Memory, fullest
+from agents.novelty.memory import Memory, best_match
 from agents.novelty.records import UNASSERTED, Figure
 
 Change = Literal["figure", "denial", "turn"]
@@ -22,14 +22,14 @@ _RECENT = 20  # sentences
 def change_in(
     claim: Claim, new_figures: list[Figure], memory: Memory, planes: list[int], earlier: int, nearest: int
 ) -> Change | None:
-    """`planes` is the `tally` of the claim's stems, and `earlier` the bit set of other articles."""
+    """`planes` is the `count_matches` of the claim's stems, and `earlier` the bit set of other articles."""
     if new_figures and any(_revises(claim, figure, memory, planes, earlier) for figure in new_figures):
         return "figure"
     unasserted = memory.masks.get(_UNASSERTED, 0)
     if claim.denied:
         affirmed = _holding(claim.denied, memory) & earlier & ~unasserted
         if affirmed and not _holding(map(denial_key, claim.denied[:2]), memory):
-            stated = memory.sentences[fullest(planes, affirmed)[1]].split()
+            stated = memory.sentences[best_match(planes, affirmed)[1]].split()
             return "denial" if contradicts(claim.denied, claim.stems, stated) else None
     elif nearest >= 0 and (unasserted & earlier) >> nearest & 1 and not claim.shape.traits & UNASSERTED:
         # The reverse: it states what has so far only been denied.
@@ -67,7 +67,7 @@ def _revises(claim: Claim, figure: Figure, memory: Memory, planes: list[int], ea
         figure.value > max(values) or not english.REVISIONS.isdisjoint(claim.stems)
     ):
         return True
-    nearest = fullest(planes, counted)[1]
+    nearest = best_match(planes, counted)[1]
     # A count that only grows, or one that sources had agreed on.
     telling = figure.value > max(values) or len(values) <= SETTLED
     return telling and nearest >= 0 and same_matter(claim.stems, memory.sentences[nearest].split())

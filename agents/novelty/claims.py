@@ -1,4 +1,4 @@
-"""What a sentence says, as the keys by which it is remembered and compared."""
+"""Turns a sentence into keys: the stems, figures, denials and turning points by which it is compared."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ _FRAGMENT = 4  # stems
 
 @lru_cache(64)
 def key_maker(lang: str) -> Callable[[str], str]:
-    """A term's key, which its other forms and its synonyms share; "" for one that states nothing."""
+    """Maps a term to a key that its other forms and synonyms share, or to "" if it is filler."""
     stem = stemmer(lang)
     if lang != "en":
         return stem
@@ -36,7 +36,7 @@ def key_maker(lang: str) -> Callable[[str], str]:
 
 
 def keys_of(terms: list[str], lang: str) -> list[str]:
-    """In order, each once."""
+    """The terms' distinct keys, in order."""
     keys = dict.fromkeys(map(key_maker(lang), terms))
     keys.pop("", None)
     return list(keys)[:MAX_STEMS]
@@ -56,16 +56,16 @@ def turn_key(verb: str) -> str:
 
 
 def denial_key(stem: str) -> str:
-    """With no stem, the key of every sentence that leaves something unasserted."""
+    """The key of a denied stem. That of "" tags any sentence that negates or supposes something."""
     return f"NOT:{stem}"
 
 
 class Form(NamedTuple):
-    """The last of the `NoveltyFeatures`, which depend on the sentence alone."""
+    """The last fields of a `NoveltyVector`, which depend on the sentence alone."""
 
     harm: float
     length: float
-    furniture: float
+    boilerplate: float
     fragment: float
     statement: float
     quote: float
@@ -87,6 +87,8 @@ class Form(NamedTuple):
 
 @dataclass(slots=True)
 class Claim:
+    """A sentence with its keys."""
+
     sentence: Sentence
     shape: Shape
     stems: list[str]
@@ -111,14 +113,5 @@ class Claim:
         ]
         quotable = MIN_WORDS <= shape.words <= MAX_WORDS and len(keys) > 1
         names = [name for name in names if name in stems]
-        return cls(
-            sentence,
-            shape,
-            stems,
-            names,
-            denied,
-            keys,
-            " ".join(keys),
-            quotable,
-            Form.of(sentence.text, shape, stems),
-        )
+        form = Form.of(sentence.text, shape, stems)
+        return cls(sentence, shape, stems, names, denied, keys, " ".join(keys), quotable, form)

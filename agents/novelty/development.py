@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from agents.novelty import records as is_
 from agents.novelty.claims import Claim, turn_key
-from agents.novelty.memory import Memory, fullest, tally
+from agents.novelty.memory import Memory, best_match, count_matches
 
 FRESH = 0.3  # a story whose sentences have a lower share of new stems is running out of words
 LEADS = 3  # sentences at the top of an article, of which one states its news
@@ -47,7 +47,7 @@ def _is_told(lead: Claim, announced: list[str], memory: Memory) -> bool:
     """Whether one sentence has much of it. A stem weighs more the rarer it is in the story."""
     # That a vote was planned does not tell that it has passed.
     among = memory.masks.get(turn_key(lead.shape.turns[0]), 0) if lead.shape.main_turn else -1
-    if fullest(tally(memory.masks.get(stem, 0) for stem in announced), among)[0] >= RETOLD:
+    if best_match(count_matches(memory.masks.get(stem, 0) for stem in announced), among)[0] >= RETOLD:
         return True
     weighted: list[int] = []
     for stem in lead.stems:
@@ -55,4 +55,4 @@ def _is_told(lead: Claim, announced: list[str], memory: Memory) -> bool:
         if mask or not memory.has_faded(stem):  # nothing is known of the company that a faded stem kept
             rarity = max(1, round(log2((len(memory.sentences) + 1) / (mask.bit_count() + 1))))
             weighted += [mask] * rarity * (STRESS if stem in announced else 1)
-    return fullest(tally(weighted), among)[0] >= SAID * len(weighted)
+    return best_match(count_matches(weighted), among)[0] >= SAID * len(weighted)

@@ -1,13 +1,13 @@
-"""Turns an article's verdicts into its news and its change to the summary."""
+"""Turns an article's scored sentences into its news and its change to the summary."""
 
 from agents.core.events import DocumentAdded
 from agents.novelty import lines
+from agents.novelty.analysis import NoveltyConfig
 from agents.novelty.article import Article
-from agents.novelty.config import NoveltyConfig
-from agents.novelty.importance import Weighed, weigh
-from agents.novelty.judge import Verdict
-from agents.novelty.marks import marks
+from agents.novelty.highlights import highlights
+from agents.novelty.importance import RatedSentence, weigh
 from agents.novelty.memory import Memory
+from agents.novelty.scoring import ScoredSentence
 from agents.novelty.summary import is_stale, revise, superseded
 from agents.novelty.tables import Line, Moved, NoveltyState, Update
 
@@ -19,60 +19,63 @@ WATCH_RIVALS = 3  # the weakest lines of a watch's summary, which a candidate ma
 def digest(
     event: DocumentAdded,
     article: Article,
-    verdicts: list[Verdict],
+    sentences: list[ScoredSentence],
     state: NoveltyState,
     memory: Memory,
     config: NoveltyConfig,
 ) -> Update:
     """Revises `state.summary`, and credits the lines that the article confirms."""
     document, update = event.document, Update(time=event.document.time)
-    lines.corroborate(state.lines, verdicts, event.voice)
+    lines.corroborate(state.lines, sentences, event.voice)
 
-    weighed = weigh(article, verdicts, bool(event.topic and event.topic.terms))
+    weighed = weigh(article, sentences, bool(event.topic and event.topic.terms))
     for news in _news(weighed, event.story.articles == 1, config):
         line = lines.line_of(news, document, event.voice)
         if not is_stale(line, state.summary):
-            line.marks = marks(news.verdict, document.lang)
+            line.marks = highlights(news.scored, document.lang)
             update.news.append(line)
 
-    room = max(SUMMARY_CANDIDATES, config.summary_sentences - len(state.summary))
-    weighed.sort(key=lambda w: (not w.verdict.comparison.revises, -w.quality))
+    vacancies = max(SUMMARY_CANDIDATES, config.summary_sentences - len(state.summary))
+    weighed.sort(key=lambda w: (not w.scored.comparison.revises, -w.quality))
     # A sentence that needs its neighbours may only correct the summary, or start one.
-    whole = [w for w in weighed if w.stands_alone or w.verdict.comparison.revises]
-    chosen = whole[:room] if whole or state.summary else weighed[:1]
+    whole = [w for w in weighed if w.stands_alone or w.scored.comparison.revises]
+    chosen = whole[:vacancies] if whole or state.summary else weighed[:1]
     candidates = [lines.line_of(w, document, event.voice) for w in chosen]
     if event.edit:
-        _withdraw(event, verdicts, candidates, state, update)
+        _withdraw(event, sentences, candidates, state, update)
     rivals = WATCH_RIVALS if state.query else config.summary_sentences
     revise(state.summary, candidates, memory, config.summary_sentences, rivals, update)
     return update
 
 
-def _news(weighed: list[Weighed], opens_story: bool, config: NoveltyConfig) -> list[Weighed]:
+def _news(weighed: list[RatedSentence], opens_story: bool, config: NoveltyConfig) -> list[RatedSentence]:
     """The article's best new sentences in their own order, or none if even the best is minor."""
     least = config.novelty_min_importance
-    new = [w for w in weighed if w.verdict.news and w.importance >= COMPANION * least]
+    new = [w for w in weighed if w.scored.news and w.importance >= COMPANION * least]
     best = sorted(new, key=lambda w: -w.importance)[: config.novelty_evidence]
     if not best or (best[0].importance < least and not opens_story):
         return []
-    return sorted(best, key=lambda w: w.verdict.index)
+    return sorted(best, key=lambda w: w.scored.index)
 
 
 def _withdraw(
-    event: DocumentAdded, verdicts: list[Verdict], candidates: list[Line], state: NoveltyState, update: Update
+    event: DocumentAdded,
+    sentences: list[ScoredSentence],
+    candidates: list[Line],
+    state: NoveltyState,
+    update: Update,
 ) -> None:
     """Drop the lines that an edit took out of their article. One whose terms stay takes the new wording."""
     document = event.document
     texts = {sentence.text for sentence in document.sentences}
-    reworded = {" ".join(v.claim.stems): v.claim for v in verdicts if v.comparison.repeat}
+    reworded = {" ".join(s.claim.stems): s.claim for s in sentences if s.comparison.repeat}
     for listed in (state.summary, *(pace.held for pace in state.paces.values())):
         for line in [line for line in listed if line.document == document.ref and line.text not in texts]:
             if claim := reworded.get(line.stems):
                 line.text, line.figures, line.marks = claim.sentence.text, claim.shape.figures, []
             elif listed is not state.summary:
                 listed.remove(line)
-            elif not any(
-                superseded(line, candidate) for candidate in candidates
-            ):  # which gives a better reason
+            # A line that a candidate supersedes is left to `revise`, which gives a better reason.
+            elif not any(superseded(line, candidate) for candidate in candidates):
                 listed.remove(line)
                 update.removed.append(Moved(line.text, line.document, "edited out of its article"))

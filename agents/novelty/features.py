@@ -1,4 +1,4 @@
-"""The part of novelty that runs in intake, where the parse is."""
+"""Extracts each sentence's `Shape` from the parse. This part of novelty runs in intake."""
 
 import re
 from itertools import takewhile
@@ -6,7 +6,7 @@ from itertools import takewhile
 from agents.core.inputs import ParsedPost
 from agents.novelty import english
 from agents.novelty import records as is_
-from agents.novelty.config import NoveltyConfig
+from agents.novelty.analysis import NoveltyConfig
 from agents.novelty.figures import figures_in
 from agents.novelty.records import NoveltyFeatures, Shape
 from agents.parsed import Parsed, Span
@@ -21,25 +21,14 @@ _UNREAL = english.UNASSERTING | {"be", "will", "would", "could", "should", "may"
 _ENDED = re.compile(r"""[.!?。！？;…]\s?["'”’»)」]*$""")
 _LOOKS_BACK = re.compile(r"\b(?:[Ll]ast (?:year|month)|[Ii]n (?:19|20)\d\d|earlier this year)\b")
 _QUOTATION_MARKS = '"“”«»「」'
-_CAPTION_SIGNS = (
-    ", left,",
-    ", right,",
-    ", center,",
-    "(L)",
-    "(R)",
-    "(left)",
-    "(right)",
-    "file photo",
-    "Photo:",
-    "Photo/",
-    " | ",
-)
+_CAPTION_SIGN = re.compile(r", (?:left|right|center),|\((?:L|R|left|right)\)|file photo|Photo[:/]| \| ")
 _CAPTION_OPENERS = ("FILE", "Updated ", "Published ", "Posted ")
 _FULL_DATE = re.compile(r" \d\d?, \d{4}")
 _CLAUSE_ENDS = frozenset((",", ";", ":", "but", "and", "because", "after", "before", "despite", "as"))
 _DENIED_TERMS = 4  # how far a negation reaches
 _FLAT = is_.UNASSERTED | is_.QUESTION | is_.PERSONAL
 _OPENING_WORDS = 8
+_CONNECTIVE_PHRASES = (["in", "fact"], ["for", "example"])
 
 
 def extract(parsed: ParsedPost, config: NoveltyConfig) -> NoveltyFeatures | None:
@@ -75,7 +64,7 @@ def _english_traits(body: Parsed, span: Span, text: str, lemmas: set[str]) -> in
         is_.CLAUSE * (not _FINITE.isdisjoint(tags))
         | is_.PAST * ("VBD" in tags)
         | is_.PERFECT * ("have" in lemmas and "VBN" in tags and _is_perfect(body, span))
-        | is_.LEANS * _leans(body, span)
+        | is_.REFERS_BACK * _refers_back(body, span)
         | is_.PERSONAL * (not english.FIRST_AND_SECOND_PERSON.isdisjoint(lemmas))
         | is_.CAPTION * _is_caption(body, span, text)
         | is_.UNASSERTED * (not english.UNASSERTING.isdisjoint(lemmas))
@@ -92,12 +81,8 @@ def _is_perfect(body: Parsed, span: Span) -> bool:
 
 
 def _is_caption(body: Parsed, span: Span, text: str) -> bool:
-    """It is cut short, points into a picture, or has a full date at its end or with the present tense."""
-    if (
-        text.startswith(_CAPTION_OPENERS)
-        or text.endswith(("...", "…"))
-        or any(map(text.__contains__, _CAPTION_SIGNS))
-    ):
+    """A caption is cut short, points into a picture, or has a full date last or in the present tense."""
+    if text.startswith(_CAPTION_OPENERS) or text.endswith(("...", "…")) or _CAPTION_SIGN.search(text):
         return True
     if not (date := _FULL_DATE.search(text)):
         return False
@@ -105,20 +90,13 @@ def _is_caption(body: Parsed, span: Span, text: str) -> bool:
     return date.end() >= len(text) - 1 or next(verbs, "VBZ") in ("VBZ", "VBP")
 
 
-def _leans(body: Parsed, span: Span) -> bool:
-    """It opens with a connective, or has a pronoun before anything that the pronoun could stand for."""
+def _refers_back(body: Parsed, span: Span) -> bool:
+    """Whether the sentence opens with a connective, or has a pronoun before any noun."""
     opening = body.lemmas[span.start : min(span.end, span.start + 3)]
-    if body.words[span.start].lower() in english.OPENERS or opening[:2] in (
-        ["in", "fact"],
-        ["for", "example"],
-    ):
+    if body.words[span.start].lower() in english.OPENERS or opening[:2] in _CONNECTIVE_PHRASES:
         return True
-    if (
-        len(opening) == 3
-        and opening[0] == "the"
-        and opening[1] in english.POINTERS
-        and body.pos[span.start + 2] in ("VERB", "AUX")
-    ):
+    points_back = len(opening) == 3 and opening[0] == "the" and opening[1] in english.POINTERS
+    if points_back and body.pos[span.start + 2] in ("VERB", "AUX"):
         return True
     for i in range(span.start, min(span.end, span.start + _OPENING_WORDS)):
         if body.words[i].lower() in english.PRONOUNS:
@@ -129,7 +107,7 @@ def _leans(body: Parsed, span: Span) -> bool:
 
 
 def _turns(body: Parsed, span: Span) -> list[int]:
-    """The tokens that say a turning point has come, not that it may or will; main verbs first."""
+    """The verbs that report a turning point as having happened, with main verbs first."""
     found = [
         i
         for i in range(span.start, span.end)

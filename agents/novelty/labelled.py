@@ -1,4 +1,4 @@
-"""Labelled sentences, read as the service would read their documents."""
+"""The labelled sentences on which novelty is trained and evaluated."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -35,7 +35,6 @@ class Topic:
 
 
 def _relevant_part(document: Document, labels: list[Label]) -> tuple[Document, list[Label]]:
-    assert FEATURES.of(document)
     places = {old: new for new, old in enumerate(i for i, label in enumerate(labels) if label.relevant)}
     kept = [i for i, sentence in enumerate(document.sentences) if sentence.paragraph in places]
     sentences = (document.sentences[i] for i in kept)

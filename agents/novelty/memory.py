@@ -1,4 +1,4 @@
-"""All that a story or watch has said."""
+"""An index of all the sentences that a story or watch has seen."""
 
 from collections.abc import Iterable
 from zlib import crc32
@@ -49,8 +49,8 @@ class Memory:
         del self.sentences[:count]
 
 
-def tally(masks: Iterable[int]) -> list[int]:
-    """How many of the masks have each bit, in binary: the bit sets of the ones, the twos, the fours."""
+def count_matches(masks: Iterable[int]) -> list[int]:
+    """Counts, for each sentence, the masks that have it. Item n holds bit n of every sentence's count."""
     planes: list[int] = []
     for carry in masks:
         place = 0
@@ -65,8 +65,8 @@ def tally(masks: Iterable[int]) -> list[int]:
     return planes
 
 
-def fullest(planes: list[int], among: int) -> tuple[int, int]:
-    """The highest count of a `tally` among some sentences, and the last one that has it (else -1)."""
+def best_match(planes: list[int], among: int) -> tuple[int, int]:
+    """The highest count of a `count_matches` in the bit set `among`, and the last sentence with it, or -1."""
     count = 0
     for plane in reversed(planes):
         count *= 2

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import Literal
 
-import msgspec
 from msgspec import Struct
 
 from agents.core.errors import NotFound
@@ -11,6 +10,7 @@ from agents.core.identity import DocRef, iso_time
 from agents.core.query import build
 from agents.core.state import DocumentRow, State
 from agents.novelty import tables
+from agents.novelty.memory import fingerprint
 from agents.novelty.model import THRESHOLD
 from agents.novelty.tables import Judgement, Line, Moved, NoveltyState, row_key, story_scope, watch_scope
 
@@ -74,7 +74,7 @@ def sentences(state: State, source: str, id: str, *, watch: str | None = None) -
 
 
 def sentence_scores(state: State, documents: Mapping[str, DocumentRow]) -> dict[str, list[SentenceScore]]:
-    """As `sentences`, for many documents. It leaves out one whose edit has not reached the agent yet."""
+    """The scores of many documents. A document whose edit has not been scored yet is left out."""
     found = {}
     for kind, table in (("article", tables.ARTICLES), ("tweet", tables.TWEETS)):
         keys = {row_key(story_scope(r.story), k): k for k, r in documents.items() if r.document.kind == kind}
@@ -91,8 +91,8 @@ def summaries(state: State, stories: list[str]) -> dict[str, list[SummaryLine]]:
 
 
 def summary_of(row: NoveltyState) -> list[SummaryLine]:
-    """The best line first."""
-    return [build(SummaryLine, line, **_credit(line)) for line in row.summary]
+    """The summary, with its best line first."""
+    return [build(SummaryLine, line, **_provenance(line)) for line in row.summary]
 
 
 def story_changes(state: State, story: str, since: float) -> Changes:
@@ -112,6 +112,18 @@ def watch_state(state: State, watch: str) -> tuple[str, NoveltyState]:
     return watch_scope(watch), own or NoveltyState()
 
 
+def summary_change(added: list[Moved], removed: list[Moved]) -> tuple[list[AddedLine], list[RemovedLine]]:
+    """The added and the removed lines as users read them."""
+
+    def replaced_by(new: Moved) -> list[str]:
+        return [old.text for old in removed if old.replaced_by == fingerprint(new.text)]
+
+    return (
+        [AddedLine(new.text, new.document, new.reason, replaced_by(new)) for new in added],
+        [RemovedLine(old.text, old.document, old.reason) for old in removed],
+    )
+
+
 def _scores(row: DocumentRow, judgement: Judgement) -> list[SentenceScore]:
     def scored(label: str, index: int, score: float) -> tuple[float, bool]:
         return score, judgement.labels.get(f"{label} {index}", score >= THRESHOLD)
@@ -124,8 +136,6 @@ def _scores(row: DocumentRow, judgement: Judgement) -> list[SentenceScore]:
 
 
 def _changes(state: State, key: str, row: NoveltyState, since: float) -> Changes:
-    from agents.novelty.summary import describe
-
     numbers = range(row.updates)[-tables.MAX_UPDATES :]
     kept = list(state.view.many(tables.UPDATES, [row_key(key, number) for number in numbers]).values())
     updates = [update for update in kept if update.time > since]
@@ -137,16 +147,15 @@ def _changes(state: State, key: str, row: NoveltyState, since: float) -> Changes
                 removed[moved.text] = moved
         added |= {moved.text: moved for moved in update.added if not removed.pop(moved.text, None)}
     current = {line.text for line in row.summary}
-    net = describe([moved for moved in added.values() if moved.text in current], list(removed.values()))
+    net = summary_change([moved for moved in added.values() if moved.text in current], list(removed.values()))
     news = sorted((line for update in updates for line in update.news), key=lambda line: line.time)
     return Changes(
         iso_time(since),
-        [build(NewsLine, line, **_credit(line)) for line in news],
-        msgspec.convert(net["added"], list[AddedLine]),
-        msgspec.convert(net["removed"], list[RemovedLine]),
+        [build(NewsLine, line, **_provenance(line)) for line in news],
+        *net,
         complete=len(kept) == row.updates or len(updates) < len(kept),
     )
 
 
-def _credit(line: Line) -> dict[str, object]:
+def _provenance(line: Line) -> dict[str, object]:
     return {"at": iso_time(line.time), "sources": len(line.voices)}

@@ -1,3 +1,5 @@
+"""What intake extracts from each sentence for novelty."""
+
 from msgspec import Struct, field
 
 from agents.core.documents import FeatureKey
@@ -6,7 +8,7 @@ from agents.core.documents import FeatureKey
 CLAUSE = 1  # it has a finite verb, or its language has no tagger
 ENDED = 2  # it ends as a sentence does
 PAST = 4
-LEANS = 8  # it needs the sentence before it: "He denied that."
+REFERS_BACK = 8  # it needs the sentence before it: "He denied that."
 PERSONAL = 16  # it says I, we or you
 QUESTION = 32
 QUOTE = 64  # it starts or ends inside quotation marks
@@ -18,12 +20,12 @@ PERFECT = 2048  # it says that someone has done something
 
 
 def stands_alone(traits: int) -> bool:
-    """A whole statement, which a reader understands without its neighbours."""
-    return traits & (CLAUSE | ENDED | LEANS | QUESTION | QUOTE | PERSONAL | CAPTION) == CLAUSE | ENDED
+    """Whether it is a whole statement, which a reader understands without its neighbours."""
+    return traits & (CLAUSE | ENDED | REFERS_BACK | QUESTION | QUOTE | PERSONAL | CAPTION) == CLAUSE | ENDED
 
 
 def could_be_news(traits: int) -> bool:
-    """A statement of the article's, though it may need its neighbours."""
+    """Whether it is a statement by the article, even one that needs its neighbours."""
     return traits & (ENDED | QUESTION | PERSONAL | CAPTION) == ENDED
 
 
@@ -37,7 +39,7 @@ class Figure(Struct, frozen=True, array_like=True):
 
 
 class Shape(Struct, array_like=True, omit_defaults=True):
-    """What a sentence's terms leave out."""
+    """What is known of a sentence besides its terms."""
 
     traits: int
     words: int

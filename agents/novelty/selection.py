@@ -13,8 +13,8 @@ from agents.novelty import english
 from agents.novelty import records as is_
 from agents.novelty.adaptation import Adapters
 from agents.novelty.article import Article
-from agents.novelty.judge import ANCHOR
-from agents.novelty.sentence_features import About
+from agents.novelty.scoring import ANCHOR
+from agents.novelty.sentence_features import TopicStems
 
 OPENING = 3  # sentences of prose, which are prominent enough to need only a hint of the topic
 MAX_SELECTED = 30
@@ -25,8 +25,8 @@ MAX_SKIPPED = 100  # articles; about as far as a story's memory of words reaches
 MET = 0.25
 
 
-def select_for_watch(article: Article, about: About, adapters: Adapters | None) -> list[int]:
-    """Their places, in order."""
+def select_for_watch(article: Article, about: TopicStems, adapters: Adapters | None) -> list[int]:
+    """The places of the sentences that the watch should judge, in order."""
     named = Counter(place for stem in about.stems for place in article.having(stem))
     enough = min(ANCHOR * about.needed, max(named.values(), default=0))
     naming = [place for place, count in named.items() if count >= enough]

@@ -1,4 +1,8 @@
-"""Measures a sentence against what its story has said, for the two learned models."""
+"""Measures a sentence against what its story has said, for the two learned models.
+
+The cosine is from the vector space model. Rare words, segments, context and pronouns are from SumSeg
+(Schiffman and McKeown, "Context and Learning in Novelty Detection", 2005).
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -10,26 +14,18 @@ from agents.novelty import english
 from agents.novelty import records as is_
 from agents.novelty.changes import Change, change_in
 from agents.novelty.claims import Claim, amount_key, turn_key
-from agents.novelty.memory import Memory, fullest, tally
+from agents.novelty.memory import Memory, best_match, count_matches
 from agents.novelty.records import Figure
 
 
-class About(NamedTuple):
-    """What is relevant."""
+class TopicStems(NamedTuple):
+    """The stems that define what is relevant."""
 
     stems: frozenset[str]
     needed: int  # a sentence with this many of them names the topic in full
 
 
-class Setting(NamedTuple):
-    """Where a sentence stands in its document."""
-
-    place: int
-    context: float  # how much of the topic the sentences just before it named
-    document_topic: float  # how much of it the whole document names
-
-
-class NoveltyFeatures(NamedTuple):
+class NoveltyVector(NamedTuple):
     new_share: float  # of its stems, those in no other article
     rare_words: float  # its stems, each weighted by how rare it is in the story
     rare_segments: float  # likewise its pairs of neighbouring stems: old words may say a new thing
@@ -44,20 +40,20 @@ class NoveltyFeatures(NamedTuple):
     new_and_fresh: float
     harm: float  # it tells of casualties or damage
     length: float
-    furniture: float
+    boilerplate: float
     fragment: float
     statement: float
     quote: float
     capitals: float
 
 
-class RelevanceFeatures(NamedTuple):
+class RelevanceVector(NamedTuple):
     topic: float  # how much of the topic it names
     profile: float  # how usual its other stems are in the sentences that name the topic
     profile_total: float
     document_topic: float
     context: float
-    pronoun_context: float  # the same, if it leans on them
+    pronoun_context: float  # the context, if the sentence refers back to it
     place: float
     unfamiliar: float
     unfamiliar_and_fresh: float  # strange words are likelier to belong while a story is still unfolding
@@ -70,7 +66,9 @@ class RelevanceFeatures(NamedTuple):
 
 @dataclass(slots=True)
 class Comparison:
-    features: NoveltyFeatures
+    """How a sentence differs from those before it."""
+
+    features: NoveltyVector
     new: list[str]  # the stems never seen before
     new_figures: list[Figure]
     new_turns: list[str]
@@ -80,19 +78,19 @@ class Comparison:
 
     @property
     def certain(self) -> bool:
-        """It is new, however familiar its words."""
+        """Whether the sentence is new, however familiar its words."""
         return bool(self.change or self.announced) and not self.repeat
 
     @property
     def revises(self) -> bool:
-        """It overrules an earlier sentence."""
+        """Whether the sentence overrules an earlier sentence."""
         return self.change in ("figure", "denial")
 
 
 def compare(
     claim: Claim, memory: Memory, earlier: int, least_freshness: float, familiar: Callable[[str], bool] | None
 ) -> Comparison:
-    """`earlier` is the bit set of other articles' sentences. A `familiar` stem counts as a faded one."""
+    """`earlier` is the bit set of other articles' sentences. A `familiar` stem does not count as new."""
     stems, shape, known = claim.stems, claim.shape, memory.masks.get
     size = len(stems) or 1
     masks = [known(stem, 0) for stem in stems]
@@ -103,18 +101,18 @@ def compare(
     if memory.faded:
         new = [stem for stem in new if not memory.has_faded(stem)]
     faded = unindexed - len(new)
-    planes = tally(filter(None, masks))
-    shared, nearest = fullest(planes, -1)
+    planes = count_matches(filter(None, masks))
+    shared, nearest = best_match(planes, -1)
     cosine, also = 0.0, 0
     if shared:
         bit = 1 << nearest
         cosine = shared / sqrt(size * (memory.sentences[nearest].count(" ") + 1))
-        also = fullest(tally([mask for mask in masks if mask and not mask & bit]), -1)[0]
+        also = best_match(count_matches([mask for mask in masks if mask and not mask & bit]), -1)[0]
     figures = [figure for figure in shape.figures if not memory.knows(amount_key(figure))]
     change = change_in(claim, figures, memory, planes, earlier, nearest)
     said = claim.said
     freshness = log(max(memory.freshness, least_freshness) + 0.01)
-    features = NoveltyFeatures(
+    features = NoveltyVector(
         (len([mask for mask in masks if not mask & earlier]) - faded) / size,
         log1p(sum([1 / (1 + mask.bit_count()) for mask in masks]) - faded / 2),
         sum([1 / (1 + (a & b).bit_count()) for a, b in pairwise(masks)]) / max(1, size - 1),
@@ -138,22 +136,29 @@ def _has_toll(figures: list[Figure]) -> bool:
     return bool(figures) and any(figure.unit in english.TOLLS for figure in figures)
 
 
-def situate(
-    claim: Claim, memory: Memory, about: About, setting: Setting, novelty: NoveltyFeatures
-) -> RelevanceFeatures:
+def relevance_vector(
+    claim: Claim,
+    memory: Memory,
+    about: TopicStems,
+    novelty: NoveltyVector,
+    place: int,
+    context: float,
+    whole: float,
+) -> RelevanceVector:
+    """`context` and `whole` are the shares of the topic in the sentences just before, and in the document."""
     stems, traits, known, anchors = claim.stems, claim.shape.traits, memory.masks.get, memory.anchors
     others = [stem for stem in stems if stem not in about.stems]
     scale = 20 / (anchors.bit_count() + 5)
     profile = sum([log1p(scale * (mask & anchors).bit_count()) for mask in map(known, others) if mask])
     unfamiliar = 1 - novelty.cosine
-    return RelevanceFeatures(
+    return RelevanceVector(
         min(1.0, (len(stems) - len(others)) / about.needed),
         profile / (len(stems) or 1),
         log1p(profile),
-        setting.document_topic,
-        setting.context,
-        setting.context if traits & is_.LEANS else 0.0,
-        log1p(setting.place),
+        whole,
+        context,
+        context if traits & is_.REFERS_BACK else 0.0,
+        log1p(place),
         unfamiliar,
         unfamiliar * novelty.freshness,
         claim.form.capitals,

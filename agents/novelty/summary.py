@@ -47,7 +47,7 @@ def _quoted(line: Line, figure: Figure) -> str:
 
 
 def is_stale(line: Line, summary: list[Line]) -> bool:
-    """It gives a figure that the summary has already moved on from, as a slow or late report does."""
+    """Whether the line gives a figure that the summary has since updated, as a late report does."""
     return bool(line.figures) and any(
         superseded(line, structs.replace(kept, time=line.time, change="figure"))
         for kept in summary
@@ -58,7 +58,7 @@ def is_stale(line: Line, summary: list[Line]) -> bool:
 def revise(
     summary: list[Line], candidates: list[Line], memory: Memory, size: int, rivals: int, update: Update
 ) -> None:
-    """Let each candidate in if the summary is the better for it, and note the moves in `update`.
+    """Add each candidate that improves the summary, and record the changes in `update`.
 
     A candidate competes with the line that says the same, or else with the last `rivals` lines.
     """
@@ -120,19 +120,3 @@ def _swap(
             update.removed.append(Moved(old.text, old.document, why, fingerprint(line.text)))
     summary.append(line)
     update.added.append(Moved(line.text, line.document, reason))
-
-
-def describe(added: list[Moved], removed: list[Moved]) -> dict[str, list[dict[str, object]]]:
-    """A summary's change as users read it. An added line lists the texts that it `replaces`."""
-
-    def row(moved: Moved) -> dict[str, object]:
-        document = {"source": moved.document.source, "id": moved.document.id}
-        return {"text": moved.text, "document": document, "reason": moved.reason}
-
-    return {
-        "added": [
-            row(new) | {"replaces": [old.text for old in removed if old.replaced_by == fingerprint(new.text)]}
-            for new in added
-        ],
-        "removed": [row(old) for old in removed],
-    }

@@ -51,7 +51,7 @@ class Line(Struct, kw_only=True, omit_defaults=True):
     document: DocRef
     time: int
     url: str | None = None
-    stems: str  # with spaces between, as are the next two
+    stems: str  # joined by spaces, as are `names` and `denied`
     names: str = ""
     denied: str = ""
     figures: list[Figure] = field(default_factory=list)
@@ -114,12 +114,14 @@ class Passage(Struct):
 
 
 class Faded(Struct):
+    """Fingerprints of the words and sentences that have left a scope's index."""
+
     fingerprints: list[int]
     freshness: float
 
 
 class Judgement(Struct, omit_defaults=True):
-    """The lists of scores have one item for each sentence, or else for each of `indexes`."""
+    """A document's scores. The lists have an item for each sentence, or else for each of `indexes`."""
 
     relevance: list[float]
     novelty: list[float]
@@ -135,7 +137,7 @@ class Judgement(Struct, omit_defaults=True):
         return [judged.get(i, (0.0, 0.0)) for i in range(len(judged) + self.unjudged)]
 
     def unadapted_scores(self) -> dict[int, tuple[float, float]]:
-        """The shipped model's, by the index of each sentence that was judged."""
+        """The scores before feedback, by the index of each sentence that was judged."""
         return self._by_index(self.unadapted or zip(self.relevance, self.novelty, strict=True))
 
     def _by_index(self, scores: Iterable[tuple[float, float]]) -> dict[int, tuple[float, float]]:

@@ -1,7 +1,7 @@
-"""`feedback` and `evaluate novelty`, and the way in for `watch`."""
+"""The commands `feedback` and `evaluate novelty`. It also registers `watch`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -90,22 +90,16 @@ def evaluate_novelty(
     tasks = sorted(set(task or evaluation.TASKS))
     rows = list(evaluation.evaluate(topics_of(labels, load_settings(), say), shipped(), tasks))
     for number in tasks:
-        if not any(row["task"] == number for row in rows):
+        if not any(row.task == number for row in rows):
             say(f"Task {number} is left out: no topic has anything to find after its first five documents.")
     if as_json:
         print_json(rows)
         return
-    for number, finding in dict.fromkeys((row["task"], row["finding"]) for row in rows):
-        by_topic: dict[str, dict[str, dict[str, Any]]] = {}
+    for number, finding in dict.fromkeys((row.task, row.finding) for row in rows):
+        figures: dict[str, list[float]] = {}  # by topic, whose rows come in the order of `_METHODS`
         for row in rows:
-            if (row["task"], row["finding"]) == (number, finding):
-                by_topic.setdefault(row["topic"], {})[row["method"]] = row
-        cells = [
-            (
-                topic,
-                *(by_method[method][name] for method in _METHODS for name in ("precision", "recall", "f")),
-            )
-            for topic, by_method in by_topic.items()
-        ]
+            if (row.task, row.finding) == (number, finding):
+                figures.setdefault(row.topic, []).extend((row.precision, row.recall, row.f))
+        cells = [(topic, *values) for topic, values in figures.items()]
         columns = ("Topic", *(name for m in _METHODS for name in (f"{m}\nP", "R", "F")))
         show(table(columns, cells, f"Task {number}, {_TASKS[number]}: {finding} sentences"))

@@ -9,18 +9,18 @@ from agents.core.inputs import Post
 from agents.intake.parsing import parse_posts
 from agents.novelty.adaptation import MAX_SHIFT, MAX_WORDS, Adapter
 from agents.novelty.evaluation import scores, top_cosines
-from agents.novelty.features import extract as read
-from agents.novelty.memory import Memory, fullest, tally
+from agents.novelty.features import extract
+from agents.novelty.memory import Memory, best_match, count_matches
 from agents.novelty.model import shipped
-from agents.novelty.sentence_features import NoveltyFeatures, RelevanceFeatures
+from agents.novelty.sentence_features import NoveltyVector, RelevanceVector
 from tests.support import Desk
 
 SENTENCES = st.lists(st.sets(st.sampled_from("abcdefghij")).map(sorted), min_size=1, max_size=40)
 
 
 def test_the_shipped_weights_are_those_of_the_features():
-    assert tuple(shipped().novelty.weights) == NoveltyFeatures._fields
-    assert tuple(shipped().relevance.weights) == RelevanceFeatures._fields
+    assert tuple(shipped().novelty.weights) == NoveltyVector._fields
+    assert tuple(shipped().relevance.weights) == RelevanceVector._fields
 
 
 def test_the_cosine_of_the_papers_example_is_a_third():
@@ -30,7 +30,7 @@ def test_the_cosine_of_the_papers_example_is_a_third():
 
 def test_precision_recall_and_f():
     result = scores([True, True, True, False, False], [True, False, False, True, False])
-    assert result == pytest.approx({"precision": 1 / 3, "recall": 1 / 2, "f": 0.4})
+    assert result == pytest.approx([1 / 3, 1 / 2, 0.4])
 
 
 @settings(derandomize=True, deadline=None)
@@ -40,7 +40,7 @@ def test_the_index_finds_the_sentence_with_most_in_common_before_and_after_fadin
     for keys in sentences:
         memory.add(keys, anchor=False)
     memory.fade(count, limit=1000)
-    shared, nearest = fullest(tally(memory.masks[key] for key in query if key in memory.masks), -1)
+    shared, nearest = best_match(count_matches(memory.masks[key] for key in query if key in memory.masks), -1)
     best = max((len(query.intersection(keys)), i) for i, keys in enumerate(sentences[count:]))
     assert (shared, nearest) == (best if best[0] else (0, -1))
     assert all(memory.knows(key) for keys in sentences for key in keys)
@@ -62,7 +62,7 @@ def test_the_index_finds_the_sentence_with_most_in_common_before_and_after_fadin
 def test_figures_and_what_they_count(text, expected):
     config = Desk().settings
     [parsed] = parse_posts([Post(kind="article", ref=DocRef("s", "i"), time=0, text=text, lang="en")], config)
-    assert [(f.value, f.unit) for shape in read(parsed, config).shapes for f in shape.figures] == expected
+    assert [(f.value, f.unit) for shape in extract(parsed, config).shapes for f in shape.figures] == expected
 
 
 def test_no_number_of_labels_overrules_the_model_or_grows_without_bound():

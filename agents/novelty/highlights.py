@@ -6,23 +6,23 @@ from functools import cache
 
 from agents.novelty import english
 from agents.novelty.claims import key_maker, keys_of
-from agents.novelty.judge import Verdict
 from agents.novelty.records import Figure
+from agents.novelty.scoring import ScoredSentence
 from agents.text.query.words import UNSPACED, WORD
 from agents.text.words import COMMON_WORDS
 
 Spans = list[tuple[int, int]]
-RAREST = 3  # plain words marked in a sentence, at most
+RAREST = 3  # plain words highlighted in a sentence, at most
 ANNOUNCED = 2  # of those, words of a development's headline
 COMMONPLACE = 10  # a word in this many of a thousand articles tells nothing by being new
 _PERCENT = re.compile(r" ?(?:%|per ?cent\b)")
 _TIME_OF_DAY = re.compile(r"\b\d\d?(?:[:.]\d\d)? ?[ap]\.?m\b|\b\d\d?:\d\d\b", re.IGNORECASE)
 
 
-def marks(verdict: Verdict, lang: str) -> Spans:
+def highlights(scored: ScoredSentence, lang: str) -> Spans:
     """The spans of a turning point, a denial, new figures and names, and the rarest new words."""
-    claim, comparison = verdict.claim, verdict.comparison
-    text, words = claim.sentence.text, _words(verdict, lang)
+    claim, comparison = scored.claim, scored.comparison
+    text, words = claim.sentence.text, _words(scored, lang)
     turns = claim.shape.turns[:1] if comparison.announced and claim.shape.main_turn else comparison.new_turns
     telling = set(keys_of([form for form, turn in english.TURN_FORMS.items() if turn in turns], lang))
     spans = [_with_percent(text, figure) for figure in comparison.new_figures]
@@ -34,15 +34,15 @@ def marks(verdict: Verdict, lang: str) -> Spans:
         if (at := text.find(name)) >= 0 and set(keys_of(WORD.findall(name), lang)) & set(comparison.new):
             spans.append((at, at + len(name)))
 
-    def unmarked(key: str) -> bool:
+    def is_plain(key: str) -> bool:
         return key in words and not any(start <= words[key][0][0] < end for start, end in spans)
 
     # Without a word list, the longer word is taken for the rarer.
     usual = _per_mille(lang)
-    new = sorted(filter(unmarked, comparison.new), key=lambda key: (usual.get(key, 0), -len(key)))
+    new = sorted(filter(is_plain, comparison.new), key=lambda key: (usual.get(key, 0), -len(key)))
     chosen = [key for key in new if usual.get(key, 0) < COMMONPLACE]
     # A development may have no new word. What its headline announces is then the news.
-    chosen += [key for key in comparison.announced[:ANNOUNCED] if unmarked(key) and key not in chosen]
+    chosen += [key for key in comparison.announced[:ANNOUNCED] if is_plain(key) and key not in chosen]
     return _joined(text, spans + [words[key][0] for key in chosen[:RAREST]])
 
 
@@ -51,9 +51,9 @@ def _with_percent(text: str, figure: Figure) -> tuple[int, int]:
     return figure.start, percent.end() if percent else figure.end
 
 
-def _words(verdict: Verdict, lang: str) -> dict[str, Spans]:
-    """Where each key stands, but for the words that only say when."""
-    sentence, key = verdict.claim.sentence, key_maker(lang)
+def _words(scored: ScoredSentence, lang: str) -> dict[str, Spans]:
+    """The spans of each key in the sentence. Times and weekdays are left out."""
+    sentence, key = scored.claim.sentence, key_maker(lang)
     text = _TIME_OF_DAY.sub(lambda time: " " * len(time[0]), sentence.text)
     if UNSPACED.search(text):
         found = [(term, (at, at + len(term))) for term in sentence.terms if (at := text.find(term)) >= 0]
@@ -74,7 +74,7 @@ def _per_mille(lang: str) -> dict[str, int]:
 
 
 def _joined(text: str, spans: Spans) -> Spans:
-    """Neighbours become one segment."""
+    """Merges neighbouring spans."""
     joined: Spans = []
     for start, end in sorted(spans):
         if joined and text[joined[-1][1] : start] in ("", " ", "-"):

@@ -12,21 +12,27 @@ from agents.novelty.claims import Claim, keys_of
 from agents.novelty.development import FRESH, development_in
 from agents.novelty.memory import Memory
 from agents.novelty.model import THRESHOLD, Models, sigmoid
-from agents.novelty.sentence_features import About, Comparison, RelevanceFeatures, Setting, compare, situate
+from agents.novelty.sentence_features import (
+    Comparison,
+    RelevanceVector,
+    TopicStems,
+    compare,
+    relevance_vector,
+)
 from agents.text.query.words import WORD
 
-TOPIC_STEMS = 3  # are enough to name any topic
+TOPIC_STEMS = 3  # this many stems are enough to name any topic
 ANCHOR = 0.6  # a sentence that names this much of the topic teaches what else belongs to it
 CONTEXT_DECAY = 0.8  # from one sentence to the next
 FRESHNESS_SPAN = 20  # sentences
 
 
 @dataclass(slots=True)
-class Verdict:
+class ScoredSentence:
     index: int  # in the document
     place: int  # in the `Article`
     claim: Claim
-    situation: RelevanceFeatures
+    topicality: RelevanceVector
     comparison: Comparison
     relevance: float
     novelty: float
@@ -41,27 +47,27 @@ class Verdict:
         return self.relevant and self.novelty >= THRESHOLD
 
 
-def topic_of(document: Document, query: WatchTopic | None, story_title: str) -> About:
+def topic_of(document: Document, query: WatchTopic | None, story_title: str) -> TopicStems:
     """The stems that say what is relevant: a watch's, or else the story's and the article's headlines."""
     if query and query.terms:
         stems = frozenset(keys_of(query.terms, document.lang))
-        return About(stems, max(1, min(len(stems), query.needed, TOPIC_STEMS)))
+        return TopicStems(stems, max(1, min(len(stems), query.needed, TOPIC_STEMS)))
     own = (document.title or document.sentences[0]).terms
     stems = frozenset(keys_of([*own, *WORD.findall(story_title.lower())], document.lang))
-    return About(stems, max(1, min(len(own), TOPIC_STEMS)))
+    return TopicStems(stems, max(1, min(len(own), TOPIC_STEMS)))
 
 
 def judge(
     article: Article,
     memory: Memory,
-    about: About,
+    about: TopicStems,
     models: Models,
     adapters: Adapters | None = None,
     places: Sequence[int] | None = None,
     familiar: Callable[[str], bool] | None = None,
     *,
     remember: bool = True,
-) -> list[Verdict]:
+) -> list[ScoredSentence]:
     """Judges each sentence, or those at `places`, against all before it. `remember` adds it to `memory`."""
     places = range(len(article)) if places is None else places
     earlier = (1 << len(memory.sentences)) - 1
@@ -72,35 +78,33 @@ def judge(
     document_topic, context = (
         min(1.0, len(named) / about.needed) for named in (in_headline | in_text, in_headline)
     )
-    verdicts: list[Verdict] = []
+    sentences: list[ScoredSentence] = []
     for place in places:
         claim = article.claim(place)
-        context *= CONTEXT_DECAY ** (place - verdicts[-1].place - 1 if verdicts else place)
-        # A development opens a new chapter, so its article is not held to how stale the story had become.
+        context *= CONTEXT_DECAY ** (place - sentences[-1].place - 1 if sentences else place)
+        # An article that reports a development is scored as if its story were still young.
         comparison = compare(claim, memory, earlier, FRESH if development else 0.0, familiar)
         if development and claim is development.lead:
             comparison.announced = development.announced
-        situation = situate(
-            claim, memory, about, Setting(place, context, document_topic), comparison.features
+        topicality = relevance_vector(
+            claim, memory, about, comparison.features, place, context, document_topic
         )
-        relevant, novel = models.relevance.logit(situation), models.novelty.logit(comparison.features)
+        relevant, novel = models.relevance.logit(topicality), models.novelty.logit(comparison.features)
         relevance, novelty = unadapted = _scores(relevant, novel, comparison)
         if adapters:
             relevant += adapters.relevant.shift(claim.stems)
             relevance, novelty = _scores(relevant, novel + adapters.novel.shift(claim.stems), comparison)
-        verdicts.append(
-            Verdict(
-                article.indexes[place], place, claim, situation, comparison, relevance, novelty, unadapted
-            )
+        index = article.indexes[place]
+        sentences.append(
+            ScoredSentence(index, place, claim, topicality, comparison, relevance, novelty, unadapted)
         )
-        context = max(situation.topic, CONTEXT_DECAY * context)
+        context = max(topicality.topic, CONTEXT_DECAY * context)
         if remember:
-            memory.add(claim.keys, situation.topic >= ANCHOR)
-            if situation.topic >= ANCHOR:  # stray text is always fresh, and says nothing of the story
-                memory.freshness += (
-                    len(comparison.new) / (len(claim.stems) or 1) - memory.freshness
-                ) / FRESHNESS_SPAN
-    return verdicts
+            memory.add(claim.keys, topicality.topic >= ANCHOR)
+            if topicality.topic >= ANCHOR:  # off-topic text is always new, so it must not count
+                new_share = len(comparison.new) / (len(claim.stems) or 1)
+                memory.freshness += (new_share - memory.freshness) / FRESHNESS_SPAN
+    return sentences
 
 
 def _scores(relevant: float, novel: float, comparison: Comparison) -> tuple[float, float]:
