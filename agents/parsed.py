@@ -1,6 +1,6 @@
 """A text's linguistic analysis as plain columns, so that the code that reads it needs no spaCy."""
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 
 class Span(Struct, frozen=True, array_like=True):
@@ -16,16 +16,16 @@ class Parsed(Struct, kw_only=True):
 
     text: str
     lang: str
-    words: list[str]
-    starts: list[int]  # character offsets into `text`
-    lemmas: list[str]  # in lower case; the word or its stem where the language has no lemmatizer
-    stop: list[bool]
-    pos: list[str]  # universal tags; "" where the language has no tagger
-    tags: list[str]  # the language's own fine tags; "" likewise
-    heads: list[int]  # a root is its own head; -1 in a sentence that was not parsed
-    deps: list[str]  # "" in a sentence that was not parsed
-    sentences: list[Span]
-    entities: list[Span]  # in order, each inside one sentence, with spaCy's labels
+    words: list[str] = field(default_factory=list)
+    starts: list[int] = field(default_factory=list)  # character offsets into `text`
+    lemmas: list[str] = field(default_factory=list)  # lower case; with no lemmatizer, the word or its stem
+    stop: list[bool] = field(default_factory=list)
+    pos: list[str] = field(default_factory=list)  # universal tags; "" where the language has no tagger
+    tags: list[str] = field(default_factory=list)  # the language's own fine tags; "" likewise
+    heads: list[int] = field(default_factory=list)  # a root is its own head; -1 in an unparsed sentence
+    deps: list[str] = field(default_factory=list)  # "" in a sentence that was not parsed
+    sentences: list[Span] = field(default_factory=list)
+    entities: list[Span] = field(default_factory=list)  # in order, each in one sentence, with spaCy's labels
 
     def quote(self, span: Span) -> str:
         """The span's verbatim text."""

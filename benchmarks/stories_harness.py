@@ -12,7 +12,7 @@ from agents.core.documents import Document
 from agents.core.topics import ACCEPTED
 from agents.stories.agent import StoriesAgent
 from agents.stories.matching import Model
-from agents.stories.tables import CARDS
+from agents.stories.tables import ENTRIES
 from benchmarks.common import read_rows
 from newsloom.settings import load_settings
 from newsloom.wiring import topology
@@ -74,7 +74,7 @@ def cluster(documents: Sequence[Document], model: Model | None = None) -> dict[s
     """Each document's story, by its id."""
     runner = Runner(model)
     runner.run(batches(ACCEPTED.name, documents))
-    return {key.partition("\t")[2]: card.story for key, card in runner.view.rows(CARDS)}
+    return {key.partition("\t")[2]: entry.story for key, entry in runner.view.rows(ENTRIES)}
 
 
 def b_cubed(found: Mapping[str, str], truth: Mapping[str, str]) -> tuple[float, float, float]:

@@ -22,7 +22,8 @@ from agents.stories.corpus import Frequencies, slots_of
 from agents.stories.fingerprints import Floats
 from agents.stories.index import CANDIDATES, StoryIndex
 from agents.stories.matching import MODEL, Model, Weights, features, is_brief
-from agents.stories.profile import Profile, profile_of, reading_of
+from agents.stories.profile import Profile, profile_of
+from agents.stories.records import features_of
 from agents.text.words import COMMON_WORDS
 from benchmarks.stories_harness import b_cubed, cluster, read_documents, rows_of
 
@@ -69,7 +70,7 @@ def replay(
             index.put(story, profile)
 
 
-def filing_choices(
+def assignment_choices(
     documents: Sequence[Document], stories: Mapping[str, str], *, brief: bool
 ) -> Iterator[Choice]:
     for story, profile, index, frequencies in replay(documents, stories):
@@ -122,11 +123,11 @@ def fit(choices: Sequence[Choice], names: Sequence[str]) -> Weights:
 def train(streams: Sequence[Stream]) -> Model:
     full, brief, merge = list[Choice](), list[Choice](), list[Choice]()
     for stream in streams:
-        full += filing_choices(stream.documents, stream.stories, brief=False)
+        full += assignment_choices(stream.documents, stream.stories, brief=False)
         merge += merging_choices(stream)
         if stream.headlines:
-            brief += filing_choices(stream.headlines, stream.stories, brief=True)
-            brief += filing_choices(crowded(mixed(stream)), stream.stories, brief=True)
+            brief += assignment_choices(stream.headlines, stream.stories, brief=True)
+            brief += assignment_choices(crowded(mixed(stream)), stream.stories, brief=True)
     return Model(fit(full, FULL), fit(brief, BRIEF), fit(merge, MERGE))
 
 
@@ -152,7 +153,7 @@ def common_words(documents: Sequence[Document]) -> dict[str, int]:
     early, late = Counter[str](), Counter[str]()
     for i, document in enumerate(documents):
         terms = {term for sentence in document.sentences for term in sentence.terms if term.isalpha()}
-        (early if i < half else late).update(terms.difference(reading_of(document).name_terms))
+        (early if i < half else late).update(terms.difference(features_of(document).name_terms))
     rates = {term: round(1000 * count / half) for term, count in sorted((early & late).items())}
     return {term: rate for term, rate in rates.items() if rate >= MIN_PER_MILLE}
 

@@ -1,4 +1,4 @@
-"""What users are told."""
+"""Alerts, and the evidence that they quote."""
 
 from typing import Any, Literal
 
@@ -38,7 +38,7 @@ class AlertRaised(Struct, tag="Raised"):
     tweets: dict[str, TweetIds] | None = field(default=None, name="posts")  # those it quotes, by key
 
 
-STORY_ONLY = "story_only"  # in `detail`: the story's own alert on an article that a watch also follows
+STORY_ONLY = "story_only"  # in `detail`: listed only under its story, since a watch covers the article
 
 
 def is_public(alert: Alert) -> bool:
@@ -46,5 +46,5 @@ def is_public(alert: Alert) -> bool:
 
 
 def is_the_storys_own(alert: Alert) -> bool:
-    """A watch that has a story's id is only that story's topic."""
+    """Whether it is a story's alert rather than a watch's. A watch with a story's id only sets its topic."""
     return alert.watch in (None, alert.story)

@@ -12,7 +12,7 @@ class _Action(Struct, frozen=True, kw_only=True, tag_field="action"):
 
 
 class Forget(_Action, frozen=True, tag="forget"):
-    """One document for good, or all that a source has sent so far."""
+    """Forget one document for good or, without an `id`, all that a source has sent so far."""
 
     source: str
     id: str | None = None
@@ -49,21 +49,21 @@ class Rename(_Action, frozen=True, tag="rename"):
 
 
 class NamePublisher(_Action, frozen=True, tag="publisher"):
-    """These sources are one voice."""
+    """These sources belong to one publisher, and count as one independent voice."""
 
     name: str
     sources: tuple[str, ...]
 
 
 class MergeEntity(_Action, frozen=True, tag="merge_entity"):
-    """Also how users give an alias: `entity` may be a name that has not been seen yet."""
+    """Merge two entities. This also adds an alias, since `entity` may be a name not yet seen."""
 
     entity: str
     into: str
 
 
 class SplitEntity(_Action, frozen=True, tag="split_entity"):
-    """`name` is not `entity`."""
+    """Separate a name that was wrongly taken to mean this entity."""
 
     entity: str
     name: str

@@ -1,4 +1,4 @@
-"""An article or tweet after intake has read it."""
+"""An article or tweet as intake has parsed it, and the features that the analyses extracted."""
 
 from dataclasses import dataclass
 from typing import Generic, Literal, TypeVar
@@ -22,7 +22,7 @@ class Sentence(Struct, omit_defaults=True):
 
 
 class Document(Struct, kw_only=True, omit_defaults=True, tag="Document", dict=True):
-    """Fields that it shares with `Post` mean the same."""
+    """A parsed article or tweet. The fields that it shares with `Post` are described there."""
 
     kind: Literal["article", "tweet"]
     ref: DocRef
@@ -73,5 +73,5 @@ class FeatureKey(Generic[F]):
         return features
 
     def pack(self, features: F | None) -> dict[str, Raw]:
-        """As `Document.features` holds them."""
+        """Encode features in the form that `Document.features` holds."""
         return {} if features is None else {self.analysis: Raw(encode(features))}

@@ -1,4 +1,4 @@
-"""What intake tells stories, and what stories tells the analyses after it."""
+"""The records that intake sends to stories, and the events that stories sends to the analyses."""
 
 from typing import Any
 
@@ -12,7 +12,7 @@ from agents.core.watches import StandingQuery, WatchTopic
 
 
 class ReferenceAdded(Struct, kw_only=True, tag="Known"):
-    """A reference after intake has read it: what is already known of a subject."""
+    """A parsed reference text, which says what is already known of a subject."""
 
     subject: str
     lang: str
@@ -26,7 +26,7 @@ class WatchSet(Struct, tag="WatchSet"):
 
 
 class Corrected(Struct, tag="Corrected"):
-    """Stories passes on every correction but the removals, which become `Forgotten` and `DeleteNotice`."""
+    """A user's correction. Stories passes each on, but turns removals into `Forgotten` and `DeleteNotice`."""
 
     correction: Correction
     arrived: float
@@ -37,12 +37,12 @@ class FeedbackGiven(Struct, tag="FeedbackGiven"):
     # Stories fills these in, and holds the feedback back until it has the document.
     document: Document | None = None
     story: str = ""
-    again: bool = False  # it was given before, and its document has just been refiled or edited
-    learned: bool = False  # with `again`: this story has already been sent it
+    again: bool = False  # it was given before, and its document has just been moved or edited
+    learned: bool = False  # with `again`: this story was sent it before
 
 
 class StoryState(Struct, kw_only=True):
-    """A story as it stands with the document just filed."""
+    """A story's title and counts, just after a document was added to it."""
 
     id: str
     title: str
@@ -54,18 +54,18 @@ class StoryState(Struct, kw_only=True):
 
 
 class DocumentAdded(Struct, kw_only=True, omit_defaults=True, tag="Filed"):
-    """A document has its story. An exact repeat of a record is not filed again."""
+    """A document was added to a story. An exact repeat of a record causes no second event."""
 
     document: Document
     story: StoryState
     voice: str  # equal for all of one publisher's sources; unique to the document if the source is unknown
     duplicate_of: DocRef | None = None  # a reprint or repost: no alert, no corroboration, no statistics
-    edit: bool = False  # a new version of a document filed before; statistics count the first only
+    edit: bool = False  # a new version of a document added before; statistics count the first only
     # A merge or a correction brought it here, so it is new only to this story.
     moved: bool = field(default=False, name="refiled")
     # With `moved`: it was a copy and is now an original, or the reverse.
     copy_changed: bool = field(default=False, name="recast")
-    boilerplate: list[int] = field(default_factory=list)  # indexes of sentences that are page furniture
+    boilerplate: list[int] = field(default_factory=list)  # the indexes of such sentences
     idf: dict[str, float] = field(default_factory=dict)  # of each term, over the recent corpus
     topic: WatchTopic | None = None  # the watch whose id is the story's
     watches: list[WatchTopic] = field(default_factory=list)  # the other watches that it matches
@@ -73,12 +73,12 @@ class DocumentAdded(Struct, kw_only=True, omit_defaults=True, tag="Filed"):
 
     @property
     def quiet(self) -> bool:
-        """It builds state, but must raise no alert."""
+        """Whether the analyses must update their state without raising an alert."""
         return self.moved or self.document.backfill or self.duplicate_of is not None
 
     @property
     def only_moved(self) -> bool:
-        """An analysis that is blind to stories has just its row to renew."""
+        """Whether only its story changed. An analysis that ignores stories need not count it again."""
         return self.moved and not self.copy_changed
 
     @property
@@ -86,7 +86,7 @@ class DocumentAdded(Struct, kw_only=True, omit_defaults=True, tag="Filed"):
         return self.document.subject or self.story.subject
 
     def cut(self, sentences: list[Sentence], **changes: Any) -> "DocumentAdded":
-        """With only these sentences, and no title, links, term weights or watches, so that it is small."""
+        """A smaller copy, with only these sentences, and no title, links, term weights or watches."""
         document = structs.replace(self.document, title=None, links=[], sentences=sentences, **changes)
         return structs.replace(self, document=document, idf={}, topic=None, watches=[])
 
@@ -97,7 +97,7 @@ class DocumentAdded(Struct, kw_only=True, omit_defaults=True, tag="Filed"):
 
 
 class DocumentRemoved(Struct, tag="Removed"):
-    """A document was taken out of a story. It is then filed, `moved`, in its new one."""
+    """A document left a story. A `DocumentAdded` with `moved` follows, for its new story."""
 
     document: DocRef
     story: str
@@ -105,28 +105,28 @@ class DocumentRemoved(Struct, tag="Removed"):
 
 
 class StoryMerged(Struct, tag="Merged"):
-    """A story has ended in another. Its retained documents are then filed, `moved`, in the survivor."""
+    """A story was merged into another. A `DocumentAdded` with `moved` follows for each document."""
 
     story: str
     into: str
 
 
 class StoryExpired(Struct, tag="Expired"):
-    """A story is retained no more, and neither is any of its documents."""
+    """A story was evicted, and so were all its documents."""
 
     story: str
 
 
 class Forgotten(Struct, tag="Forgotten"):
-    """No text of the documents covered, and no mention of them, may stay in any table."""
+    """A user asked to forget documents. No table may keep their text, or any mention of them."""
 
     what: Forget
-    story: str | None = None  # given for one document that stories still retained
-    asked: float = 0  # when the request arrived, if it was not for such a document
+    story: str | None = None  # the story, if it is one document that was still retained
+    asked: float = 0  # otherwise, when the request arrived
 
 
 class DeleteNotice(Struct, tag="Deleted"):
-    """A platform's notice, for the tweets that have left the retention. Retained ones were `Forgotten`."""
+    """A platform deleted a post or an account. Tweets that stories still held came as `Forgotten`."""
 
     what: DeletePost | DeleteAccount
 

@@ -17,7 +17,7 @@ class Index:
         return list(self.latest(group))[::-1]
 
     def latest(self, group: Hashable) -> Iterator[str]:
-        """The last added first."""
+        """A group's members, the last added first."""
         members = self._members.get(group, ())
         return iter((members,)) if isinstance(members, str) else reversed(members)
 
@@ -36,3 +36,27 @@ class Index:
                 del self._members[group]
             else:
                 del members[member]
+
+
+class LabelIndex:
+    """Keys by label, in the order of writing, which is also their order after a restart."""
+
+    def __init__(self) -> None:
+        # A hash takes less memory than a label, and none is stored or decides an order.
+        self._keys, self._labels = Index(), dict[str, tuple[int, ...]]()
+
+    def put(self, key: str, names: Iterable[str]) -> None:
+        """Replaces the labels that the key had."""
+        self._keys.remove(key, self._labels.pop(key, ()))
+        if hashes := tuple(set(map(hash, names))):
+            self._labels[key] = hashes
+            self._keys.add(key, hashes)
+
+    def keys(self, label: str) -> list[str]:
+        return self._keys.members(hash(label))
+
+    def has(self, key: str, label: str) -> bool:
+        return hash(label) in self._labels.get(key, ())
+
+    def __contains__(self, label: str) -> bool:
+        return hash(label) in self._keys

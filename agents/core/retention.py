@@ -1,4 +1,4 @@
-"""Which rows go when a table is full."""
+"""Chooses the rows to evict when a table is full."""
 
 from collections import OrderedDict
 
@@ -6,10 +6,10 @@ BACKFILL_SHARE = 10
 
 
 class Retention:
-    """Keys in the order of writing, of which at most `capacity` are live.
+    """A table's keys, the least recently written first. At most `capacity` of them are live.
 
-    Backfill never pushes out a live key. It has the room that those leave, and at least a tenth of
-    the capacity, so that an archive can still be worked through when the table is full.
+    Backfill never evicts a live key. It may use the capacity that live keys leave, and always at least a
+    tenth, so that an archive can still be processed when the table is full.
     """
 
     def __init__(self, capacity: int) -> None:
@@ -26,7 +26,7 @@ class Retention:
         self._backfill.pop(key, None)
 
     def expired(self) -> list[str]:
-        """The keys that no longer fit, which are hereby discarded."""
+        """Discard the keys that no longer fit, and return them."""
         keys = [self._live.popitem(last=False)[0] for _ in range(len(self._live) - self._capacity)]
-        room = max(self._capacity - len(self._live), self._capacity // BACKFILL_SHARE, 1)
-        return keys + [self._backfill.popitem(last=False)[0] for _ in range(len(self._backfill) - room)]
+        allowed = max(self._capacity - len(self._live), self._capacity // BACKFILL_SHARE, 1)
+        return keys + [self._backfill.popitem(last=False)[0] for _ in range(len(self._backfill) - allowed)]

@@ -26,5 +26,5 @@ class CommonConfig:
 
     @property
     def most_stories(self) -> int:
-        """That an analysis may hold: those retained, of both kinds, and those of retained documents."""
+        """The most that an analysis may hold: the retained ones, and those of retained documents."""
         return 2 * self.retain_stories + self.retain_articles + self.retain_tweets

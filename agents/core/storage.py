@@ -1,6 +1,6 @@
 """An agent's open tables. Eviction, expiry, merging, backfill and forgetting happen here, for all agents."""
 
-from collections.abc import Callable, Iterable, Iterator, MutableMapping
+from collections.abc import Callable, Iterator, MutableMapping
 from typing import TYPE_CHECKING, Any, Literal
 
 import stream.tables
@@ -8,7 +8,7 @@ from agents.core import labels
 from agents.core.corrections import Forget
 from agents.core.documents import Document
 from agents.core.identity import DocRef, TweetIds
-from agents.core.index import Index
+from agents.core.index import LabelIndex
 from agents.core.labels import Removal
 from agents.core.retention import Retention
 from agents.core.settings import CommonConfig
@@ -71,7 +71,7 @@ class TableRows(MutableMapping[str, V]):
         self, storage: Storage, table: Table[V], on_delete: OnDelete[V] | None, redact: Redact[V] | None
     ) -> None:
         self._storage, self._table, self._on_delete, self._redact = storage, table, on_delete, redact
-        self._owners, self._quotes, self._groups = _LabelIndex(), _LabelIndex(), _LabelIndex()
+        self._owners, self._quotes, self._groups = LabelIndex(), LabelIndex(), LabelIndex()
         # A row of a story or a watch is found by its key, and needs no index.
         by_key = table.per in ("story", "watch", "source") and not table.belongs_to
         self._keyed_by = f"{table.per} " if by_key else None
@@ -209,27 +209,3 @@ class TableRows(MutableMapping[str, V]):
             self._retention.discard(key)
         self._backfill.pop(key, None)
         self._tweets.pop(key, None)
-
-
-class _LabelIndex:
-    """Keys by label, in the order of writing, which is also their order after a restart."""
-
-    def __init__(self) -> None:
-        # A hash takes less memory than a label, and none is stored or decides an order.
-        self._keys, self._labels = Index(), dict[str, tuple[int, ...]]()
-
-    def put(self, key: str, names: Iterable[str]) -> None:
-        """Replaces the labels that the key had."""
-        self._keys.remove(key, self._labels.pop(key, ()))
-        if hashes := tuple(set(map(hash, names))):
-            self._labels[key] = hashes
-            self._keys.add(key, hashes)
-
-    def keys(self, label: str) -> list[str]:
-        return self._keys.members(hash(label))
-
-    def has(self, key: str, label: str) -> bool:
-        return hash(label) in self._labels.get(key, ())
-
-    def __contains__(self, label: str) -> bool:
-        return hash(label) in self._keys

@@ -18,7 +18,7 @@ class DocumentRow(Struct, kw_only=True):
     story: str
     subject: str | None
     duplicate_of: DocRef | None
-    boilerplate: list[int] = field(default_factory=list)  # indexes of sentences that are page furniture
+    boilerplate: list[int] = field(default_factory=list)  # the indexes of such sentences
 
 
 class Headline(Struct, kw_only=True, omit_defaults=True):
@@ -32,7 +32,7 @@ class Headline(Struct, kw_only=True, omit_defaults=True):
     terms: list[int]
     names: list[str]
     subject: str | None
-    post: TweetIds | None = None
+    tweet: TweetIds | None = field(default=None, name="post")
 
 
 class Outlet(Struct, array_like=True):
@@ -41,7 +41,7 @@ class Outlet(Struct, array_like=True):
 
 
 class Story(Struct, kw_only=True, omit_defaults=True):
-    """Its counts are all-time."""
+    """A story's row. Its counts include the documents that have since expired."""
 
     id: str
     first: int
@@ -49,16 +49,16 @@ class Story(Struct, kw_only=True, omit_defaults=True):
     dated: bool = False  # if not, none of its documents had a usable date, and its times are arrivals
     name: str | None = None  # a user's title
     subject: str | None = None
-    headlines: list[Headline] = field(default_factory=list)  # the title's first
+    headlines: list[Headline] = field(default_factory=list)  # the first gives the title
     articles: int = 0  # reprints left out
     reprints: int = 0
     tweets: int = 0  # reposts too
     reposts: int = 0
-    sources: dict[str, Outlet] = field(default_factory=dict)  # of `articles`
+    sources: dict[str, Outlet] = field(default_factory=dict)  # the sources of its `articles`
     unsourced: int = 0  # articles of unknown source, each a voice of its own
     voices: int = 0
-    reviewed: int = 0  # its articles when it was last searched for a second event
-    split_from: str | None = None  # with which it does not merge again by itself
+    reviewed: int = 0  # how many articles it had when it was last checked for a split
+    split_from: str | None = None  # the story that it was split from, and will not merge back into
     pinned: bool = False  # a user chose its documents, so it never merges or splits by itself
     closed: bool = False  # it began with a pinned document, so clustering adds no article to it
     backfill: bool = False  # it has no live document
@@ -77,7 +77,7 @@ class Story(Struct, kw_only=True, omit_defaults=True):
 
     @property
     def kind(self) -> Kind:
-        """What shapes it: its articles if it has any."""
+        """Whether articles define the story, or it has only tweets."""
         return "article" if self.articles else "tweet"
 
 

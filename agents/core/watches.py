@@ -1,3 +1,5 @@
+"""A watch's query, once it has been parsed."""
+
 from typing import Literal
 
 from msgspec import Struct, field
@@ -16,7 +18,7 @@ class WatchTopic(Struct, kw_only=True):
 
     id: str
     terms: list[str]  # lemmas of what it asks for, as in `Sentence.terms`
-    needed: int  # how few of those a text can match with
+    needed: int  # the fewest of those terms that a matching text can have
 
 
 class StandingQuery(WatchTopic, kw_only=True):

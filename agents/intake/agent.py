@@ -1,4 +1,4 @@
-"""Accepts or rejects each input record, and hands stories what it read."""
+"""The intake agent: validates, cleans and parses each input record, and sends the result to stories."""
 
 from collections.abc import Sequence
 from functools import partial

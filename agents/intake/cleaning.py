@@ -1,4 +1,4 @@
-"""Takes markup and page furniture out of a post before it is parsed."""
+"""Takes markup and boilerplate out of a post before it is parsed."""
 
 import re
 import unicodedata
@@ -6,9 +6,9 @@ import unicodedata
 from msgspec import structs
 
 from agents.core.inputs import Post
+from agents.intake.boilerplate import boilerplate, hover_cards, repeats
 from agents.intake.draft import Draft
 from agents.intake.fields import DECOMPOSED, composed
-from agents.intake.furniture import furniture, hover_cards, repeats
 from agents.intake.markup import has_markup, strip_tags, tidy, unescape
 from agents.intake.titles import without_outlet
 from agents.intake.truncation import mark_cut
@@ -30,7 +30,7 @@ def clean(post: Post) -> Post:
     if post.kind == "article":
         plain = body.text
         body.edit(hover_cards(body.text))
-        body.edit(furniture(body.text))
+        body.edit(boilerplate(body.text))
         body.edit(repeats(body.text))
         if body.text != plain:
             tidy(body)
@@ -38,7 +38,7 @@ def clean(post: Post) -> Post:
     headline = without_outlet(" ".join(title.text.split()), post.ref.source, post.url)
     text = body.text if body.text.strip() else ""
     if not (text or headline):
-        raise Rejection("nothing is left of it once markup, notices and other page furniture are taken out")
+        raise Rejection("nothing is left of it once markup, notices and other boilerplate are taken out")
     entities = None if post.entities is None else body.entities
     return structs.replace(post, title=headline, text=text, entities=entities, cut_off=cut_off)
 

@@ -32,7 +32,11 @@ def document_of(
     extractors: Sequence[Extractor],
     on_failure: OnFailure | None = None,
 ) -> Document:
-    """An analysis that fails gives no features, and `on_failure` is told. Without it, that is a rejection."""
+    """Run each extractor on the parse.
+
+    One that fails gives no features, and `on_failure` is called. The whole document is rejected if there is
+    no `on_failure`, or the extractor is essential.
+    """
     parsed.enabled = _is_enabled(parsed.body.lang, config.cache, config.languages)
     document = _document(parsed, arrived)
     for extractor in extractors:

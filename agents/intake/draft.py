@@ -22,7 +22,7 @@ class Draft:
         self.edit((m.start(), m.end(), new if isinstance(new, str) else new(m[0])) for m in matches)
 
     def edit(self, edits: Iterable[Edit]) -> None:
-        """The edits are in order and do not overlap. An entity whose words all go, goes too."""
+        """Apply edits that are in order and do not overlap. An entity that loses all its words goes."""
         pieces, starts, ends, shifts, at = [], [], [0], [0], 0
         for start, end, new in edits:
             pieces += [self.text[at:start], new]

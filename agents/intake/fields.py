@@ -32,21 +32,9 @@ SPELLINGS = {
     "publication_date created_at datetime date timestamp time seendate updated_at updated",
     "url": "url link web_url permalink",
     "lang": "lang language",
-} | {
-    name: name
-    for name in (
-        "kind",
-        "story",
-        "subject",
-        "repost_of",
-        "links",
-        "entities",
-        "backfill",
-        "date_order",
-        "platform_author",
-        "alias_id",
-    )
 }
+_ONE_SPELLING = "kind story subject repost_of links entities backfill date_order platform_author alias_id"
+SPELLINGS |= {name: name for name in _ONE_SPELLING.split()}
 _RANKS = {
     spelling.replace("_", ""): (field, rank)
     for field, spellings in SPELLINGS.items()
@@ -60,7 +48,7 @@ TRUTHS = dict.fromkeys("true yes y 1 1.0".split(), True) | dict.fromkeys("false 
 
 
 def usual_fields(row: Row) -> Row:
-    """The fields that a document can have, under their own names, less the empty ones."""
+    """A row's non-empty document fields, each under its standard name."""
     found = [
         (ranked, key != ranked[0], value)
         for key, value in row.items()
@@ -92,7 +80,7 @@ def shown(value: object) -> str:
 
 
 def as_text(value: object, field: str) -> str:
-    """Half of an emoji, as a cut in UTF-16 leaves, becomes U+FFFD, so offsets still hold."""
+    """A field's value as a string. A lone surrogate (half an emoji) becomes U+FFFD, so offsets still hold."""
     if isinstance(value, str):
         return value if value.isascii() else _SURROGATES.sub("\ufffd", value)
     if isinstance(value, int | float) and not isinstance(value, bool):
@@ -106,7 +94,7 @@ def composed(text: str) -> str:
 
 
 def as_name(value: object, field: str) -> str:
-    """What identifies something, and so becomes part of a key."""
+    """A field's value as an identifier, which must be fit to be part of a table's key."""
     if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
         value = int(value)
     name = composed(as_text(value, field).strip().replace("\xa0", " "))

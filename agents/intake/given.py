@@ -9,9 +9,10 @@ from agents.parsed import Parsed, Span
 
 
 def place_entities(parsed: Parsed, given: Iterable[tuple[int, int, str]]) -> None:
-    """Each grows to whole tokens and joins the sentences that it crosses, but stops at a block's end.
+    """Set the parse's entities. Each is widened to whole tokens and cut at its block's end.
 
-    Of two that overlap, the shorter is placed first, and the longer keeps its first free stretch.
+    Sentences that an entity crosses are joined. Of two entities that overlap, the shorter is placed first,
+    and the longer keeps its first free stretch.
     """
     ends = [start + len(word) for start, word in zip(parsed.starts, parsed.words, strict=True)]
     walls = [bisect_left(parsed.starts, block.end) for block in blocks(parsed.text)]

@@ -61,7 +61,7 @@ def correction_of(row: Row) -> Correction:
 
 
 def _checked(row: Row) -> Row:
-    """Less its empty cells. An empty `id` is a fault, for the same reason as a misspelt one."""
+    """Check a row's values and drop the empty ones. An empty `id` is refused, as a misspelt one is."""
     return {key: _value(key, value) for key, value in row.items() if value != "" or key == "id"}
 
 

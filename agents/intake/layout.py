@@ -16,7 +16,7 @@ NARROWEST_WRAP = 30
 
 
 class Block(NamedTuple):
-    """Characters that no sentence leaves."""
+    """A stretch of text, such as a paragraph, whose end is always the end of a sentence."""
 
     start: int
     end: int

@@ -23,8 +23,8 @@ if TYPE_CHECKING:
 # Cached words, chunks and analyses in all pipelines together, at under 1 kB each.
 MAX_REMEMBERED = 400_000
 MAX_PIPELINES = 64
-# Parts of a forgotten pipeline refer to one another, but a full collection holds up alerts for a second.
-FORGETTINGS_A_COLLECTION = 10
+# Parts of an unloaded pipeline refer to one another, but a full collection holds up alerts for a second.
+RELOADS_PER_COLLECTION = 10
 
 
 class Text(Struct, frozen=True):
@@ -50,7 +50,7 @@ class Linguist:
         self._cache = config.cache
         self._enabled, self._own = languages.enabled(config), languages.own_pipelines(config)
         self._pipelines: dict[str, Pipeline] = {}  # the least recently used first
-        self._forgettings = count(1)
+        self._reloads = count(1)
 
     def parse(self, texts: Sequence[Text]) -> list[Parsed]:
         groups = defaultdict(list)
@@ -64,14 +64,14 @@ class Linguist:
         for i, parsed in results.items():
             if given := texts[i].entities:
                 place_entities(parsed, given)
-        return [results.get(i) or _empty(text) for i, text in enumerate(texts)]
+        return [results.get(i) or Parsed(text=text.text, lang=text.lang) for i, text in enumerate(texts)]
 
     def _pipeline(self, lang: str) -> Pipeline:
         pipelines = self._pipelines
-        # spaCy's vocabulary only grows, so the way to forget is to load the pipeline again.
+        # spaCy's vocabulary only grows, so the way to free it is to load the pipeline again.
         if sum(pipeline.remembered for pipeline in pipelines.values()) > MAX_REMEMBERED:
             del pipelines[max(pipelines, key=lambda code: pipelines[code].remembered)]
-            if next(self._forgettings) % FORGETTINGS_A_COLLECTION == 0:
+            if next(self._reloads) % RELOADS_PER_COLLECTION == 0:
                 gc.collect()
         pipelines[lang] = pipelines.pop(lang) if lang in pipelines else self._load(lang)
         if len(pipelines) > MAX_PIPELINES:
@@ -107,25 +107,8 @@ def _load_own(name: str) -> "Nlp":
         raise Unavailable(f"Cannot load {name}, which NEWSLOOM_PIPELINES names: {error}") from error
 
 
-def _empty(text: Text) -> Parsed:
-    return Parsed(
-        text=text.text,
-        lang=text.lang,
-        words=[],
-        starts=[],
-        lemmas=[],
-        stop=[],
-        pos=[],
-        tags=[],
-        heads=[],
-        deps=[],
-        sentences=[],
-        entities=[],
-    )
-
-
 def linguist(config: IntakeConfig) -> Linguist:
-    """One for each process, since loading takes a second and a few hundred megabytes."""
+    """The process's shared `Linguist`, since loading one takes a second and a few hundred megabytes."""
     return _shared(IntakeConfig(cache=config.cache, languages=config.languages, pipelines=config.pipelines))
 
 

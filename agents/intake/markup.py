@@ -25,7 +25,7 @@ _TOKEN = re.compile(
     r"""|<(?P<closes>/?)(?P<name>[a-z][\w:-]*+)(?P<attributes>\s(?:"[^"<]*+"|'[^'<]*+'|[^<>])*+)?/?>""",
     re.IGNORECASE | re.DOTALL,
 )
-_FURNITURE_CLASS = re.compile(
+_BOILERPLATE_CLASS = re.compile(
     r"""\b(?:class|id|role)=["']?(?:[^"'=]{0,200} )?(?:cookie|consent|gdpr|newsletter|sidebar|related|share"""
     r"|sharing|social|advert|ad\b|promo|comments|breadcrumb|navigation|complementary|most-?(?:read|popular))",
     re.IGNORECASE,
@@ -46,7 +46,7 @@ def html_to_text(markup: str) -> str:
 
 
 def has_markup(text: str) -> bool:
-    """`a < b` and `<name@example.org>` are not markup."""
+    """Whether the text is surely HTML. `a < b` and `<name@example.org>` are not."""
     return "<" in text and _SURELY_MARKUP.search(text) is not None
 
 
@@ -58,7 +58,7 @@ def strip_tags(draft: Draft) -> None:
 
 
 def unescape(draft: Draft) -> None:
-    """Only entities with their semicolon, since `?a=1&copy=2` holds none."""
+    """Decode HTML entities, but only those that end in a semicolon, so that `?a=1&copy=2` stays as it is."""
     if "&" in draft.text:
         draft.replace(_ENTITY, _character)
 
@@ -91,9 +91,9 @@ def _tag_edits(text: str) -> Iterator[Edit]:
         start, name = token.start(), (token["name"] or "").lower()
         if start >= at:
             end = element_ends.get(start, token.end())
-            is_furniture = name in _NOT_CONTENT or (
+            is_boilerplate = name in _NOT_CONTENT or (
                 end - start < _MOST_OF_A_PAGE * len(text)
-                and _FURNITURE_CLASS.search(token["attributes"] or "")
+                and _BOILERPLATE_CLASS.search(token["attributes"] or "")
             )
-            at = end if is_furniture else token.end()
+            at = end if is_boilerplate else token.end()
             yield start, at, _BREAKS.get(name, "")

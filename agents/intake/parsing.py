@@ -20,7 +20,7 @@ MAX_ENTITIES_IN_A_SENTENCE = 300
 
 
 def parse_each(posts: Sequence[Post], config: IntakeConfig) -> list[ParsedPost | Rejection]:
-    """The posts are clean. One that is over a limit gets a `Rejection`, and does not affect the others."""
+    """Parse cleaned posts. One that is over a limit gets a `Rejection`, and does not affect the others."""
     refusals = [_too_large(post) for post in posts]
     wanted = [post for post, refusal in zip(posts, refusals, strict=True) if not refusal]
     parses = iter(linguist(config).parse([text for post in wanted for text in _texts(post, config)]))
@@ -38,7 +38,7 @@ def parse_posts(posts: Sequence[Post], config: IntakeConfig) -> list[ParsedPost]
 
 
 def parse_phrase(text: str, config: IntakeConfig) -> Parsed:
-    """For a watch's query, whose language is not given."""
+    """Parse a phrase of a watch's query, whose language is not given."""
     check_size(text)
     return linguist(config).parse([Text(text, language_of(text, None, config))])[0]
 

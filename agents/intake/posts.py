@@ -19,7 +19,7 @@ MAX_LINKS = 100
 
 
 def post_of(fields: Row, kind: Literal["article", "tweet"], arrived: int) -> Post:
-    """`fields` are a row's `usual_fields`."""
+    """Build a post from a row's `usual_fields`. Raises `Rejection`."""
     title, text = as_text(fields.get("title", ""), "title"), as_text(fields.get("text", ""), "text")
     if not text and (kind == "tweet" or not title):
         wanted = "`text`" if kind == "tweet" else "`text` (or `body`, `content`) nor `title` (or `headline`)"
@@ -67,7 +67,7 @@ def language_of(fields: Row) -> str | None:
 
 
 def _id_from_words(title: str, text: str) -> str:
-    """The same however the file was saved."""
+    """An id for a document that has none. It ignores white space and Unicode normalisation."""
     return stable_id(*(" ".join(composed(part).split()) for part in (title, text)))
 
 

@@ -1,4 +1,4 @@
-"""Tells private posts and direct messages, however they are wrapped or broken."""
+"""Recognises private posts and direct messages, however they are wrapped or broken."""
 
 import re
 
@@ -25,7 +25,7 @@ _SERIALIZED = re.compile(r"""\s*(?:[\\"']*[{\[]|"\w+":|data:|event:)""")
 
 
 def looks_private(value: bytes | str) -> bool:
-    """For what cannot be read, and would otherwise be kept. A cut status may have lost its visibility."""
+    """Whether unreadable input may hold a private post, as a Mastodon status that was cut short may."""
     text = _as_text(value)
     return bool(_PRIVATE.search(text) or (_MASTODON.search(text) and not _PUBLIC.search(text)))
 
@@ -44,7 +44,7 @@ def is_private(row: Row) -> bool:
 
 
 def holds_private(row: Row) -> bool:
-    """Whether one lies anywhere within the row. Prose that merely speaks of one does not count."""
+    """Whether a private post is nested anywhere in the row. Prose about one does not count."""
     values: list[object] = [row]
     for value in values:
         if isinstance(value, dict):
@@ -61,7 +61,7 @@ def holds_private(row: Row) -> bool:
 
 
 def _is_protected(post: Row) -> bool:
-    """A flat export has the account's flag in the post's own row."""
+    """Whether the post's account is protected. A flat export has that flag in the post's own row."""
     accounts = (post, post.get("user"), post.get("author"))
     return any(isinstance(a, dict) and TRUTHS.get(str(a.get("protected")).lower()) for a in accounts)
 

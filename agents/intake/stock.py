@@ -41,8 +41,6 @@ class StockPipeline:
             tags=[token.tag_ for token in tokens],
             heads=[index.get(token.head.i, -1) if has_heads else -1 for token in tokens],
             deps=[token.dep_ for token in tokens],
-            sentences=[],
-            entities=[],
         )
         for entity in doc.ents if find_entities else ():
             inside = [index[token.i] for token in entity if token.i in index]

@@ -33,7 +33,7 @@ def mark_cut(draft: Draft) -> bool:
 
 
 def without_last_sentence(parsed: Parsed) -> Parsed:
-    """It has two or more."""
+    """The parse without its last sentence. It must have at least two."""
     end = parsed.sentences[-1].start
     return Parsed(
         text=parsed.text[: parsed.starts[end]].rstrip(),

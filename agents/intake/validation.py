@@ -43,7 +43,7 @@ class Part:
 
 
 def parts_of(topic: str, value: bytes, arrived: int) -> list[Part]:
-    """There is none for a like or a private post. A faulty one does not affect the others."""
+    """Split a record into parts, each checked separately. A like or a private post gives none."""
     try:
         row, kind = _decoded(value), _KINDS[topic]
         if kind in _TEXTS:

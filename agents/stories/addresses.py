@@ -25,7 +25,7 @@ _SHARED_SITES = frozenset(
 
 
 def page_of(url: str) -> str | None:
-    """What a canonical URL shares with that of the page's mobile or AMP edition. None for a front page."""
+    """The part of a URL that a page shares with its mobile and AMP editions. None for a front page."""
     parts = urlsplit(url)
     page = (
         _PAGE_END.sub("", parts.path.rstrip("/")),
@@ -58,7 +58,7 @@ class PublisherNames:
 
 
 def _name_of(source: str) -> str:
-    """Less its section: "The Post - Opinion" is `post`."""
+    """A source's name without its section: "The Post - Opinion" gives `post`."""
     name = source.casefold()
     if _HOST.fullmatch(name):
         return _EDITION.sub("", name)
@@ -77,5 +77,5 @@ def _registered_domain(host: str) -> str | None:
 
 @cache
 def _suffixes() -> PublicSuffixList:
-    """The copy of the list that the library ships. It is never downloaded."""
+    """The public suffix list that the library ships. It is never downloaded."""
     return PublicSuffixList()

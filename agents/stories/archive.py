@@ -2,16 +2,17 @@
 
 from collections.abc import Hashable, Iterator
 
+from agents.core import labels
 from agents.core.documents import Document
 from agents.core.identity import DocRef, TweetIds, stable_id
 from agents.core.index import Index
-from agents.core.mentions import Mentions, Removal, mentions_of, target_of
-from agents.core.retention import Retention
+from agents.core.labels import Removal
 from agents.core.settings import CommonConfig
 from agents.core.stories import DOCUMENTS, MEMBERS, PAGES, DocumentRow, Kind, page_key
+from agents.stories.bloom_filter import bloom_filter_of
 from agents.stories.fingerprints import fingerprint
-from agents.stories.sieves import sieve_of
-from agents.stories.tables import CARDS, FEEDBACK, Card
+from agents.stories.retained import RetainedKeys
+from agents.stories.tables import ENTRIES, FEEDBACK, DocumentEntry
 from stream.agent import Context
 
 PAGE_SIZE = 100
@@ -19,39 +20,38 @@ PAGE_SIZE = 100
 
 class Archive:
     def __init__(self, context: Context, config: CommonConfig) -> None:
-        self._documents, self._cards = context.table(DOCUMENTS), context.table(CARDS)
+        self._documents, self._entry_rows = context.table(DOCUMENTS), context.table(ENTRIES)
         self._members, self._pages = context.table(MEMBERS), context.table(PAGES)
         self.feedback = context.table(FEEDBACK)
-        self._retention = {
-            "article": Retention(config.retain_articles),
-            "tweet": Retention(config.retain_tweets),
-        }
-        self.cards: dict[str, Card] = {}
-        self._marked, self._groups, self._mentions = Index(), Index(), Mentions()
-        for key, card in self._cards.scan():
-            self._index(key, card)
+        self._retained = RetainedKeys(config.retain_articles, config.retain_tweets)
+        self.entries: dict[str, DocumentEntry] = {}
+        self._by_signature, self._groups = Index(), Index()
+        for key, entry in self._entry_rows.scan():
+            self._index(key, entry)
 
     def __getitem__(self, key: str) -> DocumentRow:
         return self._documents[key]
 
-    def marked(self, mark: int) -> Iterator[str]:
-        """The documents that bear a mark, the latest written first."""
-        return self._marked.latest(mark)
+    def with_signature(self, signature: int) -> Iterator[str]:
+        """The keys of the documents that have a signature, the latest written first."""
+        return self._by_signature.latest(signature)
 
-    def borne(self, marks: list[int]) -> list[int]:
-        """Those of the marks that some document bears."""
-        return [mark for mark in marks if mark in self._marked]
+    def known_signatures(self, signatures: list[int]) -> list[int]:
+        """Those of the signatures that some retained document has."""
+        return [signature for signature in signatures if signature in self._by_signature]
 
-    def mentioning(self, what: Removal) -> list[str]:
-        """The documents that it names, and the copies of those that it names but are retained no more."""
-        keys = self._mentions.keys(what)
-        return [key for key in keys if self.cards[key].original not in self.cards or self.is_named(key, what)]
+    def reached_by(self, what: Removal) -> list[str]:
+        """The documents that a removal covers, and the copies of covered documents that have expired."""
+        keys = self._retained.reached_by(what)
+        return [
+            key for key in keys if self.entries[key].original not in self.entries or self.is_named(key, what)
+        ]
 
     def is_named(self, key: str, what: Removal) -> bool:
-        return target_of(what) in _own_mentions(key, self.cards[key])
+        return labels.target(what) in _own_labels(key, self.entries[key])
 
     def founder(self, story: str) -> str | None:
-        """The document whose story would have that id, had it begun one."""
+        """The key of the document from which this story id is derived, if it is retained."""
         return next(self._groups.latest(story), None)
 
     def originals(self, story: str, kind: Kind) -> Iterator[str]:
@@ -62,21 +62,23 @@ class Archive:
         return self._groups.members((story, fingerprint(subject)))
 
     def members(self, story: str) -> Iterator[str]:
-        """A story's documents, the latest filed first."""
+        """A story's documents, the latest added first."""
         first, last = self._pages.get(story, (0, -1))
         for page in range(last, first - 1, -1):
             yield from self._members.get(page_key(story, page), [])[::-1]
 
-    def put(self, row: DocumentRow, marks: list[int] | None = None, keys: list[int] | None = None) -> None:
-        """Add a document or change it. It keeps its marks and keys unless others are given."""
+    def put(
+        self, row: DocumentRow, signatures: list[int] | None = None, keys: list[int] | None = None
+    ) -> None:
+        """Add or change a document. It keeps its signatures and key terms unless others are given."""
         document, key = row.document, row.document.ref.key
-        before, version = self.cards.get(key), version_of(document)
+        before, version = self.entries.get(key), version_of(document)
         author = self._author_of(row.duplicate_of.key) if row.duplicate_of else None
         if before:
             self._unindex(key)
             if before.story != row.story:
                 self._leave(key, before)
-        card = Card(
+        entry = DocumentEntry(
             kind=document.kind,
             story=row.story,
             page=before.page if before and before.story == row.story else self._enter(key, row.story),
@@ -84,55 +86,57 @@ class Archive:
             arrived=document.arrived,
             version=version,
             subject=fingerprint(row.subject or ""),
-            marks=before.marks if before and marks is None else list(dict.fromkeys(marks or ())),
+            signatures=before.signatures
+            if before and signatures is None
+            else list(dict.fromkeys(signatures or ())),
             keys=before.keys if before and keys is None else keys or [],
-            sieve=before.sieve if before and before.version == version else _sieve(document),
+            bloom_filter=before.bloom_filter
+            if before and before.version == version
+            else _bloom_filter(document),
             dated=document.dated,
             original=row.duplicate_of.key if row.duplicate_of else "",
             backfill=document.backfill,
-            post=document.posted,
+            tweet=document.posted,
             original_author=author,
         )
-        self._documents[key], self._cards[key] = row, card
-        self._index(key, card)
+        self._documents[key], self._entry_rows[key] = row, entry
+        self._index(key, entry)
 
     def remove(self, key: str) -> None:
         self._leave(key, self._unindex(key))
-        del self._documents[key], self._cards[key]
+        del self._documents[key], self._entry_rows[key]
         self.feedback.pop(key, None)
 
     def holds(self, story: str) -> bool:
         return story in self._pages
 
     def expire(self) -> list[str]:
-        """Returns the stories that have lost a document."""
-        keys = [key for retention in self._retention.values() for key in retention.expired()]
-        stories = [self.cards[key].story for key in keys]
+        """Evict the documents that no longer fit, and return the ids of their stories."""
+        keys = self._retained.overflow()
+        stories = [self.entries[key].story for key in keys]
         for key in keys:
             self.remove(key)
         return stories
 
     def _author_of(self, original: str) -> str | None:
-        """Once it has expired, its earlier copies know."""
-        if card := self.cards.get(original):
-            return card.post.author if card.post else None
+        """The author of a reposted tweet. If the tweet has expired, an earlier repost has recorded that."""
+        if entry := self.entries.get(original):
+            return entry.tweet.author if entry.tweet else None
         copy = next(self._groups.latest(original), None)
-        return self.cards[copy].original_author if copy else None
+        return self.entries[copy].original_author if copy else None
 
-    def _index(self, key: str, card: Card) -> None:
-        self.cards[key] = card
-        self._retention[card.kind].touch(key, card.backfill)
-        self._marked.add(key, card.marks)
-        self._groups.add(key, _groups(key, card))
-        self._mentions.put(key, _own_mentions(key, card) + _original_mentions(card))
+    def _index(self, key: str, entry: DocumentEntry) -> None:
+        self.entries[key] = entry
+        self._by_signature.add(key, entry.signatures)
+        self._groups.add(key, _groups(key, entry))
+        self._retained.put(key, entry.kind, entry.backfill, _own_labels(key, entry) + _original_labels(entry))
 
-    def _unindex(self, key: str) -> Card:
-        card = self.cards.pop(key)
-        self._retention[card.kind].discard(key)
-        self._marked.remove(key, card.marks)
-        self._groups.remove(key, _groups(key, card))
-        self._mentions.discard(key)
-        return card
+    def _unindex(self, key: str) -> DocumentEntry:
+        entry = self.entries.pop(key)
+        self._by_signature.remove(key, entry.signatures)
+        self._groups.remove(key, _groups(key, entry))
+        self._retained.discard(key)
+        return entry
 
     def _enter(self, key: str, story: str) -> int:
         first, last = self._pages.get(story, (0, -1))
@@ -143,40 +147,42 @@ class Archive:
         self._members[page_key(story, last)] = [*keys, key]
         return last
 
-    def _leave(self, key: str, card: Card) -> None:
-        place = page_key(card.story, card.page)
+    def _leave(self, key: str, entry: DocumentEntry) -> None:
+        place = page_key(entry.story, entry.page)
         if keys := [other for other in self._members[place] if other != key]:
             self._members[place] = keys
             return
         del self._members[place]
-        first, last = self._pages.pop(card.story)
-        while first <= last and page_key(card.story, first) not in self._members:
+        first, last = self._pages.pop(entry.story)
+        while first <= last and page_key(entry.story, first) not in self._members:
             first += 1
         if first <= last:
-            self._pages[card.story] = first, last
+            self._pages[entry.story] = first, last
 
 
-def _groups(key: str, card: Card) -> list[Hashable]:
-    """One each for `founder` and `under_subject`, and one for `_author_of` or `originals`."""
-    return [stable_id(key), (card.story, card.subject), card.original or (card.story, card.kind)]
+def _groups(key: str, entry: DocumentEntry) -> list[Hashable]:
+    """A document's groups: for `founder`, for `under_subject`, and for `_author_of` or `originals`."""
+    return [stable_id(key), (entry.story, entry.subject), entry.original or (entry.story, entry.kind)]
 
 
-def _own_mentions(key: str, card: Card) -> list[str]:
-    return mentions_of(DocRef.from_key(key), (card.post or TweetIds()) if card.kind == "tweet" else None)
+def _own_labels(key: str, entry: DocumentEntry) -> list[str]:
+    return labels.document(
+        DocRef.from_key(key), (entry.tweet or TweetIds()) if entry.kind == "tweet" else None
+    )
 
 
-def _original_mentions(card: Card) -> list[str]:
-    """A repost that only stands in for the original does not take the other reposts with it."""
-    if not card.original:
+def _original_labels(entry: DocumentEntry) -> list[str]:
+    """The labels of a copy's original, unless that is a repost standing in for a missing tweet."""
+    if not entry.original:
         return []
-    original = DocRef.from_key(card.original)
-    if card.post and card.post.repost_of not in (None, original.id):
+    original = DocRef.from_key(entry.original)
+    if entry.tweet and entry.tweet.repost_of not in (None, original.id):
         return []
-    return mentions_of(original, TweetIds(card.original_author) if card.kind == "tweet" else None)
+    return labels.document(original, TweetIds(entry.original_author) if entry.kind == "tweet" else None)
 
 
-def _sieve(document: Document) -> bytes:
-    return sieve_of(document.with_title) if document.kind == "article" else b""
+def _bloom_filter(document: Document) -> bytes:
+    return bloom_filter_of(document.with_title) if document.kind == "article" else b""
 
 
 def version_of(document: Document) -> int:

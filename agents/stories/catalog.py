@@ -1,14 +1,15 @@
 """The retained stories: their rows, their counts, and the ids that lead to them."""
 
+from agents.core import labels
 from agents.core.corrections import Forget
 from agents.core.documents import Document
 from agents.core.identity import UNKNOWN_SOURCE, TweetIds
-from agents.core.mentions import Mentions, Removal, mentions_of, source_mention
-from agents.core.retention import Retention
+from agents.core.labels import Removal
 from agents.core.settings import CommonConfig
 from agents.core.stories import ALIASES, STORIES, DocumentRow, Headline, Outlet, Story
 from agents.stories.addresses import PublisherNames
-from agents.stories.tables import KINDS, LISTING, LISTING_ROWS, PUBLISHERS, Listed
+from agents.stories.retained import RetainedKeys
+from agents.stories.tables import LISTING, LISTING_ROWS, PUBLISHERS, Listed
 from stream.agent import Context
 from stream.topics import partition_of
 
@@ -24,9 +25,7 @@ class Catalog:
         self._publishers = context.table(PUBLISHERS)
         self._named = dict(self._publishers.scan())
         self._names = PublisherNames(context, SITES_PER_STORY * config.retain_stories)
-        # Counted apart, or a burst of tweets would push out every story of articles.
-        self._retention = {kind: Retention(config.retain_stories) for kind in KINDS}
-        self._mentions = Mentions()
+        self._retained = RetainedKeys(config.retain_stories, config.retain_stories)
         for _, story in self._rows.scan():
             self._index(story)
 
@@ -37,7 +36,7 @@ class Catalog:
         return self._rows.get(self.resolve(name))
 
     def resolve(self, name: str) -> str:
-        """The id that a story has now."""
+        """The id that a story has now, after any merges."""
         while name in self._aliases:
             name = self._aliases[name]
         return name
@@ -45,12 +44,11 @@ class Catalog:
     def alias(self, name: str, story: str) -> None:
         self._aliases[name] = story
 
-    def mentioning(self, what: Removal) -> list[Story]:
-        """The stories that count such a source, or have a headline from such a document, retained or not."""
-        return [self._rows[name] for name in self._mentions.keys(what)]
+    def reached_by(self, what: Removal) -> list[Story]:
+        """The stories that count a source, or quote a headline, that the removal covers."""
+        return [self._rows[name] for name in self._retained.reached_by(what)]
 
     def save(self, story: Story) -> None:
-        self._unindex(story.id)
         self._index(story)
         self._rows[story.id] = story
         place = _listing_key(story.id)
@@ -59,8 +57,7 @@ class Catalog:
         self._listing[place] = listed
 
     def remove(self, name: str) -> None:
-        self._unindex(name)
-        self._mentions.discard(name)
+        self._retained.discard(name)
         del self._rows[name]
         listed = self._listing.pop(_listing_key(name))
         del listed[name]
@@ -68,13 +65,13 @@ class Catalog:
             self._listing[_listing_key(name)] = listed
 
     def expire(self) -> list[str]:
-        expired = [name for retention in self._retention.values() for name in retention.expired()]
+        expired = self._retained.overflow()
         for name in expired:
             self.remove(name)
         return expired
 
     def voice(self, document: Document, story: Story | None = None) -> str:
-        """Within a story a source has one voice, even if its articles come from several sites."""
+        """A document's publisher. Within a story a source has one, even if it uses several sites."""
         source = document.ref.source
         if source == UNKNOWN_SOURCE:
             return document.ref.key
@@ -86,7 +83,7 @@ class Catalog:
     def name_publisher(self, name: str, sources: tuple[str, ...]) -> None:
         for source in sources:
             self._publishers[source] = self._named[source] = name
-            for story in self.mentioning(Forget(source=source)):
+            for story in self.reached_by(Forget(source=source)):
                 if source in story.sources:
                     self.count_voices(story)
                     self.save(story)
@@ -122,21 +119,19 @@ class Catalog:
         story.voices = len(voices) + story.unsourced
 
     def _index(self, story: Story) -> None:
-        self._retention[story.kind].touch(story.id, story.backfill)
-        quoted = [name for headline in story.headlines for name in headline_mentions(story, headline)]
-        self._mentions.put(story.id, quoted + [source_mention(source) for source in story.sources])
-
-    def _unindex(self, name: str) -> None:
-        for retention in self._retention.values():
-            retention.discard(name)
+        names = [name for headline in story.headlines for name in headline_labels(story, headline)]
+        names += map(labels.source, story.sources)
+        self._retained.put(story.id, story.kind, story.backfill, names)
 
 
-def headline_mentions(story: Story, headline: Headline) -> list[str]:
+def headline_labels(story: Story, headline: Headline) -> list[str]:
     # Release 0.1.0 did not record which headlines are tweets.
-    return mentions_of(headline.document, headline.post or (TweetIds() if story.kind == "tweet" else None))
+    return labels.document(
+        headline.document, headline.tweet or (TweetIds() if story.kind == "tweet" else None)
+    )
 
 
-def cover(story: Story, first: int, last: int, dated: bool) -> None:
+def extend_time_span(story: Story, first: int, last: int, dated: bool) -> None:
     """Widen a story's span of time. Times of arrival count only until it has a real date."""
     if dated == story.dated:
         story.first, story.last = min(story.first, first), max(story.last, last)

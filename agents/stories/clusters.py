@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from agents.core.retention import Retention
 from agents.core.stories import Kind, Story
 from agents.stories.corpus import Corpus
 from agents.stories.index import StoryIndex
 from agents.stories.matching import Model, scores
 from agents.stories.profile import Profile
+from agents.stories.retained import RetainedKeys
 from agents.stories.tables import KINDS, PROFILES, StoredProfile
 from stream.agent import Context
 
@@ -20,7 +20,7 @@ class Clusters:
     def __init__(self, context: Context, corpus: Corpus, model: Model) -> None:
         self._rows, self._corpus, self.model = context.table(PROFILES), corpus, model
         self._indexes = {kind: StoryIndex() for kind in KINDS}
-        self._retention = {kind: Retention(MAX_OPEN_STORIES) for kind in KINDS}
+        self._retained = RetainedKeys(MAX_OPEN_STORIES, MAX_OPEN_STORIES)
         self._closed: set[str] = set()
         for story, row in self._rows.scan():
             terms, weights = np.array(row.terms, np.int64), np.array(row.weights, np.float64)
@@ -48,7 +48,7 @@ class Clusters:
         return sorted(zip(odds, found, strict=True), reverse=True)
 
     def grow(self, story: Story, addition: Profile) -> None:
-        """A story keeps to the language that it began in."""
+        """Add a profile to the story's own. One in another language than the story's first is ignored."""
         known = self.profile(story)
         if not len(addition.terms) or (known and known.lang != addition.lang):
             return
@@ -69,19 +69,19 @@ class Clusters:
             backfill=story.backfill,
         )
         self._open(story.id, row, profile)
-        for expired in self._retention[story.kind].expired():
+        for expired in self._retained.overflow():
             self.remove(expired)
 
     def remove(self, story: str) -> None:
-        for kind, index in self._indexes.items():
+        for index in self._indexes.values():
             if story in index.profiles:
                 index.remove(story)
-                self._retention[kind].discard(story)
+                self._retained.discard(story)
                 self._closed.discard(story)
                 del self._rows[story]
 
     def _open(self, story: str, row: StoredProfile, profile: Profile) -> None:
         self._indexes[row.kind].put(story, profile)
-        self._retention[row.kind].touch(story, row.backfill)
+        self._retained.put(story, row.kind, row.backfill)
         if row.closed:
             self._closed.add(story)

@@ -1,7 +1,7 @@
-"""Reprints and reposts.
+"""Finds reprints and reposts.
 
-A retained document bears a few marks: fingerprints of its address, its headline and some of its
-sentences. A new document looks up its own, and is then compared in full with what they lead to.
+Each retained document is indexed by a few signatures: hashes of its URL, its headline and some of its
+sentences. A new document looks up its own signatures, and is compared in full with the documents found.
 """
 
 from collections import Counter
@@ -13,56 +13,62 @@ from agents.core.identity import DAY, DocRef
 from agents.core.stories import DocumentRow
 from agents.stories.addresses import page_of
 from agents.stories.archive import Archive
+from agents.stories.bloom_filter import bits_of, surely_absent
 from agents.stories.fingerprints import fingerprint
-from agents.stories.profile import headline_terms, reading_of, without
-from agents.stories.sieves import places_of, surely_absent
+from agents.stories.profile import headline_terms, without
+from agents.stories.records import features_of
 
 COPIED_SHARE = 0.88  # of a reprint's pairs of terms are in the original
 SAME_PAGE_SHARE = 0.5
 HEADLINE_SHARE = 0.3
-MARKED_SENTENCES = 4  # from the top, where a shortened reprint has them, and as many from anywhere
-COMPARED = 3
-BEARERS = 8
+INDEXED_SENTENCES = 4  # the first few, which a shortened reprint keeps, and as many with the lowest hashes
+COMPARED = 3  # candidates that an article is compared with in full
+MAX_PER_SIGNATURE = 8  # documents that one signature may put forward
 MIN_TWEET_TERMS = 3  # people write shorter things alike without copying
 # "Markets close higher" on another day is other news.
 SHORT_TEXT_SENTENCES, SHORT_TEXT_SECONDS = 1, 2 * DAY
 _AWAITED = frozenset(("expect", "due", "likely", "plan", "poise", "prepare", "schedule", "set"))
 
 
-def post_mark(post_id: str) -> int:
-    """Borne by the tweet of that id, and by its reposts."""
+def post_signature(post_id: str) -> int:
+    """The signature that a tweet shares with its reposts."""
     return fingerprint(f"post {post_id}")
 
 
-def copy_mark(original: DocRef) -> int:
+def copy_signature(original: DocRef) -> int:
     return fingerprint(f"copy {original.key}")
 
 
-def page_marks(urls: Sequence[str | None], role: str) -> list[int]:
+def page_signatures(urls: Sequence[str | None], role: str) -> list[int]:
     """The role is "page" for an article's own address, and "link" for those that a tweet points to."""
     return [fingerprint(f"{role} {page}") for url in urls if url and (page := page_of(url))]
 
 
-def text_marks(document: Document, boilerplate: Sequence[int] = ()) -> list[int]:
-    """Of each sentence of an article; of a tweet's whole text. Those of a pinned story are its own."""
-    reading, scope = reading_of(document), _scope(document)
+def text_signatures(document: Document, boilerplate: Sequence[int] = ()) -> list[int]:
+    """A signature for each sentence of an article, or one for a tweet. A pinned story has its own."""
+    features, scope = features_of(document), _scope(document)
     if document.kind == "tweet":
-        telling = sum(len(sentence.terms) for sentence in document.sentences) >= MIN_TWEET_TERMS
-        return [reading.wording ^ scope] if telling else []
-    return [sentence ^ scope for sentence in without(reading.sentences, boilerplate)]
+        long_enough = sum(len(sentence.terms) for sentence in document.sentences) >= MIN_TWEET_TERMS
+        return [features.wording ^ scope] if long_enough else []
+    return [sentence ^ scope for sentence in without(features.sentences, boilerplate)]
 
 
-def marks_of(row: DocumentRow) -> list[int]:
+def signatures_of(row: DocumentRow) -> list[int]:
     document = row.document
     if document.kind == "tweet":
-        marks = [post_mark(name) for name in (document.ref.id, document.repost_of) if name]
-        marks += page_marks(reading_of(document).links, "link")
+        signatures = [post_signature(name) for name in (document.ref.id, document.repost_of) if name]
+        signatures += page_signatures(features_of(document).links, "link")
     else:
-        marks = page_marks([document.url], "page")
+        signatures = page_signatures([document.url], "page")
     if row.duplicate_of:
-        return [*marks, copy_mark(row.duplicate_of)]
-    text = text_marks(document, row.boilerplate)
-    return [*marks, *_leading_marks(document), *text[:MARKED_SENTENCES], *sorted(text)[:MARKED_SENTENCES]]
+        return [*signatures, copy_signature(row.duplicate_of)]
+    text = text_signatures(document, row.boilerplate)
+    return [
+        *signatures,
+        *_leading_signatures(document),
+        *text[:INDEXED_SENTENCES],
+        *sorted(text)[:INDEXED_SENTENCES],
+    ]
 
 
 def original_of(document: Document, boilerplate: Sequence[int], archive: Archive) -> DocumentRow | None:
@@ -75,47 +81,51 @@ def original_of(document: Document, boilerplate: Sequence[int], archive: Archive
 def early_reprints(article: Document, boilerplate: Sequence[int], archive: Archive) -> list[DocumentRow]:
     """The retained articles that count as originals, though they repeat this one and are dated after it."""
     alike = _alike(article, boilerplate, archive) if article.kind == "article" else {}
-    cards = ((key, archive.cards[key]) for key, same_page in alike.items() if not same_page)
+    entries = ((key, archive.entries[key]) for key, same_page in alike.items() if not same_page)
     later = (
         archive[key]
-        for key, card in cards
-        if not card.original
-        and card.backfill == article.backfill
-        and card.dated
-        and predates(article, card.time)
+        for key, entry in entries
+        if not entry.original
+        and entry.backfill == article.backfill
+        and entry.dated
+        and predates(article, entry.time)
     )
     return [row for row in later if _repeats(row.document, row.boilerplate, article, same_page=False)]
 
 
 def predates(document: Document, time: int) -> bool:
-    """Midnight stands for a date without a time, which may mean any hour of that day."""
+    """Whether it is surely older than `time`. Midnight stands for a date alone, so for any hour that day."""
     return document.dated and (document.time if document.time % DAY else document.time + DAY - 1) < time
 
 
 def reposts_of(tweet: Document, archive: Archive) -> list[str]:
-    """The retained tweets that name it as their original, in the order filed."""
-    keys = list(archive.marked(post_mark(tweet.ref.id)))[::-1] if tweet.kind == "tweet" else []
+    """The retained tweets that name this one as their original, the oldest first."""
+    keys = list(archive.with_signature(post_signature(tweet.ref.id)))[::-1] if tweet.kind == "tweet" else []
     return [key for key in keys if DocRef.from_key(key).id != tweet.ref.id]
 
 
 def _reposted(tweet: Document, archive: Archive) -> DocumentRow | None:
     # Where the original has not come, its first repost stands in for it.
-    for row in _bearers(post_mark(tweet.repost_of), tweet, archive) if tweet.repost_of else ():
+    for row in _tweets_with(post_signature(tweet.repost_of), tweet, archive) if tweet.repost_of else ():
         if tweet.story in (None, row.document.story):
             return row
     # A retweet in the old style is cut short to make room for the name.
-    for mark in text_marks(tweet) + (_leading_marks(tweet) if reading_of(tweet).retweet else []):
-        for row in _bearers(mark, tweet, archive):
+    for signature in text_signatures(tweet) + (
+        _leading_signatures(tweet) if features_of(tweet).retweet else []
+    ):
+        for row in _tweets_with(signature, tweet, archive):
             if row.document.repost_of == tweet.ref.id:
                 return None
-            if reading_of(tweet).retweet or _close_in_time(tweet, row.document):
+            if features_of(tweet).retweet or _close_in_time(tweet, row.document):
                 return row
     return None
 
 
-def _bearers(mark: int, tweet: Document, archive: Archive) -> list[DocumentRow]:
+def _tweets_with(signature: int, tweet: Document, archive: Archive) -> list[DocumentRow]:
     keys = (
-        key for key in archive.marked(mark) if key != tweet.ref.key and archive.cards[key].kind == "tweet"
+        key
+        for key in archive.with_signature(signature)
+        if key != tweet.ref.key and archive.entries[key].kind == "tweet"
     )
     return [archive[key] for key in islice(keys, 2)]
 
@@ -123,9 +133,9 @@ def _bearers(mark: int, tweet: Document, archive: Archive) -> list[DocumentRow]:
 def _reprinted(article: Document, boilerplate: Sequence[int], archive: Archive) -> DocumentRow | None:
     alike = _alike(article, boilerplate, archive)
     content = without(article.sentences, boilerplate) if alike else []
-    places, allowed = places_of(content), _new_pairs_allowed(content, COPIED_SHARE)
+    places, allowed = bits_of(content), _new_pairs_allowed(content, COPIED_SHARE)
     for key, same_page in alike.items():
-        if same_page or surely_absent(places, archive.cards[key].sieve) <= allowed:
+        if same_page or surely_absent(places, archive.entries[key].bloom_filter) <= allowed:
             row = archive[key]
             if _repeats(article, boilerplate, row.document, same_page):
                 return row
@@ -133,18 +143,22 @@ def _reprinted(article: Document, boilerplate: Sequence[int], archive: Archive) 
 
 
 def _alike(article: Document, boilerplate: Sequence[int], archive: Archive) -> dict[str, bool]:
-    """The keys of the articles that share most marks with it, and whether each is the same page."""
-    text = text_marks(article, boilerplate)
-    same_page = [key for mark in page_marks([article.url], "page") for key in islice(archive.marked(mark), 2)]
+    """The articles that share most signatures with this one, by key, and whether each is the same page."""
+    text = text_signatures(article, boilerplate)
+    same_page = [
+        key
+        for signature in page_signatures([article.url], "page")
+        for key in islice(archive.with_signature(signature), 2)
+    ]
     hits = Counter(same_page * 3)
-    for mark in archive.borne([*_leading_marks(article), *dict.fromkeys(text)]):
-        hits.update(islice(archive.marked(mark), BEARERS))
+    for signature in archive.known_signatures([*_leading_signatures(article), *dict.fromkeys(text)]):
+        hits.update(islice(archive.with_signature(signature), MAX_PER_SIGNATURE))
     del hits[article.ref.key]
-    needed = 1 if len(text) <= MARKED_SENTENCES else 2
+    needed = 1 if len(text) <= INDEXED_SENTENCES else 2
     return {
         key: key in same_page
         for key, count in hits.most_common(COMPARED)
-        if count >= needed and archive.cards[key].kind == "article"
+        if count >= needed and archive.entries[key].kind == "article"
     }
 
 
@@ -154,7 +168,7 @@ def _repeats(article: Document, boilerplate: Sequence[int], original: Document, 
     content, sentences = without(article.sentences, boilerplate), original.with_title
     vocabulary = set[str]().union(*(sentence.terms for sentence in sentences))
     headline = set(headline_terms(article))
-    same_headline = bool(headline) and reading_of(article).wording == reading_of(original).wording
+    same_headline = bool(headline) and features_of(article).wording == features_of(original).wording
     if len(content) <= SHORT_TEXT_SENTENCES and not _close_in_time(article, original):
         return False
     if same_page and same_headline and _close_in_time(article, original):
@@ -163,7 +177,7 @@ def _repeats(article: Document, boilerplate: Sequence[int], original: Document, 
     if len(headline & vocabulary) < HEADLINE_SHARE * len(headline):
         return False
     # Wire copy sent again with a higher toll is news.
-    ours, theirs = reading_of(article), reading_of(original)
+    ours, theirs = features_of(article), features_of(original)
     figures = {*ours.figures, *ours.title_figures}.difference(
         theirs.figures, theirs.title_figures, vocabulary
     )
@@ -171,13 +185,15 @@ def _repeats(article: Document, boilerplate: Sequence[int], original: Document, 
         return False
     if not content:
         return same_headline
-    if _has_come_to_pass(original.sentences[0], content[0]):
+    if _has_now_happened(original.sentences[0], content[0]):
         return False
     known = set(theirs.sentences)
-    marks = without(ours.sentences, boilerplate)
-    changed = _pairs([sentence for sentence, mark in zip(content, marks, strict=True) if mark not in known])
+    signatures = without(ours.sentences, boilerplate)
+    changed = _pairs(
+        [sentence for sentence, signature in zip(content, signatures, strict=True) if signature not in known]
+    )
     if not changed:
-        return known.issuperset(marks)
+        return known.issuperset(signatures)
     new = len(changed - _pairs(sentences))
     return new <= _new_pairs_allowed(content, SAME_PAGE_SHARE if same_page else COPIED_SHARE)
 
@@ -186,8 +202,8 @@ def _new_pairs_allowed(content: Sequence[Sentence], copied_share: float) -> floa
     return (1 - copied_share) * sum(len(sentence.terms) for sentence in content)
 
 
-def _has_come_to_pass(before: Sentence, now: Sentence) -> bool:
-    """The same lead, less its "was expected to"."""
+def _has_now_happened(before: Sentence, now: Sentence) -> bool:
+    """Whether a lead is an earlier one without its "is expected to", so that the event has now happened."""
     dropped = set(before.terms).difference(now.terms)
     return not _AWAITED.isdisjoint(dropped) and len(dropped) <= len(before.terms) / 2
 
@@ -196,11 +212,11 @@ def _pairs(sentences: Sequence[Sentence]) -> set[tuple[str, str]]:
     return set[tuple[str, str]]().union(*(pairwise(["", *sentence.terms]) for sentence in sentences))
 
 
-def _leading_marks(document: Document) -> list[int]:
-    reading, scope = reading_of(document), _scope(document)
+def _leading_signatures(document: Document) -> list[int]:
+    features, scope = features_of(document), _scope(document)
     if document.kind == "tweet":
-        return [reading.opening ^ scope] if text_marks(document) else []
-    return [reading.opening ^ scope, *([reading.wording ^ scope] if document.title else [])]
+        return [features.opening ^ scope] if text_signatures(document) else []
+    return [features.opening ^ scope, *([features.wording ^ scope] if document.title else [])]
 
 
 def _scope(document: Document) -> int:

@@ -7,19 +7,20 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from agents.core import labels
 from agents.core.documents import Document
 from agents.core.identity import DocRef, TweetIds
-from agents.core.mentions import Mentions, Removal, mentions_of
-from agents.core.retention import Retention
+from agents.core.labels import Removal
 from agents.core.stories import Kind
 from agents.stories.fingerprints import Floats, Ids, term_ids
-from agents.stories.tables import CORPUS, KINDS, Sample
+from agents.stories.retained import RetainedKeys
+from agents.stories.tables import CORPUS, KINDS, CorpusEntry
 from agents.text.words import COMMON_WORDS
 from stream.agent import Context
 
-WINDOW: dict[Kind, int] = {"article": 10_000, "tweet": 30_000}
+RECENT_ARTICLES, RECENT_TWEETS = 10_000, 30_000
 SLOTS = 2**20  # terms share counters by hash, which bounds memory whatever the vocabulary
-# Until a stream has spoken for itself, it is taken to have begun with this many ordinary documents.
+# A new stream has no counts yet, so they start from this many documents of ordinary language.
 PRIOR_DOCUMENTS = 50
 
 
@@ -45,56 +46,53 @@ class Frequencies:
 
 class Corpus:
     def __init__(self, context: Context) -> None:
-        self._rows, self._mentions = context.table(CORPUS), Mentions()
+        self._rows, self._retained = context.table(CORPUS), RetainedKeys(RECENT_ARTICLES, RECENT_TWEETS)
         self.frequencies = {kind: Frequencies() for kind in KINDS}
         self._sentences: Counter[int] = Counter()
-        self._windows = {kind: Retention(WINDOW[kind]) for kind in KINDS}
-        self._samples: dict[str, tuple[Kind, str, NDArray[np.int32], Ids]] = {}
-        for key, sample in self._rows.scan():
-            self._count(key, sample, np.array(sample.terms, np.int32))
+        self._entries: dict[str, tuple[Kind, str, NDArray[np.int32], Ids]] = {}
+        for key, entry in self._rows.scan():
+            self._count(key, entry, np.array(entry.terms, np.int32))
 
-    def sightings(self, sentences: list[int]) -> list[int]:
+    def repeats(self, sentences: list[int]) -> list[int]:
         seen = self._sentences.get
         return [seen(sentence, 0) for sentence in sentences]
 
     def add(self, document: Document, ids: Ids, sentences: list[int]) -> None:
         key, kind, slots = document.ref.key, document.kind, slots_of(ids)
         self.remove(key)
-        sample = Sample(
+        entry = CorpusEntry(
             kind=kind,
             lang=document.lang,
             terms=slots.tolist(),
             sentences=list(dict.fromkeys(sentences)),
             backfill=document.backfill,
-            post=document.posted,
+            tweet=document.posted,
         )
-        self._rows[key] = sample
-        self._count(key, sample, slots)
-        for expired in self._windows[kind].expired():
+        self._rows[key] = entry
+        self._count(key, entry, slots)
+        for expired in self._retained.overflow():
             self.remove(expired)
 
     def remove(self, key: str) -> None:
-        if key not in self._samples:
+        if key not in self._entries:
             return
-        kind, lang, slots, sentences = self._samples.pop(key)
+        kind, lang, slots, sentences = self._entries.pop(key)
         del self._rows[key]
-        self._mentions.discard(key)
-        self._windows[kind].discard(key)
+        self._retained.discard(key)
         self.frequencies[kind].count(slots, lang, -1)
         for sentence in sentences.tolist():
             if (left := self._sentences.pop(sentence) - 1) > 0:
                 self._sentences[sentence] = left
 
-    def mentioning(self, what: Removal) -> list[str]:
-        return self._mentions.keys(what)
+    def reached_by(self, what: Removal) -> list[str]:
+        return self._retained.reached_by(what)
 
-    def _count(self, key: str, sample: Sample, slots: NDArray[np.int32]) -> None:
-        self._samples[key] = sample.kind, sample.lang, slots, np.array(sample.sentences, np.int64)
-        post = (sample.post or TweetIds()) if sample.kind == "tweet" else None
-        self._mentions.put(key, mentions_of(DocRef.from_key(key), post))
-        self._windows[sample.kind].touch(key, sample.backfill)
-        self.frequencies[sample.kind].count(slots, sample.lang, 1)
-        self._sentences.update(sample.sentences)
+    def _count(self, key: str, entry: CorpusEntry, slots: NDArray[np.int32]) -> None:
+        self._entries[key] = entry.kind, entry.lang, slots, np.array(entry.sentences, np.int64)
+        post = (entry.tweet or TweetIds()) if entry.kind == "tweet" else None
+        self._retained.put(key, entry.kind, entry.backfill, labels.document(DocRef.from_key(key), post))
+        self.frequencies[entry.kind].count(slots, entry.lang, 1)
+        self._sentences.update(entry.sentences)
 
 
 def slots_of(ids: Ids) -> NDArray[np.int32]:

@@ -34,7 +34,7 @@ _NOT_FINITE = frozenset(("VB", "VBG", "VBN"))
 def extract(parsed: ParsedPost, config: CommonConfig) -> StoriesFeatures:
     body, title = parsed.body, parsed.title
     name_terms = _name_terms(body)
-    reading = StoriesFeatures(
+    features = StoriesFeatures(
         vector=_vector(parsed, name_terms),
         subject=subject_of(title, body),
         names=_main_names(body),
@@ -44,20 +44,20 @@ def extract(parsed: ParsedPost, config: CommonConfig) -> StoriesFeatures:
     )
     if parsed.post.kind == "tweet":
         letters = "".join(WORD.findall(_HANDLES_AND_LINKS.sub("", _RETWEET.sub("", body.text)).casefold()))
-        reading.wording, reading.opening = fingerprint(letters), fingerprint(letters[:OPENING_LETTERS])
+        features.wording, features.opening = fingerprint(letters), fingerprint(letters[:OPENING_LETTERS])
         written = (
             canonical_url(url.rstrip(".,;:!?)\"'”")) for url in _LINK.findall(body.text) if "…" not in url
         )
-        reading.links = list(dict.fromkeys([*parsed.post.links, *filter(None, written)]))[:MAX_LINKS]
-        reading.retweet = bool(_RETWEET.match(body.text))
-        return reading
+        features.links = list(dict.fromkeys([*parsed.post.links, *filter(None, written)]))[:MAX_LINKS]
+        features.retweet = bool(_RETWEET.match(body.text))
+        return features
     texts = [body.quote(span) for span in body.sentences]
-    reading.wording = wording(title.text if title else "")
-    reading.opening = wording(texts[0][-OPENING_LETTERS:] if texts else "")
-    reading.sentences = [wording(text) for text in texts]
-    reading.fragments = [i for i, span in enumerate(body.sentences) if not _is_prose(body, span)]
-    reading.figures, reading.title_figures = _figures(body), _figures(title) if title else []
-    return reading
+    features.wording = wording(title.text if title else "")
+    features.opening = wording(texts[0][-OPENING_LETTERS:] if texts else "")
+    features.sentences = [wording(text) for text in texts]
+    features.fragments = [i for i, span in enumerate(body.sentences) if not _is_prose(body, span)]
+    features.figures, features.title_figures = _figures(body), _figures(title) if title else []
+    return features
 
 
 def _vector(parsed: ParsedPost, names: list[str]) -> bytes:
@@ -85,7 +85,7 @@ def _main_names(body: Parsed) -> list[str]:
 
 
 def _name_terms(body: Parsed) -> list[str]:
-    """With no tagger, a capital inside a sentence marks a name."""
+    """The terms of names. With no tagger, those are the capitalised words inside a sentence."""
     if any(body.pos):
         named = [i for i, pos in enumerate(body.pos) if pos == "PROPN"]
     else:
@@ -110,7 +110,7 @@ def _lead_end(parsed: Parsed) -> int:
 
 
 def _is_prose(body: Parsed, span: Span) -> bool:
-    """Whether it states or quotes something, rather than label the page or address its reader."""
+    """Whether a sentence states or quotes something, and is not a label or an appeal to the reader."""
     tokens = range(span.start, span.end)
     words = body.words[span.start : span.end]
     if not _QUOTES.isdisjoint(words):

@@ -13,7 +13,7 @@ REMEMBERED_STORIES = 8
 
 
 def keep_feedback(archive: Archive, feedback: Feedback, row: DocumentRow) -> None:
-    """That given for a watch stays with the watch, wherever the document goes."""
+    """Keep feedback that was given for a story. Feedback for a watch need not follow the document."""
     if feedback.watch in (None, row.story) and feedback.sentence in (
         None,
         *range(len(row.document.sentences)),
@@ -22,7 +22,7 @@ def keep_feedback(archive: Archive, feedback: Feedback, row: DocumentRow) -> Non
 
 
 def feedback_again(archive: Archive, row: DocumentRow) -> list[FeedbackGiven]:
-    """What must follow a document that has been filed anew."""
+    """The feedback events to send again after a document was moved or edited."""
     key, events = row.document.ref.key, []
     for kept in (all_kept := archive.feedback.get(key, [])):
         learned = row.story in kept.stories
@@ -35,7 +35,7 @@ def feedback_again(archive: Archive, row: DocumentRow) -> list[FeedbackGiven]:
 
 
 def carry_feedback(archive: Archive, old: Document, new: Document) -> None:
-    """To an edit, or from a reprint to its original. That on a sentence follows its text."""
+    """Pass feedback on to an edit, or from a reprint to its original. A sentence's label follows its text."""
     all_kept = archive.feedback.get(old.ref.key, [])
     if old.ref == new.ref:
         archive.feedback.pop(old.ref.key, None)
@@ -51,7 +51,7 @@ def carry_feedback(archive: Archive, old: Document, new: Document) -> None:
 
 
 def _add(archive: Archive, kept: KeptFeedback) -> None:
-    """It replaces the same label on its sentence, or on every sentence if it names none."""
+    """Add feedback, in place of the same label on that sentence, or on all sentences if it names none."""
     new, key = kept.feedback, kept.feedback.document.key
     others = [
         old

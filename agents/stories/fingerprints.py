@@ -1,4 +1,4 @@
-"""Text as numbers, so that working state can recognise words without holding them."""
+"""Hashes of text, so that tables can recognise words without storing them."""
 
 import re
 from collections.abc import Collection
@@ -16,7 +16,7 @@ WORD = re.compile(r"[^\W_]+")
 
 
 def fingerprint(text: str) -> int:
-    """48 bits: no two texts in a table share one, and any JSON reader keeps it exact."""
+    """A hash of 48 bits: enough to avoid collisions in a table, and exact in any JSON reader."""
     return int.from_bytes(blake2b(text.encode(), digest_size=6).digest())
 
 
@@ -25,5 +25,5 @@ def wording(text: str) -> int:
 
 
 def term_ids(terms: Collection[str], lang: str) -> Ids:
-    """One spelling in two languages is two terms, since it is not equally rare in both."""
+    """A hash of each term with its language, since one spelling is not equally rare in two languages."""
     return np.fromiter(map(crc32, map(str.encode, terms), repeat(crc32(lang.encode()))), np.int64, len(terms))

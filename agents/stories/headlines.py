@@ -9,7 +9,8 @@ import numpy as np
 from agents.core.stories import DocumentRow, Headline, Story
 from agents.stories.corpus import Frequencies
 from agents.stories.fingerprints import term_ids
-from agents.stories.profile import BODY, LEAD, Profile, headline_terms, reading_of, without
+from agents.stories.profile import BODY, LEAD, Profile, headline_terms, without
+from agents.stories.records import features_of
 
 KEPT = 6
 MAX_CHARACTERS, MAX_TERMS = 200, 30
@@ -19,7 +20,7 @@ OUTDATED = 0.5  # a later headline gives other figures, as when a toll rises
 
 
 def headline_of(row: DocumentRow) -> Headline:
-    document, reading = row.document, reading_of(row.document)
+    document, features = row.document, features_of(row.document)
     text, terms = document.title.text if document.title else "", headline_terms(document)
     if not text:
         content = without(document.sentences, row.boilerplate)
@@ -35,11 +36,11 @@ def headline_of(row: DocumentRow) -> Headline:
         text=text if len(text) <= MAX_CHARACTERS else text[: MAX_CHARACTERS - 1].rsplit(" ", 1)[0] + "…",
         titled=document.title is not None,
         time=document.time if document.dated else 0,
-        figures=reading.title_figures,
+        figures=features.title_figures,
         terms=term_ids(dict.fromkeys(terms[:MAX_TERMS]), document.lang).tolist(),
-        names=reading.names,
-        subject=document.subject or reading.subject,
-        post=document.posted,
+        names=features.names,
+        subject=document.subject or features.subject,
+        tweet=document.posted,
     )
 
 

@@ -13,7 +13,7 @@ MAX_VISITS = 700  # entries of the index read for one query, however many storie
 
 
 class StoryIndex:
-    """An inverted index from each story's most telling terms."""
+    """An inverted index from each story's key terms to the story."""
 
     def __init__(self) -> None:
         self.profiles: dict[str, Profile] = {}
@@ -31,7 +31,7 @@ class StoryIndex:
         self._unlist(story, self.profiles.pop(story).keys[:STORY_KEYS])
 
     def candidates(self, query: Profile, excluded: Container[str] = ()) -> list[str]:
-        """Those that share most of the query's keys, a rare key and a near time counting for more."""
+        """The stories that share most key terms with the query. Rare terms and close times count for more."""
         postings = [
             (rank, self._postings[key]) for rank, key in enumerate(query.keys) if key in self._postings
         ]

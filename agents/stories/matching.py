@@ -21,7 +21,7 @@ from agents.stories.profile import BODY, HOLDERS, LEAD, NAMES, Profile
 MODEL = Path(__file__).with_name("model.json")
 BRIEF_TERMS = 25  # a text with fewer is a headline or a tweet, whose similarities run on another scale
 NEAR_DAYS = 3
-SMALL, LARGE = 3, 8  # articles. Past the second, being large draws no more to a story
+SMALL, LARGE = 3, 8  # articles; size beyond LARGE makes a story no likelier
 UNDATED_GAP_DAYS = 2.0
 MIN_CROWD = 0.15  # a young stream has few candidates, which does not make a weak match any better
 TIGHT = 0.67  # the share of an event's documents that hold a term of its centre, by the terms' weights
@@ -91,7 +91,7 @@ def _features(query: Profile, story: Profile, overlap: list[float], crowd: float
         "age": math.log1p(age),
         "size": math.log(min(story.size, LARGE)),
         "query_size": math.log(query.size),
-        # A story that runs on past its days is a topic, if it is big or one of many like it.
+        # An old story is likely a topic rather than an event, if it is big or one of many like it.
         "late_size": late * big,
         "late_crowd": late * crowd,
         "sprawl": big * max(TIGHT - tightness, 0),  # as is a big one whose documents have little in common
@@ -99,7 +99,7 @@ def _features(query: Profile, story: Profile, overlap: list[float], crowd: float
 
 
 def _overlaps(query: Profile, stories: Sequence[Profile], frequencies: Frequencies) -> Floats:
-    """A row of sums over terms for each story. All are worked out at once, since NumPy's calls are dear."""
+    """A row of sums over terms for each story, all computed at once to save NumPy calls."""
     lengths = [len(story.terms) for story in stories]
     starts = np.array([0, *accumulate(lengths[:-1])])
     terms = np.concatenate([story.terms for story in stories])

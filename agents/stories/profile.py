@@ -9,14 +9,14 @@ import numpy as np
 from agents.core.documents import Document
 from agents.stories.corpus import Frequencies
 from agents.stories.fingerprints import Floats, Ids
-from agents.stories.records import FEATURES, StoriesFeatures
+from agents.stories.records import features_of
 from agents.stories.vectors import ENTRY, vector_of
 
 T = TypeVar("T")
 
 BODY, LEAD, NAMES, HOLDERS = range(4)  # the rows of `Profile.weights`
 MAX_TERMS, KEYS = 160, 48
-SIEVE = 2**12
+FILTER_BITS = 2**12
 
 
 @dataclass(slots=True)
@@ -31,21 +31,19 @@ class Profile:
     last: int
     centre: int  # their mean time
     dated: bool
-    keys: list[int] = field(
-        default_factory=list
-    )  # once it is trimmed: its most telling terms, the best first
+    keys: list[int] = field(default_factory=list)  # set by `trimmed`: its key terms, the best first
 
     @property
     def length(self) -> float:
-        """The terms in one of its documents."""
+        """The mean number of terms in one of its documents."""
         return float(self.weights[HOLDERS].sum()) / self.size
 
     def find(self, terms: Ids) -> tuple[Ids, Ids]:
-        """The indexes of those of `terms` that it has: in `terms`, and in its own."""
+        """For the terms that it shares with `terms`: their indexes in `terms`, and in its own."""
         # Most are ruled out by a look at their last bits, which is far quicker than a search.
-        sieve = np.zeros(SIEVE, np.bool_)
-        sieve[self.terms & (SIEVE - 1)] = True
-        likely = sieve[terms & (SIEVE - 1)].nonzero()[0]
+        bloom_filter = np.zeros(FILTER_BITS, np.bool_)
+        bloom_filter[self.terms & (FILTER_BITS - 1)] = True
+        likely = bloom_filter[terms & (FILTER_BITS - 1)].nonzero()[0]
         places = np.minimum(self.terms.searchsorted(terms[likely]), len(self.terms) - 1)
         found = self.terms[places] == terms[likely]
         return likely[found], places[found]
@@ -75,10 +73,6 @@ class Profile:
         return replace(self, terms=self.terms[kept], weights=self.weights[:, kept], keys=keys)
 
 
-def reading_of(document: Document) -> StoriesFeatures:
-    return FEATURES.required(document)
-
-
 def without(items: Sequence[T], indexes: Sequence[int]) -> list[T]:
     skipped = set(indexes)
     return [item for i, item in enumerate(items) if i not in skipped]
@@ -89,12 +83,12 @@ def headline_terms(document: Document) -> list[str]:
 
 
 def profile_of(document: Document, boilerplate: Sequence[int]) -> Profile:
-    """Untrimmed."""
-    reading = reading_of(document)
-    vector = reading.vector
+    """A document's profile, with all its terms."""
+    features = features_of(document)
+    vector = features.vector
     if boilerplate:
         text = [term for sentence in without(document.sentences, boilerplate) for term in sentence.terms]
-        vector = vector_of(headline_terms(document), text, reading.name_terms, document.lang)
+        vector = vector_of(headline_terms(document), text, features.name_terms, document.lang)
     entries = np.frombuffer(vector, ENTRY)
     terms, weights = entries["term"].astype(np.int64), np.ones((4, len(entries)))
     weights[:HOLDERS] = entries["weights"].T

@@ -10,7 +10,7 @@ from agents.core.query import build
 from agents.core.state import DOCUMENTS, ArticleLink, State, headline
 from agents.core.stories import STORIES, Story
 from agents.stories.names import key_entities
-from agents.stories.tables import CARDS, LISTING
+from agents.stories.tables import ENTRIES, LISTING
 from stream.tables import READ_CHUNK
 
 Order = Literal["activity", "size"]
@@ -71,7 +71,7 @@ def latest_articles(state: State, story_id: str, limit: int) -> list[StoryArticl
     """The articles last added to a story, reprints too, in event time."""
     keys, found = state.latest_keys(story_id), list[str]()
     while len(found) < limit and (chunk := list(islice(keys, READ_CHUNK))):
-        found += [key for key, card in state.view.many(CARDS, chunk).items() if card.kind == "article"]
+        found += [key for key, entry in state.view.many(ENTRIES, chunk).items() if entry.kind == "article"]
     rows = sorted(state.documents(found[:limit][::-1]).values(), key=lambda row: row.document.time)
     return [
         StoryArticle(d.ref.source, d.ref.id, headline(d), d.url, iso_time(d.time), row.duplicate_of)
@@ -85,5 +85,7 @@ def newest_keys(state: State, story_id: str | None = None, kind: str | None = No
     keys = (state.document_keys(story_id) if story_id else state.view.keys(DOCUMENTS))[::-1]
     if not (story_id or kind):
         return keys
-    cards = {key: card for key, card in state.view.many(CARDS, keys).items() if kind in (None, card.kind)}
-    return sorted(cards, key=lambda key: -cards[key].time) if story_id else list(cards)
+    entries = {
+        key: entry for key, entry in state.view.many(ENTRIES, keys).items() if kind in (None, entry.kind)
+    }
+    return sorted(entries, key=lambda key: -entries[key].time) if story_id else list(entries)

@@ -1,3 +1,5 @@
+"""The features that stories extracts from each document, in intake."""
+
 from msgspec import Struct, field
 
 from agents.core.documents import FeatureKey
@@ -19,4 +21,4 @@ class StoriesFeatures(Struct, kw_only=True, omit_defaults=True):
     retweet: bool = False  # it starts with "RT @name"
 
 
-FEATURES = FeatureKey("stories", StoriesFeatures)
+features_of = FeatureKey("stories", StoriesFeatures).required

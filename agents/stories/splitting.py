@@ -12,7 +12,7 @@ from agents.core.identity import DAY
 from agents.stories.corpus import Frequencies
 from agents.stories.fingerprints import Floats, Ids
 from agents.stories.profile import BODY, NAMES, Profile
-from agents.stories.tables import Card
+from agents.stories.tables import DocumentEntry
 
 MIN_PART = 3  # articles
 MAX_TIES = 0.8  # the likeness between the parts, over that within them
@@ -25,21 +25,25 @@ OWN_NAMES, EVIDENCE = 0.63, 0.11
 Parts = tuple[list[int], list[int]]  # of ascending indexes; the first holds the first article
 
 
-def may_hold_two(cards: Sequence[Card]) -> bool:
-    """A first look, by the key terms that are in memory, which spares reading most stories' articles."""
-    if len(cards) < 2 * MIN_PART:
+def may_hold_two(entries: Sequence[DocumentEntry]) -> bool:
+    """A quick test on the key terms in memory, so that most stories' articles need not be read."""
+    if len(entries) < 2 * MIN_PART:
         return False
-    _, vectors = _matrix([np.array(card.keys) for card in cards], [np.ones(len(card.keys)) for card in cards])
-    return _cut(_likeness(vectors, cards)) is not None
+    _, vectors = _matrix(
+        [np.array(entry.keys) for entry in entries], [np.ones(len(entry.keys)) for entry in entries]
+    )
+    return _cut(_likeness(vectors, entries)) is not None
 
 
-def events_in(profiles: Sequence[Profile], cards: Sequence[Card], frequencies: Frequencies) -> Parts | None:
-    """Two groups of the articles, if each has names of its own: a later turn of one event keeps the old."""
+def events_in(
+    profiles: Sequence[Profile], entries: Sequence[DocumentEntry], frequencies: Frequencies
+) -> Parts | None:
+    """Split the articles in two, if each group has its own names. A later turn of one event does not."""
     rows = [profile.terms for profile in profiles]
     terms, body = _matrix(rows, [profile.weights[BODY] for profile in profiles])
     _, names = _matrix(rows, [profile.weights[NAMES] for profile in profiles])
     idf = frequencies.idf(terms, profiles[0].lang)
-    parts = _cut(_likeness((body + names) * idf, cards))
+    parts = _cut(_likeness((body + names) * idf, entries))
     if parts is None:
         return None
     holds = body > 0
@@ -60,10 +64,10 @@ def _matrix(terms: list[Ids], weights: list[Floats]) -> tuple[Ids, Floats]:
     return distinct, vectors
 
 
-def _likeness(vectors: Floats, cards: Sequence[Card]) -> Floats:
+def _likeness(vectors: Floats, entries: Sequence[DocumentEntry]) -> Floats:
     """The cosine of each two articles, fading with the time between them."""
     vectors = vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9)
-    days = np.array([card.time / DAY if card.dated else np.nan for card in cards])
+    days = np.array([entry.time / DAY if entry.dated else np.nan for entry in entries])
     fading = 1 + np.nan_to_num(np.abs(days[:, None] - days)) / FADING_DAYS
     likeness: Floats = (vectors @ vectors.T + 0.001) / fading
     return likeness

@@ -1,10 +1,10 @@
-"""What must not come back. Only fingerprints are kept: no id and no word of what was forgotten."""
+"""Keeps forgotten documents from coming back. It stores only hashes, and none of their ids or words."""
 
 from agents.core.corrections import Forget
 from agents.core.documents import Document
 from agents.core.identity import stable_id
-from agents.stories.copies import predates, text_marks
-from agents.stories.tables import DELETED_POSTS, TOMBSTONES, Card, Tombstone
+from agents.stories.copies import predates, text_signatures
+from agents.stories.tables import DELETED_POSTS, TOMBSTONES, DocumentEntry, Tombstone
 from stream.agent import Context
 
 # A platform sends delete notices without end, so these are bounded. What users forget is kept for good.
@@ -12,8 +12,8 @@ MAX_DELETED_POSTS = 500_000
 COPIED_SENTENCES = 0.7
 
 
-def posted_by(post: Document | Card, time: float) -> bool:
-    """Whether it had been written by then, however late it came."""
+def posted_by(post: Document | DocumentEntry, time: float) -> bool:
+    """Whether a post had been written by `time`, however late it arrived."""
     return post.arrived <= time or (post.dated and post.time <= time)
 
 
@@ -35,7 +35,7 @@ class Tombstones:
     def add_post(self, post_id: str, asked: float, text: list[int] | None = None) -> None:
         self.add_reposts(post_id, asked)
         self._posts[stable_id("post", post_id)] = asked
-        self._posts.update({stable_id("text", mark): asked for mark in text or ()})
+        self._posts.update({stable_id("text", signature): asked for signature in text or ()})
 
     def add_account(self, account: str, asked: float) -> None:
         name = stable_id("account", account)
@@ -45,7 +45,7 @@ class Tombstones:
         self._posts[stable_id("reposts", post_id)] = asked
 
     def forgotten_at(self, document: Document) -> float | None:
-        """When a user asked to forget it, if one did: by its id, or by its source once it had arrived."""
+        """When a user asked to forget this document, by its id or by its source. None if no user did."""
         if not self._rows:
             return None
         source = document.ref.source
@@ -63,24 +63,27 @@ class Tombstones:
         whole = self._posts.get(stable_id("account", document.author or document.ref.source))
         return whole if whole is not None and posted_by(document, whole) else None
 
-    def cover_copy(self, document: Document) -> bool:
-        """Whether it reposts what is gone, or repeats it and had arrived when that was asked to go."""
+    def blocks_copy(self, document: Document) -> bool:
+        """Whether a document reposts a removed one, or repeats its text and arrived before the request."""
         if not self._texts and not self._posts:
             return False
-        marks = text_marks(document)
+        signatures = text_signatures(document)
         if document.kind == "tweet":
             if document.repost_of and stable_id("reposts", document.repost_of) in self._posts:
                 return True
-            if any(self._posts.get(stable_id("text", mark), -1) >= document.arrived for mark in marks):
+            if any(
+                self._posts.get(stable_id("text", signature), -1) >= document.arrived
+                for signature in signatures
+            ):
                 return True
-        buried = (self._texts[mark] for mark in marks if mark in self._texts)
+        tombstones = (self._texts[signature] for signature in signatures if signature in self._texts)
         copied = sum(
-            found.asked >= document.arrived and not predates(document, found.time) for found in buried
+            found.asked >= document.arrived and not predates(document, found.time) for found in tombstones
         )
-        return copied > COPIED_SENTENCES * len(marks)
+        return copied > COPIED_SENTENCES * len(signatures)
 
     def _index(self, tombstone: Tombstone) -> None:
-        for mark in tombstone.text:
-            self._texts[mark] = max(
-                self._texts.get(mark, tombstone), tombstone, key=lambda t: (t.asked, -t.time)
+        for signature in tombstone.text:
+            self._texts[signature] = max(
+                self._texts.get(signature, tombstone), tombstone, key=lambda t: (t.asked, -t.time)
             )

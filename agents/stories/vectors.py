@@ -1,4 +1,4 @@
-"""One document's terms, weighted in three views."""
+"""A document's terms, weighted in three views: the whole text, the title and lead, and the names."""
 
 from collections import Counter
 from collections.abc import Collection, Sequence

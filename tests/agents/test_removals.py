@@ -203,7 +203,7 @@ def test_a_removal_costs_the_same_however_much_else_is_stored(desks, removal):
 
 
 def test_deleting_a_tweet_costs_the_same_however_large_its_story(monkeypatch):
-    monkeypatch.setattr("agents.stories.newsroom.RETIMED", 10)
+    monkeypatch.setattr("agents.stories.store.RETIMED", 10)
     monkeypatch.setattr("agents.stories.archive.PAGE_SIZE", 10)
     few, many = (
         lines_run(Desk(*crowd(GLAD, range(size)), post(story="ferry")), correction("delete_post", id="1"))

@@ -20,7 +20,7 @@ class Rule(NamedTuple):
 
 
 class _Attribute:
-    """The conditions that each value of one attribute leaves standing."""
+    """For each value of one attribute, the conditions that a token with that value may still meet."""
 
     def __init__(self, tests: Sequence[Any]) -> None:
         self._otherwise = 0
@@ -76,7 +76,7 @@ class Ruler:
         self.of_phrases = sum(1 << rule.first for rule in self._rules.values() if rule.length > 1)
 
     def conditions(self, word: str, tag: str, pos: str, dep: str) -> int:
-        """Those that a token meets."""
+        """The conditions that a token meets."""
         syntax = self._tag.standing(tag) & self._pos.standing(pos) & self._dep.standing(dep)
         return syntax & self._orth.standing(word) & self._lower.standing(word.lower()) & self._not_space
 

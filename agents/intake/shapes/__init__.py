@@ -43,7 +43,7 @@ def unpack(row: Row) -> list[Item]:
 
 
 def _list_in(row: Row) -> list[object] | None:
-    """The records of a mere wrapper. An article may have lists too, under the same names."""
+    """The records in a row that only wraps a list. An article may have lists under the same names."""
     lists = [row[name] for name in _LISTS if isinstance(row.get(name), list)]
     if not lists or row.keys() & {"headline", "action"}:
         return None

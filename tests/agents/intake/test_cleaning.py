@@ -40,7 +40,7 @@ def post(text="", kind="article", source="Skarrow Beacon", **fields):
     ],
     ids=range(17),
 )
-def test_markup_furniture_and_repeats_go(text):
+def test_markup_boilerplate_and_repeats_go(text):
     assert clean(post(text)).text == BODY
 
 
@@ -89,7 +89,7 @@ def test_a_hover_card_leaves_the_whole_name():
     assert clean(post(text)).text == "Mayor Oda McVarn spoke."
 
 
-def test_a_post_of_furniture_alone_is_rejected():
+def test_a_post_of_boilerplate_alone_is_rejected():
     with pytest.raises(Rejection, match="nothing is left"):
         clean(post(f"<p>{COOKIES}</p>"))
 
@@ -127,13 +127,13 @@ def test_composing_letters_keeps_the_entities_beside_them():
     assert (cleaned.text, cleaned.entities) == ("がいこくの東京で", [GivenEntity(5, 7, "tokyo")])
 
 
-def test_an_entity_in_furniture_goes_with_it():
+def test_an_entity_in_boilerplate_goes_with_it():
     text = "Follow Oda on Twitter\n\nOda spoke."
     cleaned = clean(post(text, entities=[GivenEntity(7, 10, "gone"), GivenEntity(23, 26, "oda")]))
     assert (cleaned.text, cleaned.entities) == ("Oda spoke.", [GivenEntity(0, 3, "oda")])
 
 
-def test_furniture_is_no_sentence_and_joins_no_stories():
+def test_boilerplate_is_no_sentence_and_joins_no_stories():
     other = "A rare heron has nested in the marshes of Tolvey, the bird society announced."
     dressed = "<p>{}</p>" + f"<p>{COOKIES}</p><p>{NEWSLETTER}</p>" * 5
     documents = Desk(

@@ -121,11 +121,11 @@ def told():
         events.append(event)
         agents.core.routing.forward(context, analyses, event)
 
-    with patch("agents.stories.newsroom.forward", forward):
+    with patch("agents.stories.store.forward", forward):
         yield events
 
 
-def filings(events):
+def added_by_id(events):
     return {event.document.ref.id: event for event in events if isinstance(event, DocumentAdded)}
 
 

@@ -10,8 +10,8 @@ from tests.agents.stories.story_samples import (
     FERRY,
     MUSEUM,
     VINEYARD,
+    added_by_id,
     ferry,
-    filings,
     groups,
     invented,
     museum,
@@ -205,10 +205,10 @@ def test_rare_terms_weigh_more_and_watches_are_matched():
     ]
     with told() as events:
         Desk(*watches, news("f1", FERRY[1]), news("m0", MUSEUM[0], story="art"))
-    filed = filings(events)
-    assert filed["f1"].idf["rudder"] > 5 * filed["f1"].idf["say"]
-    assert ([watch.id for watch in filed["f1"].watches], filed["f1"].topic) == (["boats"], None)
-    assert (filed["m0"].watches, filed["m0"].topic.id) == ([], "art")
+    added = added_by_id(events)
+    assert added["f1"].idf["rudder"] > 5 * added["f1"].idf["say"]
+    assert ([watch.id for watch in added["f1"].watches], added["f1"].topic) == (["boats"], None)
+    assert (added["m0"].watches, added["m0"].topic.id) == ([], "art")
 
 
 def test_retention_bounds_rows_and_counts_stay_all_time():

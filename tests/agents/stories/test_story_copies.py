@@ -6,8 +6,8 @@ from tests.agents.stories.story_samples import (
     FERRY,
     MUSEUM,
     VINEYARD,
+    added_by_id,
     ferry,
-    filings,
     groups,
     news,
     originals,
@@ -17,7 +17,7 @@ from tests.agents.stories.story_samples import (
 from tests.support import Desk, article, correction, tweet
 
 TITLE, TEXT = FERRY[0]
-FURNITURE = (
+BOILERPLATE = (
     "Kestrel Media Group family of regional titles and podcasts. "
     "Kestrel Weather Radar, Kestrel Puzzles and Kestrel Property Finder for Eastshire households. "
     "Your Kestrel loyalty card earns points at garden centres, cinemas, bakeries and bowling alleys."
@@ -173,8 +173,8 @@ def test_an_edit_keeps_its_story_counts_once_and_only_its_change_is_new():
     added = "Prosecutors arrested the harbour pilot, Jonas Eklund, who had failed a breath test."
     with told() as events:
         desk.send(news("f0", ("Pilot held over Skarvik ferry", f"{TEXT} {added}")))
-    [filed] = events
-    assert (filed.edit, filed.duplicate_of, filed.story.id, filed.story.articles) == (True, None, story, 1)
+    [event] = events
+    assert (event.edit, event.duplicate_of, event.story.id, event.story.articles) == (True, None, story, 1)
     assert desk.story(story)["title"] == "Pilot held over Skarvik ferry"
     assert desk.documents["f0"]["sentences"][-1]["text"] == added
     assert all(e["text"] == added for alert in desk.alerts("novelty") for e in alert["evidence"])
@@ -198,24 +198,24 @@ def test_a_tweet_under_an_article_s_id_is_rejected_not_lost():
 
 
 @pytest.mark.parametrize("scope", [{"source": "Kestrel"}, {"source": "unknown", "story": "pinned"}])
-def test_repeated_furniture_is_marked_and_joins_nothing(scope):
+def test_repeated_boilerplate_is_marked_and_joins_nothing(scope):
     samples = {"v": VINEYARD, "c": CHESS, "m": MUSEUM[0]}
     with told() as events:
         desk = Desk(
             *(
-                news(id, (t, f"{text.split('. ')[0]}.\n\n{FURNITURE}"), **scope)
+                news(id, (t, f"{text.split('. ')[0]}.\n\n{BOILERPLATE}"), **scope)
                 for id, (t, text) in samples.items()
             )
         )
     for id in "cm":
-        assert [index for index, _ in filings(events)[id].content()] == [0]
+        assert [index for index, _ in added_by_id(events)[id].content()] == [0]
         assert not any(sentence["novel"] for sentence in desk.documents[id]["sentences"][1:])
     assert originals(desk) == {}
     assert len(groups(desk)) == (1 if "story" in scope else 3)
 
 
 @pytest.mark.parametrize("scope", [{"source": "Kestrel"}, {"source": "unknown", "story": "pinned"}])
-def test_background_that_is_carried_over_is_not_furniture(scope):
+def test_background_that_is_carried_over_is_not_boilerplate(scope):
     background = "The Nordlys has carried passengers between Skarvik and Tindholm since her launch."
     with told() as events:
         Desk(
@@ -224,10 +224,10 @@ def test_background_that_is_carried_over_is_not_furniture(scope):
     assert [event.boilerplate for event in events] == [[], [], []]
 
 
-def test_pages_that_hold_only_furniture_are_not_reprints_of_each_other():
+def test_pages_that_hold_only_boilerplate_are_not_reprints_of_each_other():
     desk = Desk(
         *(
-            news(id, (title, FURNITURE), source="Kestrel")
+            news(id, (title, BOILERPLATE), source="Kestrel")
             for id, (title, _) in (("v", VINEYARD), ("c", CHESS))
         )
     )

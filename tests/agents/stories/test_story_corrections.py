@@ -9,7 +9,7 @@ from agents.alerts.tables import MUTES
 from agents.core.events import Corrected, DocumentRemoved, FeedbackGiven, Forgotten
 from agents.core.identity import DocRef
 from agents.stories import archive
-from agents.stories.filing import founded_id
+from agents.stories.assignment import founded_id
 from tests.agents.stories.story_samples import (
     FERRY,
     MUSEUM,
@@ -77,13 +77,13 @@ def test_move_to_a_story_of_its_own_takes_its_reprints(early):
     assert story_of(desk, "f2")["title"] == FERRY[2][0] != story_of(desk, "f0")["title"]
 
 
-def test_a_move_is_told_as_a_removal_then_a_quiet_filing_and_once_only():
+def test_a_move_is_sent_as_a_removal_then_a_quiet_addition_and_once_only():
     desk, move = Desk(*ferry(2)), correction("move", document=ref("f0"))
     with told() as events:
         desk.send(move, move)
-    removed, filed, *rest = events
+    removed, added, *rest = events
     assert removed == DocumentRemoved(DocRef("Paper f0", "f0"), FERRY_ID)
-    assert filed.moved and filed.story.id != FERRY_ID
+    assert added.moved and added.story.id != FERRY_ID
     assert [type(event) for event in rest] == [Corrected, Corrected]
 
 

@@ -1,4 +1,4 @@
-"""An article's pairs of terms as a small bit set, so that most comparisons need not read the article."""
+"""A Bloom filter of an article's pairs of terms, so that most comparisons need not read the article."""
 
 from collections.abc import Iterable
 from itertools import chain
@@ -12,7 +12,7 @@ BITS = 4093  # a prime, so that every bit of a pair counts
 _MIXER = 1_000_003
 
 
-def places_of(sentences: Iterable[Sentence]) -> Ids:
+def bits_of(sentences: Iterable[Sentence]) -> Ids:
     """The bit of each distinct pair. A sentence's first term pairs with nothing."""
     ids = term_ids(list(chain.from_iterable(("", *sentence.terms) for sentence in sentences)), "")
     pairs = ids[:-1] * _MIXER + ids[1:]
@@ -20,12 +20,12 @@ def places_of(sentences: Iterable[Sentence]) -> Ids:
     return places
 
 
-def sieve_of(sentences: Iterable[Sentence]) -> bytes:
+def bloom_filter_of(sentences: Iterable[Sentence]) -> bytes:
     bits = np.zeros(BITS, np.bool_)
-    bits[places_of(sentences)] = True
+    bits[bits_of(sentences)] = True
     return np.packbits(bits).tobytes()
 
 
-def surely_absent(places: Ids, sieve: bytes) -> int:
-    """At least this many of the pairs are not in the sieve's article."""
-    return len(places) - int(np.unpackbits(np.frombuffer(sieve, np.uint8))[places].sum())
+def surely_absent(places: Ids, bloom_filter: bytes) -> int:
+    """A lower bound on how many of the pairs are missing from the filter's article."""
+    return len(places) - int(np.unpackbits(np.frombuffer(bloom_filter, np.uint8))[places].sum())

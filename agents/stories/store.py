@@ -1,4 +1,4 @@
-"""Puts documents into stories, takes them out and merges stories, and tells the analyses of each change."""
+"""Adds documents to stories, moves and merges them, and sends the analyses an event for each change."""
 
 from collections.abc import Sequence
 from itertools import chain, islice
@@ -14,9 +14,9 @@ from agents.core.settings import CommonConfig
 from agents.core.stories import DocumentRow, Headline, Story
 from agents.core.watches import StandingQuery
 from agents.stories.archive import Archive
-from agents.stories.catalog import Catalog, cover
+from agents.stories.catalog import Catalog, extend_time_span
 from agents.stories.clusters import Clusters
-from agents.stories.copies import copy_mark, marks_of
+from agents.stories.copies import copy_signature, signatures_of
 from agents.stories.corpus import Corpus
 from agents.stories.feedback import feedback_again
 from agents.stories.fingerprints import term_ids
@@ -28,11 +28,13 @@ from agents.stories.tables import WATCHES
 from agents.text.query.index import WatchIndex
 from stream.agent import Context
 
-REBUILT_FROM = 20  # documents, when a story's profile must lose one
-RETIMED = 1_000  # documents: a larger story keeps its span of time when it loses one
+REBUILT_FROM = 20  # a story that loses a document gets a new profile from this many of its latest
+RETIMED = 1_000  # a story with more documents than this keeps its first and last times when it loses one
 
 
-class Newsroom:
+class StoryStore:
+    """All the state of the stories agent. Its methods keep the four parts consistent with one another."""
+
     def __init__(
         self, context: Context, config: CommonConfig, model: Model, analyses: Sequence[Analysis]
     ) -> None:
@@ -43,7 +45,7 @@ class Newsroom:
         self._watch_rows = context.table(WATCHES)
         self._watches = WatchIndex(watch for _, watch in self._watch_rows.scan())
 
-    def tell(self, event: Event) -> None:
+    def emit(self, event: Event) -> None:
         forward(self._context, self._analyses, event)
 
     def set_watch(self, name: str, query: StandingQuery | None) -> None:
@@ -80,8 +82,8 @@ class Newsroom:
             story.headlines = []  # its first article takes over from its tweets
         story.backfill &= document.backfill
         if story.backfill or not document.backfill:
-            cover(story, document.time, document.time, document.dated)
-        if self.shapes(row, story):
+            extend_time_span(story, document.time, document.time, document.dated)
+        if self.affects_profile(row, story):
             profile = profile or self.profile(row)
             self.clusters.grow(story, profile)
             self.retitle(story, [headline_of(row)])
@@ -89,14 +91,16 @@ class Newsroom:
             self.retitle(story, [headline_of(row)])
         self.catalog.save(story)
         row.story, row.subject = story.id, document.subject or story.subject
-        self.store(row, profile)
+        self.save_document(row, profile)
 
-    def store(self, row: DocumentRow, profile: Profile | None) -> None:
+    def save_document(self, row: DocumentRow, profile: Profile | None) -> None:
         keys = profile.keys[:STORY_KEYS] if profile and row.document.kind == "article" else None
-        self.archive.put(row, marks_of(row), keys)
+        self.archive.put(row, signatures_of(row), keys)
 
-    def shapes(self, row: DocumentRow, story: Story) -> bool:
-        """Copies, tweets among articles and backfill among live news do not move a story's centre."""
+    def affects_profile(self, row: DocumentRow, story: Story) -> bool:
+        """Whether a document changes the story's profile. Copies, tweets among articles and backfill among
+        live news do not.
+        """
         if row.duplicate_of or row.document.kind != story.kind:
             return False
         return story.backfill or not row.document.backfill or self.clusters.profile(story) is None
@@ -104,15 +108,15 @@ class Newsroom:
     def retitle(self, story: Story, offered: list[Headline]) -> None:
         retitle(story, offered, self.clusters.profile(story), self.corpus.frequencies[story.kind])
 
-    def announce(
+    def emit_document(
         self,
         row: DocumentRow,
         story: Story,
-        *,
         edit: bool = False,
         moved: bool = False,
         copy_changed: bool = False,
     ) -> None:
+        """Send the analyses a `DocumentAdded`, and then any feedback on the document."""
         document = row.document
         state = StoryState(
             id=story.id,
@@ -121,25 +125,24 @@ class Newsroom:
             subject=story.subject,
             articles=story.articles,
             voices=story.voices,
-            title_post=story.headlines[0].post if story.title_from else None,
+            title_post=story.headlines[0].tweet if story.title_from else None,
         )
-        self.tell(
-            DocumentAdded(
-                document=document,
-                story=state,
-                voice=self.catalog.voice(document, story),
-                duplicate_of=row.duplicate_of,
-                edit=edit,
-                moved=moved,
-                copy_changed=copy_changed,
-                boilerplate=row.boilerplate,
-                idf=self._idf(document),
-                topic=self._watches.topic(story.id),
-                watches=[watch.topic for watch in self._watches.matching(document) if watch.id != story.id],
-            )
+        added = DocumentAdded(
+            document=document,
+            story=state,
+            voice=self.catalog.voice(document, story),
+            duplicate_of=row.duplicate_of,
+            edit=edit,
+            moved=moved,
+            copy_changed=copy_changed,
+            boilerplate=row.boilerplate,
+            idf=self._idf(document),
+            topic=self._watches.topic(story.id),
+            watches=[watch.topic for watch in self._watches.matching(document) if watch.id != story.id],
         )
+        self.emit(added)
         for feedback in feedback_again(self.archive, row):
-            self.tell(feedback)
+            self.emit(feedback)
 
     def merge(self, ended: Story, survivor: Story) -> None:
         profile, kinds = self.clusters.profile(ended), (ended.kind, survivor.kind)
@@ -147,7 +150,7 @@ class Newsroom:
         self.catalog.remove(ended.id)
         self.catalog.alias(ended.id, survivor.id)
         self.catalog.add_up(survivor, ended)
-        cover(survivor, ended.first, ended.last, ended.dated)
+        extend_time_span(survivor, ended.first, ended.last, ended.dated)
         survivor.name = survivor.name or ended.name
         survivor.split_from = survivor.split_from or ended.split_from
         survivor.pinned |= ended.pinned
@@ -159,18 +162,20 @@ class Newsroom:
                 self.clusters.grow(survivor, profile)
             self.retitle(survivor, ended.headlines)
         self.catalog.save(survivor)
-        self.tell(StoryMerged(ended.id, survivor.id))
+        self.emit(StoryMerged(ended.id, survivor.id))
         for key in list(self.archive.members(ended.id))[::-1]:
             row = self.archive[key]
             row = structs.replace(row, story=survivor.id, subject=row.document.subject or survivor.subject)
             self.archive.put(row)
-            self.announce(row, survivor, moved=True)
+            self.emit_document(row, survivor, moved=True)
 
     def move(self, keys: list[str], target: Story) -> None:
-        """Move documents of one story, with their copies. A copy moved alone stands in its own right."""
-        cards = self.archive.cards
-        origin = cards[keys[0]].story
-        copies = [c for key in keys for c in self.copies_of(DocRef.from_key(key)) if cards[c].story == origin]
+        """Move documents of one story, with their copies. A copy that is moved alone becomes an original."""
+        entries = self.archive.entries
+        origin = entries[keys[0]].story
+        copies = [
+            c for key in keys for c in self.copies_of(DocRef.from_key(key)) if entries[c].story == origin
+        ]
         rows = [self.archive[key] for key in dict.fromkeys(keys + copies)]
         story = self.catalog.get(origin)
         for i, row in enumerate(rows):
@@ -178,27 +183,27 @@ class Newsroom:
                 self.catalog.count(story, row, -1)
             alone = i < len(keys) and row.document.ref.key not in copies
             moved = structs.replace(row, duplicate_of=None if alone else row.duplicate_of)
-            self.tell(DocumentRemoved(row.document.ref, origin))
+            self.emit(DocumentRemoved(row.document.ref, origin))
             self.add(moved, target)
-            self.announce(moved, target, moved=True, copy_changed=moved.duplicate_of != row.duplicate_of)
-        self.mend(origin, rows)
+            self.emit_document(moved, target, moved=True, copy_changed=moved.duplicate_of != row.duplicate_of)
+        self.repair(origin, rows)
 
     def copies_of(self, original: DocRef) -> list[str]:
-        return list(self.archive.marked(copy_mark(original)))[::-1]
+        return list(self.archive.with_signature(copy_signature(original)))[::-1]
 
     def make_copies(self, keys: list[str], original: DocRef) -> None:
-        """Point these documents at another original. If that is one of them, it is a copy no more."""
+        """Make these documents copies of `original`. If it is among them, it stops being a copy."""
         for key in keys:
             row = self.archive[key]
             changed = structs.replace(row, duplicate_of=None if key == original.key else original)
-            self.store(changed, None)
+            self.save_document(changed, None)
             if story := self.catalog.get(row.story):
                 self.catalog.count(story, row, -1)
                 self.catalog.count(story, changed, 1)
                 self.catalog.save(story)
 
-    def mend(self, name: str, gone: list[DocumentRow], subjects: Sequence[str | None] = ()) -> None:
-        """Rid a story of the traces of documents that have left it and were counted out."""
+    def repair(self, name: str, gone: list[DocumentRow], subjects: Sequence[str | None] = ()) -> None:
+        """Work out a story's profile, title and subject again, after `gone` left it and were counted out."""
         story = self.catalog.get(name)
         if story and not story.documents:
             self.clusters.remove(name)
@@ -209,17 +214,17 @@ class Newsroom:
         if story:
             refs = {row.document.ref for row in gone}
             kept = [headline for headline in story.headlines if headline.document not in refs]
-            shaped = any(
+            affected = any(
                 not row.duplicate_of and row.document.kind in ("article", story.kind) for row in gone
             )
-            if shaped or len(kept) < len(story.headlines) or not kept:
+            if affected or len(kept) < len(story.headlines) or not kept:
                 story.headlines = kept
                 self._rebuild(story)
             self.catalog.save(story)
         self._replace_subjects(name, story, [*subjects, *(headline_of(row).subject for row in gone)])
 
     def _replace_subjects(self, name: str, story: Story | None, subjects: list[str | None]) -> None:
-        """Documents were filed under the story's subject, which may be the words of one that has gone."""
+        """Documents inherit their story's subject. Replace it where it came from a document that has gone."""
         standing = {headline.subject for headline in story.headlines} if story else set()
         for lost in sorted({subject for subject in subjects if subject and subject not in standing}):
             for key in self.archive.under_subject(name, lost):
@@ -227,8 +232,8 @@ class Newsroom:
                 row.subject = row.document.subject or (story.subject if story else None)
                 self.archive.put(row)
                 if story and row.document.kind == "tweet" and not row.document.subject:
-                    self.tell(DocumentRemoved(row.document.ref, name))
-                    self.announce(row, story, moved=True)
+                    self.emit(DocumentRemoved(row.document.ref, name))
+                    self.emit_document(row, story, moved=True)
 
     def expire(self) -> None:
         thinned, dropped = self.archive.expire(), self.catalog.expire()
@@ -239,21 +244,21 @@ class Newsroom:
 
     def _release_if_gone(self, name: str) -> bool:
         if gone := name not in self.catalog and not self.archive.holds(name):
-            self.tell(StoryExpired(name))
+            self.emit(StoryExpired(name))
         return gone
 
     def _rebuild(self, story: Story) -> None:
-        cards = self.archive.cards
+        entries = self.archive.entries
         keys = list(islice(self.archive.members(story.id), RETIMED if story.documents <= RETIMED else 1))
-        shaping = list(islice(self.archive.originals(story.id, story.kind), REBUILT_FROM))
-        rows = [self.archive[key] for key in shaping[::-1] or keys[:1]]
+        originals = list(islice(self.archive.originals(story.id, story.kind), REBUILT_FROM))
+        rows = [self.archive[key] for key in originals[::-1] or keys[:1]]
         self.clusters.remove(story.id)
         for row in rows:
             self.clusters.grow(story, self.profile(row))
         self.retitle(story, [headline_of(row) for row in rows])
         if keys and len(keys) == story.documents:
-            times = [cards[key].time for key in keys if cards[key].dated]
-            story.dated, times = bool(times), times or [cards[key].time for key in keys]
+            times = [entries[key].time for key in keys if entries[key].dated]
+            story.dated, times = bool(times), times or [entries[key].time for key in keys]
             story.first, story.last = min(times), max(times)
 
     def profile(self, row: DocumentRow) -> Profile:

@@ -80,7 +80,7 @@ _SHORTEST_REPEAT = 80  # less may be a refrain, or only "Mr."
 _REPEATED_SHARE = 0.35
 
 
-def furniture(text: str) -> Iterator[Edit]:
+def boilerplate(text: str) -> Iterator[Edit]:
     lowered = text.lower()
     cues = [cue for cue in _CUES if cue in lowered]
     end, links_left = -1, 0
@@ -109,7 +109,7 @@ def _is_label(line: str) -> bool:
 
 
 def _notices(line: str, offset: int) -> Iterator[Edit]:
-    """Whole sentences only. The question that leads up to a plea goes with it."""
+    """Delete each sentence that is a notice, together with a question that leads up to it."""
     question = None
     for sentence in _SENTENCE.finditer(line):
         words = sentence[0]
@@ -125,7 +125,7 @@ def hover_cards(text: str) -> list[Edit]:
 
 
 def repeats(text: str) -> list[Edit]:
-    """The later copies, in a text that is largely copies of itself."""
+    """Delete the repeated passages of a text that consists largely of repeats."""
     places = (len(text) * fifth // 5 for fifth in range(1, 5))
     probes = (text[at : at + _PROBE] for at in places)
     if sum(len(probe) == _PROBE and text.count(probe) > 1 for probe in probes) < 2:
