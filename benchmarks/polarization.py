@@ -17,7 +17,7 @@ from agents.core.routing import route
 from agents.intake.parsing import parse_posts
 from agents.polarization.analysis import POLARIZATION
 from agents.polarization.attitudes import shipped_model
-from agents.polarization.features import extract as read
+from agents.polarization.features import extract
 from agents.polarization.frustration import frustration
 from agents.polarization.records import FEATURES, Attitude, Named, PolarizationFeatures, Stance
 from agents.polarization.tables import EDGES
@@ -33,8 +33,8 @@ ENTITIES, CAMPS, LINKS, PAIRS_IN_A_REPORT = 10_000, 40, 50_000, 250
 STORY = StoryState(id="", title="", title_from=None, subject=None, articles=1, voices=1)
 
 
-def filed(
-    ref: DocRef, time: int, reading: PolarizationFeatures | None, sentences: list[str]
+def added(
+    ref: DocRef, time: int, features: PolarizationFeatures | None, sentences: list[str]
 ) -> DocumentAdded:
     document = Document(
         kind="article",
@@ -43,7 +43,7 @@ def filed(
         arrived=time,
         lang="en",
         sentences=[Sentence(text) for text in sentences],
-        features=FEATURES.pack(reading),
+        features=FEATURES.pack(features),
     )
     return DocumentAdded(document=document, story=STORY, voice=ref.source)
 
@@ -71,13 +71,13 @@ def articles(path: Path, count: int, settings: Settings) -> None:
     parses, engine = parse_posts(posts, settings), EmbeddedEngine(topology(settings))
     agent_seconds(engine, [Corrected(HideEntity(entity="Nobody"), 0)])  # loads the agent's libraries
     shipped_model()
-    readings: list[PolarizationFeatures | None] = []
-    reading = cpu_seconds(lambda: readings.extend(read(parsed, settings) for parsed in parses))
+    extracted: list[PolarizationFeatures | None] = []
+    seconds = cpu_seconds(lambda: extracted.extend(extract(parsed, settings) for parsed in parses))
     events: list[Event] = [
-        filed(p.post.ref, p.post.time, found, [p.body.quote(span) for span in p.body.sentences])
-        for p, found in zip(parses, readings, strict=True)
+        added(p.post.ref, p.post.time, found, [p.body.quote(span) for span in p.body.sentences])
+        for p, found in zip(parses, extracted, strict=True)
     ]
-    print(f"Reading: {reading / len(rows) * 1000:.1f} ms an article")
+    print(f"Extraction: {seconds / len(rows) * 1000:.1f} ms an article")
     print(f"Agent: {agent_seconds(engine, events) / len(rows) * 1000:.1f} ms an article, refreshes included")
     print(f"Stock spaCy: {stock_spacy_seconds([row['text'] for row in rows[:40]]) * 1000:.0f} ms an article")
 
@@ -94,13 +94,13 @@ def large_graph(settings: Settings) -> None:
     pairs, events = list(signs), list[Event]()
     for at in range(0, LINKS, PAIRS_IN_A_REPORT):
         some = pairs[at : at + PAIRS_IN_A_REPORT]
-        reading = PolarizationFeatures(
+        features = PolarizationFeatures(
             [Named(f"Entity {end}", "organization", 1) for pair in some for end in pair],
             [Attitude(2 * i, 2 * i + 1, signs[pair], 0, 0) for i, pair in enumerate(some)],
             [],
             [Stance(2 * i, random.choice(("tolls", "wages", "vaccines")), 0.8, 0) for i in range(30)],
         )
-        events += [filed(DocRef(source, str(at)), 1, reading, ["A report."]) for source in "AB"]
+        events += [added(DocRef(source, str(at)), 1, features, ["A report."]) for source in "AB"]
     engine = EmbeddedEngine(topology(settings))
     agent_seconds(engine, events)
     # Any correction brings a refresh at once.

@@ -23,8 +23,8 @@ from agents.core.downloads import spacy_pipeline
 from agents.intake.linguistics import Text, linguist
 from agents.parsed import Parsed
 from agents.polarization.attitudes import MODEL_FILE, PARTS, Model, by_model, by_path
-from agents.polarization.mentions import Cast, Mention
-from agents.polarization.pair_features import Features
+from agents.polarization.mentions import DocumentEntities, Mention
+from agents.polarization.pair_features import PairFeatures
 from agents.polarization.records import Attitude
 from agents.polarization.syntax import Tree
 from agents.registry import Config
@@ -66,11 +66,11 @@ class Example:
     label: int
 
     def features(self) -> list[list[Feature]]:
-        """Of each direction; none if the parser did not join the two."""
+        """The features of each direction, or none if no dependency path joins the two mentions."""
         a, b = self.mentions
         if not (path := self.tree.path(a.head, b.head)):
             return []
-        of = Features(self.parsed, self.tree, self.parsed.sentences[a.sentence])
+        of = PairFeatures(self.parsed, self.tree, self.parsed.sentences[a.sentence])
         directions = []
         for holder, target, way in ((a, b, path), (b, a, path.reversed())):
             directed = of.directed(holder, target, way, self.tree.frame(holder.head, target.head))
@@ -98,13 +98,18 @@ def read_examples(path: Path, config: Config) -> list[Example]:
         if len(parsed.entities) == 2:
             tree = Tree(parsed)
             examples.append(
-                Example(parsed, tree, Cast(parsed, tree, ["1", "2"]).mentions, LABELS.index(row["label"]))
+                Example(
+                    parsed,
+                    tree,
+                    DocumentEntities(parsed, tree, ["1", "2"]).mentions,
+                    LABELS.index(row["label"]),
+                )
             )
     return examples
 
 
 def word_vectors(cache: Path, examples: list[Example]) -> dict[str, Floats]:
-    """Of common words and those in the examples, reduced to their main components."""
+    """The vectors of common words and those in the examples, reduced to their main components."""
     from spacy.vocab import Vocab
 
     vocab = Vocab().from_disk(spacy_pipeline(cache, "en_core_web_lg") / "vocab")

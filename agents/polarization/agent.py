@@ -1,10 +1,9 @@
-"""Feeds the graph, keeps its time, and refreshes its camps as often as their size allows."""
+"""The agent that updates the graph with each document, and refreshes its camps from time to time."""
 
 from collections.abc import Mapping
 from functools import cache
+from itertools import chain
 from statistics import median_low
-
-from msgspec import structs
 
 from agents.core.agent import AnalysisAgent
 from agents.core.corrections import HideEntity, MergeEntity, RejectEdge, SplitEntity
@@ -13,18 +12,18 @@ from agents.core.events import Corrected, DeleteNotice, DocumentAdded, Forgotten
 from agents.core.identity import DAY, stable_id
 from agents.core.storage import TableRows
 from agents.polarization import camps, tables
+from agents.polarization.alerts import DipoleAlerts
 from agents.polarization.config import PolarizationConfig
-from agents.polarization.divides import Population, divides, populations
 from agents.polarization.graph import Graph
 from agents.polarization.network import network
-from agents.polarization.records import FEATURES, PolarizationFeatures
-from agents.polarization.shifts import Shifts
-from agents.polarization.tables import ONLY, Clock, Dipole, Entry, joined, parts
+from agents.polarization.records import FEATURES
+from agents.polarization.tables import ONLY, Clock, Dipole, LedgerEntry, joined, parts
 from agents.polarization.tally import FADED, decay
+from agents.polarization.topic_scores import Population, populations, score_topics
 from stream.agent import Context
 from stream.tables import V
 
-CLOCK_RECORDS = 25
+CLOCK_RECORDS = 25  # the graph's time is the median time of this many records
 EDGES_FOR_EACH_RECORD_BETWEEN_REFRESHES = 40  # which keeps the cost of refreshes constant for a record
 PRUNE_EVERY = 500  # records
 MAX_TOPICS_OF_A_DIPOLE = 40
@@ -38,7 +37,7 @@ class PolarizationAgent(AnalysisAgent):
         self._graph = Graph(self.storage, config)
         self._clock = self.table(tables.CLOCK).get(ONLY) or Clock()
         self._clock.half_life = self._graph.half_life
-        self._shifts = Shifts(self.storage, self._graph, self._clock)
+        self._alerts = DipoleAlerts(self.storage, self._graph, self._clock)
         self._fellowships, self._history = self.table(tables.FELLOWSHIPS), self.table(tables.HISTORY)
 
     def on_document(self, event: DocumentAdded) -> None:
@@ -47,36 +46,38 @@ class PolarizationAgent(AnalysisAgent):
             if document.ref.key in graph.ledger:
                 graph.keep(document)
             return
-        reading = FEATURES.of(document)
-        assert reading
+        features = FEATURES.of(document)
+        assert features, "`select` sends no document without features"
         if event.copy_changed:
             graph.articles.drop(document.ref.key, "moved")
             graph.tweets.drop(document.ref.key, "moved")
         if entry := graph.ledger.get(document.ref.key):
-            entry.ids = graph.registry.identify(reading.entities)
+            entry.ids = graph.linker.identify(features.entities)
             graph.ledger[document.ref.key] = entry
             graph.keep(document)
             return
         if not event.copy_changed:
-            self._tick(document)
+            self._advance_clock(document)
         # One record from far ahead must not age everything that it touches.
         time = min(document.time, clock.now + round(graph.half_life))
-        entry = Entry(time=time, voice=stable_id(event.voice)[:6], url=document.url, live=not event.quiet)
+        entry = LedgerEntry(
+            time=time, voice=stable_id(event.voice)[:6], url=document.url, live=not event.quiet
+        )
         faded = document.backfill and decay(clock.now - time, graph.half_life) < FADED
         if event.duplicate_of or event.edit or faded:
-            entry.ids = graph.registry.identify(reading.entities)
+            entry.ids = graph.linker.identify(features.entities)
         else:
-            entry.counted = _without(reading, set(event.boilerplate))
-        if reading.entities:
+            entry.counted = features.without(set(event.boilerplate))
+        if features.entities:
             graph.add(document.ref, entry, {i: s.text for i, s in enumerate(document.sentences) if s.text})
             graph.keep(document)
         if not event.quiet:
-            clock.heard, clock.latest = True, document.time
+            clock.may_alert, clock.latest = True, document.time
         if clock.records % PRUNE_EVERY == 0:
             graph.pairs.drop_stale(clock.now, graph.half_life)
-            graph.registry.drop_stale(clock.now, graph.half_life)
-        # An original counts beside its reprint until that has been recast too.
-        self._settle(later=event.copy_changed and not event.duplicate_of)
+            graph.linker.drop_stale(clock.now, graph.half_life)
+        # A reprint that became the original is counted twice until the former original is taken back.
+        self._end_record(later=event.copy_changed and not event.duplicate_of)
 
     def on_correction(self, event: Corrected) -> None:
         graph, now = self._graph, self._clock.now
@@ -89,15 +90,16 @@ class PolarizationAgent(AnalysisAgent):
                 graph.hide(entity, hidden, now)
             case RejectEdge(a=a, b=b, rejected=rejected):
                 graph.reject(a, b, rejected, now)
-        self._settle(at_once=True)
+        self._end_record(at_once=True)
 
     def on_forget(self, event: Forgotten | DeleteNotice) -> None:
         if self._graph.forgot:
-            departed = set(self._graph.registry.departed)
+            departed = set(self._graph.linker.departed)
             members = (member for camp in self._fellowships.values() for member in camp.members)
-            self._settle(at_once=bool(departed) and not departed.isdisjoint(members))
+            self._end_record(at_once=bool(departed) and not departed.isdisjoint(members))
 
-    def _tick(self, document: Document) -> None:
+    def _advance_clock(self, document: Document) -> None:
+        """Once live news has arrived, a backfill no longer moves the time."""
         clock = self._clock
         clock.records += 1
         if not (clock.live or document.backfill):
@@ -106,15 +108,16 @@ class PolarizationAgent(AnalysisAgent):
             clock.recent = [*clock.recent[1 - CLOCK_RECORDS :], document.time]
             clock.now = median_low(clock.recent)
 
-    def _settle(self, *, at_once: bool = False, later: bool = False) -> None:
+    def _end_record(self, *, at_once: bool = False, later: bool = False) -> None:
+        """End a record: save the clock, and refresh the camps if that is due."""
         graph, clock = self._graph, self._clock
-        self._shifts.drop(graph.registry.departed)
-        clock.changed |= graph.changed or bool(graph.registry.departed)
-        graph.changed, graph.forgot, graph.registry.departed = False, False, []
+        self._alerts.drop(graph.linker.departed)
+        clock.changed |= graph.changed or bool(graph.linker.departed)
+        graph.changed, graph.forgot, graph.linker.departed = False, False, []
         size = len(graph.pairs.rows) + len(graph.stances.rows) // 4
         due = clock.records - clock.refreshed >= size // EDGES_FOR_EACH_RECORD_BETWEEN_REFRESHES
         aged = abs(clock.now - clock.refreshed_at) > graph.half_life / 30
-        if at_once or (due and not later and (clock.changed or aged or self._shifts.pending())):
+        if at_once or (due and not later and (clock.changed or aged or self._alerts.pending())):
             self._refresh()
         self.table(tables.CLOCK)[ONLY] = clock
 
@@ -129,46 +132,35 @@ class PolarizationAgent(AnalysisAgent):
 
         @cache
         def stances(fellowship: str) -> dict[str, Population]:
-            keys = (
-                key for member in fellowships[fellowship].members for key in graph.stances.keys_with(member)
-            )
+            keys = chain.from_iterable(map(graph.stances.keys_with, fellowships[fellowship].members))
             held = ((parts(key)[0], graph.stances.summaries[key]) for key in keys)
             return populations(held, clock.now, graph.half_life)
 
         for dipole in dipoles:
-            dipole.topics = divides(stances(dipole.a), stances(dipole.b))[:MAX_TOPICS_OF_A_DIPOLE]
+            dipole.topics = score_topics(stances(dipole.a), stances(dipole.b))[:MAX_TOPICS_OF_A_DIPOLE]
         holding = {f"{dipole.a}-{dipole.b}": dipole for dipole in dipoles if camps.holds(dipole)}
         _replace(self._fellowships, fellowships)
         _replace(self.table(tables.DIPOLES), holding)
-        self._record(holding)
-        for alert in self._shifts.review(signed, fellowships, dipoles):
+        self._add_history(holding)
+        for alert in self._alerts.review(signed, fellowships, dipoles):
             quoted = (evidence.document.key for evidence in alert.evidence)
             self.alert(alert, {key: graph.tweets[key] for key in quoted if key in graph.tweets})
         clock.refreshed, clock.refreshed_at = clock.records, clock.now
-        clock.changed = clock.heard = False
+        clock.changed = clock.may_alert = False
 
-    def _record(self, dipoles: Mapping[str, Dipole]) -> None:
+    def _add_history(self, dipoles: Mapping[str, Dipole]) -> None:
         now = self._clock.now
         for name, dipole in dipoles.items():
-            for divide in dipole.topics:
-                points = self._history.get(key := joined(divide.topic, name), [])
-                if not points or points[-1][1:] != (divide.mu, divide.polarization):
+            for scored in dipole.topics:
+                points = self._history.get(key := joined(scored.topic, name), [])
+                if not points or points[-1][1:] != (scored.mu, scored.polarization):
                     other_days = [point for point in points if point[0] // DAY != now // DAY]
-                    latest = (now, divide.mu, divide.polarization)
+                    latest = (now, scored.mu, scored.polarization)
                     self._history[key] = sorted([*other_days[1 - MAX_HISTORY_POINTS :], latest])
 
 
-def _without(reading: PolarizationFeatures, sentences: set[int]) -> PolarizationFeatures:
-    return structs.replace(
-        reading,
-        attitudes=[found for found in reading.attitudes if found.sentence not in sentences],
-        ties=[found for found in reading.ties if found.sentence not in sentences],
-        stances=[found for found in reading.stances if found.sentence not in sentences],
-    )
-
-
 def _replace(rows: TableRows[V], wanted: Mapping[str, V]) -> None:
-    """Writes only what differs."""
+    """Make the table equal to `wanted`, writing only the rows that differ."""
     for key in rows:
         if key not in wanted:
             del rows[key]

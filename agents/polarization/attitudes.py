@@ -1,4 +1,4 @@
-"""Scores the attitudes among the mentions of one sentence."""
+"""Scores the attitudes among the mentions of one sentence, by a linear model or by POLAR's lexicon."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -9,7 +9,7 @@ from statistics import fmean
 
 from agents.parsed import Parsed
 from agents.polarization.mentions import Mention
-from agents.polarization.pair_features import Features
+from agents.polarization.pair_features import PairFeatures
 from agents.polarization.records import Attitude
 from agents.polarization.syntax import Frame, Path, Tree
 
@@ -17,12 +17,12 @@ MODEL_FILE = FilePath(__file__).with_name("attitudes.npz")
 PARTS = ("words", "path", "holder", "target", "pair")
 MAX_PATH = 9  # steps; attitudes further apart are rare, and the model cannot tell which they are
 # Log odds under which a pair's costliest features are skipped. That is most pairs, and 1 attitude in 200.
-HOPELESS = -1.7
+LEAST_LOG_ODDS = -1.7
 # Most pairs are neutral, so an attitude need not be likelier than none. Chosen by cross-validation.
 POSITIVE_ODDS, NEGATIVE_ODDS, BACKWARD_ODDS = 2.0, 1.4, 2.0
 # A plain sentence has a strong cue this near its target. Its score is at least this share of the cue's.
 PLAIN_STEPS, PLAIN_POLARITY, PLAIN_SHARE = 1, 0.8, 0.75
-# The model's score is marked down unless a cue this near the target bears it out.
+# The model's score is cut to this share unless a cue this near the target supports it.
 SUPPORTING_STEPS, UNSUPPORTED_SHARE = 3, 0.55
 
 # A weight is a complex number: its real part speaks for a positive attitude, its imaginary part for a
@@ -35,16 +35,9 @@ def shipped_model() -> Model:
     import numpy as np
 
     with np.load(MODEL_FILE) as stored:
-        return {
-            part: dict(
-                zip(
-                    stored[f"{part}_features"].tobytes().decode().split("\n"),
-                    (stored[f"{part}_weights"] @ np.array([1, 1j])).tolist(),
-                    strict=True,
-                )
-            )
-            for part in PARTS
-        }
+        features = {part: stored[f"{part}_features"].tobytes().decode().split("\n") for part in PARTS}
+        weights = {part: (stored[f"{part}_weights"] @ np.array([1, 1j])).tolist() for part in PARTS}
+    return {part: dict(zip(features[part], weights[part], strict=True)) for part in PARTS}
 
 
 def path_score(tree: Tree, path: Path) -> float:
@@ -65,7 +58,7 @@ def by_path(tree: Tree, mentions: list[Mention]) -> Iterator[Attitude]:
 def by_model(parsed: Parsed, tree: Tree, mentions: list[Mention], model: Model) -> Iterator[Attitude]:
     if not (pairs := list(_pairs(tree, mentions))):
         return
-    features = Features(parsed, tree, parsed.sentences[mentions[0].sentence])
+    features = PairFeatures(parsed, tree, parsed.sentences[mentions[0].sentence])
     sentence = _total(model["words"], features.words())
     described = {m.start: features.mention(m) for m in mentions}
     holding = {start: _total(model["holder"], found) for start, found in described.items()}
@@ -77,7 +70,7 @@ def by_model(parsed: Parsed, tree: Tree, mentions: list[Mention], model: Model) 
         forward = shared + holding[a.start] + targeted[b.start]
         backward = shared + holding[b.start] + targeted[a.start]
         cued = any(frame and frame.cue is not None for frame in frames)
-        if not cued and max(forward.real, forward.imag, backward.real, backward.imag) < HOPELESS:
+        if not cued and max(forward.real, forward.imag, backward.real, backward.imag) < LEAST_LOG_ODDS:
             continue
         score, is_backward = _decide(
             forward + _total(model["pair"], features.directed(a, b, path, frames[0])),

@@ -1,4 +1,4 @@
-"""Fellowships by signed clustering, and the dipoles among them."""
+"""Finds fellowships by signed clustering, and the dipoles among them, as POLAR does."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
@@ -14,12 +14,12 @@ from agents.polarization.network import Ints, Network
 from agents.polarization.tables import Dipole, Fellowship
 
 SEED = 7
-NAMESAKES = 2
+NAMESAKES = 2  # the most members after whom a fellowship is named
 PROMINENCE = 0.25
 NAMESAKE_SHARE = 0.4  # of the leader's standing
 NAMESAKE_RANK = 3  # a namesake who falls below this place in the fellowship is replaced
 LEAST_NEGATIVE_EDGES = 2
-# POLAR's thresholds, and the lower ones down to which a dipole that has formed is still taken to stand.
+# POLAR's thresholds, and the lower ones down to which a dipole that has formed is still followed.
 NEGATIVE_SHARE, BALANCE = 0.5, 0.7
 STANDING_NEGATIVE_SHARE, STANDING_BALANCE = 0.4, 0.55
 BEYOND_CHANCE = 3.0  # standard deviations
@@ -28,7 +28,10 @@ LEAST_PERFECT = 8  # corners of balanced triangles that pass without a test, if 
 
 
 def fellowships(graph: Network, before: Mapping[str, Fellowship], resolution: float) -> dict[str, Fellowship]:
-    """Clusters by the constant Potts model, starting from the fellowships `before`, whose ids carry over."""
+    """Cluster by the Leiden algorithm (Traag, Waltman and van Eck, 2019) and the constant Potts model.
+
+    It starts from the fellowships `before`, whose ids carry over.
+    """
     if not graph.keys:
         return {}
     previous = {member: key for key, fellowship in before.items() for member in fellowship.members}
@@ -45,31 +48,28 @@ def fellowships(graph: Network, before: Mapping[str, Fellowship], resolution: fl
     optimiser.optimise_partition(partition, n_iterations=1)
     membership = partition.membership
     clusters: defaultdict[int, list[str]] = defaultdict(list)
-    # A member stands for a fellowship by its bonds within it, and a little by its prominence.
+    # A member's standing comes from its edges within the fellowship, and a little from all its edges.
     within = np.equal(*np.array(membership)[[graph.a, graph.b]])
     standing = graph.totals(graph.evidence * (PROMINENCE + within * graph.weight))
     for place in np.argsort(-standing, kind="stable").tolist():
         clusters[membership[place]].append(graph.ids[place])
     standings = dict(zip(graph.ids, standing.tolist(), strict=True))
     found = _identified([members for members in clusters.values() if len(members) > 1], before, previous)
-    return {
-        key: Fellowship(
-            members, _namesakes(members, before[key].namesakes if key in before else [], standings)
-        )
-        for key, members in found.items()
-    }
+    named = {key: fellowship.namesakes for key, fellowship in before.items()}
+    return {k: Fellowship(ids, _namesakes(ids, named.get(k, []), standings)) for k, ids in found.items()}
 
 
 def dipoles(graph: Network, camps: Mapping[str, Fellowship]) -> Iterator[Dipole]:
-    """Those that pass the lower thresholds; `holds` tells which pass POLAR's."""
+    """The dipoles that pass the lower thresholds. `holds` tells which of them pass POLAR's."""
     keys = sorted(camps)
     number = {member: i for i, key in enumerate(keys) for member in camps[key].members}
     camp: Ints = np.array([number.get(entity, -1) for entity in graph.ids], np.intp)
     low, high = np.minimum(camp[graph.a], camp[graph.b]), np.maximum(camp[graph.a], camp[graph.b])
     signs = np.where(graph.weight < 0, -1, 1)
-    placed = np.flatnonzero(low >= 0)
-    placed = placed[np.argsort((low * len(keys) + high)[placed], kind="stable")]
-    codes, firsts, counts = np.unique((low * len(keys) + high)[placed], return_index=True, return_counts=True)
+    # Each pair of fellowships has a code, by which the edges are grouped.
+    placed, pairs = np.flatnonzero(low >= 0), low * len(keys) + high
+    placed = placed[np.argsort(pairs[placed], kind="stable")]
+    codes, firsts, counts = np.unique(pairs[placed], return_index=True, return_counts=True)
     if not len(codes):
         return
     negatives = np.add.reduceat((signs[placed] < 0).astype(np.intp), firsts)
@@ -146,17 +146,17 @@ def _identified(
         for member in members:
             if member in previous:
                 overlaps[i, previous[member]] += 1 + 100 // (1 + ranks[member])
-    heirs: dict[int, str] = {}
+    successors: dict[int, str] = {}
     taken: set[str] = set()
     for (i, key), _ in overlaps.most_common():
-        if i not in heirs and key not in taken:
-            heirs[i] = key
+        if i not in successors and key not in taken:
+            successors[i] = key
             taken.add(key)
-    return {heirs.get(i) or stable_id(*members)[:8]: members for i, members in enumerate(clusters)}
+    return {successors.get(i) or stable_id(*members)[:8]: members for i, members in enumerate(clusters)}
 
 
 def _namesakes(members: list[str], before: list[str], standings: Mapping[str, float]) -> list[str]:
-    """A leader who towers over the rest names a fellowship alone. It takes less to stay than to come in."""
+    """Choose whom a fellowship is named after. A name stays at half the standing needed to enter."""
     least = NAMESAKE_SHARE * standings[members[0]]
     kept = [m for m in before if m in members[:NAMESAKE_RANK] and standings[m] >= least / 2]
     new = [members[0], *(m for m in members[1:NAMESAKES] if standings[m] >= least)]

@@ -1,3 +1,5 @@
+"""The settings of the signed graph."""
+
 from dataclasses import dataclass
 
 from agents.core.settings import CommonConfig, setting

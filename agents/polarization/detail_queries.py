@@ -1,4 +1,4 @@
-"""One part of the signed graph at a time: an entity, an edge, a topic, a story or two groups of sources."""
+"""Queries on one part of the graph: an entity, an edge, a topic, a story or two groups of sources."""
 
 from collections import defaultdict
 from difflib import get_close_matches
@@ -9,11 +9,11 @@ from agents.core.query import Arg, Limit, build
 from agents.core.state import State, StoryId
 from agents.polarization import queries, results, tables
 from agents.polarization.config import PolarizationConfig
-from agents.polarization.divides import Population, divide
 from agents.polarization.queries import fellowship_name, find_entity, quote
 from agents.polarization.records import FEATURES
 from agents.polarization.tables import ENTITIES, HISTORY, LEDGER, STANCES, TOPICS, pair_key, parts
 from agents.polarization.tally import Example, Tally, decay
+from agents.polarization.topic_scores import Population, score_topic
 from stream.errors import UserError
 
 EntityName = Annotated[str, Arg("An entity's name, surname or id.", max_length=1000)]
@@ -53,7 +53,7 @@ def graph_entity(state: State, name: EntityName, *, limit: Limit = 15) -> result
         allies=[other for other in neighbours if other.weight > 0][:limit],
         opponents=[other for other in neighbours if other.weight < 0][:limit],
         stances=[
-            results.Stance(topic.label, _mean(held[stance]), held[stance].observations)
+            results.Stance(topic.label, held[stance].summary().mean, held[stance].observations)
             for stance in strongest
             if (topic := topics.get(parts(stance)[0]))
         ],
@@ -75,7 +75,7 @@ def graph_edge(state: State, a: EntityName, b: EntityName) -> results.EdgeDetail
         names=[names[a], names[b]],
         status="rejected" if key in queries.rules(state).rejected else status,
         weight=weight,
-        attitude=_mean(tally),
+        attitude=tally.summary().mean,
         voices=len(tally.voices),
         examples=[quote(example) for example in tally.examples],
     )
@@ -146,7 +146,7 @@ def graph_sources(state: State, a: Sources, b: Sources, *, limit: Limit = 20) ->
     first, second = (_coverage(state, [key for s in group for key in documents[s]]) for group in groups)
     rows = []
     for key, row in state.view.many(TOPICS, sorted(first.keys() & second.keys())).items():
-        found = divide(key, first[key], second[key])
+        found = score_topic(key, first[key], second[key])
         difference = round(abs(found.stances[0] - found.stances[1]) / 2 * found.confidence, 3)
         rows.append(build(results.SourceTopic, found, id=key, label=row.label, difference=difference))
     return sorted(rows, key=lambda row: -row.difference)[:limit]
@@ -157,8 +157,8 @@ def _strongest_first(relation: results.Relation) -> float:
 
 
 def _coverage(state: State, documents: list[str]) -> dict[str, Population]:
-    """Each document has one say on each topic."""
-    clock = state.view.get(tables.CLOCK, tables.ONLY) or tables.Clock()
+    """The stances that the documents report, by topic. A document counts once on each topic."""
+    clock = queries.clock(state)
     found = defaultdict[str, Population](Population)
     for entry in state.view.many(LEDGER, documents).values():
         tallies: defaultdict[str, Tally] = defaultdict(lambda: Tally(0))
@@ -174,31 +174,23 @@ def _coverage(state: State, documents: list[str]) -> dict[str, Population]:
 def _story_tallies(state: State, story: str) -> dict[str, Tally]:
     retained = state.documents_of(story, MAX_STORY_DOCUMENTS)
     documents = {row.document.ref.key: row.document for row in retained if not row.duplicate_of}
-    names, tallies = queries.directory(state), defaultdict[str, Tally](lambda: Tally(0))
+    names, tallies = queries.resolver(state), defaultdict[str, Tally](lambda: Tally(0))
     for key, entry in state.view.many(LEDGER, list(documents)).items():
         document = documents[key]
-        unedited = entry.ids is None
-        reading = entry.counted if unedited else FEATURES.of(document)
+        features = entry.counted if entry.ids is None else FEATURES.of(document)
         ids = [names.current(entity) for entity in entry.ids or entry.counted_ids]
-        if not reading or len(ids) != len(reading.entities):
+        if not features or len(ids) != len(features.entities):
             continue
-        for pair, observations in reading.between(ids).items():
+        for pair, observations in features.between(ids).items():
             for score, sentence, holder in observations:
                 tally = tallies[pair_key(*pair)]
                 tally.observations += 1
                 tally.add(entry.voice, 1, score, 0, 1)
                 if sentence < len(document.sentences):
                     text = document.sentences[sentence].text
-                    tally.show(
-                        Example(document.ref, sentence, text, document.url, document.time, score, holder), 1
-                    )
+                    shown = Example(document.ref, sentence, text, document.url, document.time, score, holder)
+                    tally.show(shown, 1)
     return tallies
-
-
-def _mean(tally: Tally) -> float | None:
-    summary = tally.summary()
-    weight = summary.positive + summary.negative
-    return round((summary.positive_sum + summary.negative_sum) / weight, 3) if weight else None
 
 
 ALL = (graph_dipole, graph_entity, graph_edge, graph_topic, graph_story, graph_sources)

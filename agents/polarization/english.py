@@ -34,7 +34,7 @@ RELIGIONS = _words("""
     shiites sikhs sunnis
     """)
 
-# Short first names, each with the form under which it is filed.
+# Short first names, each with its full form.
 NICKNAMES = _pairs("""
     andy:andrew ben:benjamin bernie:bernard bill:william bob:robert chris:christopher chuck:charles dan:daniel
     dave:david dick:richard don:donald doug:douglas ed:edward greg:gregory jeff:jeffrey jerry:jerrold
@@ -92,9 +92,7 @@ VAGUE_NOUNS = _words("""
     talk team term testimony text theory thing thinking title tone transcript tweet type update use value
     version victory view vision vote voter way wife witness woman word work world wrongdoing
     """)
-TIMES = _words("""
-    day decade hour minute month morning night time today week weekend year
-    """)
+TIMES = _words("day decade hour minute month morning night time today week weekend year")
 EMPTY_MODIFIERS = _words("""
     additional big broad certain current different early entire few final first former full further high
     initial key large last late latest little long main major many more most much multiple new next numerous

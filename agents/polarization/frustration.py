@@ -1,4 +1,7 @@
-"""The frustration index: the fewest edges whose removal leaves two camps, friends within and foes across."""
+"""The frustration index (Harary, 1959): the fewest edges to remove so that a graph is balanced.
+
+A balanced graph has two camps, with positive edges only within them and negative ones only across.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -37,14 +40,14 @@ def balance(index: int, edges: int) -> float:
 
 
 def _join(neighbours: _Neighbours, a: int, b: int, weight: int) -> int:
-    """Add an edge. Of parallel edges with opposite signs one is always frustrated: returns their count."""
+    """Add an edge, and return how many parallel edges of the opposite sign it cancels."""
     before = neighbours[a].get(b, 0)
     neighbours[a][b] = neighbours[b][a] = before + weight
     return (abs(before) + abs(weight) - abs(before + weight)) // 2
 
 
 def _fold(neighbours: _Neighbours) -> int:
-    """A leaf is never frustrated, and a path through a node acts as its weaker edge."""
+    """Remove the nodes with one or two neighbours: a path through a node acts as its weaker edge."""
     index, queue = 0, list(neighbours)
     while queue:
         node = queue.pop()
@@ -61,7 +64,7 @@ def _fold(neighbours: _Neighbours) -> int:
 
 
 def _every_cut(neighbours: _Neighbours) -> int:
-    """Doubles the table of costs with each node. Bit i of a cut's number is node i's camp."""
+    """The least cost of all cuts. Bit i of a cut's number is the camp of node i."""
     places = {node: i for i, node in enumerate(neighbours)}
     costs = np.zeros(1, np.int32)
     for node, place in places.items():

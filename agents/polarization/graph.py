@@ -8,12 +8,12 @@ from agents.core.identity import DAY, DocRef, TweetIds
 from agents.core.storage import Cause, Storage
 from agents.polarization import tables
 from agents.polarization.config import PolarizationConfig
-from agents.polarization.directory import exact_key
+from agents.polarization.linker import EntityLinker
 from agents.polarization.names import key_of
 from agents.polarization.records import Observation, PolarizationFeatures
-from agents.polarization.registry import Registry
 from agents.polarization.relations import Pairs, Tallies
-from agents.polarization.tables import ONLY, Entry, Rules, joined, pair_key, parts
+from agents.polarization.resolver import exact_key
+from agents.polarization.tables import ONLY, LedgerEntry, Rules, joined, pair_key, parts
 from agents.polarization.tally import Example, Tally
 from agents.polarization.topics import Topics
 
@@ -23,7 +23,7 @@ MAX_EXAMPLE_CHARACTERS = 600
 class Graph:
     def __init__(self, storage: Storage, config: PolarizationConfig) -> None:
         self.half_life = config.graph_half_life_days * DAY
-        self.registry, self.topics = Registry(storage, self._merged), Topics(storage)
+        self.linker, self.topics = EntityLinker(storage, self._merged), Topics(storage)
         self.pairs, self.stances = Pairs(storage, config), Tallies(storage, tables.STANCES)
         self.ledger, self._rules = storage.table(tables.LEDGER), storage.table(tables.RULES)
         self.articles = storage.table(tables.KEPT_ARTICLES, self._deleted)
@@ -36,14 +36,14 @@ class Graph:
     def rules(self) -> Rules:
         return self._rules.get(ONLY) or Rules()
 
-    def add(self, ref: DocRef, entry: Entry, texts: Mapping[int, str]) -> None:
+    def add(self, ref: DocRef, entry: LedgerEntry, texts: Mapping[int, str]) -> None:
         """Count `entry.counted`, with the sentences in `texts` as examples."""
-        if reading := entry.counted:
-            entry.counted_ids = self.registry.identify(reading.entities)
-            self.registry.count(reading.entities, entry.counted_ids, entry.time)
+        if features := entry.counted:
+            entry.counted_ids = self.linker.identify(features.entities)
+            self.linker.count(features.entities, entry.counted_ids, entry.time)
             entry.counted_ids = self._ids(entry)
-            entry.topics = [self.topics.assign(stance.phrase) for stance in reading.stances]
-            for tallies, key, observations in self._observations(entry, reading):
+            entry.topics = [self.topics.assign(stance.phrase) for stance in features.stances]
+            for tallies, key, observations in self._observations(entry, features):
                 tally = tallies.get(key) or Tally(entry.time)
                 tally.live = entry.live or (tally.live and entry.time < tally.time)
                 self._count(tally, entry, observations, 1)
@@ -64,13 +64,13 @@ class Graph:
             self.articles[document.ref.key] = True
 
     def merge(self, name: str, into: str, now: int) -> None:
-        kept = self.registry.claim(into, now)
+        kept = self.linker.claim(into, now)
         # An alias that looks like a surname must not take that surname's best known bearer with it.
-        self.registry.merge(self.registry.claim(name, now, by_surname=False), kept)
+        self.linker.merge(self.linker.claim(name, now, by_surname=False), kept)
 
     def split(self, entity: str, name: str, now: int) -> None:
         """Retained documents that used the name are counted again, under its own entity."""
-        entity_id = self.registry.claim(entity, now)
+        entity_id = self.linker.claim(entity, now)
         spelling, key = exact_key(name), key_of(name)
 
         def uses_name(features: PolarizationFeatures) -> bool:
@@ -79,16 +79,16 @@ class Graph:
 
         using = [ref for ref, entry in self.ledger.scan() if entry.counted and uses_name(entry.counted)]
         taken = [(document, *self._take_back(document)) for document in using]
-        self.registry.set_apart(name, entity_id, now)
+        self.linker.set_apart(name, entity_id, now)
         for document, entry, texts in taken:
             self.add(DocRef.from_key(document), entry, texts)
 
     def hide(self, name: str, hidden: bool, now: int) -> None:
-        entity = self.registry.claim(name, now)
+        entity = self.linker.claim(name, now)
         self._rules[ONLY] = Rules(_with(self.rules.hidden, entity, hidden), self.rules.rejected)
 
     def reject(self, a: str, b: str, rejected: bool, now: int) -> None:
-        key = pair_key(self.registry.claim(a, now), self.registry.claim(b, now))
+        key = pair_key(self.linker.claim(a, now), self.linker.claim(b, now))
         self._rules[ONLY] = Rules(self.rules.hidden, _with(self.rules.rejected, key, rejected))
 
     def _deleted(self, document: str, _: object, cause: Cause) -> None:
@@ -97,45 +97,47 @@ class Graph:
             self.forgot = True
             if document in self.ledger:
                 self._take_back(document)
-        elif reading := (entry := self.ledger.pop(document)).counted:
+        elif features := (entry := self.ledger.pop(document)).counted:
             # Words that only this document had go now, since a later removal could not find them.
-            for tallies, key, _ in self._observations(entry, reading):
+            for tallies, key, _ in self._observations(entry, features):
                 if (tally := tallies.get(key)) and tally.unquote(document):
                     tallies.put(key, tally)
-            for topic, stance in zip(entry.topics, reading.stances, strict=True):
+            for topic, stance in zip(entry.topics, features.stances, strict=True):
                 self.topics.unassign_if_alone(topic, stance.phrase)
-            self.registry.drop_if_alone(reading.entities, self._ids(entry))
+            self.linker.drop_if_alone(features.entities, self._ids(entry))
 
-    def _take_back(self, document: str) -> tuple[Entry, dict[int, str]]:
+    def _take_back(self, document: str) -> tuple[LedgerEntry, dict[int, str]]:
         """Undo a document. Returns its entry, and those of its sentences that were examples."""
         entry, texts = self.ledger.pop(document), dict[int, str]()
-        if reading := entry.counted:
-            for tallies, key, observations in self._observations(entry, reading):
+        if features := entry.counted:
+            for tallies, key, observations in self._observations(entry, features):
                 if tally := tallies.get(key):
                     texts |= tally.unquote(document)
                     self._count(tally, entry, observations, -1)
                     self.changed |= tallies.put(key, tally)
-            for topic, stance in zip(entry.topics, reading.stances, strict=True):
+            for topic, stance in zip(entry.topics, features.stances, strict=True):
                 self.topics.unassign(topic, stance.phrase)
-            self.registry.uncount(reading.entities, self._ids(entry))
+            self.linker.uncount(features.entities, self._ids(entry))
         return entry, texts
 
-    def _ids(self, entry: Entry) -> list[str]:
-        return [self.registry.directory.current(entity) for entity in entry.counted_ids]
+    def _ids(self, entry: LedgerEntry) -> list[str]:
+        return [self.linker.resolver.current(entity) for entity in entry.counted_ids]
 
     def _observations(
-        self, entry: Entry, reading: PolarizationFeatures
+        self, entry: LedgerEntry, features: PolarizationFeatures
     ) -> Iterator[tuple[Tallies, str, list[Observation]]]:
         """A document's observations, with the table and the key of the tally that counts them."""
         ids, stances = self._ids(entry), defaultdict[str, list[Observation]](list)
-        yield from ((self.pairs, joined(*pair), found) for pair, found in reading.between(ids).items())
-        for topic, stance in zip(entry.topics, reading.stances, strict=True):
+        yield from ((self.pairs, joined(*pair), found) for pair, found in features.between(ids).items())
+        for topic, stance in zip(entry.topics, features.stances, strict=True):
             if topic in self.topics.rows:
-                observation = Observation(stance.score, stance.sentence, reading.entities[stance.holder].name)
+                observation = Observation(
+                    stance.score, stance.sentence, features.entities[stance.holder].name
+                )
                 stances[joined(topic, ids[stance.holder])].append(observation)
         yield from ((self.stances, key, found) for key, found in stances.items())
 
-    def _count(self, tally: Tally, entry: Entry, observations: list[Observation], sign: int) -> None:
+    def _count(self, tally: Tally, entry: LedgerEntry, observations: list[Observation], sign: int) -> None:
         tally.observations += sign * len(observations)
         total = sum(observation.score for observation in observations)
         tally.add(entry.voice, sign * len(observations), sign * total, entry.time, self.half_life)

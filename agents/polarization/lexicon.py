@@ -15,7 +15,7 @@ class Cue(NamedTuple):
 
 @cache
 def cues() -> dict[str, Cue]:
-    """By lemma. A phrase is a lemma, an underscore and the word that follows."""
+    """The cues by lemma. A phrase is a lemma, an underscore and the word that follows."""
     found: dict[str, Cue] = {}
     for block in Path(__file__).with_name("cues.txt").read_text(encoding="utf-8").split("\n[")[1:]:
         heading, _, words = block.partition("]")

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from agents.parsed import Parsed, Span
 from agents.polarization import english
+from agents.polarization.english import TITLES
 from agents.polarization.names import initials_of, key_of, plural, surname_of, usual
 from agents.polarization.records import Named
 from agents.polarization.syntax import Tree
@@ -28,6 +29,7 @@ TYPES = {
     "LAW": "law",
 }
 _NAME_ENDS = frozenset(("'s", "’s", "'", "’", "(", ")", '"', "“", "”", "—", "–", "--", ":", "|", "/"))
+_NAME_POS = ("PROPN", "ADJ", "NOUN")
 _RUN_TOGETHER = re.compile("[a-z]{4}[A-Z]")  # a name and what followed it on the page
 _SEAT = re.compile(r"[A-Z](-[A-Z].*|\.|[a-z]{1,4}\.)?")  # "D-Calif." and what is left of it
 
@@ -51,7 +53,7 @@ class _Name(NamedTuple):
     title: str
 
 
-class Cast:
+class DocumentEntities:
     """The entities of one document, and their mentions in order."""
 
     def __init__(self, parsed: Parsed, tree: Tree, given_ids: list[str] | None) -> None:
@@ -82,60 +84,44 @@ class Cast:
             self._mention(entity, span.start, span.end)
 
     def _spans(self) -> Iterator[Span]:
-        """The recogniser sometimes takes a short clause, "Ruiz blamed Okafor", for one name."""
+        """The recognised spans, split where a short clause such as "Ruiz blamed Okafor" passed as a name."""
         words, pos = self._parsed.words, self._parsed.pos
         for span in self._parsed.entities:
             start = span.start
             for i in range(span.start + 1, span.end - 1):
-                if words[i].islower() and (
-                    pos[i] == "VERB" or (words[i] == "and" and span.label == "PERSON")
-                ):
+                joins = pos[i] == "VERB" or (words[i] == "and" and span.label == "PERSON")
+                if joins and words[i].islower():
                     yield Span(start, i, span.label)
                     start = i + 1
             yield span if start == span.start else Span(start, span.end, span.label)
 
     def _unrecognised(self) -> Iterator[Span]:
         """Runs of proper nouns that act in a sentence, but that the recogniser passed over."""
-        parsed = self._parsed
-        taken = {i for span in parsed.entities for i in range(span.start, span.end)}
+        words, pos = self._parsed.words, self._parsed.pos
+        taken = {i for span in self._parsed.entities for i in range(span.start, span.end)}
         for subject in self._tree.subjects.values():
-            end = subject + (parsed.pos[subject] == "PROPN")
-            start = end
-            while (
-                start > 0
-                and end - start < 4
-                and parsed.words[start - 1].istitle()
-                and parsed.pos[start - 1] in ("PROPN", "ADJ", "NOUN")
-            ):
+            start = end = subject + (pos[subject] == "PROPN")
+            while start > max(0, end - 4) and words[start - 1].istitle() and pos[start - 1] in _NAME_POS:
                 start -= 1
-            is_plain = all(
-                i not in taken and _bare(parsed.words[i]) not in english.TITLES for i in range(start, end)
-            )
-            if (
-                end - start > 1
-                and is_plain
-                and parsed.pos[end - 1] == "PROPN"
-                and self.sentence_of(start) == self.sentence_of(subject)
-            ):
-                yield Span(start, end, "ORG")
+            if end - start > 1 and pos[end - 1] == "PROPN":
+                is_plain = all(i not in taken and _bare(words[i]) not in TITLES for i in range(start, end))
+                if is_plain and self.sentence_of(start) == self.sentence_of(subject):
+                    yield Span(start, end, "ORG")
 
     def _name(self, span: Span) -> _Name | None:
-        """The name in a recognised span, less its titles and what else the recogniser took in."""
+        """The name in a recognised span, without titles or stray words."""
         words, start, end = self._parsed.words, span.start, span.end
         if not (kind := TYPES.get(span.label)):
             return None
         while start < end and not (words[start][0].isalnum() and words[start] not in ("the", "The")):
             start += 1
-        end = next(
-            (i for i in range(start, end) if words[i] in _NAME_ENDS and (kind == "person" or i == end - 1)),
-            end,
-        )
+        stops = (i for i in range(start, end) if words[i] in _NAME_ENDS)
+        end = next((i for i in stops if kind == "person" or i == end - 1), end)
         if kind == "person":
-            titles = [i for i in range(start, end - 1) if _bare(words[i]) in english.TITLES]
+            titles = [i for i in range(start, end - 1) if _bare(words[i]) in TITLES]
             start = titles[-1] + 1 if titles else start
-            end = next(
-                (i for i in range(start + 2, end) if words[i] == words[start]), end
-            )  # named twice over
+            # A span may repeat the name, as under a photograph.
+            end = next((i for i in range(start + 2, end) if words[i] == words[start]), end)
         while end > start and not words[end - 1][0].isupper() and not words[end - 1].isdigit():
             end -= 1
         if not 0 < end - start <= MAX_NAME_WORDS:
@@ -143,12 +129,12 @@ class Cast:
         if kind == "person" and end < len(words) and _bare(words[end]) in english.SUFFIXES:
             end += 1
         text = " ".join(self._parsed.quote(Span(start, end)).split())
-        if _SEAT.fullmatch(text) or len(text) > MAX_NAME_CHARACTERS or _bare(text) in english.TITLES:
+        if _SEAT.fullmatch(text) or len(text) > MAX_NAME_CHARACTERS or _bare(text) in TITLES:
             return None
         if kind == "person" and _RUN_TOGETHER.search(text):
             return None
         title = _bare(words[start - 1]) if start else ""
-        if title not in english.TITLES:
+        if title not in TITLES:
             title = ""
         elif kind == "organization" and end - start <= 2 and words[start - 1][0].isupper():
             kind = "person"
@@ -159,30 +145,24 @@ class Cast:
 
     def _link(self, names: list[_Name]) -> None:
         alone = {name.text for name in names if name.type == "person"}
-        persons = {
-            name.key
-            for name in names
-            if " " in name.text
-            and (
-                name.type == "person"
-                or (name.type == "organization" and name.text.partition(" ")[2] in alone)
-            )
-        }
+        full = [name for name in names if " " in name.text]
+        # An "organization" whose last words are a person's name elsewhere is that person.
+        persons = {n.key for n in full if n.type == "organization" and n.text.partition(" ")[2] in alone}
+        persons |= {name.key for name in full if name.type == "person"}
         bearers: dict[str, list[int]] = {}
         introduced: dict[int, int] = {}
         spelled_out: dict[str, int] = {}
-        for name in names:
-            if " " in name.text:
-                entity = self._full(name, "person" if name.key in persons else name.type)
-                if name.key not in persons:
-                    spelled_out.setdefault(_acronym(name.text), entity)
-                elif entity not in introduced:
-                    introduced[entity] = name.start
-                    bearers.setdefault(surname := surname_of(name.key), []).append(entity)
-                    before = self._parsed.lemmas[max(0, name.start - 3) : name.start]
-                    self.entities[entity].relative = not english.KIN.isdisjoint(before) and any(
-                        other.key == surname and other.start < name.start for other in names
-                    )
+        for name in full:
+            entity = self._full(name, "person" if name.key in persons else name.type)
+            if name.key not in persons:
+                spelled_out.setdefault(_acronym(name.text), entity)
+            elif entity not in introduced:
+                introduced[entity] = name.start
+                bearers.setdefault(surname := surname_of(name.key), []).append(entity)
+                before = self._parsed.lemmas[max(0, name.start - 3) : name.start]
+                self.entities[entity].relative = not english.KIN.isdisjoint(before) and any(
+                    other.key == surname and other.start < name.start for other in names
+                )
         first_names = {self.entities[entity].name.split()[0]: entity for entity in introduced}
         known_before: set[str] = set()
         for name in names:
@@ -213,11 +193,8 @@ class Cast:
     def _full(self, name: _Name, kind: str) -> int:
         entity = self._entity(name.key, name.text, kind)
         mine, theirs = initials_of(name.text), initials_of(self.entities[entity].name)
-        return (
-            self._entity(f"{name.key} {mine}", name.text, kind)
-            if mine and theirs not in ("", mine)
-            else entity
-        )
+        is_namesake = mine and theirs not in ("", mine)
+        return self._entity(f"{name.key} {mine}", name.text, kind) if is_namesake else entity
 
     def _by_surname(self, name: _Name, family: list[int], known_before: bool) -> int:
         if gender := _gender(name.title):
@@ -234,7 +211,7 @@ class Cast:
         return entity
 
     def _add_missed_surnames(self) -> None:
-        """The recogniser passes over many a surname that the document has already introduced."""
+        """Add the surnames that the recogniser missed, of people whom the document has introduced."""
         words = self._parsed.words
         uses = Counter(
             (words[m.end - 1], m.entity) for m in self.mentions if self.entities[m.entity].type == "person"
@@ -256,9 +233,8 @@ class Cast:
 
     def _mention(self, entity: int, start: int, end: int) -> None:
         self.entities[entity].mentions += 1
-        self.mentions.append(
-            Mention(entity, start, end, self._tree.head_of(start, end), self.sentence_of(start))
-        )
+        head = self._tree.head_of(start, end)
+        self.mentions.append(Mention(entity, start, end, head, self.sentence_of(start)))
 
 
 def _bare(word: str) -> str:

@@ -1,4 +1,4 @@
-"""One spelling for each name, whoever typed it."""
+"""Normalises names, so that the spellings of one name share a key."""
 
 import re
 import unicodedata
@@ -54,8 +54,9 @@ def initials_of(name: str) -> str:
     return _parts(name)[1]
 
 
+@lru_cache(maxsize=50_000)
 def surname_of(key: str) -> str:
-    """Empty if the key is a single word."""
+    """The last word of a key, or "" if it has only one."""
     words = [word for word in key.split("-") if word not in SUFFIXES]
     return words[-1] if len(words) > 1 else ""
 

@@ -1,6 +1,6 @@
 """The signed graph as arrays, at one moment."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import chain
 
@@ -21,11 +21,11 @@ HALF_AGREED = 0.1  # the overlap at which it is worth half of that
 
 @dataclass(frozen=True)
 class Network:
-    """Each array has one item an edge."""
+    """Each array has one item for each edge."""
 
     ids: list[str]  # sorted
     keys: list[str]
-    a: Ints  # places in `ids`
+    a: Ints  # indexes into `ids`
     b: Ints
     attitude: Floats  # the mean of what was observed between the two
     evidence: Floats
@@ -33,7 +33,7 @@ class Network:
 
     @property
     def force(self) -> Floats:
-        """The weight, less for an edge with little evidence."""
+        """The weight, reduced for an edge with little evidence."""
         return self.weight * self.evidence / (self.evidence + HALF_SURE)
 
     def matrix(self, values: Floats) -> sparse.csr_array:
@@ -46,7 +46,8 @@ class Network:
 
 
 def network(summaries: Mapping[str, Summary], rules: Rules, now: int, half_life: float) -> Network:
-    keys = _allowed(summaries, rules)
+    hidden, rejected = set(rules.hidden), set(rules.rejected)
+    keys = sorted(k for k in summaries if k not in rejected and (not hidden or hidden.isdisjoint(parts(k))))
     ends = list(chain.from_iterable(map(parts, keys)))
     ids = sorted(set(ends))
     places = {entity: i for i, entity in enumerate(ids)}
@@ -59,20 +60,15 @@ def network(summaries: Mapping[str, Summary], rules: Rules, now: int, half_life:
     return Network(ids, keys, a, b, attitude, evidence, weight)
 
 
-def _allowed(keys: Collection[str], rules: Rules) -> list[str]:
-    hidden, rejected = set(rules.hidden), set(rules.rejected)
-    return sorted(
-        key for key in keys if key not in rejected and (not hidden or hidden.isdisjoint(parts(key)))
-    )
-
-
 def _with_agreement(a: Ints, b: Ints, attitude: Floats, evidence: Floats, size: int) -> Floats:
-    """Two who back and attack the same others are likelier allies than a few sentences can show."""
+    """Blend each attitude with how far its two entities back and attack the same third parties."""
     signed = _symmetric(a, b, attitude * evidence / (evidence + HALF_SURE), size)
     # Everyone has a view of a hub, so sharing one says less.
-    discount = sparse.diags_array(1 / np.log2(2 + np.diff(signed.indptr)))
-    agreed = (signed @ discount @ signed)[a, b]
-    overlap = (abs(signed) @ discount @ abs(signed))[a, b]
+    discounted = signed @ sparse.diags_array(1 / np.log2(2 + np.diff(signed.indptr)))
+    agreed = (discounted @ signed)[a, b]
+    # Changing the signs in place saves building both matrices again.
+    discounted.data, signed.data = abs(discounted.data), abs(signed.data)
+    overlap = (discounted @ signed)[a, b]
     worth = AGREEMENT_EVIDENCE / (overlap + HALF_AGREED)
     blended: Floats = (evidence * attitude + worth * agreed) / np.maximum(evidence + worth * overlap, 1e-9)
     return blended

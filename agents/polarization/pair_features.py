@@ -15,8 +15,8 @@ _PLACES = {
 }
 
 
-class Features:
-    """Of one sentence."""
+class PairFeatures:
+    """The features of the mentions in one sentence."""
 
     def __init__(self, parsed: Parsed, tree: Tree, sentence: Span) -> None:
         self._parsed, self._tree, self._start, self._end = parsed, tree, sentence.start, sentence.end
@@ -35,7 +35,7 @@ class Features:
         return [self._tree.unnamed[i] for i in path.inner]
 
     def mention(self, mention: Mention) -> list[str]:
-        """Weighed once as a holder's, and once as a target's."""
+        """The features of one mention. The model has weights for it as a holder, and as a target."""
         tree, start, end, head = self._tree, mention.start, mention.end, mention.head
         deps, words, chain = tree.deps, tree.unnamed, tree.chain(head)
         at = next((n for n, i in enumerate(chain) if deps[i] not in SAME_PARTY), len(chain) - 1)
@@ -84,7 +84,7 @@ class Features:
         return found
 
     def pair(self, a: Mention, b: Mention, path: Path) -> list[str]:
-        """Those that are the same in both directions."""
+        """The features of a pair that are the same in both directions."""
         tree, low, high = self._tree, min(a.end, b.end), max(a.start, b.start)
         found = [
             "bias:",
@@ -105,7 +105,7 @@ class Features:
         return found
 
     def directed(self, holder: Mention, target: Mention, path: Path, frame: Frame | None) -> list[str]:
-        """`path` leads from the holder to the target."""
+        """The features of one direction. `path` leads from the holder to the target."""
         tree, (up, top, down, inner) = self._tree, path
         deps, cues = tree.deps, tree.cues
         first = holder.start < target.start

@@ -1,4 +1,4 @@
-"""The signed graph as a whole: its entities, edges, fellowships and dipoles."""
+"""Queries on the graph as a whole: its entities, edges, fellowships and dipoles."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -9,24 +9,11 @@ from typing import TYPE_CHECKING, Annotated
 from agents.core.identity import iso_time
 from agents.core.query import Arg, Limit, OptionalLimit, build
 from agents.core.state import DocumentRow, State
-from agents.polarization import tables
-from agents.polarization.directory import Directory
+from agents.polarization import results, tables
 from agents.polarization.names import key_of, surname_of
 from agents.polarization.records import FEATURES
-from agents.polarization.results import (
-    Attitude,
-    Dipole,
-    DipoleTopic,
-    Edge,
-    Entity,
-    Fellowship,
-    Graph,
-    GraphCore,
-    GraphNode,
-    GraphOverview,
-    Quote,
-)
-from agents.polarization.tables import CLOCK, EDGES, ENTITIES, FELLOWSHIPS, ONLY, STANCES, TOPICS
+from agents.polarization.resolver import NameResolver
+from agents.polarization.tables import CLOCK, EDGES, ENTITIES, FELLOWSHIPS, ONLY, STANCES, TOPICS, parts
 from agents.polarization.tally import Example, Tally
 from stream.errors import UserError
 
@@ -37,16 +24,17 @@ MAX_QUOTES = 2
 MAX_QUOTED_TOPICS = 10
 
 
-def graph(state: State) -> Graph:
+def graph(state: State) -> results.Graph:
     """Give the whole graph, as in `graph.json`."""
-    return Graph(_as_of(state), _nodes(state), edges(state), graph_fellowships(state), graph_dipoles(state))
+    camps, dipoles = graph_fellowships(state), graph_dipoles(state)
+    return results.Graph(_as_of(state), _nodes(state), edges(state), camps, dipoles)
 
 
-def graph_overview(state: State, *, limit: Limit = 5) -> GraphOverview:
+def graph_overview(state: State, *, limit: Limit = 5) -> results.GraphOverview:
     """Show who is against whom: the largest camps, and the topics that divide them."""
     counts = state.view.count(ENTITIES), state.view.count(EDGES)
     camps = graph_fellowships(state)[:limit]
-    return GraphOverview(_as_of(state), *counts, camps, graph_dipoles(state, limit=limit))
+    return results.GraphOverview(_as_of(state), *counts, camps, graph_dipoles(state, limit=limit))
 
 
 def graph_core(
@@ -54,7 +42,7 @@ def graph_core(
     *,
     limit: Annotated[int, Arg("How many entities.", least=2)] = 50,
     around: Annotated[str | None, Arg("An entity's name or id.", max_length=1000)] = None,
-) -> GraphCore:
+) -> results.GraphCore:
     """Give as much as can be drawn: the entities with the most evidence, or one and its neighbours."""
     centre, every_edge = find_entity(state, around) if around else None, edges(state)
     evidence = defaultdict[str, float](float)
@@ -67,28 +55,28 @@ def graph_core(
     drawn = {node.id for node in nodes}
     among = [edge for edge in every_edge if {edge.a, edge.b} <= drawn]
     camps = [camp for camp in graph_fellowships(state) if not drawn.isdisjoint(camp.members)]
-    return GraphCore(_as_of(state), nodes, among, camps, centre, len(evidence))
+    return results.GraphCore(_as_of(state), nodes, among, camps, centre, len(evidence))
 
 
 def graph_entities(
     state: State, containing: Annotated[str, Arg("Part of a name.")] = "", *, limit: OptionalLimit = None
-) -> list[Entity]:
+) -> list[results.Entity]:
     """List the entities, the most mentioned first."""
     hidden, wanted = set(rules(state).hidden), containing.casefold()
     rows = [
-        Entity(key, entity.name, entity.type or None, entity.mentions)
+        results.Entity(key, entity.name, entity.type or None, entity.mentions)
         for key, entity in state.view.rows(ENTITIES)
         if entity.mentions and key not in hidden and wanted in entity.name.casefold()
     ]
     return sorted(rows, key=lambda row: (-row.mentions, row.id))[:limit]
 
 
-def graph_edges(state: State) -> list[Edge]:
+def graph_edges(state: State) -> list[results.Edge]:
     """List the edges, those with the most evidence first."""
     return sorted(edges(state), key=lambda edge: (-edge.evidence, edge.a, edge.b))
 
 
-def graph_fellowships(state: State) -> list[Fellowship]:
+def graph_fellowships(state: State) -> list[results.Fellowship]:
     """List the groups of allied entities, the largest first."""
     camps = dict(state.view.rows(FELLOWSHIPS))
     entities = state.view.many(ENTITIES, [member for camp in camps.values() for member in camp.members])
@@ -96,27 +84,29 @@ def graph_fellowships(state: State) -> list[Fellowship]:
     return sorted(rows, key=lambda row: (-len(row.members), row.id))
 
 
-def graph_dipoles(state: State, *, limit: OptionalLimit = None) -> list[Dipole]:
+def graph_dipoles(state: State, *, limit: OptionalLimit = None) -> list[results.Dipole]:
     """List the pairs of opposed fellowships, the strongest first, with each side's stances and quotes."""
     view = state.view
     found = sorted(view.rows(tables.DIPOLES), key=lambda item: (-item[1].strength, item[0]))[:limit]
     camps = view.many(FELLOWSHIPS, [side for _, dipole in found for side in (dipole.a, dipole.b)])
     entities = view.many(ENTITIES, [member for camp in camps.values() for member in camp.namesakes])
-    topics = view.many(TOPICS, [divide.topic for _, dipole in found for divide in dipole.topics])
+    topics = view.many(TOPICS, [scored.topic for _, dipole in found for scored in dipole.topics])
     stances = set(view.keys(STANCES)) if topics else set()
 
-    def quotes(topic: str, side: str, stance: float) -> list[Quote]:
-        """Those that lean as the side does, from its leading members first."""
+    def quotes(topic: str, side: str, stance: float) -> list[results.Quote]:
+        """Quotes that lean as the side does, from its leading members first."""
         keys = [key for member in camps[side].members if (key := tables.joined(topic, member)) in stances]
         tallies = view.many(STANCES, keys[: 4 * MAX_QUOTES]).values()
         leaning = ([e for e in tally.examples if e.score * stance >= 0] for tally in tallies)
         distinct = {examples[0].text: examples[0] for examples in leaning if examples}
         return [quote(example) for example in distinct.values()][:MAX_QUOTES]
 
-    def topic(rank: int, divide: tables.Divide, sides: tuple[str, str]) -> DipoleTopic:
-        held = zip(sides, divide.stances, strict=True)
-        quoted = [quotes(divide.topic, *side) if rank < MAX_QUOTED_TOPICS else [] for side in held]
-        return build(DipoleTopic, divide, id=divide.topic, label=topics[divide.topic].label, quotes=quoted)
+    def topic(rank: int, scored: tables.TopicScore, sides: tuple[str, str]) -> results.DipoleTopic:
+        held = zip(sides, scored.stances, strict=True)
+        quoted = [quotes(scored.topic, *side) if rank < MAX_QUOTED_TOPICS else [] for side in held]
+        return build(
+            results.DipoleTopic, scored, id=scored.topic, label=topics[scored.topic].label, quotes=quoted
+        )
 
     rows = []
     for key, dipole in found:
@@ -124,24 +114,24 @@ def graph_dipoles(state: State, *, limit: OptionalLimit = None) -> list[Dipole]:
         if camps.keys() >= set(sides):  # a refresh may have come between the two reads
             names = [fellowship_name(camps[side], entities) for side in sides]
             divided = [topic(rank, d, sides) for rank, d in enumerate(dipole.topics) if d.topic in topics]
-            rows.append(build(Dipole, dipole, id=key, names=names, topics=divided))
+            rows.append(build(results.Dipole, dipole, id=key, names=names, topics=divided))
     return rows
 
 
-def attitudes(state: State, documents: Mapping[str, DocumentRow]) -> dict[str, list[Attitude]]:
-    """Those in each document that was searched for any."""
-    entries, names = state.view.many(tables.LEDGER, list(documents)), directory(state)
+def attitudes(state: State, documents: Mapping[str, DocumentRow]) -> dict[str, list[results.Attitude]]:
+    """The attitudes in each of the documents, if it was analysed for them."""
+    entries, names = state.view.many(tables.LEDGER, list(documents)), resolver(state)
     hidden, found = set(rules(state).hidden), {}
     for key, row in documents.items():
-        if not (reading := FEATURES.of(row.document)):
+        if not (features := FEATURES.of(row.document)):
             continue
         entry = entries.get(key)
         ids = entry and (entry.counted_ids if entry.ids is None else entry.ids)
-        if not ids or len(ids) != len(reading.entities):  # the graph has yet to see this version
-            ids = [named.id or names.by_name(named.name) for named in reading.entities]
+        if not ids or len(ids) != len(features.entities):  # the graph has yet to see this version
+            ids = [named.id or names.by_name(named.name) for named in features.entities]
         found[key] = [
-            Attitude(holder, target, a.score, a.path_score, a.sentence)
-            for a in reading.attitudes
+            results.Attitude(holder, target, a.score, a.path_score, a.sentence)
+            for a in features.attitudes
             if (holder := names.current(ids[a.holder])) != (target := names.current(ids[a.target]))
             and hidden.isdisjoint((holder, target))
         ]
@@ -154,7 +144,7 @@ def entity_names(state: State, ids: list[str]) -> dict[str, str]:
 
 def find_entity(state: State, name: str) -> str:
     """The id of the entity that a user names. Raises `UserError`, with near names, if there is none."""
-    found = directory(state).typed(name)
+    found = resolver(state).typed(name)
     if found in rules(state).hidden:
         raise UserError(f"{name!r} is hidden by a correction.")
     if found is None:
@@ -163,7 +153,7 @@ def find_entity(state: State, name: str) -> str:
 
 
 def no_such_entity(state: State, name: str) -> str:
-    """Says so, with near names."""
+    """The error message for an unknown name, which suggests similar ones."""
     key, known = key_of(name), state.view.keys(ENTITIES)
     near = [k for k in known if key in k.split("-")][:5] or get_close_matches(key, known, cutoff=0.8)
     names = " or ".join(entity_names(state, near).values())
@@ -175,18 +165,22 @@ def rules(state: State) -> tables.Rules:
     return state.view.get(tables.RULES, ONLY) or tables.Rules()
 
 
-def directory(state: State) -> Directory:
+def clock(state: State) -> tables.Clock:
+    return state.view.get(CLOCK, ONLY) or tables.Clock()
+
+
+def resolver(state: State) -> NameResolver:
     view = state.view
 
     def bearers(surname: str) -> list[str]:
         return sorted(k for k in view.keys(ENTITIES) if k.endswith(surname) and surname_of(k) == surname)
 
-    return Directory(cache(partial(view.get, ENTITIES)), cache(partial(view.get, tables.ALIASES)), bearers)
+    return NameResolver(cache(partial(view.get, ENTITIES)), cache(partial(view.get, tables.ALIASES)), bearers)
 
 
-def edges(state: State) -> list[Edge]:
-    tallies, clock = dict(state.view.rows(EDGES)), state.view.get(CLOCK, ONLY) or tables.Clock()
-    return edges_of(signed_network(state, tallies, clock.now, clock.half_life), tallies) if tallies else []
+def edges(state: State) -> list[results.Edge]:
+    tallies, time = dict(state.view.rows(EDGES)), clock(state)
+    return edges_of(signed_network(state, tallies, time.now, time.half_life), tallies) if tallies else []
 
 
 def signed_network(state: State, tallies: Mapping[str, Tally], now: int, half_life: float) -> "Network":
@@ -195,11 +189,11 @@ def signed_network(state: State, tallies: Mapping[str, Tally], now: int, half_li
     return network({key: tally.summary() for key, tally in tallies.items()}, rules(state), now, half_life)
 
 
-def edges_of(signed: "Network", tallies: Mapping[str, Tally]) -> list[Edge]:
+def edges_of(signed: "Network", tallies: Mapping[str, Tally]) -> list[results.Edge]:
     columns = (signed.weight.round(3), signed.attitude.round(3), signed.evidence.round(2))
     return [
-        Edge(weight, mean, evidence, tallies[key].observations, len(tallies[key].voices), *tables.parts(key))
-        for key, weight, mean, evidence in zip(signed.keys, *(c.tolist() for c in columns), strict=True)
+        results.Edge(weight, mean, evidence, tallies[k].observations, len(tallies[k].voices), *parts(k))
+        for k, weight, mean, evidence in zip(signed.keys, *(c.tolist() for c in columns), strict=True)
     ]
 
 
@@ -207,23 +201,29 @@ def fellowship_name(camp: tables.Fellowship, entities: Mapping[str, tables.Entit
     return " and ".join(entities[member].name for member in camp.namesakes if member in entities)
 
 
-def fellowship(key: str, camp: tables.Fellowship, entities: Mapping[str, tables.Entity]) -> Fellowship:
+def fellowship(
+    key: str, camp: tables.Fellowship, entities: Mapping[str, tables.Entity]
+) -> results.Fellowship:
     members = [member for member in camp.members if member in entities]  # some may since have been merged
-    return Fellowship(key, fellowship_name(camp, entities), members, [entities[m].name for m in members])
+    return results.Fellowship(
+        key, fellowship_name(camp, entities), members, [entities[m].name for m in members]
+    )
 
 
-def quote(example: Example) -> Quote:
-    return build(Quote, example, at=iso_time(example.time))
+def quote(example: Example) -> results.Quote:
+    return build(results.Quote, example, at=iso_time(example.time))
 
 
-def _nodes(state: State) -> list[GraphNode]:
+def _nodes(state: State) -> list[results.GraphNode]:
     camp_of = {member: camp.id for camp in graph_fellowships(state) for member in camp.members}
-    return [build(GraphNode, entity, fellowship=camp_of.get(entity.id)) for entity in graph_entities(state)]
+    return [
+        build(results.GraphNode, entity, fellowship=camp_of.get(entity.id))
+        for entity in graph_entities(state)
+    ]
 
 
 def _as_of(state: State) -> str | None:
-    clock = state.view.get(CLOCK, ONLY)
-    return iso_time(clock.now) if clock and clock.records else None
+    return iso_time(time.now) if (time := clock(state)).records else None
 
 
 ALL = (graph, graph_overview, graph_core, graph_entities, graph_edges, graph_fellowships, graph_dipoles)

@@ -1,6 +1,8 @@
 """Compares a ranking with the true one. Both list distinct items, the first ranked highest."""
 
+from collections import Counter
 from collections.abc import Sequence
+from itertools import accumulate
 from statistics import correlation
 
 
@@ -10,7 +12,7 @@ def recall_at(truth: Sequence[str], ranking: Sequence[str], k: int) -> float:
 
 
 def rank_correlation(truth: Sequence[str], ranking: Sequence[str]) -> float | None:
-    """Spearman's, which is Pearson's on ranks, over the items in both. None if there are fewer than two."""
+    """Spearman's correlation over the items in both lists, or None if there are fewer than two."""
     known = set(truth)
     ranks = {item: rank for rank, item in enumerate(item for item in ranking if item in known)}
     given = [ranks[item] for item in truth if item in ranks]
@@ -23,19 +25,11 @@ def rank_biased_overlap(a: Sequence[str], b: Sequence[str], p: float = 0.9) -> f
     >>> round(rank_biased_overlap("abc", "abc"), 9), rank_biased_overlap("abc", "xyz")
     (1.0, 0.0)
     """
-    short, long = (a, b) if len(a) <= len(b) else (b, a)
-    in_short: set[str] = set()
-    in_long: set[str] = set()
-    overlap, total, agreement = 0, 0.0, 0.0
-    at_short_end = 0
-    for depth, item in enumerate(long, 1):
-        in_long.add(item)
-        overlap += item in in_short
-        if depth <= len(short):
-            in_short.add(short[depth - 1])
-            overlap += short[depth - 1] in in_long
-            at_short_end = overlap
-        # The short list's unseen items are taken to agree as often as its seen ones did.
-        agreement = (overlap + at_short_end * max(0, depth - len(short)) / len(short)) / depth
-        total += (1 - p) * p ** (depth - 1) * agreement
-    return total + agreement * p ** len(long)
+    short, long = sorted((len(a), len(b)))
+    depths = {item: depth for depth, item in enumerate(a, 1)}
+    # An item joins the overlap at the depth by which both lists have it.
+    joining = Counter(max(depth, depths[item]) for depth, item in enumerate(b, 1) if item in depths)
+    overlap = list(accumulate(joining[depth] for depth in range(long + 1)))
+    # The short list's unseen items are taken to agree as often as its seen ones did.
+    agreement = [(overlap[d] + overlap[short] * max(0, d - short) / short) / d for d in range(1, long + 1)]
+    return sum((1 - p) * p**i * share for i, share in enumerate(agreement)) + agreement[-1] * p**long

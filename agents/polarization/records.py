@@ -1,4 +1,4 @@
-"""What intake reads in one document. Entities are named by their place in `entities`."""
+"""What intake extracts from one document. An entity is referred to by its index in `entities`."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,7 @@ from msgspec import Struct, field
 
 from agents.core.documents import FeatureKey
 
-CLEAR_ATTITUDE = 0.5  # a fainter one is reported with its document, but makes no edge
+CLEAR_ATTITUDE = 0.5  # a weaker one is reported with its document, but makes no edge
 
 
 class Named(Struct, omit_defaults=True):
@@ -15,9 +15,9 @@ class Named(Struct, omit_defaults=True):
     name: str
     type: str
     mentions: int = 0
-    id: str | None = None  # the user's own
+    id: str | None = None  # an id that the user gave
     acronym: str = ""  # what the document also calls it
-    bearers: list[int] = field(default_factory=list)  # for a bare surname: those here who could be meant
+    bearers: list[int] = field(default_factory=list)  # for a bare surname: the document's people who have it
     famous: bool = False  # a titled surname that comes before any name in full, as if readers know it
     relative: bool = False  # introduced as someone's kin, after that surname was used
 
@@ -61,9 +61,17 @@ class PolarizationFeatures(Struct):
     stances: list[Stance]
 
     def sentences(self) -> set[int]:
-        """Those in which anything was found."""
+        """The indexes of the sentences in which anything was found."""
         found: list[Attitude | Tie | Stance] = [*self.attitudes, *self.ties, *self.stances]
         return {item.sentence for item in found}
+
+    def without(self, sentences: set[int]) -> "PolarizationFeatures":
+        return PolarizationFeatures(
+            self.entities,
+            [found for found in self.attitudes if found.sentence not in sentences],
+            [found for found in self.ties if found.sentence not in sentences],
+            [found for found in self.stances if found.sentence not in sentences],
+        )
 
     def between(self, ids: list[str]) -> dict[tuple[str, str], list[Observation]]:
         """For each pair of ids, one observation from each sentence: an attitude, or else a tie."""
@@ -76,9 +84,8 @@ class PolarizationFeatures(Struct):
         found: dict[tuple[str, str], dict[int, Observation]] = {}
         for i, j, observation in (*held, *tied):
             if (a := ids[i]) != (b := ids[j]):
-                found.setdefault((a, b) if a < b else (b, a), {}).setdefault(
-                    observation.sentence, observation
-                )
+                by_sentence = found.setdefault((a, b) if a < b else (b, a), {})
+                by_sentence.setdefault(observation.sentence, observation)
         return {pair: list(observations.values()) for pair, observations in found.items()}
 
 

@@ -56,7 +56,7 @@ class Pairs(Tallies):
 
     def put(self, key: str, tally: Tally) -> bool:
         config, was_edge = self._config, key in self.summaries
-        voices = len(tally.voices) if was_edge else tally.heard()
+        voices = len(tally.voices) if was_edge else tally.active_voices()
         if tally.observations >= config.graph_min_observations and voices >= config.graph_min_voices:
             self._waiting.discard(key)
             return super().put(key, tally)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from agents.parsed import Parsed
 from agents.polarization.english import FIRST_PERSON, PRONOUNS, SPEECH
-from agents.polarization.mentions import Cast, Mention
+from agents.polarization.mentions import DocumentEntities, Mention
 from agents.polarization.syntax import Tree
 
 PRONOUN_REACH = 3  # sentences
@@ -19,57 +19,56 @@ class Quotation(NamedTuple):
     speaker: Mention
 
 
-def add_pronouns(parsed: Parsed, tree: Tree, cast: Cast) -> list[Quotation]:
-    """Add the pronouns that can be resolved to the cast's mentions. Returns the attributed quotations."""
+def add_pronouns(parsed: Parsed, tree: Tree, linked: DocumentEntities) -> list[Quotation]:
+    """Add the pronouns that can be resolved to the mentions. Returns the attributed quotations."""
     spans = _quoted_spans(parsed)
     quoted = {i for start, end in spans for i in range(start, end)}
-    _resolve_third_person(parsed, tree, cast, quoted)
-    by_head = {mention.head: mention for mention in cast.mentions}
+    _resolve_third_person(parsed, tree, linked, quoted)
+    by_head = {mention.head: mention for mention in linked.mentions}
     quotations: list[Quotation] = []
     for start, end in spans:
-        verb = _speech_verb(parsed, cast, start, end, quoted)
+        verb = _speech_verb(parsed, linked, start, end, quoted)
         if verb is not None:
             speaker = _subject(tree, verb, by_head)
         else:  # a quotation that follows straight on another goes on in the same voice
-            speaker = (
-                quotations[-1].speaker
-                if quotations and _continues(parsed, cast, quotations[-1], start)
-                else None
-            )
+            continues = quotations and _continues(parsed, linked, quotations[-1], start)
+            speaker = quotations[-1].speaker if continues else None
         if speaker:
             quotations.append(Quotation(start, end, speaker))
-            cast.mentions += [
-                Mention(speaker.entity, i, i + 1, i, cast.sentence_of(i), pronoun=True)
+            linked.mentions += [
+                Mention(speaker.entity, i, i + 1, i, linked.sentence_of(i), pronoun=True)
                 for i in range(start, end)
                 if tree.deps[i] == "nsubj" and parsed.lemmas[i] in FIRST_PERSON
             ]
-    cast.mentions.sort(key=lambda mention: mention.start)
+    linked.mentions.sort(key=lambda mention: mention.start)
     return quotations
 
 
-def _resolve_third_person(parsed: Parsed, tree: Tree, cast: Cast, quoted: set[int]) -> None:
+def _resolve_third_person(parsed: Parsed, tree: Tree, linked: DocumentEntities, quoted: set[int]) -> None:
     """A pronoun stands for the nearest fitting person, and sooner for the subject of a clause."""
-    people = [m for m in cast.mentions if cast.entities[m.entity].type == "person" and m.start not in quoted]
+    people = [
+        m for m in linked.mentions if linked.entities[m.entity].type == "person" and m.start not in quoted
+    ]
     starts = [mention.start for mention in people]
     latest: list[Mention] = []
     for i in [i for i, pos in enumerate(parsed.pos) if pos == "PRON" and i not in quoted]:
         if not (gender := PRONOUNS.get(parsed.words[i].lower())):
             continue
-        sentence, before = cast.sentence_of(i), bisect_left(starts, i)
+        sentence, before = linked.sentence_of(i), bisect_left(starts, i)
         # "Ruiz blamed him" is not about Ruiz.
         other = tree.subjects.get(tree.heads[i]) if tree.deps[i] == "dobj" else None
         fitting = [
             mention
             for mention in (*people[max(0, before - 5) : before], *latest)
             if sentence - mention.sentence <= PRONOUN_REACH
-            and cast.genders.get(mention.entity, gender) == gender
+            and linked.genders.get(mention.entity, gender) == gender
             and mention.head != other
         ]
         if fitting:
             best = max(fitting, key=lambda mention: _salience(tree, mention))
-            cast.genders[best.entity] = gender
+            linked.genders[best.entity] = gender
             latest = [Mention(best.entity, i, i + 1, i, sentence, pronoun=True)]
-            cast.mentions += latest
+            linked.mentions += latest
 
 
 def _salience(tree: Tree, mention: Mention) -> tuple[float, int]:
@@ -91,9 +90,11 @@ def _quoted_spans(parsed: Parsed) -> list[tuple[int, int]]:
     return spans
 
 
-def _speech_verb(parsed: Parsed, cast: Cast, start: int, end: int, quoted: set[int]) -> int | None:
-    first = max(parsed.sentences[cast.sentence_of(start - 1)].start, start - ATTRIBUTION_REACH)
-    last = min(parsed.sentences[cast.sentence_of(end)].end, end + ATTRIBUTION_REACH)
+def _speech_verb(
+    parsed: Parsed, linked: DocumentEntities, start: int, end: int, quoted: set[int]
+) -> int | None:
+    first = max(parsed.sentences[linked.sentence_of(start - 1)].start, start - ATTRIBUTION_REACH)
+    last = min(parsed.sentences[linked.sentence_of(end)].end, end + ATTRIBUTION_REACH)
     nearby = (*range(end, last), *range(start - 1, first - 1, -1))
     return next((i for i in nearby if parsed.lemmas[i] in SPEECH and i not in quoted), None)
 
@@ -101,22 +102,15 @@ def _speech_verb(parsed: Parsed, cast: Cast, start: int, end: int, quoted: set[i
 def _subject(tree: Tree, verb: int, by_head: dict[int, Mention]) -> Mention | None:
     for governor in tree.chain(verb)[:2]:
         if (subject := tree.subjects.get(governor)) is not None:
-            named = (m for i in range(subject, subject + 8) if (m := by_head.get(i)))
-            return next(
-                (
-                    m
-                    for m in named
-                    if m.head == subject or (tree.deps[m.head], tree.heads[m.head]) == ("appos", subject)
-                ),
-                None,
-            )
+            for i in range(subject, subject + 8):
+                if i in by_head and (i == subject or (tree.deps[i], tree.heads[i]) == ("appos", subject)):
+                    return by_head[i]
+            return None
     return by_head.get(verb - 1)
 
 
-def _continues(parsed: Parsed, cast: Cast, previous: Quotation, start: int) -> bool:
-    opens_sentence = parsed.sentences[cast.sentence_of(start)].start >= start - 1
-    follows = cast.sentence_of(start) - cast.sentence_of(previous.end - 1) <= 1
-    same_paragraph = (
-        "\n" not in parsed.text[parsed.starts[previous.end] : parsed.starts[start]] if follows else False
-    )
+def _continues(parsed: Parsed, linked: DocumentEntities, previous: Quotation, start: int) -> bool:
+    opens_sentence = parsed.sentences[linked.sentence_of(start)].start >= start - 1
+    follows = linked.sentence_of(start) - linked.sentence_of(previous.end - 1) <= 1
+    same_paragraph = follows and "\n" not in parsed.text[parsed.starts[previous.end] : parsed.starts[start]]
     return opens_sentence and (same_paragraph or previous.end == start - 1)

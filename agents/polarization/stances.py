@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from agents.parsed import Parsed, Span
 from agents.polarization.english import EMPTY_MODIFIERS, TIMES, VAGUE_NOUNS
-from agents.polarization.mentions import Cast, Mention
+from agents.polarization.mentions import DocumentEntities, Mention
 from agents.polarization.records import Stance
 from agents.polarization.syntax import Tree
 
@@ -25,24 +25,22 @@ OWN_CAUSE = 0.5
 _ABOUT = frozenset(("about", "against", "for", "of", "over", "to"))
 
 
-def stances(parsed: Parsed, tree: Tree, cast: Cast, mentions: list[Mention]) -> Iterator[Stance]:
-    """Of the mentions in one sentence."""
-    kinds = {mention.head: cast.entities[mention.entity].type for mention in mentions}
+def stances(
+    parsed: Parsed, tree: Tree, linked: DocumentEntities, mentions: list[Mention]
+) -> Iterator[Stance]:
+    """The stances that the mentions of one sentence take."""
+    kinds = {mention.head: linked.entities[mention.entity].type for mention in mentions}
     for owner in mentions:  # "Ruiz's toll plan"
         cause = tree.heads[owner.head]
-        if (
-            tree.deps[owner.head] == "poss"
-            and tree.lemmas[cause] in _OWN_CAUSES
-            and kinds[owner.head] in _HOLDERS
-            and (phrase := wording(parsed, tree, cause))
-        ):
+        owns = tree.deps[owner.head] == "poss" and tree.lemmas[cause] in _OWN_CAUSES
+        if owns and kinds[owner.head] in _HOLDERS and (phrase := wording(parsed, tree, cause)):
             yield Stance(owner.entity, phrase, OWN_CAUSE, owner.sentence)
     holders = [m for m in mentions if kinds[m.head] in _HOLDERS and tree.predicate(m.head) is not None]
     span = parsed.sentences[mentions[0].sentence]
     tokens = range(span.start, span.end)
     if not holders or not any(cue.kind in _STANCE_KINDS for i in tokens if (cue := tree.cues.get(i))):
         return
-    named = {m.head: cast.entities[m.entity].name for m in mentions if kinds[m.head] in _NAMED_TOPICS}
+    named = {m.head: linked.entities[m.entity].name for m in mentions if kinds[m.head] in _NAMED_TOPICS}
     for noun in tokens:
         if parsed.deps[noun] not in _ARGUMENTS or not (parsed.pos[noun] == "NOUN" or noun in named):
             continue
@@ -55,7 +53,7 @@ def stances(parsed: Parsed, tree: Tree, cast: Cast, mentions: list[Mention]) -> 
 
 
 def wording(parsed: Parsed, tree: Tree, head: int) -> str:
-    """The noun with the modifiers that say which; empty if that would name no topic."""
+    """The noun with its modifiers, or "" if it is too vague to name a topic."""
     start = head
     while start > 0 and head - start < MAX_MODIFIERS and _specifies(parsed, tree, start - 1, head):
         start -= 1
@@ -63,19 +61,13 @@ def wording(parsed: Parsed, tree: Tree, head: int) -> str:
         start -= 2
     lemma, cue = parsed.lemmas[head], tree.cues.get(head)
     vague = lemma in VAGUE_NOUNS or (cue is not None and cue.kind != "harm")
-    if (
-        lemma in TIMES
-        or not lemma.isalpha()
-        or (vague and not any(parsed.pos[i] == "NOUN" for i in range(start, head)))
-    ):
+    has_noun_before = any(parsed.pos[i] == "NOUN" for i in range(start, head))
+    if lemma in TIMES or not lemma.isalpha() or (vague and not has_noun_before):
         return ""
     phrase = " ".join(parsed.quote(Span(start, head + 1)).split())[:MAX_CHARACTERS]
     inside_sentence = start > 0 and parsed.words[start - 1].isalpha()
-    return (
-        phrase
-        if phrase.split()[-1].islower() and (inside_sentence or parsed.pos[start] == "PROPN")
-        else phrase.lower()
-    )
+    keeps_case = phrase.split()[-1].islower() and (inside_sentence or parsed.pos[start] == "PROPN")
+    return phrase if keeps_case else phrase.lower()
 
 
 def _is_object(tree: Tree, noun: int, cue: int) -> bool:

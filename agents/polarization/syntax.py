@@ -83,7 +83,7 @@ class Tree:
         return None
 
     def one_party(self, path: Path) -> bool:
-        """Whether it only joins names in a list, or a name and its description."""
+        """Whether the path only joins names in a list, or a name and its description."""
         return all(self.deps[i] in SAME_PARTY for i in (*path.up, *path.down)) and not any(
             i in self.cues or self.pos[i] in VERBS for i in path.inner
         )
@@ -113,7 +113,7 @@ class Tree:
         return None
 
     def frame(self, holder: int, target: int) -> Frame | None:
-        """None if `holder` is in no position to act on `target`."""
+        """How `holder` acts on `target`, or None if the grammar does not let it."""
         chain, predicate = self.chain(target), self.predicate(holder)
         if holder in chain[1:]:  # "Ruiz, who attacked Okafor", "Ruiz, a critic of Okafor"
             below = chain[: chain.index(holder)]
@@ -145,7 +145,7 @@ class Tree:
         return _NO_CUE
 
     def polarity(self, cue: int) -> float:
-        """Not to back someone is mildly hostile, whereas not to attack them is no attitude at all."""
+        """A cue's polarity after negation. Not to back someone is mildly hostile; not to attack is neutral."""
         value = self.cues[cue].polarity
         if not self.is_negated(cue):
             return value
@@ -197,9 +197,8 @@ class Tree:
     def _undergoes(self, target: int, predicate: int) -> bool:
         """As in "Okafor, attacked by Ruiz" and "Okafor drew criticism from Ruiz"."""
         described = self.heads[predicate]
-        party = next(
-            (i for i in self.chain(target) if i == described or self.deps[i] not in SAME_PARTY), target
-        )
+        parties = (i for i in self.chain(target) if i == described or self.deps[i] not in SAME_PARTY)
+        party = next(parties, target)
         if self.deps[predicate] in ("acl", "relcl"):
             return party == described
         subject = self.subjects.get(predicate)
@@ -218,14 +217,9 @@ class Tree:
         lexicon, firsts, found = cues(), first_words(), {}
         for i in [i for i, lemma in enumerate(self.lemmas) if lemma in firsts]:
             lemma, following = self.lemmas[i], words[i + 1] if i + 1 < len(words) else ""
-            cue = lexicon.get(f"{lemma}_{following}")
-            if (
-                not cue
-                and self.pos[i] != "PROPN"
-                and (lemma not in ("back", "like", "fire", "fine") or self.pos[i] == "VERB")
-            ):
-                cue = lexicon.get(lemma)
-            if cue:
+            ambiguous = lemma in ("back", "like", "fire", "fine") and self.pos[i] != "VERB"
+            alone = None if ambiguous or self.pos[i] == "PROPN" else lexicon.get(lemma)
+            if cue := lexicon.get(f"{lemma}_{following}", alone):
                 found[i] = cue
         return found
 

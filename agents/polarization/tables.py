@@ -48,9 +48,9 @@ class Clock(Struct):
     live: bool = False  # whether anything but backfill has arrived
     records: int = 0
     refreshed: int = 0  # `records` at the last refresh
-    refreshed_at: int = 0  # `now` likewise
-    changed: bool = False  # an edge or a stance has, since then
-    heard: bool = False  # a record that may raise an alert has arrived since then
+    refreshed_at: int = 0  # `now` at the last refresh
+    changed: bool = False  # whether an edge or a stance has changed since then
+    may_alert: bool = field(default=False, name="heard")  # whether live news has arrived since then
 
 
 class Rules(Struct):
@@ -66,26 +66,26 @@ class Entity(Struct, omit_defaults=True):
     mentions: int = 0
     forms: dict[str, int] = field(default_factory=dict)  # how often each spelling of its name was met
     initials: str = ""
-    given: bool = False  # its id is the user's own
+    given: bool = False  # the user gave its id
     relative: bool = False  # met only as kin of a namesake, so a bare surname is never this one
     typed: str = ""  # the name by which a correction called it
 
     @property
     def name(self) -> str:
-        """The commonest of its names in full, unless a correction chose among them."""
+        """The commonest of its full names, unless a correction chose one."""
         full = [form for form in self.forms if (" " in form if self.type == "person" else not form.isupper())]
         chosen = [form for form in full if self.typed and key_of(form) == key_of(self.typed)]
         return max(chosen or full or self.forms, key=self.forms.__getitem__, default=self.typed)
 
 
-class Entry(Struct, kw_only=True, omit_defaults=True):
+class LedgerEntry(Struct, kw_only=True, omit_defaults=True):
     """What one document added, kept so that it can be taken back."""
 
     time: int
     voice: str
     url: str | None = None
     live: bool = True
-    counted: PolarizationFeatures | None = None  # its first version; None for a duplicate
+    counted: PolarizationFeatures | None = None  # of its first version; None for a duplicate
     counted_ids: list[str] = field(default_factory=list)  # one for each of `counted.entities`
     topics: list[str] = field(default_factory=list)  # one for each of `counted.stances`; "" if it had none
     ids: list[str] | None = None  # for the entities of its latest version, if that is not the one counted
@@ -105,7 +105,7 @@ class Fellowship(Struct):
     namesakes: list[str]  # the members after whom it is named
 
 
-class Divide(Struct):
+class TopicScore(Struct):
     """How two sides stand on one topic."""
 
     topic: str
@@ -127,16 +127,16 @@ class Dipole(Struct):
     edges: int
     across: int  # the edges between the sides
     strength: float  # the evidence on the negative ones
-    topics: list[Divide] = field(default_factory=list)
+    topics: list[TopicScore] = field(default_factory=list)
 
 
-class Conflict(Struct):
-    """A dipole that users have been told of. It is known by its leaders, so it outlasts a reshuffle."""
+class AnnouncedDipole(Struct):
+    """A dipole that an alert has announced. Its leaders identify it, so it outlasts a new clustering."""
 
     sides: Sides
-    missed: int = 0  # refreshes in a row
-    seen: int = 0  # the clock's `records` when it last stood
-    levels: dict[str, float] = field(default_factory=dict)  # of its polarized topics, as last told
+    missed: int = 0  # the refreshes in a row that did not find it
+    seen: int = 0  # the clock's `records` when it was last found
+    levels: dict[str, float] = field(default_factory=dict)  # each topic's polarization at its last alert
 
 
 def _both_parts(key: str) -> Iterable[str]:
@@ -144,11 +144,8 @@ def _both_parts(key: str) -> Iterable[str]:
 
 
 def _surname(entity_id: str, entity: Entity) -> list[str]:
-    return (
-        [surname]
-        if entity.type == "person" and not entity.given and (surname := surname_of(entity_id))
-        else []
-    )
+    surname = entity.type == "person" and not entity.given and surname_of(entity_id)
+    return [surname] if surname else []
 
 
 # Most tables are written many times for each document, so they do not rank a backfill's rows lower.
@@ -163,7 +160,7 @@ ALIASES: Table[str] = _table(
 )
 # The ledger has a row for each key of the next two tables, which apply the two retention limits. Its row
 # leads to the tallies that quote the document, so those need no index of `quotes`.
-LEDGER: Table[Entry] = _table("polarization.ledger", Entry)
+LEDGER: Table[LedgerEntry] = _table("polarization.ledger", LedgerEntry)
 KEPT_ARTICLES = Table[bool](
     "polarization.kept-articles", bool, cached=0, per="document", keep=lambda config: config.retain_articles
 )
@@ -186,7 +183,7 @@ PHRASES: Table[str] = _table("polarization.phrases", str, 20_000, keep=100_000) 
 # Each refresh replaces the rows of these two.
 FELLOWSHIPS: Table[Fellowship] = _table("polarization.fellowships", Fellowship, 5_000)
 DIPOLES: Table[Dipole] = _table("polarization.dipoles", Dipole, 5_000)
-CONFLICTS: Table[Conflict] = _table("polarization.conflicts", Conflict, 1_000, keep=1_000)
+ANNOUNCED: Table[AnnouncedDipole] = _table("polarization.conflicts", AnnouncedDipole, 1_000, keep=1_000)
 # Keyed by topic and dipole. A point is a time, μ and the polarization, and there is at most one a day.
 Points = list[tuple[int, float, float]]
 HISTORY: Table[Points] = _table("polarization.history", Points, keep=5_000)

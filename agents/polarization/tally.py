@@ -1,4 +1,4 @@
-"""Decaying evidence on one relation, in which no publisher can outshout the rest."""
+"""The decaying evidence on one relation, counted by publisher so that none can dominate it."""
 
 from math import sqrt
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from agents.core.identity import DocRef
 
 MAX_VOICES = 16
 MAX_EXAMPLES = 3
-FADED = 1 / 16  # the weight under which a voice is no longer heard
+FADED = 1 / 16  # the weight under which a voice no longer helps to make an edge
 GONE = 0.001  # and that under which it is dropped, before rounding can make it 0
 
 
@@ -31,6 +31,11 @@ class Summary(NamedTuple):
     positive_sum: float
     negative: float
     negative_sum: float
+
+    @property
+    def mean(self) -> float | None:
+        weight = self.positive + self.negative
+        return round((self.positive_sum + self.negative_sum) / weight, 3) if weight else None
 
 
 def decay(seconds: float, half_life: float) -> float:
@@ -85,7 +90,7 @@ class Tally(Struct, omit_defaults=True):
         self.observations += other.observations
         self.live = self.live or other.live
 
-    def heard(self) -> int:
+    def active_voices(self) -> int:
         return sum(weight >= FADED for weight, _ in self.voices.values())
 
     def summary(self) -> Summary:

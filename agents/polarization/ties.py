@@ -19,7 +19,7 @@ _MODIFIERS = ("compound", "amod", "nmod", "poss")
 
 
 def ties(tree: Tree, mentions: list[Mention], entities: list[Named]) -> Iterator[Tie]:
-    """Among the mentions of one sentence."""
+    """The ties among the mentions of one sentence."""
     people = [m for m in mentions if entities[m.entity].type == "person" and not m.pronoun]
     lists: dict[int, list[Mention]] = {}
     for mention in mentions:
@@ -37,11 +37,8 @@ def ties(tree: Tree, mentions: list[Mention], entities: list[Named]) -> Iterator
             for a, b in combinations(listed[:MAX_LISTED], 2):
                 # Parties are listed to say "both sides".
                 both_groups = entities[a.entity].type == entities[b.entity].type == "group"
-                if (
-                    not both_groups
-                    and (path := tree.path(a.head, b.head))
-                    and any(tree.deps[i] == "conj" for i in (*path.up, *path.down))
-                ):
+                path = None if both_groups else tree.path(a.head, b.head)
+                if path and any(tree.deps[i] == "conj" for i in (*path.up, *path.down)):
                     yield Tie(a.entity, b.entity, LISTED, a.sentence)
 
 

@@ -1,4 +1,4 @@
-"""How the graph's queries look on a terminal."""
+"""Renders the results of the graph's queries for a terminal."""
 
 from collections.abc import Iterator
 from typing import Annotated
@@ -46,10 +46,8 @@ def dipole(found: results.Dipole, limit: Shown = 10) -> Iterator[RenderableType]
     yield table(["Topic", "Kind", "Polarization", "μ", "Confidence", "Stance A", "Stance B"], rows)
     for divided in topics:
         if divided.polarization >= NAMED_AS_DIVISIVE or divided is topics[0]:
-            quotes = [
-                (side, q) for side, quoted in zip("AB", divided.quotes, strict=True) for q in quoted[:1]
-            ]
-            lines = [plain(f"  {side}: {_quoted(quote)}") for side, quote in quotes]
+            sides = zip("AB", divided.quotes, strict=True)
+            lines = [plain(f"  {side}: {_quoted(quotes[0])}") for side, quotes in sides if quotes]
             yield Text("\n").join([plain(divided.label, "bold"), *lines])
 
 
@@ -125,10 +123,8 @@ def _balance(found: results.StoryDipole) -> str:
 
 
 def _dividing(found: results.Dipole) -> str | None:
-    return (
-        ", ".join([t.label for t in found.topics if t.polarization >= NAMED_AS_DIVISIVE][:TOPICS_SHOWN])
-        or None
-    )
+    labels = [topic.label for topic in found.topics if topic.polarization >= NAMED_AS_DIVISIVE]
+    return ", ".join(labels[:TOPICS_SHOWN]) or None
 
 
 def _quoted(example: results.Quote) -> str:

@@ -1,4 +1,4 @@
-"""`graph` and its queries."""
+"""The command `graph` and its subcommands."""
 
 from pathlib import Path
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""`evaluate ranking`."""
+"""The command `evaluate ranking`, and the reader of its files."""
 
 import math
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Feeds the polarization agent ready-made readings, so that long streams need no parsing."""
+"""Feeds the polarization agent ready-made features, so that long streams need no parsing."""
 
 from itertools import combinations, count
 
@@ -25,11 +25,11 @@ class Feed(Desk):
         self._numbers = count()
         super().__init__(**settings)
 
-    def filed(self, attitudes=(), stances=(), *, source=None, days=0, backfill=False, **event):
+    def added(self, attitudes=(), stances=(), *, source=None, days=0, backfill=False, **event):
         number = next(self._numbers)
         names = list(dict.fromkeys([*(n for a in attitudes for n in a[:2]), *(s[0] for s in stances)]))
         at = names.index
-        reading = PolarizationFeatures(
+        features = PolarizationFeatures(
             [Named(name, "person", 1) for name in names],
             [Attitude(at(a), at(b), score, i, score) for i, (a, b, score) in enumerate(attitudes)],
             [],
@@ -43,7 +43,7 @@ class Feed(Desk):
             lang="en",
             backfill=backfill,
             sentences=[Sentence(f"{a} on {b}, report {number}.") for a, b, _ in (*attitudes, *stances)],
-            features=FEATURES.pack(reading),
+            features=FEATURES.pack(features),
         )
         return DocumentAdded(document=document, story=STORY, voice=document.ref.source, **event)
 
@@ -52,7 +52,7 @@ class Feed(Desk):
         return self.send()
 
     def report(self, attitudes=(), stances=(), *, times=1, **options):
-        return self.take([self.filed(attitudes, stances, **options) for _ in range(times)])
+        return self.take([self.added(attitudes, stances, **options) for _ in range(times)])
 
     @property
     def graph(self):

@@ -61,7 +61,7 @@ def test_planted_camps_with_a_tenth_of_the_signs_flipped_are_recovered(seed):
     random, names, feed = Random(seed), people(40), Feed()
     pairs = [(a, b, s if random.random() > 0.1 else -s) for a, b, s in two_camps(names[:20], names[20:])]
     pairs = random.sample(pairs, 300)
-    feed.take(feed.filed(pairs[at : at + 10]) for _ in range(3) for at in range(0, 300, 10))
+    feed.take(feed.added(pairs[at : at + 10]) for _ in range(3) for at in range(0, 300, 10))
     assert feed.camps == sorted([sorted(names[:20]), sorted(names[20:])])
     [dipole] = feed.graph["dipoles"]
     assert dipole["negative_share"] > 0.9 and not dipole["exact"]
@@ -78,7 +78,7 @@ def test_a_stream_with_no_camps_raises_no_alert(size, seed, steady):
         [(*p, signs[p] if steady else random.choice((0.9, -0.9))) for p in random.sample(list(signs), 5)]
         for _ in range(120)
     )
-    feed.take(feed.filed(attitudes) for attitudes in reports)
+    feed.take(feed.added(attitudes) for attitudes in reports)
     assert len(feed.edges) > 20
     assert feed.changes == []
 
@@ -136,7 +136,7 @@ def test_old_news_after_new_leaves_the_live_graph_alone():
 
 def test_an_edit_is_not_counted_again():
     feed = Feed().report(ATTACK, times=2)
-    event = feed.filed(ATTACK)
+    event = feed.added(ATTACK)
     feed.take([event])
     event.edit = True
     assert feed.take([event]).edges[EDGE]["observations"] == 3
@@ -245,7 +245,7 @@ def test_a_new_leader_who_towers_over_the_namesakes_enters_the_name():
 
 def test_a_sentence_that_two_members_share_is_quoted_once():
     feed = Feed().report(two_camps(), times=2)
-    event = feed.filed(stances=tolls(0.8, -0.8))
+    event = feed.added(stances=tolls(0.8, -0.8))
     for sentence in event.document.sentences:
         sentence.text = "They all spoke of the toll."
     [topic] = feed.take([event]).graph["dipoles"][0]["topics"]

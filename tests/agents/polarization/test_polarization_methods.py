@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agents.polarization.divides import Population, divide, mu
 from agents.polarization.frustration import balance, frustration
 from agents.polarization.names import key_of
 from agents.polarization.ranking import rank_biased_overlap, rank_correlation, recall_at
+from agents.polarization.topic_scores import Population, mu, score_topic
 
 TRUTH = ["10", "11", "33", "1", "30", "2", "12", "27", "8", "9"]
 PACTE = ["12", "10", "9", "2", "33", "30", "27", "8", "11", "1"]
@@ -54,15 +54,15 @@ def test_two_equal_groups_at_the_extremes_have_mu_one():
 
 
 def test_topics_are_told_apart():
-    assert divide("t", side(positive=20), side(negative=20)).kind == "polarization"
-    assert divide("t", side(negative=20), side(negative=9)).kind == "consensus"
-    torn = divide("t", side(10, 10), side(10, 10))
+    assert score_topic("t", side(positive=20), side(negative=20)).kind == "polarization"
+    assert score_topic("t", side(negative=20), side(negative=9)).kind == "consensus"
+    torn = score_topic("t", side(10, 10), side(10, 10))
     assert (torn.kind, torn.mu, torn.polarization) == ("balance", 1, 0)
 
 
 def test_few_observations_mean_low_confidence():
-    assert divide("t", side(positive=1), side(negative=1)).polarization <= 0.2
-    assert divide("t", side(positive=20), side(negative=20)).polarization > 0.95
+    assert score_topic("t", side(positive=1), side(negative=1)).polarization <= 0.2
+    assert score_topic("t", side(positive=20), side(negative=20)).polarization > 0.95
 
 
 def test_the_slides_rankings():

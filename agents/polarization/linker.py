@@ -1,12 +1,12 @@
-"""Links entities across documents, and keeps them."""
+"""Entity linking across documents: counts mentions, and merges the names of one entity."""
 
 from collections.abc import Callable
 
 from agents.core.identity import stable_id
 from agents.core.storage import Storage
-from agents.polarization.directory import Directory, exact_key
 from agents.polarization.names import initials_of, key_of, surname_of, untitled
 from agents.polarization.records import Named
+from agents.polarization.resolver import NameResolver, exact_key
 from agents.polarization.tables import ALIASES, ENTITIES, Entity, owner
 
 MAX_FORMS = 5
@@ -15,7 +15,7 @@ ADOPTION = 5  # a name in full takes over a bare surname that has up to this man
 WELL_KNOWN = 50  # mentions, after which a surname is a person even where it was read as an organization
 
 
-class Registry:
+class EntityLinker:
     """Gives each entity one id. `on_merge` is told when one id is replaced by another."""
 
     def __init__(self, storage: Storage, on_merge: Callable[[str, str], None]) -> None:
@@ -23,7 +23,9 @@ class Registry:
         self.departed: list[str] = []  # the ids that were merged away or deleted; the agent clears it
         self.entities, self._aliases = storage.table(ENTITIES, self._deleted), storage.table(ALIASES)
         self._entity = self.entities.get
-        self.directory = Directory(self._entity, self._aliases.get, lambda s: sorted(self.entities.group(s)))
+        self.resolver = NameResolver(
+            self._entity, self._aliases.get, lambda s: sorted(self.entities.group(s))
+        )
 
     def name(self, entity_id: str) -> str:
         entity = self._entity(entity_id)
@@ -40,7 +42,7 @@ class Registry:
 
     def count(self, entities: list[Named], ids: list[str], time: int) -> None:
         for named, entity_id in zip(entities, ids, strict=True):
-            entity_id = self.directory.current(entity_id)
+            entity_id = self.resolver.current(entity_id)
             entity = self._entity(entity_id) or Entity(named.type, time)
             is_full_name = named.type == "person" and " " in named.name
             if not entity.type or (is_full_name and entity.mentions <= named.mentions):
@@ -74,11 +76,11 @@ class Registry:
                 self.uncount([named], [entity_id])
 
     def claim(self, text: str, time: int, *, by_surname: bool = True) -> str:
-        """The entity that a correction names. One not seen yet is made, to wait for its mentions."""
+        """The id of the entity that a correction names. It is created if it has not been seen yet."""
         name = untitled(text)
-        found = self.directory.typed(text)
-        if found is None or (not by_surname and found not in (text, self.directory.by_name(name))):
-            found = self.directory.by_name(name)
+        found = self.resolver.typed(text)
+        if found is None or (not by_surname and found not in (text, self.resolver.by_name(name))):
+            found = self.resolver.by_name(name)
         entity = self._entity(found) or Entity("", time)
         entity.typed = entity.name or name
         self.entities[found] = entity
@@ -116,30 +118,30 @@ class Registry:
             self.entities.drop(entity_id, "expired")
 
     def _identify(self, named: Named) -> str:
-        directory = self.directory
+        resolver = self.resolver
         if named.id is not None:
-            return directory.current(named.id)
-        found = directory.by_name(named.name)
+            return resolver.current(named.id)
+        found = resolver.by_name(named.name)
         if " " in named.name or named.type not in ("person", "organization"):
             return found
         known = self._entity(found)
         if exact_key(named.name) in self._aliases or (known and known.typed):
             return found
         least = max(0 if named.type == "person" else WELL_KNOWN, known.mentions if known else 0)
-        return directory.by_surname(key_of(named.name), least) or found
+        return resolver.by_surname(key_of(named.name), least) or found
 
     def _adopt_short_name(self, entity_id: str, entity: Entity) -> None:
-        """A person named in full takes over what was gathered under the bare surname."""
+        """Merge the entity of a bare surname into the person whom it most likely means."""
         short = key_of(entity_id) if entity.given else surname_of(entity_id)
         waiting = self._entity(short) if short != entity_id else None
         if not waiting or waiting.given or exact_key(waiting.name) in self._aliases:
             return
         if entity.given:
-            is_meant = not waiting.mentions  # it is only what a correction called this id
+            is_meant = not waiting.mentions  # only a correction has used this name
         else:
             is_person = waiting.type in ("person", "")
             least = waiting.mentions // ADOPTION if is_person else max(WELL_KNOWN, waiting.mentions)
-            is_meant = self.directory.by_surname(short, least) == entity_id
+            is_meant = self.resolver.by_surname(short, least) == entity_id
         if is_meant:
             self.merge(short, entity_id)
 

@@ -10,11 +10,11 @@ DOMINANCE = 3  # a bare surname goes to a bearer who is mentioned this many time
 
 
 def exact_key(name: str) -> str:
-    """The key of an alias that holds for one spelling only, as a split makes."""
+    """The key of an alias that applies to one spelling only. Splitting an entity makes such aliases."""
     return "=" + " ".join(name.casefold().split())
 
 
-class Directory:
+class NameResolver:
     def __init__(
         self,
         entity: Callable[[str], Entity | None],
@@ -32,7 +32,7 @@ class Directory:
         return entity_id
 
     def by_name(self, name: str) -> str:
-        """Namesakes with different middle initials are different people."""
+        """The id for a name. People of one name with different middle initials get different ids."""
         found = self.current(self._alias(exact_key(name)) or key_of(name))
         if (initials := initials_of(name)) and found == key_of(name):
             entity = self.entity(found)

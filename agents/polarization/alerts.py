@@ -1,4 +1,4 @@
-"""Decides which changes in the dipoles to tell users of, and words the alerts."""
+"""Decides which changes in the dipoles deserve an alert, and writes the alerts."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
@@ -12,20 +12,22 @@ from agents.polarization import tables
 from agents.polarization.camps import Triangles, holds
 from agents.polarization.graph import Graph
 from agents.polarization.network import Network
-from agents.polarization.tables import Clock, Conflict, Dipole, Divide, Fellowship, Sides
+from agents.polarization.tables import AnnouncedDipole, Clock, Dipole, Fellowship, Sides, TopicScore
 from agents.polarization.tally import Example, Tally
 
-LEADERS = 8
+LEADERS = 8  # the members of each side by which an announced dipole is recognised
 MAX_EVIDENCE = 4
-# A conflict has dissolved when it has been missing for this many refreshes and records.
+# An announced dipole has dissolved when it has been missing for this many refreshes and records.
 MISSED_REFRESHES, MISSED_RECORDS = 5, 10
+# A new dipole needs this many edges across, and this strength for each root of the graph's edges.
 LEAST_ACROSS, NOTABLE = 3, 0.7
+# A topic alerts at the first level, and again after it falls under the second or rises by the third.
 POLARIZED, CALMED, JUMP = 0.35, 0.15, 0.2
 
 
-class Shifts:
+class DipoleAlerts:
     def __init__(self, storage: Storage, graph: Graph, clock: Clock) -> None:
-        self._graph, self._clock, self._conflicts = graph, clock, storage.table(tables.CONFLICTS)
+        self._graph, self._clock, self._announced = graph, clock, storage.table(tables.ANNOUNCED)
 
     def review(self, network: Network, camps: Mapping[str, Fellowship], dipoles: list[Dipole]) -> list[Alert]:
         """Compare the dipoles, the strongest first, with those that users have been told of."""
@@ -34,98 +36,98 @@ class Shifts:
         by_sides = {(dipole.a, dipole.b): dipole for dipole in dipoles}
         told: set[tuple[str, str]] = set()
         followed: set[tuple[str, str]] = set()
-        for key in sorted(self._conflicts):
-            conflict = self._conflicts[key]
-            a, b = ({camp_of[e] for e in self._current(side) if e in camp_of} for side in conflict.sides)
-            heirs = {(min(i, j), max(i, j)) for i in a for j in b} & by_sides.keys()
-            if fresh := heirs - followed:
+        for key in sorted(self._announced):
+            announced = self._announced[key]
+            a, b = ({camp_of[e] for e in self._current(side) if e in camp_of} for side in announced.sides)
+            successors = {(min(i, j), max(i, j)) for i in a for j in b} & by_sides.keys()
+            if fresh := successors - followed:
                 dipole = by_sides[max(fresh, key=lambda sides: (by_sides[sides].strength, sides))]
                 followed.add((dipole.a, dipole.b))
-                alerts += self._stands(key, conflict, dipole, camps[dipole.a], camps[dipole.b])
-            elif heirs:  # it has run together with another, and may part from it again
-                self._conflicts[key] = Conflict(conflict.sides, 0, self._clock.records, conflict.levels)
+                alerts += self._continued(key, announced, dipole, camps[dipole.a], camps[dipole.b])
+            elif successors:  # it has merged with another dipole, and may separate again
+                self._remember(key, announced.sides, announced.levels)
             else:
-                alerts += self._missing(key, conflict)
-            told |= heirs
+                alerts += self._missing(key, announced)
+            told |= successors
         triangles = cache(lambda: Triangles(network))
         for dipole in dipoles:
             if (dipole.a, dipole.b) not in told and _is_news(dipole, network):
                 first, second = camps[dipole.a], camps[dipole.b]
                 if triangles().confirm([*first.members, *second.members]):
                     alerts += self._formed(dipole, first, second)
-        return alerts if self._clock.heard else []
+        return alerts if self._clock.may_alert else []
 
     def pending(self) -> bool:
-        """Whether a conflict is missing, but not yet declared dissolved."""
-        return any(self._conflicts[key].missed for key in self._conflicts)
+        """Whether an announced dipole is missing, but not yet declared dissolved."""
+        return any(self._announced[key].missed for key in self._announced)
 
     def drop(self, entities: Iterable[str]) -> None:
-        """Merged entities are followed, and no trace stays of those that are gone."""
+        """Replace merged entities in the announced dipoles, and remove deleted ones."""
         gone = set(entities)
-        for key in self._conflicts if gone else ():
-            conflict = self._conflicts[key]
-            if not gone.isdisjoint((*conflict.sides[0], *conflict.sides[1])):
-                conflict.sides = self._current(conflict.sides[0]), self._current(conflict.sides[1])
-                self._conflicts[key] = conflict
+        for key in self._announced if gone else ():
+            announced = self._announced[key]
+            if not gone.isdisjoint((*announced.sides[0], *announced.sides[1])):
+                announced.sides = self._current(announced.sides[0]), self._current(announced.sides[1])
+                self._announced[key] = announced
+
+    def _remember(self, key: str, sides: Sides, levels: dict[str, float]) -> None:
+        leaders = sides[0][:LEADERS], sides[1][:LEADERS]
+        self._announced[key] = AnnouncedDipole(leaders, 0, self._clock.records, levels)
 
     def _formed(self, dipole: Dipole, a: Fellowship, b: Fellowship) -> Iterator[Alert]:
         key = stable_id(dipole.a, dipole.b, self._clock.records)
         levels = {d.topic: d.polarization for d in dipole.topics if d.polarization >= POLARIZED}
-        self._conflicts[key] = Conflict(
-            (a.members[:LEADERS], b.members[:LEADERS]), 0, self._clock.records, levels
-        )
+        self._remember(key, (a.members, b.members), levels)
         clashes = sorted(self._between(a.members, b.members), key=lambda tally: tally.summary().negative_sum)
         if any(tally.live for tally in clashes):
-            divide = next((d for d in dipole.topics if d.polarization >= tables.NAMED_AS_DIVISIVE), None)
-            over = f", over {self._graph.topics.label(divide.topic)}" if divide else ""
+            scored = next((d for d in dipole.topics if d.polarization >= tables.NAMED_AS_DIVISIVE), None)
+            over = f", over {self._graph.topics.label(scored.topic)}" if scored else ""
             examples = [e for tally in clashes for e in [e for e in tally.examples if e.score < 0][:1]]
-            quotes = self._quotes(divide, a, b) if divide else []
+            quotes = self._quotes(scored, a, b) if scored else []
             score = dipole.negative_share * dipole.balance * (1 - 0.5 ** (dipole.across / 3))
             title = f"Two camps have formed: {self._name(a.namesakes)} against {self._name(b.namesakes)}"
-            detail = self._detail("formed", dipole, divide)
+            detail = self._detail("formed", dipole, scored)
             evidence = [*examples[: MAX_EVIDENCE - len(quotes)], *quotes]
             yield self._alert(key, score, title + over, (a.members, b.members), evidence, detail)
 
-    def _stands(
-        self, key: str, conflict: Conflict, dipole: Dipole, a: Fellowship, b: Fellowship
+    def _continued(
+        self, key: str, announced: AnnouncedDipole, dipole: Dipole, a: Fellowship, b: Fellowship
     ) -> Iterator[Alert]:
         levels = {}
-        for divide in dipole.topics:
-            level = conflict.levels.get(divide.topic)
-            if level is not None and divide.polarization >= CALMED:
-                levels[divide.topic] = level
-            if divide.polarization >= POLARIZED and (level is None or divide.polarization >= level + JUMP):
-                levels[divide.topic] = divide.polarization
-                if any(tally.live for camp in (a, b) for tally in self._stances(divide.topic, camp)):
-                    yield self._topic_alert(key, dipole, divide, level, a, b)
-        self._conflicts[key] = Conflict(
-            (a.members[:LEADERS], b.members[:LEADERS]), 0, self._clock.records, levels
-        )
+        for scored in dipole.topics:
+            level = announced.levels.get(scored.topic)
+            if level is not None and scored.polarization >= CALMED:
+                levels[scored.topic] = level
+            if scored.polarization >= POLARIZED and (level is None or scored.polarization >= level + JUMP):
+                levels[scored.topic] = scored.polarization
+                if any(tally.live for camp in (a, b) for tally in self._stances(scored.topic, camp)):
+                    yield self._topic_alert(key, dipole, scored, level, a, b)
+        self._remember(key, (a.members, b.members), levels)
 
-    def _missing(self, key: str, conflict: Conflict) -> Iterator[Alert]:
-        conflict.missed += 1
-        self._conflicts[key] = conflict
-        if conflict.missed >= MISSED_REFRESHES and self._clock.records - conflict.seen >= MISSED_RECORDS:
-            del self._conflicts[key]
-            a, b = (self._current(side) for side in conflict.sides)
+    def _missing(self, key: str, announced: AnnouncedDipole) -> Iterator[Alert]:
+        announced.missed += 1
+        self._announced[key] = announced
+        if announced.missed >= MISSED_REFRESHES and self._clock.records - announced.seen >= MISSED_RECORDS:
+            del self._announced[key]
+            a, b = (self._current(side) for side in announced.sides)
             if a and b:
                 title = f"Two camps no longer stand opposed: {self._name(a[:2])}, and {self._name(b[:2])}"
                 latest = sorted((e for t in self._between(a, b) for e in t.examples), key=lambda e: -e.time)
                 yield self._alert(key, 0.5, title, (a, b), latest[:MAX_EVIDENCE], {"change": "dissolved"})
 
     def _topic_alert(
-        self, key: str, dipole: Dipole, divide: Divide, level: float | None, *camps: Fellowship
+        self, key: str, dipole: Dipole, scored: TopicScore, level: float | None, *camps: Fellowship
     ) -> Alert:
-        backers, opponents = camps if divide.stances[0] > 0 else camps[::-1]
+        backers, opponents = camps if scored.stances[0] > 0 else camps[::-1]
         what = "now divides two camps" if level is None else "divides two camps more sharply"
         title = (
-            f"“{self._graph.topics.label(divide.topic)}” {what}: "
+            f"“{self._graph.topics.label(scored.topic)}” {what}: "
             f"{self._name(backers.namesakes)} for, {self._name(opponents.namesakes)} against"
         )
-        detail = self._detail("polarized" if level is None else "jumped", dipole, divide) | {"before": level}
-        sides, quotes = (camps[0].members, camps[1].members), self._quotes(divide, *camps)
-        score = min(1.0, 0.3 + divide.polarization)
-        return self._alert(tables.joined(key, divide.topic), score, title, sides, quotes, detail)
+        detail = self._detail("polarized" if level is None else "jumped", dipole, scored) | {"before": level}
+        sides, quotes = (camps[0].members, camps[1].members), self._quotes(scored, *camps)
+        score = min(1.0, 0.3 + scored.polarization)
+        return self._alert(tables.joined(key, scored.topic), score, title, sides, quotes, detail)
 
     def _alert(
         self,
@@ -136,7 +138,7 @@ class Shifts:
         examples: list[Example],
         detail: dict[str, Any],
     ) -> Alert:
-        names = [[self._graph.registry.name(entity) for entity in side[:LEADERS]] for side in sides]
+        names = [[self._graph.linker.name(entity) for entity in side[:LEADERS]] for side in sides]
         distinct = {example.text: example for example in examples}.values()
         return Alert(
             id=stable_id("polarization", cause, detail["change"], self._clock.records),
@@ -149,16 +151,16 @@ class Shifts:
             detail={"sides": names, **detail},
         )
 
-    def _detail(self, change: str, dipole: Dipole, divide: Divide | None) -> dict[str, Any]:
+    def _detail(self, change: str, dipole: Dipole, scored: TopicScore | None) -> dict[str, Any]:
         detail = {
             "change": change,
             "fellowships": [dipole.a, dipole.b],
             "negative_share": dipole.negative_share,
             "balance": dipole.balance,
-            "topic": divide and self._graph.topics.label(divide.topic),
+            "topic": scored and self._graph.topics.label(scored.topic),
         }
-        if divide:
-            detail |= {"polarization": divide.polarization, "mu": divide.mu, "stances": list(divide.stances)}
+        if scored:
+            detail |= {"polarization": scored.polarization, "mu": scored.mu, "stances": list(scored.stances)}
         return detail
 
     def _between(self, a: list[str], b: list[str]) -> list[Tally]:
@@ -172,21 +174,21 @@ class Shifts:
         rows = self._graph.stances.rows
         return [rows[key] for member in camp.members if (key := tables.joined(topic, member)) in rows]
 
-    def _quotes(self, divide: Divide, *camps: Fellowship) -> list[Example]:
+    def _quotes(self, scored: TopicScore, *camps: Fellowship) -> list[Example]:
         """One example from each side, which leans as that side does."""
         quotes = []
-        for camp, stance in zip(camps, divide.stances, strict=True):
-            examples = (e for tally in self._stances(divide.topic, camp) for e in tally.examples)
+        for camp, stance in zip(camps, scored.stances, strict=True):
+            examples = (e for tally in self._stances(scored.topic, camp) for e in tally.examples)
             quotes += [example for example in examples if example.score * stance > 0][:1]
         return quotes
 
     def _current(self, side: list[str]) -> list[str]:
-        registry, hidden = self._graph.registry, self._graph.rules.hidden
-        merged = dict.fromkeys(map(registry.directory.current, side))
-        return [entity for entity in merged if entity in registry.entities and entity not in hidden]
+        linker, hidden = self._graph.linker, self._graph.rules.hidden
+        merged = dict.fromkeys(map(linker.resolver.current, side))
+        return [entity for entity in merged if entity in linker.entities and entity not in hidden]
 
     def _name(self, members: list[str]) -> str:
-        return " and ".join(map(self._graph.registry.name, members))
+        return " and ".join(map(self._graph.linker.name, members))
 
 
 def _is_news(dipole: Dipole, network: Network) -> bool:

@@ -1,9 +1,10 @@
-"""How far two sides are apart on a topic."""
+"""Measures how far apart two sides are on a topic, by POLAR's polarization index."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from agents.polarization.tables import Divide, TopicKind
+from agents.polarization.tables import TopicKind, TopicScore
 from agents.polarization.tally import Summary, decay
 
 HALF_SURE = 2.0  # the evidence on the less certain side at which the confidence is a half
@@ -35,11 +36,9 @@ class Population:
 
 
 def populations(stances: Iterable[tuple[str, Summary]], now: int, half_life: float) -> dict[str, Population]:
-    """By topic, from the stances of a side's members."""
-    found: dict[str, Population] = {}
+    """A side's attitudes to each topic, from the stances of its members."""
+    found = defaultdict[str, Population](Population)
     for topic, summary in stances:
-        if topic not in found:
-            found[topic] = Population()
         found[topic].add(summary, decay(now - summary.time, half_life))
     return found
 
@@ -57,17 +56,17 @@ def mu(*sides: Population) -> float:
     return (1 - abs(positive - negative) / (positive + negative)) * distance / 2
 
 
-def divide(topic: str, a: Population, b: Population) -> Divide:
-    """μ pools both sides, so two that are equally torn would look polarized: their means must differ too."""
+def score_topic(topic: str, a: Population, b: Population) -> TopicScore:
+    """Classify a topic. μ pools both sides, so their means must also differ for it to be polarized."""
     kind: TopicKind = "balance"
     if min(abs(a.mean), abs(b.mean)) >= CLEAR_STANCE:
         kind = "polarization" if a.mean * b.mean < 0 else "consensus"
-    # That a side leans takes more evidence the more it is torn: its squared z-score, at most its weight.
+    # A split side needs more evidence to show that it leans, so its squared z-score is used.
     evidence = min(
         s.weight if kind == "balance" else (s.positive - s.negative) ** 2 / s.weight for s in (a, b)
     )
     index, confidence = mu(a, b), evidence**2 / (evidence**2 + HALF_SURE**2)
-    return Divide(
+    return TopicScore(
         topic=topic,
         kind=kind,
         polarization=round(index * confidence, 3) if kind == "polarization" else 0.0,
@@ -78,8 +77,10 @@ def divide(topic: str, a: Population, b: Population) -> Divide:
     )
 
 
-def divides(a: Mapping[str, Population], b: Mapping[str, Population]) -> list[Divide]:
+def score_topics(a: Mapping[str, Population], b: Mapping[str, Population]) -> list[TopicScore]:
     """The topics on which both sides have spoken, the most polarized first."""
     shared = (topic for topic in min(a, b, key=len) if topic in a and topic in b)
-    found = [divide(topic, a[topic], b[topic]) for topic in shared if a[topic].weight and b[topic].weight]
+    found = [
+        score_topic(topic, a[topic], b[topic]) for topic in shared if a[topic].weight and b[topic].weight
+    ]
     return sorted(found, key=lambda d: (-d.polarization, -d.confidence, d.topic))

@@ -3,32 +3,32 @@ import pytest
 from agents.core.identity import DocRef
 from agents.core.inputs import Post
 from agents.intake.parsing import parse_posts
-from agents.polarization.features import extract as read
+from agents.polarization.features import extract
 from agents.polarization.syntax import Tree
 from newsloom.settings import load_settings
 from tests.support import Desk, article, plain
 
 
-def reading(text):
+def features(text):
     settings = load_settings()
     post = Post(kind="article", ref=DocRef("Wire", "1"), time=0, text=text, lang="en")
-    return read(parse_posts([post], settings)[0], settings)
+    return extract(parse_posts([post], settings)[0], settings)
 
 
 def attitudes(text):
-    found = reading(text)
+    found = features(text)
     return {(found.entities[a.holder].name, found.entities[a.target].name): a.score for a in found.attitudes}
 
 
 def signs(text):
     """Of the pairs that would count in the graph."""
-    found = reading(text)
+    found = features(text)
     between = found.between([entity.name for entity in found.entities])
     return {pair: 1 if sum(o.score for o in seen) > 0 else -1 for pair, seen in between.items()}
 
 
 def mentions(text):
-    return {entity.name: entity.mentions for entity in reading(text).entities}
+    return {entity.name: entity.mentions for entity in features(text).entities}
 
 
 @pytest.mark.parametrize(
@@ -107,7 +107,7 @@ def test_a_clause_taken_for_one_name_is_two_names():
 
 
 def test_stances_are_on_the_object_and_not_on_the_setting():
-    found = reading(
+    found = features(
         "Helen Carter opposed the bridge toll in the council chamber. David Miller supports tolls."
     )
     assert [(s.holder, s.phrase, s.score > 0) for s in found.stances] == [
@@ -171,6 +171,6 @@ def test_the_papers_method_can_be_chosen():
 
 def test_only_so_many_pairs_of_mentions_are_read(monkeypatch):
     text = "Oda Brenwick attacked Tomo Kessel. " * 3
-    assert {attitude.sentence for attitude in reading(text).attitudes} == {0, 1, 2}
+    assert {attitude.sentence for attitude in features(text).attitudes} == {0, 1, 2}
     monkeypatch.setattr("agents.polarization.features.MAX_PAIRS", 2)
-    assert {attitude.sentence for attitude in reading(text).attitudes} == {0, 1}
+    assert {attitude.sentence for attitude in features(text).attitudes} == {0, 1}
