@@ -145,7 +145,7 @@ class Tree:
         return _NO_CUE
 
     def polarity(self, cue: int) -> float:
-        """A cue's polarity after negation. Not to back someone is mildly hostile; not to attack is neutral."""
+        """A cue's polarity after negation: not to back is mildly hostile, and not to attack is neutral."""
         value = self.cues[cue].polarity
         if not self.is_negated(cue):
             return value

@@ -187,4 +187,4 @@ ANNOUNCED: Table[AnnouncedDipole] = _table("polarization.conflicts", AnnouncedDi
 # Keyed by topic and dipole. A point is a time, μ and the polarization, and there is at most one a day.
 Points = list[tuple[int, float, float]]
 HISTORY: Table[Points] = _table("polarization.history", Points, keep=5_000)
-ALL = [table for table in list(globals().values()) if isinstance(table, Table)]
+ALL = [table for table in list(globals().values()) if isinstance(table, Table)]  # those above

@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from msgspec import to_builtins
 from rich.console import RenderableType
 
 from agents.polarization.results import StoryCamps
@@ -70,9 +69,9 @@ def export(
         found = graph_files.read_graph(saved)
     else:
         with opened() as client:
-            found = to_builtins(client.graph())
+            found = client.graph()
     out.write_bytes(write(found))
-    say(f"Wrote {len(found['edges']):,} edges to {out}.")
+    say(f"Wrote {len(found.edges):,} edges to {out}.")
 
 
 def story_sections(story: StoryDetails) -> list[RenderableType]:

@@ -218,7 +218,7 @@ class WritingClient(BaseClient):
     def _correct_graph(self, correction: corrections.Correction, *names: str) -> None:
         """A name that the graph lacks may be yet to come, or mistyped. It is sent, with a warning."""
         for name in names:
-            if graph.directory(self.state).typed(name) is None:
+            if graph.resolver(self.state).typed(name) is None:
                 advice = graph.no_such_entity(self.state, name)
                 self.reporter.warn(f"{advice} The correction takes the name as you typed it.")
         self.correct(correction)

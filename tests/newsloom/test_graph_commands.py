@@ -6,6 +6,7 @@ import igraph
 import pytest
 from typer.testing import CliRunner
 
+from agents.polarization.results import Edge, GraphNode, Subgraph
 from newsloom import connection
 from newsloom.cli import app
 from newsloom.graph_files import gexf, graphml
@@ -103,8 +104,8 @@ def test_export(run, tmp_path):
 
 @pytest.mark.parametrize("write", [graphml, gexf])
 def test_names_stay_text_in_xml(write):
-    entities = [{"id": "a", "name": "<b>&\x01"}]
-    graph = {"entities": entities, "fellowships": [], "edges": [{"a": "a", "b": '"', "weight": -1.0}]}
+    entities = [GraphNode("a", "<b>&\x01", None, 1, None)]
+    graph = Subgraph(None, entities, [Edge(-1.0, -1.0, 2.0, 2, 2, "a", '"')], [])
     assert "&lt;b&gt;&amp;" in ElementTree.tostring(ElementTree.fromstring(write(graph)), "unicode")
 
 

@@ -3,7 +3,6 @@
 from typing import Annotated, Literal
 
 from fastapi import HTTPException, Query, Response
-from msgspec import to_builtins
 
 from agents.credibility.factors import FACTORS, Factor
 from agents.credibility.source_queries import Comparison
@@ -53,7 +52,7 @@ def whole_graph(backend: Back, format: Literal["json", "graphml", "gexf"] = "jso
     whole = backend.client.graph()
     if format == "json":
         return reply(whole)
-    return download(graph_files.WRITERS[format](to_builtins(whole)), f"graph.{format}", "application/xml")
+    return download(graph_files.WRITERS[format](whole), f"graph.{format}", "application/xml")
 
 
 @service.get("/feeds", **returns(Page[FeedHealth], files=["text/x-opml"]))

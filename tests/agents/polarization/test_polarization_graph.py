@@ -5,9 +5,9 @@ import pytest
 
 from agents.core.corrections import Forget
 from agents.core.events import Forgotten
-from agents.core.identity import DocRef
+from agents.core.identity import DocRef, TweetIds
 from agents.polarization.queries import find_entity
-from agents.polarization.tables import CLOCK, ENTITIES, ONLY, PAIRS
+from agents.polarization.tables import CLOCK, ENTITIES, KEPT_TWEETS, ONLY, PAIRS
 from tests.agents.polarization.feeding import NORTH, SOUTH, Feed, two_camps
 from tests.support import correction, plain
 
@@ -250,3 +250,8 @@ def test_a_sentence_that_two_members_share_is_quoted_once():
         sentence.text = "They all spoke of the toll."
     [topic] = feed.take([event]).graph["dipoles"][0]["topics"]
     assert [len(quotes) for quotes in topic["quotes"]] == [1, 1]
+
+
+def test_a_tweet_that_the_first_release_kept_without_its_ids_is_still_read():
+    assert KEPT_TWEETS.decode(b"true") == TweetIds()
+    assert KEPT_TWEETS.decode(b'["7",null,null]') == TweetIds(author="7")
