@@ -44,8 +44,8 @@ class AnalysisAgent(Agent[Event]):
         match record:
             case DocumentAdded(story=story):
                 storage.document = record.document
-                if story.title_from and story.title_post:
-                    self._title_tweet = {story.title_from.key: story.title_post}
+                if story.title_from and story.title_tweet:
+                    self._title_tweet = {story.title_from.key: story.title_tweet}
                 self.on_document(record)
             case DocumentRemoved():
                 storage.move_out(record.document, record.story)

@@ -48,7 +48,8 @@ class Document(Struct, kw_only=True, omit_defaults=True, tag="Document", dict=Tr
         return [self.title, *self.sentences] if self.title else self.sentences
 
     @property
-    def posted(self) -> TweetIds | None:
+    def tweet_ids(self) -> TweetIds | None:
+        """The ids by which a platform's notices can name it. None for an article."""
         return TweetIds(self.author, self.repost_of, self.alias) if self.kind == "tweet" else None
 
 

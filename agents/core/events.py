@@ -50,7 +50,7 @@ class StoryState(Struct, kw_only=True):
     subject: str | None
     articles: int  # duplicates left out
     voices: int  # independent publishers of those articles
-    title_post: TweetIds | None = None  # if `title_from` is a tweet
+    title_tweet: TweetIds | None = field(default=None, name="title_post")  # if `title_from` is a tweet
 
 
 class DocumentAdded(Struct, kw_only=True, omit_defaults=True, tag="Filed"):

@@ -146,8 +146,8 @@ class TableRows(MutableMapping[str, V]):
 
     def __setitem__(self, key: str, row: V) -> None:
         document = self._storage.document
-        if self._table.per == "document" and document and document.posted and key == document.ref.key:
-            self._tweets[key] = document.posted
+        if self._table.per == "document" and document and document.tweet_ids and key == document.ref.key:
+            self._tweets[key] = document.tweet_ids
         if self._indexed:
             self._index(key, row, self._tweets.get(key))
         if not self._retention:

@@ -96,7 +96,7 @@ class DepthAgent(AnalysisAgent):
         depth = reference.depth(features.terms.split()) if reference else None
         if event.edit:
             self._remove(document.ref)
-        post = document.posted or TweetIds()
+        post = document.tweet_ids or TweetIds()
         if event.duplicate_of and not post.repost_of:  # its terms are its original's, and must go with that
             post = structs.replace(post, repost_of=event.duplicate_of.id)
         self._tweets[key] = ScoredTweet(story=event.story.id, terms=features.terms, depth=depth, post=post)
@@ -138,7 +138,7 @@ class DepthAgent(AnalysisAgent):
             denies=bool(features.denials),
             backfill=document.backfill,
             depth=depth,
-            post=document.posted or TweetIds(),
+            post=document.tweet_ids or TweetIds(),
         )
 
     def _cluster(self, topic: str, tweets: Sequence[Statement], reference: ReferenceIndex) -> list[Finding]:

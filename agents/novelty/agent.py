@@ -190,7 +190,7 @@ def _judgement(event: DocumentAdded, sentences: list[ScoredSentence]) -> Judgeme
         [scored.relevance for scored in sentences],
         [0.0 if event.duplicate_of else scored.novelty for scored in sentences],
         unjudged=len(event.document.sentences) - len(sentences),
-        posted=event.document.posted,
+        posted=event.document.tweet_ids,
     )
     if judgement.unjudged:
         judgement.indexes = [scored.index for scored in sentences]

@@ -49,7 +49,7 @@ class OpinionAgent(AnalysisAgent):
             counted=sentiment,
             time=document.time,
             voice=None if event.duplicate_of or document.repost_of else stable_id(event.voice)[:10],
-            post=document.posted or TweetIds(),
+            post=document.tweet_ids or TweetIds(),
         )
         tweet.sentiment, tweet.score = sentiment, score
         if tweet.voice:
@@ -90,7 +90,7 @@ class OpinionAgent(AnalysisAgent):
         update = LabelUpdate(label=label, features=[], steps=[])
         if features := FEATURES.of(document):
             update = self._weights.update(features.logits, document.sentences[0].text, document.lang, label)
-        update.post = document.posted or TweetIds()
+        update.post = document.tweet_ids or TweetIds()
         self._weights.add(update)
         self._labels[document.ref.key] = update
 

@@ -59,7 +59,7 @@ class Graph:
     def keep(self, document: Document) -> None:
         """Make a document the last to leave the ledger."""
         if document.kind == "tweet":
-            self.tweets[document.ref.key] = document.posted or TweetIds()
+            self.tweets[document.ref.key] = document.tweet_ids or TweetIds()
         else:
             self.articles[document.ref.key] = True
 

@@ -96,7 +96,7 @@ class Archive:
             dated=document.dated,
             original=row.duplicate_of.key if row.duplicate_of else "",
             backfill=document.backfill,
-            tweet=document.posted,
+            tweet=document.tweet_ids,
             original_author=author,
         )
         self._documents[key], self._entry_rows[key] = row, entry

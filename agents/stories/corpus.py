@@ -66,7 +66,7 @@ class Corpus:
             terms=slots.tolist(),
             sentences=list(dict.fromkeys(sentences)),
             backfill=document.backfill,
-            tweet=document.posted,
+            tweet=document.tweet_ids,
         )
         self._rows[key] = entry
         self._count(key, entry, slots)

@@ -40,7 +40,7 @@ def headline_of(row: DocumentRow) -> Headline:
         terms=term_ids(dict.fromkeys(terms[:MAX_TERMS]), document.lang).tolist(),
         names=features.names,
         subject=document.subject or features.subject,
-        tweet=document.posted,
+        tweet=document.tweet_ids,
     )
 
 

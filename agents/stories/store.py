@@ -125,7 +125,7 @@ class StoryStore:
             subject=story.subject,
             articles=story.articles,
             voices=story.voices,
-            title_post=story.headlines[0].tweet if story.title_from else None,
+            title_tweet=story.headlines[0].tweet if story.title_from else None,
         )
         added = DocumentAdded(
             document=document,
