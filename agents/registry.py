@@ -5,8 +5,8 @@ from importlib.metadata import entry_points
 from typing import TYPE_CHECKING, Literal
 
 from agents.chains.analysis import CHAINS
-from agents.core.analysis import Analysis, Extractor
-from agents.core.settings import CommonConfig
+from agents.core import plugins
+from agents.core.analysis import Extractor
 from agents.credibility.analysis import CREDIBILITY
 from agents.depth.analysis import DEPTH
 from agents.feeds.analysis import FEEDS_ANALYSIS
@@ -17,23 +17,23 @@ from agents.polarization.analysis import POLARIZATION
 
 ENTRY_POINT_GROUP = "newsloom.analyses"
 BUILT_IN = (NOVELTY, CHAINS, CREDIBILITY, POLARIZATION, OPINION, DEPTH, FEEDS_ANALYSIS)
-ANALYSES: tuple[Analysis, ...] = (
-    *BUILT_IN,
-    *(entry.load() for entry in sorted(entry_points(group=ENTRY_POINT_GROUP), key=lambda entry: entry.name)),
-)
+ADDED = plugins.load(entry_points(group=ENTRY_POINT_GROUP), BUILT_IN)  # with each one's package
+ANALYSES = (*BUILT_IN, *ADDED)
 # A document without the features of stories could get no story, and so would reach no analysis.
-EXTRACTORS = (Extractor(name="stories", extract="agents.stories.features:extract", essential=True), *ANALYSES)
+STORY_FEATURES = Extractor(name="stories", extract="agents.stories.features:extract", essential=True)
+EXTRACTORS = (STORY_FEATURES, *ANALYSES)
+ALERT_KINDS = tuple(kind for analysis in ANALYSES for kind in analysis.alert_kinds)
 
+# These two depend on what is installed, which a type checker cannot know.
 if TYPE_CHECKING:
     AlertKind = str
 
     class _AnalysesConfig: ...
 else:
-    AlertKind = Literal[tuple(kind for analysis in ANALYSES for kind in analysis.alert_kinds)]
-    _AnalysesConfig = type("_AnalysesConfig", (*(a.config for a in ANALYSES if a.config), CommonConfig), {})
-    _AnalysesConfig = dataclass(frozen=True, kw_only=True)(_AnalysesConfig)
+    AlertKind = Literal[ALERT_KINDS]
+    _AnalysesConfig = plugins.combined_config(ANALYSES)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Config(_AnalysesConfig, IntakeConfig):
+class Config(IntakeConfig, _AnalysesConfig):
     """The settings of every agent together."""

@@ -1,46 +1,59 @@
 """Joins the agents into one flow."""
 
+from collections.abc import Sequence
 from functools import partial
 from pkgutil import resolve_name
 from typing import Any
 from urllib.parse import urlsplit
 
-from agents.core import topics
-from agents.registry import ANALYSES, EXTRACTORS, Config
+from agents.core import Analysis, plugins, topics
+from agents.registry import ADDED, ANALYSES, STORY_FEATURES, Config
 from newsloom.settings import Settings, loopback_address
 from stream.agent import Agent, Context, Stage, Topology
 from stream.kafka.cluster import Cluster
 from stream.topics import Topic
 
-# The agents that are no analysis: each one's class, and what it is handed beside the settings.
-_FIXED: dict[str, tuple[str, tuple[Any, ...]]] = {
-    "intake": ("agents.intake.agent:IntakeAgent", (EXTRACTORS,)),
-    "stories": ("agents.stories.agent:StoriesAgent", (ANALYSES,)),
-    "alerts": ("agents.alerts.agent:AlertsAgent", ()),
-    "rejections": ("agents.intake.rejections:RejectionsAgent", ()),
-}
-# The topics that each agent reads, in the order of the flow.
-AGENTS: dict[str, tuple[Topic[Any], ...]] = {
-    "intake": topics.INPUTS,
-    "stories": (topics.ACCEPTED,),
-    **{analysis.name: (analysis.topic,) for analysis in ANALYSES},
-    "alerts": (topics.RAISED,),
-    "rejections": (topics.DEAD_LETTERS,),
-}
+for _analysis, _package in ADDED.items():
+    for _field in plugins.own_settings(_analysis):
+        if Settings.__dataclass_fields__[_field.name] is not _field:
+            raise plugins.PluginError(_package, f"newsloom already has the setting {_field.name}. Rename it")
 
 
-def _build(name: str, config: Config, context: Context) -> Agent[Any]:
+def _topics_read(analyses: Sequence[Analysis]) -> dict[str, tuple[Topic[Any], ...]]:
+    """By each agent, in the order of the flow."""
+    return {
+        "intake": topics.INPUTS,
+        "stories": (topics.ACCEPTED,),
+        **{analysis.name: (analysis.topic,) for analysis in analyses},
+        "alerts": (topics.RAISED,),
+        "rejections": (topics.DEAD_LETTERS,),
+    }
+
+
+AGENTS = _topics_read(ANALYSES)
+
+
+def _build(name: str, config: Config, analyses: Sequence[Analysis], context: Context) -> Agent[Any]:
     """Imports an agent only in a process that runs it, so that commands which read state start fast."""
-    if name not in _FIXED:
-        return next(analysis for analysis in ANALYSES if analysis.name == name).build(context, config)
-    path, handed = _FIXED[name]
-    agent: Agent[Any] = resolve_name(path)(context, config, *handed)
+    analyses = analyses or ANALYSES
+    fixed = {
+        "intake": ("agents.intake.agent:IntakeAgent", [(STORY_FEATURES, *analyses)]),
+        "stories": ("agents.stories.agent:StoriesAgent", [analyses]),
+        "alerts": ("agents.alerts.agent:AlertsAgent", []),
+        "rejections": ("agents.intake.rejections:RejectionsAgent", []),
+    }
+    if name not in fixed:
+        return next(analysis for analysis in analyses if analysis.name == name).build(context, config)
+    path, arguments = fixed[name]
+    agent: Agent[Any] = resolve_name(path)(context, config, *arguments)
     return agent
 
 
-def topology(settings: Settings) -> Topology:
+def topology(settings: Settings, analyses: Sequence[Analysis] = ()) -> Topology:
+    """By default it has every registered analysis. Only then can it be pickled for another process."""
+    read = _topics_read(analyses or ANALYSES)
     return Topology(
-        stages=tuple(Stage(name, read, partial(_build, name, settings)) for name, read in AGENTS.items()),
+        stages=tuple(Stage(name, read[name], partial(_build, name, settings, analyses)) for name in read),
         outputs=(topics.ALERTS, topics.REJECTED),
         dead_letters=topics.DEAD_LETTERS,
         partitions=settings.partitions,

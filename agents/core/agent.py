@@ -1,5 +1,7 @@
 """The base class of every analysis's agent."""
 
+from typing import Any
+
 from agents.core import labels
 from agents.core.alerts import Alert, AlertRaised
 from agents.core.events import (
@@ -36,6 +38,7 @@ class AnalysisAgent(Agent[Event]):
     def __init__(self, context: Context, config: CommonConfig) -> None:
         self.context, self.storage = context, Storage(context, config)
         self.table = self.storage.table
+        self.config: Any = config  # every setting, the analysis's own among them
         self._title_tweet: dict[str, TweetIds] = {}
 
     def process(self, record: Event) -> None:

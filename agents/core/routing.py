@@ -14,7 +14,12 @@ from stream.agent import Context
 
 def forward(context: Context, analyses: Sequence[Analysis], event: Event) -> None:
     for analysis in analyses:
-        if routed := route(analysis, event):
+        try:
+            routed = route(analysis, event)
+        except Exception as error:  # a fault in one analysis must not cost the others the record
+            context.report(analysis.name, f"{analysis.name} could not select it: {error!r}")
+            continue
+        if routed:
             keys, selected = routed
             listed = keys if isinstance(keys, list) else []
             one_for_each_partition = {context.partition(analysis.topic, key): key for key in listed}

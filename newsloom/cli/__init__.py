@@ -5,6 +5,13 @@ import sys
 
 import typer
 
+from stream.errors import UserError
+
+try:
+    import newsloom.client  # noqa: F401 (it loads the analyses that other packages add)
+except UserError as error:
+    sys.exit(f"newsloom: {error}")
+
 from newsloom.cli import (
     alerts,
     analyze,
@@ -17,13 +24,13 @@ from newsloom.cli import (
     opinion,
     polarization,
     publish,
+    queries,
     search,
     service,
     stories,
 )
 from newsloom.cli.evaluate import evaluate
 from newsloom.cli.terminal import say
-from stream.errors import UserError
 
 app = typer.Typer(
     help="Follows streams of news and tweets: stories, what is new in them, and who is against whom.",
@@ -51,6 +58,7 @@ for module in (
 ):
     app.add_typer(module.commands)
 app.add_typer(evaluate, name="evaluate")
+app.add_typer(queries.commands, name="query")
 
 
 def main() -> None:

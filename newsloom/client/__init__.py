@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections.abc import Callable
 from contextlib import closing
 from os import PathLike
 from pathlib import Path
@@ -12,6 +13,7 @@ import msgspec
 from agents.alerts import queries as alert_queries
 from agents.alerts.queries import AlertFilter, Kinds, Score
 from agents.core.corrections import Forget
+from agents.core.plugins import PluginError
 from agents.core.query import Arg, Offset, OptionalLimit
 from agents.core.stories import Kind
 from agents.core.times import Time, parse_time
@@ -22,7 +24,8 @@ from agents.intake.queries import LanguageModel, languages
 from agents.novelty import queries as novelty
 from agents.polarization import detail_queries
 from agents.polarization import queries as polarization
-from newsloom.client.base import checked, query, settings_with
+from agents.registry import ADDED, ALERT_KINDS
+from newsloom.client.base import BaseClient, checked, query, settings_with
 from newsloom.client.subscription import Subscription
 from newsloom.client.writing import DateOrder, InputKind, Inputs, WritingClient
 from newsloom.digest import briefing
@@ -93,6 +96,11 @@ class Client(WritingClient):
     graph_story = query(detail_queries.graph_story)
     graph_sources = query(detail_queries.graph_sources)
     findings = query(depth.findings)
+
+    @checked
+    def alert_kinds(self) -> list[str]:
+        """List the kinds of alert that the installed analyses raise."""
+        return list(ALERT_KINDS)
 
     @checked
     def subscribe(
@@ -223,6 +231,21 @@ class Client(WritingClient):
                 resent[r.id] = ""
                 result.sent += 1
         return result
+
+
+def _add_queries() -> list[Callable[..., Any]]:
+    """Makes methods of other packages' queries. The built-in ones are written out, for type checkers."""
+    methods = []
+    for analysis, package in ADDED.items():
+        for function in analysis.queries:
+            if (name := function.__name__) in {*dir(Client), *BaseClient.__annotations__}:
+                raise PluginError(package, f"newsloom's `Client` already has `{name}`. Rename the query")
+            methods.append(query(function))
+            setattr(Client, name, methods[-1])
+    return methods
+
+
+ADDED_QUERIES = _add_queries()
 
 
 def analyze(

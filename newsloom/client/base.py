@@ -10,9 +10,11 @@ from functools import wraps
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar, overload
 
+from agents.alerts.queries import Kinds
 from agents.core.errors import InvalidArgument
 from agents.core.query import Results, parameters
 from agents.core.state import State
+from agents.registry import ALERT_KINDS
 from newsloom import connection
 from newsloom.settings import PREFIX, Settings, load_settings
 from stream.codec import encode
@@ -35,6 +37,11 @@ class Reporter:
 
 
 class BaseClient:
+    settings: Settings
+    reporter: Reporter
+    engine: Engine
+    embedded: bool
+
     def __init__(
         self,
         settings: Settings | None = None,
@@ -96,8 +103,15 @@ def checked(method: Callable[..., Any]) -> Callable[..., Any]:
         bound = inspect.signature(method).bind(*args, **kwargs)
         for name, parameter in parameters(method).items():
             if name in bound.arguments:
-                bound.arguments[name] = parameter.check(bound.arguments[name])
+                value = bound.arguments[name] = parameter.check(bound.arguments[name])
+                if parameter.declared.annotation is Kinds:
+                    _check_kinds([value] if isinstance(value, str) else value or [])
         result = method(*bound.args, **bound.kwargs)
         return Results(result) if type(result) is list else result
 
     return call
+
+
+def _check_kinds(kinds: list[str]) -> None:
+    if unknown := set(kinds) - set(ALERT_KINDS):
+        raise InvalidArgument(f"`kind` is {min(unknown)!r}, but must be one of {', '.join(ALERT_KINDS)}.")

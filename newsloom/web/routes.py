@@ -74,7 +74,7 @@ def route(
     A list is given in pages; if not `paged`, any result is given as `items`. `threads` names the backend's
     threads for work that may take long.
     """
-    own, result = parameters(method), inspect.signature(method).return_annotation
+    own, result = parameters(method), inspect.signature(method, eval_str=True).return_annotation
     is_list = get_origin(result) is list
     item = get_args(result)[0] if is_list else result
     declared = {key: _declared(own[key], (aliases or {}).get(key), max_limit) for key in own}

@@ -54,6 +54,7 @@ class Relay:
                             + [(REPLAYED_HEADER, b"")] * output.replayed,
                         )
                         for output in part
+                        if output.topic in self._topic_names  # its agent may since have been uninstalled
                     ]
                     await asyncio.gather(*receipts)
             await asyncio.to_thread(self._ledger.mark_sent, parcels)

@@ -3,7 +3,7 @@
 from fastapi import APIRouter
 
 from agents.credibility.factors import CAVEAT
-from newsloom.client import Client
+from newsloom.client import ADDED_QUERIES, Client
 from newsloom.web.routes import route
 
 ROUTERS = alerts, stories, documents, watches, chains, sources, graph, service = [
@@ -11,6 +11,7 @@ ROUTERS = alerts, stories, documents, watches, chains, sources, graph, service =
 ]
 
 route(alerts, "/alerts", Client.alert_page, "list_alerts")
+route(alerts, "/alerts/kinds", Client.alert_kinds, "list_alert_kinds", paged=False)
 route(stories, "/stories", Client.stories, "list_stories")
 route(stories, "/findings", Client.findings, "list_findings")
 route(documents, "/documents", Client.documents, "list_documents")
@@ -57,3 +58,7 @@ route(service, "/rejected", Client.rejected_previews, "list_rejected")
 route(service, "/rejected/record", Client.rejected_record, "show_rejected")
 route(service, "/mutes", Client.mutes, "list_mutes")
 route(service, "/languages", Client.languages, "list_languages")
+
+ROUTERS.append(added := APIRouter(tags=["Added analyses"]))
+for method in ADDED_QUERIES:
+    route(added, f"/query/{method.__name__}", method, f"query_{method.__name__}")

@@ -6,7 +6,7 @@ import { muteButton } from "./corrections.js";
 import { feedbackButtons, sentencesOf } from "./feedback.js";
 import { STYLE_NOTE, credit, folded, meta, meter, note, opener, row, tag } from "./layout.js";
 
-export const KINDS = {
+const KINDS = {
   story: "New story",
   novelty: "Development",
   coherence: "Change of subject",
@@ -17,6 +17,9 @@ export const KINDS = {
 };
 const QUOTES_SHOWN = 3;
 
+/** A kind that another package adds goes by its own name. */
+export const kindName = (kind) => KINDS[kind] ?? kind[0].toUpperCase() + kind.slice(1).replaceAll("_", " ");
+
 export function alertCard(alert) {
   const { detail, story, watch } = alert;
   const target = destination(alert);
@@ -26,7 +29,7 @@ export function alertCard(alert) {
     h(
       "header",
       meta(
-        h("span.kind", KINDS[alert.kind]),
+        h("span.kind", kindName(alert.kind)),
         time(alert.at),
         watch && link("watch", { id: watch }, `watch ${watch}`),
         detail.story_title !== alert.title && detail.story_title,
@@ -56,6 +59,7 @@ function destination({ kind, story, watch, source, detail }) {
   if (watch) return ["watch", { id: watch }];
   if (kind === "credibility" && source) return ["source", { name: source }];
   if (detail.fellowships?.length === 2) return ["dipoles", { id: detail.fellowships.join("-") }];
+  if (!KINDS[kind]) return ["alerts", { kind }];
   return [kind === "depth" ? "findings" : "graph", {}];
 }
 

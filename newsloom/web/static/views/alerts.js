@@ -6,7 +6,7 @@ import { counted, number } from "../lib/format.js";
 import { follow } from "../lib/live.js";
 import { markSeen } from "../lib/pulse.js";
 import { link, reload } from "../lib/router.js";
-import { KINDS, alertCard } from "../parts/alert.js";
+import { alertCard, kindName } from "../parts/alert.js";
 import { columns, empty, field, filters, heading, select } from "../parts/layout.js";
 import { sidebar } from "../parts/sidebar.js";
 
@@ -19,8 +19,9 @@ const SCORES = [
 
 export default async function ({ params: { kind, story, watch, min_score }, signal }) {
   const wanted = { kind, story, watch, min_score };
-  const [first, watches, side, about] = await Promise.all([
+  const [first, kinds, watches, side, about] = await Promise.all([
     get("alerts", { ...wanted, limit: PAGE }, signal),
+    get("alerts/kinds", {}, signal),
     get("watches", { limit: 500 }, signal),
     sidebar(signal),
     story && get("story", { id: story, brief: true }, signal).catch(() => ({ title: story })),
@@ -38,7 +39,7 @@ export default async function ({ params: { kind, story, watch, min_score }, sign
         filters(
           "alerts",
           { story },
-          field("Kind", select("kind", [["", "All"], ...Object.entries(KINDS)], kind)),
+          field("Kind", select("kind", [["", "All"], ...kinds.items.map((k) => [k, kindName(k)])], kind)),
           field("Watch", select("watch", [["", "Any"], ...watches.items.map(({ id }) => [id, id])], watch)),
           field("Score", select("min_score", SCORES, min_score)),
           h("a.aside", { href: address("alerts.atom", wanted) }, "Atom feed"),
