@@ -36,7 +36,7 @@ AGENTS = _topics_read(ANALYSES)
 def _build(name: str, config: Config, analyses: Sequence[Analysis], context: Context) -> Agent[Any]:
     """Imports an agent only in a process that runs it, so that commands which read state start fast."""
     analyses = analyses or ANALYSES
-    fixed = {
+    fixed: dict[str, tuple[str, list[object]]] = {
         "intake": ("agents.intake.agent:IntakeAgent", [(STORY_FEATURES, *analyses)]),
         "stories": ("agents.stories.agent:StoriesAgent", [analyses]),
         "alerts": ("agents.alerts.agent:AlertsAgent", []),
