@@ -5,10 +5,9 @@ from contextlib import suppress
 from functools import partial
 
 from agents.core.corrections import Forget
+from agents.core.identity import REFERENCE_SOURCE, subject_key
 from agents.core.inputs import Reference
 from agents.core.topics import CORRECTIONS, REFERENCES
-from agents.depth.agent import REFERENCE_SOURCE
-from agents.depth.tables import subject_key
 from agents.intake.fields import usual_fields
 from agents.intake.rejections import FORGOTTEN
 from agents.intake.validation import Part, parts_of

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from msgspec import Struct
 
 UNKNOWN_SOURCE = "unknown"  # not one publisher: each such document is a voice of its own
+REFERENCE_SOURCE = "reference"  # the source under which a reference is forgotten, with its subject as the id
 DAY = 86_400
 
 
@@ -34,6 +35,11 @@ class TweetIds(Struct, frozen=True, array_like=True, gc=False):
 def stable_id(*parts: object) -> str:
     """The same short id for the same parts, in any process."""
     return hashlib.sha256("\x1f".join(map(str, parts)).encode()).hexdigest()[:16]
+
+
+def subject_key(subject: str) -> str:
+    """Subjects match without regard to case or spacing."""
+    return " ".join(subject.replace("_", " ").casefold().replace("i̇", "i").replace("ı", "i").split())
 
 
 def iso_time(seconds: float) -> str:

@@ -17,7 +17,7 @@ from agents.core.events import (
     StoryExpired,
     StoryMerged,
 )
-from agents.core.identity import DocRef, TweetIds, stable_id
+from agents.core.identity import REFERENCE_SOURCE, DocRef, TweetIds, stable_id
 from agents.depth import grouping, tables
 from agents.depth.alert import alert_of
 from agents.depth.findings import Findings
@@ -28,8 +28,6 @@ from agents.depth.tables import ArticleTerms, Finding, ScoredTweet, Statement, t
 from agents.depth.terms import of_subject
 from agents.depth.windows import Windows
 from stream.agent import Context
-
-REFERENCE_SOURCE = "reference"  # under which users forget a reference, with its subject as the id
 
 
 class DepthAgent(AnalysisAgent):

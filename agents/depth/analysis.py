@@ -5,6 +5,7 @@ from msgspec import structs
 from agents.core.analysis import Analysis, Keys
 from agents.core.documents import Sentence
 from agents.core.events import DocumentAdded, DocumentRemoved, Event, ReferenceAdded, StoryMerged
+from agents.core.identity import subject_key
 from agents.depth import queries, tables
 from agents.depth.records import CORROBORATING_SENTENCES, FEATURES, DepthConfig
 
@@ -34,7 +35,7 @@ def by_subject(event: Event) -> Keys:
     if isinstance(event, ReferenceAdded) or (
         isinstance(event, DocumentAdded) and event.document.kind == "tweet"
     ):
-        return tables.subject_key(event.subject or "")
+        return subject_key(event.subject or "")
     return None
 
 

@@ -4,11 +4,12 @@ from collections import OrderedDict
 from collections.abc import Callable
 
 from agents.core.events import ReferenceAdded
+from agents.core.identity import subject_key
 from agents.core.storage import Storage, TableRows
 from agents.depth import tables
 from agents.depth.records import FEATURES
 from agents.depth.reference_index import ReferenceIndex
-from agents.depth.tables import Page, subject_key, topic_of, withdrawal_key
+from agents.depth.tables import Page, topic_of, withdrawal_key
 from stream.errors import Rejection
 
 MAX_PAGE_SENTENCES = 2_000

@@ -3,7 +3,7 @@
 from msgspec import Struct, field
 
 from agents.core import labels
-from agents.core.identity import DocRef, TweetIds, stable_id
+from agents.core.identity import DocRef, TweetIds, stable_id, subject_key
 from agents.core.tables import Table
 
 MAX_PAGES = 5_000  # of each kind in a partition; fetched ones are evicted, and a user's own never are
@@ -94,11 +94,6 @@ class Finding(Struct, kw_only=True):
     def key(self) -> str:
         """The row's key names the stories, so that readers find a story's findings from the keys alone."""
         return " ".join([self.id, *sorted(map(stable_id, self.stories))])
-
-
-def subject_key(subject: str) -> str:
-    """Subjects match without regard to case or spacing."""
-    return " ".join(subject.replace("_", " ").casefold().replace("i̇", "i").replace("ı", "i").split())
 
 
 def topic_of(subject: str, lang: str) -> str:

@@ -12,8 +12,9 @@ from operator import attrgetter
 from msgspec import structs
 
 from agents.core import labels, topics
+from agents.core.corrections import Forget
 from agents.core.events import DeleteNotice, Forgotten
-from agents.core.identity import DocRef, TweetIds, stable_id
+from agents.core.identity import REFERENCE_SOURCE, DocRef, TweetIds, stable_id, subject_key
 from agents.core.settings import CommonConfig
 from agents.core.storage import Storage
 from agents.core.tables import Table
@@ -27,6 +28,8 @@ from stream.errors import Rejection
 from stream.topics import Rejected
 
 _INPUTS = frozenset(topic.name for topic in topics.INPUTS)
+# Stands for the subject of a reference that was cut short before it, so that any withdrawal removes that.
+_LOST_SUBJECT = " "
 
 
 def _quoted(_: str, rejected: Rejected) -> list[str]:
@@ -57,12 +60,17 @@ class RejectionsAgent(Agent[Rejected | Forgotten | DeleteNotice]):
         if isinstance(record, Rejected):
             self._keep(record)
             return
-        arrived = self._context.message.arrived
-        if isinstance(record, Forgotten):
-            self._forgotten[stable_id(record.what.source, record.what.id)] = arrived
-        else:
-            self._notices[stable_id(labels.target(record.what))] = arrived
-        self._storage.forget(record.what)
+        arrived, what = self._context.message.arrived, record.what
+        if not isinstance(what, Forget):
+            self._notices[stable_id(labels.target(what))] = arrived
+            self._storage.forget(what)
+            return
+        ids = [what.id]
+        if what.source == REFERENCE_SOURCE and what.id is not None:
+            ids = [subject_key(what.id), _LOST_SUBJECT]
+        for id in ids:
+            self._forgotten[stable_id(what.source, id)] = arrived
+            self._storage.forget(Forget(source=what.source, id=id))
 
     def _keep(self, record: Rejected) -> None:
         if any(record.arrived <= asked for asked in self._removals_of(record)):
@@ -82,21 +90,36 @@ class RejectionsAgent(Agent[Rejected | Forgotten | DeleteNotice]):
 def _documents(rejected: Rejected) -> list[tuple[DocRef, TweetIds | None]]:
     """The documents whose words a rejected record may hold. There are none if it is not JSON."""
     try:
-        record = json.loads(rejected.bytes)
-        return list(_sent_in(record, rejected.topic) if rejected.topic in _INPUTS else _named_in(record))
+        cut = rejected.size > len(rejected.bytes)
+        record = _parse_start(rejected.bytes) if cut else json.loads(rejected.bytes)
+        found = [*(_sent_in(record, rejected.topic, cut) if rejected.topic in _INPUTS else _named_in(record))]
     except (ValueError, RecursionError):
         return []
+    return [(_with_subject_key(document), tweet) for document, tweet in found]
 
 
-def _sent_in(record: object, topic: str) -> Iterator[tuple[DocRef, TweetIds | None]]:
+def _parse_start(data: bytes) -> object:
+    """Parse JSON that was cut short, as the bytes of a very long record are."""
+    from pydantic_core import from_json
+
+    return from_json(data.decode(errors="ignore"), allow_partial=True)
+
+
+def _with_subject_key(document: DocRef) -> DocRef:
+    is_reference = document.source == REFERENCE_SOURCE and document.id != _LOST_SUBJECT
+    return DocRef(document.source, subject_key(document.id)) if is_reference else document
+
+
+def _sent_in(record: object, topic: str, cut: bool) -> Iterator[tuple[DocRef, TweetIds | None]]:
     if isinstance(record, list):
         for element in record:
-            yield from _sent_in(element, topic)
+            yield from _sent_in(element, topic, cut)
     for item in unpack(record) if isinstance(record, dict) else ():
         if isinstance(row := item.item if isinstance(item, Faulty) else item, dict):
             fields = usual_fields(row)
             if topic == topics.REFERENCES.name or fields.get("kind") == "reference":
-                yield DocRef("reference", str(fields.get("subject", fields.get("title"))).strip()), None
+                subject = fields.get("subject", fields.get("title", _LOST_SUBJECT if cut else ""))
+                yield DocRef(REFERENCE_SOURCE, str(subject)), None
             tweet = _tweet_ids(fields.get("platform_author"), fields.get("repost_of"), fields.get("alias_id"))
             with suppress(Rejection):
                 yield reference_of(fields), tweet if topic == topics.TWEETS.name or "kind" in fields else None

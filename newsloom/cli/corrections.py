@@ -9,7 +9,7 @@ from rich.console import RenderableType
 
 from agents.alerts.queries import ActiveMute
 from agents.core.corrections import Forget
-from agents.core.identity import DocRef
+from agents.core.identity import REFERENCE_SOURCE, DocRef
 from agents.core.state import DOCUMENTS
 from agents.depth.queries import count_references
 from newsloom.cli.commands import action, command, opened
@@ -45,8 +45,6 @@ def forget(
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
 ) -> None:
     """Remove a document, or all of a source's, with their reprints. This cannot be undone."""
-    from agents.depth.agent import REFERENCE_SOURCE
-
     with opened() as client:
         retained = [DocRef.from_key(key) for key in client.state.view.keys(DOCUMENTS)]
         count = sum(map(Forget(source, id).covers, retained))

@@ -3,11 +3,13 @@
 import json
 from unittest.mock import patch
 
+import pytest
+
 from agents.depth.tables import FETCHED, LANGUAGES, PAGES
 from newsloom.erasure import reference_filter
 from stream.tables import Table
 from tests.agents.depth.lighthouse import PAGE
-from tests.support import Desk, correction, inputs
+from tests.support import Desk, article, correction, inputs
 
 WITHDRAWAL = correction("forget", source="reference", id="orlen light")
 
@@ -61,3 +63,27 @@ def test_a_withdrawal_takes_a_rejected_reference_too_and_none_that_came_later():
     assert keep(b"{broken", 9) == [b"{broken"]
     assert reference_filter(b'{"action": "forget", "source": "reference"}', 10)(b"{broken", 9) == []
     assert reference_filter(b'{"action": "forget", "source": "Wire"}', 10) is None
+
+
+@pytest.mark.parametrize("withdrawn_first", [False, True], ids=["in order", "as in a rebuild"])
+@pytest.mark.parametrize(
+    "faulty",
+    [
+        {"subject": "Orlen_LIGHT", "txt": "A wyvern."},
+        {"subject": "Orlen Light", "text": "A wyvern é. " * 100_000},
+        {"text": "A wyvern. " * 110_000, "subject": "Orlen Light"},
+    ],
+    ids=["other spelling", "cut short", "cut before its subject"],
+)
+def test_a_withdrawal_takes_the_reference_out_of_the_rejected_records(faulty, withdrawn_first):
+    other = {"kind": "reference", "subject": "Rock", "text": "A gull. " * 140_000}
+    steps = [(1, {"kind": "reference", **faulty}), (2, WITHDRAWAL)]
+    desk = arriving(Desk(), (0, other), *steps[:: -1 if withdrawn_first else 1])
+    [kept] = desk.client.rejected()
+    assert b"A gull." in kept.bytes
+
+
+def test_forgetting_reaches_a_rejected_article_that_was_cut_short():
+    desk = Desk({"source": "Wire", **article("long", "A wyvern. " * 110_000)})
+    assert len(desk.client.rejected()) == 1
+    assert desk.send(correction("forget", source="Wire", id="long")).client.rejected() == []
