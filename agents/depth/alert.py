@@ -1,4 +1,4 @@
-"""How a finding is told."""
+"""Builds the alert for a finding."""
 
 from agents.core.alerts import Alert, Evidence
 from agents.core.identity import iso_time

@@ -1,4 +1,4 @@
-"""Repeated bisection (Zhao and Karypis) and cohesion, worked from the cosines between texts."""
+"""Repeated bisection (Zhao and Karypis) and cohesion, computed from the cosines between texts."""
 
 from collections.abc import Callable, Mapping, Sequence
 
@@ -11,7 +11,7 @@ REFINEMENTS = 10
 
 
 def cosines(texts: Sequence[Sequence[str]], weights: Mapping[str, float]) -> Matrix:
-    """Between texts given as their distinct terms. A term without a weight weighs 1."""
+    """The cosine of each pair of texts, given as lists of distinct terms. A term weighs 1 by default."""
     columns: dict[str, int] = {}
     places = [columns.setdefault(term, len(columns)) for terms in texts for term in terms]
     vectors = np.zeros((len(texts), len(columns)))
@@ -29,16 +29,16 @@ def cohesion(similar: Matrix) -> float:
 
 
 def repeated_bisection(
-    similar: Matrix, min_similarity: float, worthwhile: Callable[[Indexes], bool] = lambda cluster: True
+    similar: Matrix, min_similarity: float, keep: Callable[[Indexes], bool] = lambda cluster: True
 ) -> list[Indexes]:
     """Split until every text's mean cosine with the rest of its cluster is at least `min_similarity`.
 
-    A cluster that is not `worthwhile` is dropped, which saves splitting it.
+    A cluster that `keep` refuses is dropped, which saves splitting it.
     """
     waiting, clusters = [np.arange(len(similar))], []
     while waiting:
         cluster = waiting.pop()
-        if not worthwhile(cluster):
+        if not keep(cluster):
             continue
         inner = similar[cluster][:, cluster]
         others = inner.sum(axis=1) - inner.diagonal()
@@ -51,16 +51,16 @@ def repeated_bisection(
 
 
 def _bisect(similar: Matrix, others: Matrix) -> NDArray[np.bool_]:
-    """Spherical 2-means, begun from the most central text and the one least like it."""
+    """Spherical 2-means, seeded with the most central text and the one least like it."""
     centre = int(others.argmax())
-    rim = int(np.where(np.arange(len(similar)) == centre, np.inf, similar[centre]).argmin())
-    side: NDArray[np.bool_] = similar[rim] >= similar[centre]
-    side[rim], side[centre] = True, False
+    farthest = int(np.where(np.arange(len(similar)) == centre, np.inf, similar[centre]).argmin())
+    side: NDArray[np.bool_] = similar[farthest] >= similar[centre]
+    side[farthest], side[centre] = True, False
     for _ in range(REFINEMENTS):
         halves = np.column_stack([side, ~side]).astype(float)
-        pull = similar @ halves
-        pull /= np.sqrt((pull * halves).sum(axis=0)).clip(1e-9)
-        moved = pull[:, 0] >= pull[:, 1]
+        affinity = similar @ halves
+        affinity /= np.sqrt((affinity * halves).sum(axis=0)).clip(1e-9)
+        moved = affinity[:, 0] >= affinity[:, 1]
         if (moved == side).all() or moved.all() or not moved.any():
             break
         side = moved

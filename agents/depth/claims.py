@@ -8,9 +8,9 @@ from itertools import pairwise
 from agents.depth.tables import ArticleTerms, Statement
 from agents.depth.terms import terms_of
 
-COPIED_SHARE = 0.7  # of a tweet's pairs of terms
+COPIED_SHARE = 0.7  # a tweet that shares more of its pairs of terms with another is a copy of it
 KNOWN_WORD = 0.4  # the weight in a claim of a word that the reference has
-MENTIONS, SAYS = 0.4, 0.7  # shares of a claim
+MENTIONS, SAYS = 0.4, 0.7  # the shares of a claim's weight that a text needs to mention it, and to say it
 
 
 @lru_cache(4_096)
@@ -19,7 +19,7 @@ def _pairs(terms: str) -> frozenset[tuple[str, str]]:
 
 
 def is_same_voice(tweet: Statement, other: Statement) -> bool:
-    """The same author, or the same wording passed on, such as a headline."""
+    """Whether two tweets have the same author, or pass on the same wording, such as a headline."""
     ours, theirs = _pairs(tweet.terms), _pairs(other.terms)
     return tweet.voice == other.voice or len(ours & theirs) > COPIED_SHARE * min(len(ours), len(theirs))
 
@@ -46,6 +46,7 @@ class Claim:
         self._negative = 2 * sum(map(self._is_negated_by, members)) > len(members)
 
     def share_in(self, terms: Collection[str]) -> float:
+        """The share of the claim's weight that `terms` hold. One shared term counts for nothing."""
         held = [weight for term, weight in self._weights.items() if term in terms]
         return sum(held) / sum(self._weights.values()) if len(held) > 1 else 0.0
 
@@ -56,7 +57,7 @@ class Claim:
         return self.agrees_with(tweet) and self.share_in(tweet.terms.split()) >= SAYS
 
     def is_disputed_by(self, tweet: Statement) -> bool:
-        # Lacking a negation is no objection, unless the tweet says nearly all the rest.
+        # A tweet that only lacks the claim's negation disputes it if it says nearly all the rest.
         needed = SAYS if self._negative and not tweet.denies else MENTIONS
         return not self.agrees_with(tweet) and self.share_in(tweet.terms.split()) >= needed
 

@@ -13,7 +13,7 @@ _COUNTED = ("NOUN", "PROPN", "NUM", "PRON", "ADP", "ADJ", "INTJ")
 
 
 def form_features(parsed: Parsed, broken: list[int]) -> list[str]:
-    """What the words alone do not show: the rules' verdicts, the grammar, and the marks of a shared link."""
+    """Features beyond the words: the broken rules, the grammar, and signs of a link, retweet or reply."""
     counts, text = Counter(parsed.pos), parsed.text
     return [
         *(f"xrule {number}" for number in broken),
@@ -33,7 +33,7 @@ def _classifier() -> Classifier:
 
 
 def explanatory(parsed: Parsed, broken: list[int]) -> float:
-    """Only English has labelled tweets to learn from. Elsewhere the rules decide, as in the paper."""
+    """Score a tweet from 0 to 1. Only English has a model; elsewhere the rules decide, as in the paper."""
     if parsed.lang != "en":
         return float(not broken)
     return round(_classifier().probabilities(parsed.text, form_features(parsed, broken))[EXPLANATORY], 4)

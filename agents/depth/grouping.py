@@ -10,16 +10,16 @@ from agents.depth.claims import independent
 from agents.depth.reference_index import DEEP, ReferenceIndex
 from agents.depth.tables import Statement
 
-MIN_SIMILARITY = 0.35  # the mean cosine between a tweet and the others of its group
+MIN_SIMILARITY = 0.35  # the least mean cosine between a tweet and the others of its group
 NEIGHBOURS = 24
-TWEET_SHARE = 0.7  # of a deep cluster
+TWEET_SHARE = 0.7  # the least share of tweets in a deep cluster; the rest are the reference's sentences
 COMMON_SHARE, PRIOR_TWEETS = 0.1, 40  # a word in more of a window's tweets than this counts for less
-LEAST_TERMS = 3  # nouns and verbs in a tweet, beside the subject
+LEAST_TERMS = 3  # the nouns and verbs that a tweet needs, besides its subject
 
 
 def is_candidate(tweet: Statement) -> bool:
-    telling = len(tweet.nouns_and_verbs) >= LEAST_TERMS
-    return tweet.explains and telling and not tweet.denies and (tweet.depth or 0) >= DEEP
+    long_enough = len(tweet.nouns_and_verbs) >= LEAST_TERMS
+    return tweet.explains and long_enough and not tweet.denies and (tweet.depth or 0) >= DEEP
 
 
 def similarity(a: Collection[str], b: Collection[str]) -> float:

@@ -65,7 +65,7 @@ def depths(state: State, tweets: Mapping[str, DocumentRow]) -> dict[str, float |
 
 
 def count_references(state: State, subject: str | None = None) -> int:
-    """Those given or fetched, in any language: for one subject, or for all."""
+    """Count the references, given or fetched and in any language, of one subject or of all."""
     held = (row for table in (PAGES, FETCHED) for row in state.view.rows(table))
     return len({topic for topic, page in held if subject is None or topic == topic_of(subject, page.lang)})
 

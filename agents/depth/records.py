@@ -11,7 +11,7 @@ CORROBORATING_SENTENCES = 80  # from the top of an article
 
 
 class DepthFeatures(Struct, kw_only=True, omit_defaults=True):
-    """Terms are those of `terms.py`, joined by spaces."""
+    """What intake extracts from a tweet, a reference or an article. Terms are joined by spaces."""
 
     # Of a tweet.
     explanatory: float | None = None

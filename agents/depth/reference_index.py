@@ -1,4 +1,4 @@
-"""How much of a tweet a reference already says."""
+"""Measures a tweet's depth: how much of it the reference does not already say."""
 
 import math
 from collections import defaultdict
@@ -8,12 +8,14 @@ from agents.depth.terms import of_subject
 
 DEEP = 0.5  # the depth from which a tweet is taken to say something that the reference lacks
 SUBJECT_WEIGHT, NUMBER_WEIGHT = 0.4, 1.5
-SENTENCE_SHARE = 0.75  # to restate a sentence is mostly to cover it, and partly to add little to it
-EXCERPT = 0.6  # the likeness of a tweet that lies wholly within a far longer sentence
-SLOPE, MIDPOINT = 6.7, 0.39  # of the logistic curve from likeness to depth
+SENTENCE_SHARE = 0.75  # how far overlap is measured against the sentence's size, rather than the tweet's
+EXCERPT = 0.6  # the similarity of a tweet that lies wholly within a far longer sentence
+SLOPE, MIDPOINT = 6.7, 0.39  # of the logistic curve from similarity to depth
 
 
 class ReferenceIndex:
+    """An inverted index of the terms in a reference's sentences."""
+
     def __init__(self, subject: str, lang: str, sentences: Sequence[str]) -> None:
         self.subject, self.lang = subject, lang
         self.sentences = [terms for sentence in sentences if (terms := sentence.split())]
@@ -40,14 +42,14 @@ class ReferenceIndex:
         return round(1 / (1 + math.exp(SLOPE * (similarity - MIDPOINT))), 4)
 
     def nearest(self, terms: Collection[str], count: int) -> list[list[str]]:
-        """The sentences most like `terms`, made up to `count` with the page's first."""
+        """The `count` sentences most like `terms`. If too few are alike, the page's first ones fill up."""
         shared = self._shared(self._weigh(terms))
         ranked = sorted(shared, key=lambda number: (-(shared[number] ** 2) / self._sizes[number], number))
         numbers = dict.fromkeys([*ranked[:count], *range(min(count, len(self.sentences)))])
         return [self.sentences[number] for number in list(numbers)[:count]]
 
     def _weigh(self, terms: Collection[str]) -> dict[str, float]:
-        """A word that the page uses throughout tells its sentences apart less."""
+        """Weigh each term. One that the page uses in many sentences weighs less."""
         named = of_subject(terms, self.subject, self.lang)
         return {
             term: (SUBJECT_WEIGHT if term in named else 1.0)

@@ -7,7 +7,7 @@ from functools import lru_cache
 from agents.text.stems import stemmer
 from agents.text.words import LONGEST_WORD, fold
 
-STEM_LETTERS = 6  # so that meteor meets meteorite, and Russia meets Russian
+STEM_LETTERS = 6  # so that meteor matches meteorite, and Russia matches Russian
 _PART = re.compile(r"\d[\d,.]*\d|\w+")
 _NOT_A_WORD = re.compile(r"rt$|via$|@|https?:|www\.")
 
@@ -21,14 +21,14 @@ def _terms_of_lemma(lemma: str, lang: str) -> tuple[str, ...]:
 
 
 def terms_of(lemmas: Iterable[str], lang: str) -> list[str]:
-    """Each once, in order."""
+    """The distinct terms of these lemmas, in order."""
     return list(
         dict.fromkeys([term for lemma in lemmas for term in _terms_of_lemma(lemma[:LONGEST_WORD], lang)])
     )
 
 
 def of_subject(terms: Iterable[str], subject: str, lang: str) -> frozenset[str]:
-    """Those of `terms` that only name the subject, which is not split into words if it has no spaces."""
+    """The terms that only name the subject. In Japanese and Chinese, any part of its name counts."""
     named = set(terms_of(subject.split(), lang))
     unspaced = fold(subject, lang) if lang in ("ja", "zh") else ""
     return frozenset(term for term in terms if term in named or term in unspaced)

@@ -1,1 +1,1 @@
-"""Classifies the sentiment of tweets, and follows it in each story."""
+"""Classifies the sentiment of tweets, after Göker and Tekedere (2017), and follows it in each story."""

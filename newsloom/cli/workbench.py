@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -13,7 +14,7 @@ from stream.errors import UserError
 
 if TYPE_CHECKING:
     from newsloom.workbench.editing import EditsFile
-    from newsloom.workbench.vectors import Recipe
+    from newsloom.workbench.vectors import VectorOptions
 
 workbench = typer.Typer(help="Build and try text classifiers, for any topic.", no_args_is_help=True)
 features = typer.Typer(help="List, add, remove and merge features.", no_args_is_help=True)
@@ -61,15 +62,17 @@ EditsToChange = Annotated[Path, typer.Option(help="The file of changes. It is cr
 Entries = Annotated[list[str], typer.Argument(metavar="WORD...", help="Words, or phrases in quotes.")]
 
 
-def _recipe(lang: str, weighting: str, min_letters: int, min_texts: int, edits: Path | None) -> "Recipe":
+def _options(
+    lang: str, weighting: str, min_letters: int, min_texts: int, edits: Path | None
+) -> "VectorOptions":
     from newsloom.workbench.editing import load_edits
-    from newsloom.workbench.vectors import Recipe
+    from newsloom.workbench.vectors import VectorOptions
 
-    return Recipe(lang, weighting, min_letters, min_texts, load_edits(edits))
+    return VectorOptions(lang, weighting, min_letters, min_texts, load_edits(edits))
 
 
 def _check_output(out: Path | None, *inputs: str | Path | None) -> None:
-    """Before the work, so that none is lost."""
+    """Check the output's path before the work starts, so that no work is lost."""
     if out is None:
         return
     if any(given and Path(given).exists() and out.exists() and out.samefile(given) for given in inputs):
@@ -95,10 +98,10 @@ def vectorize(
     from newsloom.workbench.vectors import Vocabulary
 
     _check_output(out, source, edits)
-    recipe = _recipe(lang, weighting, min_letters, min_texts, edits)
+    options = _options(lang, weighting, min_letters, min_texts, edits)
     texts, labels = read_labelled(source)
-    documents = recipe.terms(texts)
-    vocabulary = Vocabulary(documents, recipe)
+    documents = options.terms(texts)
+    vocabulary = Vocabulary(documents, options)
     names, matrix = vocabulary.features, vocabulary.vectors(documents)
     arff = kind == Format.ARFF if kind else bool(out and out.suffix.lower() == ".arff")
     lines = (formats.arff_lines if arff else formats.text_lines)(names, matrix, labels)
@@ -141,11 +144,11 @@ def compare(
             "the plot is an SVG picture, so its name must end in .svg.", param_hint="--roc"
         )
     _check_output(roc, source, edits)
-    recipe = _recipe(lang, weighting, min_letters, min_texts, edits)
+    options = _options(lang, weighting, min_letters, min_texts, edits)
     names = list(dict.fromkeys(map(str, classifier or CLASSIFIERS)))
     texts, labels = read_labelled(source)
     with progress("Comparing", folds * len(names)) as advance:
-        results = comparison.compare(texts, labels, recipe, names, folds, advance)
+        results = comparison.compare(texts, labels, options, names, folds, advance)
     if roc:
         roc.write_text(roc_svg(results), "utf-8")
         say(f"The ROC plot is in {roc}.")
@@ -211,15 +214,15 @@ def predict(
             f"Train one with `newsloom opinion train --lang {lang}`, and name it with --model."
         )
 
-    def judged() -> Iterator[tuple[object, str, float, str]]:
+    def predictions() -> Iterator[tuple[object, str, float, str]]:
         for example in read_examples(source):
             label, score = max(classifier.probabilities(example.text).items(), key=lambda pair: pair[1])
             yield example.id, label, round(score, 4), " ".join(example.text[:200].split())
 
     if as_json:
-        print_json({"id": name, "label": label, "score": score} for name, label, score, _ in judged())
+        print_json({"id": name, "label": label, "score": score} for name, label, score, _ in predictions())
     else:
-        show(table(("Id", "Label", "Score", "Text"), judged()))
+        show(table(("Id", "Label", "Score", "Text"), predictions()))
 
 
 @features.command("list")
@@ -236,10 +239,10 @@ def list_features(
     from newsloom.workbench.examples import read_labelled
     from newsloom.workbench.vectors import Vocabulary
 
-    recipe = _recipe(lang, Weighting.BINARY, min_letters, min_texts, edits)
+    options = _options(lang, Weighting.BINARY, min_letters, min_texts, edits)
     texts, labels = read_labelled(source)
-    documents, classes = recipe.terms(texts), sorted(set(labels))
-    vocabulary = Vocabulary(documents, recipe)
+    documents, classes = options.terms(texts), sorted(set(labels))
+    vocabulary = Vocabulary(documents, options)
     held = Counter(
         (term, label) for terms, label in zip(documents, labels, strict=True) for term in set(terms)
     )
@@ -255,13 +258,11 @@ def list_features(
         show(table(("Feature", "Texts", *classes), cells, note=f"{len(rows):,} of {len(ranked):,} features."))
 
 
-def _edits_file(path: Path, lang: str) -> "EditsFile":
+@contextmanager
+def _editing(path: Path, lang: str) -> Iterator["EditsFile"]:
     from newsloom.workbench.editing import EditsFile
 
-    return EditsFile(path, lang)
-
-
-def _save(file: "EditsFile", path: Path) -> None:
+    yield (file := EditsFile(path, lang))
     file.save()
     added, removed, merged = map(len, (file.edits.add, file.edits.remove, file.edits.merge))
     say(f"{path} now has {added} added, {removed} removed and {merged} merged. Use it with --edits.")
@@ -270,17 +271,15 @@ def _save(file: "EditsFile", path: Path) -> None:
 @features.command()
 def add(entries: Entries, edits: EditsToChange, lang: Lang = "en") -> None:
     """Make features of words or phrases, even short, rare or stop words."""
-    file = _edits_file(edits, lang)
-    file.add(entries)
-    _save(file, edits)
+    with _editing(edits, lang) as file:
+        file.add(entries)
 
 
 @features.command()
 def remove(entries: Entries, edits: EditsToChange, lang: Lang = "en") -> None:
     """Drop words or phrases, in all their inflections."""
-    file = _edits_file(edits, lang)
-    file.remove(entries)
-    _save(file, edits)
+    with _editing(edits, lang) as file:
+        file.remove(entries)
 
 
 @features.command()
@@ -291,6 +290,5 @@ def merge(
     lang: Lang = "en",
 ) -> None:
     """Count several words or phrases as one feature, or rename one."""
-    file = _edits_file(edits, lang)
-    file.merge(entries, into)
-    _save(file, edits)
+    with _editing(edits, lang) as file:
+        file.merge(entries, into)

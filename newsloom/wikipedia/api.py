@@ -15,21 +15,13 @@ from newsloom.settings import Settings
 
 MAX_PAGE_CHARACTERS = 150_000
 MAX_MEANINGS = 20  # the introductions that one request may ask for
-LEAST_LEAD = 2  # in words shared with the tweets, by which one meaning must beat the others
+LEAST_LEAD = 2  # a meaning must share this many more words with the tweets than any other does
 LAG_SECONDS = 5
+_FIXED = {"action": "query", "format": "json", "formatversion": 2, "redirects": 1, "maxlag": LAG_SECONDS}
 _TITLE = re.compile(r"[^#<>\[\]|{}\x00-\x1f]{1,255}")
 _HEADING = re.compile(r"^==+ (.+) ==+$", re.MULTILINE)
-_APPENDIXES = frozenset(
-    (
-        "See also",
-        "References",
-        "Further reading",
-        "External links",
-        "脚注",
-        "参考文献",
-        "関連項目",
-        "外部リンク",
-    )
+_APPENDICES = "See also|References|Further reading|External links|脚注|参考文献|関連項目|外部リンク".split(
+    "|"
 )
 
 
@@ -75,7 +67,7 @@ class _Answer(Struct):
 
 
 class Wikipedia:
-    """Its methods raise `RateLimited` and `DownloadFailed`."""
+    """A client of the API. Its methods raise `RateLimited` and `DownloadFailed`."""
 
     def __init__(self, settings: Settings, pause: Callable[[], object]) -> None:
         """`pause` is called after each request."""
@@ -86,7 +78,7 @@ class Wikipedia:
     def look_up(self, subject: str, lang: str, context: Callable[[], Collection[str]]) -> Lookup:
         """`context` gives the terms of the subject's tweets, by which to choose among its meanings."""
         name = subject.strip().lstrip("#")
-        # Only a title's first letter is found in either case.
+        # The API ignores the case of a title's first letter only, so try title case too.
         for title in dict.fromkeys((name, name.title())) if _TITLE.fullmatch(name) else ():
             page = self._page(title, lang)
             if page and page.disambiguates:
@@ -119,14 +111,7 @@ class Wikipedia:
         return title if first >= second + LEAST_LEAD else None
 
     def _query(self, lang: str, titles: Sequence[str], **options: object) -> list[_Page]:
-        fixed = {
-            "action": "query",
-            "format": "json",
-            "formatversion": 2,
-            "redirects": 1,
-            "maxlag": LAG_SECONDS,
-        }
-        query = urlencode({**fixed, **options, "titles": "|".join(titles)})
+        query = urlencode({**_FIXED, **options, "titles": "|".join(titles)})
         try:
             download = self._downloader.given(f"{self._api.replace('{lang}', lang)}?{query}", self._headers)
             answer = msgspec.json.decode(download.content or b"", type=_Answer)
@@ -148,7 +133,7 @@ class Wikipedia:
 
 def prose(extract: str) -> str:
     """An extract's paragraphs, without headings and without the lists at its end."""
-    end = next((m.start() for m in _HEADING.finditer(extract) if m[1] in _APPENDIXES), len(extract))
+    end = next((m.start() for m in _HEADING.finditer(extract) if m[1] in _APPENDICES), len(extract))
     lines = _HEADING.sub("", extract[: min(end, MAX_PAGE_CHARACTERS)]).splitlines()
     return "\n\n".join(filter(None, map(str.strip, lines)))
 

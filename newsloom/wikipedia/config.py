@@ -1,3 +1,5 @@
+"""The settings of the Wikipedia fetcher."""
+
 from dataclasses import dataclass
 
 from agents.core.settings import setting

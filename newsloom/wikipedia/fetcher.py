@@ -24,10 +24,10 @@ IDLE_SECONDS = 5.0
 RETRY_SECONDS = 600.0  # for a subject whose download failed, or whose page is no longer stored
 LEAST_BACK_OFF_SECONDS, MOST_BACK_OFF_SECONDS = 5.0, 3600.0
 CONTEXT_TWEETS = 50
-MAX_UNUSED_NOTES = 5_000  # of subjects that are no longer tweeted about
+MAX_UNUSED_ENTRIES = 5_000  # cache entries of subjects that are no longer tweeted about
 
 
-class Note(Struct, kw_only=True):
+class CacheEntry(Struct, kw_only=True):
     """The cache's entry for a subject. The page itself is in the depth agent's table."""
 
     state: str
@@ -63,16 +63,16 @@ class Fetcher:
         self._engine, self._stop, self._clock = engine, stop, clock
         self._lifetime = settings.wikipedia_refresh_hours * 3600
         self._wikipedia = Wikipedia(settings, lambda: stop.wait(settings.wikipedia_pause_seconds))
-        self._failures = Counter[str]()  # in a row, by language; under "" for all languages
+        self._failures = Counter[str]()  # consecutive failures by language, or under "" for all
         self._resume: dict[str, float] = {}  # by language, since each has a server of its own
 
     def round(self) -> float:
         """Look up the busiest subjects that are due. Gives the seconds to wait before the next round."""
         cache, view, now = self._engine.notes("wikipedia"), self._engine.view, self._clock()
-        notes: dict[str, Note] = {topic: decode(text.encode(), Note) for topic, text in cache.items()}
+        entries = {topic: decode(text.encode(), CacheEntry) for topic, text in cache.items()}
         subjects, given, fetched = dict(view.rows(SUBJECTS)), set(view.keys(PAGES)), set(view.keys(FETCHED))
-        unused = sorted(notes.keys() - subjects.keys(), key=lambda topic: notes[topic].checked)
-        for topic in unused[:-MAX_UNUSED_NOTES]:
+        unused = sorted(entries.keys() - subjects.keys(), key=lambda topic: entries[topic].checked)
+        for topic in unused[:-MAX_UNUSED_ENTRIES]:
             del cache[topic]
         withdrawn = set(view.keys(WITHDRAWN))
         due = [
@@ -81,13 +81,13 @@ class Fetcher:
             if topic not in given
             and withdrawal_key(subject.name) not in withdrawn
             and self._resume.get(subject.lang, now) <= now
-            and self._is_due(subject, notes.get(topic), topic in fetched)
+            and self._is_due(subject, entries.get(topic), topic in fetched)
         ]
         for topic in sorted(due, key=lambda topic: -subjects[topic].tweets)[:SUBJECTS_A_ROUND]:
             subject = subjects[topic]
             if self._stop.is_set() or self._resume.get(subject.lang, now) > now:
                 continue
-            digest = notes[topic].digest if topic in notes and topic in fetched else ""
+            digest = entries[topic].digest if topic in entries and topic in fetched else ""
             try:
                 cache[topic] = encode(self._fetch(topic, subject, digest)).decode()
             except RateLimited as limit:
@@ -99,29 +99,29 @@ class Fetcher:
         self._failures[lang] = min(self._failures[lang] + 1, 16)
         return float(min(LEAST_BACK_OFF_SECONDS * 2 ** (self._failures[lang] - 1), MOST_BACK_OFF_SECONDS))
 
-    def _is_due(self, subject: Subject, note: Note | None, stored: bool) -> bool:
-        if note is None:
+    def _is_due(self, subject: Subject, entry: CacheEntry | None, stored: bool) -> bool:
+        if entry is None:
             return True
-        lost = note.state == "failed" or (note.state == "found" and not stored)
+        lost = entry.state == "failed" or (entry.state == "found" and not stored)
         # More tweets may tell which meaning is meant.
-        clearer = note.state == "ambiguous" and subject.tweets >= 2 * note.tweets
-        return clearer or self._clock() - note.checked >= (RETRY_SECONDS if lost else self._lifetime)
+        clearer = entry.state == "ambiguous" and subject.tweets >= 2 * entry.tweets
+        return clearer or self._clock() - entry.checked >= (RETRY_SECONDS if lost else self._lifetime)
 
-    def _fetch(self, topic: str, subject: Subject, digest: str) -> Note:
-        note = Note(state="failed", checked=self._clock(), tweets=subject.tweets, digest=digest)
+    def _fetch(self, topic: str, subject: Subject, digest: str) -> CacheEntry:
+        entry = CacheEntry(state="failed", checked=self._clock(), tweets=subject.tweets, digest=digest)
         try:
             found = self._wikipedia.look_up(subject.name, subject.lang, lambda: self._context(topic))
         except DownloadFailed as failure:
             log.warning("Could not fetch a page from Wikipedia (%s): %s.", subject.lang, failure)
             self._resume[subject.lang] = self._clock() + self.back_off(subject.lang)
-            return note
+            return entry
         del self._failures[subject.lang]
         if found.text and stable_id(found.text) != digest:
             reference = {"subject": subject.name, "lang": subject.lang, "text": found.text, "fetched": True}
             self._engine.send([Input(REFERENCES.name, encode(reference))])
-            note.digest = stable_id(found.text)
-        note.state = found.state
-        return note
+            entry.digest = stable_id(found.text)
+        entry.state = found.state
+        return entry
 
     def _context(self, topic: str) -> set[str]:
         view = self._engine.view

@@ -1,1 +1,1 @@
-"""The opinion workbench: text classification on any topic, after the Turkish paper."""
+"""The opinion workbench: text classification on any topic, after Göker and Tekedere (2017), "the paper"."""

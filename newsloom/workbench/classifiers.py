@@ -14,7 +14,7 @@ from sklearn.preprocessing import StandardScaler, normalize
 from sklearn.svm import SVC, LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
-MOST_TEXTS_FOR_SMO = 3_000  # its time grows with the square; beyond, coordinate descent fits the same model
+MOST_TEXTS_FOR_SMO = 3_000  # SMO takes quadratic time, so larger sets are fitted by coordinate descent
 CENTRES_PER_LABEL = 4
 NEIGHBOURS = 1
 
@@ -43,7 +43,7 @@ def rbf_network(train: Any, labels: Any, test: Any) -> Any:
     """Gaussian units on each label's k-means centres, under a logistic output layer."""
     train, test = normalize(train), normalize(test)
     groups = [train[labels == label] for label in np.unique(labels)]
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # of repeated texts
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # repeated texts cause it
         found = [KMeans(min(CENTRES_PER_LABEL, g.shape[0]), random_state=0).fit(g) for g in groups]
     centres = normalize(np.vstack([means.cluster_centers_ for means in found]))
     squares = euclidean_distances(train, centres, squared=True)

@@ -21,7 +21,7 @@ def load_edits(path: Path | None) -> Edits:
 
 
 class EditsFile:
-    """A later change to a word overrules an earlier one."""
+    """A file of changes to the features. A later change to a word overrules an earlier one."""
 
     def __init__(self, path: Path, lang: str) -> None:
         self._path, self._stems = path, Editor(Edits(), lang).stems

@@ -32,7 +32,7 @@ def stop_words(lang: str) -> frozenset[str]:
 
 
 @dataclass(frozen=True)
-class Recipe:
+class VectorOptions:
     """How texts become vectors."""
 
     lang: str
@@ -43,7 +43,7 @@ class Recipe:
 
     @property
     def own_features(self) -> frozenset[str]:
-        """Those that the user added or merged, which no limit removes."""
+        """The features that the user added or merged, which no limit removes."""
         return Editor(self.edits, self.lang).features
 
     def terms(self, texts: Sequence[str]) -> list[list[str]]:
@@ -67,13 +67,13 @@ class Recipe:
 class Vocabulary:
     """The features of some texts, and the number of texts that hold each."""
 
-    def __init__(self, documents: Sequence[Sequence[str]], recipe: Recipe) -> None:
+    def __init__(self, documents: Sequence[Sequence[str]], options: VectorOptions) -> None:
         self.texts_with = Counter(term for terms in documents for term in set(terms))
-        common = {term for term, count in self.texts_with.items() if count >= recipe.min_texts}
-        self.features = sorted(common | recipe.own_features)
+        common = {term for term, count in self.texts_with.items() if count >= options.min_texts}
+        self.features = sorted(common | options.own_features)
         if not self.features:
             raise UserError("No feature is left. Check --lang, or lower --min-letters or --min-texts.")
-        self._weighting, self._size = recipe.weighting, len(documents)
+        self._weighting, self._size = options.weighting, len(documents)
 
     def vectors(self, documents: Sequence[Sequence[str]]) -> Any:
         """A sparse row for each document. TF-IDF is n/|d| * log2(N/n_j)."""

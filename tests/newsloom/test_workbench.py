@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 from newsloom.cli import app
 from newsloom.workbench.examples import read_labelled
 from newsloom.workbench.measures import measure
-from newsloom.workbench.vectors import Recipe, Vocabulary
+from newsloom.workbench.vectors import VectorOptions, Vocabulary
 from stream.errors import UserError
 from tests.support import Desk, tweet
 
@@ -75,7 +75,7 @@ def test_the_three_vectors(reviews, weighting, kind, crew):
 
 
 def test_a_held_out_text_adds_nothing_to_the_vocabulary():
-    vocabulary = Vocabulary([["calm", "sea"], ["sea"]], Recipe("en"))
+    vocabulary = Vocabulary([["calm", "sea"], ["sea"]], VectorOptions("en"))
     assert vocabulary.vectors([["calm", "storm"]]).toarray().tolist() == [[0.5, 0]]
 
 

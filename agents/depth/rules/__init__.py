@@ -10,7 +10,7 @@ RULES: dict[str, tuple[Callable[[Tweet], bool], ...]] = {"en": english.RULES, "j
 
 
 def broken_rules(parsed: Parsed) -> list[int] | None:
-    """None for a language that has no rules, or was read without its tagger."""
+    """The numbers of the rules that a tweet breaks, or None if its language has no rules or no tagger."""
     if parsed.lang not in RULES or not any(parsed.tags):
         return None
     tweet = tweet_of(parsed)

@@ -9,7 +9,7 @@ import regex
 
 from agents.parsed import Parsed
 
-_ASIDE = re.compile(r"^RT @\w+:?|https?://[!-~]*|www\.[!-~]+|(?:via )?@[A-Za-z0-9_]+|(?:[#＃]\w+\s*)+")
+_IGNORED = re.compile(r"^RT @\w+:?|https?://[!-~]*|www\.[!-~]+|(?:via )?@[A-Za-z0-9_]+|(?:[#＃]\w+\s*)+")
 _EMOJI = regex.compile(r"(?![©®™])\p{Extended_Pictographic}|[♪♡☆]")
 _WESTERN_FACE = re.compile(r"(?<![A-Za-z0-9])[:;=][-']?[)(DPp/\\|*]+(?![A-Za-z0-9])|<3(?!\d)|\b[xX]D\b")
 _EASTERN_FACE = re.compile(r"[\^T>*;-][_.]+[\^T<*;](?![A-Za-z])|\^\^|-_+-|\([^()]{0,6}[ωДд∀▽^`゚][^()]{0,6}\)")
@@ -22,7 +22,7 @@ class Token(NamedTuple):
 
 
 class Tweet(NamedTuple):
-    text: str  # with full-width signs made plain
+    text: str  # with full-width signs made half-width
     sentences: list[list[Token]]  # those that hold a word
 
     @property
@@ -31,17 +31,17 @@ class Tweet(NamedTuple):
 
 
 def tweet_of(parsed: Parsed) -> Tweet:
-    asides, closing_from = list(_ASIDE.finditer(parsed.text)), len(parsed.text)
-    for aside in reversed(asides):
-        if parsed.text[aside.end() : closing_from].strip():
+    ignored, closing_from = list(_IGNORED.finditer(parsed.text)), len(parsed.text)
+    for match in reversed(ignored):
+        if parsed.text[match.end() : closing_from].strip():
             break
-        closing_from = aside.start()
+        closing_from = match.start()
 
-    def blanked(aside: re.Match[str]) -> str:
-        is_word = aside[0][0] in "#＃" and aside.start() < closing_from  # a hashtag inside a sentence
-        return aside[0] if is_word else " " * len(aside[0])
+    def blanked(match: re.Match[str]) -> str:
+        is_word = match[0][0] in "#＃" and match.start() < closing_from  # a hashtag inside a sentence
+        return match[0] if is_word else " " * len(match[0])
 
-    text = _ASIDE.sub(blanked, parsed.text)
+    text = _IGNORED.sub(blanked, parsed.text)
     sentences = [
         [
             Token(parsed.words[i], parsed.lemmas[i], parsed.tags[i])

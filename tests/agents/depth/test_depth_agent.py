@@ -47,7 +47,7 @@ def test_the_learned_filter_tells_news_from_chat():
     assert (news["broken_rules"], chat["broken_rules"]) == ([], [1, 4, 5, 7])
 
 
-def test_a_group_that_the_page_lacks_is_told_once(capsys):
+def test_a_group_that_the_page_lacks_alerts_once(capsys):
     desk = Desk(PAGE, *said(KNOWN, "known"), *said(TUNNEL[:2]))
     assert desk.alerts("depth") == []
     [alert] = desk.send(*said(TUNNEL)[2:], {**PAGE, "text": PAGE["text"] + " It is white."}).alerts("depth")
@@ -63,7 +63,7 @@ def test_a_group_that_the_page_lacks_is_told_once(capsys):
     assert "tunnel" in capsys.readouterr().out
 
 
-def test_tweets_before_their_reference_are_judged_when_it_arrives():
+def test_tweets_before_their_reference_are_scored_when_it_arrives():
     desk = Desk(*said(TUNNEL, subject="ORLEN  light"), *said(GULLS, "gull"), depth_window=20)
     assert {row["depth"] for row in desk.documents.values()} == {None}
     assert None not in {row["depth"] for row in desk.send(PAGE).documents.values()}
@@ -147,7 +147,7 @@ def test_one_objection_does_not_outweigh_many_voices():
     assert (len(desk.alerts("depth")), statuses(desk)) == (1, [("unverified", 6)])
 
 
-def test_a_contrary_group_disputes_a_finding_and_is_not_told_itself():
+def test_a_contrary_group_disputes_a_finding_and_raises_no_alert_itself():
     contrary = [
         "The cellar has no tunnel, and the smugglers landed on another beach.",
         "No tunnel joins the beach to the cellar, so the smugglers climbed.",
@@ -167,7 +167,7 @@ def test_a_fetched_page_never_replaces_a_users_own():
     assert desk.documents["t0"]["depth"] > 0.7
 
 
-def test_backfill_is_shown_but_not_told_and_displaces_nothing():
+def test_backfill_is_shown_but_raises_no_alert_and_displaces_nothing():
     old = said(TUNNEL, backfill=True)
     for desk in (Desk(PAGE, *old), Desk(*old, PAGE)):
         assert (desk.alerts("depth"), statuses(desk)) == ([], [("unverified", 4)])

@@ -26,7 +26,7 @@ def test_each_tweet_gets_a_sentiment_and_articles_do_not():
     assert opinion(desk, "news") is None
 
 
-def test_turkish_is_judged_only_where_it_is_enabled():
+def test_turkish_is_classified_only_where_it_is_enabled():
     tweets = [
         tweet("good", "Harika, mükemmel, çok güzel. Herkese tavsiye ederim.", lang="tr"),
         tweet("bad", "Berbat, çok kötü ve sıkıcı, tam bir zaman kaybı.", lang="tr"),
@@ -108,7 +108,7 @@ def test_feedback_corrects_the_tweet_and_teaches_every_partition():
 
 
 @pytest.mark.parametrize("what", [{"id": "t1"}, {}])
-def test_forgetting_takes_back_the_text_the_vote_and_the_lesson(what):
+def test_forgetting_takes_back_the_text_the_vote_and_the_label(what):
     secret = tweet("t1", "Quillfeather ferry diverted via Skerry Sound.", source="@user1", story="ferry")
     later = tweet("later", "The ferry was diverted via Skerry Sound again today.", story="ferry")
     desk = Desk(
