@@ -13,6 +13,7 @@ import msgspec
 from agents.alerts import queries as alert_queries
 from agents.alerts.queries import AlertFilter, Kinds, Score
 from agents.core.corrections import Forget
+from agents.core.identity import REFERENCE_SOURCE
 from agents.core.plugins import PluginError
 from agents.core.query import Arg, Offset, OptionalLimit
 from agents.core.stories import Kind
@@ -160,8 +161,6 @@ class Client(WritingClient):
     @checked
     def withdraw_reference(self, subject: str) -> None:
         """Remove a subject's reference. No page is fetched for it again."""
-        from agents.depth.agent import REFERENCE_SOURCE
-
         self.forget(REFERENCE_SOURCE, subject)
 
     @checked
