@@ -65,12 +65,10 @@ class ChainsAgent(AnalysisAgent):
         self, event: DocumentAdded, window: Window, measures: Measures, earlier: Measures | None, place: int
     ) -> None:
         """Alert if the article that was inserted at `place` broke the chain, or if the story has drifted."""
-        story, limit = event.story.id, self._config.chain_break
+        story, links, limit = event.story.id, measures.links, self._config.chain_break
         members, latest, change = self._with_articles(story, window.members), window.members[-GROUP:], None
         if (link := broken_link(measures, earlier, place, limit)) is not None:
-            change = TopicChange(
-                "break", link, measures.links[link].strength, members[:place], [members[place]]
-            )
+            change = TopicChange("break", link, links[link].strength, members[:place], [members[place]])
         elif len(window.origin) == GROUP == len(latest) and not any(m in window.origin for m in latest):
             before, after = self._with_articles(story, window.origin), members[-GROUP:]
             strength = drift([a for _, a in before], [a for _, a in after], limit)

@@ -1,6 +1,5 @@
 """Builds chains from a concept lattice of articles and words: Tekir, Sezerer and Toprak (2017), part 3."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -61,9 +60,9 @@ def descent(lattice: list[Concept], counts: Matrix, step: Step) -> list[Concept]
     return path
 
 
-def lattice_chains(corpus: Corpus, articles: Sequence[int], options: LatticeSearch) -> list[list[int]]:
+def lattice_chains(corpus: Corpus, articles: list[int], options: LatticeSearch) -> list[list[int]]:
     """One chain for each article of the top concept, with an article from each concept on the way down."""
-    rows = corpus.counts[list(articles)]
+    rows = corpus.counts[articles]
     counts = rows[:, np.argsort(-rows.sum(axis=0), kind="stable")[: options.words]].toarray()
     least = max(int(np.ceil(options.support * len(articles) - 1e-9)), 1)
     path = descent(concepts(counts, least, options.max_concepts), counts, options.step)
@@ -74,11 +73,9 @@ def lattice_chains(corpus: Corpus, articles: Sequence[int], options: LatticeSear
     chains: dict[tuple[int, ...], None] = {}
     for start in starts:
         chain = [start]
-        similarity = (
-            corpus.similarity_to([articles[start]])[list(articles)] if options.pick == "nearest" else None
-        )
+        nearest = corpus.similarity_to([articles[start]])[articles] if options.pick == "nearest" else None
         for concept, frequency in zip(path[1:], dropped, strict=True):
-            merit = frequency if similarity is None else similarity[list(concept.articles)]
+            merit = frequency if nearest is None else nearest[list(concept.articles)]
             ranked = (concept.articles[at] for at in np.argsort(-merit, kind="stable"))
             chain.append(next(row for row in ranked if row not in chain))  # each concept adds an article
         built = [articles[row] for row in chain]

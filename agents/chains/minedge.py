@@ -52,7 +52,7 @@ def solve(influence: Matrix, k_total: float, k_trans: float) -> Solution:
     runs = program.first_runs()
     while runs:
         runs = program.solve_with(runs)
-    value, weights = program.optimum()
+    value, *weights = program.solver.getSolution().col_value
     for (word, first, last), weight in zip(program.runs, weights, strict=True):
         activation[first : last + 1, words[word]] += weight
     return Solution(max(0.0, float(value * scale)), activation)
@@ -68,9 +68,12 @@ class _Program:
         self.runs: dict[Run, None] = {}
         self._influence, self._links = influence, len(influence)
         self._word_rows: dict[int, int] = {}
-        self._highs = _solver()
+        self.solver: Any = highspy.Highs()  # type: ignore[no-untyped-call]
+        self.solver.setOptionValue("output_flag", False)
+        self.solver.setOptionValue("presolve", "off")
+        self.solver.setOptionValue("simplex_strategy", 4)  # primal, as new columns leave the basis feasible
         self._add_rows([0.0] * self._links + [k_trans] * self._links + [k_total])
-        self._highs.addCol(
+        self.solver.addCol(
             -1.0, 0.0, highspy.kHighsInf, self._links, np.arange(self._links), np.ones(self._links)
         )
 
@@ -84,20 +87,16 @@ class _Program:
     def solve_with(self, runs: list[Run]) -> list[Run]:
         """Add these runs and solve. Returns the runs that would improve the solution further."""
         self._add_runs(runs)
-        self._highs.run()
-        prices, links = -np.array(self._highs.getSolution().row_dual), self._links
+        self.solver.run()
+        prices, links = -np.array(self.solver.getSolution().row_dual), self._links
         gains = self._influence * prices[:links, None] - prices[links : 2 * links, None]
         costs = np.full(gains.shape[1], prices[2 * links])
         costs[list(self._word_rows)] += prices[2 * links + 1 :]
         return [run for run in _best_runs(gains, costs) if run not in self.runs]
 
-    def optimum(self) -> tuple[float, list[float]]:
-        value, *weights = self._highs.getSolution().col_value
-        return value, weights
-
     def _add_rows(self, limits: list[float]) -> None:
         count = len(limits)
-        self._highs.addRows(count, np.full(count, -highspy.kHighsInf), limits, 0, [0] * count, [], [])
+        self.solver.addRows(count, np.full(count, -highspy.kHighsInf), limits, 0, [0] * count, [], [])
 
     def _add_runs(self, runs: list[Run]) -> None:
         links, known = self._links, len(self._word_rows)
@@ -111,7 +110,7 @@ class _Program:
             values += (-self._influence[first : last + 1, word]).tolist() + [1.0] * (last - first + 3)
         self._add_rows([1.0] * (len(self._word_rows) - known))
         zeros, unbounded = np.zeros(len(runs)), np.full(len(runs), highspy.kHighsInf)
-        self._highs.addCols(len(runs), zeros, zeros, unbounded, len(rows), starts, rows, values)
+        self.solver.addCols(len(runs), zeros, zeros, unbounded, len(rows), starts, rows, values)
         self.runs.update(dict.fromkeys(runs))
 
 
@@ -127,11 +126,3 @@ def _best_runs(gains: Matrix, costs: Matrix) -> list[Run]:
     may_start = np.arange(len(gains))[:, None] <= lasts
     firsts = np.where(may_start, before[:-1, words], np.inf).argmin(axis=0)
     return list(zip(words.tolist(), firsts.tolist(), lasts.tolist(), strict=True))
-
-
-def _solver() -> Any:
-    highs = highspy.Highs()  # type: ignore[no-untyped-call]
-    highs.setOptionValue("output_flag", False)
-    highs.setOptionValue("presolve", "off")
-    highs.setOptionValue("simplex_strategy", 4)  # primal, since new columns leave the last basis feasible
-    return highs

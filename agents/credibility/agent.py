@@ -1,7 +1,5 @@
 """Scores each article, keeps each source's running statistics, and says when its writing shifts."""
 
-from bisect import insort
-
 from agents.core.agent import AnalysisAgent
 from agents.core.alerts import Alert, Evidence
 from agents.core.documents import OPINION_FROM
@@ -11,26 +9,9 @@ from agents.credibility import orientation, running
 from agents.credibility.analysis import CredibilityConfig
 from agents.credibility.balance import balance_of
 from agents.credibility.drift import Shift, find_shift
-from agents.credibility.factors import (
-    CAVEAT,
-    FACTORS,
-    Factor,
-    ScoredSentence,
-    class_counts,
-    factors_of,
-    scored_sentences,
-    tag,
-)
+from agents.credibility.factors import CAVEAT, FACTORS, Factor, ScoredSentence, factors_of, scored_sentences
 from agents.credibility.records import FEATURES, CredibilityFeatures
-from agents.credibility.tables import (
-    ARTICLES,
-    PHRASES,
-    SOURCES,
-    ArticleScores,
-    RecentArticle,
-    RunningStats,
-    Source,
-)
+from agents.credibility.tables import ARTICLES, PHRASES, SOURCES, ArticleScores, Source
 from agents.credibility.wires import is_reprint
 from stream.agent import Context
 
@@ -69,15 +50,13 @@ class CredibilityAgent(AnalysisAgent):
         source.min_articles = self._config.credibility_min_articles
         source.articles += original
         source.duplicates += not original
-        if (
-            event.copy_changed
-        ):  # it was counted before, as a duplicate if it is now an original, or the reverse
+        if event.copy_changed:  # its earlier count, as a duplicate or an original, is taken back
             source.articles = max(source.articles - (not original), 0)
             source.duplicates = max(source.duplicates - original, 0)
         if original and scored and scored.wire_copy:
             source.wire_copy += 1
         elif original and scored:
-            self._measure(source, scored, sentences)
+            running.add_article(source, scored, sentences, self._config.credibility_window)
             if source.measured % CHECK_EVERY == 0 and document.ref.source != UNKNOWN_SOURCE:
                 self._check_for_shift(source, event)
         self._sources[document.ref.source] = source
@@ -104,26 +83,6 @@ class CredibilityAgent(AnalysisAgent):
             duplicate=event.duplicate_of is not None,
             wire_copy=is_reprint(features.agency, event.document.ref.source),
         )
-
-    def _measure(self, source: Source, scored: ArticleScores, sentences: list[ScoredSentence]) -> None:
-        styles = [sentence.style for sentence in sentences]
-        source.measured += 1
-        source.sentences += len(styles)
-        source.tagged += sum(tag(style) is not None for style in styles)
-        source.opinions += scored.balance.opinions
-        source.words += sum(style.words for style in styles)
-        source.classes = {name: source.classes.get(name, 0) + n for name, n in class_counts(styles).items()}
-        for factor, value in scored.factors.items():
-            if value is not None:
-                running.add(source.running.setdefault(factor, RunningStats()), value, factor)
-        # A count is made a float, as it would be after a restart.
-        values = [None if (v := scored.factors[factor]) is None else float(v) for factor in FACTORS]
-        source.joint = running.with_article(source.joint, values)
-        # By event time, so that old news sent late falls out of a full window at once.
-        insort(
-            source.recent, RecentArticle(scored.time, source.measured, values), key=lambda entry: entry.time
-        )
-        del source.recent[: -self._config.credibility_window]
 
     def _check_for_shift(self, source: Source, event: DocumentAdded) -> None:
         entries = [entry for entry in source.recent if (entry.time, entry.number) >= source.steady_since]

@@ -45,9 +45,8 @@ class BiasWords:
             if classes & _LOADED and not wording.owns(i):
                 classes ^= _LOADED
             if classes and i >= free:
-                spans.append(
-                    BiasSpan(starts[i] - origin, starts[end - 1] + len(words[end - 1]) - origin, classes)
-                )
+                stop = starts[end - 1] + len(words[end - 1])
+                spans.append(BiasSpan(starts[i] - origin, stop - origin, classes))
                 free = end
         return spans
 

@@ -137,10 +137,8 @@ def chain_style(state: State, chain: Sequence[DocRef]) -> ChainStyle | None:
     found, articles = state.documents(ref.key for ref in chain), []
     for row in (found[ref.key] for ref in chain if ref.key in found):
         features = FEATURES.of(row.document)
-        if features and (
-            scores := [sentence.opinion for sentence in scored_sentences(features, row.boilerplate)]
-        ):
-            articles.append((row.document.ref, row.document.time, balance_of(scores)))
+        if features and (counted := scored_sentences(features, row.boilerplate)):
+            articles.append((row.document.ref, row.document.time, balance_of([s.opinion for s in counted])))
     return _chain_style(articles)
 
 

@@ -1,18 +1,46 @@
 """Running statistics. river does the arithmetic, on objects restored from the numbers that tables hold."""
 
 import math
+from bisect import insort
 from collections.abc import Iterable, Sequence
 from itertools import combinations_with_replacement
 
 from river.stats import Cov, Var
 
-from agents.credibility.factors import FACTORS, Factor
+from agents.credibility.factors import FACTORS, Factor, ScoredSentence, class_counts, tag
 from agents.credibility.inference import NO_VARIANCE
 from agents.credibility.quantiles import bucket_of
-from agents.credibility.tables import JointMoments, Moments, RunningStats
+from agents.credibility.tables import (
+    ArticleScores,
+    JointMoments,
+    Moments,
+    RecentArticle,
+    RunningStats,
+    Source,
+)
 
 _PAIRS = list(combinations_with_replacement(range(len(FACTORS)), 2))
 CORRELATION_ARTICLES = 3
+
+
+def add_article(source: Source, scored: ArticleScores, sentences: list[ScoredSentence], window: int) -> None:
+    """Count an article in its source's statistics, of which the recent ones cover `window` articles."""
+    styles = [sentence.style for sentence in sentences]
+    source.measured += 1
+    source.sentences += len(styles)
+    source.tagged += sum(tag(style) is not None for style in styles)
+    source.opinions += scored.balance.opinions
+    source.words += sum(style.words for style in styles)
+    source.classes = {name: source.classes.get(name, 0) + n for name, n in class_counts(styles).items()}
+    for factor, value in scored.factors.items():
+        if value is not None:
+            add(source.running.setdefault(factor, RunningStats()), value, factor)
+    # A count is made a float, as it would be after a restart.
+    values = [None if (v := scored.factors[factor]) is None else float(v) for factor in FACTORS]
+    source.joint = with_article(source.joint, values)
+    # By event time, so that old news sent late falls out of a full window at once.
+    insort(source.recent, RecentArticle(scored.time, source.measured, values), key=lambda entry: entry.time)
+    del source.recent[:-window]
 
 
 def add(running: RunningStats, value: float, factor: Factor) -> None:

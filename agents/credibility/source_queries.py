@@ -146,21 +146,16 @@ def compare_sources(
         joint = reduce(running.with_article, (e.values for s in everyone for e in s.recent), JointMoments())
     else:
         joint = running.pooled_joint(stored.joint for stored in everyone)
-    correlations, min_articles, rows = (
-        running.correlations(joint),
-        max(stored.min_articles for stored in everyone),
-        [],
-    )
+    correlations, rows = running.correlations(joint), []
+    least = max(stored.min_articles for stored in everyone)
     for factor in dict.fromkeys(factors):
         pooled = {
             name: running.pooled(_moments(stored, factor, recent=recent) for stored in group.values())
             for name, group in members.items()
         }
-        pooled = dict(sorted(pooled.items(), key=lambda e: (e[1].count < min_articles, -e[1].mean, e[0])))
+        pooled = dict(sorted(pooled.items(), key=lambda e: (e[1].count < least, -e[1].mean, e[0])))
         estimates = [
-            GroupEstimate(
-                *_estimate(moments, factor), name, list(members[name]), moments.count < min_articles
-            )
+            GroupEstimate(*_estimate(moments, factor), name, list(members[name]), moments.count < least)
             for name, moments in pooled.items()
         ]
         tests = anova(pooled), scheffe(pooled)
