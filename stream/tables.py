@@ -15,6 +15,7 @@ V = TypeVar("V")
 # For each key, the number of the write and the JSON written; None deletes the row.
 Changes = dict[str, tuple[int, bytes] | None]
 READ_CHUNK = 200
+_VERSIONED = b'{"$version":'  # how a row that is stored with its version begins
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,10 @@ class Table(Generic[V]):
 
     def encode(self, row: V) -> bytes:
         """Past version 1, a row is stored with its version."""
-        return encode({"$version": self.version, "row": row} if self.migrations else row)
+        bare = encode(row)
+        if self.migrations or bare.startswith(_VERSIONED):  # a dictionary may have that key by chance
+            return encode(_Versioned(self.version, Raw(bare)))
+        return bare
 
     def decode(self, stored: bytes) -> V:
         """A row is migrated when it is read, and stored in the new form when it is next written.
@@ -39,7 +43,7 @@ class Table(Generic[V]):
         So an upgrade needs no pause, and wherever it is interrupted, every row can still be read.
         """
         version = 1
-        if stored.startswith(b'{"$version":'):
+        if stored.startswith(_VERSIONED):
             versioned = decode(stored, _Versioned)
             version, stored = versioned.version, versioned.row
         if version > self.version:
@@ -151,10 +155,13 @@ class Rows(MutableMapping[str, V]):
             return True
         keys = [key for key in self._read if self._in_memory(key)]
         stored = self._store.values(self._table.name, self._partition, keys) if keys else []
-        return any(
-            self._table.encode(self[key]) != (row[1] if (row := self._changes.get(key)) else committed)
-            for key, committed in zip(keys, stored, strict=True)
-        )
+        for key, committed in zip(keys, stored, strict=True):
+            before = row[1] if (row := self._changes.get(key)) else committed or b""
+            now = self._table.encode(self[key])
+            # A row that an earlier release stored may have other bytes and still be unchanged.
+            if now != before and now != self._table.encode(self._table.decode(before)):
+                return True
+        return False
 
     def end_record(self) -> int:
         """For the engine: encode what the current record wrote, and return its size in bytes."""

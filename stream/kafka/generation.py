@@ -1,8 +1,10 @@
 """One life of the state in Redis. An empty Redis starts a new one, and the input is read again."""
 
 import uuid
+from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from stream.agent import Topology
 from stream.codec import decode, encode
@@ -11,7 +13,8 @@ from stream.kafka.broker import Broker
 from stream.kafka.cluster import Cluster
 from stream.kafka.store import RedisStore
 
-FORMAT = 1
+# Raise this when an earlier release could no longer read what is stored. Format 2 has versioned rows.
+FORMAT = 2
 OLDEST_REDIS = (7, 2)  # for WAITAOF
 
 
@@ -66,6 +69,8 @@ async def open_generation(
             f"{generation.partitions}. Set it back. For another count, start a second service under "
             "another NEWSLOOM_PREFIX."
         )
+    if generation.format < FORMAT:
+        _mark_format(store)
     await broker.create_topics(topology, topology.topics.values(), generation.id)
     named = {cluster.topic_name(topic, generation.id): topic for topic in topology.topics.values()}
     configs = await broker.configs()
@@ -82,6 +87,18 @@ async def open_generation(
                 f"--topic {name} --partitions {expected}"
             )
     return generation
+
+
+def _mark_format(store: RedisStore) -> None:
+    """Make earlier releases refuse the state, before this one writes a row that they cannot read."""
+
+    def mark(transaction: Any) -> None:
+        if (generation := read_generation(store)) and generation.format < FORMAT:
+            transaction.multi()
+            transaction.set(store.key("generation"), encode(replace(generation, format=FORMAT)))
+
+    with store.connection() as client:
+        client.transaction(mark, store.key("generation"))
 
 
 def _check_redis(cluster: Cluster, store: RedisStore) -> None:
