@@ -22,14 +22,14 @@ FREEZE_STORIES = signal.SIGVTALRM
 
 def poison_novelty() -> None:
     """The agent raises on a poisoned document, after it has changed its tables."""
-    filed = NoveltyAgent.filed
+    on_document = NoveltyAgent.on_document
 
     def raising(agent, event):
-        filed(agent, event)
+        on_document(agent, event)
         if event.document.ref.id.startswith(POISON):
             raise RuntimeError("poisoned")
 
-    NoveltyAgent.filed = raising
+    NoveltyAgent.on_document = raising
 
 
 def add_triggers() -> None:
