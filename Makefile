@@ -3,13 +3,21 @@ PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.1
 	$$name $(SUPPORTED) 2>/dev/null && break; done; echo $$name)
 BIN := .venv/bin
 
-.PHONY: demo test lint install chromium
+.PHONY: demo quick test lint install chromium bytecode
 
 demo: .venv/.installed
 	@$(BIN)/newsloom demo
 
-test: lint chromium
-	$(BIN)/pytest -q
+quick: lint bytecode
+	$(BIN)/pytest -q -n 2 -m "not service and not browser and not slow"
+
+# More processes than two cores, since the tests on real servers spend much of their time waiting.
+test: lint chromium bytecode
+	$(BIN)/pytest -q -n 4
+
+# The tests start hundreds of processes. Where Python may not write bytecode, each would compile the source.
+bytecode: .venv/.installed-dev
+	@$(BIN)/python -m compileall -q stream agents newsloom benchmarks
 
 # The dashboard's tests need a browser.
 chromium: .venv/.installed-dev

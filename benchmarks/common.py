@@ -14,6 +14,10 @@ from threadpoolctl import threadpool_limits
 from agents.core.downloads import spacy_pipeline
 from newsloom.settings import load_settings
 from stream.engine import Engine
+from stream.lifetime import tune_garbage_collector
+
+# A worker does this, so a benchmark that runs agents in its own process must too.
+tune_garbage_collector()
 
 
 def read_rows(path: Path, limit: int | None = None) -> list[dict[str, Any]]:

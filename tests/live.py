@@ -32,8 +32,11 @@ PATIENCE = 180  # seconds; only a failing test waits this long
 
 def free_port(count=1):
     """The first of `count` free ports in a row, below those that the system hands out by itself."""
+    # A port may be bound long after it is chosen, so each of pytest-xdist's processes has its own range.
+    share = 18_000 // int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", 1))
+    lowest = 12_000 + share * int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
     while True:
-        first = 12_000 + uuid.uuid4().int % 18_000
+        first = lowest + uuid.uuid4().int % (share - count)
         with suppress(OSError), ExitStack() as sockets:
             for port in range(first, first + count):
                 sockets.enter_context(socket.create_server(("127.0.0.1", port)))

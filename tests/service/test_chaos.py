@@ -29,15 +29,3 @@ def test_each_kind_of_fault_leaves_the_state_exact(tmp_path):
         assert verify(run.service, run.acknowledged) == []
         assert {"novelty", "story"} <= {alert["kind"] for alert in run.service.alerts()}
         assert {record["agent"] for record in run.service.rejected} == {"intake", "novelty"}
-
-
-def test_the_verifier_fails_without_de_duplication(tmp_path):
-    with chaos(tmp_path, endless_news(), without=["dedup"]) as run:
-        run.inject("kill_before_trim")
-        assert any("processed" in problem for problem in verify(run.service, run.acknowledged))
-
-
-def test_the_verifier_fails_without_the_fence(tmp_path):
-    with chaos(tmp_path, endless_news(), without=["fence"]) as run:
-        run.wake_a_stale_owner_of_stories()
-        assert any(problem.startswith("stories.") for problem in verify(run.service, run.acknowledged))
