@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import mean
 
 from agents.chains.chain_index import ChainIndex
-from agents.chains.dates import mentions
+from agents.chains.features import mentions
 from agents.chains.options import ConnectSearch
 from agents.core.identity import DocRef
 from agents.core.inputs import Post

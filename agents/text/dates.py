@@ -4,10 +4,6 @@ import re
 from contextlib import suppress
 from datetime import date
 
-from agents.chains.records import DateMention
-from agents.parsed import Parsed
-
-MAX_MENTIONS = 60
 _EPOCH = date(1970, 1, 1).toordinal()
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _MONTH_NAMES = "January February March April May June July August September October November December"
@@ -25,17 +21,13 @@ _DAY_OF_MONTH = re.compile(r"([0-3]?[0-9])(?:st|nd|rd|th)?")
 _YEAR = re.compile(r"(?:19|20)[0-9][0-9]")
 
 
-def mentions(text: Parsed, today: int) -> list[DateMention]:
-    found: dict[DateMention, None] = {}
-    for index, span in enumerate(text.sentences):
-        words = text.words[span.start : span.end]
-        if not _DATE_WORDS.isdisjoint(words):
-            found |= dict.fromkeys(DateMention(index, *day) for day in days_in(words, today))
-    return list(found)[:MAX_MENTIONS]
-
-
 def days_in(words: list[str], today: int) -> list[tuple[int, bool]]:
-    """Each day that a sentence names, and whether it does so by its date."""
+    """Each day that a sentence names, and whether it is named by its date rather than as, say, "Friday".
+
+    `words` are the sentence's tokens as written. Days, `today` among them, are counted from 1 January 1970.
+    """
+    if _DATE_WORDS.isdisjoint(words):
+        return []
     dated, relative = [], []
     for at, word in enumerate(words):
         if word not in _DATE_WORDS:

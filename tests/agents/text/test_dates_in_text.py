@@ -2,8 +2,8 @@ from datetime import date
 
 import pytest
 
-from agents.chains.dates import days_in
 from agents.core.identity import DAY, iso_date
+from agents.text.dates import days_in
 
 WEDNESDAY = (date(2024, 5, 1) - date(1970, 1, 1)).days
 
