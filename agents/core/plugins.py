@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import Field, dataclass, fields, is_dataclass
 from importlib.metadata import EntryPoint
-from typing import Any, get_type_hints
+from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 from agents.core import topics
 from agents.core.analysis import Analysis
@@ -32,7 +32,9 @@ def load(entries: Iterable[EntryPoint], built_in: Sequence[Analysis]) -> dict[An
             analysis = entry.load()
             if not isinstance(analysis, Analysis):
                 raise TypeError("it is not an `Analysis`")
-            fault = fault_of(analysis, dict.fromkeys(built_in, "newsloom") | added)
+            fault = fault_of(analysis, dict.fromkeys(built_in, "newsloom") | added) or _unfit_argument(
+                analysis
+            )
         except Exception as error:
             fault = f"{entry.value} failed to load ({type(error).__name__}: {error}). Repair it"
             raise PluginError(package, fault) from error
@@ -92,6 +94,24 @@ def combined_config(analyses: Iterable[Analysis], *others: type) -> Any:
     for field in fields(combined):  # `from __future__ import annotations` leaves a string here
         field.type = hints[field.name] if isinstance(field.type, str) else field.type
     return combined
+
+
+def _unfit_argument(analysis: Analysis) -> str | None:
+    """An added query becomes a command and a route unaided, so each argument must be writable as text."""
+    for query in analysis.queries:
+        for name, parameter in parameters(query).items():
+            if name in ("as_json", "backend", "corpus", "dates"):
+                return f"the commands or the API use `{name}` themselves. Rename it in {query.__name__}"
+            if not (parameter.arg.parsed or _is_simple(parameter.type)):
+                return f"`{name}` of {query.__name__} cannot be typed in. Make it text, a number or a list"
+    return None
+
+
+def _is_simple(kind: Any) -> bool:
+    inner = [each for each in get_args(kind) if each is not type(None)]
+    if get_origin(kind) is list or len(inner) == len(get_args(kind)) - 1 == 1:  # a list, or `X | None`
+        return _is_simple(inner[0])
+    return kind in (str, int, float, bool) or get_origin(kind) is Literal
 
 
 def _names(analysis: Analysis) -> list[str]:

@@ -14,6 +14,7 @@ from agents.core.query import Parameter, Results, declare, parameters
 from agents.registry import AlertKind
 from newsloom.web.backend import Back, Backend
 from newsloom.web.replies import MAX_PAGE, reply
+from stream.errors import UserError
 
 T = TypeVar("T")
 COMPONENTS: dict[str, Any] = {}  # the schemas that routes refer to, by name
@@ -39,7 +40,8 @@ def schema_of(*kinds: Any) -> dict[str, Any]:
     """The schema of a value of any one of these types."""
     schemas, named = msgspec.json.schema_components(kinds, ref_template="#/components/schemas/{name}")
     for name, schema in named.items():
-        assert COMPONENTS.setdefault(name, schema) == schema, f"Two types of the API are named {name}."
+        if COMPONENTS.setdefault(name, schema) != schema:
+            raise UserError(f"Two types of the API are named {name}. Rename the one that your analysis adds.")
     return {"anyOf": list(schemas)} if schemas[1:] else schemas[0]
 
 

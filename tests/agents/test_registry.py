@@ -36,7 +36,11 @@ class ToyConfig(CommonConfig):
     toy_size: "int" = setting(1, "Its size")
 
 
-def count(state) -> int:
+def count(state, story: str, *, langs: list[str] | None = None) -> int:
+    return 0
+
+
+def nested(state, by: dict[str, int]) -> int:
     return 0
 
 
@@ -54,6 +58,7 @@ def count(state) -> int:
         ([made(config=dict)], "frozen dataclass"),
         ([made("a", queries=[count]), made(queries=[count])], "pack0 already has the query count"),
         ([made(queries=[lambda state, story: 0])], "lacks a type"),
+        ([made(queries=[nested])], "`by` of nested cannot be typed in"),
         ([made(uses=["absent"])], "it uses absent, which is missing"),
         ([made(uses=["toy"])], "in a circle"),
         ([7], "not an `Analysis`"),
