@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import lru_cache
 from typing import Literal
 
 from msgspec import Struct, field
@@ -28,6 +29,7 @@ def is_watch(scope: str) -> bool:
     return scope.startswith("watch:")
 
 
+@lru_cache(10_000)  # each document needs it several times for each of its watches
 def scope_label(scope: str) -> str:
     """The label of all a scope's rows. It also starts keys, so it hashes the id, which may hold a tab."""
     return f"{stable_id(scope)}\t"
