@@ -57,7 +57,7 @@ class Stream:
 def replay(
     documents: Sequence[Document], stories: Mapping[str, str]
 ) -> Iterator[tuple[str, Profile, StoryIndex, Frequencies]]:
-    """Each document's story and profile, and the stories as they stand if all before it were filed right."""
+    """Each document's story and profile, and the true stories of all the documents before it."""
     index, frequencies = StoryIndex(), Frequencies()
     for document in documents:
         profile, story = profile_of(document, ()), stories[document.ref.id]

@@ -1,6 +1,7 @@
 """The retained documents, and the ways to find them."""
 
 from collections.abc import Hashable, Iterator
+from itertools import islice
 
 from agents.core import labels
 from agents.core.documents import Document
@@ -36,16 +37,15 @@ class Archive:
         """The keys of the documents that have a signature, the latest written first."""
         return self._by_signature.latest(signature)
 
-    def known_signatures(self, signatures: list[int]) -> list[int]:
-        """Those of the signatures that some retained document has."""
-        return [signature for signature in signatures if signature in self._by_signature]
+    def find(self, *signatures: int, limit: int | None = None) -> list[str]:
+        """The same for each signature in turn, with at most `limit` keys for each."""
+        known = filter(self._by_signature.__contains__, signatures)
+        return [key for signature in known for key in islice(self.with_signature(signature), limit)]
 
     def reached_by(self, what: Removal) -> list[str]:
         """The documents that a removal covers, and the copies of covered documents that have expired."""
-        keys = self._retained.reached_by(what)
-        return [
-            key for key in keys if self.entries[key].original not in self.entries or self.is_named(key, what)
-        ]
+        keys, entries = self._retained.reached_by(what), self.entries
+        return [key for key in keys if entries[key].original not in entries or self.is_named(key, what)]
 
     def is_named(self, key: str, what: Removal) -> bool:
         return labels.target(what) in _own_labels(key, self.entries[key])

@@ -1,7 +1,5 @@
 """Decides which story each new or edited document belongs to."""
 
-from itertools import chain
-
 from msgspec import structs
 
 from agents.core.documents import Document
@@ -155,12 +153,8 @@ class StoryAssigner:
         """The story of a tweet's reposts, of the article it points to, or of a tweet with the same link."""
         archive = self._store.archive
         links = features_of(document).links
-        linked = (
-            key
-            for signature in page_signatures(links, "page") + page_signatures(links, "link")
-            for key in archive.with_signature(signature)
-        )
-        return next((archive.entries[key].story for key in chain(reposts, linked)), None)
+        linked = archive.find(*page_signatures(links, "page"), *page_signatures(links, "link"), limit=1)
+        return next((archive.entries[key].story for key in reposts + linked), None)
 
     def _ranked(self, profile: Profile, document: Document) -> list[tuple[float, str]]:
         clusters = self._store.clusters

@@ -63,12 +63,8 @@ def signatures_of(row: DocumentRow) -> list[int]:
     if row.duplicate_of:
         return [*signatures, copy_signature(row.duplicate_of)]
     text = text_signatures(document, row.boilerplate)
-    return [
-        *signatures,
-        *_leading_signatures(document),
-        *text[:INDEXED_SENTENCES],
-        *sorted(text)[:INDEXED_SENTENCES],
-    ]
+    chosen = text[:INDEXED_SENTENCES] + sorted(text)[:INDEXED_SENTENCES]
+    return signatures + _leading_signatures(document) + chosen
 
 
 def original_of(document: Document, boilerplate: Sequence[int], archive: Archive) -> DocumentRow | None:
@@ -100,7 +96,7 @@ def predates(document: Document, time: int) -> bool:
 
 def reposts_of(tweet: Document, archive: Archive) -> list[str]:
     """The retained tweets that name this one as their original, the oldest first."""
-    keys = list(archive.with_signature(post_signature(tweet.ref.id)))[::-1] if tweet.kind == "tweet" else []
+    keys = archive.find(post_signature(tweet.ref.id))[::-1] if tweet.kind == "tweet" else []
     return [key for key in keys if DocRef.from_key(key).id != tweet.ref.id]
 
 
@@ -110,9 +106,8 @@ def _reposted(tweet: Document, archive: Archive) -> DocumentRow | None:
         if tweet.story in (None, row.document.story):
             return row
     # A retweet in the old style is cut short to make room for the name.
-    for signature in text_signatures(tweet) + (
-        _leading_signatures(tweet) if features_of(tweet).retweet else []
-    ):
+    opening = _leading_signatures(tweet) if features_of(tweet).retweet else []
+    for signature in text_signatures(tweet) + opening:
         for row in _tweets_with(signature, tweet, archive):
             if row.document.repost_of == tweet.ref.id:
                 return None
@@ -122,11 +117,8 @@ def _reposted(tweet: Document, archive: Archive) -> DocumentRow | None:
 
 
 def _tweets_with(signature: int, tweet: Document, archive: Archive) -> list[DocumentRow]:
-    keys = (
-        key
-        for key in archive.with_signature(signature)
-        if key != tweet.ref.key and archive.entries[key].kind == "tweet"
-    )
+    found = archive.with_signature(signature)
+    keys = (key for key in found if key != tweet.ref.key and archive.entries[key].kind == "tweet")
     return [archive[key] for key in islice(keys, 2)]
 
 
@@ -145,14 +137,9 @@ def _reprinted(article: Document, boilerplate: Sequence[int], archive: Archive) 
 def _alike(article: Document, boilerplate: Sequence[int], archive: Archive) -> dict[str, bool]:
     """The articles that share most signatures with this one, by key, and whether each is the same page."""
     text = text_signatures(article, boilerplate)
-    same_page = [
-        key
-        for signature in page_signatures([article.url], "page")
-        for key in islice(archive.with_signature(signature), 2)
-    ]
+    same_page = archive.find(*page_signatures([article.url], "page"), limit=2)
     hits = Counter(same_page * 3)
-    for signature in archive.known_signatures([*_leading_signatures(article), *dict.fromkeys(text)]):
-        hits.update(islice(archive.with_signature(signature), MAX_PER_SIGNATURE))
+    hits.update(archive.find(*_leading_signatures(article), *dict.fromkeys(text), limit=MAX_PER_SIGNATURE))
     del hits[article.ref.key]
     needed = 1 if len(text) <= INDEXED_SENTENCES else 2
     return {

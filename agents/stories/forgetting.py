@@ -47,12 +47,9 @@ class Forgetting:
     def delete_post(self, post_id: str, asked: float) -> None:
         archive, what = self._store.archive, DeletePost(id=post_id)
         self._tombstones.add_post(post_id, asked)
-        # Only the marks find the reposts that release 0.1.0 stored.
-        self._erase(
-            sorted({*archive.with_signature(post_signature(post_id)), *archive.reached_by(what)}),
-            asked,
-            deleted=True,
-        )
+        # Only the signature finds the reposts that release 0.1.0 stored.
+        keys = sorted({*archive.find(post_signature(post_id)), *archive.reached_by(what)})
+        self._erase(keys, asked, deleted=True)
         self._erase_expired(what)
         self._store.emit(DeleteNotice(what))
 
@@ -82,17 +79,15 @@ class Forgetting:
         is_copy = _is_repost(document) or (twin is not None and _came_before(twin.document, document))
         twins = [twin] if twin and not is_copy else reprints
         copies += [row.document.ref.key for row in twins if row.document.arrived <= asked]
-        self._add_tombstones(
-            document, [] if is_copy else text_signatures(document), asked, deleted=forgotten is None
-        )
+        text = [] if is_copy else text_signatures(document)
+        self._add_tombstones(document, text, asked, deleted=forgotten is None)
         self._erase(copies, asked, deleted=forgotten is None)
         return True
 
     def _forget_source(self, what: Forget, asked: float) -> None:
         store, entries = self._store, self._store.archive.entries
-        self._erase(
-            [k for k in store.archive.reached_by(what) if entries[k].arrived <= asked], asked, reported=what
-        )
+        earlier = [key for key in store.archive.reached_by(what) if entries[key].arrived <= asked]
+        self._erase(earlier, asked, reported=what)
         later = (entries[key] for key in store.archive.reached_by(what))
         spared = Counter(entry.story for entry in later if entry.kind == "article" and not entry.original)
         for story in store.catalog.reached_by(what):
@@ -129,15 +124,10 @@ class Forgetting:
             store.corpus.remove(key)
             gone.setdefault(row.story, []).append(row)
             own_text = not row.duplicate_of and not _is_repost(document)
-            queue += reposts_of(document, store.archive) + (
-                store.copies_of(ref) if own_text or key not in named else []
-            )
-            self._add_tombstones(
-                document,
-                text_signatures(document, row.boilerplate) if own_text else [],
-                asked,
-                deleted=deleted,
-            )
+            queue += reposts_of(document, store.archive)
+            queue += store.copies_of(ref) if own_text or key not in named else []
+            text = text_signatures(document, row.boilerplate) if own_text else []
+            self._add_tombstones(document, text, asked, deleted=deleted)
             if not (reported and reported.covers(ref)):
                 store.emit(Forgotten(Forget(source=ref.source, id=ref.id), row.story))
         for name, rows in gone.items():

@@ -45,7 +45,7 @@ class Regrouping:
             leaving = [keys[i] for i in parts[1]]
             name = stable_id("split", story.id, leaving[0])
             links = page_signatures([store.archive[key].document.url for key in leaving], "link")
-            tweets = [key for link in links for key in store.archive.with_signature(link)]
+            tweets = store.archive.find(*links)
             leaving += [key for key in tweets if entries[key].story == story.id and not entries[key].original]
             new_story = store.story_for(name, store.archive[leaving[0]].document)
             new_story.split_from, new_story.reviewed = story.id, len(parts[1])
@@ -56,12 +56,7 @@ class Regrouping:
     def gather_tweets(self, story: Story, article: Document) -> None:
         """Tweets often come first, so merge in the stories of those that link to the article or match it."""
         store = self._store
-        signatures = page_signatures([article.url], "link")
-        keys = [
-            key
-            for signature in signatures
-            for key in islice(store.archive.with_signature(signature), LINKING_TWEETS)
-        ]
+        keys = store.archive.find(*page_signatures([article.url], "link"), limit=LINKING_TWEETS)
         names = [store.archive.entries[key].story for key in keys]
         if not story.pinned:
             names += [twin.id for twin in self._same_event(story, "tweet")]

@@ -189,7 +189,7 @@ class StoryStore:
         self.repair(origin, rows)
 
     def copies_of(self, original: DocRef) -> list[str]:
-        return list(self.archive.with_signature(copy_signature(original)))[::-1]
+        return self.archive.find(copy_signature(original))[::-1]
 
     def make_copies(self, keys: list[str], original: DocRef) -> None:
         """Make these documents copies of `original`. If it is among them, it stops being a copy."""

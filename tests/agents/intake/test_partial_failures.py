@@ -1,11 +1,11 @@
-"""A fault in one analysis's reading, or in one item of a reply, costs that alone."""
+"""A fault in one analysis's extraction, or in one item of a reply, costs that alone."""
 
 import base64
-import importlib
 import json
 
 import pytest
 
+from agents.registry import EXTRACTORS
 from stream.errors import Unavailable
 from tests.support import Desk, article, correction, inputs, sample, tweet
 
@@ -17,7 +17,8 @@ def fail(monkeypatch, name, error=ZeroDivisionError):
     def read(parsed, config):
         raise error("no luck")
 
-    monkeypatch.setattr(importlib.import_module(f"agents.{name}.features"), "extract", read)
+    [path] = [extractor.extract for extractor in EXTRACTORS if extractor.name == name]
+    monkeypatch.setattr(path.replace(":", "."), read)
 
 
 def send(desk, *records):
@@ -25,7 +26,7 @@ def send(desk, *records):
 
 
 @pytest.mark.parametrize("name", ANALYSES)
-def test_a_failed_reading_costs_one_analysis_and_is_listed(monkeypatch, tmp_path, name):
+def test_a_failed_extraction_costs_one_analysis_and_is_listed(monkeypatch, tmp_path, name):
     watch = {"kind": "watch", "id": "w", "query": "ferry"}
     desk = Desk(watch, article("edited", TEXT + " Fares stay."), tweet("edited-post", TEXT, subject="Ferry"))
     fail(monkeypatch, name)
@@ -58,7 +59,7 @@ def test_a_failed_reading_costs_one_analysis_and_is_listed(monkeypatch, tmp_path
     assert [record["id"] for record in kept] == ["edited", "edited-post"]
 
 
-def test_a_document_that_is_sent_again_gets_its_missing_reading(monkeypatch):
+def test_a_document_that_is_sent_again_gets_its_missing_features(monkeypatch):
     desk = Desk()
     with monkeypatch.context() as patch:
         fail(patch, "credibility")
@@ -67,7 +68,7 @@ def test_a_document_that_is_sent_again_gets_its_missing_reading(monkeypatch):
     assert desk.documents["a"]["opinion"] is not None
 
 
-def test_without_the_reading_for_stories_the_record_is_rejected(monkeypatch):
+def test_without_the_features_for_stories_the_record_is_rejected(monkeypatch):
     fail(monkeypatch, "stories")
     desk = Desk(article("a", TEXT))
     assert (desk.documents, desk.engine.status().rejected) == ({}, 1)
