@@ -117,8 +117,8 @@ class Triangles:
         self._places = {entity: i for i, entity in enumerate(graph.ids)}
         self._friends = graph.matrix((graph.attitude > CLEAR_ATTITUDE).astype(np.float64))
         self._foes = graph.matrix((graph.attitude < -CLEAR_ATTITUDE).astype(np.float64))
-        self._all = graph.matrix(np.ones(len(graph.keys)))
-        self._hostile = float(self._foes.sum() / max(1, self._foes.sum() + self._friends.sum()))
+        foes, friends = self._foes.data.sum(), self._friends.data.sum()
+        self._graph, self._hostile = graph, float(foes / max(1, foes + friends))
 
     def confirm(self, members: list[str]) -> bool:
         """Whether the friends of these entities share their foes, rather than befriend them."""
@@ -127,9 +127,10 @@ class Triangles:
         through_friends = friends @ self._foes  # the foes of their friends
         shared = float(through_friends.multiply(foes).sum())
         befriended = float(through_friends.multiply(friends).sum())
-        unclear = float(through_friends.multiply(self._all[rows]).sum()) - shared - befriended
-        if shared >= LEAST_PERFECT and not befriended and not unclear:
-            return True
+        if shared >= LEAST_PERFECT and not befriended:
+            every_edge = self._graph.matrix(np.ones(len(self._graph.keys)))[rows]
+            if through_friends.multiply(every_edge).sum() == shared:
+                return True
         # Each triangle is met from two of its corners.
         count, chance = (shared + befriended) / 2, self._hostile
         spread = sqrt(count * chance * (1 - chance))
