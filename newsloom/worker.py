@@ -54,7 +54,9 @@ def _erase(settings: Settings, flow: Topology, worker: Worker) -> None:
     """Stories has one partition, so the worker that runs it is the one that erases."""
 
     def is_elected() -> bool:
-        return worker.is_ready() and any(lane.stage.name == "stories" for lane in worker.lanes.owned.values())
+        return worker.is_ready() and any(
+            queue.stage.name == "stories" for queue in worker.scheduler.owned.values()
+        )
 
     while not is_elected():
         time.sleep(1)

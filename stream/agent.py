@@ -10,7 +10,7 @@ from stream.topics import Message, T, Topic
 
 
 class Context(Protocol):
-    """An agent's whole reach: its partition of its tables, and the topics it writes to."""
+    """All that an agent can use: its own partition of its tables, and the topics that it writes to."""
 
     @property
     def message(self) -> Message:

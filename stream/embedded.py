@@ -39,7 +39,7 @@ class EmbeddedEngine:
         self.generation = uuid.uuid4().hex[:8]
         self._topology, self._workers = topology, workers
         self._batch_size, self._on_batch = batch_size, on_batch
-        self._entry = Task(topology, topology.stages[0], 0, self.store, Progress())
+        self._first_task = Task(topology, topology.stages[0], 0, self.store, Progress())
         self._tasks = [
             (stage, partition, Task(topology, stage, partition, self.store, Progress()))
             for stage in topology.stages[1:]
@@ -56,7 +56,7 @@ class EmbeddedEngine:
 
     def send(self, inputs: Iterable[Input]) -> None:
         with self._lock:
-            for commits in self._entered(self._batches(inputs)):
+            for commits in self._run_first_stage(self._batches(inputs)):
                 for commit in commits:
                     self._apply(self._topology.stages[0].name, 0, commit)
                 self._drain()
@@ -101,11 +101,11 @@ class EmbeddedEngine:
         if batch:
             yield batch
 
-    def _entered(self, batches: Iterator[list[Message]]) -> Iterator[list[Commit]]:
-        """What the first stage makes of each batch, in order. It has no tables, so any process may run it."""
+    def _run_first_stage(self, batches: Iterator[list[Message]]) -> Iterator[list[Commit]]:
+        """The first stage's commits for each batch, in order. It has no tables, so any process may run it."""
         first = list(islice(batches, MIN_BATCHES_FOR_PROCESSES if self._workers > 1 else 0))
         if len(first) < MIN_BATCHES_FOR_PROCESSES:
-            yield from (list(self._entry.run(batch)) for batch in chain(first, batches))
+            yield from (list(self._first_task.run(batch)) for batch in chain(first, batches))
             return
         context = multiprocessing.get_context("spawn")
         with ProcessPoolExecutor(self._workers, context, _start_process, (self._topology,)) as pool:

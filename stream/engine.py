@@ -51,14 +51,14 @@ class Status(Struct):
 
 
 class Engine(Protocol):
-    """Any thread may call these."""
+    """The interface of both engines. Any thread may call its methods."""
 
     @property
     def view(self) -> View: ...
 
     @property
     def generation(self) -> str:
-        """Names this life of the state. Cursors from another generation mean nothing."""
+        """An id that changes when the state is rebuilt. A cursor is valid only in its own generation."""
 
     def send(self, inputs: Iterable[Input]) -> None:
         """Return once every record is safe: acknowledged by Kafka, or processed by the embedded engine."""

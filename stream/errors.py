@@ -8,8 +8,8 @@ class UserError(Exception):
 class Rejection(Exception):
     """Raised by an agent for a record that it cannot accept. What the record had changed is undone.
 
-    That builds the agent anew, so raise it before any change where possible. An agent that has changed
-    no row and emitted nothing is kept, since its memory is derived from its rows.
+    Undoing a change means building the agent again, which is slow, so raise this before any change where
+    possible. An agent that has changed no row and emitted nothing is kept as it is.
     """
 
 
@@ -18,4 +18,4 @@ class Unavailable(UserError):
 
 
 class Unreachable(Unavailable):
-    """A server does not answer, which may pass."""
+    """A server does not answer. Trying again later may work."""

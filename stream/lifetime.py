@@ -1,4 +1,4 @@
-"""Sets up a process that is our own."""
+"""Set-up for processes that exist only to run agents."""
 
 import gc
 import multiprocessing
@@ -21,7 +21,7 @@ def exit_with_parent() -> None:
 
 
 def tune_garbage_collector() -> None:
-    """For a process that exists to run agents. A program that embeds the engine keeps its own settings.
+    """Collect garbage less often. Do not call this in a user's program that embeds the engine.
 
     Rows live long and form no cycles. At its usual pace the collector takes a third of an agent's
     time, and a full pass holds up alerts for seconds.

@@ -45,7 +45,7 @@ class Progress(Struct, kw_only=True):
     processed: int = 0
     rejected: int = 0
     # The highest (offset, index) seen from each upstream task. Anything at or below is a repeat.
-    marks: dict[str, tuple[int, int]] = field(default_factory=dict)
+    high_water_marks: dict[str, tuple[int, int]] = field(default_factory=dict, name="marks")
 
     def copy(self) -> "Progress":
         copied: Progress = decode(encode(self), Progress)
@@ -69,8 +69,8 @@ class _Failure(Exception):
 
 
 @contextmanager
-def _blaming(index: int | None) -> Iterator[None]:
-    """An agent's error is laid to one record of the batch, or to any."""
+def _attributing_errors_to(index: int | None) -> Iterator[None]:
+    """Attribute an agent's error to the batch's record at `index`. None means that any may be at fault."""
     try:
         yield
     except (UserError, MemoryError):
@@ -80,7 +80,7 @@ def _blaming(index: int | None) -> Iterator[None]:
 
 
 class Task:
-    """Also the `Context` of the agent that it builds."""
+    """One agent on one partition. The task is also the `Context` that the agent is given."""
 
     message: Message
 
@@ -100,7 +100,7 @@ class Task:
         self._progress, self._size = self.committed.copy(), 0
 
     def build(self) -> Agent[Any]:
-        """The agent, built from its tables if need be. An error here is no record's fault."""
+        """Return the agent, building it from its tables if needed. An error here rejects no record."""
         if self._agent is None:
             self._agent = self._stage.build(self)
             self._size += self._end_record()
@@ -123,7 +123,7 @@ class Task:
             give_way()
             started = time.thread_time() - used
 
-        parts = [messages]  # the next is the last
+        parts = [messages]  # a stack: the last part runs next
         while parts:
             if not (part := parts.pop()):
                 continue
@@ -179,7 +179,7 @@ class Task:
         return self.partition(self._stage.topics[0], key) == self._partition
 
     def _drop_agent(self) -> None:
-        """An agent and its tables refer to each other, so only a full collection frees them. That is slow."""
+        """An agent and its tables form a cycle, which only a full collection frees. Those are slow."""
         self._garbage += sum(len(rows) + TABLE_WEIGHT_IN_ROWS for rows in self._tables.values())
         self.forget()
         if self._garbage > MAX_GARBAGE_ROWS:
@@ -189,7 +189,7 @@ class Task:
     def _explain(self, error: Exception, message: Message) -> str:
         if isinstance(error, Rejection):
             return str(error)
-        log.error("%s raised on %s", self._stage.name, _place(message), exc_info=error)
+        log.error("%s raised on %s", self._stage.name, _position(message), exc_info=error)
         return f"{type(error).__name__}: {error}"
 
     def _commit(self, seconds: float) -> Commit:
@@ -201,11 +201,11 @@ class Task:
     def _attempt(self, messages: Sequence[Message], pause: Callable[[], None]) -> int:
         """Process as many records as fit one commit, and return their number."""
         agent = self.build()
-        with _blaming(None):
+        with _attributing_errors_to(None):
             agent.prepare(messages)
         for index, message in enumerate(messages):
             pause()
-            with _blaming(index):
+            with _attributing_errors_to(index):
                 if self._advance(message):
                     self._process(agent, message)
             if self._size >= COMMIT_BYTES:
@@ -219,9 +219,9 @@ class Task:
         self._payloads: dict[bytes, Raw] = {}  # equal outputs of a record share one, which is stored once
         self._progress.offset = message.offset + 1
         if origin := message.origin:
-            if (origin.offset, origin.index) <= self._progress.marks.get(origin.task, (-1, -1)):
+            if (origin.offset, origin.index) <= self._progress.high_water_marks.get(origin.task, (-1, -1)):
                 return False
-            self._progress.marks[origin.task] = origin.offset, origin.index
+            self._progress.high_water_marks[origin.task] = origin.offset, origin.index
         self._progress.processed += 1
         return True
 
@@ -254,9 +254,9 @@ class Task:
         message, dead_letters = self.message, self._topology.dead_letters
         value = message.value if part is None else part
         if message.topic == dead_letters.name:
-            return  # it would come straight back
+            return  # a dead letter about a dead letter would loop for ever
         rejected = Rejected(
-            id=hashlib.sha256(f"{id_prefix} {_place(message)}".encode()).hexdigest()[:16],
+            id=hashlib.sha256(f"{id_prefix} {_position(message)}".encode()).hexdigest()[:16],
             agent=agent,
             reason=reason[:MAX_REASON_CHARACTERS].encode(errors="replace").decode(),
             topic=message.topic,
@@ -299,5 +299,5 @@ def task_name(agent: str, topic: str, partition: int) -> str:
     return f"{agent}:{topic}:{partition}"
 
 
-def _place(message: Message) -> str:
+def _position(message: Message) -> str:
     return f"{message.topic}:{message.partition}:{message.offset}"

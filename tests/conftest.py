@@ -21,3 +21,8 @@ def pytest_collection_modifyitems(items):
         if "browser" in item.fixturenames:
             item.add_marker(pytest.mark.browser)
     items.sort(key=lambda item: (item.path.name not in SLOWEST_FILES, not item.get_closest_marker("service")))
+
+
+def pytest_make_parametrize_id(val, argname):
+    """Bytes stay out of a test's id. Every process must give it the same id, and gzip's hold the time."""
+    return argname if isinstance(val, bytes) else None

@@ -11,8 +11,8 @@ import threading
 
 from agents.novelty.agent import NoveltyAgent
 from newsloom.cli import main
-from stream.kafka import ledger
-from stream.kafka.ledger import Ledger
+from stream.kafka import task_store
+from stream.kafka.task_store import TaskStore
 from stream.task import Task
 
 POISON = "poison"
@@ -36,7 +36,7 @@ def add_triggers() -> None:
     armed = set()
     for trigger in (DIE_BEFORE_RELAY, DIE_BEFORE_TRIM, FREEZE_BEFORE_COMMIT, FREEZE_STORIES):
         signal.signal(trigger, lambda number, _: armed.add(number))
-    commit, mark_sent = Ledger.commit, Ledger.mark_sent
+    commit, mark_sent = TaskStore.commit, TaskStore.mark_sent
 
     def committing(self, entries):
         changing = [entry.task for entry in entries if entry.commit.changes]
@@ -45,29 +45,29 @@ def add_triggers() -> None:
         if armed & freezing and changing:
             armed.difference_update(freezing)
             signal.pthread_kill(threading.get_ident(), signal.SIGSTOP)
-        parcels = commit(self, entries)
-        if DIE_BEFORE_RELAY in armed and any(parcel.outputs for parcel in parcels):
+        batches = commit(self, entries)
+        if DIE_BEFORE_RELAY in armed and any(batch.outputs for batch in batches):
             os.kill(os.getpid(), signal.SIGKILL)
-        return parcels
+        return batches
 
-    def marking(self, parcels):
+    def marking(self, batches):
         if DIE_BEFORE_TRIM in armed and any(
-            parcel.task.startswith(("intake", "stories")) for parcel in parcels
+            batch.task.startswith(("intake", "stories")) for batch in batches
         ):
             os.kill(os.getpid(), signal.SIGKILL)
-        mark_sent(self, parcels)
+        mark_sent(self, batches)
 
-    Ledger.commit, Ledger.mark_sent = committing, marking
+    TaskStore.commit, TaskStore.mark_sent = committing, marking
 
 
 def remove(safeguard: str) -> None:
     if safeguard == "fence":
-        ledger.SCRIPT = ledger.SCRIPT.replace("for task = 2, #KEYS do", "for task = 2, 1 do")
+        task_store.SCRIPT = task_store.SCRIPT.replace("for task = 2, #KEYS do", "for task = 2, 1 do")
     if safeguard == "dedup":
         advance = Task._advance
 
         def forgetful(task, message):
-            task._progress.marks.clear()
+            task._progress.high_water_marks.clear()
             return advance(task, message)
 
         Task._advance = forgetful

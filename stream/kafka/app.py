@@ -1,4 +1,4 @@
-"""The Faust app: one Faust agent for each stage, which hands its records to their lanes."""
+"""The Faust app: one Faust agent for each stage, which hands its records to the scheduler."""
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -67,7 +67,7 @@ def _agent(owner: Owner, topics: Mapping[str, Topic[Any]], generation: Generatio
                 record = event.message
                 headers = dict(record.headers or ())
                 message = _message(record, headers, topics[record.topic], generation)
-                owner.lanes.offer(record.tp, int(headers[FOLLOWS_HEADER]), message)
+                owner.scheduler.offer(record.tp, int(headers[FOLLOWS_HEADER]), message)
         except Exception as error:  # Faust would restart the agent, and hide the cause
             owner.fail(error)
 

@@ -1,9 +1,8 @@
-"""Finds the record that kills a worker, by noting in Redis what is begun and not yet finished.
+"""Finds a record that kills its worker, by recording in Redis which batches were begun and not finished.
 
-The notes are made only for the records that were waiting when a worker took a partition over, since
-one of those may have killed the last owner. A batch that was begun and not finished is run one record
-at a time. A record counts against itself only while the agent is working on it, and is cleared when
-it finishes once.
+Only records that were waiting when a worker took over a partition are tracked, since one of them may
+have killed the last owner. A batch that was begun and not finished is run again one record at a time.
+A worker's death counts against a record only if the agent was working on that record.
 """
 
 import threading

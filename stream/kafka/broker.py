@@ -20,7 +20,7 @@ REQUEST_SECONDS = 15
 
 
 class Broker:
-    """Its clients start when first needed."""
+    """Holds the Kafka clients, each of which starts when first needed."""
 
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
@@ -64,7 +64,7 @@ class Broker:
     async def create_topics(
         self, topology: Topology, topics: Iterable[Topic[Any]], generation: str = ""
     ) -> None:
-        """Those that exist are left as they are."""
+        """Create the topics that are missing, and wait until Kafka lists them."""
         admin, wanted = await self.admin(), {}
         for topic in topics:
             name = self._cluster.topic_name(topic, generation)
@@ -81,7 +81,7 @@ class Broker:
                 await asyncio.sleep(0.05)
 
     async def partition_counts(self) -> dict[str, int]:
-        """Of every topic. Asking for topics by name could make the broker create them."""
+        """The partition count of every topic. Asking for topics by name could make Kafka create them."""
         admin = await self.admin()
         async with self.within():
             return {topic["topic"]: len(topic["partitions"]) for topic in await admin.describe_topics()}
@@ -90,16 +90,16 @@ class Broker:
         """An open transaction's records are not counted, since they cannot be read yet."""
         consumer = await self._client(AIOKafkaConsumer, isolation_level="read_committed")
         async with self.within():
-            return dict(await consumer.end_offsets([TopicPartition(*place) for place in partitions]))
+            return dict(await consumer.end_offsets([TopicPartition(*tp) for tp in partitions]))
 
-    async def start_offset(self, place: tuple[str, int]) -> int:
+    async def start_offset(self, tp: tuple[str, int]) -> int:
         consumer = await self._client(AIOKafkaConsumer, isolation_level="read_committed")
         async with self.within():
-            return int((await consumer.beginning_offsets([TopicPartition(*place)]))[place])
+            return int((await consumer.beginning_offsets([TopicPartition(*tp)]))[tp])
 
-    async def read(self, place: tuple[str, int], start: int, end: int) -> AsyncIterator[Any]:
+    async def read(self, tp: tuple[str, int], start: int, end: int) -> AsyncIterator[Any]:
         """The committed records from `start` up to `end`. It fails if they are deleted meanwhile."""
-        partition, options = TopicPartition(*place), self._cluster.client_options()
+        partition, options = TopicPartition(*tp), self._cluster.client_options()
         consumer = AIOKafkaConsumer(**options, isolation_level="read_committed", auto_offset_reset="none")
         try:
             async with self.within():
@@ -123,7 +123,7 @@ class Broker:
             while True:
                 try:
                     offsets = await admin.list_consumer_group_offsets(self._cluster.prefix)
-                    return {place: committed.offset for place, committed in offsets.items()}
+                    return {tp: committed.offset for tp, committed in offsets.items()}
                 except KafkaError as error:
                     if not error.retriable:  # a new broker takes a moment to have a coordinator
                         raise

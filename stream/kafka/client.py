@@ -1,4 +1,4 @@
-"""The Faust engine as commands and the HTTP server see it."""
+"""The Kafka engine's client side, through which commands and the HTTP server publish and read."""
 
 import asyncio
 import logging
@@ -14,9 +14,9 @@ from stream.kafka.cluster import Cluster
 from stream.kafka.erasure import WARNINGS
 from stream.kafka.generation import Generation, read_generation
 from stream.kafka.lease import take_lease
+from stream.kafka.monitor import Monitor
 from stream.kafka.relay import SEND_SECONDS, SENDER_HEADER
 from stream.kafka.store import RedisNotes, RedisStore
-from stream.kafka.survey import Survey
 from stream.kafka.topic_config import BROKER_LIMIT_BYTES
 from stream.topics import Input
 from stream.view import View
@@ -62,13 +62,13 @@ class KafkaEngine:
 
     def settle(self, timeout: float) -> bool:
         try:
-            self._run(asyncio.wait_for(self._survey().settle(self._topology.stages), timeout))
+            self._run(asyncio.wait_for(self._monitor().settle(self._topology.stages), timeout))
         except TimeoutError:
             return False
         return True
 
     def status(self) -> Status:
-        status = self._run(self._survey().status())
+        status = self._run(self._monitor().status())
         status.warnings = list(self.notes(WARNINGS).values())
         return status
 
@@ -91,8 +91,8 @@ class KafkaEngine:
             "Start the service with `newsloom up`, or a worker with `newsloom worker`."
         )
 
-    def _survey(self) -> Survey:
-        return Survey(self._cluster, self._topology, self.generation, self._store, self._broker)
+    def _monitor(self) -> Monitor:
+        return Monitor(self._cluster, self._topology, self.generation, self._store, self._broker)
 
     def _run(self, work: Coroutine[Any, Any, T]) -> T:
         return asyncio.run_coroutine_threadsafe(work, self._loop).result()

@@ -9,10 +9,10 @@ from faust.transport.drivers import aiokafka as driver
 from faust.types import TP
 
 from stream.errors import UserError
+from stream.kafka.assignor import WeightedAssignor
 from stream.kafka.cluster import Cluster
 from stream.kafka.copies import Copies, is_marker
-from stream.kafka.lanes import Lanes, Place
-from stream.kafka.placement import Placement
+from stream.kafka.scheduler import PartitionId, Scheduler
 
 FOLLOWS_HEADER = "follows"
 SESSION_SECONDS = 6  # the least that brokers allow by default
@@ -24,14 +24,14 @@ class Owner(Protocol):
     """The worker, as its consumer sees it."""
 
     cluster: Cluster
-    lanes: Lanes
-    placement: Placement
+    scheduler: Scheduler
+    assignor: WeightedAssignor
 
-    async def assigned(self, places: set[Place]) -> None: ...
+    async def assigned(self, tps: set[PartitionId]) -> None: ...
 
     async def revoked(self) -> None: ...
 
-    def report_expired(self, place: Place, first: int, end: int) -> None: ...
+    def report_expired(self, tp: PartitionId, first: int, end: int) -> None: ...
 
     def fail(self, error: BaseException) -> None: ...
 
@@ -41,13 +41,13 @@ class ConsumerThread(driver.AIOKafkaConsumerThread):
 
     owner: Owner
     copies: Copies
-    follows: dict[Place, int]
+    follows: dict[PartitionId, int]
 
     def _create_worker_consumer(self, transport: Any) -> Any:
         return aiokafka.AIOKafkaConsumer(
             **self.owner.cluster.client_options(),
             group_id=self.owner.cluster.prefix,
-            partition_assignment_strategy=[self.owner.placement],
+            partition_assignment_strategy=[self.owner.assignor],
             isolation_level="read_committed",
             enable_auto_commit=False,
             auto_offset_reset="earliest",
@@ -66,12 +66,12 @@ class ConsumerThread(driver.AIOKafkaConsumerThread):
         timeout: float | None = None,
         max_records: int | None = None,
     ) -> Any:
-        lanes, assignment = self.owner.lanes, consumer.assignment()
-        for place, offset in lanes.take_seeks().items():
-            if place in assignment:
-                consumer.seek(aiokafka.TopicPartition(*place), offset)
-                self.follows[place] = offset
-        wanted: set[Any] = lanes.with_room() & self.follows.keys() & active_partitions
+        scheduler, assignment = self.owner.scheduler, consumer.assignment()
+        for tp, offset in scheduler.take_seeks().items():
+            if tp in assignment:
+                consumer.seek(aiokafka.TopicPartition(*tp), offset)
+                self.follows[tp] = offset
+        wanted: set[Any] = scheduler.fetchable() & self.follows.keys() & active_partitions
         if not wanted or not self.consumer.flow_active:
             await asyncio.sleep(POLL_SECONDS)
             return {}
@@ -80,40 +80,38 @@ class ConsumerThread(driver.AIOKafkaConsumerThread):
         if follows is not self.follows:
             return {}  # a rebalance came between, so these records are from no offset of ours
         positions = _positions(consumer, wanted - fetched.keys())
-        for place, records in list(fetched.items()):
+        for tp, records in list(fetched.items()):
             # Before a marker, records have been copied and not lost.
             if not is_marker(records[0]):
-                await self._check_gap(consumer, place, follows[place], records[0].offset)
-            fetched[place] = await self.copies.counted(
-                consumer, self._reached(place, follows[place]), records
-            )
-            if not fetched[place]:
-                del fetched[place]
-                lanes.skip(place, follows[place], records[-1].offset + 1)
-            for record in fetched.get(place, ()):
-                record.headers = (*record.headers, (FOLLOWS_HEADER, follows[place]))
-                follows[place] = record.offset + 1
-        for place, position in positions.items():
-            if position > follows[place] and (lane := lanes.owned.get(place)) and lane.expected < position:
-                await self._check_gap(consumer, place, follows[place], position)
-                lanes.skip(place, follows[place], position)
+                await self._check_gap(consumer, tp, follows[tp], records[0].offset)
+            fetched[tp] = await self.copies.counted(consumer, self._reached(tp, follows[tp]), records)
+            if not fetched[tp]:
+                del fetched[tp]
+                scheduler.skip(tp, follows[tp], records[-1].offset + 1)
+            for record in fetched.get(tp, ()):
+                record.headers = (*record.headers, (FOLLOWS_HEADER, follows[tp]))
+                follows[tp] = record.offset + 1
+        for tp, position in positions.items():
+            if position > follows[tp] and (queue := scheduler.owned.get(tp)) and queue.expected < position:
+                await self._check_gap(consumer, tp, follows[tp], position)
+                scheduler.skip(tp, follows[tp], position)
         return fetched
 
-    async def _check_gap(self, consumer: Any, place: Place, expected: int, found: int) -> None:
+    async def _check_gap(self, consumer: Any, tp: PartitionId, expected: int, found: int) -> None:
         """Compaction and transactions leave harmless gaps. Retention leaves one that users must hear of."""
         if found < expected:
-            self.owner.fail(lost_log(place))
+            self.owner.fail(lost_log(tp))
         elif found > expected:
-            [first] = (await consumer.beginning_offsets([aiokafka.TopicPartition(*place)])).values()
-            if first > (reached := self._reached(place, expected)):
-                self.owner.report_expired(place, reached, first)
+            [first] = (await consumer.beginning_offsets([aiokafka.TopicPartition(*tp)])).values()
+            if first > (reached := self._reached(tp, expected)):
+                self.owner.report_expired(tp, reached, first)
 
-    def _reached(self, place: Place, follows: int) -> int:
-        """A lane is further on than the last record handed to it if it has stepped over offsets since."""
-        lane = self.owner.lanes.owned.get(place)
-        return max(follows, lane.expected if lane else 0)
+    def _reached(self, tp: PartitionId, follows: int) -> int:
+        """How far the queue has come, which is past its last record if it has skipped empty offsets."""
+        queue = self.owner.scheduler.owned.get(tp)
+        return max(follows, queue.expected if queue else 0)
 
-    async def save_offsets(self, offsets: Mapping[Place, int]) -> None:
+    async def save_offsets(self, offsets: Mapping[PartitionId, int]) -> None:
         consumer = self._ensure_consumer()
         await self.call_thread(consumer.commit, {aiokafka.TopicPartition(*p): n for p, n in offsets.items()})
 
@@ -121,15 +119,15 @@ class ConsumerThread(driver.AIOKafkaConsumerThread):
         await self.call_thread(self._ensure_consumer()._coordinator.close)
 
 
-def _positions(consumer: Any, places: set[Place]) -> dict[Place, int]:
+def _positions(consumer: Any, tps: set[PartitionId]) -> dict[PartitionId, int]:
     assignment = consumer._subscription.subscription.assignment
-    states = {place: assignment.state_value(place) for place in places}
-    return {place: state.position for place, state in states.items() if state and state.has_valid_position}
+    states = {tp: assignment.state_value(tp) for tp in tps}
+    return {tp: state.position for tp, state in states.items() if state and state.has_valid_position}
 
 
-def lost_log(place: Place) -> UserError:
+def lost_log(tp: PartitionId) -> UserError:
     return UserError(
-        f"Kafka has lost records of {place[0]} that the state in Redis was built from. Keep Redis as it is: "
+        f"Kafka has lost records of {tp[0]} that the state in Redis was built from. Keep Redis as it is: "
         "it may hold the only copy. Check that NEWSLOOM_KAFKA names the right cluster, or restore Kafka's "
         "data. Failing that, `newsloom export` still reads this state, and a new service can start beside "
         "it under another NEWSLOOM_PREFIX."
@@ -137,7 +135,7 @@ def lost_log(place: Place) -> UserError:
 
 
 class _NoOffsets(dict[TP, int | None]):
-    """In place of Faust's note of what it has read, by which it would drop the records after a seek."""
+    """Replaces Faust's record of offsets read, which would make it drop the records after a seek back."""
 
     def __getitem__(self, key: TP) -> None:
         return None
@@ -150,7 +148,7 @@ class Consumer(driver.Consumer):
         self._read_offset = _NoOffsets()
         thread = ConsumerThread(self, loop=self.loop, beacon=self.beacon)
         thread.owner, thread.follows = self._owner, {}
-        thread.copies = Copies(self._owner.cluster, self._owner.lanes.order.stage.topics)
+        thread.copies = Copies(self._owner.cluster, self._owner.scheduler.order.stage.topics)
         return thread
 
     @property
@@ -174,7 +172,7 @@ class Consumer(driver.Consumer):
 
     async def seek_to_committed(self) -> Mapping[TP, int]:
         """Faust calls this whenever it may have dropped records."""
-        self._owner.lanes.request_seeks(self.assignment())
+        self._owner.scheduler.request_seeks(self.assignment())
         return {}
 
     async def verify_all_partitions_active(self) -> None:

@@ -1,8 +1,8 @@
-"""The header by which a topic that has been rewritten is read.
+"""How to read a topic from which records have been removed.
 
 Kafka deletes records only from the start of a partition. To remove some from the middle, a marker is
-appended, then a copy of each record that stays, and then all before the marker is deleted. The copies
-count only for a reader that found the partition starting at their marker. Any other has read the originals.
+appended, then a copy of each record that stays, and then everything before the marker is deleted. A reader
+that starts at the marker takes the copies. Any other reader has seen the originals, and skips the copies.
 """
 
 from collections.abc import Iterable
@@ -21,9 +21,9 @@ HEADER = "newsloom-copy"
 
 
 class Copy(Struct):
-    """With neither field, the record is a marker."""
+    """The header of a copied record. If neither field is set, the record is the marker."""
 
-    marker: int | None = None  # its offset
+    marker: int | None = None  # the offset of the marker that this copy follows
     timestamp: int | None = None  # the original's
 
     def header(self) -> tuple[str, bytes]:
@@ -52,7 +52,7 @@ def counts(record: Any, start: int) -> bool:
 
 
 class Copies:
-    """For those who read the input topics. Where a reader began is noted in Redis, to outlast a crash."""
+    """Filters copies out of the input topics. Where reading began is kept in Redis, to survive a crash."""
 
     def __init__(self, cluster: Cluster, topics: Iterable[Topic[Any]]) -> None:
         # On any other topic the header is a publisher's, and decides nothing.
@@ -60,7 +60,7 @@ class Copies:
         self._starts = RedisNotes(RedisStore(cluster), "starts")
 
     async def counted(self, consumer: Any, expected: int, records: list[Any]) -> list[Any]:
-        """Those that count, of records that were fetched from one partition at the offset `expected`."""
+        """Which of these records to process. They were fetched from one partition at offset `expected`."""
         if not records or records[0].topic not in self._topics or not any(map(copy_of, records)):
             return records
         first, name = records[0], f"{records[0].topic}:{records[0].partition}"

@@ -1,4 +1,4 @@
-"""Gets what the agents have deleted out of Redis's files and out of a permanent topic."""
+"""Erases deleted text from where it would linger: Redis's log and snapshot, and a permanent topic."""
 
 import asyncio
 import logging
@@ -16,9 +16,9 @@ from stream.errors import UserError
 from stream.kafka.broker import Broker
 from stream.kafka.cluster import Cluster
 from stream.kafka.generation import read_generation
+from stream.kafka.monitor import Monitor
 from stream.kafka.persistence import rewrite
 from stream.kafka.store import RedisNotes, RedisStore
-from stream.kafka.survey import Survey
 from stream.kafka.withdrawal import Filter, withdraw
 from stream.tables import Table
 from stream.topics import Topic
@@ -31,7 +31,7 @@ POLL_SECONDS = 5
 
 @dataclass(frozen=True)
 class Erasure:
-    """What an application says about the things that it deletes."""
+    """The application's description of what it deletes, and of where copies may remain."""
 
     seconds: float  # between two rounds, at least
     tables: Sequence[Table[Any]]  # unpartitioned; a write to one of them means that something was deleted
@@ -54,12 +54,12 @@ class Eraser:
         self._store, self._broker = RedisStore(cluster, timeout=20), Broker(cluster)
         generation = read_generation(self._store)
         assert generation
-        self._survey = Survey(cluster, topology, generation.id, self._store, self._broker)
+        self._monitor = Monitor(cluster, topology, generation.id, self._store, self._broker)
         self._view = View(self._store, generation.partitions)
         self._progress, self._warnings = RedisNotes(self._store, "erasure"), RedisNotes(self._store, WARNINGS)
 
     async def run(self, is_elected: Callable[[], bool]) -> None:
-        """For ever. Two at once do no harm, so the election need not be exact."""
+        """Run for ever. Two erasers at once do no harm, so the election need not be exact."""
         topic = self._cluster.topic_name(self._erasure.topic)
         jobs = {"Redis's files": self._rewrite_redis, f"the topic {topic}": self._rewrite_topic}
         while True:
@@ -90,7 +90,7 @@ class Eraser:
         writes = {table.name: self._view.cursor(table) for table in self._erasure.tables}
         writes = {name: number for name, number in writes.items() if number}
         if writes != erased:
-            await self._survey.settle(self._stages[1:])  # until every table and outbox has let go of it
+            await self._monitor.settle(self._stages[1:])  # until every table and outbox has let go of it
             rewrite(self._store, "BGREWRITEAOF")
             # Redis does not tell whether it has a snapshot on disk, so one is always written.
             rewrite(self._store, "BGSAVE")
@@ -98,11 +98,11 @@ class Eraser:
         return writes
 
     async def _rewrite_topic(self, offsets: dict[str, Any]) -> dict[str, Any]:
-        ends, filters = await self._broker.end_offsets(await self._places(self._erasure.requests)), []
-        for place, end in ends.items():
-            if (first := offsets.get(str(place[1]), 0)) < end:
-                first = max(first, await self._broker.start_offset(place))
-                async for request in self._broker.read(place, first, end):
+        ends, filters = await self._broker.end_offsets(await self._tps(self._erasure.requests)), []
+        for tp, end in ends.items():
+            if (first := offsets.get(str(tp[1]), 0)) < end:
+                first = max(first, await self._broker.start_offset(tp))
+                async for request in self._broker.read(tp, first, end):
                     if found := self._erasure.filter_for(request.value or b"", request.timestamp / 1000):
                         filters.append(found)
 
@@ -112,10 +112,10 @@ class Eraser:
                 values = [kept for each in values for kept in stays(each, arrived)]
             return values
 
-        for place in await self._places(self._erasure.topic) if filters else ():
-            await withdraw(self._broker, place, keep, partial(self._survey.settle, self._stages[:1]))
+        for tp in await self._tps(self._erasure.topic) if filters else ():
+            await withdraw(self._broker, tp, keep, partial(self._monitor.settle, self._stages[:1]))
         return {str(partition): end for (_, partition), end in ends.items() if end}
 
-    async def _places(self, topic: Topic[Any]) -> list[tuple[str, int]]:
+    async def _tps(self, topic: Topic[Any]) -> list[tuple[str, int]]:
         name = self._cluster.topic_name(topic)
         return [(name, partition) for partition in range((await self._broker.partition_counts())[name])]

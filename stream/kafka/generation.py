@@ -1,4 +1,7 @@
-"""One life of the state in Redis. An empty Redis starts a new one, and the input is read again."""
+"""The generation: which state Redis holds, and in which format.
+
+A worker that finds Redis empty starts a new generation, with new internal topics, and reads all input again.
+"""
 
 import uuid
 from typing import Any
@@ -75,7 +78,7 @@ async def open_generation(
     named = {cluster.topic_name(topic, generation.id): topic for topic in topology.topics.values()}
     configs = await broker.configs()
     async with broker.within():
-        await configs.mend(named, {name for name, topic in named.items() if topic not in topology.outputs})
+        await configs.repair(named, {name for name, topic in named.items() if topic not in topology.outputs})
     counts = await broker.partition_counts()
     for topic in topology.topics.values():
         name, expected = cluster.topic_name(topic, generation.id), topology.partitions_of(topic)

@@ -16,18 +16,18 @@ NEVER: Turn = (float("inf"), 0, 0)
 
 
 @dataclass
-class Gate:
-    """For one partition with an instruction pending."""
+class Barrier:
+    """Holds back other input while one partition has an instruction pending."""
 
-    turn: Turn  # of that instruction; later records of other partitions wait
-    end: int  # its instructions below this offset may run
-    until: Turn  # if they come before this, the earliest record that other partitions have yet to pass on
+    turn: Turn  # the instruction's turn; later records of other partitions wait for it
+    end: int  # the partition's instructions may run only below this offset
+    until: Turn  # and only before this turn, which is that of the earliest record pending elsewhere
 
 
 @dataclass
 class Order:
     stage: Stage
-    gates: dict[Source, Gate] | None = None  # None until they are first read
+    barriers: dict[Source, Barrier] | None = None  # None until they are first read
 
     def __post_init__(self) -> None:
         self._topics = {topic.name: topic for topic in self.stage.topics}
@@ -42,16 +42,18 @@ class Order:
         return milliseconds, self._ranks[source[0]], source[1]
 
     def is_unseen(self, message: Message) -> bool:
-        """Whether it is an instruction that cannot run until the gates are read again."""
-        gate = (self.gates or {}).get((message.topic, message.partition))
-        return (not gate or message.offset >= gate.end) and self.is_instruction(message.topic, message.value)
+        """Whether it is an instruction that cannot run until the barriers are read again."""
+        barrier = (self.barriers or {}).get((message.topic, message.partition))
+        return (not barrier or message.offset >= barrier.end) and self.is_instruction(
+            message.topic, message.value
+        )
 
     def allows(self, message: Message) -> bool:
-        gates, source = self.gates, (message.topic, message.partition)
-        if gates is None:
+        barriers, source = self.barriers, (message.topic, message.partition)
+        if barriers is None:
             return not self.ordered_topics
         turn = self.turn(source, round(message.arrived * 1000))
         if self.is_instruction(message.topic, message.value):
-            gate = gates.get(source)
-            return gate is not None and message.offset < gate.end and turn < gate.until
-        return all(turn < gate.turn for other, gate in gates.items() if other != source)
+            barrier = barriers.get(source)
+            return barrier is not None and message.offset < barrier.end and turn < barrier.until
+        return all(turn < barrier.turn for other, barrier in barriers.items() if other != source)

@@ -1,4 +1,4 @@
-"""Has Redis write its files anew, from what it holds now."""
+"""Makes Redis rewrite its log or its snapshot from the data that it holds now."""
 
 import time
 from typing import Any, Literal

@@ -18,7 +18,7 @@ from stream.kafka.cluster import Cluster
 
 
 class _Password(redis.CredentialProvider):
-    """Looked up for each connection, since a command may start before `up` has made the password."""
+    """Reads the password for each connection, since a command may start before `up` has made it."""
 
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster

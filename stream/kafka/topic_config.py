@@ -1,4 +1,4 @@
-"""What each topic's configuration must be, and how one that a client or an operator made is mended.
+"""What each topic's configuration must be, and how one that a client or an operator made is repaired.
 
 A broker's defaults delete records after a week, and take their time from the client.
 """
@@ -38,7 +38,7 @@ class TopicConfigs:
     def __init__(self, cluster: Cluster, admin: Any) -> None:
         self._cluster, self._admin = cluster, admin
 
-    async def mend(self, topics: Mapping[str, Topic[Any]], read: set[str]) -> None:
+    async def repair(self, topics: Mapping[str, Topic[Any]], read: set[str]) -> None:
         """Change what would lose or misplace records. `read` names the topics that agents read."""
         found = {name: await self.describe(name) for name in topics}
         # Only the service makes internal topics, so theirs is the retention that it last gave to all.

@@ -19,56 +19,56 @@ CONFIG_SECONDS = 1  # for the brokers to learn of a changed configuration
 
 
 async def withdraw(
-    broker: Broker, place: tuple[str, int], keep: Filter, read: Callable[[], Awaitable[None]]
+    broker: Broker, tp: tuple[str, int], keep: Filter, read: Callable[[], Awaitable[None]]
 ) -> None:
     """`read` waits until the topic's readers have reached its end. A crash at any step loses nothing."""
-    start, end = await broker.start_offset(place), (await broker.end_offsets([place]))[place]
+    start, end = await broker.start_offset(tp), (await broker.end_offsets([tp]))[tp]
     changed = False
-    async for record, values in _filtered(broker, place, start, end, keep):
+    async for record, values in _filtered(broker, tp, start, end, keep):
         changed |= values != [record.value]
     if not changed:
         return
-    await _delete_before(broker, place, start)  # this deletes nothing, but fails now if it is not allowed
-    marker = await _append_marker(broker, place)
+    await _delete_before(broker, tp, start)  # this deletes nothing, but fails now if it is not allowed
+    marker = await _append_marker(broker, tp)
     producer, receipts = await broker.producer(), []
-    async for record, values in _filtered(broker, place, start, marker, keep):
+    async for record, values in _filtered(broker, tp, start, marker, keep):
         headers = [header for header in record.headers if header[0] != HEADER and header[1] is not None]
         headers.append(Copy(marker, record.timestamp).header())
         async with broker.within():
             for value in values:
-                receipts.append(await producer.send(place[0], value, record.key, place[1], headers=headers))
+                receipts.append(await producer.send(tp[0], value, record.key, tp[1], headers=headers))
     async with broker.within():
         await asyncio.gather(*receipts)
     await read()
-    await _delete_before(broker, place, marker)
+    await _delete_before(broker, tp, marker)
 
 
 async def _filtered(
-    broker: Broker, place: tuple[str, int], start: int, end: int, keep: Filter
+    broker: Broker, tp: tuple[str, int], start: int, end: int, keep: Filter
 ) -> AsyncIterator[tuple[Any, list[bytes]]]:
-    async for record in broker.read(place, start, end):
+    async for record in broker.read(tp, start, end):
         if counts(record, start) and record.value:
             yield record, list(keep(record.value, record.timestamp / 1000))
 
 
-async def _append_marker(broker: Broker, place: tuple[str, int]) -> int:
+async def _append_marker(broker: Broker, tp: tuple[str, int]) -> int:
     """As the first record of a new segment, since Kafka frees the disk only of whole segments."""
     configs, producer = await broker.configs(), await broker.producer()
     async with broker.within():
         try:
-            await configs.change(place[0], {"segment.ms": "1"})
+            await configs.change(tp[0], {"segment.ms": "1"})
             await asyncio.sleep(CONFIG_SECONDS)
-            sent = await producer.send_and_wait(place[0], b"", partition=place[1], headers=[Copy().header()])
+            sent = await producer.send_and_wait(tp[0], b"", partition=tp[1], headers=[Copy().header()])
         finally:
-            await configs.change(place[0], {"segment.ms": str(DAY_MS)})
+            await configs.change(tp[0], {"segment.ms": str(DAY_MS)})
     await asyncio.sleep(CONFIG_SECONDS)
     return int(sent.offset)
 
 
-async def _delete_before(broker: Broker, place: tuple[str, int], offset: int) -> None:
+async def _delete_before(broker: Broker, tp: tuple[str, int], offset: int) -> None:
     admin = await broker.admin()
     async with broker.within():
         try:
-            await admin.delete_records({TopicPartition(*place): RecordsToDelete(offset)})
+            await admin.delete_records({TopicPartition(*tp): RecordsToDelete(offset)})
         except TopicAuthorizationFailedError as error:
-            raise UserError(f"Kafka must allow the workers Delete and AlterConfigs on {place[0]}.") from error
+            raise UserError(f"Kafka must allow the workers Delete and AlterConfigs on {tp[0]}.") from error

@@ -1,6 +1,7 @@
-"""A worker process: Faust feeds the lanes, the lanes commit to Redis, and the relay sends on to Kafka.
+"""A worker process: Faust reads from Kafka, the scheduler commits to Redis, and the relay sends the outputs.
 
-It mends nothing. On any failure of Kafka or Redis it ends, and its successor starts from what is committed.
+A worker does not recover from errors. If Kafka or Redis fails it exits, and the next worker starts from
+what is committed.
 """
 
 import asyncio
@@ -24,23 +25,23 @@ from stream.agent import Stage, Topology
 from stream.engine import WorkerStatus
 from stream.errors import Unavailable, Unreachable
 from stream.kafka.app import App, build_app
+from stream.kafka.assignor import WeightedAssignor
 from stream.kafka.broker import Broker
 from stream.kafka.cluster import Cluster
 from stream.kafka.consumer import Consumer, lost_log
 from stream.kafka.generation import Generation, open_generation, read_generation
-from stream.kafka.lanes import Lanes, Place
-from stream.kafka.ledger import WIPED, Ledger
-from stream.kafka.placement import Placement
+from stream.kafka.monitor import LOSSES, Monitor
 from stream.kafka.relay import Relay
+from stream.kafka.scheduler import PartitionId, Scheduler
 from stream.kafka.sequencer import Sequencer
 from stream.kafka.store import RedisNotes, RedisStore
-from stream.kafka.survey import LOSSES, Survey
+from stream.kafka.task_store import WIPED, TaskStore
 from stream.kafka.watchdog import Stuck, Watchdog
 from stream.lifetime import tune_garbage_collector
 from stream.metrics import WorkerMetrics
 
 log = logging.getLogger(__name__)
-BEAT_SECONDS = 1
+HEARTBEAT_SECONDS = 1
 CHECKPOINT_SECONDS = 2
 LIVE_SECONDS = 30
 DRAIN_SECONDS = 20
@@ -56,17 +57,17 @@ class Worker:
         self._checked_at: float | None = None
         self._ready = False
         self._failure: BaseException | None = None
-        self._saved: dict[Place, int] = {}
+        self._saved: dict[PartitionId, int] = {}
 
     def is_live(self) -> bool:
-        """Whether the watchdog is at its post. Before it starts, models may take long to download."""
+        """Whether the watchdog ran recently. True before it starts, as models may take long to download."""
         return _is_recent(self._checked_at)
 
     def is_ready(self) -> bool:
-        return self._ready and self.is_live() and _is_recent(self.lanes.busy_since)
+        return self._ready and self.is_live() and _is_recent(self.scheduler.busy_since)
 
     async def run(self, warm_up: Callable[[], None]) -> None:
-        """Until SIGTERM or Ctrl-C, or an error. The caller then ends the process, Faust's threads with it."""
+        """Run until SIGTERM, Ctrl-C or an error. The caller must then exit, to end Faust's threads."""
         tune_garbage_collector()
         sys.setswitchinterval(0.001)  # agents hold the interpreter, and Kafka's clients need it often
         self._loop = asyncio.get_running_loop()
@@ -76,33 +77,40 @@ class Worker:
         await asyncio.gather(self._connect(), asyncio.to_thread(warm_up))
         if self._ended.done():
             return
-        self._watchdog, self._checked_at = Watchdog(self.lanes), time.monotonic()
+        self._watchdog, self._checked_at = Watchdog(self.scheduler), time.monotonic()
         with tempfile.TemporaryDirectory() as scratch:  # Faust wants a folder, and leaves it empty
             self._app: App = build_app(self, self._stages, self._names, self._generation, Path(scratch))
             self._app.finalize()
-        for loop in (self.lanes.run, self.lanes.store):
+        for loop in (self.scheduler.run, self.scheduler.store):
             threading.Thread(target=self._run_thread, args=[loop], daemon=True).start()
-        jobs = self._app.start, self._relay.run, self._keep_order, self._beat, self._watch, self._checkpoint
+        jobs = (
+            self._app.start,
+            self._relay.run,
+            self._keep_order,
+            self._send_heartbeats,
+            self._watch,
+            self._checkpoint,
+        )
         self._jobs = [asyncio.create_task(self._guarded(job)) for job in jobs]
         await self._ended
         await self._leave()
 
     def fail(self, error: BaseException) -> None:
-        """From any thread."""
+        """End the worker with this error. Any thread may call it."""
         if isinstance(error, KafkaError):
             error = Unavailable(f"Kafka at {self.cluster.kafka} failed: {error}")
         self._loop.call_soon_threadsafe(self._end, error)
 
-    async def assigned(self, places: set[Place]) -> None:
+    async def assigned(self, tps: set[PartitionId]) -> None:
         async def claim() -> None:
-            await asyncio.to_thread(self.lanes.claim, [(p, *self._readers[p[0]]) for p in sorted(places)])
-            ends = await self._broker.end_offsets(places)
-            for place, lane in self.lanes.owned.items():
-                if lane.expected > ends[place]:
-                    raise lost_log(place)
-                lane.noted_until = ends[place]
+            await asyncio.to_thread(self.scheduler.claim, [(p, *self._readers[p[0]]) for p in sorted(tps)])
+            ends = await self._broker.end_offsets(tps)
+            for tp, queue in self.scheduler.owned.items():
+                if queue.expected > ends[tp]:
+                    raise lost_log(tp)
+                queue.tracked_until = ends[tp]
             self._watchdog.unassigned_since, self._ready = None, True
-            log.info("Took over %d partitions", len(places))
+            log.info("Took over %d partitions", len(tps))
 
         if not self._ended.done():
             await self._guarded(claim)
@@ -110,30 +118,34 @@ class Worker:
     async def revoked(self) -> None:
         self._ready = False
         self._watchdog.unassigned_since = self._watchdog.unassigned_since or time.monotonic()
-        await asyncio.to_thread(self.lanes.release)
+        await asyncio.to_thread(self.scheduler.release)
         await self._relay.drained()
 
-    def report_expired(self, place: Place, first: int, end: int) -> None:
+    def report_expired(self, tp: PartitionId, first: int, end: int) -> None:
         message = (
-            f"Kafka's retention removed offsets {first:,} to {end - 1:,} of {place[0]}, "
-            f"partition {place[1]}, before they were read. The state lacks those records."
+            f"Kafka's retention removed offsets {first:,} to {end - 1:,} of {tp[0]}, "
+            f"partition {tp[1]}, before they were read. The state lacks those records."
         )
         log.warning(message)
-        RedisNotes(self._store, LOSSES)[f"{place[0]}:{place[1]}"] = message
+        RedisNotes(self._store, LOSSES)[f"{tp[0]}:{tp[1]}"] = message
 
     async def _connect(self) -> None:
         topology, self._broker = self._topology, Broker(self.cluster)
         self._generation = await self._open_generation()
         self._names = {n: self.cluster.topic_name(t, self._generation.id) for n, t in topology.topics.items()}
         self._readers = {self._names[t.name]: (stage, t.name) for stage in self._stages for t in stage.topics}
-        self.placement = Placement({self._names[n]: topic.weight for n, topic in topology.topics.items()})
-        self._survey = Survey(self.cluster, topology, self._generation.id, self._store, self._broker)
-        self._ledger = Ledger(self._store, self._generation.id)
-        self._relay = Relay(self._broker, self._ledger, self._names)
-        self.lanes = Lanes(topology, self._store, self._ledger, self._relay.add, self._metrics.record)
+        self.assignor = WeightedAssignor(
+            {self._names[n]: topic.weight for n, topic in topology.topics.items()}
+        )
+        self._monitor = Monitor(self.cluster, topology, self._generation.id, self._store, self._broker)
+        self._task_store = TaskStore(self._store, self._generation.id)
+        self._relay = Relay(self._broker, self._task_store, self._names)
+        self.scheduler = Scheduler(
+            topology, self._store, self._task_store, self._relay.add, self._metrics.record
+        )
 
     async def _open_generation(self) -> Generation:
-        """A store that has just ended the last worker is likely to be back soon."""
+        """Retry for a while, since the outage that ended the last worker is likely to be short."""
         deadline = time.monotonic() + PATIENCE_SECONDS
         while True:
             try:
@@ -161,36 +173,36 @@ class Worker:
             self.fail(error)
 
     def _status(self) -> WorkerStatus:
-        tasks = [lane.name for lane in self.lanes.owned.values()] if self._ready else []
+        tasks = [queue.name for queue in self.scheduler.owned.values()] if self._ready else []
         return WorkerStatus(os.getpid(), socket.gethostname(), [stage.name for stage in self._stages], tasks)
 
-    async def _beat(self) -> None:
-        def beat() -> None:
+    async def _send_heartbeats(self) -> None:
+        def heartbeat() -> None:
             current = read_generation(self._store)
             if current is None or current.id != self._generation.id:
                 raise Unavailable(WIPED)
-            self._survey.beat(self._status())
+            self._monitor.heartbeat(self._status())
 
         while not self._ended.done():
-            await asyncio.to_thread(beat)
-            await asyncio.sleep(BEAT_SECONDS)
+            await asyncio.to_thread(heartbeat)
+            await asyncio.sleep(HEARTBEAT_SECONDS)
 
     async def _keep_order(self) -> None:
-        if self._topology.stages[0] in self._stages and self.lanes.order.ordered_topics:
-            await Sequencer(self.cluster, self.lanes, self._ledger, self._survey, self._broker).run()
+        if self._topology.stages[0] in self._stages and self.scheduler.order.ordered_topics:
+            await Sequencer(self.cluster, self.scheduler, self._task_store, self._monitor, self._broker).run()
 
     async def _watch(self) -> None:
         while True:
-            owned = self.lanes.owned
+            owned = self.scheduler.owned
             ends = await self._broker.end_offsets(owned) if owned else {}
             self._watchdog.check(ends)
             self._checked_at = time.monotonic()
             lags: Counter[str] = Counter()
-            for place, lane in owned.items():
-                lags[lane.stage.name] += max(0, ends[place] - lane.task.committed.offset)
+            for tp, queue in owned.items():
+                lags[queue.stage.name] += max(0, ends[tp] - queue.task.committed.offset)
             for stage in self._stages:
                 self._metrics.lag.labels(stage.name).set(lags[stage.name])
-            await asyncio.sleep(BEAT_SECONDS)
+            await asyncio.sleep(HEARTBEAT_SECONDS)
 
     async def _checkpoint(self) -> None:
         """Note in Kafka, which outlives Redis, how much input has been through every agent.
@@ -199,17 +211,19 @@ class Worker:
         """
         while True:
             await asyncio.sleep(CHECKPOINT_SECONDS)
-            entries = {place: lane for place, lane in self.lanes.owned.items() if lane.rank == 0}
-            states = await asyncio.to_thread(self._ledger.states, [lane.name for lane in entries.values()])
+            entries = {tp: queue for tp, queue in self.scheduler.owned.items() if queue.rank == 0}
+            states = await asyncio.to_thread(
+                self._task_store.states, [queue.name for queue in entries.values()]
+            )
             offsets = {
-                place: max(
-                    states[lane.name].sent_up_to,
-                    self._generation.replays(self._readers[place[0]][1], place[1]),
+                tp: max(
+                    states[queue.name].sent_up_to,
+                    self._generation.replays(self._readers[tp[0]][1], tp[1]),
                 )
-                for place, lane in entries.items()
+                for tp, queue in entries.items()
             }
             if offsets and offsets != self._saved:
-                await self._survey.settle(self._topology.stages[1:])
+                await self._monitor.settle(self._topology.stages[1:])
                 with suppress(KafkaError):  # a rebalance came between; the next round makes up for it
                     await self._consumer.thread.save_offsets(offsets)
                     self._saved = offsets
@@ -220,7 +234,7 @@ class Worker:
         return self._app.consumer
 
     async def _leave(self) -> None:
-        """Drain, unless something has failed. The steps after that only make the hand-over quicker."""
+        """Finish the work in hand, unless something has failed. The rest only speeds up the hand-over."""
         try:
             await asyncio.wait_for(self.revoked(), 0 if self._failure else DRAIN_SECONDS)
         except TimeoutError:
@@ -228,12 +242,12 @@ class Worker:
         failure = self._failure
         if not isinstance(failure, Stuck | MemoryError):
             with suppress(Exception):
-                await asyncio.wait_for(asyncio.to_thread(self.lanes.attempts.close), 2)
+                await asyncio.wait_for(asyncio.to_thread(self.scheduler.attempts.close), 2)
         with suppress(Exception):
-            await asyncio.wait_for(asyncio.to_thread(self._survey.retire, self._status()), 1)
+            await asyncio.wait_for(asyncio.to_thread(self._monitor.deregister, self._status()), 1)
         with suppress(Exception):
             await asyncio.wait_for(self._consumer.thread.leave_group(), 2)
-        if failure:  # and not what Faust may make of its leaving the group
+        if failure:  # the first failure, not one that Faust raises on leaving the group
             raise failure
 
 

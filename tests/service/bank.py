@@ -12,7 +12,7 @@ from stream.kafka.store import RedisStore
 from stream.topics import Input
 from tests.live import PATIENCE, ROOT, until
 from tests.stream import bank_worker
-from tests.stream.ledgers import REFUSALS
+from tests.stream.bank import REFUSALS
 
 
 class Bank:

@@ -16,12 +16,12 @@ from newsloom.settings import load_settings
 from newsloom.wiring import cluster
 from stream.agent import Agent, Stage, Topology
 from stream.kafka import watchdog
-from stream.kafka.placement import Placement
+from stream.kafka.assignor import WeightedAssignor
 from stream.kafka.worker import Worker
 from stream.metrics import WorkerMetrics
 from stream.tables import Table
 from stream.topics import Topic
-from tests.stream.ledgers import PAYMENTS, REFUSED, Clerk
+from tests.stream.bank import PAYMENTS, REFUSED, Clerk
 
 
 def is_remark(value):
@@ -85,8 +85,8 @@ FLOW = Topology(
 
 def wait_for_workers(count):
     """Nothing is assigned until so many have joined, so that the first cannot work off a backlog alone."""
-    assign = Placement.assign
-    Placement.assign = lambda self, cluster, members: (
+    assign = WeightedAssignor.assign
+    WeightedAssignor.assign = lambda self, cluster, members: (
         assign(self, cluster, members)
         if len(members) >= count
         else {member: ConsumerProtocolMemberAssignment(0, [], b"") for member in members}

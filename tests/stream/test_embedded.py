@@ -14,7 +14,7 @@ from stream.tables import Rows, Table
 from stream.task import MAX_GARBAGE_ROWS, Progress, Task
 from stream.topics import MAX_RECORD_BYTES, Input, Message, Origin
 from stream.view import View
-from tests.stream.ledgers import ACCOUNTING, BALANCES, BANK, CHECKED, REFUSALS, UNLUCKY, UNWRITABLE, payment
+from tests.stream.bank import ACCOUNTING, BALANCES, BANK, CHECKED, REFUSALS, UNLUCKY, UNWRITABLE, payment
 
 seeded = settings(derandomize=True, deadline=None, max_examples=60, database=None)
 amounts = st.sampled_from([1, 2, 3, 5, -1, UNLUCKY, UNWRITABLE])

@@ -12,7 +12,7 @@ from stream.kafka.outbox import PART_BYTES, pack, unpack
 from stream.memory import MemoryStore
 from stream.task import Progress, Task
 from stream.topics import Message
-from tests.stream.ledgers import BALANCES, BANK, CHECKED, PAYMENTS, RECEIPTS, REFUSALS, Checker, payment
+from tests.stream.bank import BALANCES, BANK, CHECKED, PAYMENTS, RECEIPTS, REFUSALS, Checker, payment
 
 
 def test_a_reported_record_is_listed_under_each_name_and_still_counts():

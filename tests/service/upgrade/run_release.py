@@ -3,6 +3,8 @@
 `make_fixture.sh` runs this in a checkout of that release, so the imports are of its modules, not today's.
 """
 
+# isort: skip_file
+
 import asyncio
 import json
 import shutil
@@ -11,11 +13,11 @@ import tempfile
 from pathlib import Path
 from unittest.mock import patch
 
-from agents.feeds.tables import FEEDS
 from aiokafka.admin import NewTopic
-from newsloom.views import credibility, polarization, watches
 
 from agents.alerts.tables import MUTES
+from agents.feeds.tables import FEEDS
+from newsloom.views import credibility, polarization, watches
 from newsloom.wiring import cluster, topology
 from stream.codec import decode
 from stream.kafka.broker import Broker

@@ -1,4 +1,4 @@
-"""Shares out partitions among the workers by their weight, in the manner of an aiokafka assignor."""
+"""An aiokafka assignor that shares partitions among the workers by the weight of their topics."""
 
 import time
 from collections import Counter, defaultdict
@@ -7,17 +7,17 @@ from typing import Any
 
 from aiokafka.coordinator.protocol import ConsumerProtocolMemberAssignment, ConsumerProtocolMemberMetadata
 
-Shares = dict[str, dict[str, list[int]]]  # each worker's partitions of each topic
+Assignment = dict[str, dict[str, list[int]]]  # each worker's partitions of each topic
 
 
-def share_out(
+def assign_partitions(
     subscribed: Mapping[str, Iterable[str]], partitions: Mapping[str, int], weights: Mapping[str, float]
-) -> Shares:
+) -> Assignment:
     """Each topic is spread evenly, and the rest goes by load. Ties go to the worker listed first.
 
     Topics of one partition are placed first, so the heaviest of them stays with the first worker.
     """
-    shares: Shares = {worker: defaultdict(list) for worker in subscribed}
+    shares: Assignment = {worker: defaultdict(list) for worker in subscribed}
     load, count = dict.fromkeys(subscribed, 0.0), Counter[str]()
     for topic in sorted(partitions, key=lambda t: (partitions[t] > 1, -weights.get(t, 0), t)):
         readers = [worker for worker, topics in subscribed.items() if topic in topics]
@@ -29,8 +29,8 @@ def share_out(
     return shares
 
 
-class Placement:
-    """Lists the oldest worker first, so that one which joins is spared loading the largest state."""
+class WeightedAssignor:
+    """Lists the oldest worker first, so that the largest state stays where it is already loaded."""
 
     name, version = "newsloom", 0
 
@@ -49,7 +49,7 @@ class Placement:
         partitions = {topic: len(cluster.partitions_for_topic(topic) or ()) for topic in topics}
         return {
             member: ConsumerProtocolMemberAssignment(self.version, sorted(share.items()), b"")
-            for member, share in share_out(subscribed, partitions, self._weights).items()
+            for member, share in assign_partitions(subscribed, partitions, self._weights).items()
         }
 
     def on_assignment(self, assignment: ConsumerProtocolMemberAssignment) -> None:

@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 from newsloom.settings import Settings
 from newsloom.wiring import topology
-from stream.kafka.placement import share_out
+from stream.kafka.assignor import assign_partitions
 
 FLOW = topology(Settings())
 READ = [topic for stage in FLOW.stages for topic in stage.topics]
@@ -13,7 +13,7 @@ WEIGHTS = {topic.name: topic.weight for topic in READ}
 
 def test_the_oldest_worker_keeps_stories_and_is_spared_the_other_serial_stages():
     for count in (2, 3, 4):
-        oldest = share_out({str(n): PARTITIONS for n in range(count)}, PARTITIONS, WEIGHTS)["0"]
+        oldest = assign_partitions({str(n): PARTITIONS for n in range(count)}, PARTITIONS, WEIGHTS)["0"]
         assert "accepted" in oldest
         assert oldest.keys().isdisjoint(["polarization", "credibility"])
         assert len(oldest["articles"]) == 4 // count
@@ -24,7 +24,7 @@ def test_the_oldest_worker_keeps_stories_and_is_spared_the_other_serial_stages()
 def test_each_partition_has_one_of_its_readers_and_each_topic_is_spread_evenly(subscriptions):
     subscribed = {str(n): topics for n, topics in enumerate(subscriptions)}
     partitions = {topic: PARTITIONS[topic] for topic in set().union(*subscriptions)}
-    shares = share_out(subscribed, partitions, WEIGHTS)
+    shares = assign_partitions(subscribed, partitions, WEIGHTS)
     for topic, count in partitions.items():
         held = [shares[worker].get(topic, []) for worker in subscribed if topic in subscribed[worker]]
         assert sorted(partition for share in held for partition in share) == list(range(count))

@@ -1,4 +1,4 @@
-"""Each task's owner, progress and outbox in Redis, and the commit that changes them with its tables."""
+"""Stores each task's owner, progress and outbox in Redis, and commits them together with its rows."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
@@ -38,8 +38,8 @@ class Fenced(Unavailable):
     """Another worker owns the task now, or Redis holds other state than this worker left there."""
 
 
-class Entry(Struct):
-    """A commit, with whose it is."""
+class TaskCommit(Struct):
+    """A commit, with the task and the owner that made it."""
 
     task: str
     partition: int
@@ -48,7 +48,7 @@ class Entry(Struct):
     latency: float = 0  # the seconds that its records have waited, in all
 
 
-class Parcel(Struct):
+class OutboxBatch(Struct):
     """One commit's outputs, which stay in the outbox until Kafka has them."""
 
     task: str
@@ -64,11 +64,11 @@ class TaskState(Struct):
     latency_seconds: float
 
 
-class Ledger:
+class TaskStore:
     def __init__(self, store: RedisStore, generation: str) -> None:
         self._store, self.generation = store, generation
 
-    def claim(self, task: str, owner: str) -> tuple[Progress, list[Parcel]]:
+    def claim(self, task: str, owner: str) -> tuple[Progress, list[OutboxBatch]]:
         """Become the task's only writer. Returns where it stands, and what its last owner left unsent."""
         with self._store.connection() as client, client.pipeline() as transaction:
             transaction.eval(*self._script([("HSET", self._store.key("task", task), "owner", owner)]))
@@ -77,13 +77,13 @@ class Ledger:
             claimed, progress, entries = transaction.execute()
         if not claimed:
             raise Fenced(WIPED)
-        parcels = [
-            Parcel(task, offset, unpack(fields[b"outputs"] for _, fields in parts))
+        batches = [
+            OutboxBatch(task, offset, unpack(fields[b"outputs"] for _, fields in parts))
             for offset, parts in groupby(entries, key=lambda entry: _offset(entry[0]))
         ]
-        return decode(progress or b"{}", Progress), parcels
+        return decode(progress or b"{}", Progress), batches
 
-    def commit(self, entries: Sequence[Entry]) -> list[Parcel]:
+    def commit(self, entries: Sequence[TaskCommit]) -> list[OutboxBatch]:
         """Store the rows, offsets and outputs of several tasks at once, and return when they are on disk."""
         script = self._script((command for entry in entries for command in self._commands(entry)), entries)
         with self._store.connection() as client, client.pipeline(transaction=False) as pipeline:
@@ -95,18 +95,18 @@ class Ledger:
             raise Fenced(f"Redis refused a commit for {tasks}: this worker is no longer the owner.")
         if not on_disk:
             raise Unavailable("Redis did not write a commit to disk in time. Check its disk.")
-        return [Parcel(entry.task, entry.commit.after.offset, entry.commit.outputs) for entry in entries]
+        return [OutboxBatch(entry.task, entry.commit.after.offset, entry.commit.outputs) for entry in entries]
 
-    def mark_sent(self, parcels: Sequence[Parcel]) -> None:
-        """By id, so that a stale owner can remove nothing that it has not sent."""
-        last = {parcel.task: parcel.offset for parcel in parcels}
+    def mark_sent(self, batches: Sequence[OutboxBatch]) -> None:
+        """Remove batches from their outboxes. It goes by id, so a stale owner removes only what it sent."""
+        last = {batch.task: batch.offset for batch in batches}
         trims = (("XTRIM", self._store.key("outbox", task), "MINID", at + 1) for task, at in last.items())
         with self._store.connection() as client:
             if not client.eval(*self._script(trims)):
                 raise Fenced(WIPED)
 
     def states(self, tasks: Sequence[str]) -> dict[str, TaskState]:
-        """As they stood at one moment."""
+        """The state of each task, all read at the same moment."""
         with self._store.connection() as client, client.pipeline() as transaction:
             for task in tasks:
                 transaction.hmget(self._store.key("task", task), "progress", "cpu", "latency")
@@ -121,13 +121,15 @@ class Ledger:
             states[task] = TaskState(progress, unsent, sent_up_to, float(cpu or 0), float(latency or 0))
         return states
 
-    def _script(self, commands: Iterable[tuple[object, ...]], fenced: Sequence[Entry] = ()) -> list[object]:
+    def _script(
+        self, commands: Iterable[tuple[object, ...]], fenced: Sequence[TaskCommit] = ()
+    ) -> list[object]:
         keys = [self._store.key("generation"), *(self._store.key("task", entry.task) for entry in fenced)]
         fences = [part for entry in fenced for part in (entry.owner, entry.commit.before.offset)]
         arguments = [part for command in commands for part in (len(command), *command)]
         return [SCRIPT, len(keys), *keys, self.generation, *fences, *arguments]
 
-    def _commands(self, entry: Entry) -> Iterator[tuple[object, ...]]:
+    def _commands(self, entry: TaskCommit) -> Iterator[tuple[object, ...]]:
         task, partition, commit = entry.task, entry.partition, entry.commit
         for table, changes in commit.changes.items():
             rows = list(changes.items())
