@@ -5,7 +5,7 @@ COPY pyproject.toml constraints.txt README.md ./
 COPY stream stream
 COPY agents agents
 COPY newsloom newsloom
-RUN pip install --no-cache-dir --constraint constraints.txt . \
+RUN pip install --no-cache-dir --constraint constraints.txt '.[all]' \
     && useradd --create-home newsloom \
     && install --directory --owner newsloom /data /cache
 

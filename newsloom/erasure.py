@@ -1,9 +1,9 @@
 """Tells the workers when text has been forgotten, and which references are withdrawn."""
 
-import json
 from contextlib import suppress
 from functools import partial
 
+from agents.core import raw_json
 from agents.core.corrections import Forget
 from agents.core.identity import REFERENCE_SOURCE, subject_key
 from agents.core.inputs import Reference
@@ -51,7 +51,7 @@ def _subject(part: Part) -> str:
         return part.record.subject
     # A reference that was rejected, as too long say, is on the topic all the same.
     with suppress(ValueError, RecursionError, Rejection):
-        if isinstance(row := json.loads(part.value), dict):
+        if isinstance(row := raw_json.loads(part.value), dict):
             fields = usual_fields(row)
             return str(fields.get("subject", fields.get("title", "")))
     return ""

@@ -1,6 +1,6 @@
 """Logs of long-running processes: one JSON object a line, with no secret in it."""
 
-import json
+import json  # noqa: TID251 (orjson cannot write ASCII only, which is valid in a stream of any encoding)
 import logging
 import sys
 from dataclasses import fields

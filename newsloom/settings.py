@@ -13,6 +13,7 @@ from typing import Any, Literal, get_origin
 from urllib.parse import urlsplit
 
 import msgspec
+import orjson
 from platformdirs import user_config_path, user_data_path
 
 from agents.core.settings import setting
@@ -116,9 +117,9 @@ def _converted(field: Field[Any], value: Any, where: str) -> Any:
     try:
         if isinstance(value, str) and get_origin(field.type) is tuple:
             listed = [item.strip() for item in value.split(",") if item.strip()]
-            value = msgspec.json.decode(value) if value.startswith("[") else listed
+            value = orjson.loads(value) if value.startswith("[") else listed
         value = msgspec.convert(value, field.type, strict=False, dec_hook=lambda _, v: Path(v).expanduser())
-    except (msgspec.MsgspecError, TypeError) as error:
+    except (msgspec.MsgspecError, orjson.JSONDecodeError, TypeError) as error:
         raise UserError(f"{where} is wrong: {error}. {advice}") from error
     least, most = field.metadata["least"], field.metadata["most"]
     if least is not None and not value >= least:

@@ -26,7 +26,15 @@ def test_the_pins_meet_every_requirement_on_each_supported_python(python):
     lines = [line for line in (ROOT / "constraints.txt").read_text().splitlines() if line[:1].isalpha()]
     pins = {name: next(iter(pin.specifier)).version for name, pin in applying(lines, python)}
     installed = {(canonicalize_name(found.name), found.version): found for found in metadata.distributions()}
-    waiting = list(applying(PROJECT["dependencies"] + PROJECT["optional-dependencies"]["dev"], python))
+    extras = [
+        line
+        for name, lines in PROJECT["optional-dependencies"].items()
+        if name != "training"
+        for line in lines
+    ]
+    waiting = [
+        entry for entry in applying(PROJECT["dependencies"] + extras, python) if entry[0] != "newsloom"
+    ]
     seen = set()
     while waiting:
         name, requirement = waiting.pop()

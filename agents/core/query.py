@@ -12,8 +12,10 @@ from functools import cache
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, TypeVar, get_args, get_origin
 
 import msgspec
+import orjson
 
 from agents.core.errors import InvalidArgument
+from agents.core.extras import require_extra
 from stream.codec import encode
 
 if TYPE_CHECKING:
@@ -89,9 +91,10 @@ class Results(list[T]):
 
     def to_pandas(self) -> "pandas.DataFrame":
         """One row for each result. A nested field becomes a column such as `opinion.mean`."""
+        require_extra("pandas", "`to_pandas()`")
         import pandas
 
-        return pandas.json_normalize(msgspec.json.decode(encode(self)))
+        return pandas.json_normalize(orjson.loads(encode(self)))
 
 
 def build(kind: type[S], source: object, /, **fields: Any) -> S:

@@ -3,7 +3,7 @@
 from functools import cache
 from pathlib import Path
 
-import msgspec
+import orjson
 
 from agents.credibility.records import CLASS_BITS, BiasSpan
 from agents.credibility.wording import Wording
@@ -53,4 +53,4 @@ class BiasWords:
 
 @cache
 def bias_words(loaded: frozenset[str]) -> BiasWords:
-    return BiasWords(msgspec.json.decode(LISTS.read_bytes())["classes"] | {"loaded": sorted(loaded)})
+    return BiasWords(orjson.loads(LISTS.read_bytes())["classes"] | {"loaded": sorted(loaded)})

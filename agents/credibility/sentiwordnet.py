@@ -4,7 +4,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-import msgspec
+import orjson
 
 TABLE = Path(__file__).parent / "data" / "sentiwordnet.json"
 
@@ -27,7 +27,7 @@ def lexicon() -> dict[str, dict[str, Sentiment]]:
     1.0
     """
     words: dict[str, dict[str, Sentiment]] = {}
-    for scores, lemmas in msgspec.json.decode(TABLE.read_bytes())["rows"]:
+    for scores, lemmas in orjson.loads(TABLE.read_bytes())["rows"]:
         for pos, listed in lemmas.items():
             words.setdefault(pos, {}).update(dict.fromkeys(listed.split(), Sentiment(*scores)))
     return words

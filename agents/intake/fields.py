@@ -3,11 +3,9 @@
 import re
 import unicodedata
 from functools import lru_cache
-from typing import Any
 
+from agents.core.raw_json import JsonObject
 from stream.errors import Rejection
-
-Row = dict[str, Any]
 
 MAX_NAME_CHARACTERS = 4096
 TOPICS = {
@@ -47,7 +45,7 @@ _ROUNDED = re.compile(r"\d[.,]\d+[Ee]\+\d\d")
 TRUTHS = dict.fromkeys("true yes y 1 1.0".split(), True) | dict.fromkeys("false no n 0 0.0".split(), False)
 
 
-def usual_fields(row: Row) -> Row:
+def usual_fields(row: JsonObject) -> JsonObject:
     """A row's non-empty document fields, each under its standard name."""
     found = [
         (ranked, key != ranked[0], value)
@@ -67,7 +65,7 @@ def _ranked(key: str) -> tuple[str, int] | None:
     return _RANKS.get(re.sub(r"[\s_-]", "", key.lower()))
 
 
-def kind_of(row: Row, default: str) -> str:
+def kind_of(row: JsonObject, default: str) -> str:
     given = row.get("kind") or default
     if kind := _KINDS.get(str(given).strip().lower()):
         return kind

@@ -6,7 +6,8 @@ import msgspec
 
 from agents.core.corrections import AddFeed, Correction, Mute
 from agents.core.inputs import Feedback, Watch
-from agents.intake.fields import Row, as_name, as_text, as_truth, shown
+from agents.core.raw_json import JsonObject
+from agents.intake.fields import as_name, as_text, as_truth, shown
 from agents.text.query.grammar import MAX_CHARACTERS as MAX_QUERY_CHARACTERS
 from agents.text.urls import canonical_url
 from stream.errors import Rejection
@@ -17,7 +18,7 @@ _ACTIONS = {action.__struct_config__.tag: action for action in get_args(Correcti
 _NAMES = frozenset(("id", "source", "story", "into", "watch", "name", "entity", "a", "b", "url"))
 
 
-def watch_of(row: Row) -> Watch:
+def watch_of(row: JsonObject) -> Watch:
     if "id" not in row or "query" not in row:
         raise Rejection("a watch needs an `id` and a `query`; a null `query` removes it")
     query = None if row["query"] is None else as_text(row["query"], "query").strip()
@@ -26,7 +27,7 @@ def watch_of(row: Row) -> Watch:
     return Watch(id=as_name(row["id"], "id"), query=query)
 
 
-def feedback_of(row: Row) -> Feedback:
+def feedback_of(row: JsonObject) -> Feedback:
     fields = _checked(row)
     value = row.get("value")
     if row.get("label") == "sentiment":
@@ -43,7 +44,7 @@ def feedback_of(row: Row) -> Feedback:
     return feedback
 
 
-def correction_of(row: Row) -> Correction:
+def correction_of(row: JsonObject) -> Correction:
     name = row.get("action")
     action = _ACTIONS.get(name) if isinstance(name, str) else None
     if action is None:
@@ -60,7 +61,7 @@ def correction_of(row: Row) -> Correction:
     return correction
 
 
-def _checked(row: Row) -> Row:
+def _checked(row: JsonObject) -> JsonObject:
     """Check a row's values and drop the empty ones. An empty `id` is refused, as a misspelt one is."""
     return {key: _value(key, value) for key, value in row.items() if value != "" or key == "id"}
 
@@ -75,7 +76,7 @@ def _value(key: str, value: object) -> object:
     return as_text(value, key) if isinstance(value, str) else value
 
 
-def _converted(fields: Row, kind: Any, what: object) -> Any:
+def _converted(fields: JsonObject, kind: Any, what: object) -> Any:
     try:
         return msgspec.convert(fields, kind, strict=False)
     except (msgspec.ValidationError, UnicodeError) as error:

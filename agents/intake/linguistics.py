@@ -1,6 +1,7 @@
 """From text to `Parsed`, in any language."""
 
 import gc
+import logging
 import weakref
 from collections import defaultdict
 from collections.abc import Sequence
@@ -19,6 +20,8 @@ from stream.errors import Unavailable
 
 if TYPE_CHECKING:
     from spacy.language import Language as Nlp
+
+log = logging.getLogger(__name__)
 
 # Cached words, chunks and analyses in all pipelines together, at under 1 kB each.
 MAX_REMEMBERED = 400_000
@@ -49,6 +52,8 @@ class Linguist:
     def __init__(self, config: IntakeConfig) -> None:
         self._cache = config.cache
         self._enabled, self._own = languages.enabled(config), languages.own_pipelines(config)
+        for code in sorted(self._enabled - self._own.keys()):
+            languages.language(code).check_installed()
         self._pipelines: dict[str, Pipeline] = {}  # the least recently used first
         self._reloads = count(1)
 
@@ -92,6 +97,11 @@ class Linguist:
         try:
             pipeline = FastPipeline(nlp, language)
         except OtherArchitecture:
+            log.warning(
+                "The pipeline for %r has parts that newsloom cannot speed up, so stock spaCy runs it, "
+                "about ten times slower. See docs/intake.md.",
+                lang,
+            )
             pipeline = StockPipeline(nlp, language)
         if nlp.has_pipe("lemmatizer"):  # it refers to itself, and would keep the vocabulary in memory
             weakref.finalize(pipeline, vars(nlp.get_pipe("lemmatizer")).clear)

@@ -1,14 +1,14 @@
 """Checks an article or a tweet, and fills in what it leaves out."""
 
-import json
 from typing import Literal
 
 import msgspec
 
 from agents.core.identity import UNKNOWN_SOURCE, DocRef, stable_id
 from agents.core.inputs import GivenEntity, Post
+from agents.core.raw_json import JsonObject, loads
 from agents.intake.dates import DATE_ORDERS, believable, parse_time
-from agents.intake.fields import Row, as_name, as_text, as_truth, composed, shown
+from agents.intake.fields import as_name, as_text, as_truth, composed, shown
 from agents.intake.language_codes import language_code
 from agents.text.urls import canonical_url, site_of
 from stream.errors import Rejection
@@ -18,7 +18,7 @@ MAX_ENTITIES = 10_000
 MAX_LINKS = 100
 
 
-def post_of(fields: Row, kind: Literal["article", "tweet"], arrived: int) -> Post:
+def post_of(fields: JsonObject, kind: Literal["article", "tweet"], arrived: int) -> Post:
     """Build a post from a row's `usual_fields`. Raises `Rejection`."""
     title, text = as_text(fields.get("title", ""), "title"), as_text(fields.get("text", ""), "text")
     if not text and (kind == "tweet" or not title):
@@ -48,21 +48,21 @@ def post_of(fields: Row, kind: Literal["article", "tweet"], arrived: int) -> Pos
     )
 
 
-def reference_of(fields: Row) -> DocRef:
+def reference_of(fields: JsonObject) -> DocRef:
     """The document that a row names, even if something else in it is wrong."""
     return _reference(fields, _url(fields), str(fields.get("title", "")), str(fields.get("text", "")))
 
 
-def _reference(fields: Row, url: str | None, title: str, text: str) -> DocRef:
+def _reference(fields: JsonObject, url: str | None, title: str, text: str) -> DocRef:
     source = _source(fields.get("source")) or site_of(url) or UNKNOWN_SOURCE
     return DocRef(source, _name(fields, "id") or url or _id_from_words(title, text))
 
 
-def _url(fields: Row) -> str | None:
+def _url(fields: JsonObject) -> str | None:
     return canonical_url(as_text(fields["url"], "url")) if "url" in fields else None
 
 
-def language_of(fields: Row) -> str | None:
+def language_of(fields: JsonObject) -> str | None:
     return language_code(as_text(fields["lang"], "lang")) if "lang" in fields else None
 
 
@@ -71,7 +71,7 @@ def _id_from_words(title: str, text: str) -> str:
     return stable_id(*(" ".join(composed(part).split()) for part in (title, text)))
 
 
-def _name(fields: Row, field: str) -> str | None:
+def _name(fields: JsonObject, field: str) -> str | None:
     return as_name(fields[field], field) if field in fields else None
 
 
@@ -81,7 +81,7 @@ def _source(source: object) -> str | None:
     return None if source is None else as_name(source, "source")
 
 
-def _time(fields: Row, arrived: int) -> int | None:
+def _time(fields: JsonObject, arrived: int) -> int | None:
     order = fields.get("date_order")
     if order is not None and order not in DATE_ORDERS:
         raise Rejection(f"`date_order` is {shown(order)}, but must be dmy or mdy")
@@ -99,7 +99,7 @@ def _entities(given: object, length: int) -> list[GivenEntity] | None:
     if given is None or isinstance(given, dict):  # other services keep their links and tags under this name
         return None
     try:
-        listed = msgspec.convert(json.loads(given) if isinstance(given, str) else given, list[Row])
+        listed = msgspec.convert(loads(given) if isinstance(given, str) else given, list[JsonObject])
         if len(listed) > MAX_ENTITIES:
             raise Rejection(f"it has {len(listed):,} `entities`, over the limit of {MAX_ENTITIES:,}")
         entities = [

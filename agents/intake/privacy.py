@@ -2,7 +2,8 @@
 
 import re
 
-from agents.intake.fields import TRUTHS, Row
+from agents.core.raw_json import JsonObject
+from agents.intake.fields import TRUTHS
 
 PRIVATE_VISIBILITIES = ("private", "direct", "limited")
 # The keys that only direct messages have, at X and Bluesky.
@@ -34,7 +35,7 @@ def shows_public_post(value: bytes) -> bool:
     return _PUBLIC.search(_as_text(value)) is not None
 
 
-def is_private(row: Row) -> bool:
+def is_private(row: JsonObject) -> bool:
     """Whether the row is itself a private post or a direct message."""
     return (
         row.get("visibility") in PRIVATE_VISIBILITIES
@@ -43,7 +44,7 @@ def is_private(row: Row) -> bool:
     )
 
 
-def holds_private(row: Row) -> bool:
+def holds_private(row: JsonObject) -> bool:
     """Whether a private post is nested anywhere in the row. Prose about one does not count."""
     values: list[object] = [row]
     for value in values:
@@ -60,7 +61,7 @@ def holds_private(row: Row) -> bool:
     return False
 
 
-def _is_protected(post: Row) -> bool:
+def _is_protected(post: JsonObject) -> bool:
     """Whether the post's account is protected. A flat export has that flag in the post's own row."""
     accounts = (post, post.get("user"), post.get("author"))
     return any(isinstance(a, dict) and TRUTHS.get(str(a.get("protected")).lower()) for a in accounts)

@@ -3,7 +3,6 @@
 It is part of intake, which alone can tell which documents a raw record names, so that they can be forgotten.
 """
 
-import json
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
@@ -11,7 +10,7 @@ from operator import attrgetter
 
 from msgspec import structs
 
-from agents.core import labels, topics
+from agents.core import labels, raw_json, topics
 from agents.core.corrections import Forget
 from agents.core.events import DeleteNotice, Forgotten
 from agents.core.identity import REFERENCE_SOURCE, DocRef, TweetIds, stable_id, subject_key
@@ -91,7 +90,7 @@ def _documents(rejected: Rejected) -> list[tuple[DocRef, TweetIds | None]]:
     """The documents whose words a rejected record may hold. There are none if it is not JSON."""
     try:
         cut = rejected.size > len(rejected.bytes)
-        record = _parse_start(rejected.bytes) if cut else json.loads(rejected.bytes)
+        record = _parse_start(rejected.bytes) if cut else raw_json.loads(rejected.bytes)
         found = [*(_sent_in(record, rejected.topic, cut) if rejected.topic in _INPUTS else _named_in(record))]
     except (ValueError, RecursionError):
         return []

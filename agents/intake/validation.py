@@ -1,11 +1,11 @@
 """From the bytes on an input topic to a checked record."""
 
-import json
 from dataclasses import dataclass
 
 from agents.core.corrections import Correction
 from agents.core.inputs import Feedback, Post, Reference, Watch
-from agents.intake.fields import TOPICS, Row, as_name, as_text, kind_of, usual_fields
+from agents.core.raw_json import JSONDecodeError, JsonObject, dumps, loads
+from agents.intake.fields import TOPICS, as_name, as_text, kind_of, usual_fields
 from agents.intake.instructions import correction_of, feedback_of, watch_of
 from agents.intake.posts import language_of, post_of
 from agents.intake.privacy import looks_private, shows_public_post
@@ -20,7 +20,6 @@ MAX_INPUT_BYTES = 1_000_000  # leaves room for a key and headers within Kafka's 
 MAX_ITEMS = 1_000  # no API that is read gives more than 500 at a time
 MAX_NESTING = 32
 _TOO_DEEP = f"it is nested more than {MAX_NESTING} levels deep"
-DECODER = json.JSONDecoder(parse_constant=lambda _: None)  # pandas writes NaN for a missing value
 _KINDS = {topic: kind for kind, topic in TOPICS.items()}
 _TEXTS = ("article", "tweet", "reference")
 
@@ -39,7 +38,7 @@ class Part:
         """An input record that holds this part and no other post."""
         if self.item is None or (self.alone and not looks_private(self.whole)):
             return self.whole
-        return encoded(self.item)
+        return dumps(self.item)
 
 
 def parts_of(topic: str, value: bytes, arrived: int) -> list[Part]:
@@ -69,11 +68,6 @@ def validate(topic: str, value: bytes, arrived: int) -> list[Valid]:
     return records
 
 
-def encoded(row: object) -> bytes:
-    """A lone surrogate is written as its JSON escape."""
-    return json.dumps(row, ensure_ascii=False, separators=(",", ":")).encode(errors="backslashreplace")
-
-
 def _text_parts(items: list[Item], value: bytes, kind: str, arrived: int) -> list[Part]:
     if len(items) > MAX_ITEMS:
         raise Rejection(f"it holds over {MAX_ITEMS:,} items; send each as a record of its own")
@@ -83,7 +77,7 @@ def _text_parts(items: list[Item], value: bytes, kind: str, arrived: int) -> lis
         try:
             parts.append(Part(_text_record(item, kind, arrived), value, source, alone))
         except Rejection as rejection:
-            if not looks_private(encoded(source)):
+            if not looks_private(dumps(source)):
                 parts.append(Part(rejection, value, "null" if source is None else source, alone))
     if not alone:
         records = [part.record for part in parts if isinstance(part.record, Post | Reference)]
@@ -108,7 +102,7 @@ def _text_record(row: Item, default_kind: str, arrived: int) -> Valid:
             raise Rejection(f"a record of kind {kind} belongs on the {TOPICS[kind]} topic")
 
 
-def _reference(fields: Row) -> Reference:
+def _reference(fields: JsonObject) -> Reference:
     subject = fields.get("subject", fields.get("title"))
     if subject is None or "text" not in fields:
         raise Rejection("a reference needs a `subject` and a `text`")
@@ -120,15 +114,15 @@ def _reference(fields: Row) -> Reference:
     )
 
 
-def _decoded(value: bytes) -> Row:
+def _decoded(value: bytes) -> JsonObject:
     if len(value) > MAX_INPUT_BYTES:
         raise Rejection(f"it is over the limit of {MAX_INPUT_BYTES:,} bytes a record")
     try:
         text = value.decode("utf-8-sig")
-        row = DECODER.decode(text)
+        row = loads(text)
     except UnicodeDecodeError as error:
         raise Rejection(f"it is not UTF-8 text (at byte {error.start}); save or send it as UTF-8") from error
-    except json.JSONDecodeError as error:
+    except JSONDecodeError as error:
         if text.lstrip().startswith(("{", "[")):
             raise Rejection(f"it is not valid JSON: {error}") from error
         raise Rejection("it is neither a JSON object nor a table's row that fits its header") from error
@@ -143,8 +137,8 @@ def _decoded(value: bytes) -> Row:
     return row
 
 
-def _is_too_deep(row: Row) -> bool:
-    level: list[Row | list[object]] = [row]
+def _is_too_deep(row: JsonObject) -> bool:
+    level: list[JsonObject | list[object]] = [row]
     for _ in range(MAX_NESTING):
         inner = (item for outer in level for item in (outer.values() if isinstance(outer, dict) else outer))
         level = [item for item in inner if isinstance(item, dict | list)]

@@ -1,8 +1,9 @@
 """Chooses the few words of a quoted sentence that carry its news."""
 
-import json
 import re
 from functools import cache
+
+import orjson
 
 from agents.novelty import english
 from agents.novelty.claims import key_maker, keys_of
@@ -69,7 +70,7 @@ def _words(scored: ScoredSentence, lang: str) -> dict[str, Spans]:
 @cache
 def _per_mille(lang: str) -> dict[str, int]:
     """How many of a thousand ordinary articles have each key's commonest word."""
-    words: dict[str, int] = json.loads(COMMON_WORDS.read_bytes()).get(lang, {})
+    words: dict[str, int] = orjson.loads(COMMON_WORDS.read_bytes()).get(lang, {})
     return {key_maker(lang)(word): words[word] for word in sorted(words, key=words.__getitem__)}
 
 

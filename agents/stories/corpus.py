@@ -1,10 +1,10 @@
 """How common each term and each repeated sentence is among recent documents."""
 
-import json
 from collections import Counter
 from functools import cache
 
 import numpy as np
+import orjson
 from numpy.typing import NDArray
 
 from agents.core import labels
@@ -103,7 +103,7 @@ def slots_of(ids: Ids) -> NDArray[np.int32]:
 def _prior() -> NDArray[np.float32]:
     """In sixteenths, which a float holds exactly: the counts are then the same after a restart."""
     counts = np.zeros(SLOTS, np.float32)
-    for lang, per_mille in json.loads(COMMON_WORDS.read_bytes()).items():
+    for lang, per_mille in orjson.loads(COMMON_WORDS.read_bytes()).items():
         expected = np.array(list(per_mille.values())) / 1000 * PRIOR_DOCUMENTS
         counts[slots_of(term_ids(per_mille, lang))] = np.round(expected * 16) / 16
     return counts

@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 
 from agents.chains.options import MAX_CHAIN
+from agents.core import raw_json
 from agents.core.identity import DocRef
 from newsloom.readers.rows import read_rows
 from stream.errors import UserError
@@ -22,7 +23,7 @@ def read_chains(path: str) -> list[tuple[Any, list[str | DocRef]]]:
     for number, (place, row) in enumerate(read_rows(path, ("id", "articles")), 1):
         try:
             names = _names(row.get("articles"))
-        except msgspec.MsgspecError:
+        except (msgspec.MsgspecError, ValueError, RecursionError):
             raise UserError(
                 f'{place}: a chain needs a list of ids, as in {{"id": "c1", "articles": ["a", "b"]}}.'
             ) from None
@@ -37,7 +38,7 @@ def read_chains(path: str) -> list[tuple[Any, list[str | DocRef]]]:
 def _names(articles: object) -> list[str | DocRef]:
     if isinstance(articles, str):  # a table's cell
         if articles.startswith("["):
-            return _names(msgspec.json.decode(articles))
+            return _names(raw_json.loads(articles))
         separator = "[,;|\n]" if re.search("[,;|\n]", articles) else r"\s"
         return [name.strip() for name in re.split(separator, articles) if name.strip()]
     items = msgspec.convert(articles, list[str | int | _Named])

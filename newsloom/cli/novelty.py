@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from agents.core.extras import require_extra
 from newsloom.cli.commands import opened
 from newsloom.cli.evaluate import evaluate
 from newsloom.cli.terminal import JsonOption, print_json, say, show, table
@@ -79,6 +80,7 @@ def evaluate_novelty(
     as_json: JsonOption = False,
 ) -> None:
     """Score relevance and novelty on TREC's four tasks, beside two baselines."""
+    require_extra("workbench", "`evaluate novelty`")
     from agents.novelty import evaluation
     from agents.novelty.model import shipped
     from newsloom.labelled_sentences import read_labels, topics_of

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from agents.core.extras import require_extra
 from newsloom.cli.terminal import JsonOption, plain, print_json, progress, say, show, table
 from stream.errors import UserError
 
@@ -134,6 +135,7 @@ def compare(
     as_json: JsonOption = False,
 ) -> None:
     """Compare naive Bayes, k-NN, a decision tree, an SVM and an RBF network by cross-validation."""
+    require_extra("workbench", "`opinion compare`")
     from newsloom.workbench import comparison
     from newsloom.workbench.classifiers import CLASSIFIERS
     from newsloom.workbench.examples import read_labelled
@@ -184,6 +186,7 @@ def train(
     edits: EditsOption = None,
 ) -> None:
     """Train a model, for `opinion predict` or for the stream."""
+    require_extra("workbench", "`opinion train`")
     from newsloom.workbench import comparison
     from newsloom.workbench.editing import load_edits
     from newsloom.workbench.examples import read_labelled

@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 
+from agents.core import raw_json
 from agents.core.errors import InvalidArgument
 from newsloom.readers.files import Unreadable
 from newsloom.readers.inputs import find_sources, read_sources
@@ -15,7 +16,7 @@ from newsloom.readers.records import Checked, Defaults, records_of
 def read_records(records: Any, defaults: Defaults, warn: Callable[[str], None]) -> Iterator[Checked]:
     """`records` is a DataFrame, a dictionary, a path or a URL, or an iterable of the last three."""
     if hasattr(records, "iterrows"):
-        records = msgspec.json.decode(records.to_json(orient="records", date_format="iso"))
+        records = raw_json.loads(records.to_json(orient="records", date_format="iso"))
     items = [records] if isinstance(records, str | os.PathLike | Mapping) else records
     if not isinstance(items, Iterable):
         raise InvalidArgument("`records` must be dictionaries, a DataFrame, paths or URLs.")
@@ -26,7 +27,7 @@ def read_records(records: Any, defaults: Defaults, warn: Callable[[str], None]) 
             yield from records_of(_as_json(item), f"record {number}", defaults)
 
 
-def _as_json(item: object) -> dict[str, Any] | Unreadable:
+def _as_json(item: object) -> raw_json.JsonObject | Unreadable:
     if not isinstance(item, Mapping):
         return Unreadable(repr(item), "it must be a dictionary")
     try:

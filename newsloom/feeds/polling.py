@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from agents.core.corrections import AddFeed
 from agents.core.identity import stable_id
+from agents.core.raw_json import JsonObject
 from agents.core.topics import ARTICLES, REFERENCES, TWEETS
 from agents.intake.fields import usual_fields
 from agents.text.urls import canonical_url, site_of
@@ -12,7 +13,7 @@ from newsloom.feeds.addresses import redacted, without_credentials
 from newsloom.feeds.config import FeedsConfig
 from newsloom.feeds.download import Download, Downloader, DownloadFailed
 from newsloom.feeds.state import Position
-from newsloom.readers.files import Row, Text, Unreadable, as_text, suffix_of
+from newsloom.readers.files import Text, Unreadable, as_text, suffix_of
 from newsloom.readers.formats import rows_of
 from newsloom.readers.pages import read_page
 from newsloom.readers.records import Checked, Defaults, entries_of, records_of
@@ -76,7 +77,7 @@ def poll(
     )
 
 
-def _rows(download: Download, content: bytes, pages: bool) -> tuple[str, list[Row | Unreadable]]:
+def _rows(download: Download, content: bytes, pages: bool) -> tuple[str, list[JsonObject | Unreadable]]:
     text, address = Text(as_text(io.BytesIO(content)), "it"), redacted(download.url)
     content_type, suffix = download.headers.get("content-type", ""), suffix_of(address.partition("?")[0])
     if text.opening(1) == "<":
@@ -98,7 +99,7 @@ def _rows(download: Download, content: bytes, pages: bool) -> tuple[str, list[Ro
     return "", entries
 
 
-def _with_source(entry: Row | Unreadable, address: str) -> Row | Unreadable:
+def _with_source(entry: JsonObject | Unreadable, address: str) -> JsonObject | Unreadable:
     return (
         entry
         if isinstance(entry, Unreadable) or entry.get("source")
@@ -106,7 +107,7 @@ def _with_source(entry: Row | Unreadable, address: str) -> Row | Unreadable:
     )
 
 
-def _fingerprint(row: Row | Unreadable) -> str:
+def _fingerprint(row: JsonObject | Unreadable) -> str:
     """Leaves out the date, which some feeds renew at every request."""
     if isinstance(row, Unreadable):
         return stable_id(row.bytes)
@@ -115,15 +116,15 @@ def _fingerprint(row: Row | Unreadable) -> str:
     return stable_id(ascii([identity, fields.get("title"), fields.get("text")]))
 
 
-def _is_teaser(row: Row) -> bool:
+def _is_teaser(row: JsonObject) -> bool:
     fields = usual_fields(row)
     short = len(str(fields.get("text", ""))) < LONGEST_TEASER
     return short and "url" in fields and "title" in fields and "entities" not in fields
 
 
 def _add_full_texts(
-    entries: dict[str, Row | Unreadable], tries: dict[str, int], downloader: Downloader
-) -> tuple[dict[str, Row], dict[str, int]]:
+    entries: dict[str, JsonObject | Unreadable], tries: dict[str, int], downloader: Downloader
+) -> tuple[dict[str, JsonObject], dict[str, int]]:
     """The entries that gained their page's text, and the failed tries of those left for the next poll."""
     teasers = {key: row for key in tries if isinstance(row := entries.get(key), dict) and _is_teaser(row)}
     completed, left = {}, {key: tries[key] for key in teasers}

@@ -1,7 +1,7 @@
 """How a local Kafka and a local Redis are configured and started."""
 
 import base64
-import json
+import json  # noqa: TID251 (Java's properties files need ASCII escapes, which orjson cannot write)
 import secrets
 import socket
 import subprocess
@@ -9,6 +9,8 @@ import uuid
 from collections.abc import Mapping
 from pathlib import Path
 from urllib.parse import urlsplit
+
+import orjson
 
 from newsloom.files import private_folder, replacing
 from newsloom.local import programs
@@ -107,7 +109,7 @@ def redis(settings: Settings, overrides: Mapping[str, object] | None = None) -> 
         **(overrides or {}),
     }
     config = folder / "redis.conf"
-    quoted = (f"{name} {json.dumps(str(value), ensure_ascii=False)}\n" for name, value in options.items())
+    quoted = (f"{name} {orjson.dumps(str(value)).decode()}\n" for name, value in options.items())
     with replacing(config, 0o600) as file:
         file.write("".join(quoted).encode())
     return Program("redis", [str(programs.redis_server(settings.cache)), str(config)], address=(listen, port))

@@ -1,6 +1,5 @@
 """Runs programs, restarts those that die, and leaves none behind."""
 
-import json
 import os
 import re
 import shutil
@@ -13,6 +12,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
+
+import orjson
 
 from stream.disk import full_disk
 from stream.errors import UserError
@@ -148,7 +149,7 @@ class Supervisor:
         # Kafka and Redis give the cause some lines before they exit.
         last = next((line for line in lines[-LAST_LINES:] if _NO_ROOM.search(line)), last)
         with suppress(ValueError, KeyError, TypeError):
-            last = json.loads(last)["message"]
+            last = orjson.loads(last)["message"]
         return f"{last.removeprefix('newsloom: ')[:500]} (See {log}.)"
 
 

@@ -10,13 +10,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 
+from agents.core.raw_json import JsonObject
 from stream.errors import UserError
 
 STANDARD_INPUT = "-"
 MAX_VALUE_CHARACTERS = 64 * 2**20  # of a line, an element of an array, or a file that is one document
 NOT_UTF8 = "it is not UTF-8 text; save the file as UTF-8"
-
-Row = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -32,7 +31,7 @@ class Unreadable:
         return original_bytes(self.text)
 
 
-Numbered = Iterator[tuple[int, Row | Unreadable]]  # each with the line on which it starts
+Numbered = Iterator[tuple[int, JsonObject | Unreadable]]  # each with the line on which it starts
 
 
 def short_name(path: str | Path) -> str:

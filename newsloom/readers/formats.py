@@ -2,7 +2,8 @@
 
 import re
 
-from agents.intake.fields import SPELLINGS, Row, usual_fields
+from agents.core.raw_json import JsonObject
+from agents.intake.fields import SPELLINGS, usual_fields
 from newsloom.readers.event_rows import event_rows, is_event_stream
 from newsloom.readers.files import NOT_UTF8, Numbered, Text, Unreadable, is_utf8, original_bytes
 from newsloom.readers.json_rows import json_rows
@@ -65,7 +66,7 @@ def _starts_with_header(text: Text) -> bool:
     return sum(cell in _COLUMNS for cell in cells) >= 2
 
 
-def _from_table(row: Row, name: str) -> Row:
+def _from_table(row: JsonObject, name: str) -> JsonObject:
     """Other columns are left out, or a flat export would pass for the service's own shape."""
     if "kind" in row and not _INSTRUCTION_COLUMNS.isdisjoint(key for key in row if row[key]):
         return row

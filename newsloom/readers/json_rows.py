@@ -1,12 +1,11 @@
 """Streams the objects of JSON Lines, of JSON arrays and of indented JSON."""
 
-import json
 import re
 from dataclasses import replace
 
+from agents.core.raw_json import STREAM_DECODER, JSONDecodeError, JsonObject, loads
 from agents.intake.privacy import looks_private
-from agents.intake.validation import DECODER
-from newsloom.readers.files import NOT_UTF8, Numbered, Row, Text, Unreadable, is_utf8
+from newsloom.readers.files import NOT_UTF8, Numbered, Text, Unreadable, is_utf8
 from stream.errors import UserError
 
 _MOST_BROKEN_LINES = 1_000
@@ -59,22 +58,22 @@ def _lines(text: Text) -> Numbered:
                 yield number, row
 
 
-def parsed_line(line: str) -> Row | Unreadable:
+def parsed_line(line: str) -> JsonObject | Unreadable:
     line = line.strip().lstrip("\ufeff")  # joined files have a byte order mark in the middle
     try:
-        return _row(DECODER.decode(line.removesuffix(",")), line)
+        return _row(loads(line.removesuffix(",")), line)
     except (ValueError, RecursionError) as error:
         return Unreadable(line, _reason(error))
 
 
-def _row(value: object, source: str) -> Row | Unreadable:
+def _row(value: object, source: str) -> JsonObject | Unreadable:
     if not is_utf8(source):
         return Unreadable(source, NOT_UTF8)
     return value if isinstance(value, dict) else Unreadable(source, "it is not a JSON object")
 
 
 def _reason(error: Exception) -> str:
-    if isinstance(error, json.JSONDecodeError):
+    if isinstance(error, JSONDecodeError):
         return f"it is not valid JSON ({error.msg.removesuffix(' at')} at column {error.colno})"
     return "it is nested too deeply" if isinstance(error, RecursionError) else "it has an overlong number"
 
@@ -95,7 +94,7 @@ def _values(text: Text) -> Numbered:
                 raise UserError(f"{text.name}:{line}: the JSON array never ends. The file is cut short.")
             return
         try:
-            value, end = DECODER.raw_decode(buffer, at)
+            value, end = STREAM_DECODER.raw_decode(buffer, at)
         except (ValueError, RecursionError) as error:
             broken = ended or not _is_cut_short(error, buffer)
             end = _end_of_broken(buffer, at, margin, ended) if broken and margin else -1
@@ -124,6 +123,6 @@ def _end_of_broken(buffer: str, at: int, margin: str, ended: bool) -> int:
 
 
 def _is_cut_short(error: Exception, buffer: str) -> bool:
-    return isinstance(error, json.JSONDecodeError) and (
+    return isinstance(error, JSONDecodeError) and (
         error.msg.startswith("Unterminated") or error.pos >= len(buffer) - _LONGEST_LITERAL
     )

@@ -3,7 +3,7 @@
 import re
 import warnings
 
-from newsloom.readers.files import Row
+from agents.core.raw_json import JsonObject
 
 _PUBLISHED = (
     'meta[property="article:published_time"], [itemprop="datePublished"], meta[name="date" i], '
@@ -13,7 +13,7 @@ _LINKED_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]{4,80})"')
 _HEADLINE = re.compile(r"(?:#+ ([^\n]+)\n|([^\n]{0,200}[^\s.:,;。])[^\S\n]*\n[^\S\n]*\n)(?=\s*\S)")
 
 
-def read_page(content: bytes, url: str | None = None) -> Row:
+def read_page(content: bytes, url: str | None = None) -> JsonObject:
     """A page's article, without its menus and sidebars. Only a date that the page declares counts."""
     warnings.filterwarnings("ignore", "SOCKS support in urllib3")  # for trafilatura's unused downloader
     import trafilatura
@@ -48,7 +48,7 @@ def read_page(content: bytes, url: str | None = None) -> Row:
     }
 
 
-def read_plain(text: str) -> Row:
+def read_plain(text: str) -> JsonObject:
     """A first line that stands alone and is no sentence is the title."""
     if headline := _HEADLINE.match(text.strip()):
         return {"title": (headline[1] or headline[2]).strip(), "text": text.strip()[headline.end() :].strip()}

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from agents.core.inputs import Post
+from agents.core.raw_json import JsonObject, dumps
 from agents.core.topics import ARTICLES
 from agents.intake.fields import TOPICS, kind_of, usual_fields
 from agents.intake.privacy import looks_private
 from agents.intake.shapes import unpack
 from agents.intake.shapes.items import Faulty
-from agents.intake.validation import MAX_INPUT_BYTES, Valid, encoded, validate
-from newsloom.readers.files import Row, Unreadable
+from agents.intake.validation import MAX_INPUT_BYTES, Valid, validate
+from newsloom.readers.files import Unreadable
 from stream.errors import Rejection
 from stream.topics import Input
 
@@ -34,7 +35,7 @@ class Checked:
     reason: str | None = None  # why it will be rejected
 
 
-def records_of(row: Row | Unreadable, sender: str, defaults: Defaults) -> Iterator[Checked]:
+def records_of(row: JsonObject | Unreadable, sender: str, defaults: Defaults) -> Iterator[Checked]:
     """What cannot be read is sent as it is, so that it is kept among the rejected records."""
     for entry in entries_of(row):
         if not isinstance(entry, Unreadable):
@@ -43,17 +44,17 @@ def records_of(row: Row | Unreadable, sender: str, defaults: Defaults) -> Iterat
             yield from _refused(ARTICLES.name, entry.bytes, sender, entry.reason)
 
 
-def entries_of(row: Row | Unreadable) -> list[Row | Unreadable]:
+def entries_of(row: JsonObject | Unreadable) -> list[JsonObject | Unreadable]:
     """A row itself, or each item of an API's reply."""
     if isinstance(row, Unreadable):
         return [row]
     return [
-        Unreadable(encoded(item.item).decode(), item.reason) if isinstance(item, Faulty) else item
+        Unreadable(dumps(item.item).decode(), item.reason) if isinstance(item, Faulty) else item
         for item in unpack(row)
     ]
 
 
-def _checked(record: Row, sender: str, defaults: Defaults) -> Iterator[Checked]:
+def _checked(record: JsonObject, sender: str, defaults: Defaults) -> Iterator[Checked]:
     topic = ARTICLES.name
     try:
         kind = kind_of(usual_fields(record), defaults.kind)
@@ -62,10 +63,10 @@ def _checked(record: Row, sender: str, defaults: Defaults) -> Iterator[Checked]:
                 record["date_order"] = defaults.date_order
             if defaults.backfill:
                 record["backfill"] = True
-        topic, value = TOPICS[kind], encoded(record)
+        topic, value = TOPICS[kind], dumps(record)
         valid = validate(topic, value, int(time.time()))
     except Rejection as rejection:
-        yield from _refused(topic, encoded(record), sender, str(rejection))
+        yield from _refused(topic, dumps(record), sender, str(rejection))
         return
     if valid:
         key = valid[0].ref.key if isinstance(valid[0], Post) else ""

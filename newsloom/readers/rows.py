@@ -3,7 +3,8 @@
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from newsloom.readers.files import Row, Text, Unreadable, open_text, short_name, suffix_of
+from agents.core.raw_json import JsonObject
+from newsloom.readers.files import Text, Unreadable, open_text, short_name, suffix_of
 from newsloom.readers.json_rows import json_rows
 from newsloom.readers.table_rows import table_rows
 from stream.errors import UserError
@@ -11,7 +12,7 @@ from stream.errors import UserError
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 
 
-def read_rows(path: str | Path, columns: Collection[str] = ()) -> Iterator[tuple[str, Row]]:
+def read_rows(path: str | Path, columns: Collection[str] = ()) -> Iterator[tuple[str, JsonObject]]:
     """Each row with its place, such as "file.csv:12". Raises `UserError` at an unreadable one.
 
     A table's cells are stripped strings, under names in lower case with `_` for spaces. `columns` are

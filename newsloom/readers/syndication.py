@@ -5,9 +5,9 @@ import re
 from typing import Any
 from urllib.parse import urljoin
 
+from agents.core.raw_json import JsonObject
 from agents.intake.markup import html_to_text
 from agents.text.urls import canonical_url, site_of
-from newsloom.readers.files import Row
 from stream.errors import UserError
 
 _ROOT = re.compile(r"<(?![?!])(?:\w+:)?(\w+)")
@@ -21,7 +21,9 @@ def root_element(markup: str) -> str:
     return found[1].lower() if found else ""
 
 
-def read_feed(content: bytes, name: str, url: str = "", content_type: str = "") -> tuple[str, list[Row]]:
+def read_feed(
+    content: bytes, name: str, url: str = "", content_type: str = ""
+) -> tuple[str, list[JsonObject]]:
     """The feed's title and its articles. Relative links start from `url`."""
     import feedparser
 
@@ -40,7 +42,7 @@ def read_feed(content: bytes, name: str, url: str = "", content_type: str = "") 
     return title, [_article(entry, home, fallback, feed.get("language")) for entry in parsed.entries]
 
 
-def _article(entry: Any, home: str, fallback_source: str, language: str | None) -> Row:
+def _article(entry: Any, home: str, fallback_source: str, language: str | None) -> JsonObject:
     bodies = [*entry.get("content", ()), entry.get("summary_detail")]
     url = _absolute(entry.get("feedburner_origlink") or entry.get("link"), home)
     return {

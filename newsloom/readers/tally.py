@@ -9,10 +9,10 @@ import msgspec
 from agents.core.corrections import DeleteAccount, DeletePost
 from agents.core.identity import iso_time
 from agents.core.inputs import Post
+from agents.core.raw_json import JsonObject
 from agents.intake.cleaning import clean
 from agents.intake.fields import TOPICS
 from agents.intake.size import check_size
-from newsloom.readers.files import Row
 from newsloom.readers.records import Checked
 from newsloom.wording import counted
 from stream.errors import Rejection
@@ -66,7 +66,7 @@ class Tally:
         return ", ".join(counts) or "no records"
 
 
-def input_rows(record: Checked) -> list[Row]:
+def input_rows(record: Checked) -> list[JsonObject]:
     """In the contract's own fields, so that they can be published in their turn."""
     rows = []
     for valid in () if _is_delete_notice(record) else record.valid:

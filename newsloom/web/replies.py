@@ -1,10 +1,10 @@
 """The shapes of answers: data, pages and problems."""
 
-import json
 from collections.abc import Mapping
 
 from fastapi import Response
 
+from agents.core import raw_json
 from stream.codec import encode
 
 MAX_PAGE = 500
@@ -15,8 +15,8 @@ def reply(data: object, status: int = 200) -> Response:
 
 
 def problem(status: int, detail: str, headers: Mapping[str, str] | None = None) -> Response:
-    """The text may quote a client's broken Unicode, which only `json` will write."""
-    return Response(json.dumps({"detail": detail}), status, headers, "application/json")
+    """The text may quote a client's broken Unicode, which `encode` would refuse."""
+    return Response(raw_json.dumps({"detail": detail}), status, headers, "application/json")
 
 
 def download(content: bytes, name: str, media_type: str) -> Response:

@@ -72,6 +72,7 @@ def own_pipelines(config: IntakeConfig) -> dict[str, str]:
 
 
 def enable(code: str, config: IntakeConfig) -> None:
+    language(code).check_installed()
     language(code).download(config.cache)
     _marker(config, code).parent.mkdir(exist_ok=True)
     _marker(config, code).touch()

@@ -22,6 +22,7 @@ _HIRAGANA = re.compile("[ぁ-ゖ]+")
 class Japanese(Language):
     name = "Japanese"
     model = Model("ja_core_news_md", "3.8.0", 90, "CC BY-SA 4.0")
+    extra = "japanese"
     parser_finds_sentences = False  # it often breaks before a particle
     labels: ClassVar = {"MOVEMENT": "EVENT", "PET_NAME": "PERSON", "PHONE": "", "TITLE_AFFIX": ""}
     _sudachi: Any = None

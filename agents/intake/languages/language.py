@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from agents.core.downloads import spacy_pipeline
+from agents.core.extras import require_extra
 from agents.intake.languages.unspaced import UNSPACED, unspaced_words
 from agents.parsed import Parsed, Span
 from agents.text.snowball import snowball
@@ -42,6 +43,7 @@ class Model(NamedTuple):
 class Language:
     name = ""
     model: Model | None = None
+    extra = ""  # the optional libraries that the model needs, as pyproject.toml names them
     # The string store lists every word of the training data, in up to 250 MB.
     unused: tuple[str, ...] = ("senter", "strings")
     parser_finds_sentences = True
@@ -50,6 +52,10 @@ class Language:
 
     def __init__(self, code: str) -> None:
         self.code = code
+
+    def check_installed(self) -> None:
+        if self.extra:
+            require_extra(self.extra, self.name)
 
     def download(self, cache: Path) -> Path:
         """Fetch all that the model needs, unless that is done, and return the pipeline's folder."""

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 class Russian(Language):
     name = "Russian"
     model = Model("ru_core_news_lg", "3.4.0", 322, "MIT")
+    extra = "russian"
 
     def load(self, cache: Path) -> "Nlp":
         import numpy as np

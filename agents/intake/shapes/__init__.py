@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Iterable
 
-from agents.intake.fields import Row, usual_fields
+from agents.core.raw_json import JsonObject
+from agents.intake.fields import usual_fields
 from agents.intake.privacy import holds_private, is_private
 from agents.intake.shapes import bluesky, errors, mastodon, news, wikipedia, x, x_compliance
 from agents.intake.shapes.items import MALFORMED, Faulty, Item, each, fault_in
 from stream.errors import Rejection
 
 # Each gives the records in a row, perhaps none, or None if the row is not of its shape.
-_SHAPES: dict[str, Callable[[Row], Iterable[Item] | None]] = {
+_SHAPES: dict[str, Callable[[JsonObject], Iterable[Item] | None]] = {
     "X's stream": x_compliance.read,
     "an API": errors.read,
     "X": x.read,
@@ -23,7 +24,7 @@ _ABOUT_A_LIST = ("description", "summary", "message")
 _OURS = ("story", "subject", "backfill")  # users may add these to a native record
 
 
-def unpack(row: Row) -> list[Item]:
+def unpack(row: JsonObject) -> list[Item]:
     """The records in a row. One that is already an input record comes back as it is."""
     if is_private(row):
         return []
@@ -42,7 +43,7 @@ def unpack(row: Row) -> list[Item]:
     return [] if holds_private(row) else [row]
 
 
-def _list_in(row: Row) -> list[object] | None:
+def _list_in(row: JsonObject) -> list[object] | None:
     """The records in a row that only wraps a list. An article may have lists under the same names."""
     lists = [row[name] for name in _LISTS if isinstance(row.get(name), list)]
     if not lists or row.keys() & {"headline", "action"}:
@@ -54,5 +55,5 @@ def _list_in(row: Row) -> list[object] | None:
     return [] if is_empty_reply else filled
 
 
-def _our_fields(row: Row, record: Row) -> Row:
+def _our_fields(row: JsonObject, record: JsonObject) -> JsonObject:
     return {} if "action" in record else {name: row[name] for name in _OURS if name in row}

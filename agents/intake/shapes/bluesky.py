@@ -1,6 +1,6 @@
 """Bluesky's Jetstream events, and the post views of its API."""
 
-from agents.intake.fields import Row
+from agents.core.raw_json import JsonObject
 from agents.intake.shapes.items import notice
 
 _POSTS = "app.bsky.feed.post"
@@ -8,7 +8,7 @@ _POSTS = "app.bsky.feed.post"
 _TECHNICAL = ("desynchronized", "throttled")
 
 
-def read(row: Row) -> list[Row] | None:
+def read(row: JsonObject) -> list[JsonObject] | None:
     if "did" in row and row.get("kind") in ("commit", "identity", "account"):
         return _event(row) if row["kind"] == "commit" else _account(row) if row["kind"] == "account" else []
     view = row["post"] if isinstance(row.get("post"), dict) else row
@@ -17,14 +17,14 @@ def read(row: Row) -> list[Row] | None:
     return None
 
 
-def _account(event: Row) -> list[Row]:
+def _account(event: JsonObject) -> list[JsonObject]:
     """Inactive means deleted, deactivated, suspended or taken down. The reason is optional."""
     account = event["account"]
     is_gone = account["active"] is False and account.get("status") not in _TECHNICAL
     return [notice("delete_account", event["did"])] if is_gone else []
 
 
-def _event(event: Row) -> list[Row]:
+def _event(event: JsonObject) -> list[JsonObject]:
     commit = event["commit"]
     if commit["collection"] != _POSTS:
         return []
@@ -34,7 +34,7 @@ def _event(event: Row) -> list[Row]:
     return _post(uri, commit["record"])
 
 
-def _post(uri: str, record: Row) -> list[Row]:
+def _post(uri: str, record: JsonObject) -> list[JsonObject]:
     if not record["text"].strip():
         return []  # only a picture
     did, _, key = uri.removeprefix("at://").split("/")

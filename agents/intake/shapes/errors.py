@@ -3,7 +3,8 @@
 import re
 from http import HTTPStatus
 
-from agents.intake.fields import Row, usual_fields
+from agents.core.raw_json import JsonObject
+from agents.intake.fields import usual_fields
 from stream.errors import Rejection
 
 _FAULTS = ("error", "errors", "fault")
@@ -18,14 +19,14 @@ _GATEWAY = re.compile(
 )
 
 
-def read(row: Row) -> None:
+def read(row: JsonObject) -> None:
     """Raises `Rejection`, with the API's own words, if the row is such a reply."""
     reply = row["response"] if isinstance(row.get("response"), dict) else row  # as the Guardian's are
     if _reports_failure(reply) and not _has_news(reply):
         raise Rejection(f"it is an API's error reply, not news: {_explanation(reply) or 'it gives no cause'}")
 
 
-def _reports_failure(reply: Row) -> bool:
+def _reports_failure(reply: JsonObject) -> bool:
     return (
         any(map(reply.get, _FAULTS))
         or reply.get("status") in ("error", "ERROR", "fail", "failed")
@@ -36,7 +37,7 @@ def _reports_failure(reply: Row) -> bool:
     )
 
 
-def _has_news(reply: Row) -> bool:
+def _has_news(reply: JsonObject) -> bool:
     """A reply may list errors beside its results, and a record may have a `status` of its own."""
     rest = {name: value for name, value in reply.items() if name not in (*_FAULTS, "message", "description")}
     return bool(

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from agents.intake.fields import Row
+from agents.core.raw_json import JsonObject
 from stream.errors import Rejection
 
 MALFORMED = (LookupError, TypeError, AttributeError, ValueError, RecursionError)
@@ -15,10 +15,10 @@ class Faulty(NamedTuple):
     reason: str
 
 
-Item = Row | Faulty
+Item = JsonObject | Faulty
 
 
-def notice(action: str, id: str) -> Row:
+def notice(action: str, id: str) -> JsonObject:
     return {"kind": "correction", "action": action, "id": id}
 
 
@@ -27,7 +27,9 @@ def fault_in(service: str, error: Exception) -> str:
     return f"it looks like a record from {service}, but {fault}"
 
 
-def each(service: str, items: Iterable[object], read: Callable[[Row], Iterable[Item]]) -> Iterator[Item]:
+def each(
+    service: str, items: Iterable[object], read: Callable[[JsonObject], Iterable[Item]]
+) -> Iterator[Item]:
     for item in items:
         try:
             yield from read(item) if isinstance(item, dict) else [Faulty(item, "it is not a JSON object")]

@@ -1,11 +1,11 @@
 """Mastodon's statuses, and the frames of its streaming API."""
 
 import html
-import json
 import re
 from typing import Any
 
-from agents.intake.fields import Row, as_name
+from agents.core.raw_json import JsonObject, loads
+from agents.intake.fields import as_name
 from agents.intake.markup import html_to_text
 from agents.intake.shapes.items import notice
 from agents.text.urls import site_of
@@ -22,7 +22,7 @@ _WITHOUT_NEWS = (
 )
 
 
-def read(row: Row) -> list[Row] | None:
+def read(row: JsonObject) -> list[JsonObject] | None:
     if isinstance(row.get("event"), str) and not row.keys() & {"text", "title"}:
         if row["event"].partition(".")[0] in _WITHOUT_NEWS and row.keys() <= {"event", "payload", "stream"}:
             return []
@@ -31,10 +31,10 @@ def read(row: Row) -> list[Row] | None:
     return _status(row) if "uri" in row and "account" in row and "content" in row else None
 
 
-def _frame(event: str, payload: Any) -> list[Row]:
+def _frame(event: str, payload: Any) -> list[JsonObject]:
     if event == "delete":
         return [notice("delete_post", _alias(payload))]
-    body = json.loads(payload) if isinstance(payload, str) else payload
+    body = loads(payload) if isinstance(payload, str) else payload
     status = body.get("status") if event == "notification" else body
     return [] if status is None else _status(status)
 
@@ -44,7 +44,7 @@ def _alias(local_id: object) -> str:
     return f"mastodon:{as_name(local_id, 'id')}"
 
 
-def _status(row: Row) -> list[Row]:
+def _status(row: JsonObject) -> list[JsonObject]:
     original = row.get("reblog") or row
     if any(status.get("visibility", "public") not in ("public", "unlisted") for status in (row, original)):
         return []

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from agents.intake.fields import Row
+from agents.core.raw_json import JsonObject
 from agents.intake.markup import html_to_text
 from agents.intake.shapes.items import Item, each
 from agents.text.urls import site_of
@@ -13,7 +13,7 @@ _CHARACTERS_LEFT = re.compile(r" ?\[\+?\d+ chars\]\s*$")
 _SENTENCE_END = re.compile(r"[a-z]{3}[.!?][\"”]?\s|[。\n]")
 
 
-def read(row: Row) -> Iterable[Item] | None:
+def read(row: JsonObject) -> Iterable[Item] | None:
     if "publishedAt" in row and isinstance(row.get("source"), dict):
         return _newsapi(row)
     if "items" in row and "jsonfeed.org" in str(row.get("version")):
@@ -21,7 +21,7 @@ def read(row: Row) -> Iterable[Item] | None:
     return None
 
 
-def _newsapi(article: Row) -> list[Row]:
+def _newsapi(article: JsonObject) -> list[JsonObject]:
     if article.get("title") == "[Removed]":
         return []
     content, cuts = _CHARACTERS_LEFT.subn("", article.get("content") or "")
@@ -34,7 +34,7 @@ def _newsapi(article: Row) -> list[Row]:
     return [article | {"content": content}]
 
 
-def _feed_item(item: Row, feed: Row) -> Row:
+def _feed_item(item: JsonObject, feed: JsonObject) -> JsonObject:
     text = item.get("content_text") or html_to_text(item.get("content_html") or "") or item.get("summary")
     return {
         "id": item.get("id"),

@@ -2,13 +2,13 @@
 
 import re
 
-from agents.intake.fields import Row
+from agents.core.raw_json import JsonObject
 from agents.intake.markup import has_markup, html_to_text
 
 _HEADING = re.compile(r"^==.*==[^\S\n]*$|<h\d[^<>]*>.{0,300}?</h\d>", re.MULTILINE)
 
 
-def read(row: Row) -> list[Row] | None:
+def read(row: JsonObject) -> list[JsonObject] | None:
     query = row.get("query")
     if not (isinstance(query, dict) and "pages" in query):
         return None

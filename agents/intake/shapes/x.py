@@ -3,7 +3,7 @@
 import html
 from collections.abc import Iterable
 
-from agents.intake.fields import Row
+from agents.core.raw_json import JsonObject
 from agents.intake.privacy import is_private
 from agents.intake.shapes.items import Item, each
 from agents.intake.shapes.x_compliance import account_id
@@ -13,7 +13,7 @@ _FIRST_ID_WITH_A_TIME = 10**14
 _V2_FIELDS = frozenset(("edit_history_tweet_ids", "referenced_tweets", "note_tweet", "author_id"))
 
 
-def read(row: Row) -> Iterable[Item] | None:
+def read(row: JsonObject) -> Iterable[Item] | None:
     if "id_str" in row and ("text" in row or "full_text" in row):
         return _v1(row)
     if isinstance(row.get("tweet"), dict):  # an account's archive
@@ -23,11 +23,11 @@ def read(row: Row) -> Iterable[Item] | None:
     return _reply(row) if "data" in row or "meta" in row else None
 
 
-def _is_v2(row: Row) -> bool:
+def _is_v2(row: JsonObject) -> bool:
     return "text" in row and not _V2_FIELDS.isdisjoint(row) and not row.keys() & {"title", "kind", "headline"}
 
 
-def _reply(row: Row) -> Iterable[Item] | None:
+def _reply(row: JsonObject) -> Iterable[Item] | None:
     data, meta = row.get("data"), row.get("meta")
     if "text" in row or "title" in row:
         return None
@@ -44,7 +44,7 @@ def _reply(row: Row) -> Iterable[Item] | None:
     return each("X", tweets, lambda tweet: _v2(tweet, originals, users))
 
 
-def _v1(tweet: Row) -> list[Row]:
+def _v1(tweet: JsonObject) -> list[JsonObject]:
     original = tweet.get("retweeted_status") or tweet
     user, whole = tweet.get("user") or {}, original.get("extended_tweet") or original
     if user.get("protected") or (original.get("user") or {}).get("protected"):
@@ -53,7 +53,7 @@ def _v1(tweet: Row) -> list[Row]:
     return [_record(tweet, tweet["id_str"], user, whole, repost_of)]
 
 
-def _v2(tweet: Row, originals: Row, users: Row) -> list[Row]:
+def _v2(tweet: JsonObject, originals: JsonObject, users: JsonObject) -> list[JsonObject]:
     user = _author(tweet, users)
     if user.get("protected") or is_private(
         tweet
@@ -69,12 +69,14 @@ def _v2(tweet: Row, originals: Row, users: Row) -> list[Row]:
     return [_record(tweet, tweet["id"], user, whole, retweeted and retweeted["id"])]
 
 
-def _author(tweet: Row, users: Row) -> Row:
-    author: Row = tweet.get("author") or users.get(tweet.get("author_id", ""), {})
+def _author(tweet: JsonObject, users: JsonObject) -> JsonObject:
+    author: JsonObject = tweet.get("author") or users.get(tweet.get("author_id", ""), {})
     return author
 
 
-def _record(tweet: Row, tweet_id: str | int, user: Row, whole: Row, repost_of: object) -> Row:
+def _record(
+    tweet: JsonObject, tweet_id: str | int, user: JsonObject, whole: JsonObject, repost_of: object
+) -> JsonObject:
     entities = whole.get("entities")
     urls = entities.get("urls") or () if isinstance(entities, dict) else ()
     handle = user.get("screen_name") or user.get("username")

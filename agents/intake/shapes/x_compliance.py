@@ -1,6 +1,7 @@
 """X's compliance events and its streams' other notices, in API v1.1 and v2."""
 
-from agents.intake.fields import Row, as_name, usual_fields
+from agents.core.raw_json import JsonObject
+from agents.intake.fields import as_name, usual_fields
 from agents.intake.shapes.items import notice
 
 # What is withheld in any country goes, since the service does not know where its readers are.
@@ -14,7 +15,7 @@ _NO_EFFECT = (
 _EVENTS = frozenset((*_REMOVE_POST, *_REMOVE_ACCOUNT, *_NO_EFFECT))
 
 
-def read(row: Row) -> list[Row] | None:
+def read(row: JsonObject) -> list[JsonObject] | None:
     event = row["data"] if isinstance(row.get("data"), dict) else row
     name = next((key for key in event if key in _EVENTS and isinstance(event[key], dict)), None)
     if name is None or (name in _NO_EFFECT and len(event) > 1):
@@ -33,5 +34,5 @@ def account_id(user_id: object) -> str:
     return f"x:{user_id}"
 
 
-def _id(named: Row) -> str:
+def _id(named: JsonObject) -> str:
     return as_name(named.get("id_str") or named["id"], "id")

@@ -119,7 +119,7 @@ def test_the_fast_path_serves_greek_with_its_vectors_and_trained_lemmatizer(with
     assert shares["parts of speech"] == shares["heads"] == shares["entities"] == 1
 
 
-def test_a_pipeline_of_another_architecture_runs_as_spacy_runs_it(tmp_path):
+def test_a_pipeline_of_another_architecture_runs_as_spacy_runs_it_with_a_warning(tmp_path, caplog):
     nlp = spacy.blank("de")
     nlp.add_pipe("sentencizer")
     nlp.add_pipe("entity_ruler").add_patterns([{"label": "PER", "pattern": "Jonas Weber"}])
@@ -128,6 +128,9 @@ def test_a_pipeline_of_another_architecture_runs_as_spacy_runs_it(tmp_path):
     parsed = parse(linguist, "Streik\n\nJonas Weber geht. Alle bleiben.", "de")
     assert [parsed.quote(s) for s in parsed.sentences] == ["Streik", "Jonas Weber geht.", "Alle bleiben."]
     assert [(parsed.quote(e), e.label) for e in parsed.entities] == [("Jonas Weber", "PERSON")]
+    parse(linguist, "Le port reste fermé.", "fr")
+    [warning] = [record for record in caplog.records if "stock spaCy" in record.message]
+    assert warning.levelname == "WARNING" and "'de'" in warning.message
 
 
 @pytest.mark.parametrize(
