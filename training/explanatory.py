@@ -17,7 +17,7 @@ from agents.intake.parsing import parse_posts
 from agents.opinion.sentiment import SHIPPED
 from agents.registry import Config
 from agents.text.classifier import Classifier, Model
-from agents.text.fitting import fit
+from agents.text.training import fit
 from benchmarks.common import read_rows
 from training.sentiment import is_for_training
 

@@ -6,8 +6,8 @@ from importlib.resources import files
 from pathlib import Path
 
 from agents.opinion import sentiment
-from agents.text.fitting import fit
-from agents.text.words import words
+from agents.text.tokens import tokenize
+from agents.text.training import fit
 from benchmarks.common import read_rows
 
 MODELS = Path(sentiment.__file__).parent / "models"
@@ -20,7 +20,9 @@ def is_for_training(row_id: str) -> bool:
 
 def vader_valences() -> dict[str, float]:
     lines = (files("vaderSentiment") / "vader_lexicon.txt").read_text("utf-8").splitlines()
-    entries = [(words(entry, "en"), float(mean)) for entry, mean, *_ in (line.split("\t") for line in lines)]
+    entries = [
+        (tokenize(entry, "en"), float(mean)) for entry, mean, *_ in (line.split("\t") for line in lines)
+    ]
     # An emoticon that tokenising breaks up would lend its valence to a bare colon or letter.
     return {
         tokens[0]: valence

@@ -7,6 +7,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from agents.credibility.wording import Wording
+from agents.text.linear import sigmoid
 
 WEIGHTS = Path(__file__).parent / "data" / "style.npz"
 # Words count for less in "she said that ...", where most of them are not the writer's.
@@ -47,11 +48,7 @@ class StyleModel:
         features = dict.fromkeys(words_of(wording) + grammar_of(wording))
         total: complex = sum(filter(None, map(self.weights.get, features))) * scale_of(wording)
         total += sum(weight * value for weight, value in zip(self.form, form_of(wording), strict=True))
-        return _probability(total.real), _probability(total.imag)
-
-
-def _probability(logit: float) -> float:
-    return round((1 + math.tanh(logit / 2)) / 2, 4)
+        return round(sigmoid(total.real), 4), round(sigmoid(total.imag), 4)
 
 
 @cache

@@ -8,25 +8,14 @@ from typing import NamedTuple
 
 from agents.credibility.wires import DATELINE
 from agents.parsed import Parsed
+from agents.text.dates import WEEKDAYS
+from agents.text.speech import ATTRIBUTING_VERBS, QUOTATION_PATTERN
 
 NAME, NUMBER, WEEKDAY, QUOTATION, QUOTED_TERM = "<name>", "<number>", "<weekday>", "<quotation>", "<term>"
 LONGEST_TERM = 3  # tokens. Up to here it may be in scare quotes, which are the writer's own doing
 
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
-# An unclosed double quotation runs to its paragraph's end, as a speech of several paragraphs does.
-# A single one must close, since its mark may be an apostrophe.
-_QUOTATION = re.compile(
-    r"""[“"'‘](?:
-        (?:(?<=“)|(?<=")(?<![\w.,!?]")(?=\S)) [^”"]* [”"]?
-        | (?<=['‘])(?<![\w.]['‘])(?=[^\W\d]) (?:[^‘’']|(?<=\w)[’'](?=\w)){1,600} [’'](?!\w)
-    )""",
-    re.VERBOSE,
-)
-_WEEKDAYS = frozenset(("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"))
 _NAMED = frozenset(("ORG", "PERSON", "GPE", "LOC", "FAC", "WORK_OF_ART"))
-_SAYING = frozenset(
-    "accord accuse add allege argue assert claim contend insist say tell testify tweet warn write".split()
-)
 
 
 class Wording(NamedTuple):
@@ -56,10 +45,10 @@ def wordings(parsed: Parsed) -> Iterator[Wording]:
         # A run of one symbol, such as a quotation or a full name, counts once.
         kept = [i for i in range(start, end) if symbols[i] and (i == start or symbols[i] != symbols[i - 1])]
         own = [symbols[i] for i in kept]
-        attributed = not _SAYING.isdisjoint(parsed.lemmas[start:end]) and any(
+        attributed = not ATTRIBUTING_VERBS.isdisjoint(parsed.lemmas[start:end]) and any(
             tags[i][:1] == "V" and not _first_person(own, at)
             for at, i in enumerate(kept)
-            if parsed.lemmas[i] in _SAYING
+            if parsed.lemmas[i] in ATTRIBUTING_VERBS
         )
         paragraph = bisect_left(breaks, parsed.starts[start])
         yield Wording(own, [tags[i] for i in kept], [shapes[i] for i in kept], kept, attributed, paragraph)
@@ -76,7 +65,7 @@ def _masked(parsed: Parsed, breaks: list[int]) -> tuple[list[str], list[str]]:
     symbols = [word.lower().replace("’", "'") for word in parsed.words]
     for i, pos in enumerate(parsed.pos):
         if pos == "PROPN":
-            symbols[i], tags[i] = WEEKDAY if symbols[i] in _WEEKDAYS else NAME, "NNP"
+            symbols[i], tags[i] = WEEKDAY if symbols[i] in WEEKDAYS else NAME, "NNP"
         elif pos == "NUM" and symbols[i] != "one":
             symbols[i] = NUMBER
 
@@ -89,7 +78,7 @@ def _masked(parsed: Parsed, breaks: list[int]) -> tuple[list[str], list[str]]:
                 if parsed.words[i][0].isupper() and not parsed.stop[i]:
                     symbols[i], tags[i] = NAME, "NNP"
     for start, end in pairwise([0, *breaks, len(parsed.text)]):
-        for match in _QUOTATION.finditer(parsed.text, start, end):
+        for match in QUOTATION_PATTERN.finditer(parsed.text, start, end):
             first, last = bisect_left(starts, match.start()), bisect_left(starts, match.end())
             symbol = QUOTED_TERM if last - first - 2 <= LONGEST_TERM else QUOTATION
             mask(first, last, symbol, symbol)

@@ -1,12 +1,12 @@
 """The part of depth that runs in intake, where the parse is."""
 
 from agents.core.inputs import ParsedPost
-from agents.depth import stance
 from agents.depth.explanatory import explanatory
 from agents.depth.records import CORROBORATING_SENTENCES, DepthConfig, DepthFeatures
 from agents.depth.rules import RULES, broken_rules
 from agents.depth.terms import terms_of
 from agents.parsed import Parsed, Span
+from agents.text import negation
 
 MAX_TWEET_TERMS = 100
 _CLUSTERED = frozenset(("NOUN", "PROPN", "NUM", "VERB"))
@@ -22,8 +22,8 @@ def extract(parsed: ParsedPost, config: DepthConfig) -> DepthFeatures | None:
         return None
     sentences = list(enumerate(body.sentences[:CORROBORATING_SENTENCES]))
     return DepthFeatures(
-        denials=[i for i, sentence in sentences if stance.denies(body, sentence)],
-        negations=[i for i, sentence in sentences if stance.negates(body, sentence)],
+        denials=[i for i, sentence in sentences if negation.denies(body, sentence)],
+        negations=[i for i, sentence in sentences if negation.negates(body, sentence)],
     )
 
 
@@ -38,6 +38,6 @@ def _of_tweet(body: Parsed) -> DepthFeatures:
         features.nouns_and_verbs = joined(
             [lemma for lemma, pos, stop in tokens if pos in _CLUSTERED and not stop]
         )
-        features.negated = joined(stance.negated_lemmas(body))
-        features.denials = [i for i, sentence in enumerate(body.sentences) if stance.denies(body, sentence)]
+        features.negated = joined(negation.negated_lemmas(body))
+        features.denials = [i for i, sentence in enumerate(body.sentences) if negation.denies(body, sentence)]
     return features

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 from agents.depth.terms import of_subject
+from agents.text.linear import sigmoid
 
 DEEP = 0.5  # the depth from which a tweet is taken to say something that the reference lacks
 SUBJECT_WEIGHT, NUMBER_WEIGHT = 0.4, 1.5
@@ -39,7 +40,7 @@ class ReferenceIndex:
         for number, shared in self._shared(weights).items():
             overlap = shared / (self._sizes[number] ** SENTENCE_SHARE * size ** (1 - SENTENCE_SHARE))
             similarity = max(similarity, overlap, EXCERPT * (shared / size) ** 3)
-        return round(1 / (1 + math.exp(SLOPE * (similarity - MIDPOINT))), 4)
+        return round(sigmoid(SLOPE * (MIDPOINT - similarity)), 4)
 
     def nearest(self, terms: Collection[str], count: int) -> list[list[str]]:
         """The `count` sentences most like `terms`. If too few are alike, the page's first ones fill up."""

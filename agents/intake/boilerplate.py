@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from agents.intake.draft import Edit
+from agents.text.speech import REPORTED
 
 # fmt: off
 _LABELS = frozenset((
@@ -53,7 +54,7 @@ _NOTICE = re.compile(
     )""",
     re.IGNORECASE | re.VERBOSE,
 )
-_REPORTED = re.compile(r"""^\s*["“‘«]|\b(?:said|says|told|wrote|reads|according to)\b""")
+
 _SENTENCE = re.compile(r"\S.*?(?:[.!?][\"”’)]{0,3}(?:\s+(?![a-z])|$)|。|$)")
 _LINKS_HEADING = re.compile(
     r"\W*+(?:related(?: (?:links?|content|stor(?:y|ies)|articles?|coverage|news|videos?))?"
@@ -113,7 +114,7 @@ def _notices(line: str, offset: int) -> Iterator[Edit]:
     question = None
     for sentence in _SENTENCE.finditer(line):
         words = sentence[0]
-        if len(words) <= _LONGEST_NOTICE and _NOTICE.match(words) and not _REPORTED.search(words):
+        if len(words) <= _LONGEST_NOTICE and _NOTICE.match(words) and not REPORTED.search(words):
             yield offset + (question or sentence).start(), offset + sentence.end(), ""
             question = None
         else:

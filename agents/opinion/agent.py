@@ -13,7 +13,7 @@ from agents.opinion import shifts, tables
 from agents.opinion.feedback import FeedbackWeights
 from agents.opinion.records import FEATURES, SENTIMENTS, OpinionConfig, strongest
 from agents.opinion.tables import LabelUpdate, Shift, StoryOpinion, TweetSentiment, story_and_document
-from agents.text.classifier import softmax
+from agents.text.linear import softmax
 from stream.agent import Context
 
 QUOTED_CHARACTERS = 400

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from agents.opinion.records import SENTIMENTS
 from agents.opinion.tables import LabelUpdate
-from agents.text.words import negated, words
+from agents.text.negation import negated_tokens
+from agents.text.tokens import tokenize
 
 UNIT = 1_000_000  # weights are whole numbers, so that undoing an update is exact
 MARGIN = 1.0  # how far the right sentiment's logit should be ahead
@@ -13,8 +14,8 @@ LARGEST_STEP = 0.15  # the most that one label moves a word's weight, so a wrong
 
 
 def _features(text: str, lang: str) -> list[int]:
-    tokens = words(text, lang)
-    marked = zip(tokens, negated(tokens, lang), strict=True)
+    tokens = tokenize(text, lang)
+    marked = zip(tokens, negated_tokens(tokens, lang), strict=True)
     return sorted(
         {
             zlib.crc32(f"{lang} {flag} {token}".encode())

@@ -1,1 +1,4 @@
-"""What several analyses need of language, each written once."""
+"""The language processing and learning code that the analyses share.
+
+Where a module has two variants of one thing, trained models or stored rows depend on each as it is.
+"""

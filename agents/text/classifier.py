@@ -1,9 +1,9 @@
-"""A linear text classifier, and the file that holds one: gzipped JSON, so loading it runs no code."""
+"""A linear text classifier and its model file. The file is gzipped JSON, so loading it runs no code."""
 
 import gzip
 import math
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 
@@ -11,9 +11,10 @@ import msgspec
 import numpy as np
 from msgspec import Struct, field
 
-from agents.text import ngrams as features
+from agents.text import features
 from agents.text.edits import Editor, Edits
-from agents.text.words import words
+from agents.text.linear import softmax
+from agents.text.tokens import tokenize
 from stream.errors import UserError
 
 FORMAT = "newsloom text model"
@@ -28,7 +29,7 @@ class _Header(Struct):
 
 
 class Model(Struct, kw_only=True):
-    """A text is the set of its features, each as large as its scale, brought to unit length."""
+    """A trained model. A text's vector holds the scale of each feature that it has, at unit length."""
 
     format: str = FORMAT
     version: int = VERSION
@@ -38,7 +39,7 @@ class Model(Struct, kw_only=True):
     scales: list[float]  # one for each feature
     weights: list[list[float]]  # for each label, one for each feature
     biases: list[float]  # one for each label
-    valences: dict[str, float] = field(default_factory=dict)  # of words, from -4 to 4
+    valences: dict[str, float] = field(default_factory=dict)  # each word's sentiment, from -4 to 4
     edits: Edits = field(default_factory=Edits)
 
     def __post_init__(self) -> None:
@@ -81,8 +82,8 @@ class Classifier:
         self._rows_of_word = lru_cache(CACHED_WORDS)(lambda word: self._known(features.of_word(word)))
 
     def logits(self, text: str, extra: Iterable[str] = ()) -> list[float]:
-        """One for each label. `extra` holds the caller's own features, as given in training."""
-        tokens = self._editor.apply(words(text, self.lang))
+        """The logit of each label. `extra` holds the caller's own features, named as in training."""
+        tokens = self._editor.apply(tokenize(text, self.lang))
         rows = set(self._known([*features.of_sequence(tokens, self.lang, self.valences), *extra]))
         rows.update(*map(self._rows_of_word, tokens))
         *products, squares = self._rows.take(list(rows), axis=0).sum(axis=0).tolist()
@@ -94,10 +95,3 @@ class Classifier:
 
     def _known(self, names: Iterable[str]) -> list[int]:
         return [row for row in map(self._row_of.get, names) if row is not None]
-
-
-def softmax(logits: Sequence[float]) -> list[float]:
-    top = max(logits)
-    powers = [math.exp(logit - top) for logit in logits]
-    total = sum(powers)
-    return [power / total for power in powers]

@@ -5,17 +5,19 @@ from contextlib import suppress
 from datetime import date
 
 _EPOCH = date(1970, 1, 1).toordinal()
-_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+_DAY_NAMES = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+WEEKDAYS = frozenset(map(str.lower, _DAY_NAMES))
 _MONTH_NAMES = "January February March April May June July August September October November December"
-_MONTHS = {
+_MONTH_NUMBERS = {
     form: number
     for number, name in enumerate(_MONTH_NAMES.split(), 1)
     for form in (name, name[:3], f"{name[:3]}.")
 } | {"Sept": 9, "Sept.": 9}
 _OFFSETS = {"yesterday": -1, "today": 0, "tonight": 0, "tomorrow": 1}
 _OFFSETS |= {word.title(): offset for word, offset in _OFFSETS.items()}
-_DATE_WORDS = frozenset((*_WEEKDAYS, *_MONTHS, *_OFFSETS))
+_DATE_WORDS = frozenset((*_DAY_NAMES, *_MONTH_NUMBERS, *_OFFSETS))
 _FUTURE = frozenset(("will", "'ll", "’ll", "due", "expected", "scheduled", "slated", "upcoming", "plans"))
+# In "will leave, he said on Friday", such a verb puts the day back in the past.
 _SAID = frozenset(("said", "announced", "told", "reported", "warned", "confirmed"))
 _DAY_OF_MONTH = re.compile(r"([0-3]?[0-9])(?:st|nd|rd|th)?")
 _YEAR = re.compile(r"(?:19|20)[0-9][0-9]")
@@ -33,11 +35,11 @@ def days_in(words: list[str], today: int) -> list[tuple[int, bool]]:
         if word not in _DATE_WORDS:
             continue
         before, after = words[max(at - 12, 0) : at], words[at + 1 : at + 5]
-        if word in _MONTHS:
-            dated += _calendar_day(_MONTHS[word], before, after, today)
-        elif word in _WEEKDAYS:
-            if _MONTHS.keys().isdisjoint(after[:3]):  # in "Friday, May 3" the date speaks for both
-                relative += _weekday(_WEEKDAYS.index(word), before, today)
+        if word in _MONTH_NUMBERS:
+            dated += _calendar_day(_MONTH_NUMBERS[word], before, after, today)
+        elif word in _DAY_NAMES:
+            if _MONTH_NUMBERS.keys().isdisjoint(after[:3]):  # in "Friday, May 3" only the date counts
+                relative += _weekday(_DAY_NAMES.index(word), before, today)
         elif word.islower() or not before:  # "USA Today" is no day
             relative.append(today + _OFFSETS[word])
     return [(day, True) for day in dated] + [(day, False) for day in relative]
@@ -57,7 +59,7 @@ def _weekday(weekday: int, before: list[str], today: int) -> list[int]:
 
 
 def _calendar_day(month: int, before: list[str], after: list[str], today: int) -> list[int]:
-    """Reads "May 3" and "3 May". With no year, the nearest such day, the past being likelier."""
+    """Read "May 3" or "3 May". Without a year, take the nearest such day, and favour the past."""
     after = [word for word in after if word not in (".", ",")] if after[:1] != [","] else after[1:]
     if after and (number := _DAY_OF_MONTH.fullmatch(after[0])):
         after = after[1:]

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from msgspec import Struct, field
 
-from agents.text.stems import stemmer
-from agents.text.words import words
+from agents.text.stems import token_stemmer
+from agents.text.tokens import tokenize
 
 
 class Edits(Struct, forbid_unknown_fields=True):
@@ -17,20 +17,22 @@ class Edits(Struct, forbid_unknown_fields=True):
 
 
 class Editor:
+    """Applies `Edits` to a text's tokens."""
+
     def __init__(self, edits: Edits, lang: str) -> None:
-        self._lang, self._stem = lang, stemmer(lang)
+        self._lang, self._stem = lang, token_stemmer(lang)
         targets = {entry: entry for entry in (*edits.add, *edits.merge.values())} | edits.merge
-        names: dict[str, str | None] = {entry: "_".join(words(to, lang)) for entry, to in targets.items()}
+        names: dict[str, str | None] = {entry: "_".join(tokenize(to, lang)) for entry, to in targets.items()}
         names |= dict.fromkeys(edits.remove)
         # An entry may be a stem copied from the list of features, which a second stemming could change.
-        self._becomes = {tuple(words(entry, lang)): name for entry, name in names.items()}
-        self._becomes |= {self.stems(entry): name for entry, name in names.items()}
-        self._longest = max(map(len, self._becomes), default=0)
-        self.features = frozenset(filter(None, self._becomes.values()))
+        self._replacements = {tuple(tokenize(entry, lang)): name for entry, name in names.items()}
+        self._replacements |= {self.stems(entry): name for entry, name in names.items()}
+        self._longest = max(map(len, self._replacements), default=0)
+        self.features = frozenset(filter(None, self._replacements.values()))
 
     def stems(self, entry: str) -> tuple[str, ...]:
-        """What an entry matches."""
-        return tuple(map(self._stem, words(entry, self._lang)))
+        """The sequence of stems that an entry matches."""
+        return tuple(map(self._stem, tokenize(entry, self._lang)))
 
     def apply(self, tokens: Sequence[str]) -> Sequence[str]:
         """The words, with each entry replaced by its feature or dropped. The longest entry wins."""
@@ -39,8 +41,8 @@ class Editor:
         stems, edited, at = tuple(map(self._stem, tokens)), [], 0
         while at < len(tokens):
             sizes = range(min(self._longest, len(tokens) - at), 0, -1)
-            size = next((n for n in sizes if stems[at : at + n] in self._becomes), 1)
-            if feature := self._becomes.get(stems[at : at + size], tokens[at]):
+            size = next((n for n in sizes if stems[at : at + n] in self._replacements), 1)
+            if feature := self._replacements.get(stems[at : at + size], tokens[at]):
                 edited.append(feature)
             at += size
         return edited

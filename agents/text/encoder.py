@@ -1,4 +1,4 @@
-"""Sentence vectors for noun phrases."""
+"""Embeds phrases with MiniLM, a Sentence-BERT model (Reimers and Gurevych, 2019)."""
 
 from functools import cache
 from pathlib import Path
@@ -24,7 +24,7 @@ class Encoder:
         self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER)).compile()
 
     def encode(self, phrase: str) -> NDArray[np.float32]:
-        """A unit vector. One phrase at a time, since a quantized model's result depends on its batch."""
+        """The phrase's unit vector. It is encoded alone, since quantized results depend on the batch."""
         ids = np.array([self._tokenizer.encode(phrase, padding=None).ids], dtype=np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         mean: NDArray[np.float32] = self._session.run(None, inputs)[0][0].mean(axis=0)
@@ -37,5 +37,5 @@ def encoder(cache_folder: Path) -> Encoder:
 
 
 def model_folder(cache_folder: Path) -> Path:
-    """Downloads the model unless it is there."""
+    """The folder that holds the model, which is downloaded on first use."""
     return hub_model(cache_folder, MODEL, REVISION, WEIGHTS, TOKENIZER)

@@ -1,4 +1,4 @@
-"""Loads models into ONNX Runtime, with its telemetry off. No other module may import it."""
+"""Loads models into ONNX Runtime, with its telemetry off. No other module may import onnxruntime."""
 
 import os
 from pathlib import Path
@@ -7,7 +7,7 @@ from typing import Any
 
 def load_model(model: Path | bytes) -> Any:
     """An `onnxruntime.InferenceSession` that runs on one thread."""
-    # Its import stores a device id and starts a thread that reports to Microsoft, unless this is set.
+    # The import stores a device id and starts a thread that reports to Microsoft, unless this is set.
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
 

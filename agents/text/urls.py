@@ -1,4 +1,4 @@
-"""One spelling for a page's address."""
+"""Normalises URLs, so that the addresses of one page compare equal."""
 
 import re
 from urllib.parse import urlsplit, urlunsplit
@@ -16,7 +16,7 @@ _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def canonical_url(url: str) -> str | None:
-    """Without tracking parameters, credentials or a mere anchor. None unless it is http(s)."""
+    """The URL without tracking parameters, credentials or a plain anchor, or None if it is not http(s)."""
     url = url.strip()
     if len(url) > MAX_URL_CHARACTERS or _CONTROLS.search(url):
         return None
@@ -33,6 +33,6 @@ def canonical_url(url: str) -> str | None:
 
 
 def site_of(url: str | None) -> str | None:
-    """The host, less `www.`."""
+    """The URL's host, without `www.`."""
     canonical = url and canonical_url(url)
     return (urlsplit(canonical).hostname or "").removeprefix("www.") if canonical else None

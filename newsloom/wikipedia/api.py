@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct, field
 
 from agents.depth.terms import terms_of
-from agents.text.words import words
+from agents.text.tokens import tokenize
 from newsloom.feeds.download import Downloader, DownloadFailed
 from newsloom.settings import Settings
 
@@ -101,7 +101,7 @@ class Wikipedia:
         if not titles:
             return None
         options = {"explaintext": 1, "exintro": 1, "exlimit": "max", "ppprop": "disambiguation"}
-        said = set(context) - set(terms_of(words(name, lang), lang))
+        said = set(context) - set(terms_of(tokenize(name, lang), lang))
         ranked = sorted(
             (_shared(said, found.extract, lang), found.title)
             for found in self._query(lang, titles, prop="extracts|pageprops", **options)
@@ -140,5 +140,5 @@ def prose(extract: str) -> str:
 
 def _shared(terms: Collection[str], text: str, lang: str) -> int:
     folded = text.casefold()
-    held = set(terms_of(words(text, lang), lang))
+    held = set(terms_of(tokenize(text, lang), lang))
     return sum(term in held or (not term.isascii() and len(term) > 1 and term in folded) for term in terms)

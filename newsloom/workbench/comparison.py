@@ -8,9 +8,10 @@ import numpy as np
 from sklearn.model_selection import StratifiedKFold
 
 from agents.opinion.sentiment import SHIPPED
-from agents.text.classifier import Classifier, Model, softmax
+from agents.text.classifier import Classifier, Model
 from agents.text.edits import Edits
-from agents.text.fitting import fit
+from agents.text.linear import softmax
+from agents.text.training import fit
 from newsloom.wording import counted
 from newsloom.workbench.classifiers import CLASSIFIERS
 from newsloom.workbench.measures import Measures, measure

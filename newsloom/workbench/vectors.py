@@ -10,14 +10,16 @@ import regex
 from scipy import sparse
 
 from agents.text.edits import Editor, Edits
-from agents.text.stems import stemmer
-from agents.text.words import UNSPACED, fold, negations, words
+from agents.text.negation import NEGATING_TOKENS
+from agents.text.stems import token_stemmer
+from agents.text.tokens import UNSPACED_SCRIPTS, tokenize
+from agents.text.words import fold_case
 from stream.errors import UserError
 
 # spaCy's lists count these as stop words, but they carry opinion.
 _MEANINGFUL = {"en": "against well please serious", "tr": "iyi hos cok az keske bosuna"}
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}\p{N}]*")
-_UNSPACED = regex.compile(f"[{UNSPACED}]")
+_UNSPACED = regex.compile(f"[{UNSPACED_SCRIPTS}]")
 
 
 def stop_words(lang: str) -> frozenset[str]:
@@ -27,8 +29,8 @@ def stop_words(lang: str) -> frozenset[str]:
         listed = get_lang_class(lang).Defaults.stop_words
     except ImportError:  # a language that spaCy does not know
         listed = set()
-    kept = negations(lang) | set(_MEANINGFUL.get(lang, "").split())
-    return frozenset(fold(word, lang).replace("'", "") for word in listed) - kept
+    kept = {*NEGATING_TOKENS.get(lang, ()), *_MEANINGFUL.get(lang, "").split()}
+    return frozenset(fold_case(word, lang).replace("'", "") for word in listed) - kept
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ class VectorOptions:
 
     def terms(self, texts: Sequence[str]) -> list[list[str]]:
         """Each text's stems, without markup, numbers, punctuation, stop words and short words."""
-        editor, stem, stop = Editor(self.edits, self.lang), stemmer(self.lang), stop_words(self.lang)
+        editor, stem, stop = Editor(self.edits, self.lang), token_stemmer(self.lang), stop_words(self.lang)
 
         def is_term(word: str) -> bool:
             long_enough = len(word) >= self.min_letters or _UNSPACED.match(word)
@@ -57,7 +59,7 @@ class VectorOptions:
         return [
             [
                 word if word in editor.features else stem(word)
-                for word in editor.apply(words(text, self.lang))
+                for word in editor.apply(tokenize(text, self.lang))
                 if word in editor.features or is_term(word)
             ]
             for text in texts

@@ -12,7 +12,7 @@ from agents.core.downloads import spacy_pipeline
 from agents.core.extras import require_extra
 from agents.intake.languages.unspaced import UNSPACED, unspaced_words
 from agents.parsed import Parsed, Span
-from agents.text.snowball import snowball
+from agents.text.stems import snowball
 
 if TYPE_CHECKING:
     from spacy.language import Language as Nlp

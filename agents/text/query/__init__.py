@@ -1,1 +1,1 @@
-"""The language of standing queries."""
+"""The query language of watches: its parser, and the matching of queries against documents."""

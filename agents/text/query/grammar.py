@@ -1,4 +1,4 @@
-"""Reads a query into a tree. NOT binds tightest, then AND (which a space implies), then OR."""
+"""Parses a query into a tree. NOT binds tightest, then AND (which a space implies), then OR."""
 
 import re
 import unicodedata
@@ -18,32 +18,32 @@ _SIGNS = {"&": "AND", "&&": "AND", "|": "OR", "||": "OR", "or": "OR", "not": "NO
 
 
 def parse_query(query: str) -> Node:
-    """Raises `Rejection`, with what to change."""
+    """Parse a query, or raise a `Rejection` that tells the user what to change."""
     if len(query) > MAX_CHARACTERS:
         raise Rejection(f"the query has {len(query):,} characters, and the limit is {MAX_CHARACTERS:,}")
     tokens = _TOKEN.findall(unicodedata.normalize("NFKC", query).translate(_QUOTES))
-    reader = _Reader(
+    parser = _Parser(
         [token for token in tokens if token in ("(", ")", "-", *_SIGNS) or '"' in token or words_in(token)]
     )
-    if not reader.tokens:
+    if not parser.tokens:
         raise Rejection("the query has no words")
-    tree = reader.alternatives(0)
-    if reader.tokens:
+    tree = parser.disjunction(0)
+    if parser.tokens:
         raise Rejection("the query has a ) without a ( before it")
     return tree
 
 
-class _Reader:
+class _Parser:
     def __init__(self, tokens: list[str]) -> None:
         self.tokens, self._terms = [t for t in reversed(tokens) if t != "&"], 0
 
-    def alternatives(self, depth: int) -> Node:
-        parts = [self._requirements(depth)]
+    def disjunction(self, depth: int) -> Node:
+        parts = [self._conjunction(depth)]
         while self._take("OR"):
-            parts.append(self._requirements(depth))
+            parts.append(self._conjunction(depth))
         return parts[0] if len(parts) == 1 else Node("or", parts=parts)
 
-    def _requirements(self, depth: int) -> Node:
+    def _conjunction(self, depth: int) -> Node:
         parts = [self._operand(depth)]
         while self.tokens and self.tokens[-1] not in ("OR", ")"):
             self._take("AND")
@@ -59,7 +59,7 @@ class _Reader:
         if token in ("NOT", "-"):
             return Node("not", parts=[self._operand(depth + 1)])
         if token == "(":
-            inner = self.alternatives(depth + 1)
+            inner = self.disjunction(depth + 1)
             if not self._take(")"):
                 raise Rejection("the query has a ( that is never closed")
             return inner

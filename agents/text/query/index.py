@@ -5,8 +5,8 @@ from itertools import count
 
 from agents.core.documents import Document
 from agents.core.watches import Node, StandingQuery, WatchTopic
-from agents.text.query.matching import holds
-from agents.text.query.text import Field, Text, index_keys
+from agents.text.query.fields import DocumentFields, Field, index_keys
+from agents.text.query.matching import evaluate
 
 Postings = dict[Field, dict[str, set[str]]]  # the ids of the watches under each key
 
@@ -18,7 +18,7 @@ class WatchIndex:
         self._watches: dict[str, StandingQuery] = {}
         self._order: dict[str, int] = {}
         self._numbers = count()
-        self._unlisted: set[str] = set()  # those that can match by what a document lacks
+        self._unindexed: set[str] = set()  # queries such as `a OR NOT b`, which require no word
         self._languages: dict[str, Postings] = {}  # stems depend on the document's language
         for watch in watches:
             self.add(watch)
@@ -27,14 +27,14 @@ class WatchIndex:
         self.remove(watch.id)
         self._watches[watch.id], self._order[watch.id] = watch, next(self._numbers)
         if not _required(watch.tree):
-            self._unlisted.add(watch.id)
+            self._unindexed.add(watch.id)
         for lang, postings in self._languages.items():
             _post(postings, watch, lang)
 
     def remove(self, watch_id: str) -> None:
         if watch := self._watches.pop(watch_id, None):
             del self._order[watch_id]
-            self._unlisted.discard(watch_id)
+            self._unindexed.discard(watch_id)
             for lang, postings in self._languages.items():
                 for field, key in _keys(watch, lang):
                     postings[field][key].remove(watch_id)
@@ -45,13 +45,13 @@ class WatchIndex:
         return self._watches[watch_id].topic if watch_id in self._watches else None
 
     def matching(self, document: Document) -> list[StandingQuery]:
-        """In the order in which they were added."""
-        text, candidates = Text(document), set(self._unlisted)
+        """The watches that the document matches, in the order in which they were added."""
+        text, candidates = DocumentFields(document), set(self._unindexed)
         for field, listed in self._postings(document.lang).items():
             for key in listed.keys() & text.keys(field) if listed else ():
                 candidates |= listed[key]
         watches = (self._watches[name] for name in sorted(candidates, key=self._order.__getitem__))
-        return [watch for watch in watches if holds(watch.tree, text.has)]
+        return [watch for watch in watches if evaluate(watch.tree, text.has)]
 
     def _postings(self, lang: str) -> Postings:
         if lang not in self._languages:
@@ -71,7 +71,7 @@ def _keys(watch: StandingQuery, lang: str) -> set[tuple[Field, str]]:
 
 
 def _required(node: Node, wanted: bool = True) -> list[Node]:
-    """Leaves of which a document must have one for `node` to be `wanted`. Empty if it needs none."""
+    """For `node` to evaluate to `wanted`, a document must have one of these leaves, if there are any."""
     if not node.parts:
         return [node] if wanted else []
     if node.kind == "not":
@@ -83,5 +83,5 @@ def _required(node: Node, wanted: bool = True) -> list[Node]:
 
 
 def _commonness(leaves: list[Node]) -> float:
-    """A guess at how many documents have one of them: longer words are rarer."""
+    """Estimate how many documents have one of the leaves, taking longer words to be rarer."""
     return sum(1 / max(map(len, leaf.words)) for leaf in leaves)

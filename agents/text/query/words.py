@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable
 from functools import lru_cache
 
-from agents.text.snowball import snowball
+from agents.text.stems import snowball
 
 WORD = re.compile(r"\d+(?:[.,]\d+)+|[^\W_]+")
 _WORD_OR_INITIALS = re.compile(rf"(?:[A-Za-z]\.){{2,}}|{WORD.pattern}")

@@ -4,7 +4,7 @@ import pytest
 
 from agents.opinion.tables import LABELS, STORY_OPINIONS, TWEET_SENTIMENTS
 from agents.text.edits import Edits
-from agents.text.fitting import fit
+from agents.text.training import fit
 from stream.errors import UserError
 from tests.agents.opinion.crowd import ANGRY, GLAD, PLAIN, crowd
 from tests.support import Desk, article, check_restarts_and_batches_change_nothing, correction, tweet

@@ -1,4 +1,7 @@
-"""Trains a `Model`: logistic regression over features scaled by their naive Bayes log ratio."""
+"""Trains a `Model`: logistic regression over features scaled by their naive Bayes log ratio.
+
+The method is from Wang and Manning, "Baselines and Bigrams" (2012).
+"""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -11,17 +14,17 @@ from sklearn.metrics import balanced_accuracy_score
 from sklearn.model_selection import StratifiedKFold
 from sklearn.preprocessing import normalize
 
-from agents.text import ngrams as features
+from agents.text import features
 from agents.text.classifier import Model
 from agents.text.edits import Editor, Edits
-from agents.text.words import words
+from agents.text.tokens import tokenize
 from stream.errors import UserError
 
 MAX_FEATURES = 150_000  # the commonest are kept
-LEAST_SCALE = 0.05
+MIN_SCALE = 0.05
 COSTS = (10.0, 1.5)  # the inverse strengths of regularisation that are tried
 FOLDS = 3
-LEAST_EXAMPLES_TO_TUNE = 100  # of each label
+MIN_EXAMPLES_TO_TUNE = 100  # of each label
 
 
 def fit(
@@ -34,12 +37,12 @@ def fit(
     extras: Sequence[Sequence[str]] | None = None,
     cost: float | None = None,
 ) -> Model:
-    """Every label weighs the same, however few its examples. Without a `cost`, cross-validation picks one."""
+    """Train a model in which all labels weigh the same. Without a `cost`, cross-validation picks one."""
     valences, edits = dict(valences or {}), edits or Edits()
     editor = Editor(edits, lang)
 
     def features_of(number: int) -> list[str]:
-        tokens = editor.apply(words(texts[number], lang))
+        tokens = editor.apply(tokenize(texts[number], lang))
         own = [feature for token in tokens for feature in features.of_word(token)]
         return [*own, *features.of_sequence(tokens, lang, valences), *(extras[number] if extras else ())]
 
@@ -50,9 +53,9 @@ def fit(
         raise UserError("The texts hold no words to learn from.") from error
     kept = _commonest(np.asarray(present.sum(axis=0))[0])
     present, names, truth = present[:, kept], counter.get_feature_names_out()[kept], np.array(labels)
-    emphasis = np.array([features.EMPHASIS[name[0]] for name in names])
-    scales = _scales(present, truth, emphasis)
-    regression = _regression(cost or _best_cost(present, truth, emphasis))
+    kind_weights = np.array([features.KIND_WEIGHTS[name[0]] for name in names])
+    scales = _scales(present, truth, kind_weights)
+    regression = _regression(cost or _best_cost(present, truth, kind_weights))
     regression.fit(_vectors(present, scales), truth)
     weights, biases = regression.coef_, regression.intercept_
     if len(weights) == 1:  # two labels share one column of weights
@@ -77,11 +80,11 @@ def _commonest(counts: Any) -> Any:
     return above if len(above) else np.arange(MAX_FEATURES)
 
 
-def _scales(present: Any, truth: Any, emphasis: Any) -> Any:
+def _scales(present: Any, truth: Any, kind_weights: Any) -> Any:
     counts = np.vstack([np.asarray(present[truth == label].sum(axis=0)) for label in np.unique(truth)])
     totals = counts.sum(axis=1, keepdims=True) + 1
     rates = counts / totals + 1 / totals.mean()
-    return (np.log(rates.max(axis=0) / rates.min(axis=0)) + LEAST_SCALE) * emphasis * counts.any(axis=0)
+    return (np.log(rates.max(axis=0) / rates.min(axis=0)) + MIN_SCALE) * kind_weights * counts.any(axis=0)
 
 
 def _vectors(present: Any, scales: Any) -> Any:
@@ -92,12 +95,12 @@ def _regression(cost: float) -> Any:
     return LogisticRegression(C=cost, class_weight="balanced", solver="newton-cg", tol=1e-4)
 
 
-def _best_cost(present: Any, truth: Any, emphasis: Any) -> float:
-    if np.unique(truth, return_counts=True)[1].min() < LEAST_EXAMPLES_TO_TUNE:
+def _best_cost(present: Any, truth: Any, kind_weights: Any) -> float:
+    if np.unique(truth, return_counts=True)[1].min() < MIN_EXAMPLES_TO_TUNE:
         return COSTS[0]
     recalls = dict.fromkeys(COSTS, 0.0)
     for train, test in StratifiedKFold(FOLDS, shuffle=True, random_state=0).split(present, truth):
-        vectors = _vectors(present, _scales(present[train], truth[train], emphasis))
+        vectors = _vectors(present, _scales(present[train], truth[train], kind_weights))
         for cost in COSTS:
             guesses = _regression(cost).fit(vectors[train], truth[train]).predict(vectors[test])
             recalls[cost] += balanced_accuracy_score(truth[test], guesses)

@@ -12,7 +12,7 @@ from agents.text.query import index as index_module
 from agents.text.query.index import WatchIndex
 from agents.text.query.matching import compile_query, matching
 from stream.errors import Rejection
-from tests.agents.watches.test_watch_queries import NEWS
+from tests.agents.text.test_watch_queries import NEWS
 from tests.support import Desk
 
 LEAVES = [
@@ -67,7 +67,7 @@ def test_a_document_is_tried_only_against_the_queries_that_share_a_word_with_it(
     index = WatchIndex(compiled(str(i), f"port zebra{i}x") for i in range(50))
     index.add(compiled("wine", "wine"))
     tried = []
-    monkeypatch.setattr(index_module, "holds", lambda tree, has: tried.append(tree))
+    monkeypatch.setattr(index_module, "evaluate", lambda tree, has: tried.append(tree))
     for document in documents():
         index.matching(document)
     assert [tree.words for tree in tried] == [["wine"]]

@@ -5,15 +5,13 @@ import pickle
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy.stats import chi2_contingency
 
-from agents.opinion.sentiment import shipped_classifier
-from agents.opinion.shifts import g_test
 from agents.text.classifier import Classifier, Model
 from agents.text.edits import Editor, Edits
-from agents.text.fitting import fit
-from agents.text.stems import stemmer
-from agents.text.words import fold, words
+from agents.text.stems import token_stemmer
+from agents.text.tokens import tokenize
+from agents.text.training import fit
+from agents.text.words import fold_case
 from stream.errors import UserError
 
 WITHOUT_OWN_LETTERS = str.maketrans("çğıöşüâÇĞİÖŞÜ", "cgiosuaCGIOSU")
@@ -22,37 +20,25 @@ WITHOUT_OWN_LETTERS = str.maketrans("çğıöşüâÇĞİÖŞÜ", "cgiosuaCGIOSU
 @settings(derandomize=True, deadline=None)
 @given(st.text("abcçdegğhıiİIklmnoöÖrsşŞtuüÜâyz .!'"))
 def test_turkish_with_or_without_its_letters_gives_the_same_words(text):
-    assert words(text, "tr") == words(text.translate(WITHOUT_OWN_LETTERS), "tr")
+    assert tokenize(text, "tr") == tokenize(text.translate(WITHOUT_OWN_LETTERS), "tr")
 
 
 def test_turkish_capitals_and_suffixes():
-    assert words("IŞIK İstanbul", "tr") == words("ışık istanbul", "tr") == ["isik", "istanbul"]
-    stems = {stemmer("tr")(fold(word, "tr")) for word in ("göz", "gözler", "gozlerden")}
+    assert tokenize("IŞIK İstanbul", "tr") == tokenize("ışık istanbul", "tr") == ["isik", "istanbul"]
+    stems = {token_stemmer("tr")(fold_case(word, "tr")) for word in ("göz", "gözler", "gozlerden")}
     assert stems == {"goz"}
-    assert stemmer("tr")("iyi") == "iyi"
+    assert token_stemmer("tr")("iyi") == "iyi"
 
 
 def test_markup_links_and_handles_are_not_words():
     text = "RT @a: <b>Sooooo</b> good &amp; I can’t stop @b 😀 :) https://example.org/x"
-    assert words(text, "en") == ["soo", "good", "i", "cant", "stop", "@user", "😀", ":)"]
-    assert words("灯台が好き ok", "ja") == ["灯台", "台が", "が好", "好き", "ok"]
-
-
-def test_negation_turns_the_shipped_model():
-    model = shipped_classifier("en")
-    assert model.probabilities("This ferry is good")["positive"] > 0.5
-    assert model.probabilities("This ferry is not good")["negative"] > 0.5
-
-
-@settings(derandomize=True, deadline=None)
-@given(st.text())
-def test_any_text_gets_probabilities(text):
-    assert sum(shipped_classifier("en").probabilities(text).values()) == pytest.approx(1)
+    assert tokenize(text, "en") == ["soo", "good", "i", "cant", "stop", "@user", "😀", ":)"]
+    assert tokenize("灯台が好き ok", "ja") == ["灯台", "台が", "が好", "好き", "ok"]
 
 
 def test_edits_match_inflections_phrases_and_listed_stems():
     edits = Edits(add=["on time"], remove=["ferry", "agre"], merge={"late": "delay"})
-    edited = Editor(edits, "en").apply(words("Ferries agreed: on time, late, delayed", "en"))
+    edited = Editor(edits, "en").apply(tokenize("Ferries agreed: on time, late, delayed", "en"))
     assert edited == [":", "on_time", ",", "delay", ",", "delay"]
 
 
@@ -86,12 +72,3 @@ def test_a_pickle_is_refused_and_never_run(tmp_path, pack):
     with pytest.raises(UserError, match="is not a model"):
         Model.load(tmp_path / "model")
     assert not (tmp_path / "ran").exists()
-
-
-def test_the_shift_test_agrees_with_scipy():
-    before, after = (
-        {"negative": 9, "neutral": 40, "positive": 31},
-        {"negative": 14, "neutral": 12, "positive": 4},
-    )
-    expected = chi2_contingency([[*before.values()], [*after.values()]], lambda_="log-likelihood").pvalue
-    assert g_test(before, after) == pytest.approx(expected)

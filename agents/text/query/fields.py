@@ -1,4 +1,4 @@
-"""Whether a document has a query's word, phrase or source, and the keys under which to index that."""
+"""Tests a document for a leaf of a query (a word, phrase or source), and gives the leaf's index keys."""
 
 from collections.abc import Collection
 from functools import cached_property
@@ -13,7 +13,7 @@ Field = Literal["source", "word", "character", "stem"]
 
 
 def index_keys(leaf: Node, lang: str) -> list[tuple[Field, str]]:
-    """Any document in that language that has `leaf` has one of these among its `Text.keys`."""
+    """The keys to index `leaf` under. Any document in `lang` that matches it has at least one of them."""
     if leaf.kind == "source":
         return [("source", fold(leaf.words[0]))]
     if leaf.kind == "acronym":
@@ -25,14 +25,14 @@ def index_keys(leaf: Node, lang: str) -> list[tuple[Field, str]]:
 
 
 def _unspaced(leaf: Node) -> str | None:
-    """What to look for, if the leaf is in a script that puts no space between words."""
+    """The substring to look for, if the leaf is in a script that puts no space between words."""
     if leaf.words[0].isascii() or not UNSPACED.search(leaf.words[0]):
         return None
     return fold("".join(leaf.words) if leaf.kind == "phrase" else leaf.words[0])
 
 
-class Text:
-    """A document's words, worked out only as far as some query asks."""
+class DocumentFields:
+    """A document's searchable fields. Each is computed when a query first needs it."""
 
     def __init__(self, document: Document) -> None:
         self._document, self._stem = document, stemmer(document.lang)
@@ -57,7 +57,7 @@ class Text:
 
     @cached_property
     def _sources(self) -> set[str]:
-        """Its source's name, its URL's host, and each domain that the host is under."""
+        """The source's name, the URL's host, and each domain that the host is under."""
         labels = (urlsplit(self._document.url or "").hostname or "").split(".")
         return {fold(self._document.ref.source), *(".".join(labels[i:]) for i in range(len(labels)))}
 

@@ -1,29 +1,29 @@
-"""What a text classifier sees. A feature's first character says its kind.
+"""The features of the text classifiers. The first character of a feature's name gives its kind.
 
-A change here changes what saved models mean, so it needs a new `model.VERSION`.
+A change here changes what saved models mean, so it needs a new `classifier.VERSION`.
 """
 
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
-from agents.text.words import negated
+from agents.text.negation import negated_tokens
 
-# How much each kind counts: word, letters in a word, pair of words, negated word, valence, the caller's own.
-EMPHASIS = {"w": 1.0, "c": 0.45, "p": 1.0, "n": 1.0, "v": 1.5, "x": 1.5}
-LETTER_RUNS = (3, 4, 5)
-LETTERS_READ = 30
+# The weight of each kind: word, character n-gram, word pair, negated word, valence, and the caller's own.
+KIND_WEIGHTS = {"w": 1.0, "c": 0.45, "p": 1.0, "n": 1.0, "v": 1.5, "x": 1.5}
+NGRAM_SIZES = (3, 4, 5)
+MAX_LETTERS = 30
 PAIR_LETTERS = 5  # of each word, so that inflections share their pairs
 NEGATED_VALENCE = -0.5
 
 
 def of_word(word: str) -> list[str]:
-    padded = f"<{word[:LETTERS_READ]}>"
-    return [f"w{word}", *(f"c{padded[i : i + n]}" for n in LETTER_RUNS for i in range(len(padded) - n + 1))]
+    padded = f"<{word[:MAX_LETTERS]}>"
+    return [f"w{word}", *(f"c{padded[i : i + n]}" for n in NGRAM_SIZES for i in range(len(padded) - n + 1))]
 
 
 def of_sequence(tokens: Sequence[str], lang: str, valences: Mapping[str, float]) -> list[str]:
     """The features that depend on more than one word."""
-    flags = negated(tokens, lang)
+    flags = negated_tokens(tokens, lang)
     features = [f"p{a} {b}" for a, b in pairwise(token[:PAIR_LETTERS] for token in tokens)]
     features += [f"n{token}" for token, flag in zip(tokens, flags, strict=True) if flag]
     if valences and tokens:
