@@ -1,4 +1,4 @@
-# The same service as `newsloom up`, on the same loopback ports. See docs/operations.md.
+# The same service as `newsloom up`, on the same loopback ports. See docs/guides/operations.md.
 name: newsloom
 
 x-newsloom: &newsloom

@@ -1,4 +1,4 @@
-"""The checks that every analysis must pass. Run each of `CHECKS` on yours: see docs/analyses.md."""
+"""The checks that every analysis must pass. Run each of `CHECKS` on yours: see docs/guides/analyses.md."""
 
 import re
 from collections.abc import Sequence

@@ -1,11 +1,11 @@
-"""Runs the examples in docs/python.md as a notebook would."""
+"""Runs the examples in docs/guides/python.md as a notebook would."""
 
 import ast
 import asyncio
 import re
 from pathlib import Path
 
-MANUAL = (Path(__file__).parents[1] / "docs" / "python.md").read_text()
+MANUAL = (Path(__file__).parents[1] / "docs" / "guides" / "python.md").read_text()
 EMBEDDED, SERVICE = MANUAL.split("## The running service")
 
 

@@ -45,7 +45,7 @@ class Webhook(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
 @dataclass(frozen=True, kw_only=True)
 class WebhooksConfig:
-    webhooks: tuple[Webhook, ...] = setting((), "Endpoints that are sent alerts: see docs/webhooks.md")
+    webhooks: tuple[Webhook, ...] = setting((), "Endpoints that are sent alerts: see docs/guides/webhooks.md")
 
     def __post_init__(self) -> None:
         names = [hook.name for hook in self.webhooks]

@@ -1,1 +1,1 @@
-"""Runs a spaCy pipeline's own weights on ONNX Runtime and NumPy. docs/intake.md explains how."""
+"""Runs a spaCy pipeline's own weights on ONNX Runtime and NumPy. docs/reference/intake.md explains how."""
