@@ -84,7 +84,7 @@ def test_a_wrong_setting_is_named(tmp_path, text, variables, message):
 
 
 def test_every_setting_is_documented():
-    docs = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
+    docs = "".join(page.read_text() for page in (ROOT / "docs").rglob("*.md"))
     assert [f.name for f in fields(Settings) if f"NEWSLOOM_{f.name.upper()}" not in docs] == []
 
 
