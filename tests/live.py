@@ -92,7 +92,7 @@ def newsloom(*arguments, environment, check=True, **options):
 
 
 class Service(Results):
-    """A service under a prefix of its own. Keywords are settings. It reads like a `Desk`."""
+    """A service under a prefix of its own. Keywords are settings. It reads like a `EmbeddedService`."""
 
     def __init__(self, environment, **settings):
         self.environment = {

@@ -91,7 +91,7 @@ class Results:
         return [plain(row) for _, row in self.view.rows(REJECTED)]
 
 
-class Desk(Results):
+class EmbeddedService(Results):
     """The whole service on the embedded engine. Keywords are settings."""
 
     def __init__(self, *records, batch_size=256, **settings):
@@ -116,7 +116,7 @@ class Desk(Results):
 def check_restarts_and_batches_change_nothing(records, **settings):
     """The check that every agent must pass: one batch, or a crash after every record, gives one result."""
     with patch("time.time", return_value=time.time()):
-        whole, crashing = Desk(*records, **settings), Desk(**settings)
+        whole, crashing = EmbeddedService(*records, **settings), EmbeddedService(**settings)
         for record in records:
             crashing.send(record).engine.restart()
     stored, expected = crashing.engine.store.dump(), whole.engine.store.dump()

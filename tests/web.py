@@ -23,11 +23,11 @@ expect.set_options(timeout=PATIENCE * 1000)
 
 
 @contextmanager
-def serving(desk, **settings):
+def serving(service, **settings):
     """A client of a server on this engine. No feed is polled, whatever a test posts."""
-    settings = replace(desk.settings, **{"http": f"127.0.0.1:{free_port()}", **settings})
+    settings = replace(service.settings, **{"http": f"127.0.0.1:{free_port()}", **settings})
     with listen(settings) as listener, client_of(settings) as client:
-        server = Server(Backend(desk.engine, settings))
+        server = Server(Backend(service.engine, settings))
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()
         try:

@@ -5,7 +5,7 @@ from agents.opinion.tables import STORY_OPINIONS
 from tests.agents.chains.chain_news import run_of
 from tests.agents.depth.lighthouse import PAGE, TUNNEL, said
 from tests.agents.opinion.crowd import ANGRY, crowd
-from tests.support import Desk, check_restarts_and_batches_change_nothing
+from tests.support import EmbeddedService, check_restarts_and_batches_change_nothing
 
 SMALL = {"retain_articles": 3, "retain_tweets": 2, "retain_stories": 2, "retain_sources": 3, "partitions": 1}
 LIVE = [PAGE, *run_of("ferry", 3), *said(TUNNEL[:2], story="s", hours=3)]
@@ -19,7 +19,7 @@ def archive():
 
 
 def test_backfill_pushes_out_no_live_row():
-    before = Desk(*LIVE, **SMALL)
+    before = EmbeddedService(*LIVE, **SMALL)
     after = check_restarts_and_batches_change_nothing([*LIVE, *archive()], **SMALL)
     story = before.story("s")
     for part in ("chain", "timeline", "style", "sentiment", "summary"):

@@ -11,7 +11,7 @@ from newsloom import Client, InvalidArgument
 from newsloom.settings import Settings
 from newsloom.wiring import topology
 from stream.embedded import EmbeddedEngine
-from tests.support import Desk, Results, article, inputs
+from tests.support import EmbeddedService, Results, article, inputs
 
 
 def made(name="toy", **fields):
@@ -96,4 +96,4 @@ def test_a_fault_in_select_costs_only_that_analysis():
 @pytest.mark.parametrize("method", ["alerts", "alert_page", "subscribe"])
 def test_an_unknown_alert_kind_is_refused(method):
     with pytest.raises(InvalidArgument, match="'typo', but must be one of story, novelty"):
-        getattr(Desk().client, method)(kind="typo")
+        getattr(EmbeddedService().client, method)(kind="typo")

@@ -15,7 +15,13 @@ from stream.topics import Input
 from tests.agents.depth.lighthouse import PAGE, TUNNEL, said
 from tests.agents.opinion.crowd import ANGRY, GLAD, PLAIN, crowd
 from tests.agents.stories.story_samples import arriving_at, invented, vocabulary
-from tests.support import Desk, article, check_restarts_and_batches_change_nothing, correction, tweet
+from tests.support import (
+    EmbeddedService,
+    article,
+    check_restarts_and_batches_change_nothing,
+    correction,
+    tweet,
+)
 
 SECRET = "Zephyrine Quillfeather criticized David Miller over the marlinspike tariff."
 either_notice = pytest.mark.parametrize(
@@ -34,11 +40,11 @@ def others(count):
     return [tweet(f"o{n}", PLAIN.format(n), story=f"o{n}", subject=f"Pier {n}") for n in range(count)]
 
 
-def assert_removes(desk, notice, *words):
-    assert "1" not in desk.documents
-    assert all(word in desk.stored_text() for word in words)
-    desk.engine.restart()
-    tables = desk.send(notice).engine.store.dump().items()
+def assert_removes(service, notice, *words):
+    assert "1" not in service.documents
+    assert all(word in service.stored_text() for word in words)
+    service.engine.restart()
+    tables = service.send(notice).engine.store.dump().items()
     assert [(t, w) for (t, _), rows in tables for w in words if w.lower() in str(rows).lower()] == []
 
 
@@ -46,61 +52,61 @@ def assert_removes(desk, notice, *words):
 def test_an_expired_tweet_leaves_its_finding_and_that_one_s_alert(notice):
     text = "Smugglers dug a tunnel from the cellar of Orlen Light to the beach for xylophones."
     tweets = [post(text, subject=PAGE["subject"], story="light"), *said(TUNNEL)]
-    desk = Desk(PAGE, *tweets, *others(8), retain_tweets=6)
-    assert text in [evidence["text"] for evidence in desk.alerts("depth")[0]["evidence"]]
-    assert_removes(desk, notice, "xylophon", "@zq", "x:7")
-    assert [finding["voices"] for finding in desk.story("light")["findings"]] == [4]
+    service = EmbeddedService(PAGE, *tweets, *others(8), retain_tweets=6)
+    assert text in [evidence["text"] for evidence in service.alerts("depth")[0]["evidence"]]
+    assert_removes(service, notice, "xylophon", "@zq", "x:7")
+    assert [finding["voices"] for finding in service.story("light")["findings"]] == [4]
 
 
 @either_notice
 def test_an_expired_tweet_leaves_its_story_s_title_and_the_alerts_that_cite_it(notice):
     first = post("I love the wonderful new ferry, a great trip with xylophones, so happy!", story="ferry")
-    desk = Desk(first, opinion_window=10, retain_tweets=40)
+    service = EmbeddedService(first, opinion_window=10, retain_tweets=40)
     with patch("agents.stories.headlines.INCUMBENT", 1_000):
-        desk.send(*crowd(GLAD, range(20)), *crowd(ANGRY, range(20, 29)), *others(40))
-    assert "xylophones" in desk.alerts("opinion")[0]["title"]
-    assert_removes(desk, notice, "xylophon", "@zq", "x:7")
+        service.send(*crowd(GLAD, range(20)), *crowd(ANGRY, range(20, 29)), *others(40))
+    assert "xylophones" in service.alerts("opinion")[0]["title"]
+    assert_removes(service, notice, "xylophon", "@zq", "x:7")
 
 
 def test_an_expired_tweet_leaves_the_opinion_alert_that_quotes_it():
     tweets = [*crowd(GLAD, range(20)), *crowd(ANGRY, range(20, 29), platform_author="x:9"), *others(40)]
-    desk = Desk(*tweets, opinion_window=10, retain_tweets=40)
-    assert "awful" in desk.alerts("opinion")[0]["evidence"][0]["text"]
-    assert "awful" not in desk.send(correction("delete_account", id="x:9")).stored_text()
+    service = EmbeddedService(*tweets, opinion_window=10, retain_tweets=40)
+    assert "awful" in service.alerts("opinion")[0]["evidence"][0]["text"]
+    assert "awful" not in service.send(correction("delete_account", id="x:9")).stored_text()
 
 
 @either_notice
 def test_an_expired_tweet_takes_its_reposts_and_their_place_in_the_graph(notice):
     reposts = [tweet(f"r{n}", SECRET, source=f"@r{n}", repost_of="1") for n in range(3)]
-    desk = Desk(post(), *reposts, retain_tweets=2)
-    assert_removes(desk, notice, "Quillfeather", "marlinspike")
-    assert desk.documents == {}
+    service = EmbeddedService(post(), *reposts, retain_tweets=2)
+    assert_removes(service, notice, "Quillfeather", "marlinspike")
+    assert service.documents == {}
 
 
 @either_notice
 def test_the_graph_drops_a_tweet_that_it_holds_longer_than_stories_does(notice):
-    desk = Desk(
+    service = EmbeddedService(
         post(), *(tweet(f"de{n}", f"Heute regnet es {n} mal", lang="de") for n in range(3)), retain_tweets=2
     )
-    assert any(SECRET in row.decode() for _, row in desk.engine.store.dump()["polarization.pairs", 0])
-    assert_removes(desk, notice, "Quillfeather", "marlinspike")
+    assert any(SECRET in row.decode() for _, row in service.engine.store.dump()["polarization.pairs", 0])
+    assert_removes(service, notice, "Quillfeather", "marlinspike")
 
 
 def test_a_notice_spares_an_article_of_the_same_id():
-    desk = Desk(article("1", SECRET), article("2", PLAIN.format(1)), retain_articles=1)
-    before = desk.alerts(), desk.stories
-    desk.send(correction("delete_post", id="1"), correction("delete_account", id="Wire"))
-    assert (desk.alerts(), desk.stories) == before
-    assert SECRET in desk.stored_text()
+    service = EmbeddedService(article("1", SECRET), article("2", PLAIN.format(1)), retain_articles=1)
+    before = service.alerts(), service.stories
+    service.send(correction("delete_post", id="1"), correction("delete_account", id="Wire"))
+    assert (service.alerts(), service.stories) == before
+    assert SECRET in service.stored_text()
 
 
 def test_a_notice_reaches_an_alert_of_release_0_1_0():
     evidence = [Evidence(text=SECRET, document=DocRef("@zq", "1"))]
     alert = Alert(id="a", kind="depth", at="2024-05-01T08:00:00Z", score=1, title="", evidence=evidence)
-    desk = Desk()
-    desk.engine.send([Input(RAISED.name, encode({"type": "Raised", "alert": alert}))])
-    assert desk.view.count(ALERTS) == 1
-    assert desk.send(correction("delete_post", id="1")).view.count(ALERTS) == 0
+    service = EmbeddedService()
+    service.engine.send([Input(RAISED.name, encode({"type": "Raised", "alert": alert}))])
+    assert service.view.count(ALERTS) == 1
+    assert service.send(correction("delete_post", id="1")).view.count(ALERTS) == 0
 
 
 def test_a_deleted_account_loses_what_it_had_posted_in_any_order_and_may_post_again():
@@ -112,34 +118,34 @@ def test_a_deleted_account_loses_what_it_had_posted_in_any_order_and_may_post_ag
         (3, later),
     ]
     for order in permutations(steps):
-        desk = Desk()
+        service = EmbeddedService()
         for arrival, record in order:
             with arriving_at(arrival):
-                desk.send(record)
-        assert "marlinspike" not in desk.stored_text()
-        assert [(id, row["sentiment"]) for id, row in desk.documents.items()] == [("2", "positive")]
+                service.send(record)
+        assert "marlinspike" not in service.stored_text()
+        assert [(id, row["sentiment"]) for id, row in service.documents.items()] == [("2", "positive")]
 
 
 def test_a_forgotten_source_loses_its_expired_articles_though_a_later_one_overtook_the_request():
-    desk = Desk(retain_articles=1)
+    service = EmbeddedService(retain_articles=1)
     with arriving_at(0):
-        desk.send(article("1", SECRET, story="s"))
+        service.send(article("1", SECRET, story="s"))
     with arriving_at(2):
-        desk.send(article("2", PLAIN.format(1), story="s"))
+        service.send(article("2", PLAIN.format(1), story="s"))
     with arriving_at(1):
-        assert_removes(desk, correction("forget", source="Wire"), "marlinspike")
-    story = desk.story("s")
+        assert_removes(service, correction("forget", source="Wire"), "marlinspike")
+    story = service.story("s")
     assert (story["articles"], [line["text"] for line in story["summary"]]) == (1, [PLAIN.format(1)])
 
 
 def test_a_deleted_account_that_only_reposted_leaves_the_other_reposts():
     reposts = [tweet(id, SECRET, source=f"@{id}", platform_author=f"x:{id}", repost_of="1") for id in "234"]
-    assert list(Desk(*reposts, correction("delete_account", id="x:2")).documents) == ["3", "4"]
+    assert list(EmbeddedService(*reposts, correction("delete_account", id="x:2")).documents) == ["3", "4"]
 
 
 def test_no_number_of_mutes_lifts_an_earlier_one():
-    desk = Desk(*(correction("mute", what="source", name=f"s{n}") for n in range(10_001)))
-    assert desk.view.count(MUTES) == 10_001
+    service = EmbeddedService(*(correction("mute", what="source", name=f"s{n}") for n in range(10_001)))
+    assert service.view.count(MUTES) == 10_001
 
 
 def test_removals_do_not_depend_on_restarts():
@@ -148,7 +154,7 @@ def test_removals_do_not_depend_on_restarts():
     check_restarts_and_batches_change_nothing(records, retain_tweets=4)
 
 
-def lines_run(desk, record):
+def lines_run(service, record):
     """A measure of work that no load on the machine changes."""
     count, earlier = 0, sys.gettrace()
 
@@ -159,7 +165,7 @@ def lines_run(desk, record):
 
     sys.settrace(trace)
     try:
-        desk.engine.send([Input("corrections", encode(record))])
+        service.engine.send([Input("corrections", encode(record))])
     finally:
         sys.settrace(earlier)
     return count
@@ -174,11 +180,11 @@ def filled(size):
     waiting = [correction("move", document={"source": "Later", "id": str(n)}) for n in range(size)]
     doomed = [invented(id, vocabulary(id), source=id) for id in "xy"]
     tweets = [*others(size), *crowd(GLAD, range(4 * size), subject="Ferry"), post(story="ferry", lang="sw")]
-    return Desk(*doomed, *articles, *tweets, *waiting)
+    return EmbeddedService(*doomed, *articles, *tweets, *waiting)
 
 
 @pytest.fixture(scope="module")
-def desks():
+def services():
     return filled(10), filled(100)
 
 
@@ -195,10 +201,10 @@ def desks():
     ],
     ids=lambda removal: " ".join(list(removal.values())[1:]),
 )
-def test_a_removal_costs_the_same_however_much_else_is_stored(desks, removal):
-    for desk in desks:
-        lines_run(desk, correction("forget", source="First", id="call"))
-    few, many = (lines_run(desk, removal) for desk in desks)
+def test_a_removal_costs_the_same_however_much_else_is_stored(services, removal):
+    for service in services:
+        lines_run(service, correction("forget", source="First", id="call"))
+    few, many = (lines_run(service, removal) for service in services)
     assert many < few + 90  # a search of everything would run a line or more for each of 90 more rows
 
 
@@ -206,7 +212,9 @@ def test_deleting_a_tweet_costs_the_same_however_large_its_story(monkeypatch):
     monkeypatch.setattr("agents.stories.store.RETIMED", 10)
     monkeypatch.setattr("agents.stories.archive.PAGE_SIZE", 10)
     few, many = (
-        lines_run(Desk(*crowd(GLAD, range(size)), post(story="ferry")), correction("delete_post", id="1"))
+        lines_run(
+            EmbeddedService(*crowd(GLAD, range(size)), post(story="ferry")), correction("delete_post", id="1")
+        )
         for size in (100, 400)
     )
     assert many < few + 300

@@ -4,22 +4,28 @@ import pytest
 
 from agents.alerts.queries import AlertFilter, AlertReader
 from newsloom.cli.alert_text import show_alerts
-from tests.support import Desk, article, check_restarts_and_batches_change_nothing, correction, sample
+from tests.support import (
+    EmbeddedService,
+    article,
+    check_restarts_and_batches_change_nothing,
+    correction,
+    sample,
+)
 
 
 @pytest.fixture(scope="module")
 def unmuted():
-    return Desk(*sample())
+    return EmbeddedService(*sample())
 
 
 def test_no_agent_depends_on_batches_or_on_what_it_keeps_in_memory():
-    desk = check_restarts_and_batches_change_nothing(sample())
-    assert {"story", "novelty", "polarization"} <= {alert["kind"] for alert in desk.alerts()}
+    service = check_restarts_and_batches_change_nothing(sample())
+    assert {"story", "novelty", "polarization"} <= {alert["kind"] for alert in service.alerts()}
 
 
 def test_a_mute_stops_alerts_and_nothing_else(unmuted):
     flood = unmuted.documents["a04"]["story"]
-    muted = Desk(
+    muted = EmbeddedService(
         correction("mute", what="story", name=flood),
         correction("mute", what="source", name="harbour herald"),
         correction("mute", what="entity", name="Helena Voss"),
@@ -40,38 +46,43 @@ def test_a_mute_stops_alerts_and_nothing_else(unmuted):
 
 def test_a_mute_runs_out_or_is_lifted(unmuted, monkeypatch):
     flood = unmuted.documents["a04"]["story"]
-    desk = Desk(
+    service = EmbeddedService(
         correction("mute", what="story", name=flood, hours=1),
         correction("mute", what="source", name="Harbour Herald"),
         correction("mute", what="source", name="Harbour Herald", hours=0),
     )
     later = time.time() + 3601
     monkeypatch.setattr(time, "time", lambda: later)
-    assert desk.send(*sample()).alerts() == unmuted.alerts()
+    assert service.send(*sample()).alerts() == unmuted.alerts()
 
 
 def test_a_reader_resumes_from_its_cursor_and_follows_merges():
-    desk = Desk(*sample()[:25])
-    reader = AlertReader(desk.view)
+    service = EmbeddedService(*sample()[:25])
+    reader = AlertReader(service.view)
     first = [stored.alert.id for stored in reader.read()]
-    desk.send(*sample()[25:])
-    rest = [stored.alert.id for stored in AlertReader(desk.view, cursor=reader.cursor).read()]
+    service.send(*sample()[25:])
+    rest = [stored.alert.id for stored in AlertReader(service.view, cursor=reader.cursor).read()]
     assert first and rest
-    assert first + rest == [alert["id"] for alert in desk.alerts()]
+    assert first + rest == [alert["id"] for alert in service.alerts()]
 
-    flood, comet = (desk.documents[name]["story"] for name in ("a04", "a19"))
-    desk.send(correction("merge", story=comet, into=flood))
-    assert {s.alert.story for s in AlertReader(desk.view, AlertFilter(story=comet)).read()} == {flood, comet}
+    flood, comet = (service.documents[name]["story"] for name in ("a04", "a19"))
+    service.send(correction("merge", story=comet, into=flood))
+    assert {s.alert.story for s in AlertReader(service.view, AlertFilter(story=comet)).read()} == {
+        flood,
+        comet,
+    }
 
 
 def test_alerts_are_kept_up_to_their_retention(unmuted):
-    assert Desk(*sample(), retain_alerts=3).alerts() == unmuted.alerts()[-3:]
+    assert EmbeddedService(*sample(), retain_alerts=3).alerts() == unmuted.alerts()[-3:]
 
 
 def test_forgetting_a_source_removes_its_rejected_records():
-    desk = Desk(article("bad", "A secret.", entities="nonsense"), article("other", "", source="Daily"))
-    assert len(desk.rejected) == 2
-    assert [row["offset"] for row in desk.send(correction("forget", source="Wire")).rejected] == [1]
+    service = EmbeddedService(
+        article("bad", "A secret.", entities="nonsense"), article("other", "", source="Daily")
+    )
+    assert len(service.rejected) == 2
+    assert [row["offset"] for row in service.send(correction("forget", source="Wire")).rejected] == [1]
 
 
 @pytest.mark.parametrize(
@@ -86,16 +97,16 @@ def test_forgetting_a_source_removes_its_rejected_records():
     ],
 )
 def test_a_rejected_record_is_forgotten_under_the_name_that_intake_would_give_it(names, forget):
-    desk = Desk({"text": "A secret.", "entities": "nonsense", **names})
-    assert len(desk.rejected) == 1
-    assert desk.send(correction("forget", **forget)).rejected == []
+    service = EmbeddedService({"text": "A secret.", "entities": "nonsense", **names})
+    assert len(service.rejected) == 1
+    assert service.send(correction("forget", **forget)).rejected == []
 
 
 def test_what_a_forgotten_source_sends_the_next_moment_is_kept():
-    desk = Desk(
+    service = EmbeddedService(
         article("old", "The ferry sank."), correction("forget", source="Wire"), article("new", "Rain fell.")
     )
-    assert list(desk.documents) == ["new"]
+    assert list(service.documents) == ["new"]
 
 
 def test_text_from_the_news_cannot_drive_the_terminal(unmuted, capsys):

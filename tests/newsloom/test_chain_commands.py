@@ -9,7 +9,7 @@ from newsloom.cli import app, chain_inputs
 from newsloom.cli.chains import story_sections
 from stream.errors import UserError
 from tests.agents.chains.chain_news import news, run_of, saga
-from tests.support import Desk
+from tests.support import EmbeddedService
 
 
 @pytest.fixture
@@ -87,7 +87,7 @@ def test_connect_prints_a_chain_or_says_that_there_is_none(corpus):
 
 
 def test_without_a_corpus_the_service_is_asked(monkeypatch):
-    engine = Desk(*run_of("ferry", 9)).engine
+    engine = EmbeddedService(*run_of("ferry", 9)).engine
     monkeypatch.setattr("newsloom.connection.connect", lambda _: nullcontext(engine))
     assert rows(chain("connect", "ferry0", "ferry8", "--json"))[0]["coherence"] > 0.8
     for method in (["--step", "documents", "--pick", "nearest", "--from", "ferry2"], ["--method", "cliques"]):
@@ -97,10 +97,12 @@ def test_without_a_corpus_the_service_is_asked(monkeypatch):
 
 
 def test_a_storys_page_shows_headlines_as_plain_text():
-    desk = Desk(*run_of("ferry", 3), news("x", "ferry", hours=30, story="s", title="[red]Aground[/red]"))
+    service = EmbeddedService(
+        *run_of("ferry", 3), news("x", "ferry", hours=30, story="s", title="[red]Aground[/red]")
+    )
     console = Console(width=120)
     with console.capture() as capture:
-        console.print(*story_sections(desk.client.story("s")))
+        console.print(*story_sections(service.client.story("s")))
     assert all(part in capture.get() for part in ("2024-05-02", "[red]Aground", "Coherence history"))
 
 

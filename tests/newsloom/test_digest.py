@@ -4,7 +4,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from newsloom.digest import formats
 from newsloom.digest.briefing import Briefing, Item, Line
-from tests.support import START, Desk, correction, sample
+from tests.support import START, EmbeddedService, correction, sample
 
 HOSTILE = (
     "<script>alert(1)</script> [click](javascript:alert(1)) ![x](http://a.example/x) **bold**\n# big &amp;"
@@ -12,21 +12,21 @@ HOSTILE = (
 
 
 def test_a_briefing_has_watches_stories_and_camps_but_nothing_old_or_muted():
-    desk = Desk({"kind": "watch", "id": "hack", "query": "cyberattack"}, *sample())
-    found = desk.client.digest(since=START + 3600 * (24 * 7 - 1))
+    service = EmbeddedService({"kind": "watch", "id": "hack", "query": "cyberattack"}, *sample())
+    found = service.client.digest(since=START + 3600 * (24 * 7 - 1))
     assert [item.watch for item in found.watches] == ["hack"]
     said = " ".join(line.text for item in found.stories for line in item.lines)
     assert "31" in said
     assert "rose to 12" not in said
-    assert desk.client.digest(since=START).polarization
+    assert service.client.digest(since=START).polarization
 
-    flood = desk.documents["a04"]["story"]
+    flood = service.documents["a04"]["story"]
     assert flood in [item.story for item in found.stories]
-    desk.send(correction("mute", what="story", name=flood))
-    assert flood not in [item.story for item in desk.client.digest(since=START).stories]
-    desk.send(correction("mute", what="entity", name="Helena Voss"))
-    assert not desk.client.digest(since=START).polarization
-    assert formats.as_text(desk.client.digest(since=START * 2)).endswith(formats.NOTHING)
+    service.send(correction("mute", what="story", name=flood))
+    assert flood not in [item.story for item in service.client.digest(since=START).stories]
+    service.send(correction("mute", what="entity", name="Helena Voss"))
+    assert not service.client.digest(since=START).polarization
+    assert formats.as_text(service.client.digest(since=START * 2)).endswith(formats.NOTHING)
 
 
 @pytest.mark.parametrize("to_html", [formats.as_html, lambda b: MarkdownIt().render(formats.as_markdown(b))])

@@ -24,7 +24,7 @@ from newsloom.feeds.state import FeedStates, Position
 from newsloom.readers.records import Defaults
 from stream.errors import Unavailable, UserError
 from tests.site import rss, serving
-from tests.support import Desk, plain
+from tests.support import EmbeddedService, plain
 
 CONFIG = FeedsConfig(feed_poll_seconds=0.01, feed_dead_after=3)
 FULL = "The Skarrow bridge will close for repairs in June, the council said, and reopen in the autumn."
@@ -45,10 +45,10 @@ def other_site():
 
 
 @pytest.fixture
-def desk(monkeypatch):
-    desk = Desk()
-    monkeypatch.setattr(connection, "connect", lambda *_: nullcontext(desk.engine))
-    return desk
+def service(monkeypatch):
+    service = EmbeddedService()
+    monkeypatch.setattr(connection, "connect", lambda *_: nullcontext(service.engine))
+    return service
 
 
 def run(*arguments):
@@ -164,7 +164,7 @@ def test_the_article_behind_a_teaser(site):
     assert texts(site.put("/feed", rss("Teaser.", link="/missing")), full_text=True) == ["Teaser."]
 
 
-def test_a_teaser_is_replaced_once_its_page_can_be_had(site, desk, monkeypatch):
+def test_a_teaser_is_replaced_once_its_page_can_be_had(site, service, monkeypatch):
     monkeypatch.setattr(polling, "MAX_PAGES_A_POLL", 1)
     entries = [{"id": n, "title": f"News {n}", "text": "Teaser.", "url": f"{site.url}/{n}"} for n in "abc"]
     feed, position = (
@@ -176,11 +176,11 @@ def test_a_teaser_is_replaced_once_its_page_can_be_had(site, desk, monkeypatch):
         result = poll(feed, position, CONFIG, Defaults())
         position = result.position or position
         sent += [record.valid[0].text for record in result.records]
-        desk.engine.send(record.input for record in result.records)
+        service.engine.send(record.input for record in result.records)
         site.put("/a", PAGE, Content_Type="text/html")
         site.put("/b", PAGE, Content_Type="text/html")
     assert sent == ["Teaser."] * 3 + [FULL] * 2
-    assert FULL in [sentence["text"] for sentence in desk.documents["a"]["sentences"]]
+    assert FULL in [sentence["text"] for sentence in service.documents["a"]["sentences"]]
     assert [path for path, _ in site.requests].count("/c") == polling.TRIES_A_PAGE
     assert result.position is None  # requests are conditional again
 
@@ -242,14 +242,14 @@ def test_publish_reads_opml_and_goes_on_past_a_dead_feed(site, tmp_path):
     assert "/none: HTTP 404" in result.stderr
 
 
-def test_publish_follows_until_it_is_interrupted(site, desk, monkeypatch):
+def test_publish_follows_until_it_is_interrupted(site, service, monkeypatch):
     step = Follower.step
 
     def step_and_add_news(self, followed):
         step(self, followed)
-        if desk.documents:
+        if service.documents:
             site.put("/feed", rss("One.", "Two."))
-        if len(desk.documents) == 2:
+        if len(service.documents) == 2:
             raise KeyboardInterrupt
 
     monkeypatch.setattr(Follower, "step", step_and_add_news)
@@ -260,17 +260,17 @@ def test_publish_follows_until_it_is_interrupted(site, desk, monkeypatch):
     assert "Sent 2 articles; 0 rejected." in result.stderr
 
 
-def test_the_service_polls_its_list_and_shows_no_credentials(site, desk, tmp_path):
+def test_the_service_polls_its_list_and_shows_no_credentials(site, service, tmp_path):
     url = site.put("/feed?api_key=hush", rss(FULL)).replace("//", "//me:hush@")
     shown = f"{site.url}/feed?api_key=***"
     run("feeds", "add", url, site.put("/gone", status=410))
-    assert [row["state"] for row in plain(desk.client.feeds())] == ["waiting", "waiting"]
+    assert [row["state"] for row in plain(service.client.feeds())] == ["waiting", "waiting"]
 
     class OnceBothArePolled(threading.Event):
         def is_set(self):
-            return all(row["state"] != "waiting" for row in plain(desk.client.feeds()))
+            return all(row["state"] != "waiting" for row in plain(service.client.feeds()))
 
-    poll_feeds(desk.engine, CONFIG, OnceBothArePolled())
+    poll_feeds(service.engine, CONFIG, OnceBothArePolled())
     rows = [json.loads(line) for line in run("feeds", "list", "--json").stdout.splitlines()]
     assert [(row["url"], row["title"], row["state"], row["sent"]) for row in rows] == [
         (shown, "Beacon", "ok", 1),
@@ -280,16 +280,16 @@ def test_the_service_polls_its_list_and_shows_no_credentials(site, desk, tmp_pat
         base64.b64encode(b"me:hush").decode()
     )
     opml = run("feeds", "list", "--opml").stdout
-    assert list(desk.documents) == ["n0"]
-    assert "hush" not in opml + run("feeds", "list").stdout + json.dumps(desk.documents)
+    assert list(service.documents) == ["n0"]
+    assert "hush" not in opml + run("feeds", "list").stdout + json.dumps(service.documents)
 
     run("feeds", "remove", shown, site.url + "/gone")
-    assert plain(desk.client.feeds()) == []
+    assert plain(service.client.feeds()) == []
     with pytest.raises(UserError, match="There is no feed"):
         run("feeds", "remove", shown)
     (tmp_path / "a.opml").write_text(opml)
     run("feeds", "add", tmp_path / "a.opml")
-    assert [row["url"] for row in plain(desk.client.feeds())] == [row["url"] for row in rows]
+    assert [row["url"] for row in plain(service.client.feeds())] == [row["url"] for row in rows]
 
 
 @pytest.mark.parametrize("place", ["/private/{}/feed.xml", "/feed/{}.rss", "/feed?u={}", "/feed?{}"])
@@ -316,12 +316,12 @@ def test_an_ordinary_url_is_shown_whole(path):
     assert redacted("https://beacon.example" + path) == "https://beacon.example" + path
 
 
-def test_a_url_that_stands_for_two_feeds_removes_neither(desk):
+def test_a_url_that_stands_for_two_feeds_removes_neither(service):
     run("feeds", "add", "https://beacon.example/rss?key=a", "https://beacon.example/rss?key=b")
     assert "hidden as ***: 2" in run("feeds", "list", "--opml").stderr
     with pytest.raises(UserError, match="2 feeds are shown as"):
         run("feeds", "remove", "https://beacon.example/rss?key=***")
-    assert len(plain(desk.client.feeds())) == 2
+    assert len(plain(service.client.feeds())) == 2
 
 
 def test_an_apis_error_reply_fails_the_poll(site):

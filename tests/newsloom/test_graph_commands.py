@@ -11,7 +11,7 @@ from newsloom import connection
 from newsloom.cli import app
 from newsloom.graph_files import gexf, graphml
 from stream.errors import UserError
-from tests.support import Desk, article, check_restarts_and_batches_change_nothing, correction
+from tests.support import EmbeddedService, article, check_restarts_and_batches_change_nothing, correction
 
 REPORTS = [
     "Helen Carter criticized David Miller on Monday. Susan Clark praised Helen Carter. "
@@ -33,13 +33,13 @@ DISPUTE = [
 
 
 @pytest.fixture(scope="module")
-def desk():
-    return Desk(*DISPUTE)
+def service():
+    return EmbeddedService(*DISPUTE)
 
 
 @pytest.fixture
-def run(desk, monkeypatch):
-    monkeypatch.setattr(connection, "connect", lambda *_: nullcontext(desk.engine))
+def run(service, monkeypatch):
+    monkeypatch.setattr(connection, "connect", lambda *_: nullcontext(service.engine))
     return lambda *words: CliRunner().invoke(app, list(map(str, words)), catch_exceptions=False)
 
 
@@ -50,8 +50,8 @@ def test_restarts_change_nothing_and_forgetting_leaves_no_text():
         correction("reject_edge", a="Carter", b="Novak"),
         correction("forget", source="Paper 5", id="5"),
     ]
-    desk = check_restarts_and_batches_change_nothing(DISPUTE + later)
-    assert not [word for word in ("zabel", "kelp", "mocked") if word in desk.stored_text().lower()]
+    service = check_restarts_and_batches_change_nothing(DISPUTE + later)
+    assert not [word for word in ("zabel", "kelp", "mocked") if word in service.stored_text().lower()]
 
 
 @pytest.mark.parametrize(
@@ -130,8 +130,8 @@ def test_evaluate_ranking(run, tmp_path):
     "words", [("hide-entity",), ("reject-edge", "Miller"), ("merge-entity", "The Mayor")], ids=lambda w: w[0]
 )
 def test_a_correction_says_when_the_graph_lacks_a_name(monkeypatch, words):
-    desk = Desk(*DISPUTE)
-    monkeypatch.setattr(connection, "connect", lambda *_: nullcontext(desk.engine))
+    service = EmbeddedService(*DISPUTE)
+    monkeypatch.setattr(connection, "connect", lambda *_: nullcontext(service.engine))
     known, mistyped = (CliRunner().invoke(app, ["correct", *words, n]) for n in ("Carter", "Susan Clarkk"))
     assert known.stderr == "Done.\n"
     assert mistyped.exit_code == 0

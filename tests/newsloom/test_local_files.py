@@ -18,7 +18,7 @@ from newsloom.settings import load_settings
 from newsloom.wiring import cluster
 from stream.errors import UserError
 from tests.live import addresses, until
-from tests.support import Desk, article
+from tests.support import EmbeddedService, article
 
 
 @pytest.fixture
@@ -55,7 +55,7 @@ def test_a_folder_that_all_accounts_share_is_refused_and_left_as_it_is(tmp_path)
 
 
 def test_an_export_with_no_room_says_so_and_keeps_the_earlier_files(tmp_path):
-    client = Desk(article("a", "The ferry to Skarvik sails again.")).client
+    client = EmbeddedService(article("a", "The ferry to Skarvik sails again.")).client
     client.export(tmp_path)
     earlier, limits = (
         {f: f.read_bytes() for f in tmp_path.iterdir()},

@@ -10,7 +10,7 @@ from agents.intake.size import MAX_SENTENCES
 from newsloom import connection
 from newsloom.cli import app
 from stream.errors import UserError
-from tests.support import Desk, article, at
+from tests.support import EmbeddedService, article, at
 
 STRIKE = "Dockworkers began a strike at the port of Velmouth on Monday."
 SHIPS = "The port strike stranded 40 [bold]banana[/bold] freighters offshore."
@@ -24,10 +24,10 @@ FACTS = [
 
 
 @pytest.fixture
-def desk(monkeypatch):
-    desk = Desk(article("a", STRIKE, story="docks"))
-    monkeypatch.setattr(connection, "connect", lambda *_: nullcontext(desk.engine))
-    return desk
+def service(monkeypatch):
+    service = EmbeddedService(article("a", STRIKE, story="docks"))
+    monkeypatch.setattr(connection, "connect", lambda *_: nullcontext(service.engine))
+    return service
 
 
 def run(*arguments):
@@ -38,11 +38,11 @@ def rows(*arguments):
     return [json.loads(line) for line in run(*arguments, "--json").stdout.splitlines()]
 
 
-def test_a_watch_is_previewed_added_shown_and_removed(desk):
+def test_a_watch_is_previewed_added_shown_and_removed(service):
     assert [row["id"] for row in rows("watch", "add", "port strike", "--preview")] == ["a"]
     assert rows("watch", "list") == []
     assert rows("watch", "add", "port", "strike") == [{"id": "port-strike", "query": "port strike"}]
-    desk.send(article("b", SHIPS, hours=2))
+    service.send(article("b", SHIPS, hours=2))
     assert rows("watch", "list") == [
         {"id": "port-strike", "query": "port strike", "articles": 1, "last_at": at(2)}
     ]
@@ -52,22 +52,22 @@ def test_a_watch_is_previewed_added_shown_and_removed(desk):
     run("watch", "remove", "port-strike")
     with pytest.raises(UserError, match="no watch"):
         run("watch", "remove", "port-strike")
-    assert "port-strike" not in desk.stored_text().replace('"watch":"port-strike"', "")
+    assert "port-strike" not in service.stored_text().replace('"watch":"port-strike"', "")
 
 
-def test_a_bad_query_is_wrong_usage_and_is_not_sent(desk):
+def test_a_bad_query_is_wrong_usage_and_is_not_sent(service):
     result = run("watch", "add", "port OR")
-    assert (result.exit_code, desk.rejected) == (2, [])
+    assert (result.exit_code, service.rejected) == (2, [])
     assert "should follow" in result.stderr
 
 
-def test_story_since_tells_what_happened(desk):
-    desk.send(article("b", SHIPS, hours=2, story="docks"))
+def test_story_since_tells_what_happened(service):
+    service.send(article("b", SHIPS, hours=2, story="docks"))
     since, summary = run("story", "docks", "--since", at(1)).stdout.split("Since ")[1].split("Summary")
     assert (SHIPS in since, STRIKE in since, STRIKE in summary) == (True, False, True)
 
 
-def test_feedback_lists_and_marks_sentences(desk):
+def test_feedback_lists_and_marks_sentences(service):
     document = ("feedback", "--source", "Wire", "--id", "a")
     assert [(row["index"], row["novel"]) for row in rows(*document)] == [(0, True)]
     assert [row["novel"] for row in rows(*document, "--sentence", 0, "--not-novel")] == [False]
@@ -75,7 +75,7 @@ def test_feedback_lists_and_marks_sentences(desk):
         run(*document, "--sentence", 1, "--novel")
     with pytest.raises(UserError, match="by that watch"):
         run(*document, "--novel", "--watch", "none")
-    assert desk.rejected == []
+    assert service.rejected == []
 
 
 def test_evaluate_scores_four_tasks_beside_the_baselines(tmp_path):

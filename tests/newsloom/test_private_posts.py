@@ -9,7 +9,7 @@ from agents.intake.rejections import REJECTED
 from newsloom.readers.inputs import read_inputs
 from stream.topics import Input
 from tests.newsloom.test_shapes import BOOST, SKY_POST, TOOT, USERS, V1, V2, frame, jetstream
-from tests.support import Desk
+from tests.support import EmbeddedService
 
 SECRET = "hush"
 DIRECT = TOOT | {"uri": "https://toots.example/9", "visibility": "direct", "content": f"<p>{SECRET}</p>"}
@@ -44,15 +44,15 @@ VALUES = {name: json.dumps(value) for name, value in WRAPPED.items()} | {
 }
 
 
-def kept(desk):
-    return desk.stored_text() + "".join(row.bytes.decode() for _, row in desk.view.rows(REJECTED))
+def kept(service):
+    return service.stored_text() + "".join(row.bytes.decode() for _, row in service.view.rows(REJECTED))
 
 
 @pytest.mark.parametrize("name", VALUES)
 def test_intake_keeps_nothing_of_a_private_post(name):
-    desk = Desk()
-    desk.engine.send([Input("tweets", VALUES[name].encode())])
-    assert (SECRET not in kept(desk), desk.documents) == (True, {})
+    service = EmbeddedService()
+    service.engine.send([Input("tweets", VALUES[name].encode())])
+    assert (SECRET not in kept(service), service.documents) == (True, {})
 
 
 @pytest.mark.parametrize("suffix", [".jsonl", ".txt"])
@@ -69,18 +69,20 @@ def test_a_table_that_marks_its_private_rows(tmp_path):
 
 
 def test_an_article_about_private_posts_is_news():
-    assert Desk({"text": 'A post sent with {"visibility": "direct"} leaked, the firm said.'}).documents
+    assert EmbeddedService(
+        {"text": 'A post sent with {"visibility": "direct"} leaked, the firm said.'}
+    ).documents
 
 
 def test_the_public_posts_beside_a_private_one_are_read_or_listed(monkeypatch):
-    desk = Desk({"statuses": [DIRECT, TOOT, TOOT | {"account": {}}]})
-    assert (list(desk.documents), len(desk.rejected)) == ([TOOT["uri"]], 1)
-    desk.engine.send([Input("tweets", json.dumps([DIRECT, TOOT]).encode())])
-    assert "holds a private post" in desk.rejected[1]["reason"]
+    service = EmbeddedService({"statuses": [DIRECT, TOOT, TOOT | {"account": {}}]})
+    assert (list(service.documents), len(service.rejected)) == ([TOOT["uri"]], 1)
+    service.engine.send([Input("tweets", json.dumps([DIRECT, TOOT]).encode())])
+    assert "holds a private post" in service.rejected[1]["reason"]
     monkeypatch.setattr(agent, "document_of", None)
-    desk.send({"statuses": [DIRECT, TOOT]})
-    assert "TypeError" in desk.rejected[2]["reason"]
-    assert SECRET not in kept(desk)
+    service.send({"statuses": [DIRECT, TOOT]})
+    assert "TypeError" in service.rejected[2]["reason"]
+    assert SECRET not in kept(service)
 
 
 def test_server_sent_events_are_read(tmp_path):
@@ -104,9 +106,9 @@ def test_server_sent_events_are_read(tmp_path):
     ],
 )
 def test_a_notice_removes_the_post_and_its_rejected_copy(post, notice):
-    desk, faulty = Desk(), post | {"backfill": "perhaps"}
-    desk.engine.send([Input("tweets", json.dumps(record).encode()) for record in (post, faulty)])
-    assert (len(desk.documents), len(desk.rejected)) == (1, 1)
-    desk.engine.send([Input("tweets", json.dumps(notice).encode())])
-    assert (desk.documents, desk.rejected) == ({}, [])
-    assert "tunnel shut" not in desk.stored_text()
+    service, faulty = EmbeddedService(), post | {"backfill": "perhaps"}
+    service.engine.send([Input("tweets", json.dumps(record).encode()) for record in (post, faulty)])
+    assert (len(service.documents), len(service.rejected)) == (1, 1)
+    service.engine.send([Input("tweets", json.dumps(notice).encode())])
+    assert (service.documents, service.rejected) == ({}, [])
+    assert "tunnel shut" not in service.stored_text()

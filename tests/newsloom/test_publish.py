@@ -10,7 +10,7 @@ from newsloom import connection
 from newsloom.cli import app
 from newsloom.readers.inputs import read_inputs
 from stream.errors import UserError
-from tests.support import Desk
+from tests.support import EmbeddedService
 
 TEXT = "The Skarrow bridge will close for repairs in June, the council said on Monday."
 MORE = "Drivers must take the old ferry road until the work ends in the autumn, it added."
@@ -62,10 +62,10 @@ def save(tmp_path):
 
 
 @pytest.fixture
-def desk(monkeypatch):
-    desk = Desk()
-    monkeypatch.setattr(connection, "connect", lambda *_: nullcontext(desk.engine))
-    return desk
+def service(monkeypatch):
+    service = EmbeddedService()
+    monkeypatch.setattr(connection, "connect", lambda *_: nullcontext(service.engine))
+    return service
 
 
 FILES = {
@@ -102,10 +102,10 @@ def test_a_folder_is_read_in_order_without_hidden_or_unknown_files(save, tmp_pat
     assert "photo.png" in publish(tmp_path, "--dry-run").stderr
 
 
-def test_missing_files_are_reported_before_anything_is_sent(save, desk):
+def test_missing_files_are_reported_before_anything_is_sent(save, service):
     with pytest.raises(UserError, match=r"no file or folder one\.csv.*two\.csv"):
         publish(save("a.jsonl", LINE), "one.csv", "two.csv")
-    assert desk.engine.status().accepted == 0
+    assert service.engine.status().accepted == 0
 
 
 @pytest.mark.parametrize(
@@ -135,11 +135,11 @@ def test_a_file_that_cannot_be_read_names_the_cause(save, name, content, message
         {"version": "https://jsonfeed.org/version/1.1", "items": ["x", {"id": "1", "content_text": TEXT}]},
     ],
 )
-def test_a_faulty_item_costs_its_reply_no_other(save, desk, reply):
+def test_a_faulty_item_costs_its_reply_no_other(save, service, reply):
     result = publish(save("a.json", json.dumps(reply).encode()))
     assert "1 rejected" in result.stderr
-    assert len(desk.rejected) == 1
-    assert [row["sentences"][0]["text"] for row in desk.documents.values()] == [TEXT]
+    assert len(service.rejected) == 1
+    assert [row["sentences"][0]["text"] for row in service.documents.values()] == [TEXT]
 
 
 @pytest.mark.parametrize("row", [{"title": TEXT, "posts": []}, {"maintext": TEXT, "data": [{"views": 3}]}])
@@ -165,16 +165,16 @@ def test_what_is_not_read_or_not_sent_is_reported(save):
     assert "Passed over, being private or holding no post: 1, such as b.jsonl:2." in result.stderr
 
 
-def test_unreadable_lines_are_rejected_with_their_bytes_and_place(save, desk):
+def test_unreadable_lines_are_rejected_with_their_bytes_and_place(save, service):
     bad = [b'{"text": "cut', b'{"text": "caf\xe9"}', b'{"text": "' + b"a" * 2 * MAX_INPUT_BYTES + b'"}']
     result = publish(save("a.jsonl", b"\n".join([*bad, LINE])), "--json")
     assert (result.exit_code, json.loads(result.stdout)) == (0, {"accepted": 1, "rejected": 3, "undated": 0})
     assert "Rejected a.jsonl:2: it is not UTF-8" in result.stderr
-    assert [row["sender"] for row in desk.rejected] == ["a.jsonl:1", "a.jsonl:2", "a.jsonl:3"]
-    assert "over the limit" in desk.rejected[2]["reason"]
+    assert [row["sender"] for row in service.rejected] == ["a.jsonl:1", "a.jsonl:2", "a.jsonl:3"]
+    assert "over the limit" in service.rejected[2]["reason"]
     sent = [record.value for record in read_inputs([str(save("a.jsonl", b"\n".join(bad)))])]
     assert (sent[:2], len(sent[2])) == (bad[:2], MAX_INPUT_BYTES + 1)
-    assert list(desk.documents) == [ARTICLE["id"]]
+    assert list(service.documents) == [ARTICLE["id"]]
 
 
 def test_the_exit_code_is_1_only_if_all_are_rejected(save):
@@ -200,13 +200,13 @@ def test_kind_names_the_topic(save):
     assert [record.topic for record in read_inputs([str(path)])] == ["watches", "tweets"]
 
 
-def test_a_delete_notice_is_counted_but_not_printed_and_removes_the_tweet(save, desk):
+def test_a_delete_notice_is_counted_but_not_printed_and_removes_the_tweet(save, service):
     tweet = save("a.jsonl", json.dumps({"id_str": "11", "text": TEXT, "user": {"screen_name": "p"}}).encode())
     notice = save("b.jsonl", b'{"delete": {"status": {"id_str": "11"}}}')
     dry = publish(notice, "--dry-run", "--json")
     assert (dry.stdout, dry.exit_code) == ("", 0)
     assert "1 delete notice" in dry.stderr
     publish(tweet)
-    assert list(desk.documents) == ["11"]
+    assert list(service.documents) == ["11"]
     publish(notice)
-    assert desk.documents == {}
+    assert service.documents == {}

@@ -6,7 +6,7 @@ from newsloom.search.hits import hits
 from newsloom.search.index import SearchIndex
 from newsloom.search.query import Search
 from stream.errors import UserError
-from tests.support import START, Desk, article, correction, plain, tweet
+from tests.support import START, EmbeddedService, article, correction, plain, tweet
 
 NEWS = [
     article("strike", "Dockworkers are striking at the port. Helena Voss visited them.", title="Port strike"),
@@ -20,10 +20,10 @@ NEWS = [
 
 @pytest.fixture(scope="module")
 def find():
-    desk = Desk(*NEWS)
-    index = SearchIndex(desk.engine)
+    service = EmbeddedService(*NEWS)
+    index = SearchIndex(service.engine)
     index.refresh()
-    return lambda words="", **rest: plain(hits(index, desk.view, Search(words=words, **rest)))
+    return lambda words="", **rest: plain(hits(index, service.view, Search(words=words, **rest)))
 
 
 @pytest.mark.parametrize(
@@ -83,19 +83,19 @@ def test_nothing_typed_reaches_sqlite_as_syntax(find, parts):
 
 
 def test_the_index_follows_edits_and_takedowns_and_can_be_rebuilt(tmp_path):
-    desk, path = Desk(*NEWS), tmp_path / "index.sqlite"
-    index = SearchIndex(desk.engine, path)
+    service, path = EmbeddedService(*NEWS), tmp_path / "index.sqlite"
+    index = SearchIndex(service.engine, path)
 
     def found(words):
         index.refresh()
         return index.keys(Search(words=words))
 
     assert found("lightning") == ["Daily\twine"]
-    desk.send({**NEWS[0], "text": "Dockworkers have gone back to their cranes."})
-    desk.send(correction("forget", source="Daily"))
+    service.send({**NEWS[0], "text": "Dockworkers have gone back to their cranes."})
+    service.send(correction("forget", source="Daily"))
     assert (found("cranes"), found("visited"), found("lightning")) == (["Wire\tstrike"], [], [])
     assert not any(b"lightn" in file.read_bytes() for file in tmp_path.iterdir())
     index.close()
     path.unlink()
-    index = SearchIndex(desk.engine, path)
+    index = SearchIndex(service.engine, path)
     assert found("cranes") == ["Wire\tstrike"]

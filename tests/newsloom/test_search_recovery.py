@@ -7,7 +7,7 @@ import pytest
 from newsloom.search.index import SearchIndex
 from newsloom.search.query import Search
 from stream.errors import UserError
-from tests.support import Desk, article
+from tests.support import EmbeddedService, article
 
 PAGE = 4096
 STRIKE = Search(words="striking")
@@ -32,7 +32,9 @@ DAMAGE = {
 
 @pytest.fixture(scope="module")
 def engine():
-    return Desk(article("strike", "Dockworkers are striking."), article("wine", "The wine is sour.")).engine
+    return EmbeddedService(
+        article("strike", "Dockworkers are striking."), article("wine", "The wine is sour.")
+    ).engine
 
 
 @pytest.fixture

@@ -8,21 +8,21 @@ from newsloom import connection
 from newsloom.cli import app
 from stream.errors import UserError
 from tests.agents.stories.story_samples import FERRY, VINEYARD, ferry, museum, news, story_of
-from tests.support import Desk, at, correction, tweet
+from tests.support import EmbeddedService, at, correction, tweet
 
 
 @pytest.fixture
-def desk(monkeypatch):
+def service(monkeypatch):
     hostile = ("[bold]Frost[/bold] ruins harvest", VINEYARD[1])
-    desk = Desk(
+    service = EmbeddedService(
         news("v", hostile, hours=50),
         *ferry(),
         *museum(),
         news("copy", FERRY[0], hours=3),
         tweet("t", "The Nordlys ferry is aground off Skarvik"),
     )
-    monkeypatch.setattr(connection, "connect", lambda *_: nullcontext(desk.engine))
-    return desk
+    monkeypatch.setattr(connection, "connect", lambda *_: nullcontext(service.engine))
+    return service
 
 
 def run(*arguments):
@@ -33,21 +33,21 @@ def sizes(*arguments):
     return [json.loads(line)["articles"] for line in run("stories", "--json", *arguments).stdout.splitlines()]
 
 
-def test_stories_are_ordered_filtered_and_limited(desk):
+def test_stories_are_ordered_filtered_and_limited(service):
     assert sizes() == [1, 3, 2]
     assert sizes("--order", "size", "--limit", "2") == [3, 2]
     assert sizes("--since", at(2)) == [1, 3]
     assert sizes("--min-articles", "2") == [3, 2]
-    assert [row.articles for row in desk.client.stories(limit=1, order="size", offset=1)] == [2]
+    assert [row.articles for row in service.client.stories(limit=1, order="size", offset=1)] == [2]
 
 
-def test_the_list_shows_a_title_as_text(desk):
-    assert story_of(desk, "v")["title"] in run("stories").stdout
+def test_the_list_shows_a_title_as_text(service):
+    assert story_of(service, "v")["title"] in run("stories").stdout
     assert "No story matches" in run("stories", "--since", "1h").stderr
 
 
-def test_a_story_shows_its_header_and_articles(desk):
-    story = story_of(desk, "f0")
+def test_a_story_shows_its_header_and_articles(service):
+    story = story_of(service, "f0")
     shown = run("story", story["id"]).stdout
     assert shown.startswith(story["title"])
     assert "3 articles from 3 voices, 1 reprint, 1 tweet" in shown
@@ -55,34 +55,34 @@ def test_a_story_shows_its_header_and_articles(desk):
     assert "The latest 2 of 4." in run("story", story["id"], "--articles", "2").stdout
 
 
-def test_a_story_since_a_time(desk):
-    row = json.loads(run("story", story_of(desk, "f0")["id"], "--since", at(1.5), "--json").stdout)
+def test_a_story_since_a_time(service):
+    row = json.loads(run("story", story_of(service, "f0")["id"], "--since", at(1.5), "--json").stdout)
     assert [article["id"] for article in row["latest_articles"]] == ["f0", "f1", "f2", "copy"]
     assert {line["document"]["id"] for line in row["since"]["news"]} == {"f2"}
     assert run("story", row["id"], "--since", "soon").exit_code == 2
 
 
-def test_an_old_id_leads_to_the_story_and_a_wrong_one_says_what_to_do(desk):
-    old, new = story_of(desk, "m0")["id"], story_of(desk, "f0")["id"]
-    desk.send(correction("merge", story=old, into=new))
+def test_an_old_id_leads_to_the_story_and_a_wrong_one_says_what_to_do(service):
+    old, new = story_of(service, "m0")["id"], story_of(service, "f0")["id"]
+    service.send(correction("merge", story=old, into=new))
     result = run("story", old, "--json")
     assert (json.loads(result.stdout)["id"], result.stderr) == (new, f"Story {old} was merged into {new}.\n")
     with pytest.raises(UserError, match="newsloom stories"):
         run("story", "nothing")
 
 
-def test_alerts_say_when_their_story_or_watch_is_not_known(desk):
-    desk.send({"kind": "watch", "id": "ferry", "query": "ferry"})
-    for option, known in (("story", story_of(desk, "f0")["id"]), ("watch", "ferry")):
+def test_alerts_say_when_their_story_or_watch_is_not_known(service):
+    service.send({"kind": "watch", "id": "ferry", "query": "ferry"})
+    for option, known in (("story", story_of(service, "f0")["id"]), ("watch", "ferry")):
         assert "There is no" not in run("alerts", f"--{option}", known).stderr
         mistyped = run("alerts", f"--{option}", "nope", "--json")
         assert (mistyped.exit_code, mistyped.stdout) == (0, "")
         assert f"There is no {option} 'nope'" in mistyped.stderr
 
 
-def test_forgetting_a_reference_counts_it(desk, monkeypatch, tmp_path):
+def test_forgetting_a_reference_counts_it(service, monkeypatch, tmp_path):
     monkeypatch.setenv("NEWSLOOM_HOME", str(tmp_path))
-    desk.send(
+    service.send(
         *({"kind": "reference", "subject": name, "text": "It is a town."} for name in ("Skarvik", "Tarn"))
     )
     said = [run("forget", "--source", "reference", "--id", "skarvik").stderr for _ in range(2)]

@@ -12,17 +12,17 @@ from newsloom.webhooks.failed import failed_deliveries, resend_deliveries
 from newsloom.webhooks.messages import request
 from stream.errors import UserError
 from tests.receiver import SECRET, Receiver
-from tests.support import Desk, correction, sample
+from tests.support import EmbeddedService, correction, sample
 from tests.web import raise_alerts, read, serving
 
 
 @pytest.fixture(scope="module")
 def played():
-    return Desk(*sample())
+    return EmbeddedService(*sample())
 
 
 @pytest.fixture
-def desk(played):
+def service(played):
     for name in ("webhooks", "webhooks.failed:a"):
         played.engine.notes(name).clear()
     return played
@@ -40,43 +40,43 @@ def run_until_idle(courier, now=None):
     return pause
 
 
-def test_filtered_alerts_arrive_signed_and_in_order(desk, receiver):
+def test_filtered_alerts_arrive_signed_and_in_order(service, receiver):
     hook = Webhook(name="a", url=receiver.url, secret=SECRET, kinds=("novelty",), min_score=0.5)
-    run_until_idle(Courier(desk.engine, hook))
-    wanted = [alert for alert in desk.alerts("novelty") if alert["score"] >= 0.5]
+    run_until_idle(Courier(service.engine, hook))
+    wanted = [alert for alert in service.alerts("novelty") if alert["score"] >= 0.5]
     assert wanted
     assert receiver.received == [
         (alert["id"], {"type": "alert.novelty", "timestamp": alert["at"], "data": alert}) for alert in wanted
     ]
 
 
-def test_a_failing_endpoint_is_tried_ever_more_rarely_and_misses_nothing(desk, receiver):
+def test_a_failing_endpoint_is_tried_ever_more_rarely_and_misses_nothing(service, receiver):
     hook = Webhook(name="a", url=receiver.url, secret=SECRET)
-    courier, receiver.status = Courier(desk.engine, hook), 503
+    courier, receiver.status = Courier(service.engine, hook), 503
     pauses = [courier.step(time.time()) for _ in range(12)]
     assert pauses == sorted(pauses)
     assert (pauses[0] < 2, pauses[-1]) == (True, LONGEST_PAUSE_SECONDS)
-    [health] = endpoints(desk.engine, WebhooksConfig(webhooks=(hook,)))
+    [health] = endpoints(service.engine, WebhooksConfig(webhooks=(hook,)))
     assert (health["failures"], health["last_error"]) == (12, "answered 503")
     receiver.status = 200
-    run_until_idle(Courier(desk.engine, hook))
-    assert receiver.ids == [alert["id"] for alert in desk.alerts()]
+    run_until_idle(Courier(service.engine, hook))
+    assert receiver.ids == [alert["id"] for alert in service.alerts()]
 
 
-def test_an_endpoint_may_ask_for_a_pause_or_refuse_one_message(desk, receiver):
-    courier = Courier(desk.engine, Webhook(name="a", url=receiver.url, secret=SECRET))
+def test_an_endpoint_may_ask_for_a_pause_or_refuse_one_message(service, receiver):
+    courier = Courier(service.engine, Webhook(name="a", url=receiver.url, secret=SECRET))
     receiver.status, receiver.headers = 429, {"Retry-After": "90"}
     assert courier.step(time.time()) == 90
     receiver.status, receiver.headers = 413, {}
     assert [courier.step(time.time()) > 0 for _ in range(2)] == [True, False]
     receiver.status = 200
     run_until_idle(courier)
-    assert receiver.ids == [alert["id"] for alert in desk.alerts()[1:]]
+    assert receiver.ids == [alert["id"] for alert in service.alerts()[1:]]
 
 
-def refusing(desk, receiver, now=None, **options):
+def refusing(service, receiver, now=None, **options):
     """A courier whose endpoint has refused every message so far, and now accepts them."""
-    courier = Courier(desk.engine, Webhook(name="a", url=receiver.url, secret=SECRET, **options))
+    courier = Courier(service.engine, Webhook(name="a", url=receiver.url, secret=SECRET, **options))
     receiver.status, attempts = 400, None
     while attempts != (attempts := receiver.attempts):
         run_until_idle(courier, now)
@@ -84,17 +84,17 @@ def refusing(desk, receiver, now=None, **options):
     return courier
 
 
-def counts(desk):
+def counts(service):
     hook = Webhook(name="a", url="https://a.example", secret=SECRET)
-    [health] = endpoints(desk.engine, WebhooksConfig(webhooks=(hook,)))
+    [health] = endpoints(service.engine, WebhooksConfig(webhooks=(hook,)))
     return health["delivered"], health["refused"], health["expired"]
 
 
 def test_a_refused_message_is_kept_until_it_is_accepted(receiver):
-    desk = Desk()
-    raise_alerts(desk.engine, [1, 2])
-    courier = refusing(desk, receiver)
-    with serving(desk) as client:
+    service = EmbeddedService()
+    raise_alerts(service.engine, [1, 2])
+    courier = refusing(service, receiver)
+    with serving(service) as client:
 
         def listed():
             return [(m["id"], m["error"], m["queued"]) for m in read(client, "deliveries/failed")["items"]]
@@ -109,43 +109,43 @@ def test_a_refused_message_is_kept_until_it_is_accepted(receiver):
         receiver.status = 200
         assert client.post("/api/deliveries/resend?all=true").json() == {"queued": 2}
         run_until_idle(courier)
-        assert (sorted(receiver.ids), listed(), counts(desk)) == (["n1", "n2"], [], (2, 0, 0))
+        assert (sorted(receiver.ids), listed(), counts(service)) == (["n1", "n2"], [], (2, 0, 0))
 
 
 @pytest.mark.parametrize("digest", ["hourly", None])
 def test_a_refused_digest_is_resent_without_what_was_forgotten(receiver, monkeypatch, digest):
     monkeypatch.setattr("tests.receiver.Webhook.verify", lambda *_: None)  # it would refuse the date
-    desk, now = Desk(), time.time()
+    service, now = EmbeddedService(), time.time()
     with monkeypatch.context() as patched:
         patched.setattr(time, "time", lambda: now)
         raise_alerts(
-            desk.engine, [1], evidence=[Evidence(text="A private matter.", document=DocRef("W", "1"))]
+            service.engine, [1], evidence=[Evidence(text="A private matter.", document=DocRef("W", "1"))]
         )
-        raise_alerts(desk.engine, [2, 3])
-    refusing(desk, receiver, now, digest="hourly")
-    refusing(desk, receiver, now + 3600, digest="hourly")
-    assert "private" not in str(desk.engine.notes("webhooks.failed:a"))
-    desk.send(correction("forget", source="W"))
-    assert [message.alerts for message in failed_deliveries(desk.engine)] == [["n2", "n3"]]
-    resend_deliveries(desk.engine)
-    run_until_idle(Courier(desk.engine, Webhook(name="a", url=receiver.url, secret=SECRET, digest=digest)))
+        raise_alerts(service.engine, [2, 3])
+    refusing(service, receiver, now, digest="hourly")
+    refusing(service, receiver, now + 3600, digest="hourly")
+    assert "private" not in str(service.engine.notes("webhooks.failed:a"))
+    service.send(correction("forget", source="W"))
+    assert [message.alerts for message in failed_deliveries(service.engine)] == [["n2", "n3"]]
+    resend_deliveries(service.engine)
+    run_until_idle(Courier(service.engine, Webhook(name="a", url=receiver.url, secret=SECRET, digest=digest)))
     assert len(receiver.received) == (1 if digest else 2) and "private" not in str(receiver.received)
-    assert (failed_deliveries(desk.engine), counts(desk)) == ([], (2, 0, 1))
+    assert (failed_deliveries(service.engine), counts(service)) == ([], (2, 0, 1))
 
 
 def test_alerts_that_leave_retention_unsent_are_counted(receiver):
-    desk = Desk(retain_alerts=2)
-    raise_alerts(desk.engine, [1, 2])
-    courier = refusing(desk, receiver)
-    raise_alerts(desk.engine, range(3, 8))
+    service = EmbeddedService(retain_alerts=2)
+    raise_alerts(service.engine, [1, 2])
+    courier = refusing(service, receiver)
+    raise_alerts(service.engine, range(3, 8))
     run_until_idle(courier, time.time() + PRUNE_SECONDS)
-    assert (receiver.ids, counts(desk)) == (["n6", "n7"], (2, 0, 5))
-    assert not desk.engine.notes("webhooks.failed:a")
+    assert (receiver.ids, counts(service)) == (["n6", "n7"], (2, 0, 5))
+    assert not service.engine.notes("webhooks.failed:a")
 
 
-def test_a_new_endpoint_is_not_sent_the_history(desk, receiver):
+def test_a_new_endpoint_is_not_sent_the_history(service, receiver):
     run_until_idle(
-        Courier(desk.engine, Webhook(name="a", url=receiver.url, format="slack")), time.time() + 3600
+        Courier(service.engine, Webhook(name="a", url=receiver.url, format="slack")), time.time() + 3600
     )
     assert receiver.attempts == 0
 
@@ -154,16 +154,16 @@ def test_a_new_endpoint_is_not_sent_the_history(desk, receiver):
 def test_a_digest_goes_once_when_its_period_is_over(receiver, monkeypatch, digest, seconds):
     start = 20_000 * 86_400
     monkeypatch.setattr(time, "time", lambda: start + 10)
-    desk = Desk(*sample()[:20])
-    courier = Courier(desk.engine, Webhook(name="a", url=receiver.url, secret=SECRET, digest=digest))
+    service = EmbeddedService(*sample()[:20])
+    courier = Courier(service.engine, Webhook(name="a", url=receiver.url, secret=SECRET, digest=digest))
     monkeypatch.setattr("tests.receiver.Webhook.verify", lambda *_: None)  # it would refuse the old date
     run_until_idle(courier, start + 20)
     run_until_idle(courier, start + seconds - 1)
     assert receiver.attempts == 0
-    first, receiver.status = desk.alerts(), 503
+    first, receiver.status = service.alerts(), 503
     run_until_idle(courier, start + seconds)
     monkeypatch.setattr(time, "time", lambda: start + seconds + 10)
-    second, receiver.status = desk.send(*sample()[20:]).alerts()[len(first) :], 200
+    second, receiver.status = service.send(*sample()[20:]).alerts()[len(first) :], 200
     run_until_idle(courier, start + 2 * seconds)
     run_until_idle(courier, start + 3 * seconds)
     assert first and second

@@ -11,7 +11,7 @@ from agents.depth.tables import FETCHED
 from newsloom.wikipedia.fetcher import Fetcher, fetch_references
 from tests.agents.depth.lighthouse import KNOWN, PAGE, TUNNEL, said
 from tests.live import until
-from tests.support import Desk
+from tests.support import EmbeddedService
 
 HOUR = 3600
 EXTRACT = f"{PAGE['text']}\n\n\n== History ==\nIt has a bell.\n\n\n== References ==\nZebedee, Lights of Varn."
@@ -82,7 +82,7 @@ def wiki():
         server.shutdown()
 
 
-class Setup(Desk):
+class Setup(EmbeddedService):
     def __init__(self, wiki, *records, wikipedia=True):
         super().__init__(
             *records,
@@ -103,72 +103,72 @@ class Setup(Desk):
 
 
 def test_it_is_off_by_default(wiki):
-    assert not Desk().settings.wikipedia
-    desk = Setup(wiki, *said(TUNNEL), wikipedia=False)
-    fetch_references(desk.engine, desk.settings, threading.Event())
+    assert not EmbeddedService().settings.wikipedia
+    service = Setup(wiki, *said(TUNNEL), wikipedia=False)
+    fetch_references(service.engine, service.settings, threading.Event())
     assert wiki.requests == []
 
 
 def test_the_thread_fetches_a_page_and_the_waiting_tweets_are_judged(wiki):
-    desk, stop = Setup(wiki, *said(TUNNEL)), threading.Event()
-    thread = threading.Thread(target=fetch_references, args=(desk.engine, desk.settings, stop))
+    service, stop = Setup(wiki, *said(TUNNEL)), threading.Event()
+    thread = threading.Thread(target=fetch_references, args=(service.engine, service.settings, stop))
     thread.start()
     try:
-        until(lambda: desk.engine.notes("wikipedia"))
+        until(lambda: service.engine.notes("wikipedia"))
     finally:
         stop.set()
         thread.join()
-    assert len(desk.alerts("depth")) == 1
+    assert len(service.alerts("depth")) == 1
     [request] = wiki.requests
     assert (request["path"], request["maxlag"]) == ("/en/api.php", "5")
     assert request["agent"].startswith("newsloom") and "desk@example.org" in request["agent"]
-    [(_, page)] = desk.view.rows(FETCHED)
+    [(_, page)] = service.view.rows(FETCHED)
     assert page.sentences[-1] == "bell"  # no heading, and no list of references
 
 
 @pytest.mark.parametrize("subject", ["orlen lighthouse", "ORLEN LIGHT", "#Orlen Light"])
 def test_redirects_and_other_spellings_lead_to_the_page(wiki, subject):
-    desk = Setup(wiki, *said(KNOWN, subject=subject))
-    desk.fetch()
-    assert desk.depth() < 0.2
+    service = Setup(wiki, *said(KNOWN, subject=subject))
+    service.fetch()
+    assert service.depth() < 0.2
 
 
 def test_a_page_is_cached_and_sent_again_only_if_it_has_changed(wiki):
-    desk = Setup(wiki, *said(TUNNEL[:1]))
+    service = Setup(wiki, *said(TUNNEL[:1]))
     for hours in (0, 23):
-        desk.fetch(hours * HOUR)
+        service.fetch(hours * HOUR)
     assert len(wiki.requests) == 1
-    accepted = desk.engine.status().accepted
-    desk.fetch(2 * HOUR)
-    assert (len(wiki.requests), desk.engine.status().accepted) == (2, accepted)
+    accepted = service.engine.status().accepted
+    service.fetch(2 * HOUR)
+    assert (len(wiki.requests), service.engine.status().accepted) == (2, accepted)
     wiki.extracts["Orlen Light"] = f"{TUNNEL[0]} {EXTRACT}"
-    desk.fetch(25 * HOUR)
-    assert desk.send(said(TUNNEL)[1]).depth("t1") < 0.5
+    service.fetch(25 * HOUR)
+    assert service.send(said(TUNNEL)[1]).depth("t1") < 0.5
 
 
 @pytest.mark.parametrize(("subject", "requests"), [("Nowhere", 1), ("Orlen Light|Orlen", 0)])
 def test_a_missing_page_is_not_asked_for_again(wiki, subject, requests):
-    desk = Setup(wiki, *said(TUNNEL, subject=subject))
-    desk.fetch()
-    desk.fetch(HOUR)
-    assert (len(wiki.requests), desk.depth()) == (requests, None)
+    service = Setup(wiki, *said(TUNNEL, subject=subject))
+    service.fetch()
+    service.fetch(HOUR)
+    assert (len(wiki.requests), service.depth()) == (requests, None)
 
 
 def test_an_ambiguous_subject_waits_until_its_tweets_tell_which_is_meant(wiki):
-    desk = Setup(wiki, *said(["Orlen is lovely."], "vague", subject="Orlen"))
-    desk.fetch()
-    assert desk.view.count(FETCHED) == 0
-    desk.send(*said(KNOWN, subject="Orlen")).fetch()
+    service = Setup(wiki, *said(["Orlen is lovely."], "vague", subject="Orlen"))
+    service.fetch()
+    assert service.view.count(FETCHED) == 0
+    service.send(*said(KNOWN, subject="Orlen")).fetch()
     assert wiki.requests[-1]["titles"] == "Orlen Light"
-    assert desk.depth() < 0.2
+    assert service.depth() < 0.2
 
 
 def test_a_withdrawn_page_is_not_fetched_again(wiki):
-    desk = Setup(wiki, *said(TUNNEL))
-    desk.fetch()
-    desk.send({"kind": "correction", "action": "forget", "source": "reference", "id": "orlen light"})
-    desk.fetch(25 * HOUR)
-    assert (len(wiki.requests), desk.view.count(FETCHED)) == (1, 0)
+    service = Setup(wiki, *said(TUNNEL))
+    service.fetch()
+    service.send({"kind": "correction", "action": "forget", "source": "reference", "id": "orlen light"})
+    service.fetch(25 * HOUR)
+    assert (len(wiki.requests), service.view.count(FETCHED)) == (1, 0)
 
 
 def test_a_users_own_reference_is_not_fetched(wiki):
@@ -186,24 +186,24 @@ def test_a_users_own_reference_is_not_fetched(wiki):
     ],
 )
 def test_a_rate_limit_pauses_all_requests(wiki, trouble, wait):
-    desk = Setup(wiki, *said(TUNNEL), *said(KNOWN[:1], "other", subject="Nowhere"))
+    service = Setup(wiki, *said(TUNNEL), *said(KNOWN[:1], "other", subject="Nowhere"))
     wiki.troubles.append(trouble)
-    assert (desk.fetch(), len(wiki.requests)) == (wait, 1)
-    desk.fetch(wait)
-    assert desk.depth() > 0.5
+    assert (service.fetch(), len(wiki.requests)) == (wait, 1)
+    service.fetch(wait)
+    assert service.depth() > 0.5
 
 
 @pytest.mark.parametrize(
     "trouble", [(500, {}, ""), (200, {}, "<html>"), (200, {}, '{"error": {"code": "x"}}')]
 )
 def test_a_failure_is_tried_again_later_and_blocks_no_other_subject(wiki, trouble, caplog):
-    desk = Setup(wiki, *said(TUNNEL), *said(KNOWN[:1], "other", subject="Orlen lighthouse"))
+    service = Setup(wiki, *said(TUNNEL), *said(KNOWN[:1], "other", subject="Orlen lighthouse"))
     wiki.troubles.append(trouble)
-    desk.fetch(desk.fetch())
+    service.fetch(service.fetch())
     assert "Could not fetch" in caplog.text
-    assert (desk.depth(), desk.depth("other0") is None) == (None, False)
-    desk.fetch(HOUR)
-    assert desk.depth() > 0.5
+    assert (service.depth(), service.depth("other0") is None) == (None, False)
+    service.fetch(HOUR)
+    assert service.depth() > 0.5
 
 
 def test_one_languages_outage_delays_no_other(wiki):
@@ -211,7 +211,7 @@ def test_one_languages_outage_delays_no_other(wiki):
         *said(["Der Turm ist alt."], "a", lang="de", subject="Turm"),
         *said(["Das Meer ist kalt."], "b", lang="de", subject="Turm"),
     ]
-    desk = Setup(wiki, *german, *said(["Ein Hafen."], "c", lang="de", subject="Hafen"), *said(TUNNEL[:1]))
+    service = Setup(wiki, *german, *said(["Ein Hafen."], "c", lang="de", subject="Hafen"), *said(TUNNEL[:1]))
     wiki.troubles.append((500, {}, ""))
-    desk.fetch()
+    service.fetch()
     assert [request["path"] for request in wiki.requests] == ["/de/api.php", "/en/api.php"]

@@ -13,7 +13,7 @@ from newsloom.workbench.examples import read_labelled
 from newsloom.workbench.measures import measure
 from newsloom.workbench.vectors import VectorOptions, Vocabulary
 from stream.errors import UserError
-from tests.support import Desk, tweet
+from tests.support import EmbeddedService, tweet
 
 REVIEWS = [
     ("The crew was <b>kind</b>, kind and quick. 10/10", "good"),
@@ -162,7 +162,7 @@ def test_compare_learns_nothing_from_labels_given_by_chance(tmp_path):
 def test_predict_agrees_with_the_stream(tmp_path):
     texts = ["RT @pat: Not a good day &amp; a late ferry https://example.org/a", "Lovely crossing!!! 😀"]
     predicted = rows("predict", write(tmp_path / "in.jsonl", [(text, None) for text in texts]))
-    streamed = Desk(*(tweet(str(n), text) for n, text in enumerate(texts))).documents.values()
+    streamed = EmbeddedService(*(tweet(str(n), text) for n, text in enumerate(texts))).documents.values()
     for row, document in zip(predicted, streamed, strict=True):
         assert row["label"] == document["sentiment"]
         assert row["score"] == pytest.approx(document["sentiment_score"], abs=0.001)

@@ -7,7 +7,7 @@ from aiokafka import AIOKafkaProducer
 
 from agents.intake.fields import TOPICS
 from tests.live import Service
-from tests.support import Desk, article, sample
+from tests.support import EmbeddedService, article, sample
 
 
 def produce(service, topic, values, **options):
@@ -52,7 +52,7 @@ def test_a_story_is_readable_json_in_redis(played):
 
 def test_both_engines_give_the_same_output(played, tmp_path):
     played.run("export", "--out", tmp_path / "kafka")
-    Desk(*sample()).client.export(tmp_path / "embedded")
+    EmbeddedService(*sample()).client.export(tmp_path / "embedded")
     for file in sorted((tmp_path / "embedded").iterdir()):
         assert (tmp_path / "kafka" / file.name).read_text() == file.read_text(), file.name
     assert len((tmp_path / "kafka" / "documents.jsonl").read_text().splitlines()) == len(sample()) - 1

@@ -18,7 +18,7 @@ from agents.text.encoder import model_folder
 from newsloom.sample import SAMPLE
 from newsloom.settings import load_settings
 from tests.live import PATIENCE, Service, addresses, newsloom, until
-from tests.support import Desk, sample
+from tests.support import EmbeddedService, sample
 
 
 class Observer:
@@ -63,7 +63,7 @@ class Observer:
 
 @pytest.fixture(scope="module")
 def models():
-    model_folder(Desk(sample()[0]).settings.cache)
+    model_folder(EmbeddedService(sample()[0]).settings.cache)
 
 
 @pytest.fixture

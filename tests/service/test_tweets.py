@@ -2,7 +2,7 @@
 
 from tests.agents.depth.lighthouse import PAGE, TUNNEL, said
 from tests.agents.opinion.crowd import ANGRY, GLAD, crowd
-from tests.support import Desk, correction
+from tests.support import EmbeddedService, correction
 
 
 def test_opinion_and_depth_survive_a_kill_and_match_the_embedded_engine(service):
@@ -15,7 +15,7 @@ def test_opinion_and_depth_survive_a_kill_and_match_the_embedded_engine(service)
     service.start()
     service.send(*second)
 
-    expected = Desk(*first, *second)
+    expected = EmbeddedService(*first, *second)
     for kind in ("opinion", "depth"):
         [alert] = expected.alerts(kind)
         assert service.alerts(kind) == [alert]

@@ -14,14 +14,14 @@ from agents.chains.options import CliqueSearch, ConnectSearch, LatticeSearch
 from agents.core.identity import DocRef
 from stream.errors import UserError
 from tests.agents.chains.chain_news import news, run_of, saga
-from tests.support import Desk, correction
+from tests.support import EmbeddedService, correction
 
 SEEDED = settings(derandomize=True, deadline=None, max_examples=60)
 
 
 @pytest.fixture(scope="module")
 def index():
-    return ChainIndex().refresh(Desk(*saga()).view)
+    return ChainIndex().refresh(EmbeddedService(*saga()).view)
 
 
 def ids(chain):
@@ -48,19 +48,19 @@ def test_connect_keeps_to_the_lengths_asked_for(index):
 
 
 def test_a_kept_index_follows_the_service():
-    desk = Desk(*(row for row in saga() if row["id"] != "step1"))
-    index = ChainIndex().refresh(desk.view)
+    service = EmbeddedService(*(row for row in saga() if row["id"] != "step1"))
+    index = ChainIndex().refresh(service.view)
     assert index.connect("step0", "step2", ConnectSearch()) is None
-    index.refresh(desk.send(saga()[1]).view)
+    index.refresh(service.send(saga()[1]).view)
     assert ids(index.connect("step0", "step2", ConnectSearch())) == ["step0", "step1", "step2"]
-    index.refresh(desk.send(correction("forget", source="Outlet step1", id="step1")).view)
+    index.refresh(service.send(correction("forget", source="Outlet step1", id="step1")).view)
     assert index.connect("step0", "step2", ConnectSearch()) is None
-    assert index.refresh(Desk().view, "another generation").score(["step0"]).missing == ["step0"]
+    assert index.refresh(EmbeddedService().view, "another generation").score(["step0"]).missing == ["step0"]
 
 
 def test_articles_are_named_by_id_source_or_url():
     twins = news("1", "ferry", source="A", url="https://a.example/1"), news("1", "budget", source="B")
-    index = ChainIndex().refresh(Desk(*twins).view)
+    index = ChainIndex().refresh(EmbeddedService(*twins).view)
     found = index.score(["B:1", "https://a.example/1", DocRef("B", "1")])
     assert [article.source for article in found.articles] == ["B", "A", "B"]
     with pytest.raises(UserError, match="“A:1” or “B:1”"):
@@ -122,7 +122,7 @@ def test_cliques_are_all_found(half, size):
 
 
 def test_suggested_chains_keep_to_a_subject_and_to_time():
-    index = ChainIndex().refresh(Desk(*run_of("ferry", 9), *run_of("orchard", 9, story="o")).view)
+    index = ChainIndex().refresh(EmbeddedService(*run_of("ferry", 9), *run_of("orchard", 9, story="o")).view)
     by_cliques = index.suggest(CliqueSearch(max_length=5), start="ferry1")
     assert {ids(chain)[0] for chain in by_cliques} == {"ferry1"}
     for chains in (by_cliques, index.suggest(LatticeSearch(), story="s")):

@@ -1,15 +1,21 @@
 from agents.chains.tables import ARTICLES, CALENDARS, HISTORIES, KEY_SENTENCES, DayCounts
 from agents.chains.timeline import MAX_DAYS, surplus_days
 from tests.agents.chains.chain_news import news, run_of
-from tests.support import Desk, article, check_restarts_and_batches_change_nothing, correction, tweet
+from tests.support import (
+    EmbeddedService,
+    article,
+    check_restarts_and_batches_change_nothing,
+    correction,
+    tweet,
+)
 
 
-def window(desk, story="s"):
-    return [row["id"] for row in desk.story(story)["chain"]["articles"]]
+def window(service, story="s"):
+    return [row["id"] for row in service.story(story)["chain"]["articles"]]
 
 
-def days(desk, story="s"):
-    return {day["date"]: day for day in desk.story(story)["timeline"]}
+def days(service, story="s"):
+    return {day["date"]: day for day in service.story(story)["timeline"]}
 
 
 def test_the_window_holds_the_latest_originals_in_event_time():
@@ -17,59 +23,63 @@ def test_the_window_holds_the_latest_originals_in_event_time():
     reprint = {**first[5], "id": "reprint", "source": "Copier"}
     late, old = news("late", "ferry", hours=3.5, story="s"), news("old", "orchard", hours=-900, story="s")
     chatter = tweet("t", "The ferry is on the reef", story="s", hours=9)
-    desk = Desk(*first, reprint, late, chatter, chain_window=4, chain_history=3)
-    before = desk.story("s")
-    assert window(desk) == ["ferry3", "late", "ferry4", "ferry5"]
+    service = EmbeddedService(*first, reprint, late, chatter, chain_window=4, chain_history=3)
+    before = service.story("s")
+    assert window(service) == ["ferry3", "late", "ferry4", "ferry5"]
     assert before["coherence"] > 0.9
     assert len(before["coherence_history"]) == 3
     assert before["coherence_history"][-1]["weakest"]["from"]["title"]
 
-    after = desk.send(old).story("s")
+    after = service.send(old).story("s")
     assert (after["chain"], after["coherence_history"]) == (before["chain"], before["coherence_history"])
     assert len(after["timeline"]) == 2
-    assert not desk.alerts("coherence")
+    assert not service.alerts("coherence")
 
 
 def test_one_article_has_a_timeline_but_no_coherence():
-    story = Desk(*run_of("ferry", 1)).story("s")
+    story = EmbeddedService(*run_of("ferry", 1)).story("s")
     assert (story["coherence"], story["chain"]) == (None, None)
     assert [(day["date"], day["importance"]) for day in story["timeline"]] == [("2024-05-01", 1)]
 
 
 def test_a_break_raises_one_alert_that_names_the_link():
-    desk = Desk(*run_of("ferry", 4), *run_of("orchard", 5, start=4))
-    [alert] = desk.alerts("coherence")
+    service = EmbeddedService(*run_of("ferry", 4), *run_of("orchard", 5, start=4))
+    [alert] = service.alerts("coherence")
     link = alert["detail"]["link"]
     assert (alert["detail"]["cause"], link["from"]["id"], link["to"]["id"]) == ("break", "ferry3", "orchard4")
     assert [evidence["document"]["id"] for evidence in alert["evidence"]] == ["ferry3", "orchard4"]
-    assert desk.stories["s"]["coherence"] < 0.5
+    assert service.stories["s"]["coherence"] < 0.5
 
 
 def test_a_drift_with_no_broken_link_raises_an_alert():
     mixed = [news(f"both{n}", "ferry", "inquiry", hours=n, story="s") for n in range(3, 7)]
-    desk = Desk(*run_of("ferry", 3), *mixed, *run_of("inquiry", 5, start=7))
-    [alert] = desk.alerts("coherence")
+    service = EmbeddedService(*run_of("ferry", 3), *mixed, *run_of("inquiry", 5, start=7))
+    [alert] = service.alerts("coherence")
     assert alert["detail"]["cause"] == "drift"
-    assert min(point["weakest"]["strength"] for point in desk.story("s")["coherence_history"]) > 0.5
+    assert min(point["weakest"]["strength"] for point in service.story("s")["coherence_history"]) > 0.5
     assert set(alert["detail"]["was_about"]).isdisjoint(alert["detail"]["now_about"])
 
 
 def test_backfill_and_a_zero_limit_raise_no_alert():
-    assert not Desk(*run_of("ferry", 4), *run_of("orchard", 1, start=4, backfill=True)).alerts("coherence")
-    assert not Desk(*run_of("ferry", 4), *run_of("orchard", 1, start=4), chain_break=0).alerts("coherence")
+    assert not EmbeddedService(*run_of("ferry", 4), *run_of("orchard", 1, start=4, backfill=True)).alerts(
+        "coherence"
+    )
+    assert not EmbeddedService(*run_of("ferry", 4), *run_of("orchard", 1, start=4), chain_break=0).alerts(
+        "coherence"
+    )
 
 
 def test_a_day_that_is_written_about_outweighs_one_that_is_written_on():
     lead = "The ferry struck the reef on April 28."
-    desk = Desk(
+    service = EmbeddedService(
         news("a", "ferry", story="s", lead=lead),
         news("b", "ferry", story="s", hours=24, lead="The wreck will be raised on May 20."),
     )
-    timeline = days(desk)
+    timeline = days(service)
     assert list(timeline) == ["2024-04-28", "2024-05-01", "2024-05-02"]
     assert (timeline["2024-04-28"]["importance"], timeline["2024-04-28"]["text"]) == (1, lead)
     assert timeline["2024-05-01"]["text"] != lead
-    assert "2024-05-20" in days(desk.send(news("c", "ferry", story="s", hours=24 * 30)))
+    assert "2024-05-20" in days(service.send(news("c", "ferry", story="s", hours=24 * 30)))
 
 
 def test_terms_alone_serve_a_language_without_date_rules():
@@ -78,34 +88,40 @@ def test_terms_alone_serve_a_language_without_date_rules():
         "Kaptan, feribot kayalıklara çarptıktan sonra limanda ifade verdi.",
         "Limanda bekleyen yolcular feribot ve kaptan hakkında konuştu.",
     ]
-    desk = Desk(*(article(str(n), text, lang="tr", story="s", hours=24 * n) for n, text in enumerate(texts)))
-    assert desk.stories["s"]["coherence"] > 0.8
-    assert [day["text"] for day in days(desk).values()] == texts
+    service = EmbeddedService(
+        *(article(str(n), text, lang="tr", story="s", hours=24 * n) for n, text in enumerate(texts))
+    )
+    assert service.stories["s"]["coherence"] > 0.8
+    assert [day["text"] for day in days(service).values()] == texts
 
 
 def test_an_edit_replaces_the_words_and_counts_once():
-    desk = Desk(*run_of("ferry", 2), news("x", "ferry", story="s", hours=2, lead="It sank on April 3."))
-    desk.send(news("x", "orchard", story="s", hours=2))
-    story = desk.story("s")
+    service = EmbeddedService(
+        *run_of("ferry", 2), news("x", "ferry", story="s", hours=2, lead="It sank on April 3.")
+    )
+    service.send(news("x", "orchard", story="s", hours=2))
+    story = service.story("s")
     assert [(day["date"], day["articles"]) for day in story["timeline"]] == [("2024-05-01", 3)]
     assert story["coherence"] < 0.5
     assert len(story["coherence_history"]) == 2
 
 
 def test_moves_and_merges_carry_articles_along():
-    desk = Desk(*run_of("ferry", 3), *run_of("orchard", 1, start=3), *run_of("ferry", 2, start=30, story="t"))
-    desk.send(correction("move", document={"source": "Outlet orchard3", "id": "orchard3"}, story="o"))
-    assert desk.stories["s"]["coherence"] > 0.9
-    assert days(desk)["2024-05-01"]["articles"] == 3
+    service = EmbeddedService(
+        *run_of("ferry", 3), *run_of("orchard", 1, start=3), *run_of("ferry", 2, start=30, story="t")
+    )
+    service.send(correction("move", document={"source": "Outlet orchard3", "id": "orchard3"}, story="o"))
+    assert service.stories["s"]["coherence"] > 0.9
+    assert days(service)["2024-05-01"]["articles"] == 3
 
-    desk.send(correction("merge", story="t", into="s"))
-    assert window(desk) == ["ferry0", "ferry1", "ferry2", "ferry30", "ferry31"]
-    assert sorted(desk.view.keys(CALENDARS)) == ["o", "s"]
+    service.send(correction("merge", story="t", into="s"))
+    assert window(service) == ["ferry0", "ferry1", "ferry2", "ferry30", "ferry31"]
+    assert sorted(service.view.keys(CALENDARS)) == ["o", "s"]
     # Its first story's count of it once outlived the merge.
-    desk.send(correction("forget", source="Outlet ferry30", id="ferry30"))
+    service.send(correction("forget", source="Outlet ferry30", id="ferry30"))
     assert not [
         name
-        for name, rows in desk.engine.store.dump().items()
+        for name, rows in service.engine.store.dump().items()
         if "chains." in str(name) and "ferry30" in str(rows)
     ]
 
@@ -115,18 +131,18 @@ def test_forgetting_leaves_no_word_of_an_article():
         "x", "orchard", story="s", hours=4, lead="The zeppelin landed on April 3.", title="Zeppelin down"
     )
     for which in ({"id": "x"}, {}):
-        desk = Desk(*run_of("ferry", 4), secret)
-        assert desk.alerts("coherence")
-        desk.send(correction("forget", source="Outlet x", **which))
-        assert "zeppelin" not in desk.stored_text().lower()
-        assert list(days(desk)) == ["2024-05-01"]
-        assert desk.stories["s"]["coherence"] > 0.9
-        assert all(point["coherence"] > 0.9 for point in desk.story("s")["coherence_history"])
+        service = EmbeddedService(*run_of("ferry", 4), secret)
+        assert service.alerts("coherence")
+        service.send(correction("forget", source="Outlet x", **which))
+        assert "zeppelin" not in service.stored_text().lower()
+        assert list(days(service)) == ["2024-05-01"]
+        assert service.stories["s"]["coherence"] > 0.9
+        assert all(point["coherence"] > 0.9 for point in service.story("s")["coherence_history"])
 
 
 def test_state_is_bounded():
     records = [row for n in range(5) for row in run_of("ferry", 9, start=9 * n, story=f"s{n}")]
-    view = Desk(*records, retain_stories=2, retain_articles=18, chain_window=4).view
+    view = EmbeddedService(*records, retain_stories=2, retain_articles=18, chain_window=4).view
     assert view.count(HISTORIES) == view.count(CALENDARS) == 2
     assert view.count(ARTICLES) == 2 * (4 + 3)
     assert view.count(KEY_SENTENCES) <= 4

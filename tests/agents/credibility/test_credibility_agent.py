@@ -12,7 +12,14 @@ from agents.credibility.source_queries import find_source
 from agents.credibility.tables import PHRASES
 from newsloom.cli import app
 from stream.errors import UserError
-from tests.support import Desk, article, check_restarts_and_batches_change_nothing, correction, plain, tweet
+from tests.support import (
+    EmbeddedService,
+    article,
+    check_restarts_and_batches_change_nothing,
+    correction,
+    plain,
+    tweet,
+)
 
 THINGS = "bridge school harbour library tunnel market clinic museum stadium ferry depot canal tower".split()
 TOWNS = "Velmouth Kessock Arden Brannock Tarnby Oxlow Marrick Selby Dunmore Harlan Corby Elston".split()
@@ -50,13 +57,13 @@ PRESS = [*run("Wire", FACTS, 6), *run("Herald", FACTS[:2] + OPINIONS[:1], 6), *r
 def press():
     unsourced = run("unknown", OPINIONS, 6)
     greek = article("el", "Η απεργία στο λιμάνι συνεχίζεται για τρίτη ημέρα.", source="Nea", lang="el")
-    return Desk(
+    return EmbeddedService(
         *PRESS, *unsourced, greek, tweet("t", "What a shameful, idiotic plan!"), credibility_min_articles=5
     )
 
 
-def values(desk, source, factor="opinion"):
-    return [(d | d["style"])[factor] for d in desk.documents.values() if d["source"] == source]
+def values(service, source, factor="opinion"):
+    return [(d | d["style"])[factor] for d in service.documents.values() if d["source"] == source]
 
 
 def test_a_sources_statistics_are_those_of_its_articles(press):
@@ -135,42 +142,42 @@ def test_a_comparison_that_cannot_be_made_says_why(press, groups, message):
 
 def test_reprints_edits_and_moves_do_not_count():
     wire, own = piece("w", FACTS, "Wire"), piece("own", OPINIONS, "Herald")
-    desk = Desk(wire, own)
-    before = plain(find_source(desk.state, "Herald"))
-    desk.send(
+    service = EmbeddedService(wire, own)
+    before = plain(find_source(service.state, "Herald"))
+    service.send(
         wire | {"id": "copy", "source": "Herald"},
         piece("agency", FACTS, "Herald", lead="OSLO (AP) — "),
         own | {"text": piece("rewritten", FACTS, "Herald")["text"]},
         correction("move", document={"source": "Herald", "id": "own"}),
     )
-    row = plain(find_source(desk.state, "Herald"))
+    row = plain(find_source(service.state, "Herald"))
     assert (row["articles"], row["duplicates"], row["wire_copy"], row["measured"]) == (2, 1, 1, 1)
     assert row["opinion"] == before["opinion"]
-    assert desk.documents["own"]["opinion"] < 0.5 < row["opinion"]["mean"]
-    assert desk.documents["copy"]["opinion"] == desk.documents["w"]["opinion"]
+    assert service.documents["own"]["opinion"] < 0.5 < row["opinion"]["mean"]
+    assert service.documents["copy"]["opinion"] == service.documents["w"]["opinion"]
 
 
 def test_a_shift_raises_one_alert_and_a_steady_source_none():
     shifting = run("Herald", FACTS, 30) + run("Herald", OPINIONS, 45, start=30)
-    desk = Desk(*shifting, *run("Wire", FACTS, 60))
-    [alert] = desk.alerts("credibility")
+    service = EmbeddedService(*shifting, *run("Wire", FACTS, 60))
+    [alert] = service.alerts("credibility")
     assert alert["title"].startswith("Herald's writing has become more opinionated")
     assert alert["detail"]["since"] == shifting[30]["published_at"]
     assert alert["detail"]["before"]["mean"] < 0.2 < 0.8 < alert["detail"]["after"]["mean"]
     assert alert["evidence"][0]["style"] == "opinion"
 
-    desk.send(correction("forget", **alert["evidence"][0]["document"]))
-    assert not desk.alerts("credibility")
-    assert alert["evidence"][0]["text"] not in desk.stored_text()
+    service.send(correction("forget", **alert["evidence"][0]["document"]))
+    assert not service.alerts("credibility")
+    assert alert["evidence"][0]["text"] not in service.stored_text()
 
 
 def test_backfill_raises_no_alert_and_old_news_leaves_the_recent_window_alone():
     history = run("Herald", FACTS, 25, backfill=True) + run("Herald", OPINIONS, 35, start=25, backfill=True)
-    desk = Desk(*history, credibility_window=50)
-    before = plain(find_source(desk.state, "Herald"))
-    desk.send(*run("Herald", FACTS, 12, start=-500))
-    after = plain(find_source(desk.state, "Herald"))
-    assert not desk.alerts("credibility")
+    service = EmbeddedService(*history, credibility_window=50)
+    before = plain(find_source(service.state, "Herald"))
+    service.send(*run("Herald", FACTS, 12, start=-500))
+    after = plain(find_source(service.state, "Herald"))
+    assert not service.alerts("credibility")
     assert after["recent"] == before["recent"]
     assert (after["recent"]["articles"], after["measured"]) == (50, before["measured"] + 12)
 
@@ -183,18 +190,18 @@ def test_restarts_change_nothing_even_as_phrases_are_evicted():
 
 
 def test_forgetting_a_source_removes_its_row_and_every_mention():
-    desk = Desk(*PRESS).send(correction("forget", source="Blog"))
-    assert {row["source"] for row in plain(desk.client.sources())} == {"Wire", "Herald"}
-    assert "Blog0" not in desk.stored_text()
-    assert "idiotic" not in desk.stored_text()
+    service = EmbeddedService(*PRESS).send(correction("forget", source="Blog"))
+    assert {row["source"] for row in plain(service.client.sources())} == {"Wire", "Herald"}
+    assert "Blog0" not in service.stored_text()
+    assert "idiotic" not in service.stored_text()
 
 
 def test_a_story_and_a_chain_show_where_opinion_jumps():
-    desk = Desk(
+    service = EmbeddedService(
         *(piece(f"w{n}", FACTS * 3, "Wire", n, story="s") for n in (0, 1, 3)),
         piece("column", OPINIONS * 3, "Blog", 2, story="s"),
     )
-    style = desk.story("s")["style"]
+    style = service.story("s")["style"]
     assert (style["facts"], style["opinions"], style["ratio"], style["steady"]) == (27, 9, 3, False)
     assert [(a["id"], a["jump_from"]) for a in style["articles"] if a["jump_from"] is not None] == [
         ("column", 0)
@@ -202,7 +209,7 @@ def test_a_story_and_a_chain_show_where_opinion_jumps():
     assert [(row["source"], row["opinion_share"]) for row in style["sources"]] == [("Blog", 1), ("Wire", 0)]
     assert style["anova"]["p"] < 0.01
     chain = plain(
-        chain_style(desk.state, [DocRef("Wire", "w3"), DocRef("Wire", "gone"), DocRef("Wire", "w0")])
+        chain_style(service.state, [DocRef("Wire", "w3"), DocRef("Wire", "gone"), DocRef("Wire", "w0")])
     )
     assert (chain["ratio"], chain["steady"], [a["id"] for a in chain["articles"]]) == (
         None,

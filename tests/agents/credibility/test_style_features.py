@@ -11,7 +11,7 @@ from agents.credibility.records import CLASS_BITS, Phrase, Style
 from agents.credibility.sentiwordnet import lexicon
 from agents.credibility.wires import credited_agency, is_reprint
 from agents.intake.parsing import parse_posts
-from tests.support import Desk
+from tests.support import EmbeddedService
 
 RANT = "This idiotic plan is a shameful betrayal, and we should all be disgusted by it"
 REPORT = "The council approved the budget on Tuesday by seven votes to two."
@@ -19,7 +19,7 @@ REPORT = "The council approved the budget on Tuesday by seven votes to two."
 
 @pytest.fixture(scope="module")
 def features():
-    settings = Desk().settings
+    settings = EmbeddedService().settings
 
     def of(text, kind="article"):
         post = Post(kind=kind, ref=DocRef("Wire", "1"), time=0, text=text, lang="en")

@@ -3,7 +3,7 @@ import pytest
 from agents.depth.rules import broken_rules
 from agents.intake.linguistics import Text, linguist
 from agents.registry import Config
-from tests.support import Desk
+from tests.support import EmbeddedService
 
 # A rule's number, a tweet that passes all nine, and one like it that fails that rule.
 JAPANESE = [
@@ -38,7 +38,7 @@ ENGLISH = [
 
 
 def broken(text, lang, languages=("ja",)):
-    config = Config(cache=Desk().settings.cache, languages=languages)
+    config = Config(cache=EmbeddedService().settings.cache, languages=languages)
     return broken_rules(linguist(config).parse([Text(text, lang)])[0])
 
 

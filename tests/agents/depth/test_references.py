@@ -9,50 +9,52 @@ from agents.depth.tables import FETCHED, LANGUAGES, PAGES
 from newsloom.erasure import reference_filter
 from stream.tables import Table
 from tests.agents.depth.lighthouse import PAGE
-from tests.support import Desk, article, correction, inputs
+from tests.support import EmbeddedService, article, correction, inputs
 
 WITHDRAWAL = correction("forget", source="reference", id="orlen light")
 
 
-def arriving(desk, *timed):
+def arriving(service, *timed):
     for second, record in timed:
         with patch("time.time", return_value=1_800_000_000 + second):
-            desk.send(record)
-    return desk
+            service.send(record)
+    return service
 
 
 def test_the_time_of_arrival_decides_and_not_the_order_of_reading():
     newer = {**PAGE, "text": "Orlen Light has a wyvern."}
-    assert "granit" not in arriving(Desk(), (2, newer), (1, PAGE)).stored_text()
-    desk = arriving(Desk(), (2, WITHDRAWAL), (1, PAGE))
-    assert desk.view.count(PAGES) == 0
-    assert arriving(desk, (3, newer)).view.count(PAGES) == 1
+    assert "granit" not in arriving(EmbeddedService(), (2, newer), (1, PAGE)).stored_text()
+    service = arriving(EmbeddedService(), (2, WITHDRAWAL), (1, PAGE))
+    assert service.view.count(PAGES) == 0
+    assert arriving(service, (3, newer)).view.count(PAGES) == 1
 
 
 def test_a_reference_past_the_limit_is_rejected_and_displaces_none(monkeypatch):
     monkeypatch.setattr("agents.depth.tables.MAX_PAGES", 1)
-    desk = Desk(PAGE, partitions=1)
-    desk.engine.send(inputs([{**PAGE, "subject": "Rock"}]))
-    assert [page.subject for _, page in desk.view.rows(PAGES)] == ["Orlen Light"]
-    assert "withdraw some" in desk.rejected[0]["reason"]
+    service = EmbeddedService(PAGE, partitions=1)
+    service.engine.send(inputs([{**PAGE, "subject": "Rock"}]))
+    assert [page.subject for _, page in service.view.rows(PAGES)] == ["Orlen Light"]
+    assert "withdraw some" in service.rejected[0]["reason"]
 
 
 def test_a_withdrawal_reaches_every_language_and_reads_no_page():
     german = {**PAGE, "lang": "de", "fetched": True}
-    desk = Desk(PAGE, german, *({**PAGE, "subject": f"Rock {n}"} for n in range(3)), partitions=1)
-    desk.engine.restart()
+    service = EmbeddedService(
+        PAGE, german, *({**PAGE, "subject": f"Rock {n}"} for n in range(3)), partitions=1
+    )
+    service.engine.restart()
     with patch.object(Table, "decode", autospec=True, side_effect=Table.decode) as decode:
-        desk.send(WITHDRAWAL)
+        service.send(WITHDRAWAL)
     assert not {PAGES.name, FETCHED.name} & {call.args[0].name for call in decode.call_args_list}
-    assert (desk.view.count(PAGES), desk.view.count(FETCHED)) == (3, 0)
+    assert (service.view.count(PAGES), service.view.count(FETCHED)) == (3, 0)
 
 
 def test_a_withdrawal_reaches_a_page_stored_before_languages_were_listed():
     with patch("agents.depth.references.References._languages", return_value={}):
-        desk = Desk(PAGE, partitions=1)
-    assert desk.view.count(LANGUAGES) == 0
-    desk.send({**PAGE, "subject": "Fels", "lang": "de"}, WITHDRAWAL)
-    assert [page.subject for _, page in desk.view.rows(PAGES)] == ["Fels"]
+        service = EmbeddedService(PAGE, partitions=1)
+    assert service.view.count(LANGUAGES) == 0
+    service.send({**PAGE, "subject": "Fels", "lang": "de"}, WITHDRAWAL)
+    assert [page.subject for _, page in service.view.rows(PAGES)] == ["Fels"]
 
 
 def test_a_withdrawal_takes_a_rejected_reference_too_and_none_that_came_later():
@@ -78,12 +80,12 @@ def test_a_withdrawal_takes_a_rejected_reference_too_and_none_that_came_later():
 def test_a_withdrawal_takes_the_reference_out_of_the_rejected_records(faulty, withdrawn_first):
     other = {"kind": "reference", "subject": "Rock", "text": "A gull. " * 140_000}
     steps = [(1, {"kind": "reference", **faulty}), (2, WITHDRAWAL)]
-    desk = arriving(Desk(), (0, other), *steps[:: -1 if withdrawn_first else 1])
-    [kept] = desk.client.rejected()
+    service = arriving(EmbeddedService(), (0, other), *steps[:: -1 if withdrawn_first else 1])
+    [kept] = service.client.rejected()
     assert b"A gull." in kept.bytes
 
 
 def test_forgetting_reaches_a_rejected_article_that_was_cut_short():
-    desk = Desk({"source": "Wire", **article("long", "A wyvern. " * 110_000)})
-    assert len(desk.client.rejected()) == 1
-    assert desk.send(correction("forget", source="Wire", id="long")).client.rejected() == []
+    service = EmbeddedService({"source": "Wire", **article("long", "A wyvern. " * 110_000)})
+    assert len(service.client.rejected()) == 1
+    assert service.send(correction("forget", source="Wire", id="long")).client.rejected() == []

@@ -6,7 +6,7 @@ from agents.core.identity import DocRef
 from agents.core.inputs import GivenEntity, Post
 from agents.intake.cleaning import clean
 from stream.errors import Rejection
-from tests.support import Desk, article
+from tests.support import EmbeddedService, article
 
 FIRST = "Mr. Quillan said the Skarrow bridge would close for repairs in June."
 SECOND = "Mr. Quillan expects the work to cost the town four million crowns."
@@ -136,7 +136,7 @@ def test_an_entity_in_boilerplate_goes_with_it():
 def test_boilerplate_is_no_sentence_and_joins_no_stories():
     other = "A rare heron has nested in the marshes of Tolvey, the bird society announced."
     dressed = "<p>{}</p>" + f"<p>{COOKIES}</p><p>{NEWSLETTER}</p>" * 5
-    documents = Desk(
+    documents = EmbeddedService(
         article("bridge", dressed.format(FIRST) * 25), article("heron", dressed.format(other), source="Other")
     ).documents
     assert [s["text"] for s in documents["bridge"]["sentences"]] == [FIRST]

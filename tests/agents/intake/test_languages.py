@@ -10,9 +10,9 @@ from agents.intake.languages.detection import detect
 from agents.intake.linguistics import Linguist, Text
 from benchmarks.intake import agreement
 from stream.errors import UserError
-from tests.support import Desk, article
+from tests.support import EmbeddedService, article
 
-CONFIG = Desk(languages=("en",)).settings
+CONFIG = EmbeddedService(languages=("en",)).settings
 NEWS = {
     "tr": [
         "Belediye Başkanı Ayşe Demir dün Ankara'da işçilerle görüştü.",
@@ -144,7 +144,7 @@ def test_a_pipeline_of_another_architecture_runs_as_spacy_runs_it_with_a_warning
 )
 def test_a_wrong_setting_is_named_and_rejects_no_record(setting, named):
     with pytest.raises(UserError, match=named):
-        Desk(article("a", "Der Hafen bleibt geschlossen.", lang="de"), **setting)
+        EmbeddedService(article("a", "Der Hafen bleibt geschlossen.", lang="de"), **setting)
 
 
 @pytest.mark.parametrize("lang", NEWS)
@@ -169,9 +169,9 @@ def test_a_language_may_be_named_in_the_usual_ways(given, code):
 
 
 def test_documents_carry_the_language_given_or_detected():
-    desk = Desk(
+    service = EmbeddedService(
         article("a", "The port of Velmouth closed on Monday.", lang="en-GB"),
         article("b", news("ru"), lang=None),
         languages=("en",),
     )
-    assert {name: row["lang"] for name, row in desk.documents.items()} == {"a": "en", "b": "ru"}
+    assert {name: row["lang"] for name, row in service.documents.items()} == {"a": "en", "b": "ru"}

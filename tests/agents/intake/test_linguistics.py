@@ -19,9 +19,9 @@ from benchmarks.intake import agreement
 from newsloom.sample import SAMPLE
 from newsloom.wiring import topology
 from stream.embedded import EmbeddedEngine
-from tests.support import Desk, Results, inputs
+from tests.support import EmbeddedService, Results, inputs
 
-CONFIG = Desk().settings
+CONFIG = EmbeddedService().settings
 RECORDS = [json.loads(line) for line in SAMPLE.read_text("utf-8").splitlines()]
 TEXTS = [Text(row[field], "en") for row in RECORDS for field in ("title", "text") if row.get(field)]
 
@@ -95,7 +95,7 @@ def test_a_forgotten_vocabulary_is_freed_without_a_full_collection(monkeypatch):
 def test_two_workers_give_the_output_of_one():
     engine = EmbeddedEngine(topology(CONFIG), workers=2, batch_size=4)
     engine.send(inputs(RECORDS[:24]))
-    one, two = Desk(*RECORDS[:24], batch_size=4), Results(engine)
+    one, two = EmbeddedService(*RECORDS[:24], batch_size=4), Results(engine)
     assert len(one.documents) > 10
     assert (two.documents, two.stories, two.alerts()) == (one.documents, one.stories, one.alerts())
 

@@ -8,9 +8,9 @@ from agents.intake import parsing, size
 from agents.intake.parsing import MAX_ENTITIES_IN_A_SENTENCE, parse_each, parse_phrase, parse_posts
 from agents.intake.size import MAX_SENTENCES, MAX_TOKENS
 from stream.errors import Rejection
-from tests.support import Desk
+from tests.support import EmbeddedService
 
-CONFIG = Desk().settings
+CONFIG = EmbeddedService().settings
 
 
 def post(text, **fields):
@@ -52,13 +52,13 @@ def test_the_limit_on_entities_in_a_sentence():
 def test_too_many_tokens_are_refused_without_being_parsed(monkeypatch, unit, lang):
     seen, text = [], unit * (MAX_TOKENS + 1)
     monkeypatch.setattr(parsing.linguist(CONFIG), "parse", lambda texts: seen.extend(texts) or [])
-    desk = Desk(
+    service = EmbeddedService(
         {"text": text, "lang": lang},
         {"kind": "tweet", "text": text, "lang": lang},
         {"kind": "reference", "subject": "Port", "text": text, "lang": lang},
         {"articles": [{"id": i, "text": text[: len(text) // 2 + 9], "lang": lang} for i in "ab"]},
     )
-    assert ["more than 200,000 tokens" in row["reason"] for row in desk.rejected] == [True] * 4
+    assert ["more than 200,000 tokens" in row["reason"] for row in service.rejected] == [True] * 4
     with pytest.raises(Rejection, match="tokens"):
         parse_phrase(text, CONFIG)
     assert seen == []

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support import Desk, article, tweet
+from tests.support import EmbeddedService, article, tweet
 
 WHOLE = "The pier reopened in May."
 CUT = f"{WHOLE} Dr. Oda Brenwick said that the fares would n"
@@ -8,7 +8,7 @@ NEWSAPI = {"source": {"name": "Beacon"}, "title": "Pier reopens", "publishedAt":
 
 
 def sentences(record):
-    [document] = Desk(record).documents.values()
+    [document] = EmbeddedService(record).documents.values()
     return [sentence["text"] for sentence in document["sentences"]]
 
 

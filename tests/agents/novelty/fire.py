@@ -1,7 +1,7 @@
 """A fictional story, and short ways to send and read it."""
 
 from agents.alerts.queries import AlertFilter, AlertReader
-from tests.support import Desk, article, plain
+from tests.support import EmbeddedService, article, plain
 
 FIRE = "A fire broke out at a chemical plant in Port Elvin on Tuesday, killing 12 people."
 PARAPHRASE = "Twelve people died in a blaze at a Port Elvin chemical plant on Tuesday."
@@ -27,9 +27,9 @@ def watch(id, query):
     return {"kind": "watch", "id": id, "query": query}
 
 
-def told(desk, **subscription):
+def told(service, **subscription):
     wanted = AlertFilter(kinds=("story", "novelty"), **subscription)
-    return [plain(stored.alert) for stored in AlertReader(desk.view, wanted).read()]
+    return [plain(stored.alert) for stored in AlertReader(service.view, wanted).read()]
 
 
 def quoted(alert):
@@ -40,12 +40,12 @@ def marked(evidence):
     return [evidence["text"][start:end] for start, end in evidence.get("marks", [])]
 
 
-def summary(desk, story="fire"):
-    return [line["text"] for line in desk.stories[story]["summary"]]
+def summary(service, story="fire"):
+    return [line["text"] for line in service.stories[story]["summary"]]
 
 
 def announced(*records, **settings):
-    return Desk(report("a", FIRE), report("b", PARAPHRASE), *records, **settings)
+    return EmbeddedService(report("a", FIRE), report("b", PARAPHRASE), *records, **settings)
 
 
 def feedback(id, label, value, **fields):

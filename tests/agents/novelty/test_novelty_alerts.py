@@ -17,37 +17,37 @@ from tests.agents.novelty.fire import (
     summary,
     told,
 )
-from tests.support import START, Desk, plain, tweet
+from tests.support import START, EmbeddedService, plain, tweet
 
 
 def test_a_story_is_announced_by_its_second_independent_source_and_a_paraphrase_is_not_news():
-    desk = Desk(report("a", FIRE), report("a2", PARAPHRASE, source="Paper a"))
-    assert told(desk) == []
-    desk.send(report("b", "A chemical plant fire killed 12 people in Port Elvin.", 1))
-    [alert] = told(desk)
+    service = EmbeddedService(report("a", FIRE), report("a2", PARAPHRASE, source="Paper a"))
+    assert told(service) == []
+    service.send(report("b", "A chemical plant fire killed 12 people in Port Elvin.", 1))
+    [alert] = told(service)
     assert (alert["kind"], alert["source"], quoted(alert)) == ("story", "Paper b", [FIRE])
-    assert [desk.documents[id]["sentences"][0]["novel"] for id in ("a", "a2", "b")] == [True, False, False]
-    assert [(line["text"], line["sources"]) for line in desk.stories["fire"]["summary"]] == [(FIRE, 2)]
+    assert [service.documents[id]["sentences"][0]["novel"] for id in ("a", "a2", "b")] == [True, False, False]
+    assert [(line["text"], line["sources"]) for line in service.stories["fire"]["summary"]] == [(FIRE, 2)]
 
 
 def test_a_changed_toll_is_marked_and_replaces_the_old_one():
-    desk = announced(report("c", TOLL, 2, url="https://c.example/toll", title="Toll rises to 31"))
-    alert = told(desk)[-1]
+    service = announced(report("c", TOLL, 2, url="https://c.example/toll", title="Toll rises to 31"))
+    alert = told(service)[-1]
     [evidence] = alert["evidence"]
     assert (alert["kind"], alert["title"]) == ("novelty", "Toll rises to 31")
     assert (evidence["text"], evidence["url"], evidence["style"]) == (TOLL, "https://c.example/toll", "fact")
     assert marked(evidence) == ["31"]
     [added], [removed] = alert["detail"]["summary"].values()
     assert (added["replaces"], removed["reason"]) == ([FIRE], "figure changed: 12 → 31")
-    assert summary(desk) == [TOLL]
+    assert summary(service) == [TOLL]
 
 
 @pytest.mark.parametrize("hours", [1, 3])
 def test_a_slow_or_late_report_does_not_bring_the_old_toll_back(hours):
     slow = "Rescuers searching the gutted Port Elvin laboratory wing said 12 people had died."
-    desk = announced(report("c", TOLL, 2), report("d", slow, hours))
-    assert summary(desk) == [TOLL]
-    assert quoted(told(desk)[-1]) == [TOLL]
+    service = announced(report("c", TOLL, 2), report("d", slow, hours))
+    assert summary(service) == [TOLL]
+    assert quoted(told(service)[-1]) == [TOLL]
 
 
 @pytest.mark.parametrize(
@@ -77,37 +77,37 @@ def test_a_slow_or_late_report_does_not_bring_the_old_toll_back(hours):
     ],
 )
 def test_only_a_revision_of_the_same_fact_replaces_it(first, second, replaces):
-    desk = Desk(report("a", first), report("b", second, 1))
-    assert (first not in summary(desk)) == replaces
-    assert desk.documents["b"]["sentences"][0]["novel"] or not replaces
+    service = EmbeddedService(report("a", first), report("b", second, 1))
+    assert (first not in summary(service)) == replaces
+    assert service.documents["b"]["sentences"][0]["novel"] or not replaces
 
 
 def test_a_turning_point_is_new_though_all_its_words_are_old():
     before = "Talks to end the dockworkers strike at the Port of Velmouth collapsed on Friday."
     after = "The dockworkers strike at the Port of Velmouth ended on Friday."
     again = "On Friday the Velmouth dockworkers ended their strike."
-    desk = Desk(report("a", before), report("b", after, 1), report("c", again, 2))
-    [alert] = told(desk)
+    service = EmbeddedService(report("a", before), report("b", after, 1), report("c", again, 2))
+    [alert] = told(service)
     assert after in quoted(alert)
     assert alert["detail"]["major"]
-    assert not desk.documents["c"]["sentences"][0]["novel"]
+    assert not service.documents["c"]["sentences"][0]["novel"]
 
 
 def test_duplicates_repeats_tweets_and_backfills_raise_nothing():
-    desk = announced(report("c", f"{FACTS[0]} {FACTS[1]}", 1))
-    before = told(desk)
-    desk.send(
+    service = announced(report("c", f"{FACTS[0]} {FACTS[1]}", 1))
+    before = told(service)
+    service.send(
         report("reprint", f"{FACTS[0]} {FACTS[1]}", 2),
         report("repeat", f"{FIRE} {FACTS[0]}", 3),
         tweet("post", FACTS[2], story="fire", hours=4),
         report("old", FACTS[3], -900, backfill=True),
     )
-    assert told(desk) == before
-    documents = desk.documents
+    assert told(service) == before
+    documents = service.documents
     assert documents["reprint"]["duplicate_of"]
     assert {s["novelty"] for id in ("reprint", "repeat") for s in documents[id]["sentences"]} == {0}
     assert documents["post"]["sentences"][0]["novel"]
-    assert quoted(told(desk.send(report("confirms", FACTS[2], 9)))[-1]) == [FACTS[2]]
+    assert quoted(told(service.send(report("confirms", FACTS[2], 9)))[-1]) == [FACTS[2]]
 
 
 @pytest.mark.parametrize("length", [5, 7])
@@ -126,11 +126,11 @@ def test_a_column_raises_no_alert(length):
 
 
 def test_a_busy_story_holds_news_back_until_a_major_development_or_the_end_of_its_cool_down():
-    desk = announced(report("c", FACTS[0], 0.1), report("d", FACTS[1], 0.2), report("e", FACTS[2], 0.3))
-    assert [quoted(alert) for alert in told(desk)] == [[FIRE], [FACTS[0]], [FACTS[1]]]
-    desk.send(report("f", TOLL, 0.4), report("g", FACTS[3], 0.5))
-    assert quoted(told(desk)[-1]) == [TOLL, FACTS[2]]
-    assert quoted(told(desk.send(report("h", FACTS[4], 5)))[-1]) == [FACTS[4], FACTS[3]]
+    service = announced(report("c", FACTS[0], 0.1), report("d", FACTS[1], 0.2), report("e", FACTS[2], 0.3))
+    assert [quoted(alert) for alert in told(service)] == [[FIRE], [FACTS[0]], [FACTS[1]]]
+    service.send(report("f", TOLL, 0.4), report("g", FACTS[3], 0.5))
+    assert quoted(told(service)[-1]) == [TOLL, FACTS[2]]
+    assert quoted(told(service.send(report("h", FACTS[4], 5)))[-1]) == [FACTS[4], FACTS[3]]
 
 
 def test_the_score_rises_with_corroboration_and_importance():
@@ -141,37 +141,37 @@ def test_the_score_rises_with_corroboration_and_importance():
 
 
 def test_an_edit_makes_only_what_changed_new():
-    desk = announced(report("c", f"{FACTS[0]} {FACTS[1]}", 1), novelty_cooldown_minutes=0)
-    desk.send(report("c", f"{FACTS[0]} {FACTS[2]}", 1))
-    assert quoted(told(desk)[-1]) == [FACTS[2]]
-    assert [sentence["novel"] for sentence in desk.documents["c"]["sentences"]] == [False, True]
-    assert set(summary(desk)) == {FIRE, FACTS[0], FACTS[2]}
+    service = announced(report("c", f"{FACTS[0]} {FACTS[1]}", 1), novelty_cooldown_minutes=0)
+    service.send(report("c", f"{FACTS[0]} {FACTS[2]}", 1))
+    assert quoted(told(service)[-1]) == [FACTS[2]]
+    assert [sentence["novel"] for sentence in service.documents["c"]["sentences"]] == [False, True]
+    assert set(summary(service)) == {FIRE, FACTS[0], FACTS[2]}
     reworded = FACTS[0].replace("from the", "from a")
-    count = len(told(desk))
-    desk.send(report("c", f"{reworded} {FACTS[2]}", 1))
-    assert (len(told(desk)), set(summary(desk))) == (count, {FIRE, reworded, FACTS[2]})
+    count = len(told(service))
+    service.send(report("c", f"{reworded} {FACTS[2]}", 1))
+    assert (len(told(service)), set(summary(service))) == (count, {FIRE, reworded, FACTS[2]})
 
 
 def test_the_summary_keeps_its_size_and_only_lines_that_stand_alone():
     unfit = ["He said it was the worst night of his life.", "Dara Voss, left, stands at the plant's gate."]
-    desk = Desk(
+    service = EmbeddedService(
         report("a", " ".join([FIRE, *unfit])),
         *(report(f"n{i}", fact, i) for i, fact in enumerate(FACTS)),
         summary_sentences=3,
     )
-    assert len(summary(desk)) == 3
-    assert summary(desk)[0] == FIRE
-    assert not set(unfit) & set(summary(Desk(report("a", " ".join([FIRE, *unfit])))))
+    assert len(summary(service)) == 3
+    assert summary(service)[0] == FIRE
+    assert not set(unfit) & set(summary(EmbeddedService(report("a", " ".join([FIRE, *unfit])))))
 
 
 def test_changes_since_gives_the_net_change():
-    desk = announced(report("c", ARREST, 2), report("d", TOLL, 3), report("e", DENIAL, 4))
-    changes = plain(story_changes(desk.state, "fire", START + 3600))
+    service = announced(report("c", ARREST, 2), report("d", TOLL, 3), report("e", DENIAL, 4))
+    changes = plain(story_changes(service.state, "fire", START + 3600))
     assert [line["text"] for line in changes["news"]] == [ARREST, TOLL, DENIAL]
     assert [line["text"] for line in changes["added"]] == [TOLL, DENIAL]
     assert [line["text"] for line in changes["removed"]] == [FIRE]
     assert changes["complete"]
-    assert plain(story_changes(desk.state, "fire", START + 5 * 3600))["news"] == []
+    assert plain(story_changes(service.state, "fire", START + 5 * 3600))["news"] == []
 
 
 @pytest.mark.parametrize(
@@ -192,14 +192,14 @@ def test_changes_since_gives_the_net_change():
     ],
 )
 def test_any_language_works_from_its_terms(lang, first, same, new):
-    desk = Desk(report("a", first, lang=lang), report("b", f"{same} {new}", 1, lang=lang))
-    assert [sentence["novel"] for sentence in desk.documents["b"]["sentences"]] == [False, True]
-    assert quoted(told(desk)[-1]) == [first, new]
-    assert marked(told(desk)[-1]["evidence"][-1])
+    service = EmbeddedService(report("a", first, lang=lang), report("b", f"{same} {new}", 1, lang=lang))
+    assert [sentence["novel"] for sentence in service.documents["b"]["sentences"]] == [False, True]
+    assert quoted(told(service)[-1]) == [first, new]
+    assert marked(told(service)[-1]["evidence"][-1])
 
 
 def test_headlines_alone_make_a_story_and_its_alerts():
     titles = ["Fire kills 12 at Port Elvin chemical plant", "Divers find cracked chlorine valve in harbour"]
-    desk = Desk(*(report(str(i), "", i, title=title) for i, title in enumerate(titles)))
-    assert quoted(told(desk)[-1]) == titles
-    assert set(summary(desk)) == set(titles)
+    service = EmbeddedService(*(report(str(i), "", i, title=title) for i, title in enumerate(titles)))
+    assert quoted(told(service)[-1]) == titles
+    assert set(summary(service)) == set(titles)

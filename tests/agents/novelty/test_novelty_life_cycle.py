@@ -21,50 +21,59 @@ from tests.agents.novelty.fire import (
     told,
     watch,
 )
-from tests.support import START, Desk, check_restarts_and_batches_change_nothing, correction, plain, tweet
+from tests.support import (
+    START,
+    EmbeddedService,
+    check_restarts_and_batches_change_nothing,
+    correction,
+    plain,
+    tweet,
+)
 
 
 def test_a_watch_follows_articles_across_stories_with_one_alert_each():
-    desk = Desk(
+    service = EmbeddedService(
         watch("docks", "port strike"),
         report("a", STRIKE, story="velmouth"),
         report("x", FACTS[0], 1),
         report("b", f"{STRIKE} {SPREAD}", 2, story="sallow"),
         report("c", "The port strike stranded 40 banana freighters offshore.", 3, story="sallow"),
     )
-    alerts = [(alert["kind"], alert["watch"], alert["story"], len(alert["evidence"])) for alert in told(desk)]
+    alerts = [
+        (alert["kind"], alert["watch"], alert["story"], len(alert["evidence"])) for alert in told(service)
+    ]
     assert alerts == [
         ("story", "docks", "velmouth", 1),
         ("story", "docks", "sallow", 1),
         ("novelty", "docks", "sallow", 1),
     ]
     # The first sentence is new to its story, and old to the watch.
-    assert desk.documents["b"]["sentences"][0]["novel"]
-    assert not desk.client.sentences("Paper b", "b", watch="docks")[0].novel
-    assert plain(desk.client.watch("docks"))["articles"] == 3
-    assert len(plain(watch_changes(desk.state, "docks", START + 3600))["news"]) == 2
-    assert desk.send(watch("docks", "ferry")).client.watch("docks").summary == []
+    assert service.documents["b"]["sentences"][0]["novel"]
+    assert not service.client.sentences("Paper b", "b", watch="docks")[0].novel
+    assert plain(service.client.watch("docks"))["articles"] == 3
+    assert len(plain(watch_changes(service.state, "docks", START + 3600))["news"]) == 2
+    assert service.send(watch("docks", "ferry")).client.watch("docks").summary == []
 
 
 def test_each_subscriber_hears_once_of_an_article_that_matches_several_watches():
-    desk = Desk(watch("docks", "port strike"), watch("town", "Velmouth"), report("a", STRIKE))
+    service = EmbeddedService(watch("docks", "port strike"), watch("town", "Velmouth"), report("a", STRIKE))
     for subscription in ({"story": "fire"}, {"watch": "docks"}, {"watch": "town"}):
-        assert [quoted(alert) for alert in told(desk, **subscription)] == [[STRIKE]]
-    assert sorted(alert["watch"] for alert in told(desk)) == ["docks", "town"]
+        assert [quoted(alert) for alert in told(service, **subscription)] == [[STRIKE]]
+    assert sorted(alert["watch"] for alert in told(service)) == ["docks", "town"]
 
 
 def test_a_storys_subscriber_gets_the_news_that_is_old_to_a_watch():
-    desk = announced(
+    service = announced(
         watch("docks", "port strike"), report("x", STRIKE, story="other"), report("c", STRIKE, 1)
     )
-    assert [alert["story"] for alert in told(desk, watch="docks")] == ["other"]
-    assert [quoted(alert) for alert in told(desk, story="fire")] == [[FIRE], [STRIKE]]
+    assert [alert["story"] for alert in told(service, watch="docks")] == ["other"]
+    assert [quoted(alert) for alert in told(service, story="fire")] == [[FIRE], [STRIKE]]
 
 
 def test_a_watch_that_an_article_mentions_in_passing_does_not_swallow_its_news():
-    desk = announced(watch("docks", "port strike"), report("c", f"{FACTS[0]} {STRIKE}", 1))
-    assert (told(desk)[-1]["watch"], quoted(told(desk)[-1])) == ("docks", [STRIKE])
-    assert quoted(told(desk.send(report("d", FACTS[1], 2)))[-1]) == [FACTS[1], FACTS[0]]
+    service = announced(watch("docks", "port strike"), report("c", f"{FACTS[0]} {STRIKE}", 1))
+    assert (told(service)[-1]["watch"], quoted(told(service)[-1])) == ("docks", [STRIKE])
+    assert quoted(told(service.send(report("d", FACTS[1], 2)))[-1]) == [FACTS[1], FACTS[0]]
 
 
 def test_feedback_teaches_one_story_and_no_other():
@@ -72,55 +81,57 @@ def test_feedback_teaches_one_story_and_no_other():
     later = "Investors sold more shares of the parent company when the stock market opened."
 
     def relevance(*labels):
-        desk = Desk(
+        service = EmbeddedService(
             *(report(f"{s}a", f"{FIRE} {shares}", story=s) for s in "xy"),
             *labels,
             *(report(f"{s}b", f"{TOLL} {later}", 1, story=s) for s in "xy"),
         )
-        return desk, [desk.documents[f"{s}b"]["sentences"][1]["relevance"] for s in "xy"]
+        return service, [service.documents[f"{s}b"]["sentences"][1]["relevance"] for s in "xy"]
 
     label = feedback("xa", "relevant", False, sentence=1)
-    (_, untaught), (desk, taught) = relevance(), relevance(label)
+    (_, untaught), (service, taught) = relevance(), relevance(label)
     assert taught[0] < untaught[0] - 0.05
     assert taught[1] == untaught[1]
     assert relevance(label, label)[1] == taught
-    assert not desk.documents["xa"]["sentences"][1]["relevant"]
-    assert shares not in summary(desk, "x")
-    assert shares in summary(desk, "y")
+    assert not service.documents["xa"]["sentences"][1]["relevant"]
+    assert shares not in summary(service, "x")
+    assert shares in summary(service, "y")
 
 
 @pytest.mark.parametrize("which", [{"id": "c"}, {}])
 def test_forgetting_leaves_no_word_behind(which):
     secret = "Zanzibar Quillfeather smuggled xylophones through the port during the strike."
-    desk = announced(watch("docks", "port strike"), report("c", secret, 1), report("d", FACTS[0], 2))
-    desk.send(feedback("c", "novel", True), tweet("t", "Quillfeather!", source="Paper c", story="chatter"))
-    assert secret in summary(desk)
-    desk.send(correction("forget", source="Paper c", **which), correction("forget", source="Paper c", id="t"))
+    service = announced(watch("docks", "port strike"), report("c", secret, 1), report("d", FACTS[0], 2))
+    service.send(feedback("c", "novel", True), tweet("t", "Quillfeather!", source="Paper c", story="chatter"))
+    assert secret in summary(service)
+    service.send(
+        correction("forget", source="Paper c", **which), correction("forget", source="Paper c", id="t")
+    )
     rows = (
-        row for name, table in desk.engine.store.dump().items() if "novelty." in str(name) for row in table
+        row for name, table in service.engine.store.dump().items() if "novelty." in str(name) for row in table
     )
     stored = " ".join(f"{key} {value.decode()}" for key, value in rows).lower()
     assert "chlorin" in stored
     assert not [word for word in ("zanzibar", "quillfeath", "xylophon", "paper c") if word in stored]
-    assert "xylophon" not in desk.stored_text().lower()
+    assert "xylophon" not in service.stored_text().lower()
 
 
 def test_a_moved_article_takes_its_lines_along_without_an_alert():
-    desk = announced(report("c", FACTS[0], 1), report("z", STRIKE, 2, story="docks"))
-    before = told(desk)
-    desk.send(correction("move", document={"source": "Paper c", "id": "c"}, story="docks"))
-    assert (summary(desk), set(summary(desk, "docks"))) == ([FIRE], {STRIKE, FACTS[0]})
-    assert told(desk) == before
+    service = announced(report("c", FACTS[0], 1), report("z", STRIKE, 2, story="docks"))
+    before = told(service)
+    service.send(correction("move", document={"source": "Paper c", "id": "c"}, story="docks"))
+    assert (summary(service), set(summary(service, "docks"))) == ([FIRE], {STRIKE, FACTS[0]})
+    assert told(service) == before
 
 
 def test_a_backfill_does_not_push_out_a_live_story():
     archive = [report(f"o{i}", fact, -900, story=f"old{i}", backfill=True) for i, fact in enumerate(FACTS)]
-    desk = announced(*archive, retain_stories=1, retain_articles=2, partitions=1)
-    desk.engine.restart()
-    desk.send(report("o9", STRIKE, -900, story="old9", backfill=True))
-    assert summary(desk) == [FIRE]
-    assert desk.documents["a"]["sentences"][0]["novel"]
-    assert desk.view.count(tables.STORIES) == 2
+    service = announced(*archive, retain_stories=1, retain_articles=2, partitions=1)
+    service.engine.restart()
+    service.send(report("o9", STRIKE, -900, story="old9", backfill=True))
+    assert summary(service) == [FIRE]
+    assert service.documents["a"]["sentences"][0]["novel"]
+    assert service.view.count(tables.STORIES) == 2
 
 
 def test_restarts_and_batches_change_nothing(monkeypatch):
@@ -146,9 +157,9 @@ def test_a_long_story_has_bounded_state_and_still_knows_its_first_sentence(monke
     monkeypatch.setattr("agents.novelty.memory_store.FADE_SENTENCES", 4)
     monkeypatch.setattr("agents.novelty.tables.MAX_UPDATES", 5)
     filler = (f"Inspector Nr{i} examined pump{i} and boiler{i} at depot{i}." for i in range(40))
-    desk = Desk(report("a", FIRE), *(report(f"n{i}", text, i) for i, text in enumerate(filler)))
-    desk.send(report("again", f"{FIRE} {FACTS[0]}", 50))
-    assert [sentence["novel"] for sentence in desk.documents["again"]["sentences"]] == [False, True]
-    assert desk.view.count(tables.PASSAGES) <= 10
-    assert desk.view.count(tables.UPDATES) <= 5
-    assert not plain(story_changes(desk.state, "fire", 0))["complete"]
+    service = EmbeddedService(report("a", FIRE), *(report(f"n{i}", text, i) for i, text in enumerate(filler)))
+    service.send(report("again", f"{FIRE} {FACTS[0]}", 50))
+    assert [sentence["novel"] for sentence in service.documents["again"]["sentences"]] == [False, True]
+    assert service.view.count(tables.PASSAGES) <= 10
+    assert service.view.count(tables.UPDATES) <= 5
+    assert not plain(story_changes(service.state, "fire", 0))["complete"]

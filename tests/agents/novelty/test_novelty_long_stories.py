@@ -5,7 +5,7 @@ from itertools import product
 import pytest
 
 from tests.agents.novelty.fire import FACTS, FIRE, PARAPHRASE, announced, marked, quoted, report, told
-from tests.support import Desk, check_restarts_and_batches_change_nothing
+from tests.support import EmbeddedService, check_restarts_and_batches_change_nothing
 
 # Between them they hold every word of the developments below.
 BACKGROUND = [
@@ -31,12 +31,12 @@ def long_story():
 
 
 @pytest.fixture
-def desk():
-    return Desk(*long_story())
+def service():
+    return EmbeddedService(*long_story())
 
 
-def is_new(desk, id):
-    return desk.documents[id]["sentences"][0]["novel"]
+def is_new(service, id):
+    return service.documents[id]["sentences"][0]["novel"]
 
 
 @pytest.mark.parametrize(
@@ -52,11 +52,11 @@ def is_new(desk, id):
     ],
     ids=["old words newly combined", "a new name", "a second turning point of its kind"],
 )
-def test_a_development_in_a_long_story_is_new_and_alerts(desk, title, lead, word):
-    desk.send(report("new", f"{lead} {PARAPHRASE}", 24, title=title))
-    assert [sentence["novel"] for sentence in desk.documents["new"]["sentences"]] == [True, False]
-    assert quoted(told(desk)[-1])[0] == lead
-    assert word in " ".join(marked(told(desk)[-1]["evidence"][0]))
+def test_a_development_in_a_long_story_is_new_and_alerts(service, title, lead, word):
+    service.send(report("new", f"{lead} {PARAPHRASE}", 24, title=title))
+    assert [sentence["novel"] for sentence in service.documents["new"]["sentences"]] == [True, False]
+    assert quoted(told(service)[-1])[0] == lead
+    assert word in " ".join(marked(told(service)[-1]["evidence"][0]))
 
 
 @pytest.mark.parametrize(
@@ -81,23 +81,23 @@ def test_a_development_in_a_long_story_is_new_and_alerts(desk, title, lead, word
         ),
     ],
 )
-def test_a_retelling_in_a_long_story_stays_old(desk, title, lead):
-    before = told(desk.send(report("new", SINKING, 24, title=HEADLINE)))
-    desk.send(report("again", lead, 48, title=title))
-    assert not is_new(desk, "again")
-    assert told(desk) == before
+def test_a_retelling_in_a_long_story_stays_old(service, title, lead):
+    before = told(service.send(report("new", SINKING, 24, title=HEADLINE)))
+    service.send(report("again", lead, 48, title=title))
+    assert not is_new(service, "again")
+    assert told(service) == before
 
 
 @pytest.mark.parametrize("title", ["A week to remember", "Why did a tanker strike and sink a ferry?"])
-def test_old_words_are_no_development_where_the_headline_does_not_announce_them(desk, title):
-    assert not is_new(desk.send(report("aside", SINKING, 24, title=title)), "aside")
+def test_old_words_are_no_development_where_the_headline_does_not_announce_them(service, title):
+    assert not is_new(service.send(report("aside", SINKING, 24, title=title)), "aside")
 
 
 @pytest.mark.parametrize(("verb", "alerts"), [("is carrying", False), ("has carried", True)])
-def test_a_development_alerts_only_if_something_has_happened(desk, verb, alerts):
+def test_a_development_alerts_only_if_something_has_happened(service, verb, alerts):
     lead = f"A barge {verb} teachers and nurses around the Port Elvin plant."
-    assert is_new(desk.send(report("new", lead, 24, title="Barge carries teachers and nurses")), "new")
-    assert (lead in quoted(told(desk)[-1])) == alerts
+    assert is_new(service.send(report("new", lead, 24, title="Barge carries teachers and nurses")), "new")
+    assert (lead in quoted(told(service)[-1])) == alerts
 
 
 def test_restarts_change_no_development():
@@ -126,5 +126,5 @@ def test_restarts_change_no_development():
     ],
 )
 def test_marks_fall_on_the_news_and_not_on_times_or_commonplace_words(before, text, expected):
-    desk = announced(report("c", before, 4), report("d", text, 8))
-    assert marked(told(desk)[-1]["evidence"][0]) == expected
+    service = announced(report("c", before, 4), report("d", text, 8))
+    assert marked(told(service)[-1]["evidence"][0]) == expected

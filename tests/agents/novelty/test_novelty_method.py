@@ -13,7 +13,7 @@ from agents.novelty.features import extract
 from agents.novelty.memory import Memory, best_match, count_matches
 from agents.novelty.model import shipped
 from agents.novelty.sentence_features import NoveltyVector, RelevanceVector
-from tests.support import Desk
+from tests.support import EmbeddedService
 
 SENTENCES = st.lists(st.sets(st.sampled_from("abcdefghij")).map(sorted), min_size=1, max_size=40)
 
@@ -60,7 +60,7 @@ def test_the_index_finds_the_sentence_with_most_in_common_before_and_after_fadin
     ],
 )
 def test_figures_and_what_they_count(text, expected):
-    config = Desk().settings
+    config = EmbeddedService().settings
     [parsed] = parse_posts([Post(kind="article", ref=DocRef("s", "i"), time=0, text=text, lang="en")], config)
     assert [(f.value, f.unit) for shape in extract(parsed, config).shapes for f in shape.figures] == expected
 

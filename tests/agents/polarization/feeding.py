@@ -8,7 +8,7 @@ from agents.core.identity import DAY, DocRef
 from agents.polarization.records import FEATURES, Attitude, Named, PolarizationFeatures, Stance
 from stream.codec import encode
 from stream.topics import Input
-from tests.support import START, Desk, plain
+from tests.support import START, EmbeddedService, plain
 
 NORTH = ["Ana Ruiz", "Bo Lind", "Cy Marsh"]
 SOUTH = ["Di Okafor", "Eli Voss", "Fay Tan"]
@@ -20,7 +20,7 @@ def two_camps(north=NORTH, south=SOUTH, across=-0.9):
     return friends + [(a, b, across) for a in north for b in south]
 
 
-class Feed(Desk):
+class Feed(EmbeddedService):
     def __init__(self, **settings):
         self._numbers = count()
         super().__init__(**settings)

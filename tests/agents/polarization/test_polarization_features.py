@@ -6,7 +6,7 @@ from agents.intake.parsing import parse_posts
 from agents.polarization.features import extract
 from agents.polarization.syntax import Tree
 from newsloom.settings import load_settings
-from tests.support import Desk, article, plain
+from tests.support import EmbeddedService, article, plain
 
 
 def features(text):
@@ -94,8 +94,10 @@ def test_surnames_titles_possessives_and_acronyms_are_linked():
 
 def test_relatives_stay_apart():
     text = "President Miller spoke on Monday. His daughter, Susan Miller, listened. Miller then left."
-    desk = Desk(article("1", text), article("2", "Crowds cheered as President Miller opened the fair."))
-    found = {entity["name"]: entity["mentions"] for entity in plain(desk.client.graph())["entities"]}
+    service = EmbeddedService(
+        article("1", text), article("2", "Crowds cheered as President Miller opened the fair.")
+    )
+    found = {entity["name"]: entity["mentions"] for entity in plain(service.client.graph())["entities"]}
     assert found == {"Miller": 3, "Susan Miller": 1}
 
 
@@ -123,7 +125,9 @@ def test_the_worked_example_of_the_slides():
         "George Floyd was killed by Derek Chauvin. "
         "Donald Trump offered the National Guard to governors as riots spread beyond Minneapolis."
     )
-    graph = plain(Desk(article("1", text), graph_min_voices=1, graph_min_observations=1).client.graph())
+    graph = plain(
+        EmbeddedService(article("1", text), graph_min_voices=1, graph_min_observations=1).client.graph()
+    )
     counts = {entity["name"]: entity["mentions"] for entity in graph["entities"]}
     assert counts.items() >= {"George Floyd": 3, "Donald Trump": 2, "Derek Chauvin": 2}.items()
     weights = {(edge["a"], edge["b"]): edge["weight"] for edge in graph["edges"]}
@@ -133,20 +137,22 @@ def test_the_worked_example_of_the_slides():
 
 
 def test_names_are_linked_across_articles():
-    desk = Desk(
+    service = EmbeddedService(
         article("1", "President Carter opened the new bridge on Monday."),
         article("2", "Helen J. Carter visited a school in the afternoon."),
         article("3", "A speech on housing was given by Helen Carter."),
         article("4", "The novelist Helen M. Carter has won a prize."),
         article("5", "Voters will hear from President Carter again in June."),
     )
-    people = {e["id"]: e["mentions"] for e in plain(desk.client.graph())["entities"] if e["type"] == "person"}
+    people = {
+        e["id"]: e["mentions"] for e in plain(service.client.graph())["entities"] if e["type"] == "person"
+    }
     assert people == {"helen-carter": 4, "helen-carter-m": 1}
 
 
 def test_given_entities_replace_linking_and_other_languages_have_no_attitudes():
     given = [{"start": 0, "end": 9, "id": "Q1"}, {"start": 20, "end": 29, "id": "Q2"}]
-    documents = Desk(
+    documents = EmbeddedService(
         article("1", "The mayor condemned the union.", entities=given),
         article("2", "Belediye başkanı sendikayı eleştirdi.", lang="tr"),
     ).documents
@@ -165,7 +171,7 @@ def test_a_modifier_that_is_its_own_head_is_read():
 
 def test_the_papers_method_can_be_chosen():
     text = "David Miller was criticized by Helen Carter."
-    [found] = Desk(article("1", text), graph_path_score=True).documents["1"]["attitudes"]
+    [found] = EmbeddedService(article("1", text), graph_path_score=True).documents["1"]["attitudes"]
     assert (found["holder"], found["score"], found["path_score"]) == ("helen-carter", -0.9, -0.9)
 
 

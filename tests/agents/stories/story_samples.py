@@ -96,20 +96,20 @@ def vocabulary(seed, words=30, names=10):
     return made[:words] + [word.capitalize() for word in made[words:]]
 
 
-def groups(desk):
+def groups(service):
     """The documents' ids, story by story."""
     found = {}
-    for id, document in desk.documents.items():
+    for id, document in service.documents.items():
         found.setdefault(document["story"], []).append(id)
     return sorted(sorted(ids) for ids in found.values())
 
 
-def story_of(desk, id):
-    return desk.story(desk.documents[id]["story"])
+def story_of(service, id):
+    return service.story(service.documents[id]["story"])
 
 
-def originals(desk):
-    return {id: row["duplicate_of"]["id"] for id, row in desk.documents.items() if row["duplicate_of"]}
+def originals(service):
+    return {id: row["duplicate_of"]["id"] for id, row in service.documents.items() if row["duplicate_of"]}
 
 
 @contextmanager

@@ -6,7 +6,13 @@ import pytest
 
 from agents.polarization.tables import PAIRS, pair_key
 from tests.agents.stories.story_samples import FERRY, arriving_at, groups, news, originals, story_of
-from tests.support import Desk, check_restarts_and_batches_change_nothing, correction, plain, sample
+from tests.support import (
+    EmbeddedService,
+    check_restarts_and_batches_change_nothing,
+    correction,
+    plain,
+    sample,
+)
 
 TEXT = FERRY[0][1]
 SHORT = TEXT[: TEXT.index("Lifeboats")]
@@ -25,25 +31,27 @@ def with_reprints_first(records):
 
 
 def test_the_sample_reads_the_same_with_its_reprints_first():
-    def seen(desk):
+    def seen(service):
         return {
-            "originals": originals(desk),
-            "groups": groups(desk),
-            "novelty": {id: [s["novelty"] for s in row["sentences"]] for id, row in desk.documents.items()},
+            "originals": originals(service),
+            "groups": groups(service),
+            "novelty": {
+                id: [s["novelty"] for s in row["sentences"]] for id, row in service.documents.items()
+            },
             "stories": sorted(
                 [
                     repr(row[name])
                     for name in ("title", "articles", "reprints", "voices", "summary", "timeline")
                 ]
-                for row in desk.stories.values()
+                for row in service.stories.values()
             ),
             "sources": {
-                row["source"]: (row["articles"], row["duplicates"]) for row in plain(desk.client.sources())
+                row["source"]: (row["articles"], row["duplicates"]) for row in plain(service.client.sources())
             },
-            "told": sorted(line["text"] for alert in desk.alerts() for line in alert["evidence"]),
+            "told": sorted(line["text"] for alert in service.alerts() for line in alert["evidence"]),
         }
 
-    expected = seen(Desk(*sample()))
+    expected = seen(EmbeddedService(*sample()))
     assert expected["originals"].items() >= {("a05", "a04"), ("a29", "a28")}
     assert seen(check_restarts_and_batches_change_nothing(with_reprints_first(sample()))) == expected
 
@@ -53,17 +61,20 @@ def test_the_sample_reads_the_same_with_its_reprints_first():
 )
 def test_an_original_takes_over_from_its_reprints(texts):
     early = [REPRINT | {"text": texts[0]}, news("third", FERRY[0], hours=3, text=texts[1])]
-    desk = Desk(*early, ORIGINAL)
-    assert originals(desk) == {"reprint": "wire", "third": "wire"}
-    story = story_of(desk, "wire")
+    service = EmbeddedService(*early, ORIGINAL)
+    assert originals(service) == {"reprint": "wire", "third": "wire"}
+    story = story_of(service, "wire")
     assert (story["articles"], story["reprints"], story["voices"]) == (1, 2, 1)
     assert {line["document"]["id"] for line in story["summary"]} == {"wire"}
-    assert desk.alerts() == Desk(*early).alerts()
+    assert service.alerts() == EmbeddedService(*early).alerts()
 
 
 def test_news_that_waits_for_a_second_voice_is_told_in_the_name_of_the_original():
     second = news("second", FERRY[1], hours=4)
-    [late], [timely] = Desk(REPRINT, ORIGINAL, second).alerts(), Desk(ORIGINAL, REPRINT, second).alerts()
+    [late], [timely] = (
+        EmbeddedService(REPRINT, ORIGINAL, second).alerts(),
+        EmbeddedService(ORIGINAL, REPRINT, second).alerts(),
+    )
     assert (late["evidence"], late["score"]) == (timely["evidence"], timely["score"])
     assert late["evidence"][0]["document"]["id"] == "wire"
 
@@ -74,7 +85,9 @@ def test_news_that_waits_for_a_second_voice_is_told_in_the_name_of_the_original(
     ids=["no time of day", "no date", "backfill", "the same time"],
 )
 def test_the_first_to_come_stays_the_original_where_that_is_in_doubt(fields):
-    assert originals(Desk(REPRINT, news("wire", FERRY[0], **{"hours": 1} | fields))) == {"wire": "reprint"}
+    assert originals(EmbeddedService(REPRINT, news("wire", FERRY[0], **{"hours": 1} | fields))) == {
+        "wire": "reprint"
+    }
 
 
 @pytest.mark.parametrize("rebuilt", [False, True])
@@ -83,17 +96,19 @@ def test_the_first_to_come_stays_the_original_where_that_is_in_doubt(fields):
     ("forgotten", "left"), [(REPRINT, ["wire"]), (ORIGINAL, [])], ids=["copy", "original"]
 )
 def test_only_the_original_takes_the_other_along_when_forgotten(forgotten, left, records, rebuilt):
-    desk, forget = Desk(), correction("forget", source=forgotten["source"], id=forgotten["id"])
+    service, forget = EmbeddedService(), correction("forget", source=forgotten["source"], id=forgotten["id"])
     steps = [(1, records[0]), (2, records[1]), (3, forget)]
     for second, record in steps[-1:] + steps[:-1] if rebuilt else steps:
         with arriving_at(second):
-            desk.send(record)
-    assert list(desk.documents) == left
+            service.send(record)
+    assert list(service.documents) == left
 
 
 def test_the_graph_counts_the_original_in_place_of_its_reprint():
     def examples(*records):
-        tallies = Desk(*(record | {"text": f"{TEXT} {ATTACK}"} for record in records)).view.rows(PAIRS)
+        tallies = EmbeddedService(*(record | {"text": f"{TEXT} {ATTACK}"} for record in records)).view.rows(
+            PAIRS
+        )
         return {pair: (tally.observations, list(tally.voices), tally.examples) for pair, tally in tallies}
 
     assert pair_key("helena-voss", "tomas-reyes") in (timely := examples(ORIGINAL, REPRINT))
@@ -103,9 +118,11 @@ def test_the_graph_counts_the_original_in_place_of_its_reprint():
 @pytest.mark.parametrize("seed", range(3))
 def test_the_originals_and_the_counts_of_sources_do_not_depend_on_the_order(seed):
     def seen(records):
-        desk = Desk(*records)
-        counts = {row["source"]: (row["articles"], row["duplicates"]) for row in plain(desk.client.sources())}
-        return originals(desk), counts, sum(story["articles"] for story in desk.stories.values())
+        service = EmbeddedService(*records)
+        counts = {
+            row["source"]: (row["articles"], row["duplicates"]) for row in plain(service.client.sources())
+        }
+        return originals(service), counts, sum(story["articles"] for story in service.stories.values())
 
     articles = [record for record in sample() if record["kind"] == "article"]
     articles += [news(f"copy {hours}", FERRY[0], hours=hours) for hours in range(1, 6)]

@@ -20,13 +20,20 @@ from tests.agents.stories.story_samples import (
     told,
     vocabulary,
 )
-from tests.support import Desk, article, at, check_restarts_and_batches_change_nothing, correction, tweet
+from tests.support import (
+    EmbeddedService,
+    article,
+    at,
+    check_restarts_and_batches_change_nothing,
+    correction,
+    tweet,
+)
 
 
 def test_articles_on_one_event_share_a_story():
-    desk = Desk(*ferry(), *museum(), news("v", VINEYARD))
-    assert groups(desk) == [["f0", "f1", "f2"], ["m0", "m1"], ["v"]]
-    story = story_of(desk, "f0")
+    service = EmbeddedService(*ferry(), *museum(), news("v", VINEYARD))
+    assert groups(service) == [["f0", "f1", "f2"], ["m0", "m1"], ["v"]]
+    story = story_of(service, "f0")
     assert (story["articles"], story["voices"], story["tweets"]) == (3, 3, 0)
     assert (story["first_at"], story["last_at"]) == (at(0), at(2))
     assert story["title"] in dict(FERRY)
@@ -35,22 +42,25 @@ def test_articles_on_one_event_share_a_story():
 
 
 def test_the_title_is_the_central_headline_not_the_first():
-    desk = Desk(news("a", ("A morning to remember", FERRY[0][1])), news("b", FERRY[1]))
-    assert story_of(desk, "a")["title"] == FERRY[1][0]
+    service = EmbeddedService(news("a", ("A morning to remember", FERRY[0][1])), news("b", FERRY[1]))
+    assert story_of(service, "a")["title"] == FERRY[1][0]
 
 
 def test_the_title_follows_a_rising_toll():
-    desk = Desk(
+    service = EmbeddedService(
         news("a", ("3 hurt as ferry Nordlys runs aground off Skarvik", FERRY[0][1])),
         news("b", ("31 hurt on Skarvik ferry, hospital says", FERRY[1][1]), hours=5),
     )
-    assert story_of(desk, "a")["title"].startswith("31 hurt")
+    assert story_of(service, "a")["title"].startswith("31 hurt")
 
 
 def test_the_subject_weighs_the_title_far_above_the_text():
     text = "The council met. The council voted on the tram depot. The council then left."
-    assert story_of(Desk(article("a", text, title="The tram depot is sold")), "a")["subject"] == "tram depot"
-    assert story_of(Desk(article("a", text)), "a")["subject"] == "council"
+    assert (
+        story_of(EmbeddedService(article("a", text, title="The tram depot is sold")), "a")["subject"]
+        == "tram depot"
+    )
+    assert story_of(EmbeddedService(article("a", text)), "a")["subject"] == "council"
 
 
 def test_headlines_alone_are_clustered():
@@ -60,7 +70,7 @@ def test_headlines_alone_are_clustered():
         "c": "Passengers rescued after Nordlys ferry grounds near Skarvik",
         "d": "Frost ruins Almeda grape harvest",
     }
-    assert groups(Desk(*(article(id, "", title=title) for id, title in titles.items()))) == [
+    assert groups(EmbeddedService(*(article(id, "", title=title) for id, title in titles.items()))) == [
         ["a", "c"],
         ["b"],
         ["d"],
@@ -69,21 +79,23 @@ def test_headlines_alone_are_clustered():
 
 def test_a_language_without_a_model_is_clustered_by_its_words():
     a, b = vocabulary("a"), vocabulary("b")
-    desk = Desk(invented("a1", a), invented("b1", b), invented("a2", a), invented("b2", b))
-    assert groups(desk) == [["a1", "a2"], ["b1", "b2"]]
-    assert story_of(desk, "a1")["subject"] is None
+    service = EmbeddedService(invented("a1", a), invented("b1", b), invented("a2", a), invented("b2", b))
+    assert groups(service) == [["a1", "a2"], ["b1", "b2"]]
+    assert story_of(service, "a1")["subject"] is None
 
 
 def test_a_loose_likeness_joins_on_the_day_but_not_a_year_later():
     topic = vocabulary("topic", 30, 0)
     first = invented("a", topic, vocabulary(1, 6, 4))
-    assert len(groups(Desk(first, invented("b", topic, vocabulary(2, 6, 4), hours=3)))) == 1
-    assert len(groups(Desk(first, invented("b", topic, vocabulary(2, 6, 4), hours=24 * 365)))) == 2
+    assert len(groups(EmbeddedService(first, invented("b", topic, vocabulary(2, 6, 4), hours=3)))) == 1
+    assert len(groups(EmbeddedService(first, invented("b", topic, vocabulary(2, 6, 4), hours=24 * 365)))) == 2
 
 
 def test_order_of_arrival_does_not_matter_to_event_time():
-    desk = Desk(news("f1", FERRY[1], hours=1), news("v", VINEYARD, hours=24 * 900), news("f0", FERRY[0]))
-    assert groups(desk) == [["f0", "f1"], ["v"]]
+    service = EmbeddedService(
+        news("f1", FERRY[1], hours=1), news("v", VINEYARD, hours=24 * 900), news("f0", FERRY[0])
+    )
+    assert groups(service) == [["f0", "f1"], ["v"]]
 
 
 def test_a_running_topic_does_not_become_one_giant_story():
@@ -93,7 +105,7 @@ def test_a_running_topic_does_not_become_one_giant_story():
         for day in range(10)
         for i in range(4)
     ]
-    assert max(map(len, groups(Desk(*stream)))) <= 8
+    assert max(map(len, groups(EmbeddedService(*stream)))) <= 8
 
 
 def look_alikes():
@@ -103,10 +115,10 @@ def look_alikes():
 
 def test_two_look_alike_events_in_one_story_are_split():
     with told() as events:
-        desk = Desk(*look_alikes())
-    assert groups(desk) == [[f"{event}{i}" for i in range(5)] for event in "ab"]
+        service = EmbeddedService(*look_alikes())
+    assert groups(service) == [[f"{event}{i}" for i in range(5)] for event in "ab"]
     assert any(isinstance(event, DocumentRemoved) for event in events)
-    assert [story["articles"] for story in desk.stories.values()] == [5, 5]
+    assert [story["articles"] for story in service.stories.values()] == [5, 5]
 
 
 def two_angles():
@@ -116,87 +128,89 @@ def two_angles():
 
 def test_stories_that_turn_out_to_be_one_are_merged_and_both_ids_lead_to_it():
     stream = two_angles()
-    desk = Desk(*stream[:2])
-    ids = list(desk.stories)
+    service = EmbeddedService(*stream[:2])
+    ids = list(service.stories)
     with told() as events:
-        desk.send(*stream[2:])
+        service.send(*stream[2:])
     assert len(ids) == 2
-    [story] = desk.stories.values()
+    [story] = service.stories.values()
     assert story["articles"] == 5
-    assert [desk.story(id)["id"] for id in ids] == [story["id"]] * 2
+    assert [service.story(id)["id"] for id in ids] == [story["id"]] * 2
     [merged] = [event for event in events if isinstance(event, StoryMerged)]
     moved = events[events.index(merged) + 1]
     assert (moved.moved, moved.quiet, moved.story.id) == (True, True, merged.into)
 
 
 def test_pinned_stories_never_merge_and_draw_no_other_article():
-    desk = Desk(news("a", FERRY[0], story="one"), news("b", FERRY[1], story="two"), news("c", FERRY[2]))
-    assert groups(desk) == [["a"], ["b"], ["c"]]
-    assert {"one", "two"} < set(desk.stories)
+    service = EmbeddedService(
+        news("a", FERRY[0], story="one"), news("b", FERRY[1], story="two"), news("c", FERRY[2])
+    )
+    assert groups(service) == [["a"], ["b"], ["c"]]
+    assert {"one", "two"} < set(service.stories)
 
 
 def test_a_pinned_story_does_not_grow_its_rows():
     def row_bytes(count):
-        desk = Desk(
+        service = EmbeddedService(
             *(invented(str(i), vocabulary(i), source=f"Paper {i % 5}", story="big") for i in range(count))
         )
-        assert desk.story("big")["articles"] == count
-        return len(encode(desk.view.get(STORIES, "big"))) + len(encode(desk.view.get(PROFILES, "big")))
+        assert service.story("big")["articles"] == count
+        return len(encode(service.view.get(STORIES, "big"))) + len(encode(service.view.get(PROFILES, "big")))
 
     assert row_bytes(240) < 1.2 * row_bytes(24)
 
 
 @pytest.mark.parametrize("date", ["9999-12-31T00:00:00Z", "1970-01-01T00:00:00Z", None])
 def test_a_wrong_date_joins_its_story_and_leaves_its_times_alone(date):
-    desk = Desk(
+    service = EmbeddedService(
         *ferry(1), {**news("odd", FERRY[1]), "published_at": date}, news("f2", FERRY[2], hours=2), *museum()
     )
-    assert groups(desk) == [["f0", "f2", "odd"], ["m0", "m1"]]
-    story = story_of(desk, "odd")
+    assert groups(service) == [["f0", "f2", "odd"], ["m0", "m1"]]
+    story = story_of(service, "odd")
     assert (story["first_at"], story["last_at"]) == (at(0), at(2))
 
 
 def test_a_story_begun_without_a_date_takes_the_first_real_one():
     story = story_of(
-        Desk({**news("odd", FERRY[0]), "published_at": None}, news("f1", FERRY[1], hours=1)), "odd"
+        EmbeddedService({**news("odd", FERRY[0]), "published_at": None}, news("f1", FERRY[1], hours=1)), "odd"
     )
     assert (story["articles"], story["first_at"], story["last_at"]) == (2, at(1), at(1))
 
 
 def test_tweets_join_by_link_or_content_and_do_not_move_the_centre():
-    desk = Desk(news("f0", FERRY[0], url="https://post.example/ferry"), *museum())
-    story = story_of(desk, "f0")
-    centre = desk.view.get(PROFILES, story["id"])
-    desk.send(
+    service = EmbeddedService(news("f0", FERRY[0], url="https://post.example/ferry"), *museum())
+    story = story_of(service, "f0")
+    centre = service.view.get(PROFILES, story["id"])
+    service.send(
         tweet("link", "Unbelievable scenes https://m.post.example/ferry?utm_source=x"),
         tweet("words", "The Nordlys ferry is aground off Skarvik, lifeboats everywhere"),
         tweet("other", "My sourdough finally rose this morning"),
     )
-    assert groups(desk) == [["f0", "link", "words"], ["m0", "m1"], ["other"]]
-    assert desk.view.get(PROFILES, story["id"]) == centre
-    assert (story_of(desk, "f0")["title"], story_of(desk, "f0")["tweets"]) == (story["title"], 2)
+    assert groups(service) == [["f0", "link", "words"], ["m0", "m1"], ["other"]]
+    assert service.view.get(PROFILES, story["id"]) == centre
+    assert (story_of(service, "f0")["title"], story_of(service, "f0")["tweets"]) == (story["title"], 2)
 
 
 def test_a_tweet_sent_under_a_story_s_subject_needs_fewer_words_in_common():
-    desk = Desk(*ferry())
+    service = EmbeddedService(*ferry())
     text = "Somebody should write a sad song about the coastguard"
-    desk.send(tweet("a", text, subject=story_of(desk, "f0")["subject"], hours=2))
-    assert groups(desk) == [["a", "f0", "f1", "f2"]]
-    assert len(groups(Desk(*ferry(), tweet("a", text, hours=2)))) == 2
+    service.send(tweet("a", text, subject=story_of(service, "f0")["subject"], hours=2))
+    assert groups(service) == [["a", "f0", "f1", "f2"]]
+    assert len(groups(EmbeddedService(*ferry(), tweet("a", text, hours=2)))) == 2
 
 
 def test_tweets_form_stories_that_the_first_article_takes_over():
-    desk = Desk(
+    service = EmbeddedService(
         tweet("t1", "The Nordlys ferry is aground off Skarvik"),
         tweet("t2", "Skarvik lifeboats heading out to the Nordlys ferry now"),
         tweet("t3", "Read this at once https://post.example/ferry"),
         tweet("t4", "My sourdough finally rose this morning"),
     )
-    assert groups(desk) == [["t1", "t2"], ["t3"], ["t4"]]
-    early = desk.documents["t1"]["story"]
-    desk.send(news("f0", FERRY[0], url="https://post.example/ferry"))
-    assert groups(desk) == [["f0", "t1", "t2", "t3"], ["t4"]]
-    assert desk.story(early)["title"] == FERRY[0][0]
+    assert groups(service) == [["t1", "t2"], ["t3"], ["t4"]]
+    early = service.documents["t1"]["story"]
+    service.send(news("f0", FERRY[0], url="https://post.example/ferry"))
+    assert groups(service) == [["f0", "t1", "t2", "t3"], ["t4"]]
+    assert service.story(early)["title"] == FERRY[0][0]
 
 
 def test_rare_terms_weigh_more_and_watches_are_matched():
@@ -204,7 +218,7 @@ def test_rare_terms_weigh_more_and_watches_are_matched():
         {"kind": "watch", "id": id, "query": query} for id, query in (("boats", "ferry"), ("art", "museum"))
     ]
     with told() as events:
-        Desk(*watches, news("f1", FERRY[1]), news("m0", MUSEUM[0], story="art"))
+        EmbeddedService(*watches, news("f1", FERRY[1]), news("m0", MUSEUM[0], story="art"))
     added = added_by_id(events)
     assert added["f1"].idf["rudder"] > 5 * added["f1"].idf["say"]
     assert ([watch.id for watch in added["f1"].watches], added["f1"].topic) == (["boats"], None)
@@ -212,56 +226,59 @@ def test_rare_terms_weigh_more_and_watches_are_matched():
 
 
 def test_retention_bounds_rows_and_counts_stay_all_time():
-    desk = Desk(news("v", VINEYARD), *museum(), *ferry(), retain_articles=2, retain_stories=2)
-    assert groups(desk) == [["f1", "f2"]]
-    assert sorted(story["articles"] for story in desk.stories.values()) == [2, 3]
+    service = EmbeddedService(news("v", VINEYARD), *museum(), *ferry(), retain_articles=2, retain_stories=2)
+    assert groups(service) == [["f1", "f2"]]
+    assert sorted(story["articles"] for story in service.stories.values()) == [2, 3]
 
 
 def test_a_flood_of_tweets_pushes_out_no_article_or_its_story():
     flood = [tweet(str(i), " ".join(vocabulary(i, 6, 0))) for i in range(8)]
-    desk = Desk(*ferry(1), *flood, retain_articles=1, retain_tweets=2, retain_stories=1)
-    assert sorted(desk.documents) == ["6", "7", "f0"]
-    assert story_of(desk, "f0")["articles"] == 1
+    service = EmbeddedService(*ferry(1), *flood, retain_articles=1, retain_tweets=2, retain_stories=1)
+    assert sorted(service.documents) == ["6", "7", "f0"]
+    assert story_of(service, "f0")["articles"] == 1
 
 
 def test_a_story_that_expired_before_its_documents_counts_them_when_it_returns():
-    desk = Desk(
+    service = EmbeddedService(
         *ferry(2, story="ferry"), news("v", VINEYARD), news("f2", FERRY[2], story="ferry"), retain_stories=1
     )
-    assert desk.story("ferry")["articles"] == 3
+    assert service.story("ferry")["articles"] == 3
 
 
 def test_backfill_neither_evicts_nor_changes_live_stories(monkeypatch):
     monkeypatch.setattr(clusters, "MAX_OPEN_STORIES", 1)
-    desk = Desk(*ferry(2), retain_articles=3, retain_stories=1)
-    live = desk.client.brief_story(desk.documents["f0"]["story"])
+    service = EmbeddedService(*ferry(2), retain_articles=3, retain_stories=1)
+    live = service.client.brief_story(service.documents["f0"]["story"])
     old = [
         news(f"old{i}", sample, hours=-9000, backfill=True)
         for i, sample in enumerate((VINEYARD, CHESS, *MUSEUM))
     ]
-    desk.send(*old)
-    assert desk.client.brief_story(live.id) == live
-    assert story_of(desk, "old3")["articles"] == 2
-    assert story_of(desk.send(news("f2", FERRY[2], hours=2)), "f2")["id"] == live.id
+    service.send(*old)
+    assert service.client.brief_story(live.id) == live
+    assert story_of(service, "old3")["articles"] == 2
+    assert story_of(service.send(news("f2", FERRY[2], hours=2)), "f2")["id"] == live.id
 
 
 def test_backfill_joins_a_live_story_without_moving_it_and_live_news_continues_an_archive():
-    desk = Desk(news("f0", FERRY[0]), *museum(backfill=True)[:1])
-    before = story_of(desk, "f0")
-    desk.send(news("f1", FERRY[1], hours=-20, backfill=True), museum()[1])
-    assert groups(desk) == [["f0", "f1"], ["m0", "m1"]]
-    assert [story_of(desk, "f0")[f] for f in ("title", "first_at")] == [before["title"], before["first_at"]]
+    service = EmbeddedService(news("f0", FERRY[0]), *museum(backfill=True)[:1])
+    before = story_of(service, "f0")
+    service.send(news("f1", FERRY[1], hours=-20, backfill=True), museum()[1])
+    assert groups(service) == [["f0", "f1"], ["m0", "m1"]]
+    assert [story_of(service, "f0")[f] for f in ("title", "first_at")] == [
+        before["title"],
+        before["first_at"],
+    ]
 
 
 def test_backfill_from_months_ago_stays_out_of_a_live_story_however_like_it():
-    desk = Desk(*ferry(2), news("old", FERRY[2], hours=-24 * 60, backfill=True))
-    assert groups(desk) == [["f0", "f1"], ["old"]]
+    service = EmbeddedService(*ferry(2), news("old", FERRY[2], hours=-24 * 60, backfill=True))
+    assert groups(service) == [["f0", "f1"], ["old"]]
 
 
 @pytest.mark.parametrize("record", [article, tweet])
 def test_a_short_text_does_not_join_the_day_s_big_story_for_a_few_common_words(record):
     text = "A retired teacher sold her harbour paintings at high prices, and gave the bread to swans."
-    assert ["swans"] in groups(Desk(*ferry(), *museum(), record("swans", text, hours=3)))
+    assert ["swans"] in groups(EmbeddedService(*ferry(), *museum(), record("swans", text, hours=3)))
 
 
 def test_restarts_and_batches_change_nothing():

@@ -14,7 +14,7 @@ from tests.agents.stories.story_samples import (
     story_of,
     told,
 )
-from tests.support import Desk, article, correction, tweet
+from tests.support import EmbeddedService, article, correction, tweet
 
 TITLE, TEXT = FERRY[0]
 BOILERPLATE = (
@@ -26,9 +26,9 @@ BOILERPLATE = (
 
 def test_the_same_record_twice_counts_once():
     with told() as events:
-        desk = Desk(*ferry(1), *ferry(1))
+        service = EmbeddedService(*ferry(1), *ferry(1))
     assert len(events) == 1
-    assert (story_of(desk, "f0")["articles"], story_of(desk, "f0")["reprints"]) == (1, 0)
+    assert (story_of(service, "f0")["articles"], story_of(service, "f0")["reprints"]) == (1, 0)
 
 
 @pytest.mark.parametrize(
@@ -56,17 +56,17 @@ def test_the_same_record_twice_counts_once():
     ],
 )
 def test_a_reprint_joins_its_original_quietly_and_is_no_corroboration(copy):
-    desk = Desk(news("a", FERRY[0], url="https://post.example/ferry"))
-    alerts = desk.alerts()
-    desk.send(news("b", FERRY[0], **copy))
-    assert (originals(desk), groups(desk)) == ({"b": "a"}, [["a", "b"]])
-    story = story_of(desk, "a")
+    service = EmbeddedService(news("a", FERRY[0], url="https://post.example/ferry"))
+    alerts = service.alerts()
+    service.send(news("b", FERRY[0], **copy))
+    assert (originals(service), groups(service)) == ({"b": "a"}, [["a", "b"]])
+    story = story_of(service, "a")
     assert (story["articles"], story["reprints"], story["voices"]) == (1, 1, 1)
-    assert desk.alerts() == alerts
+    assert service.alerts() == alerts
 
 
 def test_wire_copy_in_many_outlets_has_one_original():
-    assert set(originals(Desk(*(news(str(i), FERRY[0]) for i in range(12)))).items()) == {
+    assert set(originals(EmbeddedService(*(news(str(i), FERRY[0]) for i in range(12)))).items()) == {
         (str(i), "0") for i in range(1, 12)
     }
 
@@ -80,8 +80,8 @@ def test_wire_copy_in_many_outlets_has_one_original():
     ids=["new figure", "new sentence"],
 )
 def test_wire_copy_with_news_in_it_is_no_reprint(text):
-    desk = Desk(news("a", FERRY[0]), news("b", (TITLE, text)))
-    assert (originals(desk), groups(desk)) == ({}, [["a", "b"]])
+    service = EmbeddedService(news("a", FERRY[0]), news("b", (TITLE, text)))
+    assert (originals(service), groups(service)) == ({}, [["a", "b"]])
 
 
 def test_a_daily_headline_and_a_shared_address_make_no_reprints():
@@ -89,34 +89,36 @@ def test_a_daily_headline_and_a_shared_address_make_no_reprints():
     live_page = [
         news(id, sample, url="https://post.example/live") for id, sample in (("v", VINEYARD), ("c", CHESS))
     ]
-    assert originals(Desk(*daily, *live_page)) == {}
+    assert originals(EmbeddedService(*daily, *live_page)) == {}
 
 
 def test_reprints_are_judged_within_a_pinned_story():
-    desk = Desk(
+    service = EmbeddedService(
         *(news(id, FERRY[0], story=story) for id, story in (("a", "one"), ("b", "two"), ("c", "two")))
     )
-    assert originals(desk) == {"c": "b"}
+    assert originals(service) == {"c": "b"}
 
 
 def test_reposts_and_retweets_are_duplicates_but_short_likenesses_are_not():
     text = "The Nordlys ferry is aground off Skarvik and the lifeboats have only just left the harbour"
-    desk = Desk(
+    service = EmbeddedService(
         tweet("1", text),
         tweet("2", text, source="@b", repost_of="1"),
         tweet("3", f"RT @someone: {text[:75]}…", source="@c"),
         tweet("4", "Oh no", source="@d"),
         tweet("5", "Oh no", source="@e"),
     )
-    assert originals(desk) == {"2": "1", "3": "1"}
-    assert (story_of(desk, "1")["tweets"], story_of(desk, "1")["reposts"]) == (3, 2)
+    assert originals(service) == {"2": "1", "3": "1"}
+    assert (story_of(service, "1")["tweets"], story_of(service, "1")["reposts"]) == (3, 2)
 
 
 def test_reposts_that_come_before_their_original_end_as_its_duplicates():
     text = "The Nordlys ferry is aground off Skarvik"
-    desk = Desk(tweet("2", text, repost_of="1"), tweet("3", text, repost_of="1"), tweet("1", text))
-    assert originals(desk) == {"2": "1", "3": "1"}
-    assert (story_of(desk, "1")["tweets"], story_of(desk, "1")["reposts"]) == (3, 2)
+    service = EmbeddedService(
+        tweet("2", text, repost_of="1"), tweet("3", text, repost_of="1"), tweet("1", text)
+    )
+    assert originals(service) == {"2": "1", "3": "1"}
+    assert (story_of(service, "1")["tweets"], story_of(service, "1")["reposts"]) == (3, 2)
 
 
 @pytest.mark.parametrize(
@@ -137,16 +139,16 @@ def test_reposts_that_come_before_their_original_end_as_its_duplicates():
     ],
 )
 def test_which_sources_are_one_publisher(a, b, same):
-    desk = Desk(news("0", FERRY[0], source=a[0], url=a[1]))
-    desk.engine.restart()
-    desk.send(news("1", FERRY[1], source=b[0], url=b[1]))
-    assert (story_of(desk, "0")["articles"], story_of(desk, "0")["voices"]) == (2, 1 if same else 2)
+    service = EmbeddedService(news("0", FERRY[0], source=a[0], url=a[1]))
+    service.engine.restart()
+    service.send(news("1", FERRY[1], source=b[0], url=b[1]))
+    assert (story_of(service, "0")["articles"], story_of(service, "0")["voices"]) == (2, 1 if same else 2)
 
 
 def test_a_site_keeps_the_name_that_stored_stories_have_for_it():
     sources = ("abc.es", "abc.net.au", "deportes.abc.es")
     with told() as events:
-        Desk(*(news(str(i), FERRY[i], source=source) for i, source in enumerate(sources)))
+        EmbeddedService(*(news(str(i), FERRY[i], source=source) for i, source in enumerate(sources)))
     assert [event.voice for event in events] == ["abc", "abc.net.au", "abc"]
 
 
@@ -159,49 +161,55 @@ def test_which_addresses_are_one_page():
 def test_one_publisher_s_feeds_are_one_voice_and_unknown_sources_are_not():
     sources = ("Harbour Post - News", "Harbour Post - Business", "Valley Times")
     with told() as events:
-        desk = Desk(*(news(str(i), FERRY[i], source=source) for i, source in enumerate(sources)))
+        service = EmbeddedService(
+            *(news(str(i), FERRY[i], source=source) for i, source in enumerate(sources))
+        )
     assert events[0].voice == events[1].voice != events[2].voice
-    assert story_of(desk, "0")["voices"] == 2
-    desk.send(correction("publisher", name="Kestrel", sources=list(sources)))
-    assert story_of(desk, "0")["voices"] == 1
-    assert story_of(Desk(*ferry(source="unknown")), "f0")["voices"] == 3
+    assert story_of(service, "0")["voices"] == 2
+    service.send(correction("publisher", name="Kestrel", sources=list(sources)))
+    assert story_of(service, "0")["voices"] == 1
+    assert story_of(EmbeddedService(*ferry(source="unknown")), "f0")["voices"] == 3
 
 
 def test_an_edit_keeps_its_story_counts_once_and_only_its_change_is_new():
-    desk = Desk(*ferry(1))
-    story = story_of(desk, "f0")["id"]
+    service = EmbeddedService(*ferry(1))
+    story = story_of(service, "f0")["id"]
     added = "Prosecutors arrested the harbour pilot, Jonas Eklund, who had failed a breath test."
     with told() as events:
-        desk.send(news("f0", ("Pilot held over Skarvik ferry", f"{TEXT} {added}")))
+        service.send(news("f0", ("Pilot held over Skarvik ferry", f"{TEXT} {added}")))
     [event] = events
     assert (event.edit, event.duplicate_of, event.story.id, event.story.articles) == (True, None, story, 1)
-    assert desk.story(story)["title"] == "Pilot held over Skarvik ferry"
-    assert desk.documents["f0"]["sentences"][-1]["text"] == added
-    assert all(e["text"] == added for alert in desk.alerts("novelty") for e in alert["evidence"])
+    assert service.story(story)["title"] == "Pilot held over Skarvik ferry"
+    assert service.documents["f0"]["sentences"][-1]["text"] == added
+    assert all(e["text"] == added for alert in service.alerts("novelty") for e in alert["evidence"])
 
 
 def test_a_reprint_that_is_rewritten_becomes_an_article():
-    desk = Desk(news("a", FERRY[0]), news("b", FERRY[0]), news("b", FERRY[1]))
-    assert (originals(desk), story_of(desk, "a")["articles"], story_of(desk, "a")["reprints"]) == ({}, 2, 0)
+    service = EmbeddedService(news("a", FERRY[0]), news("b", FERRY[0]), news("b", FERRY[1]))
+    assert (originals(service), story_of(service, "a")["articles"], story_of(service, "a")["reprints"]) == (
+        {},
+        2,
+        0,
+    )
 
 
 def test_an_archive_s_version_does_not_replace_the_live_one():
-    desk = Desk(news("a", FERRY[1]), news("a", FERRY[0], backfill=True))
-    assert desk.documents["a"]["title"] == FERRY[1][0]
+    service = EmbeddedService(news("a", FERRY[1]), news("a", FERRY[0], backfill=True))
+    assert service.documents["a"]["title"] == FERRY[1][0]
 
 
 def test_a_tweet_under_an_article_s_id_is_rejected_not_lost():
-    desk = Desk(article("1", TEXT))
+    service = EmbeddedService(article("1", TEXT))
     with pytest.raises(AssertionError, match="give it another id"):
-        desk.send(tweet("1", "Fog again", source="Wire"))
-    assert desk.documents["1"]["kind"] == "article"
+        service.send(tweet("1", "Fog again", source="Wire"))
+    assert service.documents["1"]["kind"] == "article"
 
 
 @pytest.mark.parametrize("scope", [{"source": "Kestrel"}, {"source": "unknown", "story": "pinned"}])
 def test_repeated_boilerplate_is_marked_and_joins_nothing(scope):
     samples = {"v": VINEYARD, "c": CHESS, "m": MUSEUM[0]}
     with told() as events:
-        desk = Desk(
+        service = EmbeddedService(
             *(
                 news(id, (t, f"{text.split('. ')[0]}.\n\n{BOILERPLATE}"), **scope)
                 for id, (t, text) in samples.items()
@@ -209,29 +217,29 @@ def test_repeated_boilerplate_is_marked_and_joins_nothing(scope):
         )
     for id in "cm":
         assert [index for index, _ in added_by_id(events)[id].content()] == [0]
-        assert not any(sentence["novel"] for sentence in desk.documents[id]["sentences"][1:])
-    assert originals(desk) == {}
-    assert len(groups(desk)) == (1 if "story" in scope else 3)
+        assert not any(sentence["novel"] for sentence in service.documents[id]["sentences"][1:])
+    assert originals(service) == {}
+    assert len(groups(service)) == (1 if "story" in scope else 3)
 
 
 @pytest.mark.parametrize("scope", [{"source": "Kestrel"}, {"source": "unknown", "story": "pinned"}])
 def test_background_that_is_carried_over_is_not_boilerplate(scope):
     background = "The Nordlys has carried passengers between Skarvik and Tindholm since her launch."
     with told() as events:
-        Desk(
+        EmbeddedService(
             *(news(str(i), (title, f"{text} {background}"), **scope) for i, (title, text) in enumerate(FERRY))
         )
     assert [event.boilerplate for event in events] == [[], [], []]
 
 
 def test_pages_that_hold_only_boilerplate_are_not_reprints_of_each_other():
-    desk = Desk(
+    service = EmbeddedService(
         *(
             news(id, (title, BOILERPLATE), source="Kestrel")
             for id, (title, _) in (("v", VINEYARD), ("c", CHESS))
         )
     )
-    assert (originals(desk), groups(desk)) == ({}, [["c"], ["v"]])
+    assert (originals(service), groups(service)) == ({}, [["c"], ["v"]])
 
 
 def test_copy_that_reports_what_was_only_expected_is_news():
@@ -242,7 +250,7 @@ def test_copy_that_reports_what_was_only_expected_is_news():
         " Police recorded dozens of injuries among riders and pedestrians during the tourist season."
     )
     leads = ("was expected to approve", "approved", "approved")
-    desk = Desk(
+    service = EmbeddedService(
         *(
             article(
                 str(n),
@@ -252,4 +260,4 @@ def test_copy_that_reports_what_was_only_expected_is_news():
             for n, lead in enumerate(leads)
         )
     )
-    assert [(row["duplicate_of"] or {}).get("id") for row in desk.documents.values()] == [None, None, "1"]
+    assert [(row["duplicate_of"] or {}).get("id") for row in service.documents.values()] == [None, None, "1"]

@@ -13,7 +13,7 @@ from agents.text.query.index import WatchIndex
 from agents.text.query.matching import compile_query, matching
 from stream.errors import Rejection
 from tests.agents.text.test_watch_queries import NEWS
-from tests.support import Desk
+from tests.support import EmbeddedService
 
 LEAVES = [
     *("port", "strikes", "pay", "wine", "cafe", "clinic", "the", "zebra", "US", "WHO", "covid-19"),
@@ -32,16 +32,16 @@ queries = st.recursive(
 
 
 @cache
-def desk():
-    return Desk(*NEWS)
+def service():
+    return EmbeddedService(*NEWS)
 
 
 def documents():
-    return [row.document for _, row in desk().view.rows(DOCUMENTS)]
+    return [row.document for _, row in service().view.rows(DOCUMENTS)]
 
 
 def compiled(name, query):
-    return compile_query(name, query, lambda text: parse_phrase(text, desk().settings))
+    return compile_query(name, query, lambda text: parse_phrase(text, service().settings))
 
 
 @settings(derandomize=True, deadline=None, max_examples=150)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from agents.text.query.matching import check_query
 from stream.errors import Rejection
-from tests.support import Desk, article
+from tests.support import EmbeddedService, article
 
 NEWS = [
     article("strike", "Dockworkers are striking. The U.S. envoy paid them a visit.", title="Port strike"),
@@ -23,8 +23,8 @@ NEWS = [
 
 
 @pytest.fixture(scope="module")
-def desk():
-    return Desk(*NEWS)
+def service():
+    return EmbeddedService(*NEWS)
 
 
 @pytest.mark.parametrize(
@@ -56,8 +56,8 @@ def desk():
         ("ストライキ 労働者", {"ja"}),
     ],
 )
-def test_what_a_query_matches(desk, query, expected):
-    assert {row.id for row in desk.client.preview_watch(query)} == expected
+def test_what_a_query_matches(service, query, expected):
+    assert {row.id for row in service.client.preview_watch(query)} == expected
 
 
 @pytest.mark.parametrize(
@@ -89,7 +89,7 @@ def test_a_bad_query_is_refused_with_advice(query, advice):
 
 
 def test_a_bad_query_on_the_topic_is_rejected():
-    [rejected] = Desk({"kind": "watch", "id": "w", "query": "port OR"}).rejected
+    [rejected] = EmbeddedService({"kind": "watch", "id": "w", "query": "port OR"}).rejected
     assert "should follow" in rejected["reason"]
 
 

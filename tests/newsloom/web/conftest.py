@@ -1,16 +1,16 @@
 import pytest
 
-from tests.support import Desk, sample
+from tests.support import EmbeddedService, sample
 from tests.web import serving
 
 
 @pytest.fixture(scope="module")
-def desk():
+def service():
     """The sample, for tests that change nothing."""
-    return Desk({"kind": "watch", "id": "flood", "query": "flood"}, *sample())
+    return EmbeddedService({"kind": "watch", "id": "flood", "query": "flood"}, *sample())
 
 
 @pytest.fixture(scope="module")
-def client(desk):
-    with serving(desk) as client:
+def client(service):
+    with serving(service) as client:
         yield client

@@ -4,7 +4,7 @@ import pytest
 
 from agents.feeds.analysis import FEEDS
 from stream.topics import Input
-from tests.support import Desk, article
+from tests.support import EmbeddedService, article
 from tests.web import read, serving
 
 FERRY = article("f1", "The ferry to Orrin Island sailed again on Monday after three weeks of repairs.")
@@ -12,13 +12,13 @@ BAKERY = article("b1", "A bakery in Tarn won the county prize for its rye bread 
 
 
 @pytest.fixture
-def desk():
-    return Desk()
+def service():
+    return EmbeddedService()
 
 
 @pytest.fixture
-def client(desk):
-    with serving(desk) as client:
+def client(service):
+    with serving(service) as client:
         yield client
 
 
@@ -31,19 +31,19 @@ def client(desk):
     ],
     ids=["array", "lines as Windows saves them", "as jq prints them"],
 )
-def test_records_are_taken_however_they_are_written(desk, client, body):
+def test_records_are_taken_however_they_are_written(service, client, body):
     response = client.post("/api/articles", content=body)
     assert (response.status_code, response.json()) == (202, {"accepted": 2, "rejected": [], "applied": None})
-    assert desk.documents.keys() == {"f1", "b1"}
+    assert service.documents.keys() == {"f1", "b1"}
 
 
-def test_a_bad_record_is_named_and_stops_no_other(desk, client):
+def test_a_bad_record_is_named_and_stops_no_other(service, client):
     answer = client.post("/api/articles?wait=true", json=[{"id": "empty"}, FERRY, 7]).json()
     assert (answer["accepted"], answer["applied"]) == (1, True)
     assert [row["index"] for row in answer["rejected"]] == [0, 2] and "`text`" in answer["rejected"][0][
         "reason"
     ]
-    assert desk.documents.keys() == {"f1"}
+    assert service.documents.keys() == {"f1"}
 
 
 @pytest.mark.parametrize(
@@ -62,10 +62,10 @@ def test_a_bad_record_is_named_and_stops_no_other(desk, client):
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_a_refusal_says_why_and_sends_nothing(desk, client, topic, body, status, advice):
+def test_a_refusal_says_why_and_sends_nothing(service, client, topic, body, status, advice):
     response = client.post(f"/api/{topic}", content=body)
     assert response.status_code == status and advice in response.json()["detail"]
-    assert desk.engine.status().agents[0].processed == 0
+    assert service.engine.status().agents[0].processed == 0
 
 
 def test_search_is_right_at_once_after_a_post_and_after_a_forget(client):
@@ -76,35 +76,35 @@ def test_search_is_right_at_once_after_a_post_and_after_a_forget(client):
     assert read(client, "search", q="ferry") == {"items": [], "next": None}
 
 
-def test_muting_a_merged_story_mutes_the_survivor(desk, client):
-    ferry, bakery = (row["story"] for row in desk.send(FERRY, BAKERY).documents.values())
+def test_muting_a_merged_story_mutes_the_survivor(service, client):
+    ferry, bakery = (row["story"] for row in service.send(FERRY, BAKERY).documents.values())
     client.post("/api/corrections", json={"action": "merge", "story": ferry, "into": bakery})
     client.post("/api/corrections", json={"action": "mute", "what": "story", "name": ferry})
-    [survivor] = desk.stories
+    [survivor] = service.stories
     assert read(client, "mutes")["items"] == [{"what": "story", "name": survivor, "until": None}]
 
 
-def test_a_feed_is_listed_and_removed_without_its_password(desk, client):
+def test_a_feed_is_listed_and_removed_without_its_password(service, client):
     client.post("/api/corrections", json={"action": "add_feed", "url": "https://me:sesame@feeds.example/a"})
     [feed] = read(client, "feeds")["items"]
     assert feed["url"] == "https://feeds.example/a"
     assert "sesame" not in client.get("/api/feeds?format=opml").text
     client.post("/api/corrections", json={"action": "remove_feed", "url": feed["url"]})
-    assert desk.view.count(FEEDS) == 0
+    assert service.view.count(FEEDS) == 0
 
 
-def test_a_rejected_record_is_listed_and_sent_again_once(desk, client):
-    desk.engine.send([Input("articles", b"\xffnot a record")])
+def test_a_rejected_record_is_listed_and_sent_again_once(service, client):
+    service.engine.send([Input("articles", b"\xffnot a record")])
     [row] = read(client, "rejected")["items"]
     assert "UTF-8" in row["reason"] and row["begins"].endswith("not a record")
-    assert read(client, "rejected/record", id=row["id"]) == desk.rejected[0]
+    assert read(client, "rejected/record", id=row["id"]) == service.rejected[0]
     answers = [client.post("/api/rejected/resend", params={"id": row["id"]}).json() for _ in range(2)]
-    assert [answer["sent"] for answer in answers] == [1, 0] and len(desk.rejected) == 2
+    assert [answer["sent"] for answer in answers] == [1, 0] and len(service.rejected) == 2
 
 
-def test_only_the_good_public_items_of_a_reply_are_sent(desk, client, monkeypatch):
+def test_only_the_good_public_items_of_a_reply_are_sent(service, client, monkeypatch):
     sent = []
-    monkeypatch.setattr(desk.engine, "send", sent.extend)
+    monkeypatch.setattr(service.engine, "send", sent.extend)
     items = [FERRY, BAKERY | {"visibility": "direct"}, {"id": "empty"}]
     answer = client.post("/api/articles", json={"articles": items}).json()
     assert (answer["accepted"], len(answer["rejected"])) == (1, 1)

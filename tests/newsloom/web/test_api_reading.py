@@ -4,7 +4,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from agents.credibility.factors import CAVEAT
-from tests.support import Desk, article, plain
+from tests.support import EmbeddedService, article, plain
 from tests.web import read, serving
 
 
@@ -17,11 +17,11 @@ def every_page(client, path, **parameters):
     return items
 
 
-def test_pages_add_up_to_the_output_files(desk, client):
-    assert every_page(client, "stories") == list(desk.stories.values())
-    assert {row["id"]: row for row in every_page(client, "documents")} == desk.documents
-    assert every_page(client, "sources") == plain(desk.client.sources())
-    graph = plain(desk.client.graph())
+def test_pages_add_up_to_the_output_files(service, client):
+    assert every_page(client, "stories") == list(service.stories.values())
+    assert {row["id"]: row for row in every_page(client, "documents")} == service.documents
+    assert every_page(client, "sources") == plain(service.client.sources())
+    graph = plain(service.client.graph())
     assert read(client, "graph") == graph
     assert every_page(client, "graph/dipoles") == graph["dipoles"]
     assert every_page(client, "graph/fellowships") == graph["fellowships"]
@@ -29,16 +29,16 @@ def test_pages_add_up_to_the_output_files(desk, client):
     assert [row["id"] for row in every_page(client, "graph/entities")] == [e["id"] for e in graph["entities"]]
 
 
-def test_a_story_has_its_analyses_changes_and_documents(desk, client):
-    story = desk.documents["a01"]["story"]
-    assert read(client, "story", id=story) == desk.story(story)
+def test_a_story_has_its_analyses_changes_and_documents(service, client):
+    story = service.documents["a01"]["story"]
+    assert read(client, "story", id=story) == service.story(story)
     news = read(client, "story", id=story, brief=True, since="2024-05-10")["since"]["news"]
     assert news and all(line["at"] >= "2024-05-10" for line in news)
     articles = every_page(client, "documents", story=story, kind="article")
-    wanted = [row for row in desk.documents.values() if (row["story"], row["kind"]) == (story, "article")]
+    wanted = [row for row in service.documents.values() if (row["story"], row["kind"]) == (story, "article")]
     assert articles == sorted(wanted, key=lambda row: row["published_at"], reverse=True)
     document = read(client, "document", source="Meridian Wire", id="a01")
-    assert document.pop("names")["helena-voss"] == "Helena Voss" and document == desk.documents["a01"]
+    assert document.pop("names")["helena-voss"] == "Helena Voss" and document == service.documents["a01"]
 
 
 def test_search_is_paged_and_filtered(client):
@@ -54,13 +54,13 @@ def test_watches_and_their_preview(client):
     assert read(client, "watches/preview", query="flood", latest=2)["read"] == 2
 
 
-def test_chains_are_connected_scored_and_suggested(desk, client):
+def test_chains_are_connected_scored_and_suggested(service, client):
     [chain] = read(client, "chains/connect", a="a28", b="Meridian Wire:a01", min_length=3)["items"]
     ids = [row["id"] for row in chain["articles"]]
     assert (ids[0], ids[-1]) == ("a01", "a28") and len(ids) >= 3 and chain["style"]["note"] == CAVEAT
     [scored] = read(client, "chains/score", article=[*ids, "nothing"])["items"]
     assert (scored["coherence"], scored["missing"]) == (chain["coherence"], ["nothing"])
-    assert read(client, "chains/suggest", story=desk.documents["a01"]["story"], method="cliques")["items"]
+    assert read(client, "chains/suggest", story=service.documents["a01"]["story"], method="cliques")["items"]
 
 
 def test_sources_are_compared_in_groups_and_labelled_as_style(client):
@@ -117,15 +117,17 @@ def test_a_bad_request_is_told_what_is_wrong(client, path, status, advice):
 
 def test_any_text_can_be_an_id():
     name = "../a/b?c#d é"
-    with serving(Desk(article(name, "The ferry to Orrin Island sailed again.", story=name))) as client:
+    with serving(
+        EmbeddedService(article(name, "The ferry to Orrin Island sailed again.", story=name))
+    ) as client:
         assert read(client, "story", id=name)["articles"] == 1
         assert read(client, "document", source="Wire", id=name)["story"] == name
 
 
-def test_metrics_and_probes_follow_the_status(desk, client):
+def test_metrics_and_probes_follow_the_status(service, client):
     families = text_string_to_metric_families(client.get("/metrics").text)
     values = {(s.name, s.labels.get("agent")): s.value for family in families for s in family.samples}
-    intake = desk.engine.status().agents[0]
+    intake = service.engine.status().agents[0]
     assert (
         values["newsloom_records_total", "intake"] == intake.processed == read(client, "status")["accepted"]
     )

@@ -9,7 +9,7 @@ from schemathesis import GenerationMode
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance
 
-from tests.support import Desk, sample
+from tests.support import EmbeddedService, sample
 from tests.web import serving
 
 ENDLESS = "/api/alerts/stream"
@@ -33,8 +33,8 @@ def test_every_reply_has_a_schema(client):
 
 
 def test_no_input_gives_a_server_error_or_a_reply_unlike_its_schema():
-    desk = Desk({"kind": "watch", "id": "flood", "query": "flood"}, *sample())
-    story = desk.documents["a01"]["story"]
+    service = EmbeddedService({"kind": "watch", "id": "flood", "query": "flood"}, *sample())
+    story = service.documents["a01"]["story"]
     # Made-up names stop at the first look-up, so half of the cases are given real ones.
     real = {
         "/api/story": {"id": story},
@@ -50,7 +50,7 @@ def test_no_input_gives_a_server_error_or_a_reply_unlike_its_schema():
         "/api/graph/edge": {"a": "Voss", "b": "Voss"},
         "/api/graph/sources": {"a": ["Meridian Wire"], "b": ["Northern Radio"]},
     }
-    with serving(desk) as client:
+    with serving(service) as client:
         schema = schemathesis.openapi.from_dict(client.get("/openapi.json").json())
         operations = [result.ok() for result in schema.get_all_operations() if result.ok().path != ENDLESS]
         assert len(operations) > 40

@@ -13,7 +13,7 @@ from newsloom.webhooks.config import Webhook
 from newsloom.webhooks.delivery import Courier
 from stream.topics import Input
 from tests.receiver import SECRET, Receiver
-from tests.support import Desk, article, correction, sample, tweet
+from tests.support import EmbeddedService, article, correction, sample, tweet
 from tests.web import TOKEN, chromium, raise_alerts, read, serving, tab, visit
 
 HOSTILE = '<img src=x onerror="window.ran=1">'
@@ -36,8 +36,8 @@ def button(place, name):
     return place.get_by_role("button", name=name, exact=True).first
 
 
-def test_every_view_opens_and_fits_a_phone(desk, browser, client):
-    story = desk.stories[desk.documents["a04"]["story"]]
+def test_every_view_opens_and_fits_a_phone(service, browser, client):
+    story = service.stories[service.documents["a04"]["story"]]
     views = {
         "alerts": ["Kessock", "style, not truth"],
         "watch?id=flood": ["Summary", "Kessock"],
@@ -69,7 +69,7 @@ def test_every_view_opens_and_fits_a_phone(desk, browser, client):
 
 
 def test_an_empty_service_says_what_to_do(browser):
-    with serving(Desk()) as client, tab(browser, client) as page:
+    with serving(EmbeddedService()) as client, tab(browser, client) as page:
         for place in ("alerts", "stories", "briefing", "sources", "graph", "dipoles", "search", "findings"):
             expect(visit(page, place).locator(".empty").first).to_be_visible()
 
@@ -85,21 +85,21 @@ def test_the_api_documentation_works_offline(page):
 def test_hostile_text_stays_text(browser):
     text = "The ferry to Orrin Island sailed again on Monday after three weeks of repairs."
     escaped = HOSTILE.replace("<", "&lt;")  # intake strips real tags, and turns these into them
-    desk = Desk(
+    service = EmbeddedService(
         {"kind": "watch", "id": HOSTILE, "query": "ferry"},
         article("1", f"<p>{text} {escaped}</p>", source=HOSTILE, story="s", url="javascript:window.ran=1"),
         tweet("2", text, source=HOSTILE, story="s"),
         correction("rename", story="s", title=HOSTILE),
         correction("add_feed", url="https://feeds.example/", title=HOSTILE),
     )
-    desk.engine.send([Input("articles", HOSTILE.encode())])
+    service.engine.send([Input("articles", HOSTILE.encode())])
     quote = Evidence(
         text=f"🙂 ferry {HOSTILE}",
         marks=[(2, 7)],
         document=DocRef(HOSTILE, "1"),
         url="javascript:window.ran=1",
     )
-    raise_alerts(desk.engine, [9], title=HOSTILE, evidence=[quote])
+    raise_alerts(service.engine, [9], title=HOSTILE, evidence=[quote])
     places = [
         *("stories", "story?id=s", "search?q=ferry", "sources", "health", "briefing"),
         f"article?{urlencode({'source': HOSTILE, 'id': '1'})}",
@@ -108,7 +108,7 @@ def test_hostile_text_stays_text(browser):
         f"story?{urlencode({'id': HOSTILE})}",
         "alerts",
     ]
-    with serving(desk) as client, tab(browser, client) as page:
+    with serving(service) as client, tab(browser, client) as page:
         for place in places:
             main = visit(page, place)
             expect(main).to_contain_text(HOSTILE)
@@ -118,14 +118,14 @@ def test_hostile_text_stays_text(browser):
 
 
 def test_new_alerts_wait_for_a_reader_who_has_scrolled(browser):
-    desk = Desk()
-    raise_alerts(desk.engine, range(20))
-    with serving(desk) as client, tab(browser, client) as page:
+    service = EmbeddedService()
+    raise_alerts(service.engine, range(20))
+    with serving(service) as client, tab(browser, client) as page:
         titles = visit(page, "alerts").locator(".alert h2")
-        raise_alerts(desk.engine, [20])
+        raise_alerts(service.engine, [20])
         expect(titles.first).to_have_text("Alert 20")
         page.evaluate("scrollTo(0, 400)")
-        raise_alerts(desk.engine, range(21, 61))  # more than it holds back
+        raise_alerts(service.engine, range(21, 61))  # more than it holds back
         expect(page).to_have_title("(40) Alerts · newsloom")
         expect(titles.first).to_have_text("Alert 20")
         button(page, "Show 40 new alerts").click()
@@ -150,8 +150,8 @@ def test_filters_are_in_the_address_and_the_keyboard_works(page, client):
     expect(main.locator("mark").first).to_have_text(re.compile("comet", re.I))
 
 
-def test_two_articles_are_picked_and_connected(desk, page):
-    main = visit(page, f"story?id={desk.documents['a04']['story']}")
+def test_two_articles_are_picked_and_connected(service, page):
+    main = visit(page, f"story?id={service.documents['a04']['story']}")
     rows = main.locator(".articles > li")
     titles = [rows.nth(at).locator("h3").inner_text() for at in (3, 0)]
     for at in (0, 3):
@@ -172,18 +172,18 @@ def test_a_click_on_an_edge_shows_its_sentences(page, client):
 
 
 def test_feedback_watches_and_corrections_reach_the_agents(browser):
-    desk = Desk(*sample())
-    alert = max(desk.alerts("novelty"), key=lambda alert: alert["at"])
-    quote, flood, strike = alert["evidence"][0], *(desk.documents[id]["story"] for id in ("a04", "a01"))
+    service = EmbeddedService(*sample())
+    alert = max(service.alerts("novelty"), key=lambda alert: alert["at"])
+    quote, flood, strike = alert["evidence"][0], *(service.documents[id]["story"] for id in ("a04", "a01"))
 
     def is_novel():
         return next(
             s["novel"]
-            for s in desk.documents[quote["document"]["id"]]["sentences"]
+            for s in service.documents[quote["document"]["id"]]["sentences"]
             if s["text"] == quote["text"]
         )
 
-    with serving(desk) as client, tab(browser, client) as page:
+    with serving(service) as client, tab(browser, client) as page:
         main, dialog, toast = (
             visit(page, "alerts?kind=novelty"),
             page.locator("dialog"),
@@ -219,16 +219,16 @@ def test_feedback_watches_and_corrections_reach_the_agents(browser):
         dialog.get_by_label("The flood").check()
         button(dialog, "Merge").click()
         expect(toast).to_have_text("Merged.")
-        assert desk.documents["a01"]["story"] == desk.documents["a04"]["story"]
+        assert service.documents["a01"]["story"] == service.documents["a04"]["story"]
 
         button(visit(page, "article?source=Meridian+Wire&id=a01"), "Forget").click()
         button(dialog, "Forget").click()
         expect(main.locator("h1")).to_have_text("Stories")
-        assert "a01" not in desk.documents
+        assert "a01" not in service.documents
 
 
-def test_a_shared_link_survives_signing_in(desk, browser):
-    with serving(desk, http_token=TOKEN) as client, tab(browser, client) as page:
+def test_a_shared_link_survives_signing_in(service, browser):
+    with serving(service, http_token=TOKEN) as client, tab(browser, client) as page:
         main = visit(page, "alerts?kind=depth")
         for typed, outcome in (("wrong", "That is not the token"), (f" {TOKEN} ", "Live")):
             main.get_by_label("Token").fill(typed)
@@ -241,11 +241,11 @@ def test_a_shared_link_survives_signing_in(desk, browser):
 
 
 def test_a_refused_message_is_sent_again_from_the_health_page(browser):
-    desk = Desk()
-    raise_alerts(desk.engine, [1], title=HOSTILE)
-    with Receiver() as receiver, serving(desk) as client, tab(browser, client) as page:
+    service = EmbeddedService()
+    raise_alerts(service.engine, [1], title=HOSTILE)
+    with Receiver() as receiver, serving(service) as client, tab(browser, client) as page:
         courier, receiver.status = (
-            Courier(desk.engine, Webhook(name="a", url=receiver.url, secret=SECRET)),
+            Courier(service.engine, Webhook(name="a", url=receiver.url, secret=SECRET)),
             400,
         )
         for _ in range(3):

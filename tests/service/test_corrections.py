@@ -15,7 +15,7 @@ BROKEN = b'{"source": "Northern Radio", "id": "x", "text": "A rumour.", "entitie
 
 
 @pytest.fixture(scope="module")
-def desk(environment):
+def running(environment):
     with Service(environment) as service:
         service.start()
         service.run("watch", "add", "cyberattack")
@@ -27,59 +27,59 @@ def story_of(service, document):
     return service.documents[document]["story"]
 
 
-def test_search_and_digest(desk):
-    [hit] = desk.json("search", '"leaked memo"', "published", "--kind", "article")
+def test_search_and_digest(running):
+    [hit] = running.json("search", '"leaked memo"', "published", "--kind", "article")
     assert (hit["id"], hit["text"].startswith("A leaked memo")) == ("a21", True)
-    assert "Comet Oyelaran" in desk.run("search", "--entity", "Tarn Hill Observatory").stdout
-    briefing = desk.run("digest", "--since", "2024-05-09", "--format", "markdown").stdout
+    assert "Comet Oyelaran" in running.run("search", "--entity", "Tarn Hill Observatory").stdout
+    briefing = running.run("digest", "--since", "2024-05-09", "--format", "markdown").stdout
     assert briefing.index("## Watches") < briefing.index("## Top stories")
     assert "(https://velmouthcourier.example/police-arrest-two-over-st)" in briefing
 
 
-def test_corrections_survive_a_restart_and_a_rebuild(desk):
-    strike, flood, hospital, comet = (story_of(desk, name) for name in ("a01", "a04", "a11", "a19"))
-    desk.run("correct", "rename", strike, "The port dispute")
-    desk.run("correct", "merge", comet, hospital)
-    desk.run("correct", "move", "--source", "The Lantern", "--id", "a22")
-    desk.run("correct", "move", "--source", "The Lantern", "--id", "a07", "--to", flood)
-    desk.run("correct", "publisher", "Velmouth Media", "Velmouth Courier", "Harbour Herald")
-    desk.run("correct", "reject-edge", "Helena Voss", "Tomas Reyes")
-    desk.run("correct", "hide-entity", "Amira Haddad")
-    desk.run("correct", "merge-entity", "The Iron Mayor", "Helena Voss")
-    desk.run("correct", "merge-entity", "The Harbour Master", "Helena Voss")
-    desk.run("correct", "split-entity", "Helena Voss", "The Harbour Master")
-    desk.run("mute", "story", flood)
-    desk.run("mute", "source", "Northern Radio", "--for", "2h")
-    assert "no story “nonesuch”" in desk.run("correct", "merge", "nonesuch", flood, check=False).stderr
+def test_corrections_survive_a_restart_and_a_rebuild(running):
+    strike, flood, hospital, comet = (story_of(running, name) for name in ("a01", "a04", "a11", "a19"))
+    running.run("correct", "rename", strike, "The port dispute")
+    running.run("correct", "merge", comet, hospital)
+    running.run("correct", "move", "--source", "The Lantern", "--id", "a22")
+    running.run("correct", "move", "--source", "The Lantern", "--id", "a07", "--to", flood)
+    running.run("correct", "publisher", "Velmouth Media", "Velmouth Courier", "Harbour Herald")
+    running.run("correct", "reject-edge", "Helena Voss", "Tomas Reyes")
+    running.run("correct", "hide-entity", "Amira Haddad")
+    running.run("correct", "merge-entity", "The Iron Mayor", "Helena Voss")
+    running.run("correct", "merge-entity", "The Harbour Master", "Helena Voss")
+    running.run("correct", "split-entity", "Helena Voss", "The Harbour Master")
+    running.run("mute", "story", flood)
+    running.run("mute", "source", "Northern Radio", "--for", "2h")
+    assert "no story “nonesuch”" in running.run("correct", "merge", "nonesuch", flood, check=False).stderr
 
     def check():
-        assert desk.story(story_of(desk, "a01"))["title"] == "The port dispute"
-        assert story_of(desk, "a19") == story_of(desk, "a11") == desk.story(comet)["id"]
-        assert desk.story(story_of(desk, "a22"))["articles"] == 1
-        assert story_of(desk, "a07") == story_of(desk, "a04")
-        dispute = desk.story(story_of(desk, "a01"))
+        assert running.story(story_of(running, "a01"))["title"] == "The port dispute"
+        assert story_of(running, "a19") == story_of(running, "a11") == running.story(comet)["id"]
+        assert running.story(story_of(running, "a22"))["articles"] == 1
+        assert story_of(running, "a07") == story_of(running, "a04")
+        dispute = running.story(story_of(running, "a01"))
         assert dispute["voices"] == len(dispute["sources"]) - 1
-        graph = plain(desk.client.graph())
+        graph = plain(running.client.graph())
         names = {entity["id"]: entity["name"] for entity in graph["entities"]}
         pairs = [{names[edge["a"]], names[edge["b"]]} for edge in graph["edges"]]
         assert {"Helena Voss", "Daniel Okafor"} in pairs
         assert {"Helena Voss", "Tomas Reyes"} not in pairs
-        assert plain(desk.client.graph_entity("Iron Mayor"))["name"] == "Helena Voss"
-        assert plain(desk.client.graph_entity("Harbour Master"))["name"] == "The Harbour Master"
+        assert plain(running.client.graph_entity("Iron Mayor"))["name"] == "Helena Voss"
+        assert plain(running.client.graph_entity("Harbour Master"))["name"] == "The Harbour Master"
         assert not any("Amira Haddad" in pair for pair in pairs)
-        assert {(m["what"], bool(m["until"])) for m in desk.json("mutes")} == {
+        assert {(m["what"], bool(m["until"])) for m in running.json("mutes")} == {
             ("story", False),
             ("source", True),
         }
 
     check()
-    desk.restart()
-    alerts, articles = len(desk.alerts()), desk.story(flood)["articles"]
+    running.restart()
+    alerts, articles = len(running.alerts()), running.story(flood)["articles"]
     text = "The Kessock flood death toll rose to 44 on Sunday after rescue crews searched the Arden River."
-    desk.send(article("late", text, hours=260, story=flood))
-    assert (len(desk.alerts()), desk.story(flood)["articles"]) == (alerts, articles + 1)
+    running.send(article("late", text, hours=260, story=flood))
+    assert (len(running.alerts()), running.story(flood)["articles"]) == (alerts, articles + 1)
     check()
-    rebuild(desk)
+    rebuild(running)
     check()
 
 
@@ -90,7 +90,7 @@ def rebuild(service):
     service.settle()
 
 
-def test_forgotten_text_is_nowhere_and_a_rebuild_does_not_bring_it_back(desk, tmp_path):
+def test_forgotten_text_is_nowhere_and_a_rebuild_does_not_bring_it_back(running, tmp_path):
     words = (
         "leaked memo shows that",
         "sabotaging",
@@ -100,27 +100,27 @@ def test_forgotten_text_is_nowhere_and_a_rebuild_does_not_bring_it_back(desk, tm
     )
 
     def traces():
-        desk.run("search", "flood")
-        desk.run("export", "--out", tmp_path)
-        index = index_path(desk.settings)
+        running.run("search", "flood")
+        running.run("export", "--out", tmp_path)
+        index = index_path(running.settings)
         files = [*tmp_path.iterdir(), *index.parent.glob(f"{index.name}*")]
-        places = [desk.stored_text(), *(file.read_bytes().decode("latin-1") for file in files)]
+        places = [running.stored_text(), *(file.read_bytes().decode("latin-1") for file in files)]
         return {word for word in words for place in places if word in place.lower()}
 
-    desk.engine.send([Input("articles", BROKEN)])
-    desk.settle()
+    running.engine.send([Input("articles", BROKEN)])
+    running.settle()
     assert traces() == set(words)
-    assert "Did you mean The Lantern" in desk.run("forget", "--source", "the lantern", check=False).stderr
-    assert desk.run("forget", "--source", "Wire", "--id", "", check=False).returncode == 1
-    desk.run("forget", "--source", "Velmouth Courier", "--id", "a21")
-    desk.run("forget", "--source", "Northern Radio")
+    assert "Did you mean The Lantern" in running.run("forget", "--source", "the lantern", check=False).stderr
+    assert running.run("forget", "--source", "Wire", "--id", "", check=False).returncode == 1
+    running.run("forget", "--source", "Velmouth Courier", "--id", "a21")
+    running.run("forget", "--source", "Northern Radio")
     assert traces() == {"lovely story"}
-    desk.send({"kind": "tweet", "delete": {"status": {"id_str": "t13", "user_id_str": "1"}}})
+    running.send({"kind": "tweet", "delete": {"status": {"id_str": "t13", "user_id_str": "1"}}})
     assert traces() == set()
-    assert "a01" in desk.documents
-    rebuild(desk)
+    assert "a01" in running.documents
+    rebuild(running)
     assert traces() == set()
-    assert "a01" in desk.documents
+    assert "a01" in running.documents
 
 
 def five_years_before(record):
