@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -22,15 +22,8 @@ features = typer.Typer(help="List, add, remove and merge features.", no_args_is_
 workbench.add_typer(features, name="features")
 
 
-class Weighting(StrEnum):
-    BINARY = "binary"
-    FREQUENCY = "frequency"
-    TFIDF = "tfidf"
-
-
-class Format(StrEnum):
-    TEXT = "text"
-    ARFF = "arff"
+Weighting = Literal["binary", "frequency", "tfidf"]
+Format = Literal["text", "arff"]
 
 
 class Method(StrEnum):
@@ -87,7 +80,7 @@ def vectorize(
     out: Annotated[Path | None, typer.Option(dir_okay=False, help="Else, standard output.")] = None,
     kind: Annotated[Format | None, typer.Option("--format", help="Else, ARFF if --out ends so.")] = None,
     lang: Lang = "en",
-    weighting: WeightingOption = Weighting.TFIDF,
+    weighting: WeightingOption = "tfidf",
     min_letters: MinLetters = 3,
     min_texts: MinTexts = 1,
     edits: EditsOption = None,
@@ -104,7 +97,7 @@ def vectorize(
     documents = options.terms(texts)
     vocabulary = Vocabulary(documents, options)
     names, matrix = vocabulary.features, vocabulary.vectors(documents)
-    arff = kind == Format.ARFF if kind else bool(out and out.suffix.lower() == ".arff")
+    arff = kind == "arff" if kind else bool(out and out.suffix.lower() == ".arff")
     lines = (formats.arff_lines if arff else formats.text_lines)(names, matrix, labels)
     if out:
         with out.open("w", encoding="utf-8", newline="\n") as file:
@@ -128,7 +121,7 @@ def compare(
         typer.Option(help="Repeat it for several. Else, the five but ngrams, which `train` builds."),
     ] = None,
     roc: Annotated[Path | None, typer.Option(dir_okay=False, help="An SVG file for the ROC plot.")] = None,
-    weighting: WeightingOption = Weighting.TFIDF,
+    weighting: WeightingOption = "tfidf",
     min_letters: MinLetters = 3,
     min_texts: MinTexts = 1,
     edits: EditsOption = None,
@@ -242,7 +235,7 @@ def list_features(
     from newsloom.workbench.examples import read_labelled
     from newsloom.workbench.vectors import Vocabulary
 
-    options = _options(lang, Weighting.BINARY, min_letters, min_texts, edits)
+    options = _options(lang, "binary", min_letters, min_texts, edits)
     texts, labels = read_labelled(source)
     documents, classes = options.terms(texts), sorted(set(labels))
     vocabulary = Vocabulary(documents, options)

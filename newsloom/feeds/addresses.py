@@ -50,5 +50,5 @@ def redacted(url: str) -> str:
 
 
 def _masked(part: re.Match[str]) -> str:
-    """A few digits of a hash tell one site's feeds apart, and give away nothing of so long a token."""
+    """Replace a token with four digits of its hash, which tell feeds apart without revealing it."""
     return MASK + stable_id(part[0])[:4] if not part["id"] and _TOKEN.search(part[0]) else part[0]

@@ -1,3 +1,5 @@
+"""The settings for polling feeds."""
+
 from dataclasses import dataclass
 
 from agents.core.settings import setting

@@ -25,7 +25,7 @@ Origin = tuple[str, str, int | None]
 
 
 class DownloadFailed(Exception):
-    """Its message holds no URL."""
+    """A download failed. The message never includes the URL, which may hold a secret."""
 
     def __init__(self, reason: str, *, gone: bool = False, retry_after: int = 0) -> None:
         super().__init__(reason)

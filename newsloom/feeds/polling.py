@@ -24,7 +24,7 @@ from stream.errors import UserError
 REMEMBERED_ENTRIES = 1_000  # besides those in the feed now, for entries that drop out and come back
 LONGEST_TEASER = 1_500
 MAX_PAGES_A_POLL, TRIES_A_PAGE = 100, 5
-_NEWS_TOPICS = (ARTICLES.name, TWEETS.name, REFERENCES.name)  # a stranger's file gives no instructions
+_NEWS_TOPICS = (ARTICLES.name, TWEETS.name, REFERENCES.name)  # a feed must not send corrections or watches
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Poll:
 
 
 def read_once(feed: AddFeed, config: FeedsConfig, defaults: Defaults) -> list[Checked]:
-    """Also takes the URL of a single page."""
+    """Read all the entries of a feed, or a single web page."""
     try:
         return poll(feed, Position(), config, defaults, pages=True).records
     except DownloadFailed as failure:
@@ -45,7 +45,7 @@ def read_once(feed: AddFeed, config: FeedsConfig, defaults: Defaults) -> list[Ch
 def poll(
     feed: AddFeed, position: Position, config: FeedsConfig, defaults: Defaults, *, pages: bool = False
 ) -> Poll:
-    """Raises `DownloadFailed`."""
+    """Download a feed and return what is new since `position`. Raises `DownloadFailed`."""
     downloader = Downloader(config)
     conditions = {"If-None-Match": position.etag, "If-Modified-Since": position.modified}
     if position.teasers:  # their links are needed again, even if the feed has not changed
@@ -95,20 +95,15 @@ def _rows(download: Download, content: bytes, pages: bool) -> tuple[str, list[Js
     if len(rows) == len(entries) == 1 and isinstance(entries[0], Unreadable):  # such as an API's error
         raise DownloadFailed(entries[0].reason)
     if first and "items" in first:
-        return str(first.get("title", "")), [_with_source(entry, address) for entry in entries]
+        for entry in entries:
+            if isinstance(entry, dict) and not entry.get("source"):
+                entry["source"] = site_of(address)
+        return str(first.get("title", "")), entries
     return "", entries
 
 
-def _with_source(entry: JsonObject | Unreadable, address: str) -> JsonObject | Unreadable:
-    return (
-        entry
-        if isinstance(entry, Unreadable) or entry.get("source")
-        else entry | {"source": site_of(address)}
-    )
-
-
 def _fingerprint(row: JsonObject | Unreadable) -> str:
-    """Leaves out the date, which some feeds renew at every request."""
+    """Hash an entry without its date, which some feeds renew at every request."""
     if isinstance(row, Unreadable):
         return stable_id(row.bytes)
     fields = usual_fields(row)

@@ -40,7 +40,7 @@ def poll_feeds(engine: Engine, settings: FeedsConfig, stop: threading.Event) -> 
 
 
 class Follower:
-    """An entry counts as seen only once `send` has returned, so a crash repeats entries and loses none."""
+    """Polls feeds when they are due. An entry counts as seen only once it is sent, so none is lost."""
 
     def __init__(
         self,

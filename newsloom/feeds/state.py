@@ -55,5 +55,5 @@ class FeedStates:
 
 
 def key_of(feed: AddFeed) -> str:
-    """Turning `full_text` on starts a feed afresh, so that its teasers are replaced."""
+    """The key includes `full_text`, so that turning it on reads the feed again and replaces its teasers."""
     return stable_id(feed.url, feed.full_text)

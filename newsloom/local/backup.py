@@ -17,7 +17,7 @@ _MANIFEST = b"file appendonly.aof.1.base.rdb seq 1 type b\n"
 
 
 def save_snapshot(settings: Settings, target: Path) -> None:
-    """An earlier file of that name stays until the new one is whole."""
+    """Save Redis's state to `target`. An existing file is replaced only once the new one is complete."""
     folder, store = settings.home.resolve() / "redis", RedisStore(cluster(settings))
     with store.connection() as client:
         if Path(client.config_get("dir")["dir"]) != folder:
@@ -29,9 +29,9 @@ def save_snapshot(settings: Settings, target: Path) -> None:
 
 
 def restore_snapshot(snapshot: Path, settings: Settings) -> Path | None:
-    """Returns where the state that it replaces was put, if there was any.
+    """Replace Redis's state with a snapshot, and return the folder to which any old state was moved.
 
-    With its log on, Redis ignores dump.rdb, so the snapshot becomes the base of a new log.
+    With its append-only log on, Redis ignores dump.rdb, so the snapshot becomes the base of a new log.
     """
     check = programs.redis_server(settings.cache).with_name("redis-check-rdb")
     if subprocess.run([check, snapshot.resolve()], capture_output=True).returncode:

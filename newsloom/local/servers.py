@@ -126,7 +126,7 @@ def require_free(host: str, port: int, user: str, setting: str) -> None:
 
 
 def _redis_password(stores: Cluster) -> str:
-    """The user's own, or else one that is made once and kept where the commands look for it."""
+    """Return the user's password, or else one that is generated once and saved for the other commands."""
     if not stores.current_redis_password():
         assert stores.redis_password_file
         with replacing(stores.redis_password_file, 0o600) as file:

@@ -10,15 +10,17 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import Self
 
 import orjson
 
 from stream.disk import full_disk
-from stream.errors import UserError
+from stream.errors import Unavailable, UserError
 
-# Every program joins this shell's process group. Its input closes when we end, even by kill -9.
+# Every program joins this shell's process group. When we end, even by kill -9, the shell's input closes
+# and it kills the group.
 _GUARD = ["/bin/sh", "-c", "trap '' HUP INT TERM; read -r _; kill -s KILL 0"]
 STOP_SECONDS = 30
 START_SECONDS = 180
@@ -51,8 +53,7 @@ class Supervisor:
         folder.mkdir(parents=True, exist_ok=True)
         self._folder, self._report = folder, report
         self._full = False
-        self._children: list[_Child] = []
-        self._stages: list[list[_Child]] = []
+        self._stages: list[list[_Child]] = []  # the programs of each call of `start`
         self._guard = subprocess.Popen(_GUARD, stdin=subprocess.PIPE, process_group=0)
 
     def __enter__(self) -> Self:
@@ -69,7 +70,7 @@ class Supervisor:
                         child.process.wait(STOP_SECONDS)
         finally:
             self._guard.communicate()
-            for child in self._children:
+            for child in chain(*self._stages):
                 child.process.wait()
                 self._file(child.program, "pid").unlink(missing_ok=True)
 
@@ -77,16 +78,17 @@ class Supervisor:
         """Start programs together, and wait until they listen."""
         self._stages.append([])
         for program in programs:
-            child = _Child(program, self._spawn(program), time.monotonic())
-            self._children.append(child)
-            self._stages[-1].append(child)
+            self._stages[-1].append(_Child(program, self._spawn(program), time.monotonic()))
         self.wait_until(lambda: all(_listens(p.address) for p in programs if p.address))
 
     def wait_until(self, ready: Callable[[], bool]) -> None:
-        """A program that dies now is not restarted: it would most likely die again."""
+        """Wait until `ready` is true, ignoring `Unavailable`. A program that dies meanwhile is an error."""
         deadline = time.monotonic() + START_SECONDS
-        while not ready():
-            for child in self._children:
+        while True:
+            with suppress(Unavailable):
+                if ready():
+                    return
+            for child in chain(*self._stages):
                 if child.process.poll() is not None:
                     raise UserError(f"{child.program.name} could not start. {self._cause(child)}")
             if time.monotonic() > deadline:
@@ -96,14 +98,14 @@ class Supervisor:
             time.sleep(0.2)
 
     def tend(self) -> None:
-        """Call this often. A program that dies young is restarted after a pause."""
+        """Restart dead programs and rotate logs. One that died soon after it started waits a moment."""
         now, full = time.monotonic(), full_disk(self._folder.parent)
         if full and not self._full:
             self._report(f"{full} Programs that stop meanwhile are restarted once there is room.")
         self._full = bool(full)
         if full:
             return
-        for child in self._children:
+        for child in chain(*self._stages):
             program = child.program
             self._rotate_log(program)
             if child.process.poll() is None:

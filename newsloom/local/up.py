@@ -1,4 +1,4 @@
-"""The whole service on this machine."""
+"""Runs the whole service on this machine."""
 
 import os
 import signal
@@ -19,12 +19,12 @@ from newsloom.local.supervisor import Program, Supervisor
 from newsloom.settings import Settings
 from newsloom.web.access import checked_address
 from stream.disk import full_disk
-from stream.engine import Engine
-from stream.errors import Unavailable, UserError
+from stream.engine import Engine, Status
+from stream.errors import UserError
 
 
 def run_locally(settings: Settings, workers: int, report: Callable[[str], None]) -> None:
-    """Until Ctrl-C or SIGTERM."""
+    """Run Kafka, Redis, the workers and the HTTP server until Ctrl-C or SIGTERM."""
     if os.name != "posix":
         raise UserError("`up` needs Linux or macOS. On Windows, use WSL or docker-compose.yml.")
     if settings.kafka_security != "PLAINTEXT" or settings.redis.startswith("rediss:"):
@@ -53,7 +53,7 @@ def _supervise(settings: Settings, workers: int, report: Callable[[str], None]) 
     http = checked_address(settings)
     servers.require_free(*http, "the HTTP server", "NEWSLOOM_HTTP")
     stores = servers.redis(settings), servers.kafka(settings)
-    # Here, and not in a worker, a download's progress and its failure are seen.
+    # The models are downloaded here rather than in a worker, so that the user sees progress and errors.
     spacy_pipeline(settings.cache, "en_core_web_sm")
     model_folder(settings.cache)
     # -P keeps a folder named like one of our packages, where the user happens to be, off the path.
@@ -69,7 +69,7 @@ def _supervise(settings: Settings, workers: int, report: Callable[[str], None]) 
             ),
             Program("server", [*command, "serve"], address=http),
         )
-        supervisor.wait_until(lambda: _is_working(engine, workers))
+        supervisor.wait_until(lambda: _is_working(engine.status(), workers))
         report(f"newsloom is up: http://{settings.http}, with Kafka on {settings.kafka}. Ctrl-C stops it.")
         try:
             while True:
@@ -87,18 +87,11 @@ def _health_address(settings: Settings, worker: int) -> dict[str, str]:
 
 
 def _answers(engine: Engine) -> bool:
-    """Both servers listen some time before they have loaded their data."""
-    try:
-        len(engine.notes("up"))
-        engine.send([])
-    except Unavailable:
-        return False
+    """Try both Redis and Kafka, which listen for some time before they have loaded their data."""
+    len(engine.notes("up"))
+    engine.send([])
     return True
 
 
-def _is_working(engine: Engine, workers: int) -> bool:
-    try:
-        status = engine.status()
-    except Unavailable:
-        return False
+def _is_working(status: Status, workers: int) -> bool:
     return not status.problems and len(status.workers) >= workers

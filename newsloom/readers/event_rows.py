@@ -3,7 +3,7 @@
 import re
 
 from newsloom.readers.files import Numbered, Text
-from newsloom.readers.json_rows import filled_line, parsed_line
+from newsloom.readers.json_rows import next_nonblank_line, parsed_line
 
 _FIRST_LINE = re.compile(r"\s*(?::\)|:thump|event: ?[a-z_.]+|data: ?\{.*)\s*")
 
@@ -11,13 +11,13 @@ _FIRST_LINE = re.compile(r"\s*(?::\)|:thump|event: ?[a-z_.]+|data: ?\{.*)\s*")
 def is_event_stream(text: Text) -> bool:
     if text.opening(1) not in (":", "e", "d"):
         return False
-    line = filled_line(text)
+    line = next_nonblank_line(text)
     text.unread(line)
     return _FIRST_LINE.fullmatch(line) is not None
 
 
 def event_rows(text: Text) -> Numbered:
-    """A named event becomes the frame in which a WebSocket would have brought it."""
+    """Stream the events. A named one becomes `{"event": ..., "payload": ...}`, as on a WebSocket."""
     name, data, first = "", list[str](), text.line
     while True:
         number, line = text.line, text.readline()

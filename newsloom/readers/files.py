@@ -20,11 +20,11 @@ NOT_UTF8 = "it is not UTF-8 text; save the file as UTF-8"
 
 @dataclass(frozen=True)
 class Unreadable:
-    """A part of a file that is no row. What follows it can still be read."""
+    """A part of a file that cannot be read as a row. What follows it can still be read."""
 
     text: str
     reason: str
-    private: bool = False  # its file marks it so, though its own text may not
+    private: bool = False  # the text around it shows that it is a private post
 
     @property
     def bytes(self) -> bytes:
@@ -82,7 +82,7 @@ def open_text(path: str | Path) -> Iterator[TextIO]:
 
 
 class Text:
-    """A stream of text with room to look ahead."""
+    """A stream of text that counts its lines, and into which text can be pushed back."""
 
     def __init__(self, stream: TextIO, name: str) -> None:
         self.name, self._stream, self._ahead = name, stream, io.StringIO()

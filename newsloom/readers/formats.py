@@ -67,7 +67,7 @@ def _starts_with_header(text: Text) -> bool:
 
 
 def _from_table(row: JsonObject, name: str) -> JsonObject:
-    """Other columns are left out, or a flat export would pass for the service's own shape."""
+    """Keep only the known columns, so that a flat export is not mistaken for an API's reply."""
     if "kind" in row and not _INSTRUCTION_COLUMNS.isdisjoint(key for key in row if row[key]):
         return row
     if not usual_fields(dict.fromkeys(row, "filled")).keys() & {"text", "title"}:

@@ -1,4 +1,4 @@
-"""The one entry point of the readers."""
+"""Reads the files, folders and URLs that a user names into input records."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator
@@ -18,7 +18,7 @@ from stream.topics import Input
 
 @dataclass
 class Sources:
-    """What the names on a command line stand for, in their order."""
+    """The files and feeds to read, in the order given."""
 
     items: list["File | AddFeed"] = field(default_factory=list)
     left_out: list[Path] = field(default_factory=list)  # files in folders that are of no known format
@@ -45,7 +45,7 @@ def read_inputs(
 
 
 def find_sources(names: Iterable[str], *, full_text: bool = False) -> Sources:
-    """Raises `UserError` for every missing file at once, and so before anything is sent."""
+    """Expand names into files and feeds. One `UserError` lists all missing files, before any is read."""
     sources, faults = Sources(), []
     for name in names:
         path = Path(name)
@@ -75,7 +75,7 @@ def read_sources(
     report: Report,
     on_failure: Callable[[UserError], None] | None = None,
 ) -> Iterator[Checked]:
-    """`report` hears of what is passed over. A failure is raised, unless `on_failure` takes it."""
+    """Stream the records, and `report` what is skipped. Errors go to `on_failure`, or else are raised."""
     if left_out := sources.left_out:
         report(f"Left out, being of no known format: {len(left_out):,}, such as {left_out[0]}.")
     for item in sources.items:

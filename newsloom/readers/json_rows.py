@@ -16,23 +16,23 @@ _LONGEST_LITERAL = len(r"\ud83d\ude00")
 
 def json_rows(text: Text) -> Numbered:
     while text.opening(2) in ("//", "``"):  # a comment, or the fence of a block copied from Markdown
-        filled_line(text)
+        next_nonblank_line(text)
     return _values(text) if text.opening(1) == "[" or _is_indented(text) else _lines(text)
 
 
 def _is_indented(text: Text) -> bool:
     """Whether the first object runs over several lines, rather than being a broken line."""
-    first = filled_line(text)
+    first = next_nonblank_line(text)
     if isinstance(parsed_line(first), dict):
         text.unread(first)
         return False
-    second = filled_line(text)
+    second = next_nonblank_line(text)
     text.unread(first + second)
     continues = second.lstrip().startswith(('"', "}")) or first.rstrip().endswith("[")
     return first.lstrip().startswith("{") and continues
 
 
-def filled_line(text: Text) -> str:
+def next_nonblank_line(text: Text) -> str:
     lines = [text.readline()]
     while lines[-1].isspace():
         lines.append(text.readline())
@@ -40,7 +40,7 @@ def filled_line(text: Text) -> str:
 
 
 def _lines(text: Text) -> Numbered:
-    """A broken object may run on over several lines, of which only one shows that it is private."""
+    """Stream JSON Lines. Adjacent broken lines may be one object, so all are private if any is."""
     broken: list[tuple[int, Unreadable]] = []
     while True:
         number, line = text.line, text.readline()
@@ -79,7 +79,7 @@ def _reason(error: Exception) -> str:
 
 
 def _values(text: Text) -> Numbered:
-    """Holds one object at a time, however long the array or its line."""
+    """Stream the objects of an array or of indented JSON, holding only one in memory at a time."""
     buffer, at, line, open_arrays, ended = "", 0, text.line, 0, False
     margin = ""  # the line break and indentation before the next value, if it starts a line
     while True:
@@ -117,7 +117,7 @@ def _values(text: Text) -> Numbered:
 
 
 def _end_of_broken(buffer: str, at: int, margin: str, ended: bool) -> int:
-    """Where the next value starts a line just as this one did, or else the array ends; -1 if neither."""
+    """Find a broken value's end: the next object at its indentation, the array's end, or else -1."""
     end = buffer.find(margin + "{", at)
     return buffer.rfind("]", at) if end < 0 and ended and buffer.rstrip().endswith("]") else end
 

@@ -31,7 +31,7 @@ def read_page(content: bytes, url: str | None = None) -> JsonObject:
 
     linked_date = _LINKED_DATE.search(markup)
     title = declared('meta[property="og:title"]', "content") or declared("title") or declared("h1") or ""
-    # For a short article trafilatura falls back on the whole page, so the plainest furniture goes first.
+    # For a short article trafilatura falls back on the whole page, so obvious boilerplate is removed first.
     article = LexborHTMLParser(markup)
     article.strip_tags(["nav", "aside", "footer", "h1"])
     lines = (trafilatura.extract(article.html, fast=True, include_comments=False) or "").splitlines()
@@ -49,7 +49,7 @@ def read_page(content: bytes, url: str | None = None) -> JsonObject:
 
 
 def read_plain(text: str) -> JsonObject:
-    """A first line that stands alone and is no sentence is the title."""
+    """Read plain text. The first line is the title if it stands alone and is not a sentence."""
     if headline := _HEADLINE.match(text.strip()):
         return {"title": (headline[1] or headline[2]).strip(), "text": text.strip()[headline.end() :].strip()}
     return {"text": text.strip()}

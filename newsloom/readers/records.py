@@ -1,4 +1,4 @@
-"""From a row that was read to the records that are sent."""
+"""Turns the rows that were read into records to send."""
 
 import time
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ from stream.topics import Input
 
 @dataclass(frozen=True)
 class Defaults:
-    """What holds for the rows that do not say."""
+    """The values for rows that do not give their own."""
 
     kind: str = "article"
     date_order: str | None = None
@@ -28,7 +28,7 @@ class Defaults:
 
 @dataclass(frozen=True)
 class Checked:
-    """A record to send, with what intake will make of it."""
+    """A record to send, with the result of validating it as intake will."""
 
     input: Input
     valid: list[Valid] = field(default_factory=list)
@@ -36,7 +36,7 @@ class Checked:
 
 
 def records_of(row: JsonObject | Unreadable, sender: str, defaults: Defaults) -> Iterator[Checked]:
-    """What cannot be read is sent as it is, so that it is kept among the rejected records."""
+    """Make a row's records. An unreadable row is sent unchanged, so that it is kept as rejected."""
     for entry in entries_of(row):
         if not isinstance(entry, Unreadable):
             yield from _checked(entry, sender, defaults)

@@ -78,7 +78,7 @@ def _records(text: Text, separator: str) -> Iterator[tuple[int, str, list[str] |
 
 
 def _find_header(text: Text, expected: Collection[str]) -> _Header:
-    """Of every separator and early row, the one that best names the columns beneath it."""
+    """Try each separator on each early row, and choose the pair that looks most like a header."""
     candidates = []
     for separator in _SEPARATORS:
         sample = [record for _, record in zip(range(_SAMPLE_ROWS), _records(text, separator), strict=False)]

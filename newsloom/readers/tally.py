@@ -31,7 +31,7 @@ class Tally:
     undated: int = 0
 
     def add(self, record: Checked) -> str | None:
-        """Returns why intake will reject it, if it will."""
+        """Count a record, and return the reason if intake will reject it."""
         try:
             if record.reason:
                 raise Rejection(record.reason)
@@ -67,7 +67,7 @@ class Tally:
 
 
 def input_rows(record: Checked) -> list[JsonObject]:
-    """In the contract's own fields, so that they can be published in their turn."""
+    """The record in the documented input fields, so that a dry run's output can itself be published."""
     rows = []
     for valid in () if _is_delete_notice(record) else record.valid:
         row = {"kind": _KINDS[record.input.topic]} | msgspec.to_builtins(valid)

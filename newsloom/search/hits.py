@@ -27,12 +27,12 @@ class Hit(ArticleLink):
 
 
 def index_path(settings: Settings) -> Path:
-    """The server and the commands on one machine share it."""
+    """The index's file, which the server and the commands on one machine share."""
     return settings.home / "search" / f"{settings.prefix}.sqlite"
 
 
 def hits(index: SearchIndex, view: View, search: Search) -> list[Hit]:
-    """They are read from the table, so an index that is behind never shows a forgotten document."""
+    """Search. Hits are read from the table, so that a stale index never shows a forgotten document."""
     words = wanted_words(search)
     return [_hit(row, words) for row in view.many(DOCUMENTS, index.keys(search)).values()]
 

@@ -54,7 +54,7 @@ _FILTERS = {
 
 
 class SearchIndex:
-    """Threads may share it, and processes its file. With no path, it is kept in memory."""
+    """Threads may share an index, and processes may share its file. With no path, it is in memory."""
 
     def __init__(self, engine: Engine, path: Path | None = None) -> None:
         if path:
@@ -73,7 +73,7 @@ class SearchIndex:
         self._repairing(lambda: self._refresh(advance), advance)
 
     def keys(self, search: Search) -> list[str]:
-        """Of the matching documents: the best first if there are words to match, else the newest."""
+        """The keys of the matching documents: the best first, or the newest if no words are given."""
         return self._repairing(lambda: self._keys(search))
 
     def close(self) -> None:
@@ -128,18 +128,18 @@ class SearchIndex:
     def _refresh(self, advance: Callable[[int], None]) -> None:
         view, generation = self._engine.view, self._engine.generation
         with self._transaction():
-            if self._noted("generation") != generation:
+            if self._progress("generation") != generation:
                 for table in ("progress", "documents", "texts"):
                     self._database.execute(f"DELETE FROM {table}")
-                self._note(generation=generation)
+                self._save_progress(generation=generation)
         while added := self._add_next(view):
             advance(added)
         takedowns, deletes = map(view.cursor, _REMOVALS)
         with self._transaction():
-            waited = time.time() - self._noted("pruned")
+            waited = time.time() - self._progress("pruned")
             # A platform's delete notices never stop, so they get only a share of the time.
-            deleted = self._noted("deletes") != deletes and waited > self._pruning_seconds / PRUNING_SHARE
-            due = self._noted("takedowns") != takedowns or deleted or waited > PRUNE_SECONDS
+            deleted = self._progress("deletes") != deletes and waited > self._pruning_seconds / PRUNING_SHARE
+            due = self._progress("takedowns") != takedowns or deleted or waited > PRUNE_SECONDS
         if due:
             started = time.monotonic()
             self._prune(view, takedowns=takedowns, deletes=deletes)
@@ -151,10 +151,8 @@ class SearchIndex:
         values = [value.strip().casefold() if isinstance(value, str) else value for value in given.values()]
         tables, order = "documents", "time DESC"
         if match := expression(search, self._other_languages()):
-            tables, order = (
-                "texts CROSS JOIN documents ON id = texts.rowid",
-                "bm25(texts, 4, 1, 1), time DESC",
-            )
+            tables = "texts CROSS JOIN documents ON id = texts.rowid"
+            order = "bm25(texts, 4, 1, 1), time DESC"
             conditions, values = ["texts MATCH ?", *conditions], [match, *values]
         where = " AND ".join(conditions) or "TRUE"
         sql = f"SELECT key FROM {tables} WHERE {where} ORDER BY {order} LIMIT ? OFFSET ?"
@@ -179,16 +177,16 @@ class SearchIndex:
 
     def _add_next(self, view: View) -> int:
         with self._transaction():
-            page = view.since(DOCUMENTS, self._noted("cursor"))
+            page = view.since(DOCUMENTS, self._progress("cursor"))
             for _, key, row in page:
                 self._add(key, row)
             if page:
-                self._note(cursor=page[-1][0])
+                self._save_progress(cursor=page[-1][0])
         return len(page)
 
     def _add(self, key: str, row: DocumentRow) -> None:
-        document, furniture = row.document, set(row.boilerplate)
-        sentences = [sentence for i, sentence in enumerate(document.sentences) if i not in furniture]
+        document, boilerplate = row.document, set(row.boilerplate)
+        sentences = [sentence for i, sentence in enumerate(document.sentences) if i not in boilerplate]
         title = document.title.text if document.title else ""
         body = " ".join(sentence.text for sentence in sentences)
         words = () if document.lang == "en" else WORD.findall(f"{title} {body}")
@@ -206,13 +204,11 @@ class SearchIndex:
         )
 
     def _remove(self, key: str) -> None:
-        for (row,) in self._database.execute(
-            "DELETE FROM documents WHERE key = ? RETURNING id", (key,)
-        ).fetchall():
-            self._database.execute("DELETE FROM texts WHERE rowid = ?", (row,))
+        removed = self._database.execute("DELETE FROM documents WHERE key = ? RETURNING id", (key,))
+        self._database.executemany("DELETE FROM texts WHERE rowid = ?", removed.fetchall())
 
     def _prune(self, view: View, **cursors: int) -> None:
-        """Match the table key for key, and leave no trace of what has gone in the index's files."""
+        """Make the index hold exactly the table's documents, and erase removed text from its files."""
         with self._transaction():
             indexed = set(self._column("SELECT key FROM documents"))
             retained = set(view.keys(DOCUMENTS))
@@ -222,17 +218,17 @@ class SearchIndex:
             for at in range(0, len(missing), READ_CHUNK):
                 for key, row in view.many(DOCUMENTS, missing[at : at + READ_CHUNK]).items():
                     self._add(key, row)
-            if indexed - retained or not self._noted("pruned"):
+            if indexed - retained or not self._progress("pruned"):
                 self._database.execute("INSERT INTO texts (texts) VALUES ('optimize')")
-            self._note(**cursors, pruned=time.time())
+            self._save_progress(**cursors, pruned=time.time())
         with self._lock:
             self._database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
-    def _noted(self, name: str) -> Any:
+    def _progress(self, name: str) -> Any:
         found = self._database.execute("SELECT value FROM progress WHERE name = ?", (name,)).fetchone()
         return found[0] if found else 0
 
-    def _note(self, **values: object) -> None:
+    def _save_progress(self, **values: object) -> None:
         self._database.executemany("REPLACE INTO progress VALUES (?, ?)", values.items())
 
     @contextmanager

@@ -17,7 +17,7 @@ _OPERATORS = ("AND", "OR", "NOT")
 
 @dataclass(frozen=True)
 class Search:
-    """Every part that is given must hold. Times are Unix seconds."""
+    """A document must match every field that is given. Times are Unix seconds."""
 
     words: str = ""
     entity: str | None = None
@@ -31,7 +31,7 @@ class Search:
 
 
 def indexed_form(text: str) -> str:
-    """As the index holds it. A script without spaces is indexed by characters, and searched by phrases."""
+    """Normalise text for the index. In a script without spaces, each character becomes a token."""
     return _BEYOND_ASCII.sub(lambda run: UNSPACED.sub(r" \g<0> ", fold(run[0])), text.lower())
 
 
@@ -41,7 +41,7 @@ def stem_token(word: str, lang: str) -> str:
 
 
 def expression(search: Search, languages: Sequence[str] = ()) -> str:
-    """Empty if the search names no word and no entity. `languages` are those indexed besides English."""
+    """The FTS5 query, empty without words or an entity. `languages` are those indexed besides English."""
     parts = [f"({words})"] if (words := " ".join(_tokens(search.words, languages))) else []
     if search.entity and search.entity.strip():
         parts.append(f"names : {_phrase(search.entity)}")

@@ -2,13 +2,12 @@
 
 import base64
 import hmac
-import ipaddress
 import re
 from typing import TYPE_CHECKING
 
 from starlette.requests import HTTPConnection
 
-from newsloom.settings import Settings, host_and_port
+from newsloom.settings import Settings, host_and_port, loopback_address
 from newsloom.web.sessions import cookie_name
 from stream.errors import UserError
 
@@ -19,18 +18,11 @@ MIN_TOKEN_CHARACTERS = 16
 _ADVICE = "Make one with: python3 -c 'import secrets; print(secrets.token_urlsafe())'"
 
 
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
-
-
 def checked_address(settings: Settings) -> tuple[str, int]:
     """Where the server is to listen. Raises `UserError` if that would not be safe."""
     host, port = host_and_port(settings.http, "NEWSLOOM_HTTP")
     token = settings.http_token
-    if not token and not is_loopback(host):
+    if not token and not loopback_address(host):
         raise UserError(
             f"NEWSLOOM_HTTP is {settings.http}, which other machines can reach, so NEWSLOOM_HTTP_TOKEN "
             f"must be set. {_ADVICE}"
@@ -43,7 +35,7 @@ def checked_address(settings: Settings) -> tuple[str, int]:
     for name in settings.http_hosts:
         if not re.fullmatch(r"[\w.-]+", name, re.ASCII):
             raise UserError(f"NEWSLOOM_HTTP_HOSTS has {name!r}. Give names alone, such as news.example.org.")
-        if not token and not is_loopback(name.lower()):
+        if not token and not loopback_address(name.lower()):
             raise UserError(
                 f"NEWSLOOM_HTTP_HOSTS has {name}. Whoever reaches that name could use the service, "
                 f"so NEWSLOOM_HTTP_TOKEN must be set. {_ADVICE}"

@@ -9,7 +9,7 @@ from functools import partial
 
 from newsloom.feeds.service import poll_feeds
 from newsloom.web.backend import Backend
-from newsloom.webhooks.delivery import Courier
+from newsloom.webhooks.delivery import WebhookSender
 from newsloom.wikipedia.fetcher import fetch_references
 from stream.engine import Engine
 from stream.errors import Unavailable
@@ -37,7 +37,7 @@ def start_jobs(backend: Backend) -> list[threading.Thread]:
     if settings.wikipedia:
         jobs["wikipedia"] = partial(fetch_references, engine, settings)
     if not backend.embedded:  # a run over files must not tell everyone of what it has just analysed
-        jobs |= {f"webhook:{hook.name}": Courier(engine, hook).run for hook in settings.webhooks}
+        jobs |= {f"webhook:{hook.name}": WebhookSender(engine, hook).run for hook in settings.webhooks}
     return [_start(name, run_with_lease, engine, name, job, stop) for name, job in jobs.items()]
 
 

@@ -9,7 +9,8 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from newsloom.web.access import is_admitted, is_loopback
+from newsloom.settings import loopback_address
+from newsloom.web.access import is_admitted
 from newsloom.web.backend import Backend
 from newsloom.web.replies import problem
 from stream.errors import Unavailable
@@ -93,7 +94,7 @@ class Guard:
     def _is_ours(self, name: str) -> bool:
         """A page that points its own name at this address gains nothing once a token is needed."""
         any_name = bool(self._settings.http_token) and not self._hosts
-        return any_name or is_loopback(name) or name in self._hosts
+        return any_name or name in self._hosts or loopback_address(name) is not None
 
     def _is_from_another_site(self, request: Request, host: str) -> bool:
         headers = request.headers

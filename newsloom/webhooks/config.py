@@ -1,3 +1,5 @@
+"""The settings of webhook endpoints."""
+
 import base64
 from dataclasses import dataclass
 from typing import Annotated, Literal

@@ -16,7 +16,7 @@ from stream.errors import UserError
 ENDPOINTS = "webhooks"  # the notes that hold each endpoint's cursor, by name
 
 
-class FailedDelivery(Struct, kw_only=True):
+class FailedDelivery(Struct):
     id: str  # the `webhook-id` with which it was refused
     webhook: str
     at: str  # when it was last refused
@@ -33,7 +33,7 @@ class Refusal(Struct):
 
 
 class Refusals:
-    """One endpoint's, by message id. Only its courier changes them; others add to `queued`."""
+    """One endpoint's refused messages, by id. Only its sender changes them, but anyone may queue one."""
 
     def __init__(self, engine: Engine, webhook: str) -> None:
         self.kept = engine.notes(f"webhooks.failed:{webhook}")
@@ -46,7 +46,7 @@ class Refusals:
         return decode(text.encode(), Refusal) if (text := self.kept.get(id)) else None
 
     def put(self, id: str, refusal: Refusal) -> None:
-        """One with no alerts left is removed."""
+        """Store a refused message, or remove it if it has no alerts left."""
         if refusal.alerts:
             self.kept[id] = encode(refusal).decode()
         else:
@@ -65,17 +65,8 @@ def failed_deliveries(
         if len(found) == limit:
             break
         if stored := engine.view.many(ALERTS, refusal.alerts):
-            found.append(
-                FailedDelivery(
-                    id=id,
-                    webhook=name,
-                    at=iso_time(refusal.at),
-                    error=refusal.error,
-                    title=next(iter(stored.values())).alert.title,
-                    alerts=list(stored),
-                    queued=id in queued[name],
-                )
-            )
+            at, title = iso_time(refusal.at), next(iter(stored.values())).alert.title
+            found.append(FailedDelivery(id, name, at, refusal.error, title, list(stored), id in queued[name]))
     return found
 
 

@@ -7,7 +7,7 @@ from agents.core.alerts import Alert, Evidence
 from agents.core.identity import DocRef
 from newsloom.settings import load_settings
 from newsloom.webhooks.config import Webhook, WebhooksConfig
-from newsloom.webhooks.delivery import LONGEST_PAUSE_SECONDS, PRUNE_SECONDS, Courier, endpoints
+from newsloom.webhooks.delivery import LONGEST_PAUSE_SECONDS, PRUNE_SECONDS, WebhookSender, endpoints
 from newsloom.webhooks.failed import failed_deliveries, resend_deliveries
 from newsloom.webhooks.messages import request
 from stream.errors import UserError
@@ -34,15 +34,15 @@ def receiver():
         yield receiver
 
 
-def run_until_idle(courier, now=None):
-    while not (pause := courier.step(now or time.time())):
+def run_until_idle(sender, now=None):
+    while not (pause := sender.step(now or time.time())):
         pass
     return pause
 
 
 def test_filtered_alerts_arrive_signed_and_in_order(service, receiver):
     hook = Webhook(name="a", url=receiver.url, secret=SECRET, kinds=("novelty",), min_score=0.5)
-    run_until_idle(Courier(service.engine, hook))
+    run_until_idle(WebhookSender(service.engine, hook))
     wanted = [alert for alert in service.alerts("novelty") if alert["score"] >= 0.5]
     assert wanted
     assert receiver.received == [
@@ -52,48 +52,48 @@ def test_filtered_alerts_arrive_signed_and_in_order(service, receiver):
 
 def test_a_failing_endpoint_is_tried_ever_more_rarely_and_misses_nothing(service, receiver):
     hook = Webhook(name="a", url=receiver.url, secret=SECRET)
-    courier, receiver.status = Courier(service.engine, hook), 503
-    pauses = [courier.step(time.time()) for _ in range(12)]
+    sender, receiver.status = WebhookSender(service.engine, hook), 503
+    pauses = [sender.step(time.time()) for _ in range(12)]
     assert pauses == sorted(pauses)
     assert (pauses[0] < 2, pauses[-1]) == (True, LONGEST_PAUSE_SECONDS)
     [health] = endpoints(service.engine, WebhooksConfig(webhooks=(hook,)))
-    assert (health["failures"], health["last_error"]) == (12, "answered 503")
+    assert (health.failures, health.last_error) == (12, "answered 503")
     receiver.status = 200
-    run_until_idle(Courier(service.engine, hook))
+    run_until_idle(WebhookSender(service.engine, hook))
     assert receiver.ids == [alert["id"] for alert in service.alerts()]
 
 
 def test_an_endpoint_may_ask_for_a_pause_or_refuse_one_message(service, receiver):
-    courier = Courier(service.engine, Webhook(name="a", url=receiver.url, secret=SECRET))
+    sender = WebhookSender(service.engine, Webhook(name="a", url=receiver.url, secret=SECRET))
     receiver.status, receiver.headers = 429, {"Retry-After": "90"}
-    assert courier.step(time.time()) == 90
+    assert sender.step(time.time()) == 90
     receiver.status, receiver.headers = 413, {}
-    assert [courier.step(time.time()) > 0 for _ in range(2)] == [True, False]
+    assert [sender.step(time.time()) > 0 for _ in range(2)] == [True, False]
     receiver.status = 200
-    run_until_idle(courier)
+    run_until_idle(sender)
     assert receiver.ids == [alert["id"] for alert in service.alerts()[1:]]
 
 
 def refusing(service, receiver, now=None, **options):
-    """A courier whose endpoint has refused every message so far, and now accepts them."""
-    courier = Courier(service.engine, Webhook(name="a", url=receiver.url, secret=SECRET, **options))
+    """A sender whose endpoint has refused every message so far, and now accepts them."""
+    sender = WebhookSender(service.engine, Webhook(name="a", url=receiver.url, secret=SECRET, **options))
     receiver.status, attempts = 400, None
     while attempts != (attempts := receiver.attempts):
-        run_until_idle(courier, now)
+        run_until_idle(sender, now)
     receiver.status = 200
-    return courier
+    return sender
 
 
 def counts(service):
     hook = Webhook(name="a", url="https://a.example", secret=SECRET)
     [health] = endpoints(service.engine, WebhooksConfig(webhooks=(hook,)))
-    return health["delivered"], health["refused"], health["expired"]
+    return health.delivered, health.refused, health.expired
 
 
 def test_a_refused_message_is_kept_until_it_is_accepted(receiver):
     service = EmbeddedService()
     raise_alerts(service.engine, [1, 2])
-    courier = refusing(service, receiver)
+    sender = refusing(service, receiver)
     with serving(service) as client:
 
         def listed():
@@ -104,11 +104,11 @@ def test_a_refused_message_is_kept_until_it_is_accepted(receiver):
             assert client.post(f"/api/deliveries/resend?{wrong}").status_code == status
         assert client.post("/api/deliveries/resend?id=n1").json() == {"queued": 1}
         for receiver.status, expected in ((503, ("answered 400", True)), (422, ("answered 422", False))):
-            run_until_idle(courier)
+            run_until_idle(sender)
             assert ("n1", *expected) in listed()
         receiver.status = 200
         assert client.post("/api/deliveries/resend?all=true").json() == {"queued": 2}
-        run_until_idle(courier)
+        run_until_idle(sender)
         assert (sorted(receiver.ids), listed(), counts(service)) == (["n1", "n2"], [], (2, 0, 0))
 
 
@@ -128,7 +128,9 @@ def test_a_refused_digest_is_resent_without_what_was_forgotten(receiver, monkeyp
     service.send(correction("forget", source="W"))
     assert [message.alerts for message in failed_deliveries(service.engine)] == [["n2", "n3"]]
     resend_deliveries(service.engine)
-    run_until_idle(Courier(service.engine, Webhook(name="a", url=receiver.url, secret=SECRET, digest=digest)))
+    run_until_idle(
+        WebhookSender(service.engine, Webhook(name="a", url=receiver.url, secret=SECRET, digest=digest))
+    )
     assert len(receiver.received) == (1 if digest else 2) and "private" not in str(receiver.received)
     assert (failed_deliveries(service.engine), counts(service)) == ([], (2, 0, 1))
 
@@ -136,16 +138,16 @@ def test_a_refused_digest_is_resent_without_what_was_forgotten(receiver, monkeyp
 def test_alerts_that_leave_retention_unsent_are_counted(receiver):
     service = EmbeddedService(retain_alerts=2)
     raise_alerts(service.engine, [1, 2])
-    courier = refusing(service, receiver)
+    sender = refusing(service, receiver)
     raise_alerts(service.engine, range(3, 8))
-    run_until_idle(courier, time.time() + PRUNE_SECONDS)
+    run_until_idle(sender, time.time() + PRUNE_SECONDS)
     assert (receiver.ids, counts(service)) == (["n6", "n7"], (2, 0, 5))
     assert not service.engine.notes("webhooks.failed:a")
 
 
 def test_a_new_endpoint_is_not_sent_the_history(service, receiver):
     run_until_idle(
-        Courier(service.engine, Webhook(name="a", url=receiver.url, format="slack")), time.time() + 3600
+        WebhookSender(service.engine, Webhook(name="a", url=receiver.url, format="slack")), time.time() + 3600
     )
     assert receiver.attempts == 0
 
@@ -155,17 +157,17 @@ def test_a_digest_goes_once_when_its_period_is_over(receiver, monkeypatch, diges
     start = 20_000 * 86_400
     monkeypatch.setattr(time, "time", lambda: start + 10)
     service = EmbeddedService(*sample()[:20])
-    courier = Courier(service.engine, Webhook(name="a", url=receiver.url, secret=SECRET, digest=digest))
+    sender = WebhookSender(service.engine, Webhook(name="a", url=receiver.url, secret=SECRET, digest=digest))
     monkeypatch.setattr("tests.receiver.Webhook.verify", lambda *_: None)  # it would refuse the old date
-    run_until_idle(courier, start + 20)
-    run_until_idle(courier, start + seconds - 1)
+    run_until_idle(sender, start + 20)
+    run_until_idle(sender, start + seconds - 1)
     assert receiver.attempts == 0
     first, receiver.status = service.alerts(), 503
-    run_until_idle(courier, start + seconds)
+    run_until_idle(sender, start + seconds)
     monkeypatch.setattr(time, "time", lambda: start + seconds + 10)
     second, receiver.status = service.send(*sample()[20:]).alerts()[len(first) :], 200
-    run_until_idle(courier, start + 2 * seconds)
-    run_until_idle(courier, start + 3 * seconds)
+    run_until_idle(sender, start + 2 * seconds)
+    run_until_idle(sender, start + 3 * seconds)
     assert first and second
     assert [message["data"]["alerts"] for _, message in receiver.received] == [first, second]
 

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from agents.core.alerts import Evidence
 from agents.core.identity import DocRef
 from newsloom.webhooks.config import Webhook
-from newsloom.webhooks.delivery import Courier
+from newsloom.webhooks.delivery import WebhookSender
 from stream.topics import Input
 from tests.receiver import SECRET, Receiver
 from tests.support import EmbeddedService, article, correction, sample, tweet
@@ -244,18 +244,18 @@ def test_a_refused_message_is_sent_again_from_the_health_page(browser):
     service = EmbeddedService()
     raise_alerts(service.engine, [1], title=HOSTILE)
     with Receiver() as receiver, serving(service) as client, tab(browser, client) as page:
-        courier, receiver.status = (
-            Courier(service.engine, Webhook(name="a", url=receiver.url, secret=SECRET)),
+        sender, receiver.status = (
+            WebhookSender(service.engine, Webhook(name="a", url=receiver.url, secret=SECRET)),
             400,
         )
         for _ in range(3):
-            courier.step(time.time())
+            sender.step(time.time())
         main = visit(page, "health")
         expect(main).to_contain_text(HOSTILE)
         button(main, "Send again").click()
         expect(page.get_by_text("1 message queued")).to_be_visible()
         receiver.status = 200
-        courier.step(time.time())
+        sender.step(time.time())
         assert receiver.ids == ["n1"]
         expect(main).not_to_contain_text("Failed deliveries")
 
