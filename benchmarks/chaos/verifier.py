@@ -20,7 +20,7 @@ def verify(service, acknowledged):
     flow, status = topology(service.settings), service.engine.status()
     logs = service.logs()
     distinct = {name: _first_of_each_origin(logs[name]) for name, t in flow.topics.items() if not t.public}
-    with patch.object(NoveltyAgent, "filed", NoveltyAgent.filed):
+    with patch.object(NoveltyAgent, "on_document", NoveltyAgent.on_document):
         poison_novelty()
         recount = EmbeddedEngine(flow)
         accepted = [Input("accepted", record.value) for record in distinct["accepted"].values()]
