@@ -82,12 +82,14 @@ def test_results_name_the_extra_for_pandas(monkeypatch):
         (["evaluate", "novelty", SAMPLE], "scikit-learn"),
     ],
 )
+@pytest.mark.slow
 def test_a_command_that_lacks_its_extra_says_how_to_install_it(tmp_path, arguments, library):
     done = run_without_extras(tmp_path, *arguments)
     assert done.returncode == 1
     assert library in done.stderr.partition("pip install")[2]
 
 
+@pytest.mark.slow
 def test_an_enabled_language_without_its_extra_stops_the_run_and_rejects_nothing(tmp_path):
     done = run_without_extras(tmp_path, "analyze", SAMPLE, "--out", "out", NEWSLOOM_LANGUAGES="ru")
     assert done.returncode == 1
@@ -95,6 +97,7 @@ def test_an_enabled_language_without_its_extra_stops_the_run_and_rejects_nothing
     assert not list(tmp_path.glob("out/rejected*"))
 
 
+@pytest.mark.slow
 def test_languages_that_are_not_enabled_need_no_extra(tmp_path):
     (tmp_path / "news.jsonl").write_text(
         '{"text": "The port strike went on, the union said."}\n'
