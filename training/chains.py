@@ -83,7 +83,8 @@ def main(data: Path) -> None:
     ]
     x, y = zip(*(link for articles in sets for link in links(articles, rng)), strict=True)
     model = LogisticRegression().fit(x, y)
-    fitted = {"weights": model.coef_[0].round(3).tolist(), "bias": round(float(model.intercept_[0]), 3)}
+    weights = dict(zip(("specific", "subject", "size"), model.coef_[0].round(3).tolist(), strict=True))
+    fitted = {"bias": round(float(model.intercept_[0]), 3), "weights": weights}
     MODEL.write_text(json.dumps(fitted) + "\n")
     print(fitted)
 

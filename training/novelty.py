@@ -18,13 +18,14 @@ from sklearn.metrics import roc_auc_score
 
 from agents.novelty.evaluation import run
 from agents.novelty.labelled import Label, Topic
-from agents.novelty.model import WEIGHTS_FILE, Linear, Models
+from agents.novelty.model import WEIGHTS_FILE, Models
 from agents.novelty.sentence_features import NoveltyVector, RelevanceVector
+from agents.text.linear import Linear
+from agents.text.vectors import Floats
 from benchmarks.common import read_rows
 from newsloom.labelled_sentences import topics_of
 from newsloom.settings import load_settings
 
-Floats = NDArray[np.float64]
 PROPSEGMENT_WEIGHT = 2.0  # it is small, and the only set that labels paraphrase as such
 NEARLY_NEW, OLD_WEIGHT = -0.5, 0.1
 THRESHOLDS = np.arange(-2.5, 1, 0.05)
@@ -88,11 +89,11 @@ class Examples:
         return pooled
 
     def novelty_logits(self, model: Linear) -> Floats:
-        logits = np.where(self.repeat, NEVER, _logits(model, self.novelty))
+        logits = np.where(self.repeat, NEVER, model.logits(self.novelty))
         return np.where(self.certain, np.maximum(logits, 0.01), logits)
 
     def both_logits(self, models: Models) -> Floats:
-        return np.minimum(_logits(models.relevance, self.relevance), self.novelty_logits(models.novelty))
+        return np.minimum(models.relevance.logits(self.relevance), self.novelty_logits(models.novelty))
 
     def f_by_topic(self, logits: Floats) -> Floats:
         guess = self.best(logits) >= 0
@@ -101,10 +102,6 @@ class Examples:
             np.bincount(self.topic, 1.0 * guess + self.novel),
         )
         return np.asarray(2 * hits / np.maximum(total, 1), float)
-
-
-def _logits(model: Linear, features: Floats) -> Floats:
-    return np.asarray(features @ np.array(list(model.weights.values())) + model.bias, float)
 
 
 def _fit(features: Floats, truths: NDArray[np.bool_], weights: Floats, names: Sequence[str]) -> Linear:

@@ -19,11 +19,12 @@ from scipy.special import log_softmax
 
 from agents.core.documents import Document
 from agents.stories.corpus import Frequencies, slots_of
-from agents.stories.fingerprints import Floats
 from agents.stories.index import CANDIDATES, StoryIndex
-from agents.stories.matching import MODEL, Model, Weights, features, is_brief
+from agents.stories.matching import MODEL, Model, features, is_brief
 from agents.stories.profile import Profile, profile_of
 from agents.stories.records import features_of
+from agents.text.linear import Linear
+from agents.text.vectors import Floats
 from agents.text.words import COMMON_WORDS
 from benchmarks.stories_harness import b_cubed, cluster, read_documents, rows_of
 
@@ -100,7 +101,7 @@ def merging_choices(stream: Stream) -> Iterator[Choice]:
                 yield Choice([row], 0 if name[:-1] == part[:-1] else -1)
 
 
-def fit(choices: Sequence[Choice], names: Sequence[str]) -> Weights:
+def fit(choices: Sequence[Choice], names: Sequence[str]) -> Linear:
     """A conditional logit: a softmax over the candidates and a new story, whose score is 0."""
     values = np.zeros((len(choices), CANDIDATES + 1, len(names) + 1))
     absent = np.zeros(values.shape[:2])
@@ -117,7 +118,7 @@ def fit(choices: Sequence[Choice], names: Sequence[str]) -> Weights:
         return RIDGE * (weights[1:] ** 2).sum() - logs[right].sum(), gradient
 
     bias, *weights = minimize(loss, np.zeros(len(names) + 1), jac=True, method="L-BFGS-B").x.round(2).tolist()
-    return Weights(bias, dict(zip(names, weights, strict=True)) | SET_WEIGHTS)
+    return Linear(bias, dict(zip(names, weights, strict=True)) | SET_WEIGHTS)
 
 
 def train(streams: Sequence[Stream]) -> Model:

@@ -14,9 +14,10 @@ from itertools import chain, count
 import msgspec
 import numpy as np
 
-from agents.chains.dispersion import damped, unit_rows
 from agents.chains.minedge import Matrix
 from agents.chains.profiles import Profile
+from agents.text.linear import Linear
+from agents.text.vectors import damped, unit_rows
 
 STEM_LETTERS = 4  # joins "Libya" and "Libyan", in any language that inflects at the end
 CONTEXT_DECAY = 0.8  # an article's weight is multiplied by this with each step away from a link
@@ -27,14 +28,9 @@ SAME = 0.999  # the cosine from which an article is a repeat
 NEAR = 0.85  # the cosine from which it counts as a partial repeat
 
 
-class LinkModel(msgspec.Struct):
-    weights: list[float]  # of `link_features`
-    bias: float
-
-
 @cache
-def link_model() -> LinkModel:
-    return msgspec.json.decode((files("agents.chains") / "link_model.json").read_bytes(), type=LinkModel)
+def link_model() -> Linear:
+    return msgspec.json.decode((files("agents.chains") / "link_model.json").read_bytes(), type=Linear)
 
 
 @dataclass(frozen=True)
@@ -141,8 +137,7 @@ def _features(specific: Matrix, subject: Matrix, size: Matrix) -> Matrix:
 
 
 def _probability(features: Matrix) -> Matrix:
-    model = link_model()
-    return np.asarray(1 / (1 + np.exp(-(features @ model.weights + model.bias))))
+    return np.asarray(1 / (1 + np.exp(-link_model().logits(features))))
 
 
 @lru_cache(32)

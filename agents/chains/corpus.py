@@ -8,10 +8,10 @@ import numpy as np
 from scipy import sparse
 
 from agents.chains.coherence import Bags
-from agents.chains.dispersion import damped
 from agents.chains.minedge import Matrix
 from agents.chains.profiles import MAX_WORDS, MIN_IDF, UNSEEN_ARTICLES, Profile
 from agents.core.identity import DocRef
+from agents.text.vectors import damped
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from agents.chains.minedge import Matrix
+from agents.text.vectors import damped, unit_rows
 
 
 def chain_weights(counts: Matrix) -> Matrix:
@@ -10,16 +11,6 @@ def chain_weights(counts: Matrix) -> Matrix:
     present = counts > 0
     idf = np.log(len(counts) / np.maximum(present.sum(axis=0), 1))
     return unit_rows(damped(counts) * idf)
-
-
-def damped(counts: Matrix) -> Matrix:
-    """1 + log tf, and 0 for an absent word."""
-    return np.asarray((counts > 0) + np.log(np.maximum(counts, 1)))
-
-
-def unit_rows(weights: Matrix) -> Matrix:
-    lengths = np.sqrt((weights * weights).sum(axis=1, keepdims=True))
-    return np.asarray(weights / np.where(lengths > 0, lengths, 1))
 
 
 def soergel(weights: Matrix) -> Matrix:

@@ -1,13 +1,13 @@
 """SO-PMI (Turney, 2002), with counts from the stream in place of a search engine's hits."""
 
 import math
-import zlib
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import compress, pairwise
 
 from agents.credibility.records import Phrase
 from agents.parsed import Parsed
+from agents.text.hashes import fingerprint32
 
 Hits = tuple[int, int]  # near a positive anchor, and near a negative one
 NEAR = 10  # tokens
@@ -53,8 +53,8 @@ def phrases(parsed: Parsed) -> Iterator[list[Phrase]]:
         for i in compress(range(span.start, span.end), rules[span.start : span.end - 1]):
             modifier, noun_may_follow = _PATTERNS[tags[i], tags[i + 1]]
             if noun_may_follow or i + 2 == span.end or tags[i + 2] not in _NOUNS:
-                whole = zlib.crc32(f"{lemmas[i]} {lemmas[i + 1]}".encode())
-                alone = zlib.crc32(lemmas[i + modifier].encode())
+                whole = fingerprint32(f"{lemmas[i]} {lemmas[i + 1]}")
+                alone = fingerprint32(lemmas[i + modifier])
                 found.append(Phrase(whole, alone, _near(positive, i), _near(negative, i)))
         yield found
 

@@ -6,12 +6,13 @@ from statistics import fmean
 from agents.core import labels
 from agents.core.identity import DocRef, stable_id
 from agents.core.storage import Storage
-from agents.depth.bisection import cohesion, cosines
+from agents.depth.bisection import cohesion
 from agents.depth.claims import Claim, independent, is_same_voice
 from agents.depth.grouping import MIN_SIMILARITY, is_candidate, similarity
 from agents.depth.records import DepthConfig
 from agents.depth.reference_index import DEEP, ReferenceIndex
 from agents.depth.tables import ARTICLES, FINDINGS, ArticleTerms, Confirmation, Finding, Statement
+from agents.text.vectors import cosines
 
 MAX_FINDINGS_OF_TOPIC = 100
 MAX_MEMBERS = 20

@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from itertools import chain
 
-from agents.depth.bisection import Indexes, cosines, repeated_bisection
+from agents.depth.bisection import Indexes, repeated_bisection
 from agents.depth.claims import independent
 from agents.depth.reference_index import DEEP, ReferenceIndex
 from agents.depth.tables import Statement
+from agents.text.vectors import cosines
 
 MIN_SIMILARITY = 0.35  # the least mean cosine between a tweet and the others of its group
 NEIGHBOURS = 24

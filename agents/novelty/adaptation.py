@@ -4,8 +4,8 @@ from collections.abc import Hashable
 
 from msgspec import Struct, field
 
-from agents.novelty.memory import fingerprint
-from agents.novelty.model import logit
+from agents.text.hashes import fingerprint32
+from agents.text.linear import logit
 
 MAX_SHIFT = 4.0  # in log odds: however many labels there are, the shipped model still counts
 MAX_WORDS = 500
@@ -43,7 +43,7 @@ class Adapter(Struct):
 
 
 def _vector(stems: list[str]) -> dict[int, float]:
-    return dict.fromkeys(map(fingerprint, stems), (len(stems) or 1) ** -0.5)
+    return dict.fromkeys(map(fingerprint32, stems), (len(stems) or 1) ** -0.5)
 
 
 class Adapters(Struct):

@@ -8,13 +8,13 @@ from msgspec import structs, to_builtins
 from agents.core.alerts import STORY_ONLY, Alert, Evidence
 from agents.core.events import DocumentAdded
 from agents.core.identity import iso_time, stable_id
-from agents.novelty import english
 from agents.novelty.analysis import NoveltyConfig
 from agents.novelty.claims import keys_of
 from agents.novelty.importance import MAJOR
 from agents.novelty.queries import summary_change
 from agents.novelty.summary import superseded
 from agents.novelty.tables import Line, Pace, Update
+from agents.text.figures import TOLLS
 
 MAX_HELD = 3
 MAX_PACES = 30  # stories whose cool-downs one watch keeps
@@ -75,7 +75,7 @@ def _paced(event: DocumentAdded, update: Update, pace: Pace, config: NoveltyConf
 
 def is_major(line: Line) -> bool:
     """A denial, a changed toll or a turning point, in a prominent place."""
-    minor = line.change == "figure" and all(figure.unit not in english.TOLLS for figure in line.figures)
+    minor = line.change == "figure" and all(figure.unit not in TOLLS for figure in line.figures)
     return line.change is not None and not minor and line.importance >= MAJOR
 
 

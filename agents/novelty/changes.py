@@ -9,7 +9,8 @@ from typing import Literal
 from agents.novelty import english
 from agents.novelty.claims import MAX_WORDS, Claim, denial_key, turn_key, unit_key
 from agents.novelty.memory import Memory, best_match
-from agents.novelty.records import UNASSERTED, Figure
+from agents.novelty.records import UNASSERTED
+from agents.text.figures import DURATIONS, TOLLS, Figure
 
 Change = Literal["figure", "denial", "turn"]
 SAME_MATTER = 0.55  # the cosine of a sentence with the one that it revises
@@ -60,12 +61,10 @@ def same_matter(ours: Iterable[str], theirs: Iterable[str]) -> bool:
 
 def _revises(claim: Claim, figure: Figure, memory: Memory, planes: list[int], earlier: int) -> bool:
     counted = memory.masks.get(unit_key(figure), 0) & earlier
-    if not counted or figure.unit in english.DURATIONS or claim.shape.words > MAX_WORDS:
+    if not counted or figure.unit in DURATIONS or claim.shape.words > MAX_WORDS:
         return False
     values = _values(memory, figure, counted)
-    if figure.unit in english.TOLLS and (
-        figure.value > max(values) or not english.REVISIONS.isdisjoint(claim.stems)
-    ):
+    if figure.unit in TOLLS and (figure.value > max(values) or not english.REVISIONS.isdisjoint(claim.stems)):
         return True
     nearest = best_match(planes, counted)[1]
     # A count that only grows, or one that sources had agreed on.

@@ -9,8 +9,11 @@ from typing import NamedTuple
 from agents.core.documents import Sentence
 from agents.novelty import english
 from agents.novelty import records as is_
-from agents.novelty.records import UNASSERTED, Figure, Shape
-from agents.text.query.words import WORD, stemmer
+from agents.novelty.records import UNASSERTED, Shape
+from agents.text.figures import NUMBERS, Figure
+from agents.text.speech import FILLER
+from agents.text.stems import stemmer
+from agents.text.words import WORD
 
 MAX_STEMS = 60  # of a sentence; it bounds the cost of a run-on one
 MIN_WORDS, MAX_WORDS = 3, 60  # of a sentence that is quoted
@@ -28,7 +31,7 @@ def key_maker(lang: str) -> Callable[[str], str]:
 
     @lru_cache(100_000)
     def key(term: str) -> str:
-        if term in english.FILLER or term in english.NUMBERS:
+        if term in FILLER or term in NUMBERS:
             return ""
         return same.get(stem(term)) or stem(term).replace(",", "")
 

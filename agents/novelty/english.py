@@ -1,60 +1,14 @@
 """The English words that novelty knows by name. Other languages are judged from their terms alone."""
 
+from agents.text.figures import TOLL_WORDS, TOLLS
+from agents.text.words import word_set
 
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-NUMBERS = {
-    word: value
-    for value, word in enumerate(
-        [
-            "two",
-            "three",
-            "four",
-            "five",
-            "six",
-            "seven",
-            "eight",
-            "nine",
-            "ten",
-            "eleven",
-            "twelve",
-            "thirteen",
-            "fourteen",
-            "fifteen",
-            "sixteen",
-            "seventeen",
-            "eighteen",
-            "nineteen",
-            "twenty",
-        ],
-        start=2,
-    )
-} | {"one": 1, "thirty": 30, "forty": 40, "fifty": 50, "sixty": 60, "seventy": 70, "eighty": 80, "ninety": 90}
-SCALES = {"dozen": 12, "hundred": 100, "thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12}
-MONTHS = _words(
-    "january february march april may june july august september october november december "
-    "jan. feb. aug. sept. oct. nov. dec."
-)
-WEEKDAYS = _words("monday tuesday wednesday thursday friday saturday sunday today yesterday tonight")
-TIMES = WEEKDAYS | _words("morning afternoon evening night overnight midnight noon midday dawn dusk tomorrow")
-CLOCK = _words("a.m. p.m. am pm a.m p.m gmt utc est edt et o'clock")
-
-# Counts of people that grow as a story goes on. Each is the first word of its line in SYNONYMS.
-TOLLS = ("dead", "injured", "missing", "arrested", "evacuated")
 HARM = frozenset((*TOLLS, "destroy", "damag", "rescu", "fire", "explosion"))  # as stems
-PEOPLE = _words("people person other more life")
 
 # Words that reporters swap for one another. Each counts as the first of its line.
-SYNONYMS = tuple(
+SYNONYMS = TOLL_WORDS + tuple(
     line.split()
     for line in """\
-dead die kill death fatality toll perish deadly fatal slay
-injured injure injury wound wounded hurt
-missing unaccounted
-arrested arrest detain apprehend custody
-evacuated evacuate evacuation
 fire blaze
 explosion blast explode detonate
 earthquake quake temblor tremor
@@ -103,30 +57,16 @@ TURNS = {
 # With the past forms that no stemmer brings back to their verb.
 TURN_FORMS = TURNS | {"won": "win", "withdrew": "withdraw", "withdrawn": "withdraw", "upheld": "uphold"}
 
-# They tell who spoke or when, and carry no fact themselves.
-REPORTING = _words(
-    "say tell report accord according announce add confirm state note statement spokesman spokeswoman "
-    "spokesperson reporter reportedly"
-)
-FILLER = REPORTING | _words("people person mr. mr mrs. ms. near nearly approximately roughly early late new")
-
-NEGATIONS = _words("not n't n’t no never nobody none deny refute retract")
-UNASSERTING = NEGATIONS | _words("without neither nor fail refuse decline against whether unclear if")
-# A negation after one of these is an aside or a supposition, and one before the next is no more than a delay.
-SUBORDINATORS = _words(
-    "who which because if unless whether when although though while could would can ca may might should"
-)
-NOT_YET = _words("yet immediately only just clear")
-REVISIONS = _words("revis lower correct fall fell down")  # as stems
-PRONOUNS = _words("he she they him his her their them")
-OPENERS = PRONOUNS | _words(
+REVISIONS = word_set("revis lower correct fall fell down")  # as stems
+PRONOUNS = word_set("he she they him his her their them")
+OPENERS = PRONOUNS | word_set(
     "it its this that these those such but and or so yet also however meanwhile still instead then there "
     "here both another other others some nevertheless nonetheless moreover furthermore therefore thus "
     ", ; indeed because which plus later neither"
 )
-FIRST_AND_SECOND_PERSON = _words("i we you my our your me")
+FIRST_AND_SECOND_PERSON = word_set("i we you my our your me")
 # After "the", these point back at the sentence before.
-POINTERS = _words("move comment remark statement decision announcement group two pair latter change finding")
-LONG_AGO = _words("ago previously")
-DURATIONS = _words("second minute min hour hrs day week month year time")
-MEASURES = DURATIONS | _words("mile kilometre kilometer km metre meter foot magnitude")
+POINTERS = word_set(
+    "move comment remark statement decision announcement group two pair latter change finding"
+)
+LONG_AGO = word_set("ago previously")

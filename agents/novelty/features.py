@@ -1,15 +1,17 @@
 """Extracts each sentence's `Shape` from the parse. This part of novelty runs in intake."""
 
 import re
-from itertools import takewhile
 
 from agents.core.inputs import ParsedPost
 from agents.novelty import english
 from agents.novelty import records as is_
 from agents.novelty.analysis import NoveltyConfig
-from agents.novelty.figures import figures_in
 from agents.novelty.records import NoveltyFeatures, Shape
 from agents.parsed import Parsed, Span
+from agents.text.dates import DAYS
+from agents.text.figures import figures_in
+from agents.text.negation import UNASSERTING, denied_terms
+from agents.text.speech import QUOTATION_MARKS, REPORTING
 
 _FINITE = frozenset(("VBD", "VBZ", "VBP", "MD"))
 _HAPPENED = frozenset(("VBD", "VBN", "VBZ", "VBP"))
@@ -17,15 +19,12 @@ _MAIN = frozenset(("ROOT", "ccomp"))
 _OPENS_CLAUSE = frozenset(("VBD", "MD", "VBZ", "WP", "WDT", "WRB", ","))
 _NO_EVENT = is_.BACKGROUND | is_.QUESTION
 _TURN_VERBS = frozenset(english.TURNS)
-_UNREAL = english.UNASSERTING | {"be", "will", "would", "could", "should", "may", "might", "until", "once"}
+_UNREAL = UNASSERTING | {"be", "will", "would", "could", "should", "may", "might", "until", "once"}
 _ENDED = re.compile(r"""[.!?。！？;…]\s?["'”’»)」]*$""")
 _LOOKS_BACK = re.compile(r"\b(?:[Ll]ast (?:year|month)|[Ii]n (?:19|20)\d\d|earlier this year)\b")
-_QUOTATION_MARKS = '"“”«»「」'
 _CAPTION_SIGN = re.compile(r", (?:left|right|center),|\((?:L|R|left|right)\)|file photo|Photo[:/]| \| ")
 _CAPTION_OPENERS = ("FILE", "Updated ", "Published ", "Posted ")
 _FULL_DATE = re.compile(r" \d\d?, \d{4}")
-_CLAUSE_ENDS = frozenset((",", ";", ":", "but", "and", "because", "after", "before", "despite", "as"))
-_DENIED_TERMS = 4  # how far a negation reaches
 _FLAT = is_.UNASSERTED | is_.QUESTION | is_.PERSONAL
 _OPENING_WORDS = 8
 _CONNECTIVE_PHRASES = (["in", "fact"], ["for", "example"])
@@ -41,10 +40,10 @@ def _shape(body: Parsed, span: Span) -> Shape:
     traits = (
         is_.ENDED * bool(_ENDED.search(text[-5:]))
         | is_.QUESTION * ("?" in text[-3:] or "？" in text[-3:])
-        | is_.QUOTE * (text[0] in _QUOTATION_MARKS or sum(map(text.count, _QUOTATION_MARKS)) % 2)
+        | is_.QUOTE * (text[0] in QUOTATION_MARKS or sum(map(text.count, QUOTATION_MARKS)) % 2)
         | (_english_traits(body, span, text, lemmas) if body.lang == "en" else is_.CLAUSE | is_.PAST)
     )
-    negated = traits & _FLAT == is_.UNASSERTED and not english.NEGATIONS.isdisjoint(lemmas)
+    negated = traits & _FLAT == is_.UNASSERTED
     turns = _turns(body, span) if body.lang == "en" and not _TURN_VERBS.isdisjoint(lemmas) else []
     return Shape(
         traits,
@@ -52,7 +51,7 @@ def _shape(body: Parsed, span: Span) -> Shape:
         words=max(len(spaced), (span.end - span.start) // 2),
         capitals=sum(map(str.istitle, spaced)) + sum(map(str.isupper, spaced)),
         figures=figures_in(body, span, text, lemmas),
-        denied=_denied(body, span) if negated else [],
+        denied=denied_terms(body, span) if negated else [],
         turns=[english.TURNS[body.lemmas[i]] for i in turns],
         main_turn=bool(turns) and _is_main(body, span, turns[0]) and not traits & _NO_EVENT,
     )
@@ -67,8 +66,8 @@ def _english_traits(body: Parsed, span: Span, text: str, lemmas: set[str]) -> in
         | is_.REFERS_BACK * _refers_back(body, span)
         | is_.PERSONAL * (not english.FIRST_AND_SECOND_PERSON.isdisjoint(lemmas))
         | is_.CAPTION * _is_caption(body, span, text)
-        | is_.UNASSERTED * (not english.UNASSERTING.isdisjoint(lemmas))
-        | is_.ATTRIBUTED * (not english.REPORTING.isdisjoint(lemmas))
+        | is_.UNASSERTED * (not UNASSERTING.isdisjoint(lemmas))
+        | is_.ATTRIBUTED * (not REPORTING.isdisjoint(lemmas))
         | is_.BACKGROUND * (not english.LONG_AGO.isdisjoint(lemmas) or bool(_LOOKS_BACK.search(text)))
     )
 
@@ -101,7 +100,7 @@ def _refers_back(body: Parsed, span: Span) -> bool:
     for i in range(span.start, min(span.end, span.start + _OPENING_WORDS)):
         if body.words[i].lower() in english.PRONOUNS:
             return True
-        if body.pos[i] in ("PROPN", "NOUN") and body.lemmas[i] not in english.WEEKDAYS:
+        if body.pos[i] in ("PROPN", "NOUN") and body.lemmas[i] not in DAYS:
             return False
     return False
 
@@ -123,27 +122,3 @@ def _is_main(body: Parsed, span: Span, verb: int) -> bool:
     before = slice(span.start, verb)
     plain = _OPENS_CLAUSE.isdisjoint(body.tags[before]) and "SCONJ" not in body.pos[before]
     return body.deps[verb] in _MAIN or plain
-
-
-def _denied(body: Parsed, span: Span) -> list[str]:
-    """What follows the negation, then its subject: "police did not hold Voss" is hold, voss, police."""
-    lemmas = body.lemmas
-    at = next(i for i in range(span.start, span.end) if lemmas[i] in english.NEGATIONS)
-    if not english.SUBORDINATORS.isdisjoint(lemmas[span.start : at]) or not english.NOT_YET.isdisjoint(
-        lemmas[at + 1 : at + 3]
-    ):
-        return []
-
-    def clause(tokens: range) -> list[str]:
-        within = takewhile(lambda i: lemmas[i] not in _CLAUSE_ENDS, tokens)
-        return [
-            lemmas[i]
-            for i in within
-            if not body.stop[i] and lemmas[i].isalpha() and lemmas[i] not in english.FILLER
-        ]
-
-    following = clause(range(at + 1, span.end))[:_DENIED_TERMS]
-    if not following or body.pos[at] == "VERB" or lemmas[at] in ("no", "nobody", "none"):
-        return following  # whoever denies is no part of what is denied
-    subject = clause(range(at - 1, span.start - 1, -1))[:1]
-    return following + subject if subject else []

@@ -7,10 +7,11 @@ import orjson
 
 from agents.novelty import english
 from agents.novelty.claims import key_maker, keys_of
-from agents.novelty.records import Figure
 from agents.novelty.scoring import ScoredSentence
-from agents.text.query.words import UNSPACED, WORD
-from agents.text.words import COMMON_WORDS
+from agents.text.dates import TIMES
+from agents.text.figures import Figure
+from agents.text.negation import NEGATIONS
+from agents.text.words import COMMON_WORDS, UNSPACED, WORD
 
 Spans = list[tuple[int, int]]
 RAREST = 3  # plain words highlighted in a sentence, at most
@@ -29,7 +30,7 @@ def highlights(scored: ScoredSentence, lang: str) -> Spans:
     spans = [_with_percent(text, figure) for figure in comparison.new_figures]
     if comparison.change == "denial":
         telling.update(claim.denied)
-        spans += [word.span() for word in WORD.finditer(text) if word[0].lower() in english.NEGATIONS]
+        spans += [word.span() for word in WORD.finditer(text) if word[0].lower() in NEGATIONS]
     spans += [span for key in telling for span in words.get(key, ())]
     for name in claim.sentence.entities:
         if (at := text.find(name)) >= 0 and set(keys_of(WORD.findall(name), lang)) & set(comparison.new):
@@ -62,7 +63,7 @@ def _words(scored: ScoredSentence, lang: str) -> dict[str, Spans]:
         found = [(word[0].lower(), word.span()) for word in WORD.finditer(text)]
     words: dict[str, Spans] = {}
     for word, span in found:
-        if lang != "en" or word not in english.TIMES:
+        if lang != "en" or word not in TIMES:
             words.setdefault(key(word), []).append(span)
     return words
 

@@ -2,9 +2,9 @@
 
 from agents.core.documents import OPINION_FROM, Document
 from agents.novelty.importance import RatedSentence
-from agents.novelty.memory import fingerprint
 from agents.novelty.scoring import ScoredSentence
 from agents.novelty.tables import Line
+from agents.text.hashes import fingerprint32
 
 MAX_VOICES = 8
 CONFIRMS = 0.6  # the share of a line's stems that another publisher must repeat
@@ -26,13 +26,13 @@ def line_of(weighed: RatedSentence, document: Document, voice: str) -> Line:
         change=scored.comparison.change,
         quality=weighed.quality,
         importance=weighed.importance,
-        voices=[fingerprint(voice)],
+        voices=[fingerprint32(voice)],
     )
 
 
 def corroborate(lines: list[Line], sentences: list[ScoredSentence], voice: str) -> None:
     """Add the publisher `voice` to each line that its article repeats."""
-    publisher = fingerprint(voice)
+    publisher = fingerprint32(voice)
     echoes = [s.claim for s in sentences if not s.comparison.change and s.novelty < 0.5]
     said = set[str]().union(*(claim.stems for claim in echoes))
     for line in lines if echoes else ():

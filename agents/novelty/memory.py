@@ -1,11 +1,8 @@
 """An index of all the sentences that a story or watch has seen."""
 
 from collections.abc import Iterable
-from zlib import crc32
 
-
-def fingerprint(text: str) -> int:
-    return crc32(text.encode(errors="replace"))
+from agents.text.hashes import fingerprint32
 
 
 class Memory:
@@ -34,13 +31,13 @@ class Memory:
         return key in self.masks or self.has_faded(key)
 
     def has_faded(self, text: str) -> bool:
-        return bool(self.faded) and fingerprint(text) in self.faded
+        return bool(self.faded) and fingerprint32(text) in self.faded
 
     def fade(self, count: int, limit: int) -> None:
         """Take the oldest `count` sentences out of the index, and keep `limit` fingerprints at most."""
         gone = self.sentences[:count]
         for text in dict.fromkeys((*gone, *" ".join(gone).split())):
-            self.faded.pop(mark := fingerprint(text), None)
+            self.faded.pop(mark := fingerprint32(text), None)
             self.faded[mark] = None
         if len(self.faded) > limit:
             self.faded = dict.fromkeys(list(self.faded)[-limit:])

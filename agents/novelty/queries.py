@@ -10,9 +10,9 @@ from agents.core.identity import DocRef, iso_time
 from agents.core.query import build
 from agents.core.state import DocumentRow, State
 from agents.novelty import tables
-from agents.novelty.memory import fingerprint
 from agents.novelty.model import THRESHOLD
 from agents.novelty.tables import Judgement, Line, Moved, NoveltyState, row_key, story_scope, watch_scope
+from agents.text.hashes import fingerprint32
 
 
 class SentenceScore(Struct):
@@ -116,7 +116,7 @@ def summary_change(added: list[Moved], removed: list[Moved]) -> tuple[list[Added
     """The added and the removed lines as users read them."""
 
     def replaced_by(new: Moved) -> list[str]:
-        return [old.text for old in removed if old.replaced_by == fingerprint(new.text)]
+        return [old.text for old in removed if old.replaced_by == fingerprint32(new.text)]
 
     return (
         [AddedLine(new.text, new.document, new.reason, replaced_by(new)) for new in added],

@@ -3,6 +3,7 @@
 from msgspec import Struct, field
 
 from agents.core.documents import FeatureKey
+from agents.text.figures import Figure
 
 # What a sentence is like, as bits of `Shape.traits`.
 CLAUSE = 1  # it has a finite verb, or its language has no tagger
@@ -27,15 +28,6 @@ def stands_alone(traits: int) -> bool:
 def could_be_news(traits: int) -> bool:
     """Whether it is a statement by the article, even one that needs its neighbours."""
     return traits & (ENDED | QUESTION | PERSONAL | CAPTION) == ENDED
-
-
-class Figure(Struct, frozen=True, array_like=True):
-    """A number and what it counts: "31 people died" is 31 of `dead`."""
-
-    value: float
-    unit: str
-    start: int  # character offsets into the sentence
-    end: int
 
 
 class Shape(Struct, array_like=True, omit_defaults=True):

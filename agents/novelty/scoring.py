@@ -11,7 +11,7 @@ from agents.novelty.article import Article
 from agents.novelty.claims import Claim, keys_of
 from agents.novelty.development import FRESH, development_in
 from agents.novelty.memory import Memory
-from agents.novelty.model import THRESHOLD, Models, sigmoid
+from agents.novelty.model import THRESHOLD, Models
 from agents.novelty.sentence_features import (
     Comparison,
     RelevanceVector,
@@ -19,7 +19,8 @@ from agents.novelty.sentence_features import (
     compare,
     relevance_vector,
 )
-from agents.text.query.words import WORD
+from agents.text.linear import sigmoid
+from agents.text.words import WORD
 
 TOPIC_STEMS = 3  # this many stems are enough to name any topic
 ANCHOR = 0.6  # a sentence that names this much of the topic teaches what else belongs to it

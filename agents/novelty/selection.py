@@ -9,12 +9,12 @@ from collections.abc import Callable
 from itertools import takewhile
 from math import log
 
-from agents.novelty import english
 from agents.novelty import records as is_
 from agents.novelty.adaptation import Adapters
 from agents.novelty.article import Article
 from agents.novelty.scoring import ANCHOR
 from agents.novelty.sentence_features import TopicStems
+from agents.text.figures import TOLLS
 
 OPENING = 3  # sentences of prose, which are prominent enough to need only a hint of the topic
 MAX_SELECTED = 30
@@ -55,4 +55,4 @@ def familiar_from(skipped: float, article: Article) -> Callable[[str], bool] | N
 
 def _may_revise(shape: is_.Shape) -> bool:
     """A denial or a toll overrules an earlier sentence, even where it does not name the topic again."""
-    return bool(shape.denied) or any(figure.unit in english.TOLLS for figure in shape.figures)
+    return bool(shape.denied) or any(figure.unit in TOLLS for figure in shape.figures)

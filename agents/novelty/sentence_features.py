@@ -10,12 +10,11 @@ from itertools import pairwise
 from math import log, log1p, sqrt
 from typing import NamedTuple
 
-from agents.novelty import english
 from agents.novelty import records as is_
 from agents.novelty.changes import Change, change_in
 from agents.novelty.claims import Claim, amount_key, turn_key
 from agents.novelty.memory import Memory, best_match, count_matches
-from agents.novelty.records import Figure
+from agents.text.figures import TOLLS, Figure
 
 
 class TopicStems(NamedTuple):
@@ -133,7 +132,7 @@ def compare(
 
 
 def _has_toll(figures: list[Figure]) -> bool:
-    return bool(figures) and any(figure.unit in english.TOLLS for figure in figures)
+    return bool(figures) and any(figure.unit in TOLLS for figure in figures)
 
 
 def relevance_vector(

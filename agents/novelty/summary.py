@@ -9,9 +9,10 @@ from msgspec import structs
 
 from agents.novelty import english
 from agents.novelty.changes import contradicts, same_matter
-from agents.novelty.memory import Memory, fingerprint
-from agents.novelty.records import Figure
+from agents.novelty.memory import Memory
 from agents.novelty.tables import Line, Moved, Update
+from agents.text.figures import TOLLS, Figure
+from agents.text.hashes import fingerprint32
 
 REDUNDANT = 0.7
 MARGIN = 1.2  # how much better a newcomer must be, so that the summary does not churn
@@ -33,7 +34,7 @@ def superseded(old: Line, new: Line) -> str | None:
         if not before or not after or any(f.unit == unit and f.value == before.value for f in new.figures):
             continue
         revised = after.value > before.value or not english.REVISIONS.isdisjoint(ours)
-        if (unit in english.TOLLS and revised) or same_matter(ours, theirs):
+        if (unit in TOLLS and revised) or same_matter(ours, theirs):
             return f"figure changed: {_quoted(old, before)} → {_quoted(new, after)}"
     return None
 
@@ -117,6 +118,6 @@ def _swap(
         if fresh:  # it came with this same article, so no reader has seen it
             update.added.remove(fresh[0])
         else:
-            update.removed.append(Moved(old.text, old.document, why, fingerprint(line.text)))
+            update.removed.append(Moved(old.text, old.document, why, fingerprint32(line.text)))
     summary.append(line)
     update.added.append(Moved(line.text, line.document, reason))

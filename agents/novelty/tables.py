@@ -11,7 +11,7 @@ from agents.core import labels
 from agents.core.identity import DocRef, TweetIds, stable_id
 from agents.core.tables import Table
 from agents.novelty.adaptation import Adapters
-from agents.novelty.records import Figure
+from agents.text.figures import Figure
 from stream.tables import V
 
 MAX_UPDATES = 200

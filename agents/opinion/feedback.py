@@ -1,10 +1,10 @@
 """Learns from users' labels, by passive-aggressive updates (Crammer et al., 2006) to a fixed model."""
 
-import zlib
 from collections.abc import Sequence
 
 from agents.opinion.records import SENTIMENTS
 from agents.opinion.tables import LabelUpdate
+from agents.text.hashes import fingerprint32
 from agents.text.negation import negated_tokens
 from agents.text.tokens import tokenize
 
@@ -18,7 +18,7 @@ def _features(text: str, lang: str) -> list[int]:
     marked = zip(tokens, negated_tokens(tokens, lang), strict=True)
     return sorted(
         {
-            zlib.crc32(f"{lang} {flag} {token}".encode())
+            fingerprint32(f"{lang} {flag} {token}")
             for token, flag in marked
             if token != "@user" and (len(token) > 2 or not token.isascii())
         }

@@ -1,35 +1,33 @@
 """How English news writes names and topics. Nothing here says who is on which side."""
 
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
+from agents.text.words import word_set
 
 
 def _pairs(text: str) -> dict[str, str]:
     return {short: full.replace("_", " ") for short, full in (pair.split(":") for pair in text.split())}
 
 
-MALE_TITLES = _words("mr sir lord king prince father pope congressman chairman spokesman")
-FEMALE_TITLES = _words("mrs ms miss dame lady queen princess congresswoman chairwoman spokeswoman")
+MALE_TITLES = word_set("mr sir lord king prince father pope congressman chairman spokesman")
+FEMALE_TITLES = word_set("mrs ms miss dame lady queen princess congresswoman chairwoman spokeswoman")
 TITLES = (
     MALE_TITLES
     | FEMALE_TITLES
-    | _words("""
+    | word_set("""
     acting adm admiral ambassador attorney ayatollah capt captain chair chancellor chief col commissioner
     councillor councilman councilwoman councilor deputy director dr ex former gen general gov governor judge
     justice leader lt mayor minister officer premier president prime prof professor rep reps representative
     rev secretary sen sens senator senators sgt sheriff speaker vice
     """)
 )
-SUFFIXES = _words("jr sr ii iii iv")
-COMPANY_FORMS = _words("inc corp co ltd llc plc")
-MINOR_WORDS = _words("of for and the on in to &")
-STAFF = _words("""
+SUFFIXES = word_set("jr sr ii iii iv")
+COMPANY_FORMS = word_set("inc corp co ltd llc plc")
+MINOR_WORDS = word_set("of for and the on in to &")
+STAFF = word_set("""
     adviser advisor aide ally appointee associate attorney chief confidant counsel deputy director envoy
     lawyer manager official secretary spokesman spokesperson spokeswoman strategist supporter surrogate
     """)
-KIN = _words("brother daughter father husband lady mother nephew niece sister son widow wife")
-RELIGIONS = _words("""
+KIN = word_set("brother daughter father husband lady mother nephew niece sister son widow wife")
+RELIGIONS = word_set("""
     baptists buddhists catholics christians evangelicals hindus jews methodists mormons muslims protestants
     shiites sikhs sunnis
     """)
@@ -61,14 +59,10 @@ COUNTRIES = _pairs("""
     """) | {"North Korean": "North Korea", "South Korean": "South Korea", "South African": "South Africa"}
 
 PRONOUNS = _pairs("he:male him:male his:male she:female her:female")
-FIRST_PERSON = _words("i me my we our")
-SPEECH = _words("""
-    add argue ask assert claim complain contend continue declare explain insist note post reply respond say
-    state suggest tell think believe tweet warn write
-    """)
+FIRST_PERSON = word_set("i me my we our")
 
 # Nouns that name no topic unless another noun says which: "the plan", but "the toll plan".
-VAGUE_NOUNS = _words("""
+VAGUE_NOUNS = word_set("""
     ability abuse access account accuracy act action administration agency agenda agreement aide allegation
     amendment amount announcement answer anyone approach area argument article assertion assessment attempt
     attention author behavior bid bill briefing brother business call campaign candidate case challenger
@@ -92,8 +86,8 @@ VAGUE_NOUNS = _words("""
     talk team term testimony text theory thing thinking title tone transcript tweet type update use value
     version victory view vision vote voter way wife witness woman word work world wrongdoing
     """)
-TIMES = _words("day decade hour minute month morning night time today week weekend year")
-EMPTY_MODIFIERS = _words("""
+TIMES = word_set("day decade hour minute month morning night time today week weekend year")
+EMPTY_MODIFIERS = word_set("""
     additional big broad certain current different early entire few final first former full further high
     initial key large last late latest little long main major many more most much multiple new next numerous
     old ongoing other own particular past possible potential previous prior proposed real recent same second

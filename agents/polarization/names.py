@@ -1,15 +1,13 @@
 """Normalises names, so that the spellings of one name share a key."""
 
 import re
-import unicodedata
 from functools import lru_cache
 
 from agents.polarization.english import COMPANY_FORMS, NICKNAMES, SUFFIXES, SYNONYMS, TITLES
+from agents.text.words import ALPHANUMERIC, strip_accents
 
-_WORD = re.compile(r"[^\W_]+")
 _POSSESSIVE = re.compile(r"['’]s\b")
 _PARTY = re.compile(r"(\w+(?:an|ic|ist|ive|al)) Party")
-_ACCENTS = dict.fromkeys(range(0x300, 0x370))
 
 
 def plural(group: str) -> str:
@@ -27,7 +25,7 @@ def usual(name: str) -> str:
 @lru_cache(maxsize=50_000)
 def _parts(name: str) -> tuple[str, str]:
     bare = _POSSESSIVE.sub("", usual(name.strip()))
-    words = _WORD.findall(unicodedata.normalize("NFKD", bare).translate(_ACCENTS).casefold())
+    words = ALPHANUMERIC.findall(strip_accents(bare).casefold())
     if len(words) > 1 and words[0] == "the":
         del words[0]
     if len(words) > 1 and words[-1] in COMPANY_FORMS:

@@ -10,8 +10,8 @@ from scipy import sparse
 
 from agents.polarization.tables import Rules, parts
 from agents.polarization.tally import Summary
+from agents.text.vectors import Floats
 
-Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 
 HALF_SURE = 2.0  # the evidence at which an edge counts half

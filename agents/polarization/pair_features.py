@@ -5,9 +5,10 @@ A feature is written `group:value`, except in the parts that are plain words.
 """
 
 from agents.parsed import Parsed, Span
-from agents.polarization.english import COUNTRIES, SPEECH
+from agents.polarization.english import COUNTRIES
 from agents.polarization.mentions import Mention
 from agents.polarization.syntax import SAME_PARTY, VERBS, Frame, Path, Tree
+from agents.text.speech import SPEECH_VERBS
 
 NEAR = 5  # tokens
 _PLACES = {
@@ -143,7 +144,7 @@ class PairFeatures:
         if (aimed := next((i for i in tree.chain(target.head)[1:] if i in cues), None)) is not None:
             reach = acts in tree.chain(aimed), aimed in tree.chain(holder.head)
             found.append(f"cue:aimed {tree.polarity(aimed) > 0} {acts is None} {reach}")
-        speaks = acts is not None and tree.lemmas[acts] in SPEECH
+        speaks = acts is not None and tree.lemmas[acts] in SPEECH_VERBS
         for i, _, positive in self._cues:
             found.append(f"cue:{'between' if low <= i < high else i < low} {first} {positive}")
             if speaks:

@@ -4,13 +4,13 @@ from bisect import bisect_left
 from typing import NamedTuple
 
 from agents.parsed import Parsed
-from agents.polarization.english import FIRST_PERSON, PRONOUNS, SPEECH
+from agents.polarization.english import FIRST_PERSON, PRONOUNS
 from agents.polarization.mentions import DocumentEntities, Mention
 from agents.polarization.syntax import Tree
+from agents.text.speech import SPEECH_VERBS, quoted_spans
 
 PRONOUN_REACH = 3  # sentences
 ATTRIBUTION_REACH = 25  # tokens on either side of a quotation
-MAX_QUOTATION_TOKENS = 300
 
 
 class Quotation(NamedTuple):
@@ -21,7 +21,7 @@ class Quotation(NamedTuple):
 
 def add_pronouns(parsed: Parsed, tree: Tree, linked: DocumentEntities) -> list[Quotation]:
     """Add the pronouns that can be resolved to the mentions. Returns the attributed quotations."""
-    spans = _quoted_spans(parsed)
+    spans = quoted_spans(parsed)
     quoted = {i for start, end in spans for i in range(start, end)}
     _resolve_third_person(parsed, tree, linked, quoted)
     by_head = {mention.head: mention for mention in linked.mentions}
@@ -77,26 +77,13 @@ def _salience(tree: Tree, mention: Mention) -> tuple[float, int]:
     return mention.sentence + 1.2 * is_subject + 0.5 * is_main, mention.start
 
 
-def _quoted_spans(parsed: Parsed) -> list[tuple[int, int]]:
-    spans, opened = [], None
-    for i in [i for i, word in enumerate(parsed.words) if word in '"“”']:
-        at = parsed.starts[i]
-        opens = parsed.words[i] == "“" or (parsed.words[i] == '"' and parsed.text[at - 1 : at] in " \n([")
-        # A quotation of several paragraphs is opened anew in each, and closed only in the last.
-        ends_one = not opens or parsed.text[at - 1] == "\n"
-        if opened is not None and i - opened <= MAX_QUOTATION_TOKENS and ends_one:
-            spans.append((opened + 1, i))
-        opened = i if opens else None
-    return spans
-
-
 def _speech_verb(
     parsed: Parsed, linked: DocumentEntities, start: int, end: int, quoted: set[int]
 ) -> int | None:
     first = max(parsed.sentences[linked.sentence_of(start - 1)].start, start - ATTRIBUTION_REACH)
     last = min(parsed.sentences[linked.sentence_of(end)].end, end + ATTRIBUTION_REACH)
     nearby = (*range(end, last), *range(start - 1, first - 1, -1))
-    return next((i for i in nearby if parsed.lemmas[i] in SPEECH and i not in quoted), None)
+    return next((i for i in nearby if parsed.lemmas[i] in SPEECH_VERBS and i not in quoted), None)
 
 
 def _subject(tree: Tree, verb: int, by_head: dict[int, Mention]) -> Mention | None:

@@ -3,13 +3,14 @@
 from typing import NamedTuple
 
 from agents.parsed import Parsed
-from agents.polarization.english import FIRST_PERSON, SPEECH
+from agents.polarization.english import FIRST_PERSON
 from agents.polarization.lexicon import Cue, cues, first_words
+from agents.text.negation import negated_heads
+from agents.text.speech import SPEECH_VERBS
 
 MAX_DEPTH = 40
 # Steps that stay inside one party to an act: "Ruiz and Okafor", "Ruiz's office", "Ruiz, the mayor".
 SAME_PARTY = frozenset(("conj", "appos", "compound", "poss", "amod", "nmod"))
-_NEGATIONS = frozenset(("not", "n't", "n’t", "never", "no", "neither", "hardly"))
 _WITHHOLDING = frozenset(
     ("refuse", "decline", "fail", "stop", "cease", "withdraw", "withhold", "pull", "drop")
 )
@@ -57,7 +58,7 @@ class Tree:
         self.unnamed = [
             self.NAME if pos == "PROPN" else lemma for lemma, pos in zip(self.lemmas, self.pos, strict=True)
         ]
-        self.negated = self._negated()
+        self.negated = negated_heads(self.lemmas, self.heads)
         self.cues = self._cues(parsed.words)
         self.described = self._described()
         self._chains: dict[int, list[int]] = {}
@@ -186,7 +187,7 @@ class Tree:
             if deps[child] in _NEW_CLAUSE and self.pos[child] in VERBS and self.pos[token] in VERBS:
                 found = _NO_CUE
                 continue
-            speaking = speaking or self.lemmas[token] in SPEECH or self.lemmas[token] in _NAMING
+            speaking = speaking or self.lemmas[token] in SPEECH_VERBS or self.lemmas[token] in _NAMING
             if found.cue is None:
                 word = token if token in self.cues else self.described.get(token)
                 governs = word == token or (word not in chain and deps[child] == "prep")
@@ -204,14 +205,6 @@ class Tree:
         subject = self.subjects.get(predicate)
         governors = self.chain(predicate)[1:4]
         return subject is None and any(self.subjects.get(verb) == party for verb in governors)
-
-    def _negated(self) -> set[int]:
-        negated = set()
-        for i in [i for i, lemma in enumerate(self.lemmas[:-1]) if lemma in _NEGATIONS]:
-            if self.lemmas[i + 1] not in ("only", "just"):
-                head = self.heads[i]
-                negated.add(self.heads[head] if self.lemmas[i + 1] == "longer" else head)
-        return negated
 
     def _cues(self, words: list[str]) -> dict[int, Cue]:
         lexicon, firsts, found = cues(), first_words(), {}

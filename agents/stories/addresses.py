@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from publicsuffixlist import PublicSuffixList
 
 from agents.core.tables import Table
-from agents.stories.fingerprints import fingerprint
+from agents.text.hashes import fingerprint
 from stream.agent import Context
 
 # The domain that goes by each short name. Both are fingerprints, so a forgotten source leaves no name here.

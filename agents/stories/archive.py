@@ -11,9 +11,9 @@ from agents.core.labels import Removal
 from agents.core.settings import CommonConfig
 from agents.core.stories import DOCUMENTS, MEMBERS, PAGES, DocumentRow, Kind, page_key
 from agents.stories.bloom_filter import bloom_filter_of
-from agents.stories.fingerprints import fingerprint
 from agents.stories.retained import RetainedKeys
 from agents.stories.tables import ENTRIES, FEEDBACK, DocumentEntry
+from agents.text.hashes import fingerprint
 from stream.agent import Context
 
 PAGE_SIZE = 100

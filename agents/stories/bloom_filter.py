@@ -6,7 +6,7 @@ from itertools import chain
 import numpy as np
 
 from agents.core.documents import Sentence
-from agents.stories.fingerprints import Ids, term_ids
+from agents.text.vectors import Ids, term_ids
 
 BITS = 4093  # a prime, so that every bit of a pair counts
 _MIXER = 1_000_003

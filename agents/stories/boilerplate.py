@@ -2,9 +2,9 @@
 
 from agents.core.documents import Document
 from agents.stories.corpus import Corpus
-from agents.stories.fingerprints import fingerprint
 from agents.stories.profile import headline_terms
 from agents.stories.records import features_of
+from agents.text.hashes import fingerprint
 
 # A repeated sentence is background, not boilerplate, if this share of its terms is in the article's own text.
 FRAGMENT_TIES, PROSE_TIES = 0.6, 0.2

@@ -14,9 +14,9 @@ from agents.core.stories import DocumentRow
 from agents.stories.addresses import page_of
 from agents.stories.archive import Archive
 from agents.stories.bloom_filter import bits_of, surely_absent
-from agents.stories.fingerprints import fingerprint
 from agents.stories.profile import headline_terms, without
 from agents.stories.records import features_of
+from agents.text.hashes import fingerprint
 
 COPIED_SHARE = 0.88  # of a reprint's pairs of terms are in the original
 SAME_PAGE_SHARE = 0.5

@@ -12,9 +12,9 @@ from agents.core.documents import Document
 from agents.core.identity import DocRef, TweetIds
 from agents.core.labels import Removal
 from agents.core.stories import Kind
-from agents.stories.fingerprints import Floats, Ids, term_ids
 from agents.stories.retained import RetainedKeys
 from agents.stories.tables import CORPUS, KINDS, CorpusEntry
+from agents.text.vectors import Floats, Ids, term_ids
 from agents.text.words import COMMON_WORDS
 from stream.agent import Context
 

@@ -6,11 +6,14 @@ from collections import Counter
 from agents.core.inputs import ParsedPost
 from agents.core.settings import CommonConfig
 from agents.parsed import Parsed, Span
-from agents.stories.fingerprints import WORD, fingerprint, wording
 from agents.stories.names import in_full
 from agents.stories.records import StoriesFeatures
 from agents.stories.subject import subject_of
 from agents.stories.vectors import vector_of
+from agents.text.dates import TIME_LABELS
+from agents.text.figures import numbers_in
+from agents.text.hashes import fingerprint, letters_of, wording
+from agents.text.speech import QUOTATION_MARKS
 from agents.text.urls import canonical_url
 
 MAIN_NAMES = 8
@@ -20,13 +23,11 @@ OPENING_LETTERS = 50
 MAX_NAME_CHARACTERS = 60
 MIN_PROSE_TOKENS = 6
 
-_TIMES = frozenset(("DATE", "TIME"))
-_NOT_NAMES = _TIMES | {"CARDINAL", "MONEY", "ORDINAL", "PERCENT", "QUANTITY"}
+_NOT_NAMES = TIME_LABELS | {"CARDINAL", "MONEY", "ORDINAL", "PERCENT", "QUANTITY"}
 _RETWEET = re.compile(r"(RT @\w+:?\s*)+")
 _HANDLES_AND_LINKS = re.compile(r"@\w+|https?:\S*")
 _LINK = re.compile(r"https?://\S+")
 _NAME_EDGES = re.compile(r"^(the|The|#)\s*|\s*['’]s?$")
-_QUOTES = frozenset('"“”«»「」')
 _ADDRESSING = frozenset(("you", "your", "we", "our", "us", "please", "click"))
 _NOT_FINITE = frozenset(("VB", "VBG", "VBN"))
 
@@ -43,7 +44,7 @@ def extract(parsed: ParsedPost, config: CommonConfig) -> StoriesFeatures:
         opening=0,
     )
     if parsed.post.kind == "tweet":
-        letters = "".join(WORD.findall(_HANDLES_AND_LINKS.sub("", _RETWEET.sub("", body.text)).casefold()))
+        letters = letters_of(_HANDLES_AND_LINKS.sub("", _RETWEET.sub("", body.text)))
         features.wording, features.opening = fingerprint(letters), fingerprint(letters[:OPENING_LETTERS])
         written = (
             canonical_url(url.rstrip(".,;:!?)\"'”")) for url in _LINK.findall(body.text) if "…" not in url
@@ -56,7 +57,8 @@ def extract(parsed: ParsedPost, config: CommonConfig) -> StoriesFeatures:
     features.opening = wording(texts[0][-OPENING_LETTERS:] if texts else "")
     features.sentences = [wording(text) for text in texts]
     features.fragments = [i for i, span in enumerate(body.sentences) if not _is_prose(body, span)]
-    features.figures, features.title_figures = _figures(body), _figures(title) if title else []
+    features.figures = numbers_in(body, _lead_end(body))
+    features.title_figures = numbers_in(title, _lead_end(title)) if title else []
     return features
 
 
@@ -96,15 +98,6 @@ def _name_terms(body: Parsed) -> list[str]:
     return list(dict.fromkeys(body.lemmas[i] for i in named if not body.stop[i]))
 
 
-def _figures(parsed: Parsed) -> list[str]:
-    dates = {i for span in parsed.entities if span.label in _TIMES for i in range(span.start, span.end)}
-    return [
-        parsed.lemmas[i]
-        for i in range(_lead_end(parsed))
-        if (parsed.pos[i] == "NUM" or parsed.words[i].isdigit()) and i not in dates
-    ]
-
-
 def _lead_end(parsed: Parsed) -> int:
     return max((span.end for span in parsed.sentences[:LEAD_SENTENCES]), default=0)
 
@@ -113,7 +106,7 @@ def _is_prose(body: Parsed, span: Span) -> bool:
     """Whether a sentence states or quotes something, and is not a label or an appeal to the reader."""
     tokens = range(span.start, span.end)
     words = body.words[span.start : span.end]
-    if not _QUOTES.isdisjoint(words):
+    if not QUOTATION_MARKS.isdisjoint(words):
         return True
     if len(words) < MIN_PROSE_TOKENS:
         return False

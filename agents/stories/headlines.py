@@ -8,9 +8,9 @@ import numpy as np
 
 from agents.core.stories import DocumentRow, Headline, Story
 from agents.stories.corpus import Frequencies
-from agents.stories.fingerprints import term_ids
 from agents.stories.profile import BODY, LEAD, Profile, headline_terms, without
 from agents.stories.records import features_of
+from agents.text.vectors import term_ids
 
 KEPT = 6
 MAX_CHARACTERS, MAX_TERMS = 200, 30

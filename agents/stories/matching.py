@@ -15,8 +15,9 @@ import numpy as np
 
 from agents.core.identity import DAY
 from agents.stories.corpus import Frequencies
-from agents.stories.fingerprints import Floats
 from agents.stories.profile import BODY, HOLDERS, LEAD, NAMES, Profile
+from agents.text.linear import Linear
+from agents.text.vectors import Floats
 
 MODEL = Path(__file__).with_name("model.json")
 BRIEF_TERMS = 25  # a text with fewer is a headline or a tweet, whose similarities run on another scale
@@ -27,17 +28,12 @@ MIN_CROWD = 0.15  # a young stream has few candidates, which does not make a wea
 TIGHT = 0.67  # the share of an event's documents that hold a term of its centre, by the terms' weights
 
 
-class Weights(msgspec.Struct):
-    """A logistic model. The candidate that it scores highest wins, and a new story scores 0."""
-
-    bias: float
-    features: dict[str, float]
-
-
 class Model(msgspec.Struct):
-    full: Weights
-    brief: Weights
-    merge: Weights
+    """The story with the highest logit wins. A new story has a logit of 0."""
+
+    full: Linear
+    brief: Linear
+    merge: Linear
 
 
 @cache
@@ -60,8 +56,8 @@ def scores(
     """The log odds for each story."""
     results = []
     for story, row in zip(stories, features(query, stories, frequencies), strict=True):
-        weights = model.brief if is_brief(query, story) else model.merge if merging else model.full
-        results.append(weights.bias + sum(weight * row[name] for name, weight in weights.features.items()))
+        linear = model.brief if is_brief(query, story) else model.merge if merging else model.full
+        results.append(linear.logit(row[name] for name in linear.weights))
     return results
 
 

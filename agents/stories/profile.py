@@ -8,9 +8,9 @@ import numpy as np
 
 from agents.core.documents import Document
 from agents.stories.corpus import Frequencies
-from agents.stories.fingerprints import Floats, Ids
 from agents.stories.records import features_of
 from agents.stories.vectors import ENTRY, vector_of
+from agents.text.vectors import Floats, Ids
 
 T = TypeVar("T")
 

@@ -10,9 +10,9 @@ import numpy as np
 
 from agents.core.identity import DAY
 from agents.stories.corpus import Frequencies
-from agents.stories.fingerprints import Floats, Ids
 from agents.stories.profile import BODY, NAMES, Profile
 from agents.stories.tables import DocumentEntry
+from agents.text.vectors import Floats, Ids, unit_rows
 
 MIN_PART = 3  # articles
 MAX_TIES = 0.8  # the likeness between the parts, over that within them
@@ -66,7 +66,7 @@ def _matrix(terms: list[Ids], weights: list[Floats]) -> tuple[Ids, Floats]:
 
 def _likeness(vectors: Floats, entries: Sequence[DocumentEntry]) -> Floats:
     """The cosine of each two articles, fading with the time between them."""
-    vectors = vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9)
+    vectors = unit_rows(vectors)
     days = np.array([entry.time / DAY if entry.dated else np.nan for entry in entries])
     fading = 1 + np.nan_to_num(np.abs(days[:, None] - days)) / FADING_DAYS
     likeness: Floats = (vectors @ vectors.T + 0.001) / fading

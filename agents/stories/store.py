@@ -19,13 +19,13 @@ from agents.stories.clusters import Clusters
 from agents.stories.copies import copy_signature, signatures_of
 from agents.stories.corpus import Corpus
 from agents.stories.feedback import feedback_again
-from agents.stories.fingerprints import term_ids
 from agents.stories.headlines import headline_of, retitle
 from agents.stories.index import STORY_KEYS
 from agents.stories.matching import Model
 from agents.stories.profile import Profile, profile_of
 from agents.stories.tables import WATCHES
 from agents.text.query.index import WatchIndex
+from agents.text.vectors import term_ids
 from stream.agent import Context
 
 REBUILT_FROM = 20  # a story that loses a document gets a new profile from this many of its latest

@@ -6,7 +6,7 @@ from itertools import chain, islice
 
 import numpy as np
 
-from agents.stories.fingerprints import term_ids
+from agents.text.vectors import term_ids
 
 LEAD_TERMS = 40
 SCALE = 1000  # weights are whole numbers, so that a stored profile is exactly the one in memory

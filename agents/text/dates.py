@@ -1,12 +1,14 @@
-"""Finds the days that English text mentions, given the day on which it was published."""
+"""English words for dates and times, and the days that a text mentions."""
 
 import re
 from contextlib import suppress
 from datetime import date
 
+from agents.parsed import Parsed, Span
+from agents.text.words import word_set
+
 _EPOCH = date(1970, 1, 1).toordinal()
 _DAY_NAMES = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
-WEEKDAYS = frozenset(map(str.lower, _DAY_NAMES))
 _MONTH_NAMES = "January February March April May June July August September October November December"
 _MONTH_NUMBERS = {
     form: number
@@ -21,6 +23,14 @@ _FUTURE = frozenset(("will", "'ll", "’ll", "due", "expected", "scheduled", "sl
 _SAID = frozenset(("said", "announced", "told", "reported", "warned", "confirmed"))
 _DAY_OF_MONTH = re.compile(r"([0-3]?[0-9])(?:st|nd|rd|th)?")
 _YEAR = re.compile(r"(?:19|20)[0-9][0-9]")
+
+TIME_LABELS = word_set("DATE TIME")  # of named entities
+# The rest are lemmas.
+WEEKDAYS = frozenset(map(str.lower, _DAY_NAMES))
+DAYS = WEEKDAYS | word_set("today yesterday tonight")
+TIMES = DAYS | word_set("morning afternoon evening night overnight midnight noon midday dawn dusk tomorrow")
+_MONTHS = word_set(f"{_MONTH_NAMES.lower()} jan. feb. aug. sept. oct. nov. dec.")
+_AFTER_TIME = word_set("a.m. p.m. am pm a.m p.m gmt utc est edt et o'clock 年 月 日 時")
 
 
 def days_in(words: list[str], today: int) -> list[tuple[int, bool]]:
@@ -43,6 +53,20 @@ def days_in(words: list[str], today: int) -> list[tuple[int, bool]]:
         elif word.islower() or not before:  # "USA Today" is no day
             relative.append(today + _OFFSETS[word])
     return [(day, True) for day in dated] + [(day, False) for day in relative]
+
+
+def is_date_part(body: Parsed, span: Span, i: int, after: int) -> bool:
+    """Whether the number in tokens `i` up to `after` of a sentence is a year, a date, a time or an age."""
+    before = body.lemmas[i - 1] if i > span.start else ""
+    following = body.lemmas[after : min(after + 4, span.end)] or [""]
+    return (
+        bool(re.fullmatch(r"(19|20)\d\d", body.words[i]))
+        or before in _MONTHS
+        or following[0] in _MONTHS
+        or following[0] in _AFTER_TIME
+        or ("old" in following and "year" in following)
+        or before == following[0] == ","
+    )
 
 
 def _weekday(weekday: int, before: list[str], today: int) -> list[int]:

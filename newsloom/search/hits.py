@@ -7,7 +7,8 @@ from pathlib import Path
 from agents.core.identity import DocRef, iso_time
 from agents.core.state import ArticleLink
 from agents.core.stories import DOCUMENTS, DocumentRow, Kind
-from agents.text.query.words import fold, stemmer
+from agents.text.stems import stemmer
+from agents.text.words import fold
 from newsloom.search.index import SearchIndex
 from newsloom.search.query import Search, wanted_words
 from newsloom.settings import Settings

@@ -13,7 +13,7 @@ from filelock import FileLock
 
 from agents.core.stories import DOCUMENTS, DocumentRow
 from agents.stories.tables import DELETED_POSTS, TOMBSTONES
-from agents.text.query.words import UNSPACED, WORD
+from agents.text.words import UNSPACED, WORD
 from newsloom.search.query import Search, expression, indexed_form, stem_token
 from stream.engine import Engine
 from stream.errors import UserError

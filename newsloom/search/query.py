@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from agents.text.query.words import UNSPACED, fold, stemmer
+from agents.text.stems import stemmer
+from agents.text.words import UNSPACED, fold
 from stream.errors import UserError
 
 MAX_CHARACTERS = 1000

@@ -7,7 +7,8 @@ from urllib.parse import urlsplit
 
 from agents.core.documents import Document
 from agents.core.watches import Node
-from agents.text.query.words import UNSPACED, fold, stemmer, words_in
+from agents.text.stems import stemmer
+from agents.text.words import UNSPACED, fold, words_in
 
 Field = Literal["source", "word", "character", "stem"]
 

@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from agents.core.watches import Node
-from agents.text.query.words import words_in
+from agents.text.words import words_in
 from stream.errors import Rejection
 
 MAX_CHARACTERS = 1_000

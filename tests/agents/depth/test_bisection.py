@@ -3,7 +3,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agents.depth.bisection import cohesion, cosines, repeated_bisection
+from agents.depth.bisection import cohesion, repeated_bisection
+from agents.text.vectors import cosines
 
 TERMS = "abcdefghij"
 texts = st.lists(st.lists(st.sampled_from(TERMS), min_size=1, unique=True), min_size=1, max_size=25)

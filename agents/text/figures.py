@@ -3,39 +3,75 @@
 import re
 import unicodedata
 
-from agents.novelty import english
-from agents.novelty.records import Figure
+from msgspec import Struct
+
 from agents.parsed import Parsed, Span
-from agents.text.query.words import fold
+from agents.text.dates import TIME_LABELS, is_date_part
+from agents.text.words import fold, word_set
 
 MAX_FIGURES = 8  # a sentence with more is a table
+_TO_NINETEEN = (
+    "one two three four five six seven eight nine ten "
+    "eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
+)
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+NUMBERS = dict(zip(f"{_TO_NINETEEN} {_TENS}".split(), [*range(1, 20), *range(20, 100, 10)], strict=True))
+SCALES = {"dozen": 12, "hundred": 100, "thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12}
+DURATIONS = word_set("second minute min hour hrs day week month year time")
+MEASURES = DURATIONS | word_set("mile kilometre kilometer km metre meter foot magnitude")
+PEOPLE = word_set("people person other more life")
+# Counts of people that grow as a story goes on. The first word of each is its unit.
+TOLL_WORDS = (
+    "dead die kill death fatality toll perish deadly fatal slay".split(),
+    "injured injure injury wound wounded hurt".split(),
+    "missing unaccounted".split(),
+    "arrested arrest detain apprehend custody".split(),
+    "evacuated evacuate evacuation".split(),
+)
+TOLLS = tuple(words[0] for words in TOLL_WORDS)
+_TOLL_OF = {word: words[0] for words in TOLL_WORDS for word in words}
 _DIGIT = re.compile(r"\d")
 _NUMBER = re.compile(r"(\d{1,3}(?:[,.]\d{3}){1,4}|\d{1,15})(?:[.,](\d{1,2}))?")
-_TOLL_OF = {word: line[0] for line in english.SYNONYMS if line[0] in english.TOLLS for word in line}
 _CLAUSE_ENDS = frozenset((",", ";", "and", "but", "while", "after", "when", "as", "with", "including"))
 _REACH = 7
 
 
+class Figure(Struct, frozen=True, array_like=True):
+    """A number and what it counts: "31 people died" is 31 of `dead`."""
+
+    value: float
+    unit: str
+    start: int  # character offsets into the sentence
+    end: int
+
+
 def figures_in(body: Parsed, span: Span, text: str, lemmas: set[str]) -> list[Figure]:
-    """Years, dates, times and ages count nothing, and are left to the sentence's terms."""
-    if not _DIGIT.search(text) and lemmas.isdisjoint(english.NUMBERS):
+    """The figures of a sentence, whose `text` and `lemmas` are given. Dates, times and ages are left out."""
+    if not _DIGIT.search(text) and lemmas.isdisjoint(NUMBERS):
         return []
     figures: list[Figure] = []
     after = span.start
     for i in range(span.start, span.end):
         word = body.words[i]
-        if i < after or not (word[0].isdigit() or body.lemmas[i] in english.NUMBERS):
+        if i < after or not (word[0].isdigit() or body.lemmas[i] in NUMBERS):
             continue
         value, after = _value(body, i, span.end)
-        if value is None or _is_date(body, span, i, after):
+        if value is None or is_date_part(body, span, i, after):
             continue
         unit = _unit(body, span, i, after)
-        if unit and (body.lemmas[i] != "one" or unit in english.TOLLS):
+        if unit and (body.lemmas[i] != "one" or unit in TOLLS):
             start = body.starts[i] - body.starts[span.start]
             figures.append(Figure(float(value), fold(unit), start, start + len(body.quote(Span(i, after)))))
             if len(figures) == MAX_FIGURES:
                 break
     return figures
+
+
+def numbers_in(parsed: Parsed, end: int) -> list[str]:
+    """The numbers before token `end`, less dates. This is for telling whether two texts' numbers differ."""
+    dates = {i for span in parsed.entities if span.label in TIME_LABELS for i in range(span.start, span.end)}
+    numbers = (i for i in range(end) if parsed.pos[i] == "NUM" or parsed.words[i].isdigit())
+    return [parsed.lemmas[i] for i in numbers if i not in dates]
 
 
 def _value(body: Parsed, i: int, end: int) -> tuple[float | None, int]:
@@ -44,29 +80,15 @@ def _value(body: Parsed, i: int, end: int) -> tuple[float | None, int]:
     after = i + 1
     if match := _NUMBER.fullmatch(unicodedata.normalize("NFKC", body.words[i])):
         value = float(f"{re.sub('[,.]', '', match[1])}.{match[2] or 0}")
-    elif body.lang == "en" and body.lemmas[i] in english.NUMBERS:
-        value = english.NUMBERS[body.lemmas[i]]
-        if value >= 20 and i + 2 < end and body.words[i + 1] == "-" and body.lemmas[i + 2] in english.NUMBERS:
-            value, after = value + english.NUMBERS[body.lemmas[i + 2]], i + 3
+    elif body.lang == "en" and body.lemmas[i] in NUMBERS:
+        value = NUMBERS[body.lemmas[i]]
+        if value >= 20 and i + 2 < end and body.words[i + 1] == "-" and body.lemmas[i + 2] in NUMBERS:
+            value, after = value + NUMBERS[body.lemmas[i + 2]], i + 3
     else:
         return None, after
-    if after < end and body.lemmas[after] in english.SCALES:
-        value, after = value * english.SCALES[body.lemmas[after]], after + 1
+    if after < end and body.lemmas[after] in SCALES:
+        value, after = value * SCALES[body.lemmas[after]], after + 1
     return value, after
-
-
-def _is_date(body: Parsed, span: Span, i: int, after: int) -> bool:
-    before = body.lemmas[i - 1] if i > span.start else ""
-    following = body.lemmas[after : min(after + 4, span.end)] or [""]
-    return (
-        bool(re.fullmatch(r"(19|20)\d\d", body.words[i]))
-        or before in english.MONTHS
-        or following[0] in english.MONTHS
-        or following[0] in english.CLOCK
-        or following[0] in ("年", "月", "日", "時")
-        or ("old" in following and "year" in following)
-        or before == following[0] == ","
-    )
 
 
 def _unit(body: Parsed, span: Span, i: int, after: int) -> str | None:
@@ -84,8 +106,8 @@ def _unit(body: Parsed, span: Span, i: int, after: int) -> str | None:
             noun = body.lemmas[j]
         elif noun or (body.pos[j] not in ("ADJ", "PROPN") and body.words[j] != "-"):
             break
-    plain = noun is None or noun in english.PEOPLE or noun in _TOLL_OF
-    if noun not in english.MEASURES and (noun or not ahead or body.lemmas[after] != "of"):
+    plain = noun is None or noun in PEOPLE or noun in _TOLL_OF
+    if noun not in MEASURES and (noun or not ahead or body.lemmas[after] != "of"):
         behind = range(i - 1, max(i - 1 - (_REACH + 3 if plain else 4), span.start - 1), -1)
         if toll := _toll(body, ahead) or _toll(body, behind):
             return toll
