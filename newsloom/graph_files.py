@@ -12,7 +12,7 @@ from stream.errors import UserError
 
 _NODE_FIELDS = {"name": "string", "type": "string", "mentions": "long", "fellowship": "string"}
 _EDGE_FIELDS = {"weight": "double", "attitude": "double", "evidence": "double", "observations": "long"}
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def read_graph(path: Path) -> Subgraph:
@@ -85,7 +85,7 @@ def _gexf_name(field: str) -> str:
 
 
 def _text(value: object) -> str:
-    return _NOT_XML.sub("\ufffd", str(value))
+    return NOT_XML.sub("\ufffd", str(value))
 
 
 def _document(root: Element) -> bytes:

@@ -26,7 +26,7 @@ FILLER = REPORTING | word_set(
 )
 # For text that is not yet parsed: it opens with a quotation mark, or says that someone spoke.
 REPORTED = re.compile(r"""^\s*["“‘«]|\b(?:said|says|told|wrote|reads|according to)\b""")
-# All that is quoted in a paragraph, whether or not the quotation is closed.
+# Unlike `quoted_spans`, this finds all that is quoted, so that none of it is taken for the writer's.
 # An unclosed double quotation runs to its paragraph's end, as a speech of several paragraphs does.
 # A single one must close, since its mark may be an apostrophe.
 QUOTATION_PATTERN = re.compile(

@@ -1,6 +1,5 @@
 """Alerts as an Atom feed."""
 
-import re
 import time
 from collections.abc import Sequence
 from html import escape
@@ -8,11 +7,11 @@ from urllib.parse import urlencode
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from agents.core.identity import iso_time, stable_id
+from newsloom.graph_files import NOT_XML
 from newsloom.links import web_link
 from newsloom.queries.alerts import ListedAlert
 
 MEDIA_TYPE = "application/atom+xml"
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def feed(alerts: Sequence[ListedAlert], url: str, dashboard: str) -> bytes:
@@ -35,7 +34,7 @@ def feed(alerts: Sequence[ListedAlert], url: str, dashboard: str) -> bytes:
 
 def _add(parent: Element, **texts: str) -> None:
     for name, text in texts.items():
-        SubElement(parent, name).text = _NOT_XML.sub(" ", text)
+        SubElement(parent, name).text = NOT_XML.sub(" ", text)
 
 
 def _content(alert: ListedAlert) -> str:
@@ -50,4 +49,4 @@ def _content(alert: ListedAlert) -> str:
             f"<p>{escape(alert.source or '')}: opinion {style.opinion.mean:.2f}, articles measured "
             f"{style.measured:,}{', uncertain' * style.uncertain}. {style.note}</p>"
         )
-    return _NOT_XML.sub(" ", "".join(parts))
+    return NOT_XML.sub(" ", "".join(parts))
