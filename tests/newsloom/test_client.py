@@ -16,7 +16,7 @@ from agents.core.query import Arg
 from agents.depth.queries import count_references
 from newsloom.client.base import query
 from newsloom.sample import SAMPLE
-from tests.notebook import EMBEDDED, MANUAL, run_examples
+from tests.manual import EMBEDDED, PYTHON_PAGE, run_examples
 from tests.support import article, plain, tweet
 from tests.web import raise_alerts
 
@@ -47,7 +47,9 @@ def test_the_manuals_examples_run_inside_an_event_loop(capsys):
 
 def test_the_manual_names_every_method():
     public = {name for name in dir(newsloom.Client) if not name.startswith("_")} - {"state", "search_index"}
-    assert [name for name in public if f"`{name}`" not in MANUAL and f"`{name}()`" not in MANUAL] == []
+    assert [
+        name for name in public if f"`{name}`" not in PYTHON_PAGE and f"`{name}()`" not in PYTHON_PAGE
+    ] == []
 
 
 def test_importing_is_light_and_changes_nothing_in_the_host():

@@ -1,4 +1,4 @@
-from tests.notebook import SERVICE, run_examples
+from tests.manual import SERVICE, run_examples
 from tests.support import sample
 
 
