@@ -71,6 +71,7 @@ print(*sys.modules)
     assert not heavy & set(python("-c", code).split())
 
 
+@pytest.mark.slow
 def test_a_script_needs_no_main_guard(tmp_path):
     script = tmp_path / "script.py"
     script.write_text(

@@ -33,6 +33,7 @@ def test_help_loads_nothing_heavy():
         (["publish", SAMPLE], "Cannot reach Kafka"),
     ],
 )
+@pytest.mark.slow
 def test_with_the_service_down_a_command_says_what_to_do(tmp_path, command, advice):
     done = newsloom(*command, environment=addresses(tmp_path), check=False)
     assert (done.returncode, done.stdout) == (1, "")

@@ -18,6 +18,7 @@ def wheel(folder):
 
 
 @pytest.mark.parametrize("source", [wheel, lambda _: f"git+{ROOT.as_uri()}"], ids=["wheel", "git"])
+@pytest.mark.slow
 def test_an_installed_copy_analyses_the_sample_outside_the_checkout(tmp_path, source):
     target = tmp_path / "installed"
     install = [UV, "pip", "install", "--quiet", "--python", sys.executable, "--no-deps", "--target", target]
