@@ -6,6 +6,7 @@ from pathlib import Path
 from agents.alerts.queries import alerts
 from agents.core.state import State
 from agents.credibility.source_queries import sources
+from agents.developments.queries import developments
 from agents.intake.queries import rejected
 from agents.polarization.queries import graph
 from newsloom.files import replacing
@@ -19,6 +20,7 @@ def export(state: State, folder: Path) -> None:
     # Alerts of different agents race to the table, so they are sorted to give one order on both engines.
     _write(folder / "alerts.jsonl", sorted(alerts(state), key=lambda alert: (alert.at, alert.id)))
     _write(folder / "documents.jsonl", joined(state))
+    _write(folder / "developments.jsonl", developments(state))
     _write(folder / "stories.jsonl", stories(state))
     _write(folder / "sources.jsonl", sources(state))
     _write(folder / "graph.json", [graph(state)])

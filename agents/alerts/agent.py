@@ -1,11 +1,11 @@
 """Every alert passes through this agent, which drops the muted ones, and stores and publishes the rest."""
 
-from agents.alerts.tables import ALERTS, MUTES, Muted, StoredAlert, mute_key
+from agents.alerts.audiences import Audiences
+from agents.alerts.tables import ALERTS, MUTES, Muted, mute_key, stored_alert
 from agents.core import topics
-from agents.core.alerts import Alert, AlertRaised, is_public
+from agents.core.alerts import Alert, AlertRaised
 from agents.core.corrections import Mute
 from agents.core.events import Corrected, DeleteNotice, Event, Forgotten, StoryMerged
-from agents.core.identity import TweetIds
 from agents.core.settings import CommonConfig
 from agents.core.storage import Storage
 from stream.agent import Agent, Context
@@ -15,26 +15,29 @@ class AlertsAgent(Agent[AlertRaised | Event]):
     def __init__(self, context: Context, config: CommonConfig) -> None:
         self._context, self._storage = context, Storage(context, config)
         self._alerts, self._mutes = self._storage.table(ALERTS), self._storage.table(MUTES)
+        self._audiences = Audiences(self._storage)
 
     def process(self, record: AlertRaised | Event) -> None:
         match record:
             case AlertRaised(alert=alert) if alert.id not in self._alerts and not self._is_muted(alert):
-                self._publish(alert, record.tweets)
+                self._publish(record)
             case Corrected(correction=Mute() as mute):
                 self._mute(mute, record.arrived)
-            case StoryMerged() if muted := self._mutes.pop(mute_key("story", record.story), None):
-                self._mutes.setdefault(
-                    mute_key("story", record.into), Muted("story", record.into, muted.until)
-                )
+            case StoryMerged(story=story, into=into):
+                self._audiences.merge_stories(story, into)
+                if muted := self._mutes.pop(mute_key("story", story), None):
+                    self._mutes.setdefault(mute_key("story", into), Muted("story", into, muted.until))
             case Forgotten() | DeleteNotice():
                 self._storage.forget(record.what)
                 self._context.emit(topics.DEAD_LETTERS, record)
 
-    def _publish(self, alert: Alert, tweets: dict[str, TweetIds] | None) -> None:
-        message = self._context.message
-        self._alerts[alert.id] = StoredAlert(alert, message.arrived, message.replayed, tweets)
-        if is_public(alert) and not message.replayed:
-            self._context.emit(topics.ALERTS, alert, alert.id)
+    def _publish(self, raised: AlertRaised) -> None:
+        message, alert = self._context.message, raised.alert
+        offered = stored_alert(alert, message.arrived, message.replayed, raised.tweets)
+        if stored := self._audiences.tell(offered, raised.once_besides) if alert.development else offered:
+            self._alerts[alert.id] = stored
+            if stored.feed and not message.replayed:
+                self._context.emit(topics.ALERTS, stored.alert, alert.id)
 
     def _mute(self, mute: Mute, arrived: float) -> None:
         key = mute_key(mute.what, mute.name)

@@ -9,7 +9,7 @@ from typing import Annotated
 from msgspec import Struct
 
 from agents.alerts.tables import ALERTS, MUTES, StoredAlert
-from agents.core.alerts import Alert, is_public, is_the_storys_own
+from agents.core.alerts import Alert
 from agents.core.identity import iso_time
 from agents.core.query import Arg
 from agents.core.state import State, resolve_story
@@ -38,15 +38,22 @@ class AlertFilter:
         kinds = (kind,) if isinstance(kind, str) else tuple(kind or ())
         return cls(kinds=kinds, story=story or None, watch=watch or None, min_score=min_score)
 
-    def test(self, view: View) -> Callable[[Alert], bool]:
+    def test(self, view: View) -> Callable[[StoredAlert], bool]:
         """A story's alerts include those of the stories merged into it."""
         survivor = cache(lambda story: story and resolve_story(view, story))
-        return lambda alert: (
-            alert.score >= self.min_score
-            and (not self.kinds or alert.kind in self.kinds)
-            and self.watch in (None, alert.watch)
-            and (is_the_storys_own(alert) if self.story and not self.watch else is_public(alert))
-            and (self.story is None or survivor(alert.story) == survivor(self.story))
+
+        def is_for_subscriber(stored: StoredAlert) -> bool:
+            if self.watch:
+                return self.watch in stored.alert.watches
+            if self.story:
+                return stored.for_story and survivor(self.story) not in map(survivor, stored.told_in)
+            return stored.feed
+
+        return lambda stored: (
+            stored.alert.score >= self.min_score
+            and (not self.kinds or stored.alert.kind in self.kinds)
+            and (self.story is None or survivor(stored.alert.story) == survivor(self.story))
+            and is_for_subscriber(stored)
         )
 
 
@@ -60,7 +67,7 @@ class AlertReader:
         passes = self._wanted.test(self._view)
         while page := self._view.since(ALERTS, self.cursor):
             for self.cursor, _, stored in page:
-                if passes(stored.alert):
+                if passes(stored):
                     yield stored
 
 
@@ -84,9 +91,7 @@ def newest(view: View, wanted: AlertFilter, limit: int, before: int) -> list[tup
     while before > oldest and len(found) < limit:  # a table is read forwards, so this steps back by windows
         after = max(before - 1 - WINDOW, 0)
         window = reversed(view.since(ALERTS, after, WINDOW))
-        found += [
-            (cursor, stored) for cursor, _, stored in window if cursor < before and passes(stored.alert)
-        ]
+        found += [(cursor, stored) for cursor, _, stored in window if cursor < before and passes(stored)]
         before = after + 1
     return found[:limit]
 

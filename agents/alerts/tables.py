@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from operator import attrgetter
+from typing import Any
 
-from msgspec import Struct, field
+from msgspec import Struct, convert, field, to_builtins
 
 from agents.core import labels
-from agents.core.alerts import Alert
+from agents.core.alerts import Alert, Audience
 from agents.core.identity import TweetIds
 from agents.core.tables import Table
 
@@ -16,6 +17,9 @@ class StoredAlert(Struct):
     arrived: float
     replayed: bool  # raised again by a rebuild: it is listed, but not delivered a second time
     tweets: dict[str, TweetIds] | None = field(default=None, name="posts")  # as in `AlertRaised`
+    feed: bool = True  # whether it is in the general feed, and so on the topic
+    for_story: bool = True  # whether its story's subscribers get it
+    told_in: list[str] = field(default_factory=list)  # stories that had had its development before
 
 
 class Muted(Struct):
@@ -40,8 +44,38 @@ def _quoted(_: str, stored: StoredAlert) -> Iterator[str]:
         yield from labels.document(document, tweets.get(document.key) if tweets else assumed)
 
 
+def _with_audience(row: dict[str, Any]) -> dict[str, Any]:
+    """Release 0.1.0 raised one alert for each watch, and one marked `story_only` for the story."""
+    alert = row["alert"]
+    watch, story_only = alert.get("watch"), alert.get("detail", {}).pop("story_only", False)
+    alert["watches"] = [watch] if watch else []
+    return row | {"feed": not story_only, "for_story": watch in (None, alert.get("story"))}
+
+
+def stored_alert(
+    alert: Alert, arrived: float, replayed: bool, tweets: dict[str, TweetIds] | None
+) -> StoredAlert:
+    """An alert that is no development's names at most one watch, as those of release 0.1.0 did."""
+    stored = StoredAlert(alert, arrived, replayed, tweets)
+    return stored if alert.development else convert(_with_audience(to_builtins(stored)), StoredAlert)
+
+
 # Keyed by the alert's id, in the order raised.
 ALERTS: Table[StoredAlert] = Table(
-    "alerts.alerts", StoredAlert, 0, quotes=_quoted, keep=attrgetter("retain_alerts"), backfill_first=False
+    "alerts.alerts",
+    StoredAlert,
+    0,
+    (_with_audience,),
+    quotes=_quoted,
+    keep=attrgetter("retain_alerts"),
+    backfill_first=False,
+)
+# Who has had an alert of each development.
+TOLD: Table[Audience] = Table(
+    "alerts.told",
+    Audience,
+    groups=lambda _, told: map(labels.story, told.stories),
+    keep=attrgetter("retain_articles"),
+    backfill_first=False,
 )
 MUTES: Table[Muted] = Table("alerts.mutes", Muted)

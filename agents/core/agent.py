@@ -3,7 +3,7 @@
 from typing import Any
 
 from agents.core import labels
-from agents.core.alerts import Alert, AlertRaised
+from agents.core.alerts import Alert, AlertRaised, Audience
 from agents.core.events import (
     Corrected,
     DeleteNotice,
@@ -72,10 +72,12 @@ class AnalysisAgent(Agent[Event]):
             case Corrected():
                 self.on_correction(record)
 
-    def alert(self, alert: Alert, tweets: dict[str, TweetIds] | None = None) -> None:
+    def alert(
+        self, alert: Alert, tweets: dict[str, TweetIds] | None = None, once_besides: Audience | None = None
+    ) -> None:
         """Raise an alert, unless a backfill caused it. `tweets` has the ids of those it quotes, by key."""
         if not (self.storage.document and self.storage.document.backfill):
-            self.context.emit(RAISED, AlertRaised(alert, self._title_tweet | (tweets or {})))
+            self.context.emit(RAISED, AlertRaised(alert, self._title_tweet | (tweets or {}), once_besides))
 
     def on_document(self, event: DocumentAdded) -> None:
         """A document was added to a story. Raise no alert if `event.quiet` is true."""

@@ -22,7 +22,9 @@ class Alert(Struct, kw_only=True):
     score: float
     title: str
     story: str | None = None
-    watch: str | None = None
+    watch: str | None = None  # the first of `watches`
+    watches: list[str] = field(default_factory=list)  # those whose subscribers get it
+    development: str | None = None
     source: str | None = None  # whose article raised it, or whom it is about
     entities: list[str] = field(default_factory=list)  # names of those it is about, for mutes
     evidence: list[Evidence] = field(default_factory=list)
@@ -31,20 +33,18 @@ class Alert(Struct, kw_only=True):
     detail: dict[str, Any] = field(default_factory=dict)
 
 
+class Audience(Struct, omit_defaults=True):
+    """Subscribers: those of the general feed, and those of some stories and watches."""
+
+    feed: bool = False
+    stories: list[str] = field(default_factory=list)
+    watches: list[str] = field(default_factory=list)
+
+
 class AlertRaised(Struct, tag="Raised"):
     """An alert on its way to the alerts agent, which stores and publishes it unless it is muted."""
 
     alert: Alert
     tweets: dict[str, TweetIds] | None = field(default=None, name="posts")  # those it quotes, by key
-
-
-STORY_ONLY = "story_only"  # in `detail`: listed only under its story, since a watch covers the article
-
-
-def is_public(alert: Alert) -> bool:
-    return STORY_ONLY not in alert.detail
-
-
-def is_the_storys_own(alert: Alert) -> bool:
-    """Whether it is a story's alert rather than a watch's. A watch with a story's id only sets its topic."""
-    return alert.watch in (None, alert.story)
+    # With this, the alert goes only to subscribers who have not yet had its development, and not to these.
+    once_besides: Audience | None = None

@@ -51,6 +51,7 @@ class StoryState(Struct, kw_only=True):
     articles: int  # duplicates left out
     voices: int  # independent publishers of those articles
     title_tweet: TweetIds | None = field(default=None, name="title_post")  # if `title_from` is a tweet
+    pinned: bool = False  # a user chose its documents
 
 
 class DocumentAdded(Struct, kw_only=True, omit_defaults=True, tag="Filed"):

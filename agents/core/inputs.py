@@ -4,6 +4,7 @@ from typing import Literal
 
 from msgspec import Struct, field
 
+from agents.core.documents import Sentence
 from agents.core.identity import DocRef
 from agents.parsed import Parsed
 
@@ -66,3 +67,4 @@ class ParsedPost(Struct, kw_only=True):
     entity_ids: list[str] | None = None  # the user's own, one for each of `body.entities`
     reference: bool = False  # what is already known of `post.subject`, not news
     enabled: bool = True  # the user has enabled its language's models
+    sentences: list[Sentence] = field(default_factory=list)  # with the scores of the analyses in `uses`

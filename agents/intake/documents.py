@@ -39,6 +39,7 @@ def document_of(
     """
     parsed.enabled = _is_enabled(parsed.body.lang, config.cache, config.languages)
     document = _document(parsed, arrived)
+    parsed.sentences = document.sentences
     for extractor in extractors:
         try:
             if (features := extractor.features_of(parsed, config)) is not None:

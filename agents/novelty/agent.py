@@ -18,7 +18,6 @@ from agents.core.labels import Removal
 from agents.core.storage import Cause, TableRows
 from agents.novelty import tables
 from agents.novelty.adaptation import Adapters
-from agents.novelty.alerting import alert_for
 from agents.novelty.analysis import NoveltyConfig, feedback_scope, scopes_of
 from agents.novelty.article import Article
 from agents.novelty.claims import keys_of
@@ -74,8 +73,6 @@ class NoveltyAgent(AnalysisAgent):
         state.latest = max(state.latest, document.time)
         if update.news or update.added or update.removed:
             self._log(scope, state, update)
-        if not event.quiet and (alert := alert_for(event, update, state.paces, self._config)):
-            self.alert(alert)
         self._states(scope)[scope] = state
         self._memories.save(scope, document.ref.key, memory, len(sentences))
 

@@ -88,7 +88,6 @@ NOVELTY = Analysis(
     extract="agents.novelty.features:extract",
     select=select,
     key=key,
-    alert_kinds=["story", "novelty"],
     uses=["credibility"],
     cost=4,
     tables=tables.ALL,

@@ -58,15 +58,5 @@ TURNS = {
 TURN_FORMS = TURNS | {"won": "win", "withdrew": "withdraw", "withdrawn": "withdraw", "upheld": "uphold"}
 
 REVISIONS = word_set("revis lower correct fall fell down")  # as stems
-PRONOUNS = word_set("he she they him his her their them")
-OPENERS = PRONOUNS | word_set(
-    "it its this that these those such but and or so yet also however meanwhile still instead then there "
-    "here both another other others some nevertheless nonetheless moreover furthermore therefore thus "
-    ", ; indeed because which plus later neither"
-)
 FIRST_AND_SECOND_PERSON = word_set("i we you my our your me")
-# After "the", these point back at the sentence before.
-POINTERS = word_set(
-    "move comment remark statement decision announcement group two pair latter change finding"
-)
 LONG_AGO = word_set("ago previously")

@@ -8,26 +8,19 @@ from agents.novelty import records as is_
 from agents.novelty.analysis import NoveltyConfig
 from agents.novelty.records import NoveltyFeatures, Shape
 from agents.parsed import Parsed, Span
-from agents.text.dates import DAYS
 from agents.text.figures import figures_in
 from agents.text.negation import UNASSERTING, denied_terms
 from agents.text.speech import QUOTATION_MARKS, REPORTING
+from agents.text.statements import ENDED, FINITE, is_caption, refers_back
 
-_FINITE = frozenset(("VBD", "VBZ", "VBP", "MD"))
 _HAPPENED = frozenset(("VBD", "VBN", "VBZ", "VBP"))
 _MAIN = frozenset(("ROOT", "ccomp"))
 _OPENS_CLAUSE = frozenset(("VBD", "MD", "VBZ", "WP", "WDT", "WRB", ","))
 _NO_EVENT = is_.BACKGROUND | is_.QUESTION
 _TURN_VERBS = frozenset(english.TURNS)
 _UNREAL = UNASSERTING | {"be", "will", "would", "could", "should", "may", "might", "until", "once"}
-_ENDED = re.compile(r"""[.!?。！？;…]\s?["'”’»)」]*$""")
 _LOOKS_BACK = re.compile(r"\b(?:[Ll]ast (?:year|month)|[Ii]n (?:19|20)\d\d|earlier this year)\b")
-_CAPTION_SIGN = re.compile(r", (?:left|right|center),|\((?:L|R|left|right)\)|file photo|Photo[:/]| \| ")
-_CAPTION_OPENERS = ("FILE", "Updated ", "Published ", "Posted ")
-_FULL_DATE = re.compile(r" \d\d?, \d{4}")
 _FLAT = is_.UNASSERTED | is_.QUESTION | is_.PERSONAL
-_OPENING_WORDS = 8
-_CONNECTIVE_PHRASES = (["in", "fact"], ["for", "example"])
 
 
 def extract(parsed: ParsedPost, config: NoveltyConfig) -> NoveltyFeatures | None:
@@ -38,7 +31,7 @@ def _shape(body: Parsed, span: Span) -> Shape:
     text, lemmas = body.quote(span), set(body.lemmas[span.start : span.end])
     spaced = text.split()
     traits = (
-        is_.ENDED * bool(_ENDED.search(text[-5:]))
+        is_.ENDED * bool(ENDED.search(text[-5:]))
         | is_.QUESTION * ("?" in text[-3:] or "？" in text[-3:])
         | is_.QUOTE * (text[0] in QUOTATION_MARKS or sum(map(text.count, QUOTATION_MARKS)) % 2)
         | (_english_traits(body, span, text, lemmas) if body.lang == "en" else is_.CLAUSE | is_.PAST)
@@ -60,12 +53,12 @@ def _shape(body: Parsed, span: Span) -> Shape:
 def _english_traits(body: Parsed, span: Span, text: str, lemmas: set[str]) -> int:
     tags = set(body.tags[span.start : span.end])
     return (
-        is_.CLAUSE * (not _FINITE.isdisjoint(tags))
+        is_.CLAUSE * (not FINITE.isdisjoint(tags))
         | is_.PAST * ("VBD" in tags)
         | is_.PERFECT * ("have" in lemmas and "VBN" in tags and _is_perfect(body, span))
-        | is_.REFERS_BACK * _refers_back(body, span)
+        | is_.REFERS_BACK * refers_back(body, span)
         | is_.PERSONAL * (not english.FIRST_AND_SECOND_PERSON.isdisjoint(lemmas))
-        | is_.CAPTION * _is_caption(body, span, text)
+        | is_.CAPTION * is_caption(body, span, text)
         | is_.UNASSERTED * (not UNASSERTING.isdisjoint(lemmas))
         | is_.ATTRIBUTED * (not REPORTING.isdisjoint(lemmas))
         | is_.BACKGROUND * (not english.LONG_AGO.isdisjoint(lemmas) or bool(_LOOKS_BACK.search(text)))
@@ -77,32 +70,6 @@ def _is_perfect(body: Parsed, span: Span) -> bool:
         body.lemmas[i - 1] == "have" and body.tags[i] == "VBN" and body.lemmas[i] != "be"
         for i in range(span.start + 1, span.end)
     )
-
-
-def _is_caption(body: Parsed, span: Span, text: str) -> bool:
-    """A caption is cut short, points into a picture, or has a full date last or in the present tense."""
-    if text.startswith(_CAPTION_OPENERS) or text.endswith(("...", "…")) or _CAPTION_SIGN.search(text):
-        return True
-    if not (date := _FULL_DATE.search(text)):
-        return False
-    verbs = (tag for tag in body.tags[span.start : span.end] if tag in _FINITE)
-    return date.end() >= len(text) - 1 or next(verbs, "VBZ") in ("VBZ", "VBP")
-
-
-def _refers_back(body: Parsed, span: Span) -> bool:
-    """Whether the sentence opens with a connective, or has a pronoun before any noun."""
-    opening = body.lemmas[span.start : min(span.end, span.start + 3)]
-    if body.words[span.start].lower() in english.OPENERS or opening[:2] in _CONNECTIVE_PHRASES:
-        return True
-    points_back = len(opening) == 3 and opening[0] == "the" and opening[1] in english.POINTERS
-    if points_back and body.pos[span.start + 2] in ("VERB", "AUX"):
-        return True
-    for i in range(span.start, min(span.end, span.start + _OPENING_WORDS)):
-        if body.words[i].lower() in english.PRONOUNS:
-            return True
-        if body.pos[i] in ("PROPN", "NOUN") and body.lemmas[i] not in DAYS:
-            return False
-    return False
 
 
 def _turns(body: Parsed, span: Span) -> list[int]:

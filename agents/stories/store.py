@@ -125,6 +125,7 @@ class StoryStore:
             subject=story.subject,
             articles=story.articles,
             voices=story.voices,
+            pinned=story.pinned,
             title_tweet=story.headlines[0].tweet if story.title_from else None,
         )
         added = DocumentAdded(

@@ -12,6 +12,8 @@ from agents.credibility import queries as credibility
 from agents.credibility.source_queries import resolve_names
 from agents.depth import queries as depth
 from agents.depth.records import FEATURES
+from agents.developments.queries import placements
+from agents.developments.tables import Role
 from agents.novelty import queries as novelty
 from agents.opinion import queries as opinion
 from agents.polarization import queries as polarization
@@ -44,6 +46,8 @@ class Document(Struct):
     title: str | None
     url: str | None
     story: str
+    development: str | None  # the one that an article reports or comments on
+    role: Role | None
     duplicate_of: DocRef | None
     subject: str | None
     opinion: float | None
@@ -105,7 +109,9 @@ def _join(state: State, rows: Mapping[str, DocumentRow]) -> Iterator[Document]:
     scores, styles = novelty.sentence_scores(state, rows), credibility.document_styles(state, rows)
     attitudes = polarization.attitudes(state, rows)
     sentiments, depths = opinion.sentiments(state, tweets), depth.depths(state, tweets)
+    placed = placements(state, rows)
     for key, row in rows.items():
+        development, role = placed.get(key, (None, None))
         stored, styled = row.document, zip(row.document.sentences, styles[key].sentences, strict=True)
         found = build(
             Document,
@@ -118,6 +124,8 @@ def _join(state: State, rows: Mapping[str, DocumentRow]) -> Iterator[Document]:
             title=stored.title and stored.title.text,
             url=stored.url,
             story=row.story,
+            development=development,
+            role=role,
             duplicate_of=row.duplicate_of,
             subject=row.subject,
             attitudes=attitudes.get(key),

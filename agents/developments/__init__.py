@@ -1,0 +1,1 @@
+"""Developments: each thing that happened, its reports and its importance."""

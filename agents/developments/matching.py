@@ -1,0 +1,138 @@
+"""Decides which recent development, if any, an article reports."""
+
+from collections.abc import Collection, Mapping, Sequence
+from math import log, log1p, sqrt
+from statistics import fmean
+from typing import NamedTuple
+
+import numpy as np
+
+from agents.core.documents import Document
+from agents.core.identity import DAY
+from agents.developments import terms
+from agents.developments.index import DIMENSIONS, WINDOW, Allowed, Index, Neighbour
+from agents.developments.model import SCALE, Model, Signals, packed, unpacked
+from agents.developments.records import ArticleFeatures, Profile
+
+MEANING = "meaning"
+CANDIDATES = 10
+BODY_SENTENCES, OPENING_SENTENCES = 15, 5
+EARLIER, EARLIER_BY = 5, DAY // 2  # how many earlier developments tell which words are no longer news
+THRESHOLD = -0.8  # in log odds; under 0 since a repeated alert costs more than a report filed too readily
+SIZE_BONUS = 0.4  # a development with many reports is the likelier to get another
+COMMENT_WINDOW = 2 * DAY
+MIN_TWEET_SHARE = 0.5
+MIN_TURN_REPORT = 0.8
+LATER_TURN = -2.0  # not fitted: keeps one day of a running story apart from the next, in like words
+
+
+class Match(NamedTuple):
+    key: str
+    score: float  # log odds that the article reports this development
+
+    @property
+    def same(self) -> bool:
+        return self.score > THRESHOLD
+
+
+def place(
+    document: Document,
+    features: ArticleFeatures,
+    idf: Mapping[str, float],
+    index: Index,
+    model: Model,
+    boilerplate: Collection[int] = (),
+    allowed: Allowed = bool,
+) -> tuple[Profile, list[Match]]:
+    """The article's profile, and the developments nearest to it, the best first. Changes nothing."""
+    kept = [s for at, s in enumerate(document.sentences) if at not in boilerplate] or document.sentences
+    headline = document.title or kept[0]
+    sentences = [s.terms for s in ([headline] if document.title else []) + kept[:BODY_SENTENCES]]
+    slots, weights = terms.hashed(terms.weighted(sentences, idf))
+    space = MEANING if features.vector else document.lang
+    vector = features.vector or packed(terms.sketch(slots, weights, DIMENSIONS))
+    near = index.near(space, vector, document.time)
+
+    # Words that the story already had yesterday say little about which of today's turns this is.
+    earlier = near.best(EARLIER, until=document.time - EARLIER_BY)
+    known = [terms.slots_of(neighbour.profiles[0].body) for neighbour in earlier]
+    weights /= 1 + sum(np.isin(slots, each, kind="table") for each in known)
+    head_slots, head_weights = terms.hashed({term: idf.get(term, 1) for term in headline.terms})
+    import os
+
+    if os.environ.get("HD"):
+        head_weights /= 1 + float(os.environ["HD"]) * sum(np.isin(head_slots, each) for each in known)
+    verb_slots, verb_weights = terms.hashed({term: idf.get(term, 1) for term in features.verbs})
+    profile = Profile(
+        time=document.time,
+        space=space,
+        vector=vector,
+        report=features.report,
+        day=features.day,
+        body=terms.stored(slots, weights / (np.linalg.norm(weights) or 1)),
+        headline=terms.stored(head_slots, head_weights / (head_weights.sum() or 1)),
+        verbs=terms.stored(verb_slots, verb_weights / (verb_weights.sum() or 1)),
+        background=float(unpacked(earlier[0].profiles[0].vector) @ unpacked(vector)) / SCALE**2
+        if earlier
+        else 0,
+        opening=terms.present(term for found in sentences[: OPENING_SENTENCES + 1] for term in found),
+    )
+    return profile, _scored(profile, near.best(CANDIDATES, allowed=allowed), model)
+
+
+def nearest(
+    profile: Profile, index: Index, model: Model, allowed: Allowed = bool, window: int = WINDOW
+) -> list[Match]:
+    """The entries of an index that are nearest to a profile that was made earlier, the best first."""
+    near = index.near(profile.space, profile.vector, profile.time, window)
+    return _scored(profile, near.best(CANDIDATES, allowed=allowed), model)
+
+
+def is_later_turn(profile: Profile, founder: Profile) -> bool:
+    """Whether it is a report of something that happened on a day after the founder's was published."""
+    later = profile.day is not None and founder.day is not None and profile.day > founder.time // DAY
+    return later and profile.report >= MIN_TURN_REPORT
+
+
+def tweet_subject(tweet: Document, founders: Mapping[str, Profile]) -> str | None:
+    """Of a few developments, such as its story's, the one whose headline a tweet repeats most of."""
+    words = terms.present(term for sentence in tweet.sentences for term in sentence.terms)
+    shares = terms.dots(words, [profile.headline for profile in founders.values()])
+    share, key = max(zip(shares.tolist(), founders, strict=True), default=(0, None))
+    return key if share >= MIN_TWEET_SHARE else None
+
+
+def pair_signals(ours: Profile, others: Sequence[Profile]) -> list[Signals]:
+    vectors = unpacked(b"".join(other.vector for other in others)).reshape(-1, DIMENSIONS)
+    cosines = (vectors @ unpacked(ours.vector) / SCALE**2).tolist()
+    words = terms.dots(ours.body, [other.body for other in others]).tolist()
+    covered = terms.dots(ours.headline, [other.opening for other in others])
+    covered += terms.dots(ours.opening, [other.headline for other in others])
+    verbs = terms.dots(ours.verbs, [other.opening for other in others])
+    verbs += terms.dots(ours.opening, [other.verbs for other in others])
+    return [
+        {
+            "verbs": verb / 2,
+            "background": min(ours.background, other.background),
+            "meaning": cosine,
+            "words": sqrt(shared),
+            "headlines": headlines / 2,
+            "gap": log1p(abs(ours.time - other.time) / DAY),
+            "same_day": ours.day is not None and ours.day == other.day,
+            "other_day": None not in (ours.day, other.day) and ours.day != other.day,
+            "both_report": ours.report * other.report,
+        }
+        for other, cosine, shared, headlines, verb in zip(
+            others, cosines, words, covered.tolist(), verbs.tolist(), strict=True
+        )
+    ]
+
+
+def _scored(profile: Profile, candidates: Sequence[Neighbour], model: Model) -> list[Match]:
+    same = model.same if profile.space == MEANING else model.same_by_words
+    logits = map(same.logit, pair_signals(profile, [p for c in candidates for p in c.profiles]))
+    matches = []
+    for key, profiles in candidates:
+        score = fmean([next(logits) for _ in profiles]) + SIZE_BONUS * log(len(profiles))
+        matches.append(Match(key, score + LATER_TURN * is_later_turn(profile, profiles[0])))
+    return sorted(matches, key=lambda match: (-match.score, match.key))

@@ -1,0 +1,53 @@
+"""The shipped weights, which `training/developments.py` learns."""
+
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+
+import msgspec
+import numpy as np
+from msgspec import Struct, field
+from numpy.typing import NDArray
+
+from stream.errors import UserError
+
+MODEL_FILE = Path(__file__).with_name("model.json")
+SCALE = 256  # of a unit vector stored as int8; its components are well under a half
+Signals = Mapping[str, float]
+
+
+class Linear(Struct, omit_defaults=True):
+    """A logistic regression over named signals and, optionally, a sentence vector."""
+
+    bias: float
+    weights: dict[str, float]
+    direction: list[float] = field(default_factory=list)  # weights for the sentence vector
+
+    def logit(self, signals: Signals, vector: bytes = b"") -> float:
+        total = self.bias + sum(weight * signals[name] for name, weight in self.weights.items())
+        return total + float(unpacked(vector) @ self.direction) / SCALE if self.direction else total
+
+
+class Model(Struct, kw_only=True):
+    report: dict[str, Linear]  # by the article's form: see `signals.form_of`
+    major: Linear
+    same: Linear  # whether two articles report one development
+    same_by_words: Linear  # likewise, without vectors
+    importance: Linear
+
+
+@cache
+def load(path: Path | None = None) -> Model:
+    try:
+        return msgspec.json.decode((path or MODEL_FILE).read_bytes(), type=Model)
+    except (OSError, msgspec.DecodeError) as error:
+        raise UserError(f"NEWSLOOM_DEVELOPMENTS_MODEL is not a file of weights: {error}") from None
+
+
+def packed(unit_vector: NDArray[np.floating]) -> bytes:
+    return np.rint(unit_vector * SCALE).clip(-127, 127).astype(np.int8).tobytes()
+
+
+def unpacked(vector: bytes) -> NDArray[np.float32]:
+    """Whole numbers, whose products add up exactly, so no result depends on the order of a sum."""
+    return np.frombuffer(vector, np.int8).astype(np.float32)

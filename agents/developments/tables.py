@@ -1,0 +1,149 @@
+"""The stored developments, their articles, and the lists by which queries find them."""
+
+from operator import attrgetter
+from typing import Literal
+
+from msgspec import Struct, field
+
+from agents.core import labels
+from agents.core.identity import DAY, DocRef
+from agents.core.tables import Table
+from agents.developments.importance import Attention, count_accounts
+from agents.developments.records import MIN_FOUNDER, MIN_REPORT, Profile
+
+MAX_COMPARED = 10_000  # the latest articles whose profiles are kept
+Role = Literal["report", "comment"]
+
+
+class Article(Struct, kw_only=True, omit_defaults=True):
+    """What a development keeps of one of its articles."""
+
+    document: DocRef
+    time: int
+    story: str
+    voice: str
+    title: str | None = None  # its headline, if that says what happened
+    lead: str
+    url: str | None = None
+    report: float  # this and the next five are as in `ArticleFeatures`
+    major: float = 0
+    day: int | None = None
+    tolls: dict[str, float] = field(default_factory=dict)
+    verbs: list[str] = field(default_factory=list)
+    denied: str | None = None
+    watches: list[str] = field(default_factory=list)
+    duplicate: bool = False
+    pinned: bool = False  # a user chose its story
+    quiet: bool = False  # it came in a backfill or by a correction, so its news needs no alert
+    dismissed: bool = False  # a user said that its lead is not novel, or not relevant
+
+    @property
+    def can_found(self) -> bool:
+        return self.report >= MIN_FOUNDER and not self.dismissed
+
+    @property
+    def is_report(self) -> bool:
+        """Whether it counts as a report of the development that it has joined."""
+        return self.report >= MIN_REPORT and not self.dismissed
+
+
+class Placement(Struct):
+    """An article, and the development that it reports or comments on, if any."""
+
+    article: Article
+    development: str | None = None
+
+    @property
+    def role(self) -> Role:
+        return "report" if self.development and self.article.is_report else "comment"
+
+
+class DevelopmentRow(Struct, kw_only=True, omit_defaults=True):
+    id: str
+    articles: list[Article]  # the first report, and then the others in the order added
+    importance: float = 0
+    follow_ups: float = 0  # as in `Attention`
+    accounts: bytes = b""  # a sketch of who has tweeted about it: see `importance.with_account`
+    split_off: bool = False  # a user's move began it, so its id gives way if it is merged again
+
+    @property
+    def first(self) -> Article:
+        return self.articles[0]
+
+    @property
+    def reports(self) -> list[Article]:
+        return [article for article in self.articles if article.is_report]
+
+    @property
+    def stories(self) -> list[str]:
+        return list(dict.fromkeys(report.story for report in self.reports))
+
+    @property
+    def watches(self) -> list[str]:
+        return sorted({watch for report in self.reports for watch in report.watches})
+
+    @property
+    def voices(self) -> int:
+        """The independent publishers of its reports."""
+        return _count_voices(self.reports)
+
+    @property
+    def attention(self) -> Attention:
+        voices, accounts = _count_voices(self.articles), count_accounts(self.accounts)
+        return Attention(major=self.first.major, voices=voices, follow_ups=self.follow_ups, accounts=accounts)
+
+
+class Listed(Struct, array_like=True, gc=False):
+    """What a query needs in order to choose and rank a development without reading it."""
+
+    time: int
+    importance: float
+    watches: list[str]
+
+
+class ComparedArticle(Struct):
+    development: str | None
+    profile: Profile
+
+
+def _count_voices(articles: list[Article]) -> int:
+    return len({article.voice for article in articles if not article.duplicate}) or 1
+
+
+def listing_key(row: DevelopmentRow) -> str:
+    """A day's developments are spread over 16 rows, so that a busy day's row is not too large to rewrite."""
+    return f"{row.first.time // DAY}\t{row.id[0]}"
+
+
+def _quoted(_: str, row: DevelopmentRow) -> list[str]:
+    return [label for article in row.articles for label in labels.document(article.document)]
+
+
+def _groups(_: str, row: DevelopmentRow) -> list[str]:
+    watches = {watch for article in row.articles for watch in article.watches}
+    return [*(labels.story(article.story) for article in row.articles), *map(labels.watch, watches)]
+
+
+# There are fewer developments than articles, so they outlive their articles.
+DEVELOPMENTS: Table[DevelopmentRow] = Table(
+    "developments.developments",
+    DevelopmentRow,
+    quotes=_quoted,
+    groups=_groups,
+    keep=attrgetter("retain_articles"),
+)
+ARTICLES: Table[Placement] = Table(
+    "developments.articles", Placement, per="document", keep=attrgetter("retain_articles")
+)
+PROFILES: Table[ComparedArticle] = Table(
+    "developments.profiles",
+    ComparedArticle,
+    cached=0,
+    per="document",
+    keep=lambda config: min(config.retain_articles, MAX_COMPARED),
+)
+# These two hold only what `DEVELOPMENTS` does, which bounds them.
+BY_DAY: Table[dict[str, Listed]] = Table("developments.by-day", dict[str, Listed])
+BY_STORY: Table[dict[str, Listed]] = Table("developments.by-story", dict[str, Listed])
+QUERIES: Table[str] = Table("developments.queries", str, per="watch")  # to notice that a watch has changed
+ALL = (DEVELOPMENTS, ARTICLES, PROFILES, BY_DAY, BY_STORY, QUERIES)
