@@ -15,6 +15,8 @@ from agents.core.inputs import ParsedPost
 from agents.intake import languages
 from agents.intake.config import IntakeConfig
 from agents.parsed import Parsed, Span
+from agents.text.encoder import encoder, packed
+from agents.text.lead import Opening
 from stream.codec import encode
 from stream.errors import Rejection, UserError
 
@@ -37,6 +39,7 @@ def document_of(
     One that fails gives no features, and `on_failure` is called. The whole document is rejected if there is
     no `on_failure`, or the extractor is essential.
     """
+    parsed.vector = _vector(parsed, config)
     parsed.enabled = _is_enabled(parsed.body.lang, config.cache, config.languages)
     document = _document(parsed, arrived)
     parsed.sentences = document.sentences
@@ -64,6 +67,14 @@ def _is_enabled(lang: str, folder: Path, named: tuple[str, ...]) -> bool:
     return lang in languages.enabled(IntakeConfig(cache=folder, languages=named))
 
 
+def _vector(parsed: ParsedPost, config: IntakeConfig) -> bytes:
+    """The encoder knows only English, and is too slow to run on every tweet."""
+    body = parsed.body
+    if parsed.post.kind != "article" or parsed.reference or body.lang != "en" or not any(body.tags):
+        return b""
+    return packed(encoder(config.cache).encode(Opening(parsed).gist)) if body.sentences else b""
+
+
 def _document(parsed: ParsedPost, arrived: float) -> Document:
     post, sentences = parsed.post, _sentences(parsed.body, parsed.body.sentences)
     title = parsed.title
@@ -84,6 +95,7 @@ def _document(parsed: ParsedPost, arrived: float) -> Document:
         backfill=post.backfill,
         title=_sentences(title, [Span(0, len(title.words))])[0] if title and title.words else None,
         sentences=sentences,
+        vector=parsed.vector,
         features={},
     )
 

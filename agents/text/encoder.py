@@ -1,4 +1,4 @@
-"""Embeds phrases with MiniLM, a Sentence-BERT model (Reimers and Gurevych, 2019)."""
+"""Embeds short English texts with MiniLM, a Sentence-BERT model (Reimers and Gurevych, 2019)."""
 
 from functools import cache
 from pathlib import Path
@@ -13,6 +13,7 @@ MODEL = "Xenova/all-MiniLM-L6-v2"
 REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 WEIGHTS, TOKENIZER = "onnx/model_quantized.onnx", "tokenizer.json"
 DIMENSIONS = 384
+SCALE = 256  # of a unit vector stored as int8; its components are well under a half
 
 
 class Encoder:
@@ -39,3 +40,12 @@ def encoder(cache_folder: Path) -> Encoder:
 def model_folder(cache_folder: Path) -> Path:
     """The folder that holds the model, which is downloaded on first use."""
     return hub_model(cache_folder, MODEL, REVISION, WEIGHTS, TOKENIZER)
+
+
+def packed(unit_vector: NDArray[np.floating]) -> bytes:
+    return np.rint(unit_vector * SCALE).clip(-127, 127).astype(np.int8).tobytes()
+
+
+def unpacked(vector: bytes) -> NDArray[np.float32]:
+    """Whole numbers, whose products add up exactly, so no result depends on the order of a sum."""
+    return np.frombuffer(vector, np.int8).astype(np.float32)

@@ -1,0 +1,85 @@
+"""Finds the sentence of an English article that says what happened, and the day on which it did."""
+
+import re
+from functools import cached_property
+
+from agents.core.identity import DAY
+from agents.core.inputs import ParsedPost
+from agents.parsed import Span
+from agents.text.dates import days_in
+
+OPENING = 8  # sentences
+MAX_DAYS_BACK = 5  # six days back is as likely to be tomorrow, in a time zone ahead of UTC
+MAX_CHARACTERS = 400  # of the text that is encoded, which bounds the cost
+_ASKING = frozenset("why how what who when where here is are can will does do should".split())
+_PERSONAL = frozenset("i we you our your my".split())
+_FINITE = frozenset(("VBD", "VBZ", "VBP", "MD"))
+_ENDED = re.compile(r"""[.!]\s?["'”’)]*$""")
+_CAPTION = re.compile(r"\bFILE\b|\b[Ff]ile [Pp]hoto|Photo ?[:/]|Getty Images|, (?:left|right|center),| \| ")
+
+
+class Opening:
+    """The headline and the first sentences. With no title, the first sentence stands for the headline."""
+
+    def __init__(self, parsed: ParsedPost) -> None:
+        self.body, self.today = parsed.body, parsed.post.time // DAY
+        self.spans = self.body.sentences[:OPENING]
+        self.titled = bool(parsed.title and parsed.title.words)
+        self.head = parsed.title if parsed.title and self.titled else self.body
+        self.head_span = Span(0, len(self.head.words)) if self.titled else self.spans[0]
+        self.head_terms = set(self.head.terms(self.head_span))
+        self.head_words = [word.lower() for word in self.head.words[: self.head_span.end]]
+        self.headline = self.head.quote(self.head_span)
+        self.asks = self.head_words[0] in _ASKING and self.head.words[0] != "WHO"
+        self.personal = not _PERSONAL.isdisjoint(self.head_words)
+        self.ages = [  # for each sentence, how many days ago each day that it names was
+            [self.today - day for day, _ in days_in(self.body.words[span.start : span.end], self.today)]
+            for span in self.spans
+        ]
+
+    @cached_property
+    def lead(self) -> int:
+        """An early, whole statement that shares the headline's words, and if possible has a recent day."""
+        return max(range(len(self.spans)), key=self._merit)
+
+    @property
+    def gist(self) -> str:
+        """The text whose vector stands for the article."""
+        lead = self.body.quote(self.spans[self.lead])
+        return (lead if lead == self.headline else f"{self.headline}. {lead}")[:MAX_CHARACTERS]
+
+    @property
+    def day(self) -> int | None:
+        ages = (age for ages in (self.ages[self.lead], *self.ages[:3]) for age in ages)
+        return next((self.today - age for age in ages if 0 <= age <= MAX_DAYS_BACK), None)
+
+    @property
+    def headline_tells(self) -> bool:
+        """It does not if it is a question, a teaser, or unlike a lead that has recent news."""
+        if not self.titled or not self._is_statement(self.spans[self.lead]):
+            return self.titled
+        if self.asks or self.head_words[-1] == "?" or len(self.head_terms) < 3:
+            return False
+        return self.shared(self.spans[self.lead]) >= 2 or not self.is_recent(self.lead)
+
+    def shared(self, span: Span) -> int:
+        return len(self.head_terms.intersection(self.body.terms(span)))
+
+    def is_recent(self, index: int) -> bool:
+        return any(age in (0, 1) for age in self.ages[index])
+
+    def _merit(self, index: int) -> float:
+        span = self.spans[index]
+        shared = self.shared(span) if self.titled else min(self.shared(span), 2)
+        return shared + self.is_recent(index) - 0.4 * index - (0 if self._is_statement(span) else 100)
+
+    def _is_statement(self, span: Span) -> bool:
+        """Not a caption, a question, a bare quotation, a run-on list or the headline over again."""
+        text = self.body.quote(span)
+        return (
+            6 <= span.end - span.start <= 80
+            and not _FINITE.isdisjoint(self.body.tags[span.start : span.end])
+            and bool(_ENDED.search(text))
+            and not _CAPTION.search(text)
+            and text[0] not in '"“'
+        )
