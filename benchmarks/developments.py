@@ -1,8 +1,9 @@
 """Measures developments and their alerts on three labelled periods of news, through `newsloom.analyze`.
 
-python -m benchmarks.developments DATA                  # with the shipped weights
-python -m benchmarks.developments DATA --held-out DIR   # each period with weights fitted on the other two,
-                                                        # as `training.developments --held-out DIR` writes them
+python -m benchmarks.developments DATA                 # with the shipped weights
+python -m benchmarks.developments DATA --held-out DIR  # each period with weights fitted on the other two
+
+`python -m training.developments DATA --held-out DIR` writes those weights.
 """
 
 import argparse

@@ -9,7 +9,7 @@ import csv
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from dataclasses import replace as replace_field
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -28,12 +28,11 @@ from agents.core.topics import ACCEPTED, RAISED
 from agents.credibility.analysis import CREDIBILITY
 from agents.developments.agent import DevelopmentsAgent
 from agents.developments.analysis import DEVELOPMENTS
-from agents.developments.features import Encode, english_features
+from agents.developments.features import english_features
 from agents.developments.importance import importance_signals
 from agents.developments.index import WINDOW, Index
-from agents.developments.lead import Opening
 from agents.developments.matching import pair_signals, place
-from agents.developments.model import MODEL_FILE, SCALE, Linear, Model, Signals, packed, unpacked
+from agents.developments.model import MODEL_FILE, Linear, Model, Signals
 from agents.developments.queries import Development, development_of
 from agents.developments.records import FEATURES, MIN_FOUNDER, Profile
 from agents.developments.signals import FORMS, major_signals, report_signals
@@ -45,7 +44,8 @@ from agents.intake.parsing import parse_posts
 from agents.intake.validation import validate
 from agents.registry import STORY_FEATURES
 from agents.stories.agent import StoriesAgent
-from agents.text.encoder import encoder
+from agents.text.encoder import SCALE, unpacked
+from agents.text.lead import Opening
 from agents.text.linear import logit
 from benchmarks.developments import Period, Row, figures, periods_of, show
 from benchmarks.stories_harness import ARRIVED, batches, rows_of
@@ -74,7 +74,9 @@ class Stream:
 
 
 def read(rows: Iterable[Row]) -> list[Read]:
-    posts = parse_posts([clean(validate("articles", msgspec.json.encode(row), ARRIVED)[0]) for row in rows], SETTINGS)
+    posts = parse_posts(
+        [clean(validate("articles", msgspec.json.encode(row), ARRIVED)[0]) for row in rows], SETTINGS
+    )
     return [
         (parsed, document_of(parsed, ARRIVED, SETTINGS, (STORY_FEATURES, CREDIBILITY))) for parsed in posts
     ]
@@ -94,10 +96,10 @@ def run(
     return View(store, 1), sent
 
 
-def stream_of(period: Period, articles: Sequence[Read], encode: Encode, model: Model) -> Stream:
+def stream_of(period: Period, articles: Sequence[Read], model: Model) -> Stream:
     for parsed, document in articles:
-        if any(parsed.body.tags):
-            document.features |= FEATURES.pack(english_features(parsed, encode, model))
+        if parsed.vector:
+            document.features |= FEATURES.pack(english_features(parsed, model))
     build = partial(StoriesAgent, config=SETTINGS, analyses=[DEVELOPMENTS])
     return Stream(period, run("stories", build, ACCEPTED, (d for _, d in articles), DEVELOPMENTS.topic)[1])
 
@@ -129,14 +131,14 @@ def fit(rows: Sequence[Signals], truth: Sequence[bool], c: float, vectors: Seque
     return Linear(bias, dict(zip(names, weights, strict=False)), weights[len(names) :])
 
 
-def fit_articles(posts: Sequence[ParsedPost], labels: Sequence[str], encode: Encode) -> Model:
+def fit_articles(posts: Sequence[ParsedPost], labels: Sequence[str]) -> Model:
     """The weights that judge one article. The others are left empty."""
     model = Model(report={}, major=NOTHING, same=NOTHING, same_by_words=NOTHING, importance=NOTHING)
     missed = 0.0  # the share of whole reports that are taken for comment
     for form in FORMS:
         shaped = [in_form(parsed, form) for parsed in posts]
         openings = [Opening(parsed) for parsed in shaped]
-        vectors = [packed(encode(opening.gist)) for opening in openings]
+        vectors = [parsed.vector for parsed in shaped]
         opinions = ([sentence.opinion for sentence in parsed.sentences] for parsed in shaped)
         rows = list(map(report_signals, openings, opinions))
         model.report[form] = fit(rows, [label != "comment" for label in labels], 1, vectors)
@@ -154,11 +156,13 @@ def fit_articles(posts: Sequence[ParsedPost], labels: Sequence[str], encode: Enc
 
 
 def in_form(parsed: ParsedPost, form: str) -> ParsedPost:
+    if form == "whole":
+        return parsed
     if form == "untitled":
-        return replace(parsed, title=None, post=replace(parsed.post, title=""))
-    if form == "headline":
+        parsed = replace(parsed, title=None, post=replace(parsed.post, title=""))
+    else:
         parsed = replace(parsed, body=parsed.title, post=replace(parsed.post, text=""))
-        document_of(parsed, ARRIVED, SETTINGS, [CREDIBILITY])  # gives its one sentence an opinion score
+    document_of(parsed, ARRIVED, SETTINGS, [CREDIBILITY])  # gives it its own vector and opinion scores
     return parsed
 
 
@@ -214,13 +218,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("--held-out", type=Path, metavar="DIR")
-    arguments, encode = parser.parse_args(), cache(encoder(SETTINGS.cache).encode)
+    arguments = parser.parse_args()
     with LABELS.open() as file:
         labels = {row["id"]: row["label"] for row in csv.DictReader(file, delimiter="\t")}
     news = rows_of(arguments.data, "allsides/articles")
     posts = [parsed for parsed, _ in read(row for row in news if row["id"] in labels)]
-    partial_model = fit_articles(posts, [labels[parsed.post.ref.id] for parsed in posts], encode)
-    streams = [stream_of(p, read(p.articles), encode, partial_model) for p in periods_of(arguments.data)]
+    partial_model = fit_articles(posts, [labels[parsed.post.ref.id] for parsed in posts])
+    streams = [stream_of(p, read(p.articles), partial_model) for p in periods_of(arguments.data)]
     show("single articles", article_figures(streams))
     outcomes = []
     for stream in streams:

@@ -1,11 +1,11 @@
 """Finds the facts in an article's opening that are worth a second alert, and the words to highlight."""
 
 from agents.core.inputs import ParsedPost
-from agents.developments.lead import Opening
 from agents.developments.records import Fact
 from agents.parsed import Parsed, Span
 from agents.text.dates import TIMES
 from agents.text.figures import TOLLS, Figure, figures_in
+from agents.text.lead import Opening
 from agents.text.negation import denied_terms
 from agents.text.speech import FILLER
 

@@ -9,10 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agents.core.identity import DAY
-from agents.developments.model import unpacked
 from agents.developments.records import Profile
+from agents.text.encoder import DIMENSIONS, unpacked
 
-DIMENSIONS = 384
 WINDOW = 5 * DAY  # how long after its first report a development takes more
 MAX_PROFILES = 6  # later reports are not compared with, so a flood neither slows matching nor shifts it
 Allowed = Callable[[str], bool]  # says whether the entry with a key may be chosen

@@ -10,9 +10,10 @@ import numpy as np
 from agents.core.documents import Document
 from agents.core.identity import DAY
 from agents.developments import terms
-from agents.developments.index import DIMENSIONS, WINDOW, Allowed, Index, Neighbour
-from agents.developments.model import SCALE, Model, Signals, packed, unpacked
+from agents.developments.index import WINDOW, Allowed, Index, Neighbour
+from agents.developments.model import Model, Signals
 from agents.developments.records import ArticleFeatures, Profile
+from agents.text.encoder import DIMENSIONS, SCALE, packed, unpacked
 
 MEANING = "meaning"
 CANDIDATES = 10
@@ -49,8 +50,8 @@ def place(
     headline = document.title or kept[0]
     sentences = [s.terms for s in ([headline] if document.title else []) + kept[:BODY_SENTENCES]]
     slots, weights = terms.hashed(terms.weighted(sentences, idf))
-    space = MEANING if features.vector else document.lang
-    vector = features.vector or packed(terms.sketch(slots, weights, DIMENSIONS))
+    space = MEANING if document.vector else document.lang
+    vector = document.vector or packed(terms.sketch(slots, weights, DIMENSIONS))
     near = index.near(space, vector, document.time)
 
     # Words that the story already had yesterday say little about which of today's turns this is.

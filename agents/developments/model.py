@@ -5,14 +5,12 @@ from functools import cache
 from pathlib import Path
 
 import msgspec
-import numpy as np
 from msgspec import Struct, field
-from numpy.typing import NDArray
 
+from agents.text.encoder import SCALE, unpacked
 from stream.errors import UserError
 
 MODEL_FILE = Path(__file__).with_name("model.json")
-SCALE = 256  # of a unit vector stored as int8; its components are well under a half
 Signals = Mapping[str, float]
 
 
@@ -42,12 +40,3 @@ def load(path: Path | None = None) -> Model:
         return msgspec.json.decode((path or MODEL_FILE).read_bytes(), type=Model)
     except (OSError, msgspec.DecodeError) as error:
         raise UserError(f"NEWSLOOM_DEVELOPMENTS_MODEL is not a file of weights: {error}") from None
-
-
-def packed(unit_vector: NDArray[np.floating]) -> bytes:
-    return np.rint(unit_vector * SCALE).clip(-127, 127).astype(np.int8).tobytes()
-
-
-def unpacked(vector: bytes) -> NDArray[np.float32]:
-    """Whole numbers, whose products add up exactly, so no result depends on the order of a sum."""
-    return np.frombuffer(vector, np.int8).astype(np.float32)

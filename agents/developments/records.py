@@ -20,7 +20,6 @@ class Fact(Struct, frozen=True, array_like=True):
 class ArticleFeatures(Struct, kw_only=True, omit_defaults=True):
     """The defaults are for text that is not tagged English, which the models cannot read."""
 
-    vector: bytes = b""  # the sentence vector of the headline and the lead: see `model.unpacked`
     report: float = 1.0  # the chance that it reports something that happened, and is not comment
     major: float = 0.0  # how major that sounds, in log odds; 0 is the average report
     lead: int = 0  # the index of the sentence that says what happened

@@ -5,8 +5,8 @@ from math import log
 from statistics import fmean
 
 from agents.core.inputs import ParsedPost
-from agents.developments.lead import Opening
 from agents.developments.model import Signals
+from agents.text.lead import Opening
 
 FORMS = ("whole", "untitled", "headline")
 OPINION_SENTENCES = 20

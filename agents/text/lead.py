@@ -7,15 +7,18 @@ from agents.core.identity import DAY
 from agents.core.inputs import ParsedPost
 from agents.parsed import Span
 from agents.text.dates import days_in
+from agents.text.speech import QUOTATION_MARKS, REPORTING
+from agents.text.statements import ENDED, FINITE, is_caption, refers_back
 
 OPENING = 8  # sentences
 MAX_DAYS_BACK = 5  # six days back is as likely to be tomorrow, in a time zone ahead of UTC
 MAX_CHARACTERS = 400  # of the text that is encoded, which bounds the cost
 _ASKING = frozenset("why how what who when where here is are can will does do should".split())
 _PERSONAL = frozenset("i we you our your my".split())
-_FINITE = frozenset(("VBD", "VBZ", "VBP", "MD"))
-_ENDED = re.compile(r"""[.!]\s?["'”’)]*$""")
-_CAPTION = re.compile(r"\bFILE\b|\b[Ff]ile [Pp]hoto|Photo ?[:/]|Getty Images|, (?:left|right|center),| \| ")
+_DATELINE = re.compile(
+    r"[A-Z][A-Z. ]{3,}(?:, [A-Za-z. ]+)?(?: \([A-Za-z ]+\))? ?[-–—]|[A-Za-z, ]*\([A-Z][A-Za-z]+\)"
+)
+MAX_SHARED = 4  # more of the headline's words than this make a sentence no likelier to be the lead
 
 
 class Opening:
@@ -40,7 +43,19 @@ class Opening:
     @cached_property
     def lead(self) -> int:
         """An early, whole statement that shares the headline's words, and if possible has a recent day."""
-        return max(range(len(self.spans)), key=self._merit)
+        return max(self.statements, key=self._merit, default=0)
+
+    @cached_property
+    def statements(self) -> list[int]:
+        return [index for index, span in enumerate(self.spans) if self._is_statement(span)]
+
+    @property
+    def verbs(self) -> list[str]:
+        """What is done in the headline and the lead, apart from saying."""
+        parts = (self.head, self.head_span), (self.body, self.spans[self.lead])
+        tokens = ((text, at) for text, span in parts for at in range(span.start, span.end))
+        found = {text.lemmas[at] for text, at in tokens if text.pos[at] == "VERB" and not text.stop[at]}
+        return sorted(found - REPORTING)
 
     @property
     def gist(self) -> str:
@@ -55,12 +70,13 @@ class Opening:
 
     @property
     def headline_tells(self) -> bool:
-        """It does not if it is a question, a teaser, or unlike a lead that has recent news."""
-        if not self.titled or not self._is_statement(self.spans[self.lead]):
+        """It does not if it is a question, a teaser, or a verbless label over a lead with recent news."""
+        if not self.titled or not self.statements:
             return self.titled
         if self.asks or self.head_words[-1] == "?" or len(self.head_terms) < 3:
             return False
-        return self.shared(self.spans[self.lead]) >= 2 or not self.is_recent(self.lead)
+        has_verb = not {"VERB", "AUX"}.isdisjoint(self.head.pos)
+        return has_verb or self.shared(self.spans[self.lead]) >= 2 or not self.is_recent(self.lead)
 
     def shared(self, span: Span) -> int:
         return len(self.head_terms.intersection(self.body.terms(span)))
@@ -70,16 +86,20 @@ class Opening:
 
     def _merit(self, index: int) -> float:
         span = self.spans[index]
-        shared = self.shared(span) if self.titled else min(self.shared(span), 2)
-        return shared + self.is_recent(index) - 0.4 * index - (0 if self._is_statement(span) else 100)
+        shared = min(self.shared(span), MAX_SHARED if self.titled else 2)
+        dateline = bool(_DATELINE.match(self.body.quote(span)))
+        needs_context = refers_back(self.body, span)
+        return shared + self.is_recent(index) + dateline - 2 * needs_context - self.statements.index(index)
 
     def _is_statement(self, span: Span) -> bool:
-        """Not a caption, a question, a bare quotation, a run-on list or the headline over again."""
+        """Not a caption, a question, part of a quotation, a run-on list or the headline over again."""
         text = self.body.quote(span)
         return (
             6 <= span.end - span.start <= 80
-            and not _FINITE.isdisjoint(self.body.tags[span.start : span.end])
-            and bool(_ENDED.search(text))
-            and not _CAPTION.search(text)
-            and text[0] not in '"“'
+            and not FINITE.isdisjoint(self.body.tags[span.start : span.end])
+            and bool(ENDED.search(text[-5:]))
+            and "?" not in text[-3:]
+            and not is_caption(self.body, span, text)
+            and not (text[0] in QUOTATION_MARKS or text[0].islower())
+            and sum(map(text.count, QUOTATION_MARKS)) % 2 == 0
         )

@@ -59,7 +59,9 @@ def test_retellings_comment_reprints_tweets_and_backfills_raise_nothing():
 
 
 def test_a_later_report_alerts_again_only_if_a_toll_has_risen_well():
-    service = EmbeddedService(news("a", FIRE), *(news(f"n{n}", toll(n), at) for at, n in enumerate([13, 31, 12, 33], 1)))
+    service = EmbeddedService(
+        news("a", FIRE), *(news(f"n{n}", toll(n), at) for at, n in enumerate([13, 31, 12, 33], 1))
+    )
     assert (len(groups(service)), alerted(service)) == (1, ["a", "n31"])
     again = alerts(service)[-1]
     assert (again["kind"], again["detail"]["major"]) == ("novelty", True)
@@ -122,9 +124,13 @@ def test_alerts_of_the_first_release_reach_the_same_subscribers(waiting):
     ]
     service = EmbeddedService()
     if waiting:
-        service.engine.send(Input(topics.RAISED.name, encode({"type": "Raised", "alert": each})) for each in old)
+        service.engine.send(
+            Input(topics.RAISED.name, encode({"type": "Raised", "alert": each})) for each in old
+        )
     else:
         rows = [encode({"alert": alert, "arrived": 0, "replayed": False}) for alert in old]
         service.engine.store.apply(0, {ALERTS.name: {str(n): (n, row) for n, row in enumerate(rows, 1)}})
-    found = [[alert["id"] for alert in alerts(service, **each)] for each in ({}, {"story": "s"}, {"watch": "w"})]
+    found = [
+        [alert["id"] for alert in alerts(service, **each)] for each in ({}, {"story": "s"}, {"watch": "w"})
+    ]
     assert found == [["plain", "watched"], ["plain", "own"], ["watched"]]

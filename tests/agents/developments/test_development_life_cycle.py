@@ -109,7 +109,9 @@ def test_an_article_whose_lead_a_user_rejects_is_no_report(label):
 
 
 def test_feedback_for_a_watch_changes_only_that_watch():
-    service = EmbeddedService(watch("town", "Velmouth"), news("a", QUIT), feedback("a", "relevant", False, watch="town"))
+    service = EmbeddedService(
+        watch("town", "Velmouth"), news("a", QUIT), feedback("a", "relevant", False, watch="town")
+    )
     assert (groups(service), groups(service, watch="town")) == ([["a"]], [])
 
 

@@ -14,7 +14,9 @@ def only(*records):
 
 
 def test_a_development_has_its_first_report_and_all_the_others():
-    service = EmbeddedService(news("a", QUIT, url="https://a.example/1"), news("f", FIRE, 1), news("b", QUIT_AGAIN, 2))
+    service = EmbeddedService(
+        news("a", QUIT, url="https://a.example/1"), news("f", FIRE, 1), news("b", QUIT_AGAIN, 2)
+    )
     assert groups(service) == [["a", "b"], ["f"]]
     found = plain(service.client.development(service.documents["b"]["development"]))
     assert (found["title"], found["text"]) == (QUIT[0], QUIT[1].removesuffix(" Her deputy took over."))
@@ -44,7 +46,9 @@ def test_comment_starts_nothing_but_joins_before_or_after():
 def test_a_flood_of_updates_is_one_development_of_bounded_size(monkeypatch):
     monkeypatch.setattr("agents.developments.store.MAX_ARTICLES", 10)
     crews = [f"Crew {n} of station {n * 7} sent {n + 2} engines from depot {n * 3}." for n in range(25)]
-    service = EmbeddedService(*(news(str(n), (FIRE[0], f"{FIRE[1]} {crew}"), n / 10) for n, crew in enumerate(crews)))
+    service = EmbeddedService(
+        *(news(str(n), (FIRE[0], f"{FIRE[1]} {crew}"), n / 10) for n, crew in enumerate(crews))
+    )
     [reports] = groups(service)
     assert (len(reports), reports[0], reports[-1], alerted(service)) == (10, "0", "24", ["0"])
     assert len({document["development"] for document in service.documents.values()}) == 1
@@ -57,7 +61,9 @@ def test_other_languages_go_by_words():
         "La grève des dockers contre les robots bloque le port de Velmouth.",
     )
     other = "Une comète découverte", "Une enseignante a découvert une comète depuis son jardin."
-    service = EmbeddedService(*(news(str(n), parts, n, lang="fr") for n, parts in enumerate([first, other, again])))
+    service = EmbeddedService(
+        *(news(str(n), parts, n, lang="fr") for n, parts in enumerate([first, other, again]))
+    )
     assert (groups(service), alerted(service)) == ([["0", "2"], ["1"]], ["0", "1"])
 
 
