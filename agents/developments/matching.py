@@ -19,7 +19,7 @@ MEANING = "meaning"
 CANDIDATES = 10
 BODY_SENTENCES, OPENING_SENTENCES = 15, 5
 EARLIER, EARLIER_BY = 5, DAY // 2  # how many earlier developments tell which words are no longer news
-THRESHOLD = -0.8  # in log odds; under 0 since a repeated alert costs more than a report filed too readily
+THRESHOLD = -1.0  # in log odds; under 0 since a repeated alert costs more than a report filed too readily
 SIZE_BONUS = 0.4  # a development with many reports is the likelier to get another
 COMMENT_WINDOW = 2 * DAY
 MIN_TWEET_SHARE = 0.5
@@ -59,11 +59,6 @@ def place(
     known = [terms.slots_of(neighbour.profiles[0].body) for neighbour in earlier]
     weights /= 1 + sum(np.isin(slots, each, kind="table") for each in known)
     head_slots, head_weights = terms.hashed({term: idf.get(term, 1) for term in headline.terms})
-    import os
-
-    if os.environ.get("HD"):
-        head_weights /= 1 + float(os.environ["HD"]) * sum(np.isin(head_slots, each) for each in known)
-    verb_slots, verb_weights = terms.hashed({term: idf.get(term, 1) for term in features.verbs})
     profile = Profile(
         time=document.time,
         space=space,
@@ -72,10 +67,6 @@ def place(
         day=features.day,
         body=terms.stored(slots, weights / (np.linalg.norm(weights) or 1)),
         headline=terms.stored(head_slots, head_weights / (head_weights.sum() or 1)),
-        verbs=terms.stored(verb_slots, verb_weights / (verb_weights.sum() or 1)),
-        background=float(unpacked(earlier[0].profiles[0].vector) @ unpacked(vector)) / SCALE**2
-        if earlier
-        else 0,
         opening=terms.present(term for found in sentences[: OPENING_SENTENCES + 1] for term in found),
     )
     return profile, _scored(profile, near.best(CANDIDATES, allowed=allowed), model)
@@ -109,12 +100,8 @@ def pair_signals(ours: Profile, others: Sequence[Profile]) -> list[Signals]:
     words = terms.dots(ours.body, [other.body for other in others]).tolist()
     covered = terms.dots(ours.headline, [other.opening for other in others])
     covered += terms.dots(ours.opening, [other.headline for other in others])
-    verbs = terms.dots(ours.verbs, [other.opening for other in others])
-    verbs += terms.dots(ours.opening, [other.verbs for other in others])
     return [
         {
-            "verbs": verb / 2,
-            "background": min(ours.background, other.background),
             "meaning": cosine,
             "words": sqrt(shared),
             "headlines": headlines / 2,
@@ -123,9 +110,7 @@ def pair_signals(ours: Profile, others: Sequence[Profile]) -> list[Signals]:
             "other_day": None not in (ours.day, other.day) and ours.day != other.day,
             "both_report": ours.report * other.report,
         }
-        for other, cosine, shared, headlines, verb in zip(
-            others, cosines, words, covered.tolist(), verbs.tolist(), strict=True
-        )
+        for other, cosine, shared, headlines in zip(others, cosines, words, covered.tolist(), strict=True)
     ]
 
 

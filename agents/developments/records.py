@@ -48,8 +48,6 @@ class Profile(Struct, kw_only=True, frozen=True):
     day: int | None
     body: Terms  # words and pairs of words, of unit length
     headline: Terms  # the weights sum to 1
-    verbs: Terms  # likewise
-    background: float  # its cosine with the nearest development of an earlier day
     opening: Terms  # every weight is 1
 
 
