@@ -188,7 +188,7 @@ def fit_streams(streams: Sequence[Stream], model: Model) -> Model:
     by_words = fit([{name: row[name] for name in BY_WORDS} for row in rows], truth, 30)
     model = replace(model, same=fit(rows, truth, 30), same_by_words=by_words)
     ranked = [
-        (importance_signals(row.attention), label["label"] == "major")
+        (importance_signals(row), label["label"] == "major")
         for stream in streams
         for row in replay(stream, model)[0]
         if (label := stream.period.labels.get(row.first.document.id))

@@ -47,7 +47,7 @@ def _quoted(_: str, stored: StoredAlert) -> Iterator[str]:
 def _with_audience(row: dict[str, Any]) -> dict[str, Any]:
     """Release 0.1.0 raised one alert for each watch, and one marked `story_only` for the story."""
     alert = row["alert"]
-    watch, story_only = alert.get("watch"), alert.get("detail", {}).pop("story_only", False)
+    watch, story_only = alert.get("watch"), alert.get("detail", {}).get("story_only", False)
     alert["watches"] = [watch] if watch else []
     return row | {"feed": not story_only, "for_story": watch in (None, alert.get("story"))}
 

@@ -125,7 +125,7 @@ class DevelopmentsAgent(AnalysisAgent):
             self._store.put(article, None, profile)
         elif own and not (article.pinned and was.story != article.story and self._is_shared(own, article)):
             self._store.put(article, own, profile or self._compare(event, article)[0])
-            if article.pinned and profile:
+            if article.pinned and profile and own.id in self._rows:
                 self._merge_twin(self._rows[own.id], profile)
         else:
             self._store.put(article, None, None)
@@ -220,7 +220,7 @@ def _article(event: DocumentAdded, before: Placement | None) -> Article:
         title=document.with_title[0].text if features.headline_tells else None,
         lead=document.sentences[features.lead].text,
         url=document.url,
-        report=features.report,
+        report=was.report if was and event.moved else features.report,  # feedback may have overruled it
         major=features.major,
         day=features.day,
         tolls={toll.unit: toll.value for toll in features.tolls},

@@ -38,11 +38,11 @@ class DevelopmentStore:
 
     def profile(self, key: str) -> Profile | None:
         row = self._profiles.get(key)
-        return row and row.profile
+        return row.profile if row else None
 
     def put(self, article: Article, development: DevelopmentRow | None, profile: Profile | None) -> None:
         """Put an article in a development or in none, in place of its earlier version."""
-        key, id = article.document.key, development and development.id
+        key, id = article.document.key, development.id if development else None
         before = self.placements.get(key)
         self._profiles.drop(key, "moved")
         if before and before.development != id and (left := self.rows.get(before.development or "")):
@@ -77,7 +77,7 @@ class DevelopmentStore:
             return
         first = min(reports, key=lambda report: (report.duplicate, not report.can_found, report.time))
         row = replace(row, articles=[first, *(article for article in row.articles if article is not first)])
-        row.importance = round(importance(row.attention, self._model), 4)
+        row.importance = importance(row, self._model)
         if row != before:
             self.rows[row.id] = row
             self._changed(before, row)
@@ -87,7 +87,7 @@ class DevelopmentStore:
         """Every change to a development ends here. `before` is None if it is new, `after` if it has gone."""
         row = after or before
         assert row
-        entry = after and Listed(after.first.time, after.importance, after.watches)
+        entry = Listed(after.first.time, after.importance, after.watches) if after else None
         days = [[tables.listing_key(each)] if each else [] for each in (before, after)]
         stories = [each.stories if each else [] for each in (before, after)]
         for table, (old, new) in ((self._by_day, days), (self._by_story, stories)):

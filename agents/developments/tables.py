@@ -8,7 +8,6 @@ from msgspec import Struct, field
 from agents.core import labels
 from agents.core.identity import DAY, DocRef
 from agents.core.tables import Table
-from agents.developments.importance import Attention, count_accounts
 from agents.developments.records import MIN_FOUNDER, MIN_REPORT, Profile
 
 MAX_COMPARED = 10_000  # the latest articles whose profiles are kept
@@ -62,7 +61,7 @@ class DevelopmentRow(Struct, kw_only=True, omit_defaults=True):
     id: str
     articles: list[Article]  # the first report, and then the others in the order added
     importance: float = 0
-    follow_ups: float = 0  # as in `Attention`
+    follow_ups: float = 0  # the sum of `importance.follow_up` over articles that are not its own
     accounts: bytes = b""  # a sketch of who has tweeted about it: see `importance.with_account`
     split_off: bool = False  # a user's move began it, so its id gives way if it is merged again
 
@@ -85,12 +84,7 @@ class DevelopmentRow(Struct, kw_only=True, omit_defaults=True):
     @property
     def voices(self) -> int:
         """The independent publishers of its reports."""
-        return _count_voices(self.reports)
-
-    @property
-    def attention(self) -> Attention:
-        voices, accounts = _count_voices(self.articles), count_accounts(self.accounts)
-        return Attention(major=self.first.major, voices=voices, follow_ups=self.follow_ups, accounts=accounts)
+        return count_voices(self.reports)
 
 
 class Listed(Struct, array_like=True, gc=False):
@@ -106,7 +100,7 @@ class ComparedArticle(Struct):
     profile: Profile
 
 
-def _count_voices(articles: list[Article]) -> int:
+def count_voices(articles: list[Article]) -> int:
     return len({article.voice for article in articles if not article.duplicate}) or 1
 
 

@@ -18,6 +18,7 @@ _PERSONAL = frozenset("i we you our your my".split())
 _DATELINE = re.compile(
     r"[A-Z][A-Z. ]{3,}(?:, [A-Za-z. ]+)?(?: \([A-Za-z ]+\))? ?[-–—]|[A-Za-z, ]*\([A-Z][A-Za-z]+\)"
 )
+_PHOTO = re.compile(r"(?:FILE )?(?:PHOTO|IMAGE|FILE) ?[:-]", re.IGNORECASE)
 MAX_SHARED = 4  # more of the headline's words than this make a sentence no likelier to be the lead
 
 
@@ -47,7 +48,12 @@ class Opening:
 
     @cached_property
     def statements(self) -> list[int]:
-        return [index for index, span in enumerate(self.spans) if self._is_statement(span)]
+        labels = ["", *map(self.body.quote, self.spans)]  # a caption may follow a label such as "FILE PHOTO:"
+        return [
+            i
+            for i, span in enumerate(self.spans)
+            if self._is_statement(span) and not _PHOTO.fullmatch(labels[i])
+        ]
 
     @property
     def verbs(self) -> list[str]:

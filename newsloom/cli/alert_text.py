@@ -31,7 +31,7 @@ def _style(style: SourceStyle | None) -> str:
 
 
 def _alert(alert: Alert, style_of: Callable[[str], str]) -> Group:
-    about = [f"story {alert.story}"] * bool(alert.story) + [f"watch {watch}" for watch in alert.watches]
+    about = [f"{name} {value}" for name, value in (("story", alert.story), ("watch", alert.watch)) if value]
     heading = Text.assemble(
         plain(alert.kind.upper(), f"bold {_COLOURS.get(alert.kind, 'yellow')}"),
         plain(f"  {alert.at}  score {alert.score:.2f}  {'  '.join(about)}".rstrip(), "dim"),
@@ -41,12 +41,13 @@ def _alert(alert: Alert, style_of: Callable[[str], str]) -> Group:
         lines.append(_quotation(evidence))
         if all(later.document != evidence.document for later in alert.evidence[i + 1 : i + 2]):
             source = evidence.document.source
-            credit = (source, alert.kind in ("story", "novelty") and style_of(source), evidence.url)
+            credit = (source, alert.kind == "novelty" and style_of(source), evidence.url)
             lines.append(plain("– " + " · ".join(part for part in credit if part), "dim"))
-    if change := alert.detail.get("change"):
-        lines.append(plain(f"New since the earlier reports ({change}).", "dim"))
-    if alert.detail.get("stands_alone"):
-        lines.append(plain("No other publisher has reported this yet.", "dim"))
+    change, quoted = alert.detail.get("summary", {}), {evidence.text for evidence in alert.evidence}
+    replaced = {old for new in change.get("added", []) if new["text"] in quoted for old in new["replaces"]}
+    for line in change.get("removed", []):
+        if line["text"] in replaced and line["reason"] != "less important":
+            lines.append(plain(f"Replaces ({line['reason']}): {line['text']}", "dim"))
     return Group(heading, plain(alert.title, "bold"), Padding(Group(*lines), (0, 0, 0, 2), expand=False))
 
 

@@ -35,8 +35,7 @@ def test_a_scoop_alerts_at_once_and_says_that_it_stands_alone():
     assert (alert["detail"]["stands_alone"], alert["detail"]["sources"]) == (True, 1)
     [evidence] = alert["evidence"]
     assert (evidence["url"], evidence["style"]) == ("https://a.example/fire", "fact")
-    assert "killed 12" in marked(evidence)
-    assert "Wednesday" not in " ".join(marked(evidence))
+    assert marked(evidence) == ["fire", "Kessock killed 12"]
 
 
 def test_a_storys_first_alert_is_a_story_and_the_rest_are_novelty_with_none_held_back():

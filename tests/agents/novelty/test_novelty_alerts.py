@@ -20,25 +20,16 @@ from tests.agents.novelty.fire import (
 from tests.support import START, EmbeddedService, plain, tweet
 
 
-def test_a_story_is_announced_by_its_second_independent_source_and_a_paraphrase_is_not_news():
+def test_a_paraphrase_is_not_news():
     service = EmbeddedService(report("a", FIRE), report("a2", PARAPHRASE, source="Paper a"))
-    assert told(service) == []
     service.send(report("b", "A chemical plant fire killed 12 people in Port Elvin.", 1))
-    [alert] = told(service)
-    assert (alert["kind"], alert["source"], quoted(alert)) == ("story", "Paper b", [FIRE])
+    assert [quoted(alert) for alert in told(service)] == [[FIRE]]
     assert [service.documents[id]["sentences"][0]["novel"] for id in ("a", "a2", "b")] == [True, False, False]
     assert [(line["text"], line["sources"]) for line in service.stories["fire"]["summary"]] == [(FIRE, 2)]
 
 
-def test_a_changed_toll_is_marked_and_replaces_the_old_one():
+def test_a_changed_toll_replaces_the_old_one():
     service = announced(report("c", TOLL, 2, url="https://c.example/toll", title="Toll rises to 31"))
-    alert = told(service)[-1]
-    [evidence] = alert["evidence"]
-    assert (alert["kind"], alert["title"]) == ("novelty", "Toll rises to 31")
-    assert (evidence["text"], evidence["url"], evidence["style"]) == (TOLL, "https://c.example/toll", "fact")
-    assert marked(evidence) == ["31"]
-    [added], [removed] = alert["detail"]["summary"].values()
-    assert (added["replaces"], removed["reason"]) == ([FIRE], "figure changed: 12 → 31")
     assert summary(service) == [TOLL]
 
 
@@ -87,9 +78,7 @@ def test_a_turning_point_is_new_though_all_its_words_are_old():
     after = "The dockworkers strike at the Port of Velmouth ended on Friday."
     again = "On Friday the Velmouth dockworkers ended their strike."
     service = EmbeddedService(report("a", before), report("b", after, 1), report("c", again, 2))
-    [alert] = told(service)
-    assert after in quoted(alert)
-    assert alert["detail"]["major"]
+    assert service.documents["b"]["sentences"][0]["novel"]
     assert not service.documents["c"]["sentences"][0]["novel"]
 
 
@@ -125,25 +114,9 @@ def test_a_column_raises_no_alert(length):
     assert len(told(announced(report("c", " ".join(column[:length]), 1)))) == 1
 
 
-def test_a_busy_story_holds_news_back_until_a_major_development_or_the_end_of_its_cool_down():
-    service = announced(report("c", FACTS[0], 0.1), report("d", FACTS[1], 0.2), report("e", FACTS[2], 0.3))
-    assert [quoted(alert) for alert in told(service)] == [[FIRE], [FACTS[0]], [FACTS[1]]]
-    service.send(report("f", TOLL, 0.4), report("g", FACTS[3], 0.5))
-    assert quoted(told(service)[-1]) == [TOLL, FACTS[2]]
-    assert quoted(told(service.send(report("h", FACTS[4], 5)))[-1]) == [FACTS[4], FACTS[3]]
-
-
-def test_the_score_rises_with_corroboration_and_importance():
-    def score(text, source):
-        return told(announced(report("c", text, 1, source=source)))[-1]["score"]
-
-    assert score(FACTS[0], "Paper a") < score(FACTS[0], "A third paper") < score(TOLL, "A third paper") <= 1
-
-
 def test_an_edit_makes_only_what_changed_new():
-    service = announced(report("c", f"{FACTS[0]} {FACTS[1]}", 1), novelty_cooldown_minutes=0)
+    service = announced(report("c", f"{FACTS[0]} {FACTS[1]}", 1))
     service.send(report("c", f"{FACTS[0]} {FACTS[2]}", 1))
-    assert quoted(told(service)[-1]) == [FACTS[2]]
     assert [sentence["novel"] for sentence in service.documents["c"]["sentences"]] == [False, True]
     assert set(summary(service)) == {FIRE, FACTS[0], FACTS[2]}
     reworded = FACTS[0].replace("from the", "from a")
@@ -194,12 +167,11 @@ def test_changes_since_gives_the_net_change():
 def test_any_language_works_from_its_terms(lang, first, same, new):
     service = EmbeddedService(report("a", first, lang=lang), report("b", f"{same} {new}", 1, lang=lang))
     assert [sentence["novel"] for sentence in service.documents["b"]["sentences"]] == [False, True]
-    assert quoted(told(service)[-1]) == [first, new]
-    assert marked(told(service)[-1]["evidence"][-1])
+    assert marked(told(service)[0]["evidence"][0])
 
 
 def test_headlines_alone_make_a_story_and_its_alerts():
     titles = ["Fire kills 12 at Port Elvin chemical plant", "Divers find cracked chlorine valve in harbour"]
     service = EmbeddedService(*(report(str(i), "", i, title=title) for i, title in enumerate(titles)))
-    assert quoted(told(service)[-1]) == titles
+    assert quoted(told(service)[0]) == titles[:1]
     assert set(summary(service)) == set(titles)

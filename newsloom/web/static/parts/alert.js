@@ -21,7 +21,7 @@ const QUOTES_SHOWN = 3;
 export const kindName = (kind) => KINDS[kind] ?? kind[0].toUpperCase() + kind.slice(1).replaceAll("_", " ");
 
 export function alertCard(alert) {
-  const { detail, story, watches } = alert;
+  const { detail, story, watch } = alert;
   const target = destination(alert);
   const teachable = ["story", "novelty"].includes(alert.kind) && alert.evidence.length > 0;
   const card = row(
@@ -31,7 +31,7 @@ export function alertCard(alert) {
       meta(
         h("span.kind", kindName(alert.kind)),
         time(alert.at),
-        ...watches.map((id) => link("watch", { id }, `watch ${id}`)),
+        watch && link("watch", { id: watch }, `watch ${watch}`),
         detail.story_title !== alert.title && detail.story_title,
       ),
       h("span.score", { title: "Score, from 0 to 1" }, meter(alert.score), figure(alert.score)),
@@ -93,8 +93,11 @@ function particulars({ kind, detail }) {
     return note(`From ${before} ${detail.towards} to ${after}, among ${counted(detail.voices, "voice")}.`);
   }
   if (kind === "coherence") return note(`The link has strength ${figure(detail.link.strength)}.`);
-  return [
-    detail.change && note(`New since the earlier reports (${detail.change}).`),
-    detail.stands_alone && note("No other publisher had reported this yet."),
-  ];
+  const outdated = (detail.summary?.removed ?? []).filter(({ reason }) => reason !== "less important");
+  const line = ({ text, reason }) => note(h("del", text), ` (${reason})`);
+  const summary = h(
+    "summary",
+    `Replaces ${counted(outdated.length, "line")} of the summary: ${outdated[0]?.reason}`,
+  );
+  return outdated.length > 0 && h("details", summary, outdated.map(line));
 }
