@@ -12,6 +12,7 @@ FOLLOW_UP_WINDOW = 2 * DAY
 FOLLOW_UP_SHIFT = 2.0  # an article on a development's aftermath scores about this far below a report of it
 MIN_FOLLOW_UP = 0.05
 TWEET_WEIGHT = 0.25  # not fitted, for want of labels: 200 accounts weigh about as much as a second publisher
+SPREAD = 2  # keeps big news apart, where the chances that it is major would all be near 1
 SKETCH_BITS = 1024
 
 
@@ -28,9 +29,10 @@ def importance_signals(row: DevelopmentRow) -> Signals:
 
 
 def importance(row: DevelopmentRow, model: Model) -> float:
-    """It never falls as publishers, follow-ups or accounts are added."""
+    """The average lone report has 0.5. It never falls as publishers, follow-ups or accounts are added."""
     tweets = TWEET_WEIGHT * log1p(count_accounts(row.accounts))
-    return round(sigmoid(model.importance.logit(importance_signals(row)) + tweets), 4)
+    odds = model.importance.logit(importance_signals(row)) - model.importance.bias + tweets
+    return round(sigmoid(odds / SPREAD), 4)
 
 
 def with_account(sketch: bytes, account: str) -> bytes:

@@ -31,10 +31,6 @@ class NoveltyConfig(CommonConfig):
     novelty_min_importance: float = setting(
         0.74, "How important a new sentence must be to raise an alert", least=0, most=1
     )
-    novelty_burst: int = setting(3, "Alerts within the cool-down that make a story busy", least=1, most=100)
-    novelty_cooldown_minutes: int = setting(
-        180, "For how long a busy story alerts on major developments only; 0 turns this off", least=0
-    )
 
 
 def select(event: Event) -> Event | None:

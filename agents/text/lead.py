@@ -48,7 +48,7 @@ class Opening:
 
     @cached_property
     def statements(self) -> list[int]:
-        labels = ["", *map(self.body.quote, self.spans)]  # a caption may follow a label such as "FILE PHOTO:"
+        labels = ["", *map(self.body.quote, self.spans)]  # a caption may follow "FILE PHOTO:"
         return [
             i
             for i, span in enumerate(self.spans)

@@ -95,5 +95,5 @@ def test_a_fault_in_select_costs_only_that_analysis():
 
 @pytest.mark.parametrize("method", ["alerts", "alert_page", "subscribe"])
 def test_an_unknown_alert_kind_is_refused(method):
-    with pytest.raises(InvalidArgument, match="'typo', but must be one of .*story, novelty"):
+    with pytest.raises(InvalidArgument, match=r"'typo', but must be one of .*story, novelty"):
         getattr(EmbeddedService().client, method)(kind="typo")

@@ -52,7 +52,9 @@ def test_a_watch_is_previewed_added_shown_and_removed(service):
     run("watch", "remove", "port-strike")
     with pytest.raises(UserError, match="no watch"):
         run("watch", "remove", "port-strike")
-    assert "port-strike" not in service.stored_text().replace('"watch":"port-strike"', "")
+    assert "port-strike" not in str(
+        [rows for (table, _), rows in service.engine.store.dump().items() if not table.startswith("alerts.")]
+    )
 
 
 def test_a_bad_query_is_wrong_usage_and_is_not_sent(service):

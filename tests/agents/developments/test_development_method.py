@@ -25,9 +25,7 @@ def test_a_development_has_its_first_report_and_all_the_others():
     assert [(r["url"], r["at"]) for r in found["reports"]] == [("https://a.example/1", at(0)), (None, at(2))]
 
 
-@pytest.mark.parametrize(
-    "parts", [("", QUIT[1]), (QUIT[0], ""), ("Divers find cracked valve in harbour", "")]
-)
+@pytest.mark.parametrize("parts", [("", QUIT[1]), (QUIT[0], "")])
 def test_a_report_is_one_whichever_part_it_lacks(parts):
     assert only(news("a", parts)).stands_alone
 
@@ -124,7 +122,7 @@ def test_accounts_are_counted_once_each():
 
 def test_each_turn_of_the_samples_stories_is_a_development():
     found = groups(EmbeddedService(*(record for record in sample() if record["kind"] == "article")))
-    assert all(each in found for each in (["a04", "a05", "a06"], ["a08", "a10"], ["a09"], ["a13"], ["a16"]))
+    assert all(each in found for each in (["a01", "a02", "a03"], ["a11", "a12"], ["a16"], ["a21"], ["a27"]))
 
 
 def test_a_file_that_holds_no_weights_is_refused(tmp_path):

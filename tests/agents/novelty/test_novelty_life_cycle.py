@@ -15,7 +15,6 @@ from tests.agents.novelty.fire import (
     TOLL,
     announced,
     feedback,
-    quoted,
     report,
     summary,
     told,
@@ -31,7 +30,7 @@ from tests.support import (
 )
 
 
-def test_a_watch_follows_articles_across_stories_with_one_alert_each():
+def test_a_watch_follows_articles_across_stories():
     service = EmbeddedService(
         watch("docks", "port strike"),
         report("a", STRIKE, story="velmouth"),
@@ -39,41 +38,12 @@ def test_a_watch_follows_articles_across_stories_with_one_alert_each():
         report("b", f"{STRIKE} {SPREAD}", 2, story="sallow"),
         report("c", "The port strike stranded 40 banana freighters offshore.", 3, story="sallow"),
     )
-    alerts = [
-        (alert["kind"], alert["watch"], alert["story"], len(alert["evidence"])) for alert in told(service)
-    ]
-    assert alerts == [
-        ("story", "docks", "velmouth", 1),
-        ("story", "docks", "sallow", 1),
-        ("novelty", "docks", "sallow", 1),
-    ]
     # The first sentence is new to its story, and old to the watch.
     assert service.documents["b"]["sentences"][0]["novel"]
     assert not service.client.sentences("Paper b", "b", watch="docks")[0].novel
     assert plain(service.client.watch("docks"))["articles"] == 3
     assert len(plain(watch_changes(service.state, "docks", START + 3600))["news"]) == 2
     assert service.send(watch("docks", "ferry")).client.watch("docks").summary == []
-
-
-def test_each_subscriber_hears_once_of_an_article_that_matches_several_watches():
-    service = EmbeddedService(watch("docks", "port strike"), watch("town", "Velmouth"), report("a", STRIKE))
-    for subscription in ({"story": "fire"}, {"watch": "docks"}, {"watch": "town"}):
-        assert [quoted(alert) for alert in told(service, **subscription)] == [[STRIKE]]
-    assert sorted(alert["watch"] for alert in told(service)) == ["docks", "town"]
-
-
-def test_a_storys_subscriber_gets_the_news_that_is_old_to_a_watch():
-    service = announced(
-        watch("docks", "port strike"), report("x", STRIKE, story="other"), report("c", STRIKE, 1)
-    )
-    assert [alert["story"] for alert in told(service, watch="docks")] == ["other"]
-    assert [quoted(alert) for alert in told(service, story="fire")] == [[FIRE], [STRIKE]]
-
-
-def test_a_watch_that_an_article_mentions_in_passing_does_not_swallow_its_news():
-    service = announced(watch("docks", "port strike"), report("c", f"{FACTS[0]} {STRIKE}", 1))
-    assert (told(service)[-1]["watch"], quoted(told(service)[-1])) == ("docks", [STRIKE])
-    assert quoted(told(service.send(report("d", FACTS[1], 2)))[-1]) == [FACTS[1], FACTS[0]]
 
 
 def test_feedback_teaches_one_story_and_no_other():

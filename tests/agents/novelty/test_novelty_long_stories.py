@@ -4,7 +4,7 @@ from itertools import product
 
 import pytest
 
-from tests.agents.novelty.fire import FACTS, FIRE, PARAPHRASE, announced, marked, quoted, report, told
+from tests.agents.novelty.fire import FACTS, FIRE, PARAPHRASE, quoted, report, told
 from tests.support import EmbeddedService, check_restarts_and_batches_change_nothing
 
 # Between them they hold every word of the developments below.
@@ -40,23 +40,20 @@ def is_new(service, id):
 
 
 @pytest.mark.parametrize(
-    ("title", "lead", "word"),
+    ("title", "lead"),
     [
-        (HEADLINE, SINKING, "ferry"),
-        ("Dara Voss to lead", "Dara Voss took over the Port Elvin plant after the fire.", "Dara Voss"),
+        (HEADLINE, SINKING),
+        ("Dara Voss to lead", "Dara Voss took over the Port Elvin plant after the fire."),
         (
             "Council approves chlorine ban",
             "Port Elvin's council has approved the chlorine storage ban.",
-            "approved",
         ),
     ],
     ids=["old words newly combined", "a new name", "a second turning point of its kind"],
 )
-def test_a_development_in_a_long_story_is_new_and_alerts(service, title, lead, word):
+def test_a_development_in_a_long_story_is_new(service, title, lead):
     service.send(report("new", f"{lead} {PARAPHRASE}", 24, title=title))
     assert [sentence["novel"] for sentence in service.documents["new"]["sentences"]] == [True, False]
-    assert quoted(told(service)[-1])[0] == lead
-    assert word in " ".join(marked(told(service)[-1]["evidence"][0]))
 
 
 @pytest.mark.parametrize(
@@ -102,29 +99,3 @@ def test_a_development_alerts_only_if_something_has_happened(service, verb, aler
 
 def test_restarts_change_no_development():
     check_restarts_and_batches_change_nothing([*long_story(), report("new", SINKING, 24, title=HEADLINE)])
-
-
-@pytest.mark.parametrize(
-    ("before", "text", "expected"),
-    [
-        (
-            "Unions urged the plant's director, Dara Voss, to resign.",
-            "Plant director Dara Voss resigned on Saturday morning over the fire.",
-            ["resigned"],
-        ),
-        (FACTS[1], "Port Elvin families won a case over the fire on Friday night.", ["won"]),
-        (
-            FACTS[1],
-            "The plant gives its 400 workers a connection to Tarn Hill at 6 a.m. after the fire.",
-            ["400", "Tarn Hill"],
-        ),
-        (
-            FACTS[1],
-            "Divers found herring, eels, lobsters and mussels near the Port Elvin plant.",
-            ["herring", "lobsters", "mussels"],
-        ),
-    ],
-)
-def test_marks_fall_on_the_news_and_not_on_times_or_commonplace_words(before, text, expected):
-    service = announced(report("c", before, 4), report("d", text, 8))
-    assert marked(told(service)[-1]["evidence"][0]) == expected

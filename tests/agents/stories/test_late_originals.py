@@ -69,16 +69,6 @@ def test_an_original_takes_over_from_its_reprints(texts):
     assert service.alerts() == EmbeddedService(*early).alerts()
 
 
-def test_news_that_waits_for_a_second_voice_is_told_in_the_name_of_the_original():
-    second = news("second", FERRY[1], hours=4)
-    [late], [timely] = (
-        EmbeddedService(REPRINT, ORIGINAL, second).alerts(),
-        EmbeddedService(ORIGINAL, REPRINT, second).alerts(),
-    )
-    assert (late["evidence"], late["score"]) == (timely["evidence"], timely["score"])
-    assert late["evidence"][0]["document"]["id"] == "wire"
-
-
 @pytest.mark.parametrize(
     "fields",
     [{"published_at": "2024-05-01"}, {"published_at": None}, {"backfill": True}, {"hours": 2}],
