@@ -52,9 +52,11 @@ def test_a_watch_is_previewed_added_shown_and_removed(service):
     run("watch", "remove", "port-strike")
     with pytest.raises(UserError, match="no watch"):
         run("watch", "remove", "port-strike")
-    assert "port-strike" not in str(
-        [rows for (table, _), rows in service.engine.store.dump().items() if not table.startswith("alerts.")]
-    )
+    stored = service.engine.store.dump()
+    assert {table for (table, _), rows in stored.items() if "port-strike" in str(rows)} <= {
+        "alerts.alerts",
+        "alerts.told",
+    }
 
 
 def test_a_bad_query_is_wrong_usage_and_is_not_sent(service):

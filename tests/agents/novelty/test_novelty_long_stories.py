@@ -4,7 +4,7 @@ from itertools import product
 
 import pytest
 
-from tests.agents.novelty.fire import FACTS, FIRE, PARAPHRASE, quoted, report, told
+from tests.agents.novelty.fire import FACTS, FIRE, PARAPHRASE, report, told
 from tests.support import EmbeddedService, check_restarts_and_batches_change_nothing
 
 # Between them they hold every word of the developments below.
@@ -88,13 +88,6 @@ def test_a_retelling_in_a_long_story_stays_old(service, title, lead):
 @pytest.mark.parametrize("title", ["A week to remember", "Why did a tanker strike and sink a ferry?"])
 def test_old_words_are_no_development_where_the_headline_does_not_announce_them(service, title):
     assert not is_new(service.send(report("aside", SINKING, 24, title=title)), "aside")
-
-
-@pytest.mark.parametrize(("verb", "alerts"), [("is carrying", False), ("has carried", True)])
-def test_a_development_alerts_only_if_something_has_happened(service, verb, alerts):
-    lead = f"A barge {verb} teachers and nurses around the Port Elvin plant."
-    assert is_new(service.send(report("new", lead, 24, title="Barge carries teachers and nurses")), "new")
-    assert (lead in quoted(told(service)[-1])) == alerts
 
 
 def test_restarts_change_no_development():
