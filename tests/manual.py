@@ -3,9 +3,12 @@
 import ast
 import asyncio
 import re
-from pathlib import Path
+import shlex
 
-ROOT = Path(__file__).parents[1]
+import httpx
+
+from tests.live import PATIENCE, ROOT
+
 PYTHON_PAGE = (ROOT / "docs" / "guides" / "python.md").read_text()
 EMBEDDED, SERVICE = PYTHON_PAGE.split("## The running service")
 FENCED = re.compile(r"^```(\w*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
@@ -13,6 +16,20 @@ FENCED = re.compile(r"^```(\w*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 
 def blocks(text, language):
     return [code for named, code in FENCED.findall(text) if named == language]
+
+
+def curl(line, folder):
+    """Makes the request of a `curl URL [-d DATA]` example, so that the tests do not need curl itself."""
+    _, url, *options = shlex.split(line)
+    body = None
+    if options:
+        option, body = options
+        assert option in ("-d", "--data-binary"), line
+        body = (folder / body[1:]).read_bytes() if body.startswith("@") else body
+    headers = {"Content-Type": "application/x-www-form-urlencoded"} if body else {}  # as curl sends
+    method = "POST" if body else "GET"
+    reply = httpx.request(method, url, content=body, headers=headers, timeout=PATIENCE, trust_env=False)
+    return reply.raise_for_status().text
 
 
 def run_examples(text):

@@ -7,6 +7,7 @@ import json
 import os
 import re
 import shlex
+import shutil
 import tomllib
 from dataclasses import fields
 
@@ -16,8 +17,11 @@ import typer
 from agents.intake.validation import validate
 from agents.registry import ENTRY_POINT_GROUP
 from newsloom.cli import app
+from newsloom.sample import SAMPLE
 from newsloom.settings import FILE_VARIABLE, Settings, load_settings
-from tests.manual import FENCED, ROOT, blocks, run_examples
+from tests.manual import FENCED, ROOT, blocks, curl, run_examples
+from tests.support import EmbeddedService
+from tests.web import serving
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("training/cards/*.md")])
 # The change log names commands, settings and files that no longer exist.
@@ -147,3 +151,18 @@ def test_every_page_is_linked_from_the_readme_and_every_block_names_its_language
     # A block of commands without `sh` would escape the checks above.
     unnamed = [block for page in CURRENT for block in blocks(page.read_text(), "")]
     assert [block for block in unnamed if re.search(r"^newsloom ", block, re.MULTILINE)] == []
+
+
+@pytest.mark.slow
+def test_routes_exist_and_the_curl_examples_succeed(tmp_path):
+    text = "".join(page.read_text() for page in CURRENT)
+    shutil.copy(SAMPLE, tmp_path / "news.jsonl")
+    with serving(EmbeddedService()) as client:
+        routes = client.get("/openapi.json").json()["paths"].keys()
+        named = set(re.findall(r"(?:[` ]|:8600)(/api/[\w./]*\w)", text))
+        assert named - routes == {"/api/query/tolls"}
+        # A stream (`curl -N`) never ends, so only its route is checked.
+        examples = [line for page in CURRENT for line in shell_lines(page) if re.match("curl (?!-N)", line)]
+        assert examples
+        for example in examples:
+            assert curl(example.replace("127.0.0.1:8600", client.base_url.netloc.decode()), tmp_path)

@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 import httpx
 
 from tests.live import PATIENCE, ROOT, free_port, until
-from tests.manual import blocks
+from tests.manual import blocks, curl
 
 
 @contextmanager
@@ -60,6 +60,8 @@ def follow_tutorial(folder, environment, up=None):
                 until(lambda: answers(f"127.0.0.1:{feeds_port}"))
             elif step.startswith("newsloom feeds list"):
                 until(lambda step=step: run(step).split().count("ok") == 2)
+            elif step.startswith("curl"):
+                printed[step.strip()] = curl(step, folder)
             else:
                 printed[step.splitlines()[-1]] = run(step.replace("STORY", strike) if strike else step)
             if step.endswith("newsloom stories\n"):
