@@ -1,5 +1,31 @@
 """Phrases for messages."""
 
+from agents.core.alerts import Alert
+
+ALONE = "Only one source so far"
+
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def is_date(at: str) -> bool:
+    """A date that came with no time is stored as midnight in UTC, and is that same day everywhere."""
+    return at.endswith("T00:00:00Z")
+
+
+def minute(at: str) -> str:
+    """With a no-break space, which keeps it on one line of a table."""
+    return at[:10] if is_date(at) else f"{at[:10]}\N{NO-BREAK SPACE}{at[11:16]}"
+
+
+def alert_remarks(alert: Alert) -> list[str]:
+    """What a reader should know beside an alert's title: a new fact, a lone source, and its watches."""
+    remarks = []
+    if alert.development and (change := alert.detail.get("change")):
+        remarks.append(f"Update ({change})")
+    if alert.detail.get("stands_alone"):
+        remarks.append("Only one source at the time")  # an alert is not rewritten when others follow
+    if alert.watches:
+        remarks.append(f"{'Watches' if alert.watches[1:] else 'Watch'}: {', '.join(alert.watches)}")
+    return remarks

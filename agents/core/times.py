@@ -2,7 +2,7 @@
 
 import re
 import time
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, tzinfo
 from typing import Annotated
 
 from agents.core.errors import InvalidArgument
@@ -23,8 +23,11 @@ def parse_span(text: str) -> int:
     raise InvalidArgument(f"{text!r} is not a span of time such as 90m, 24h or 7d.")
 
 
-def parse_time(given: Time, *, whole_day: bool = False) -> int | None:
-    """Unix seconds, or None if no time is given. With no zone, it is UTC. `whole_day` gives a date's end."""
+def parse_time(given: Time, *, whole_day: bool = False, zone: tzinfo = UTC) -> int | None:
+    """Unix seconds, or None if no time is given. A time with no offset is in `zone`.
+
+    `whole_day` gives a date's end.
+    """
     if given is None or given == "":
         return None
     text = str(given).strip()
@@ -35,7 +38,7 @@ def parse_time(given: Time, *, whole_day: bool = False) -> int | None:
             seconds = int(time.time()) - parse_span(text)
         else:
             moment = datetime.fromisoformat(text.upper().replace("/", "-"))
-            seconds = int(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())
+            seconds = int(moment.replace(tzinfo=moment.tzinfo or zone).timestamp())
             seconds += DAY if whole_day and re.fullmatch(r"\d{4}\W?\d\d\W?\d\d", text) else 0
     except (ValueError, OverflowError):
         raise InvalidArgument(

@@ -10,7 +10,7 @@ from agents.core.alerts import Alert, Evidence
 from newsloom.cli.terminal import marked, plain, show
 from newsloom.client import Client
 from newsloom.queries.alerts import SourceStyle
-from newsloom.wording import counted
+from newsloom.wording import alert_remarks, counted
 
 _COLOURS = {"story": "cyan", "novelty": "green", "polarization": "magenta"}
 
@@ -31,23 +31,20 @@ def _style(style: SourceStyle | None) -> str:
 
 
 def _alert(alert: Alert, style_of: Callable[[str], str]) -> Group:
-    about = [f"{name} {value}" for name, value in (("story", alert.story), ("watch", alert.watch)) if value]
+    about = f"  story {alert.story}" if alert.story else ""
     heading = Text.assemble(
         plain(alert.kind.upper(), f"bold {_COLOURS.get(alert.kind, 'yellow')}"),
-        plain(f"  {alert.at}  score {alert.score:.2f}  {'  '.join(about)}".rstrip(), "dim"),
+        plain(f"  {alert.at}  score {alert.score:.2f}{about}", "dim"),
     )
     lines = []
     for i, evidence in enumerate(alert.evidence):
         lines.append(_quotation(evidence))
         if all(later.document != evidence.document for later in alert.evidence[i + 1 : i + 2]):
             source = evidence.document.source
-            credit = (source, alert.kind == "novelty" and style_of(source), evidence.url)
+            credit = (source, alert.kind in ("story", "novelty") and style_of(source), evidence.url)
             lines.append(plain("– " + " · ".join(part for part in credit if part), "dim"))
-    change, quoted = alert.detail.get("summary", {}), {evidence.text for evidence in alert.evidence}
-    replaced = {old for new in change.get("added", []) if new["text"] in quoted for old in new["replaces"]}
-    for line in change.get("removed", []):
-        if line["text"] in replaced and line["reason"] != "less important":
-            lines.append(plain(f"Replaces ({line['reason']}): {line['text']}", "dim"))
+    if remarks := alert_remarks(alert):
+        lines.append(plain(" · ".join(remarks), "yellow"))
     return Group(heading, plain(alert.title, "bold"), Padding(Group(*lines), (0, 0, 0, 2), expand=False))
 
 

@@ -9,7 +9,7 @@ from newsloom.cli.summary_text import summary_sections
 from newsloom.cli.terminal import plain, say, table
 from newsloom.client import Client
 from newsloom.queries.stories import Story, StoryDetails
-from newsloom.wording import counted
+from newsloom.wording import counted, minute
 
 commands = typer.Typer()
 
@@ -20,7 +20,7 @@ _NONE = "No story matches, or there are none yet. Send some news with `newsloom 
 @command(commands, Client.stories, empty=_NONE, shown=LISTED_STORIES)
 def stories(rows: list[Story], limit: int) -> RenderableType:
     """List the stories, or only those active since a time. By default 30, or all with --json."""
-    cells = ((r.id, _minute(r.last_at), r.articles, r.voices, r.tweets, r.title) for r in rows)
+    cells = ((r.id, minute(r.last_at), r.articles, r.voices, r.tweets, r.title) for r in rows)
     note = "There may be more: see --limit." if len(rows) == limit else None
     return table(("Story", "Latest (UTC)", "Articles", "Voices", "Tweets", "Title"), cells, note=note)
 
@@ -37,7 +37,12 @@ def story(row: StoryDetails) -> list[RenderableType]:
         for cli in (chains, credibility, polarization, opinion, depth)
         for part in cli.story_sections(row)
     ]
-    return [_header(row), *_articles(row), *summary_sections(row), *sections]
+    return [
+        _header(row),
+        *_articles(row),
+        *summary_sections(row),
+        *sections,
+    ]
 
 
 def _header(story: StoryDetails) -> RenderableType:
@@ -48,7 +53,7 @@ def _header(story: StoryDetails) -> RenderableType:
         sources[LISTED_SOURCES:] = [f"and {len(sources) - LISTED_SOURCES} more"]
     facts = {
         "Story": story.id,
-        "When": f"{_minute(story.first_at)} to {_minute(story.last_at)} UTC",
+        "When": f"{minute(story.first_at)} to {minute(story.last_at)} UTC",
         "Size": ", ".join(counts),
         "Subject": story.subject,
         "Names": ", ".join(story.entities),
@@ -62,7 +67,7 @@ def _articles(story: StoryDetails) -> list[RenderableType]:
     listed, total = story.latest_articles or [], story.articles + story.reprints
     rows = [
         (
-            _minute(article.published_at),
+            minute(article.published_at),
             article.source,
             article.id,
             ("(reprint) " if article.duplicate_of else "") + (article.title or ""),
@@ -71,8 +76,3 @@ def _articles(story: StoryDetails) -> list[RenderableType]:
     ]
     note = f"The latest {len(listed)} of {total:,}." if len(listed) < total else None
     return [table(("Published (UTC)", "Source", "Id", "Title"), rows, "Articles", note)] if rows else []
-
-
-def _minute(time: str) -> str:
-    """With a no-break space, which keeps it on one line of a table."""
-    return f"{time[:10]}\N{NO-BREAK SPACE}{time[11:16]}"

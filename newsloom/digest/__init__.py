@@ -1,1 +1,1 @@
-"""The briefing: what changed in the watches, the top stories and the camps."""
+"""The briefing: a period's developments, written to be forwarded."""

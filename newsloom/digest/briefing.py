@@ -1,90 +1,219 @@
-"""Gathers what a digest says."""
+"""Gathers a briefing. The developments analysis has already decided what is news and how much it matters."""
 
-import math
+from collections import defaultdict
+from itertools import chain
 from typing import Annotated
 
-from msgspec import Struct
+from msgspec import Struct, field
 
-from agents.alerts.queries import alerts, mutes
-from agents.alerts.tables import mute_key
-from agents.core.identity import iso_time
+from agents.alerts.queries import mutes
+from agents.alerts.tables import ALERTS, mute_key
+from agents.core.alerts import Alert
+from agents.core.errors import NotFound
+from agents.core.identity import DAY, DocRef, iso_time
 from agents.core.query import Arg
 from agents.core.state import State
-from agents.core.times import Time, parse_time
-from agents.novelty import queries as novelty
-from agents.stories.queries import infos, ranked
+from agents.core.times import Time
+from agents.credibility.wires import DATELINE
+from agents.developments.queries import Development, Report, development_of, developments
+from agents.developments.tables import DEVELOPMENTS
+from agents.stories.queries import infos
 from agents.stories.tables import WATCHES
+from newsloom.digest.period import Period
 from newsloom.wording import counted
 
-LINES_AN_ITEM = 4
 MAX_SHIFTS = 6
-CANDIDATES_A_PLACE = 10  # a large story with nothing new must not crowd out a small one
+QUOTES_A_SHIFT = 2
+ZONE_MARGIN = 2 * DAY  # a bare date is stored as midnight in UTC, and may count up to 36 hours later
 
 
-class Line(Struct):
-    text: str
+class Credit(Struct):
     source: str
     url: str | None
 
 
+class Line(Struct, kw_only=True):
+    """A development, or a quotation under a shift in polarization."""
+
+    text: str
+    source: str
+    url: str | None
+    at: str | None = None  # this and the rest are only for a development
+    when: str | None = None  # `at` for a reader, in the briefing's time zone
+    title: str | None = None
+    development: str | None = None
+    story: str | None = None
+    importance: float | None = None
+    also: list[Credit] = field(default_factory=list)  # the other sources that report it, without reprints
+    stands_alone: bool = False  # only one publisher has reported it
+    update: bool = False  # it gives a new fact about a development of an earlier period
+
+
 class Item(Struct):
+    """A watch, a story or a shift in polarization."""
+
     title: str
-    note: str
     lines: list[Line]
     story: str | None = None
     watch: str | None = None
+    note: str = ""  # when a shift came, or how many of a watch's developments are not shown
 
 
-class Briefing(Struct):
+class Briefing(Struct, kw_only=True):
+    title: str
     since: str
+    until: str | None
+    timezone: str
     watches: list[Item]
     stories: list[Item]
+    note: str  # how many developments `stories` does not show, if any
     polarization: list[Item]
 
 
 def digest(
-    state: State, *, since: Time = "24h", limit: Annotated[int, Arg("Stories to include.", 1, 100)] = 10
+    state: State,
+    *,
+    since: Time = None,
+    until: Time = None,
+    watch: Annotated[str | None, Arg("Only the developments that match this watch.")] = None,
+    timezone: Annotated[str, Arg("For reading and writing times, such as Europe/Paris.")] = "UTC",
+    limit: Annotated[int, Arg("Developments under the top stories, and under each watch.", 1, 100)] = 15,
 ) -> Briefing:
-    """Give the briefing: what changed in the watches, the top stories and the camps, less what is muted."""
-    start, muted = parse_time(since) or 0, {mute_key(mute.what, mute.name) for mute in mutes(state)}
+    """Give the briefing: a period's developments by importance, grouped by story, less what is muted.
+
+    The period includes `since` and excludes `until`. By default it is the last day.
+    """
+    period = Period.of(since, until, timezone)
+    queries = {id: row.query for id, row in state.view.rows(WATCHES)}
+    if watch and watch not in queries:
+        raise NotFound(f"watch “{watch}”", "watch list")
+    muted = {mute_key(mute.what, mute.name) for mute in mutes(state)}
+    alerts = [stored.alert for _, stored in state.view.rows(ALERTS) if stored.alert.at in period]
+    news = _news(state, period, alerts, muted)
+
+    def matching(id: str | None) -> list[Line]:
+        return [line for found, line in news if not id or id in found.watches]
+
     watches = [
-        Item(watch.query, f"watch {key}", _lines(news), watch=key)
-        for key, watch in sorted(state.view.rows(WATCHES), key=lambda row: row[0])
-        if (news := _best(novelty.watch_changes(state, key, start), muted))
+        Item(
+            queries[id],
+            [*chain(*_by_story(lines[:limit]).values())],
+            watch=id,
+            note=_not_shown(lines[limit:]),
+        )
+        for id in ([] if watch else sorted(queries))
+        if (lines := matching(id))
     ]
+    subject = f" on “{queries[watch]}”" if watch else ""
     return Briefing(
-        iso_time(start), watches, _stories(state, start, limit, muted), _shifts(state, start, muted)
+        title=f"Briefing{subject} {period.describe()}",
+        since=iso_time(period.start),
+        until=None if period.end is None else iso_time(period.end),
+        timezone=period.zone.key,
+        watches=watches,
+        stories=_stories(state, matching(watch)[:limit]),
+        note=_not_shown(matching(watch)[limit:]),
+        polarization=[] if watch else _shifts(period, alerts, muted),
     )
 
 
-def _stories(state: State, since: int, limit: int, muted: set[str]) -> list[Item]:
-    weighed = []
-    for story in infos(state, ranked(state, "size", since, min_articles=1)[: limit * CANDIDATES_A_PLACE]):
-        about = [mute_key("story", story.id), *(mute_key("entity", name) for name in story.entities)]
-        if muted.isdisjoint(about) and (news := _best(novelty.story_changes(state, story.id, since), muted)):
-            note = f"{counted(story.articles, 'article')} from {counted(story.voices, 'source')}"
-            weight = sum(line.importance for line in news) * math.log1p(story.voices)
-            weighed.append((weight, Item(story.title, note, _lines(news), story=story.id)))
-    return [item for _, item in sorted(weighed, key=lambda entry: -entry[0])[:limit]]
-
-
-def _best(changes: novelty.Changes, muted: set[str]) -> list[novelty.NewsLine]:
-    """In time order. Only lines still in the summary, if any are: the rest may have been superseded."""
-    current = {line.text for line in changes.added}
-    news = [line for line in changes.news if mute_key("source", line.document.source) not in muted]
-    news = sorted([x for x in news if x.text in current] or news, key=lambda line: -line.importance)
-    return sorted(news[:LINES_AN_ITEM], key=lambda line: line.at)
-
-
-def _lines(news: list[novelty.NewsLine]) -> list[Line]:
-    return [Line(line.text, line.document.source, line.url) for line in news]
-
-
-def _shifts(state: State, since: int, muted: set[str]) -> list[Item]:
-    shifts = (alert for alert in alerts(state, kind="polarization") if alert.at >= iso_time(since))
-    heard = (a for a in shifts if muted.isdisjoint(mute_key("entity", name) for name in a.entities))
-    top = sorted(heard, key=lambda alert: -alert.score)
+def _news(
+    state: State, period: Period, alerts: list[Alert], muted: set[str]
+) -> list[tuple[Development, Line]]:
+    """The developments that were first reported in the period or had a new fact in it, by importance."""
+    end = None if period.end is None else period.end + ZONE_MARGIN
+    found = {each.id: each for each in developments(state, since=period.start - ZONE_MARGIN, until=end)}
+    older = {alert.development for alert in alerts if alert.development} - found.keys()
+    found |= {id: development_of(row) for id, row in state.view.many(DEVELOPMENTS, list(older)).items()}
+    new_facts = {a.evidence[0].document: a for a in alerts if a.development and a.detail.get("major")}
     return [
-        Item(alert.title, alert.at, [Line(e.text, e.document.source, e.url) for e in alert.evidence[:2]])
-        for alert in sorted(top[:MAX_SHIFTS], key=lambda alert: alert.at)
+        (each, line)
+        for each in sorted(found.values(), key=lambda each: (-each.importance, each.at, each.id))
+        if (line := _line(each, _unmuted(state, each.reports, muted), new_facts, period))
+    ]
+
+
+def _line(
+    found: Development, reports: list[Report], new_facts: dict[DocRef, Alert], period: Period
+) -> Line | None:
+    """Quotes the period's last report with a new fact, so that no figure is stale, or else the first."""
+    updates = [report for report in reports[1:] if DocRef(report.source, report.id) in new_facts]
+    is_new = bool(reports) and reports[0].at in period
+    if not (is_new or updates):
+        return None
+    report, texts = updates[-1] if updates else reports[0], list[str]()
+    if updates:  # the alert marks the new fact, which may be outside the report's lead
+        evidence = new_facts[DocRef(report.source, report.id)].evidence
+        texts = [quoted.text for quoted in evidence if quoted.marks and quoted.text != report.title]
+    others = {r.source: r.url for r in reversed(reports) if not r.duplicate and r.source != report.source}
+    return Line(
+        text=_without_dateline(texts[-1] if texts else report.text),
+        source=report.source,
+        url=report.url,
+        at=report.at,
+        when=period.when(report.at),
+        title=_without_dateline(report.title) if report.title == report.text else report.title,
+        development=found.id,
+        story=report.story,
+        importance=found.importance,
+        also=[Credit(source, url) for source, url in reversed(others.items())],
+        stands_alone=found.stands_alone,
+        update=not is_new,
+    )
+
+
+def _unmuted(state: State, reports: list[Report], muted: set[str]) -> list[Report]:
+    """As with alerts, a report is muted by its story, its source, or a name in its headline or lead."""
+    if not muted:
+        return reports
+    keys = [DocRef(report.source, report.id).key for report in reports]
+    rows, kept = state.documents(keys), []
+    for key, report in zip(keys, reports, strict=True):
+        about = [mute_key("story", report.story), mute_key("source", report.source)]
+        if row := rows.get(key):
+            told = [row.document.title, *(s for s in row.document.sentences if s.text == report.text)]
+            about += [mute_key("entity", name) for s in told if s for name in s.entities]
+        if muted.isdisjoint(about):
+            kept.append(report)
+    return kept
+
+
+def _without_dateline(sentence: str) -> str:
+    dateline = DATELINE.match(sentence)
+    return (dateline and sentence[dateline.end() :]) or sentence
+
+
+def _not_shown(lines: list[Line]) -> str:
+    return f"Not shown: {counted(len(lines), 'less important development')}." if lines else ""
+
+
+def _by_story(lines: list[Line]) -> dict[str, list[Line]]:
+    groups = defaultdict(list)
+    for line in lines:
+        groups[line.story or ""].append(line)
+    return groups
+
+
+def _stories(state: State, lines: list[Line]) -> list[Item]:
+    """A story goes by its main development, unless a user has named it. Its own title may be weeks old."""
+    groups = _by_story(lines)
+    named = {story.id: story.title for story in infos(state, list(groups)) if not story.title_from}
+    return [Item(named.get(id) or group[0].title or "", group, story=id) for id, group in groups.items()]
+
+
+def _shifts(period: Period, alerts: list[Alert], muted: set[str]) -> list[Item]:
+    shifts = (alert for alert in alerts if alert.kind == "polarization")
+    heard = (a for a in shifts if muted.isdisjoint(mute_key("entity", name) for name in a.entities))
+    top = sorted(heard, key=lambda alert: -alert.score)[:MAX_SHIFTS]
+    return [
+        Item(
+            alert.title,
+            [
+                Line(text=e.text, source=e.document.source, url=e.url)
+                for e in alert.evidence
+                if mute_key("source", e.document.source) not in muted
+            ][:QUOTES_A_SHIFT],
+            note=period.when(alert.at),
+        )
+        for alert in sorted(top, key=lambda alert: alert.at)
     ]

@@ -10,6 +10,7 @@ from agents.core.identity import iso_time, stable_id
 from newsloom.graph_files import NOT_XML
 from newsloom.links import web_link
 from newsloom.queries.alerts import ListedAlert
+from newsloom.wording import alert_remarks
 
 MEDIA_TYPE = "application/atom+xml"
 
@@ -44,7 +45,9 @@ def _content(alert: ListedAlert) -> str:
         if url := web_link(evidence.url):
             credit = f'<a href="{escape(url)}">{credit}</a>'
         parts.append(f"<blockquote>{escape(evidence.text)} – {credit}</blockquote>")
-    if style := alert.kind == "novelty" and alert.source_style:
+    if remarks := alert_remarks(alert):
+        parts.append(f"<p>{escape(' · '.join(remarks))}</p>")
+    if style := alert.kind in ("story", "novelty") and alert.source_style:
         parts.append(
             f"<p>{escape(alert.source or '')}: opinion {style.opinion.mean:.2f}, articles measured "
             f"{style.measured:,}{', uncertain' * style.uncertain}. {style.note}</p>"

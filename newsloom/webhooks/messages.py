@@ -8,6 +8,7 @@ from agents.core.alerts import Alert, Evidence
 from agents.core.identity import stable_id
 from newsloom.links import web_link
 from newsloom.webhooks.config import Webhook
+from newsloom.wording import alert_remarks
 from stream.codec import encode
 
 SLACK_DIGEST_LINES = 20
@@ -44,10 +45,7 @@ def _slack(hook: Webhook, alerts: Sequence[Alert]) -> dict[str, object]:
         {
             "type": "rich_text",
             "elements": [
-                {
-                    "type": "rich_text_section",
-                    "elements": [_text(f"{alert.kind.capitalize()}: {alert.title}", bold=True)],
-                },
+                _heading(alert),
                 *map(_quotation, alert.evidence[:quotes]),
             ],
         }
@@ -58,6 +56,12 @@ def _slack(hook: Webhook, alerts: Sequence[Alert]) -> dict[str, object]:
     notice = f"{len(alerts)} in this {hook.digest} digest" if hook.digest else alerts[0].title
     escaped = notice.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
     return {"text": escaped, "mrkdwn": False, "unfurl_links": False, "blocks": blocks}
+
+
+def _heading(alert: Alert) -> dict[str, object]:
+    title = _text(f"{alert.kind.capitalize()}: {alert.title}", bold=True)
+    remarks = " · ".join(alert_remarks(alert))
+    return {"type": "rich_text_section", "elements": [title, _text(f"\n{remarks}")] if remarks else [title]}
 
 
 def _quotation(evidence: Evidence) -> dict[str, object]:

@@ -176,11 +176,13 @@ def test_news_in_a_slack_message_stays_text():
     hostile = "<!channel> *bold* <https://a.example|click>"
     evidence = [Evidence(text=hostile, document=DocRef(hostile, "1"), url="javascript:alert(1)")]
     alert = Alert(id="1", kind="story", at="2024-05-01T00:00:00Z", score=1, title=hostile, evidence=evidence)
+    alert.watches, alert.detail = [hostile], {"stands_alone": True}
     body, headers = request(Webhook(name="a", url="https://a.example", format="slack"), [alert], 0)
     message = json.loads(body)
     assert "<" not in message["text"]
     [block] = message["blocks"]
     assert {leaf["type"] for part in block["elements"] for leaf in part["elements"]} == {"text"}
+    assert block["elements"][0]["elements"][1]["text"] == f"\nOnly one source at the time · Watch: {hostile}"
     assert "webhook-signature" not in headers
 
 

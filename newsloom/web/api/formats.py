@@ -35,12 +35,16 @@ def show_story(backend: Back, id: str, since: Time = None, brief: bool = False) 
 @stories.get("/digest", **returns(Briefing, files=[media_type for _, media_type in _FILES.values()]))
 def digest(
     backend: Back,
-    since: Time = "24h",
-    limit: Annotated[int, Query(ge=1, le=100)] = 10,
+    since: Time = None,
+    until: Time = None,
+    watch: str | None = None,
+    timezone: Annotated[str, Query(description="Such as Europe/Paris.", examples=["UTC"])] = "UTC",
+    limit: Annotated[int, Query(ge=1, le=100)] = 15,
     format: Literal["json", Format] = "json",
 ) -> Response:
-    """The briefing: what changed in the watches, the top stories and the camps."""
-    briefing = backend.client.digest(since=since or "24h", limit=limit)
+    """The briefing: a period's developments by importance, grouped by story. The period includes `since`
+    and excludes `until`, and by default is the last day."""
+    briefing = backend.client.digest(since=since, until=until, watch=watch, timezone=timezone, limit=limit)
     if format == "json":
         return reply(briefing)
     return download(WRITERS[format](briefing).encode(), f"briefing.{_FILES[format][0]}", _FILES[format][1])

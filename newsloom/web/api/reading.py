@@ -13,6 +13,8 @@ ROUTERS = alerts, stories, documents, watches, chains, sources, graph, service =
 route(alerts, "/alerts", Client.alert_page, "list_alerts")
 route(alerts, "/alerts/kinds", Client.alert_kinds, "list_alert_kinds", paged=False)
 route(stories, "/stories", Client.stories, "list_stories")
+route(stories, "/developments", Client.developments, "list_developments")
+route(stories, "/development", Client.development, "show_development")
 route(stories, "/findings", Client.findings, "list_findings")
 route(documents, "/documents", Client.documents, "list_documents")
 route(documents, "/document", Client.document, "show_document")

@@ -50,6 +50,8 @@ def test_every_view_opens_and_fits_a_phone(service, browser, client):
         "article?source=Meridian+Wire&id=a04": ["At least 3 people died"],
         "search?q=comet": ["Oyelaran"],
         "connect?a=a01&b=a28&min_length=3": ["weakest link"],
+        "developments?hours=all": ["Kessock", "Only one source so far"],
+        f"development?id={service.client.developments()[0].id}": ["Reports", "independent sources"],
         "briefing?hours=720": ["Top stories"],
         "sources?compare=The+Lantern&compare=Meridian+Wire": ["not truth", "Yes, by more than chance"],
         "source?name=The+Lantern": ["95% interval", "not truth"],
@@ -68,9 +70,27 @@ def test_every_view_opens_and_fits_a_phone(service, browser, client):
             assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["viewport"]["width"], place
 
 
+def test_developments_lead_to_their_reports_and_to_a_briefing_in_the_readers_zone(service, browser, client):
+    ranked = service.client.developments(watch="flood")
+    with tab(browser, client, timezone_id="Asia/Tokyo") as page:
+        main = visit(page, "developments?hours=all")
+        main.get_by_label("Watch").select_option("flood")
+        expect(main.locator(".development h2")).to_have_text([each.title for each in ranked])
+        main.get_by_role("link", name=ranked[0].title).click()
+        expect(main.locator(".lines h3")).to_have_text([report.title for report in ranked[0].reports])
+
+        main = visit(page, "briefing?watch=flood")
+        main.get_by_label("Last day").fill("2024-05-07")
+        button(main, "Show").click()
+        expect(main).to_contain_text("Briefing on “flood” for Tuesday 7 May 2024")
+        expect(main).to_contain_text("Tue 7 May, 06:45")  # the evening before, in UTC
+        address = main.get_by_role("link", name="Markdown").get_attribute("href")
+        assert "Asia/Tokyo" in client.get(f"/{address}").text
+
+
 def test_an_empty_service_says_what_to_do(browser):
     with serving(EmbeddedService()) as client, tab(browser, client) as page:
-        for place in ("alerts", "stories", "briefing", "sources", "graph", "dipoles", "search", "findings"):
+        for place in "alerts stories developments briefing sources graph dipoles search findings".split():
             expect(visit(page, place).locator(".empty").first).to_be_visible()
 
 
@@ -101,7 +121,8 @@ def test_hostile_text_stays_text(browser):
     )
     raise_alerts(service.engine, [9], title=HOSTILE, evidence=[quote])
     places = [
-        *("stories", "story?id=s", "search?q=ferry", "sources", "health", "briefing"),
+        *("stories", "story?id=s", "search?q=ferry", "sources", "health", "briefing", "developments"),
+        f"development?id={service.client.developments()[0].id}",
         f"article?{urlencode({'source': HOSTILE, 'id': '1'})}",
         f"source?{urlencode({'name': HOSTILE})}",
         f"watch?{urlencode({'id': HOSTILE})}",

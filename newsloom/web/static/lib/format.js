@@ -19,7 +19,7 @@ function written(iso, options) {
 }
 
 /** A date that came with no time is stored as midnight in UTC, and is that same day everywhere. */
-const isDate = (iso) => /^[\d-]+(T00:00:00Z)?$/.test(iso);
+export const isDate = (iso) => /^[\d-]+(T00:00:00Z)?$/.test(iso);
 
 export const day = (iso) => written(iso, { ...DAY, timeZone: isDate(iso) ? "UTC" : undefined });
 export const minute = (iso) =>

@@ -3,7 +3,7 @@ import { ask } from "./dialog.js";
 import { h } from "./dom.js";
 
 const SHORTCUTS = [
-  ["1 to 7", "Go to a view"],
+  ["1 to 8", "Go to a view"],
   ["/", "Search"],
   ["j, k", "Next or previous item"],
   ["o", "Open the item"],
@@ -22,7 +22,7 @@ export function listenToKeys() {
     if (key === "/") document.querySelector("#find input").focus();
     else if (key === "?") showShortcuts();
     else if (key === "j" || key === "k") step(key === "j" ? 1 : -1);
-    else if (/^[1-7]$/.test(key)) document.querySelectorAll(".bar nav a")[key - 1].click();
+    else if (/^[1-8]$/.test(key)) document.querySelectorAll(".bar nav a")[key - 1].click();
     else if (control) control.click();
     else return;
     event.preventDefault();

@@ -3,6 +3,7 @@ import { h, marked } from "../lib/dom.js";
 import { counted, figure, percent, time } from "../lib/format.js";
 import { link } from "../lib/router.js";
 import { muteButton } from "./corrections.js";
+import { watchLinks } from "./developments.js";
 import { feedbackButtons, sentencesOf } from "./feedback.js";
 import { STYLE_NOTE, credit, folded, meta, meter, note, opener, row, tag } from "./layout.js";
 
@@ -21,7 +22,7 @@ const QUOTES_SHOWN = 3;
 export const kindName = (kind) => KINDS[kind] ?? kind[0].toUpperCase() + kind.slice(1).replaceAll("_", " ");
 
 export function alertCard(alert) {
-  const { detail, story, watch } = alert;
+  const { detail, story } = alert;
   const target = destination(alert);
   const teachable = ["story", "novelty"].includes(alert.kind) && alert.evidence.length > 0;
   const card = row(
@@ -31,7 +32,7 @@ export function alertCard(alert) {
       meta(
         h("span.kind", kindName(alert.kind)),
         time(alert.at),
-        watch && link("watch", { id: watch }, `watch ${watch}`),
+        watchLinks(alert.watches),
         detail.story_title !== alert.title && detail.story_title,
       ),
       h("span.score", { title: "Score, from 0 to 1" }, meter(alert.score), figure(alert.score)),
@@ -86,18 +87,19 @@ function sourceStyle(style) {
   return h("span", { title: STYLE_NOTE }, `opinion ${figure(style.opinion.mean)} ${over} (style, not truth)`);
 }
 
-function particulars({ kind, detail }) {
+function particulars({ kind, detail, development }) {
   if (kind === "credibility") return note(STYLE_NOTE);
   if (kind === "opinion") {
     const [before, after] = [detail.before, detail.after].map((shares) => percent(shares[detail.towards]));
     return note(`From ${before} ${detail.towards} to ${after}, among ${counted(detail.voices, "voice")}.`);
   }
   if (kind === "coherence") return note(`The link has strength ${figure(detail.link.strength)}.`);
-  const outdated = (detail.summary?.removed ?? []).filter(({ reason }) => reason !== "less important");
-  const line = ({ text, reason }) => note(h("del", text), ` (${reason})`);
-  const summary = h(
-    "summary",
-    `Replaces ${counted(outdated.length, "line")} of the summary: ${outdated[0]?.reason}`,
+  return (
+    development &&
+    meta(
+      detail.change && tag(`Update (${detail.change})`),
+      detail.stands_alone && tag("Only one source at the time"),
+      link("development", { id: development }, "All reports"),
+    )
   );
-  return outdated.length > 0 && h("details", summary, outdated.map(line));
 }

@@ -1,8 +1,11 @@
-// What changed in the watches, the top stories and the camps.
+// A period's developments, as they would be forwarded.
 import { address, get } from "../lib/api.js";
 import { h, outside } from "../lib/dom.js";
-import { minute } from "../lib/format.js";
-import { empty, field, filters, heading, meta, opener, row, select } from "../parts/layout.js";
+import { isDate } from "../lib/format.js";
+import { link } from "../lib/router.js";
+import { alone, latestNews, watchField } from "../parts/developments.js";
+import { empty, field, filters, heading, input, meta, note, opener, row, select, tag } from "../parts/layout.js";
+import { sinceOf } from "../parts/summary.js";
 
 const SPANS = [
   ["", "A day"],
@@ -12,41 +15,63 @@ const SPANS = [
   ["720", "30 days"],
 ];
 
-export default async function ({ params: { hours }, signal }) {
-  // Counted back from the latest news, so that an archive has a briefing too.
-  const [latest] = (await get("stories", { limit: 1 }, signal)).items;
-  const end = latest ? Math.min(Date.parse(latest.last_at), Date.now()) : Date.now();
-  const since = new Date(end - (Number(hours) || 24) * 3_600_000).toJSON();
-  const briefing = await get("digest", { since }, signal);
+export default async function ({ params: { hours, day, watch, timezone }, signal }) {
+  timezone ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
+  const wanted = { ...period(day || (await latestNews(signal)), hours), watch, timezone };
+  const [briefing, watches] = await Promise.all([get("digest", wanted, signal), watchField(watch, signal)]);
   const parts = [
     ["Watches", briefing.watches],
-    ["Top stories", briefing.stories],
+    ["Top stories", briefing.stories, briefing.note],
     ["Polarization", briefing.polarization],
   ]
     .filter(([, items]) => items.length)
-    .map(([name, items]) => [h("h2.group", name), h("ul.card.rows", items.map(item))]);
-  const download = (format, name) => h("a", { href: address("digest", { since, format }) }, name);
+    .map(([name, items, more]) => [h("h2.group", name), h("ul.card.rows", items.map(item)), more && note(more)]);
+  const download = (format, name) => h("a", { href: address("digest", { ...wanted, format }) }, name);
+  const zones = ["UTC", ...Intl.supportedValuesOf("timeZone")].map((zone) => [zone, zone]);
   return h(
     ".narrow",
     heading(
-      "Briefing",
-      `What has changed since ${minute(briefing.since)}.`,
+      briefing.title,
+      null,
+      download("text", "Text"),
       download("markdown", "Markdown"),
       download("html", "HTML"),
     ),
-    filters("briefing", {}, field("Back from the latest news", select("hours", SPANS, hours))),
+    filters(
+      "briefing",
+      {},
+      field("Length", select("hours", SPANS, hours)),
+      field("Last day", input("day", day, { type: "date" })),
+      watches,
+      field("Time zone", select("timezone", zones, timezone)),
+      h("button", "Show"),
+    ),
     parts.length ? parts : empty("Nothing new."),
   );
 }
 
-function item({ title, note, lines, story, watch }) {
+/** A period that ends with a day is sent with no offset, so that the server reads it in the chosen zone. */
+function period(last, hours) {
+  if (!isDate(last)) return { since: sinceOf(last, hours) };
+  const until = new Date(Date.parse(last) + 86_400_000).toJSON();
+  return until && { since: sinceOf(until, hours).slice(0, -1), until: until.slice(0, -1) };
+}
+
+function item({ title, lines, story, watch, note: more }) {
   const target = story ? ["story", { id: story }] : watch ? ["watch", { id: watch }] : ["dipoles", {}];
-  const line = ({ text, source, url }) =>
-    h("li", { dir: "auto" }, text, " ", h("span.meta", outside(url, source)));
-  return row(
-    "li",
-    h("h3", opener(...target, title)),
-    meta(story || watch ? note : minute(note)),
-    h("ul.bullets", lines.map(line)),
-  );
+  const entry = (line) =>
+    h(
+      "li",
+      line.title &&
+        line.title !== title &&
+        h("h4", { dir: "auto" }, link("development", { id: line.development }, line.title)),
+      line.text !== line.title && h("p", { dir: "auto" }, line.text),
+      meta(
+        line.at && h("time", { datetime: line.at }, line.when),
+        [line, ...line.also].map(({ source, url }) => outside(url, source)),
+        line.update && tag("Updates earlier news"),
+        line.stands_alone && alone(),
+      ),
+    );
+  return row("li", h("h3", opener(...target, title)), h("ul.lines", lines.map(entry)), more && note(more));
 }

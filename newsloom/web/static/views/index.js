@@ -3,6 +3,8 @@ export { default as alerts } from "./alerts.js";
 export { default as article } from "./article.js";
 export { default as briefing } from "./briefing.js";
 export { default as connect } from "./connect.js";
+export { default as development } from "./development.js";
+export { default as developments } from "./developments.js";
 export { default as dipoles } from "./dipoles.js";
 export { default as findings } from "./findings.js";
 export { default as graph } from "./graph.js";

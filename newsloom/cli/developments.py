@@ -1,0 +1,55 @@
+"""`developments` and `development`."""
+
+import typer
+from rich.console import Group, RenderableType
+from rich.padding import Padding
+
+from agents.developments.queries import Development
+from newsloom.cli.commands import command
+from newsloom.cli.terminal import plain, table
+from newsloom.client import Client
+from newsloom.wording import ALONE, counted, minute
+
+commands = typer.Typer()
+
+LISTED, LISTED_IN_STORY = 20, 10
+_NONE = "No development matches, or there are none yet. Send some news with `newsloom publish`."
+
+
+@command(commands, Client.developments, empty=_NONE, shown=LISTED)
+def developments(rows: list[Development], limit: int) -> list[RenderableType]:
+    """List what happened, the most important first. By default 20, or all with --json.
+
+    A development counts at the time of its first report. The period includes --since and excludes --until.
+    """
+    more = [plain("There may be more: see --limit.", "dim")] if len(rows) == limit else []
+    return [*map(_development, rows), *more]
+
+
+@command(commands, Client.development)
+def development(row: Development) -> list[RenderableType]:
+    reports = [
+        Group(
+            plain(f"{minute(report.at)}  {report.source}{' (reprint)' * report.duplicate}: {report.title}"),
+            plain(f"  {report.url or f'id {report.id}'}", "dim"),
+        )
+        for report in row.reports
+    ]
+    parts = [_development(row), Group(plain("Reports (UTC)", "bold"), *reports)]
+    comments = [(comment.source, comment.id) for comment in row.comments]
+    return [*parts, table(("Source", "Id"), comments, "Comment")] if comments else parts
+
+
+def _development(row: Development) -> RenderableType:
+    reported = ALONE if row.stands_alone else counted(row.voices, "independent source")
+    watches = "".join(f"  watch {watch}" for watch in row.watches)
+    lines = [plain(" ".join(row.text.split()))] if row.text != row.title else []
+    lines.append(plain("– " + " · ".join(filter(None, (row.document.source, reported, row.url))), "dim"))
+    return Group(
+        plain(
+            f"{minute(row.at)}  importance {row.importance:.2f}  id {row.id}  story {row.story}{watches}",
+            "dim",
+        ),
+        plain(row.title, "bold"),
+        Padding(Group(*lines), (0, 0, 0, 2), expand=False),
+    )

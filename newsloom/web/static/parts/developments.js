@@ -1,0 +1,46 @@
+// A development in a list, and the filters that the views of developments share.
+import { get } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { counted, figure } from "../lib/format.js";
+import { link } from "../lib/router.js";
+import { credit, field, folded, meter, opener, row, section, select, tag } from "./layout.js";
+
+const SHOWN_IN_STORY = 4;
+
+export const alone = () => tag("Only one source so far");
+export const watchLinks = (ids) => ids.map((id) => link("watch", { id }, `watch ${id}`));
+export const support = ({ stands_alone, voices }) =>
+  stands_alone ? alone() : counted(voices, "independent source");
+export const importance = (value) =>
+  h("span.score", { title: "Importance, from 0 to 1" }, meter(value), figure(value));
+
+export function developmentRow(found, level = "h2") {
+  const { id, title, text, document, url, at } = found;
+  return row(
+    "li.development",
+    h("header", h(level, opener("development", { id }, title)), importance(found.importance)),
+    text !== title && h("p", { dir: "auto" }, text),
+    credit(document, url, at, support(found), watchLinks(found.watches)),
+  );
+}
+
+export function developmentsSection(developments) {
+  const list = (shown) =>
+    h(
+      "ul.lines",
+      shown.map((each) => developmentRow(each, "h3")),
+    );
+  return developments.length > 0 && section("Developments", folded(developments, SHOWN_IN_STORY, list));
+}
+
+/** Periods count back from this time, so that an archive has news too. */
+export async function latestNews(signal) {
+  const [latest] = (await get("stories", { limit: 1 }, signal)).items;
+  return latest && Date.parse(latest.last_at) < Date.now() ? latest.last_at : new Date().toJSON();
+}
+
+export async function watchField(chosen, signal) {
+  const { items } = await get("watches", { limit: 500 }, signal);
+  const options = [["", "All news"], ...items.map(({ id }) => [id, id])];
+  return (items.length > 0 || Boolean(chosen)) && field("Watch", select("watch", options, chosen));
+}

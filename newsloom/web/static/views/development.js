@@ -1,0 +1,42 @@
+// One development, with all its reports.
+import { get } from "../lib/api.js";
+import { h, joined } from "../lib/dom.js";
+import { day, time } from "../lib/format.js";
+import { link } from "../lib/router.js";
+import { importance, support, watchLinks } from "../parts/developments.js";
+import { articleLink, credit, folded, heading, row, section, tag } from "../parts/layout.js";
+
+const REPORTS_SHOWN = 10;
+
+export default async function ({ params: { id }, signal }) {
+  const found = await get("development", { id }, signal);
+  const facts = joined([
+    found.happened_on && `Happened on ${day(found.happened_on)}`,
+    h("span", "First reported ", time(found.at)),
+    support(found),
+    watchLinks(found.watches),
+  ]);
+  const comments = found.comments.map((document) => articleLink(document, document.source));
+  return h(
+    ".narrow",
+    heading(found.title, facts, importance(found.importance), link("story", { id: found.story }, "Its story")),
+    h(
+      ".stack",
+      section(
+        "Reports",
+        folded(found.reports, REPORTS_SHOWN, (shown) => h("ul.lines", shown.map(reportRow))),
+      ),
+      comments.length > 0 && section("Comment and analysis", h("p.chips", comments)),
+    ),
+  );
+}
+
+function reportRow(report) {
+  const { title, text, url, at, duplicate } = report;
+  return row(
+    "li",
+    h("h3", { dir: "auto" }, articleLink(report, title)),
+    !duplicate && text !== title && h("p", { dir: "auto" }, text),
+    credit(report, url, at, duplicate && tag("reprint")),
+  );
+}

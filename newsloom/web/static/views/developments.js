@@ -1,0 +1,37 @@
+// What happened, the most important first.
+import { get } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { link } from "../lib/router.js";
+import { developmentRow, latestNews, watchField } from "../parts/developments.js";
+import { freshButton } from "../parts/fresh.js";
+import { empty, field, filters, heading, paged, select } from "../parts/layout.js";
+import { sinceOf } from "../parts/summary.js";
+
+const PAGE = 30;
+const SPANS = [
+  ["", "A day"],
+  ["72", "3 days"],
+  ["168", "A week"],
+  ["720", "30 days"],
+  ["all", "All"],
+];
+
+export default async function ({ params: { hours, watch }, signal }) {
+  const since = hours === "all" ? null : sinceOf(await latestNews(signal), hours);
+  const load = (offset, limit = PAGE) => get("developments", { since, watch, offset, limit }, signal);
+  const [first, watches] = await Promise.all([load(0), watchField(watch, signal)]);
+  const count = ({ total }) => total;
+  return h(
+    ".narrow",
+    heading(
+      "Developments",
+      "Each thing that happened, once, the most important first.",
+      link("briefing", { watch }, "As a briefing"),
+    ),
+    filters("developments", {}, field("Back from the latest news", select("hours", SPANS, hours)), watches),
+    freshButton("Show the latest", count(first), async () => count(await load(0, 1)), signal),
+    first.items.length
+      ? paged(h("ul.card.rows"), first, (each) => developmentRow(each), load)
+      : empty("Nothing was reported in that time."),
+  );
+}
