@@ -50,7 +50,7 @@ class Settings(WebConfig, WebhooksConfig, FeedsConfig, WikipediaConfig, Config):
     kafka_password: str = setting("", "For SASL")
     kafka_ca_file: str = setting("", "The certificates to trust for Kafka, in place of the system's")
     erase_minutes: float = setting(
-        15.0, "How soon forgotten text is erased from Redis's files and the references topic", least=0.01
+        15.0, "How soon forgotten text is erased from Redis's files and from lasting topics", least=0.01
     )
     worker_http: str = setting("", "A HOST:PORT on which each worker serves its health and metrics")
 

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 from agents.core import Analysis, plugins, topics
 from agents.registry import ADDED, ANALYSES, STORY_FEATURES, Config
+from agents.stories.backlog import catch_up_due
 from newsloom.settings import Settings, loopback_address
 from stream.agent import Agent, Context, Stage, Topology
 from stream.kafka.cluster import Cluster
@@ -24,6 +25,7 @@ def _topics_read(analyses: Sequence[Analysis]) -> dict[str, tuple[Topic[Any], ..
     return {
         "intake": topics.INPUTS,
         "stories": (topics.ACCEPTED,),
+        "reparse": (topics.REPARSE,),
         **{analysis.name: (analysis.topic,) for analysis in analyses},
         "alerts": (topics.RAISED,),
         "rejections": (topics.DEAD_LETTERS,),
@@ -39,6 +41,7 @@ def _build(name: str, config: Config, analyses: Sequence[Analysis], context: Con
     fixed: dict[str, tuple[str, list[object]]] = {
         "intake": ("agents.intake.agent:IntakeAgent", [(STORY_FEATURES, *analyses)]),
         "stories": ("agents.stories.agent:StoriesAgent", [analyses]),
+        "reparse": ("agents.intake.reparse:ReparseAgent", [analyses]),
         "alerts": ("agents.alerts.agent:AlertsAgent", []),
         "rejections": ("agents.intake.rejections:RejectionsAgent", []),
     }
@@ -52,11 +55,16 @@ def _build(name: str, config: Config, analyses: Sequence[Analysis], context: Con
 def topology(settings: Settings, analyses: Sequence[Analysis] = ()) -> Topology:
     """By default it has every registered analysis. Only then can it be pickled for another process."""
     read = _topics_read(analyses or ANALYSES)
+    changelogs = {analysis.name: analysis.changelogs for analysis in analyses or ANALYSES}
     return Topology(
-        stages=tuple(Stage(name, read[name], partial(_build, name, settings, analyses)) for name in read),
+        stages=tuple(
+            Stage(name, read[name], partial(_build, name, settings, analyses), changelogs.get(name, ()))
+            for name in read
+        ),
         outputs=(topics.ALERTS, topics.REJECTED),
         dead_letters=topics.DEAD_LETTERS,
         partitions=settings.partitions,
+        on_start=partial(catch_up_due, list(changelogs)),
     )
 
 
@@ -70,6 +78,7 @@ def cluster(settings: Settings) -> Cluster:
         prefix=settings.prefix,
         replication=settings.replication,
         retention_days=settings.kafka_retention_days,
+        compaction_seconds=settings.erase_minutes * 60 / 2,
         security=settings.kafka_security,
         sasl_mechanism=settings.kafka_sasl_mechanism,
         username=settings.kafka_username,

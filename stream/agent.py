@@ -3,10 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Generic, Protocol
 
+from stream.changelog import Changelog
 from stream.tables import Rows, Table, V
-from stream.topics import Message, T, Topic
+from stream.topics import Input, Message, T, Topic
+from stream.view import View
 
 
 class Context(Protocol):
@@ -59,6 +62,15 @@ class Stage:
     name: str
     topics: tuple[Topic[Any], ...]  # just one, if the agent has tables
     build: Callable[[Context], Agent[Any]]
+    changelogs: Sequence[Changelog] = ()  # of its tables
+
+    @cached_property
+    def changelog_topics(self) -> dict[Topic[Any], Changelog]:
+        return {changelog.topic(self.topics[0].partitioned): changelog for changelog in self.changelogs}
+
+
+def _nothing(view: View) -> Sequence[Input]:
+    return ()
 
 
 @dataclass(frozen=True)
@@ -67,11 +79,15 @@ class Topology:
     outputs: tuple[Topic[Any], ...]  # public topics that no stage reads
     dead_letters: Topic[Any]  # takes `Rejected` records
     partitions: int
+    # Gives records for internal topics that set off work which the stored state needs, even with no input.
+    # Each worker sends them when it starts, so they may come more than once.
+    on_start: Callable[[View], Sequence[Input]] = _nothing
 
     @property
     def topics(self) -> dict[str, Topic[Any]]:
         read = [topic for stage in self.stages for topic in stage.topics]
-        return {topic.name: topic for topic in (*read, *self.outputs)}
+        changelogs = [topic for stage in self.stages for topic in stage.changelog_topics]
+        return {topic.name: topic for topic in (*read, *self.outputs, *changelogs)}
 
     def partitions_of(self, topic: Topic[Any]) -> int:
         return self.partitions if topic.partitioned else 1

@@ -3,6 +3,7 @@
 from collections import OrderedDict
 from collections.abc import Callable, Iterator, MutableMapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, Generic, Protocol, TypeVar
 
 from msgspec import Raw, Struct, field
@@ -148,6 +149,14 @@ class Rows(MutableMapping[str, V]):
             for key in chunk:
                 if key in self._written:
                     yield key, self[key] if self._in_memory(key) else loaded[key]
+
+    def oldest(self, count: int) -> list[str]:
+        """The keys that were least recently written."""
+        return list(islice(self._written, count))
+
+    def modified(self) -> list[tuple[str, V | None]]:
+        """For the engine: the rows that the current record has assigned, and None for those it deleted."""
+        return [(key, self._dirty.get(key)) for key in sorted(self._modified)]
 
     def record_changed_rows(self) -> bool:
         """For the engine: whether the current record has assigned, deleted or altered a row."""

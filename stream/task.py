@@ -97,6 +97,8 @@ class Task:
         self._agent: Agent[Any] | None = None
         self._tables: dict[str, Rows[Any]] = {}
         self._outputs: list[Output] = []
+        # By topic and key, the changelogs' records. A commit has only the last one for each row.
+        self._logged: dict[tuple[str, str], bytes] = {}
         self._progress, self._size = self.committed.copy(), 0
 
     def build(self) -> Agent[Any]:
@@ -194,9 +196,25 @@ class Task:
 
     def _commit(self, seconds: float) -> Commit:
         changes = {name: changes for name, rows in self._tables.items() if (changes := rows.flush())}
+        self._outputs += self._changelog_outputs()
         commit = Commit(self.committed, self._progress.copy(), changes, self._outputs, seconds, self._size)
         self.committed, self._outputs, self._size = commit.after, [], 0
         return commit
+
+    def _changelog_outputs(self) -> list[Output]:
+        logged, self._logged = self._logged, {}
+        task = task_name(self._stage.name, self._stage.topics[0].name, self._partition)
+        return [
+            Output(
+                topic=topic,
+                partition=self._partition,
+                key=key,
+                value=Raw(value),
+                origin=Origin(task, self._progress.offset - 1, index),
+                replayed=False,
+            )
+            for index, ((topic, key), value) in enumerate(logged.items())
+        ]
 
     def _attempt(self, messages: Sequence[Message], pause: Callable[[], None]) -> int:
         """Process as many records as fit one commit, and return their number."""
@@ -238,7 +256,14 @@ class Task:
         self._check_limits()
 
     def _end_record(self) -> int:
-        return sum(rows.end_record() for rows in self._tables.values())
+        """Encode the rows that the record wrote and their changelogs' records, and give their size."""
+        size = 0
+        for topic, changelog in self._stage.changelog_topics.items():
+            rows = self._tables.get(changelog.table.name)
+            for key, row in () if rows is None else rows.modified():
+                self._logged[topic.name, key] = value = changelog.value(row)
+                size += len(value) + len(key) + OUTPUT_OVERHEAD_BYTES
+        return size + sum(rows.end_record() for rows in self._tables.values())
 
     def _check_limits(self) -> None:
         if self._size - self._size_before > MAX_STORED_BYTES:

@@ -14,6 +14,7 @@ T = TypeVar("T")
 MAX_RECORD_BYTES = 8 * 2**20
 # So that in Base64 it fits a topic and a consumer with Kafka's default limit of 1 MB.
 MAX_REJECTED_BYTES = 750_000
+NULL = b"null"  # an output with this JSON is sent with Kafka's null value, which withdraws its key
 
 
 def _never(value: bytes) -> bool:
@@ -31,6 +32,8 @@ class Topic(Generic[T]):
     # The records of an input topic that is not partitioned keep their order among all input, except those
     # for which this is true. Each change between them and other input costs a round trip.
     any_order: Callable[[bytes], bool] = _never
+    compacted: bool = False  # Kafka keeps the latest record of each key, however old it is
+    alias: str = ""  # its name in Kafka, where that is not `name`
 
 
 class Origin(Struct, frozen=True, array_like=True):

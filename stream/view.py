@@ -24,9 +24,9 @@ class View:
     def keys(self, table: Table[V]) -> list[str]:
         return [key for partition in self._partitions for key, _ in self._store.keys(table.name, partition)]
 
-    def rows(self, table: Table[V]) -> Iterator[tuple[str, V]]:
-        """Every row; within a partition, the least recently written first."""
-        for partition in self._partitions:
+    def rows(self, table: Table[V], only: int | None = None) -> Iterator[tuple[str, V]]:
+        """Every row, or those of one partition. Within a partition, the least recently written is first."""
+        for partition in self._partitions if only is None else [only]:
             yield from self._read(table, partition, [k for k, _ in self._store.keys(table.name, partition)])
 
     def count(self, table: Table[V]) -> int:

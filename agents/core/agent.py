@@ -40,13 +40,17 @@ class AnalysisAgent(Agent[Event]):
         self.table = self.storage.table
         self.config: Any = config  # every setting, the analysis's own among them
         self._title_tweet: dict[str, TweetIds] = {}
+        self._old_news = False
 
     def process(self, record: Event) -> None:
         storage = self.storage
-        storage.document, self._title_tweet = None, {}
+        storage.document, self._title_tweet, self._old_news = None, {}, False
         match record:
             case DocumentAdded(story=story):
-                storage.document = record.document
+                storage.document, self._old_news = (
+                    record.document,
+                    record.document.backfill or record.catch_up,
+                )
                 if story.title_from and story.title_tweet:
                     self._title_tweet = {story.title_from.key: story.title_tweet}
                 self.on_document(record)
@@ -75,8 +79,8 @@ class AnalysisAgent(Agent[Event]):
     def alert(
         self, alert: Alert, tweets: dict[str, TweetIds] | None = None, once_besides: Audience | None = None
     ) -> None:
-        """Raise an alert, unless a backfill caused it. `tweets` has the ids of those it quotes, by key."""
-        if not (self.storage.document and self.storage.document.backfill):
+        """Raise an alert, except for a backfill or a catch-up. `tweets` has the quoted ones' ids, by key."""
+        if not self._old_news:
             self.context.emit(RAISED, AlertRaised(alert, self._title_tweet | (tweets or {}), once_besides))
 
     def on_document(self, event: DocumentAdded) -> None:

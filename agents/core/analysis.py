@@ -14,6 +14,7 @@ from agents.core.settings import CommonConfig
 from agents.core.stories import Kind
 from agents.core.tables import Table
 from stream.agent import Context
+from stream.changelog import Changelog
 from stream.errors import UserError
 from stream.topics import Topic
 
@@ -81,6 +82,8 @@ class Analysis(Extractor):
     queries: Sequence[Callable[..., Any]] = ()  # see `agents.core.query`
     config: type[CommonConfig] | None = None  # a dataclass whose fields become settings
     alert_kinds: Sequence[str] = ()
+    changelogs: Sequence[Changelog] = ()  # public topics, each of which follows one of its tables
+    catch_up: bool = True  # whether it is sent the retained documents when it is added to a service
     uses: Sequence[str] = ()  # the analyses whose scores on the sentences it reads
     cost: float = 0  # roughly its agent's milliseconds for an article, to share out the partitions
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from msgspec import Struct, field, structs
+from msgspec import Raw, Struct, field, structs
 
 from agents.core.corrections import Correction, DeleteAccount, DeletePost, Forget
 from agents.core.documents import Document, Sentence
@@ -71,11 +71,12 @@ class DocumentAdded(Struct, kw_only=True, omit_defaults=True, tag="Filed"):
     topic: WatchTopic | None = None  # the watch whose id is the story's
     watches: list[WatchTopic] = field(default_factory=list)  # the other watches that it matches
     for_watches: bool = False  # this one record is for those watches as well as for the story
+    catch_up: bool = False  # it was stored before the analysis was added, so it is old news
 
     @property
     def quiet(self) -> bool:
         """Whether the analyses must update their state without raising an alert."""
-        return self.moved or self.document.backfill or self.duplicate_of is not None
+        return self.moved or self.catch_up or self.document.backfill or self.duplicate_of is not None
 
     @property
     def only_moved(self) -> bool:
@@ -132,7 +133,34 @@ class DeleteNotice(Struct, tag="Deleted"):
     what: DeletePost | DeleteAccount
 
 
-Accepted = Document | ReferenceAdded | WatchSet | Corrected | FeedbackGiven
+class Reparse(Struct, tag="Reparse"):
+    """Stories asks for the features that a retained document lacks. See `agents/stories/catch_up.py`."""
+
+    document: Document
+    version: int  # stories' fingerprint of its text
+    analyses: list[str]
+
+
+class Reparsed(Struct, tag="Reparsed"):
+    """The answer to `Reparse`."""
+
+    document: DocRef
+    version: int
+    features: dict[str, Raw]
+
+
+class RoundEnd(Struct, tag="RoundEnd"):
+    """Follows a round of `Reparse` records on each partition, and comes back to stories after the answers."""
+
+    round: int
+
+
+class CatchUpDue(Struct, tag="CatchUpDue"):
+    """A worker found at its start that an analysis has yet to get retained documents."""
+
+
+CatchUpStep = Reparsed | RoundEnd | CatchUpDue
+Accepted = Document | ReferenceAdded | WatchSet | Corrected | FeedbackGiven | CatchUpStep
 Event = (
     DocumentAdded
     | DocumentRemoved

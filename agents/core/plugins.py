@@ -56,7 +56,7 @@ def load(entries: Iterable[EntryPoint], built_in: Sequence[Analysis]) -> dict[An
 
 def fault_of(analysis: Analysis, others: Mapping[Analysis, str]) -> str | None:
     """What is wrong with a declaration, and how to mend it. `others` gives each one's package."""
-    for name in (analysis.name, *analysis.alert_kinds):
+    for name in (analysis.name, *analysis.alert_kinds, *(log.name for log in analysis.changelogs)):
         if not _NAME.fullmatch(name):
             return f"{name!r} is not a name of lower-case letters, digits and _. Rename it"
     if analysis.name in _RESERVED:
@@ -64,6 +64,13 @@ def fault_of(analysis: Analysis, others: Mapping[Analysis, str]) -> str | None:
     for table in analysis.tables:
         if not table.name.startswith(f"{analysis.name}."):
             return f"the table {table.name} could be another agent's. Name it {analysis.name}.SOMETHING"
+    for changelog in analysis.changelogs:
+        if changelog.name in _RESERVED:
+            return f"newsloom has an agent or a topic named {changelog.name}. Rename the changelog"
+        if changelog.table not in analysis.tables:
+            return (
+                f"the changelog {changelog.name} follows a table that is not its own. List that in `tables`"
+            )
     for query in analysis.queries:
         if not get_type_hints(query).keys() >= {*parameters(query), "return"}:
             return f"the query {query.__name__} lacks a type. Annotate its arguments and its result"
@@ -120,5 +127,6 @@ def _names(analysis: Analysis) -> list[str]:
         *(f"table {table.name}" for table in analysis.tables),
         *(f"setting {field.name}" for field in own_settings(analysis)),
         *(f"query {query.__name__}" for query in analysis.queries),
+        *(f"changelog {changelog.name}" for changelog in analysis.changelogs),
         *(f"alert kind {kind}" for kind in analysis.alert_kinds),
     ]

@@ -3,7 +3,7 @@
 import re
 
 from agents.core.alerts import Alert, AlertRaised
-from agents.core.events import Accepted, DeleteNotice, Event, Forgotten
+from agents.core.events import Accepted, DeleteNotice, Event, Forgotten, Reparse, RoundEnd
 from stream.topics import Rejected, Topic
 
 _DELETE_NOTICE = re.compile(rb'"action"\s*:\s*"delete_post"')
@@ -27,6 +27,7 @@ CORRECTIONS: Topic[bytes] = Topic(
 INPUTS = (ARTICLES, TWEETS, REFERENCES, WATCHES, FEEDBACK, CORRECTIONS)
 
 ACCEPTED: Topic[Accepted] = Topic("accepted", Accepted, partitioned=False, weight=10)
+REPARSE: Topic[Reparse | RoundEnd] = Topic("reparse", Reparse | RoundEnd)
 RAISED: Topic[AlertRaised | Event] = Topic("raised", AlertRaised | Event, partitioned=False)
 DEAD_LETTERS: Topic[Rejected | Forgotten | DeleteNotice] = Topic(
     "dead-letters", Rejected | Forgotten | DeleteNotice, partitioned=False

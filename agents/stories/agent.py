@@ -16,13 +16,23 @@ from agents.core.corrections import (
     Rename,
 )
 from agents.core.documents import Document
-from agents.core.events import Accepted, Corrected, FeedbackGiven, StoryMerged, WatchSet
+from agents.core.events import (
+    Accepted,
+    CatchUpDue,
+    Corrected,
+    FeedbackGiven,
+    Reparsed,
+    RoundEnd,
+    StoryMerged,
+    WatchSet,
+)
 from agents.core.identity import DocRef, stable_id
 from agents.core.inputs import Feedback
 from agents.core.settings import CommonConfig
 from agents.core.storage import Storage
 from agents.core.stories import Story
 from agents.stories.assignment import StoryAssigner, founded_id
+from agents.stories.catch_up import CatchUp
 from agents.stories.feedback import keep_feedback
 from agents.stories.forgetting import Forgetting
 from agents.stories.matching import Model, shipped_model
@@ -44,9 +54,13 @@ class StoriesAgent(Agent[Accepted]):
         self._store = StoryStore(context, config, model or shipped_model(), analyses)
         self._assigner, self._forgetting = StoryAssigner(self._store), Forgetting(context, self._store)
         self._waiting = Storage(context, config).table(WAITING)
+        self._catch_up = CatchUp(context, self._store, analyses)
 
     def process(self, record: Accepted) -> None:
+        self._catch_up.begin(record)
         match record:
+            case Reparsed() | RoundEnd() | CatchUpDue():
+                self._catch_up.step(record)
             case Document():
                 self._on_document(record)
             case FeedbackGiven():
@@ -81,6 +95,7 @@ class StoriesAgent(Agent[Accepted]):
         waiting = self._waiting.pop(_for_document(ref), None) or Waiting()
         if self._forgetting.blocks(document):
             return
+        self._catch_up.hold(document)
         moves = [correction for correction in waiting.corrections if isinstance(correction, Move)]
         self._assigner.assign(document, self._destination(moves[-1]) if moves else None)
         if self._waiting:

@@ -3,6 +3,8 @@
 from collections.abc import Hashable, Iterator
 from itertools import islice
 
+from msgspec import Raw, structs
+
 from agents.core import labels
 from agents.core.documents import Document
 from agents.core.identity import DocRef, TweetIds, stable_id
@@ -10,6 +12,7 @@ from agents.core.index import Index
 from agents.core.labels import Removal
 from agents.core.settings import CommonConfig
 from agents.core.stories import DOCUMENTS, MEMBERS, PAGES, DocumentRow, Kind, page_key
+from agents.stories.backlog import ADDED_FEATURES
 from agents.stories.bloom_filter import bloom_filter_of
 from agents.stories.retained import RetainedKeys
 from agents.stories.tables import ENTRIES, FEEDBACK, DocumentEntry
@@ -23,7 +26,7 @@ class Archive:
     def __init__(self, context: Context, config: CommonConfig) -> None:
         self._documents, self._entry_rows = context.table(DOCUMENTS), context.table(ENTRIES)
         self._members, self._pages = context.table(MEMBERS), context.table(PAGES)
-        self.feedback = context.table(FEEDBACK)
+        self.feedback, self._added = context.table(FEEDBACK), context.table(ADDED_FEATURES)
         self._retained = RetainedKeys(config.retain_articles, config.retain_tweets)
         self.entries: dict[str, DocumentEntry] = {}
         self._by_signature, self._groups = Index(), Index()
@@ -31,7 +34,15 @@ class Archive:
             self._index(key, entry)
 
     def __getitem__(self, key: str) -> DocumentRow:
-        return self._documents[key]
+        row = self._documents[key]
+        if key not in self._added:
+            return row
+        features = self._added[key] | row.document.features
+        return structs.replace(row, document=structs.replace(row.document, features=features))
+
+    def add_features(self, key: str, features: dict[str, Raw]) -> None:
+        """Its row is not rewritten, which would be slow, and would make it the latest document."""
+        self._added[key] = self._added.get(key, {}) | features
 
     def with_signature(self, signature: int) -> Iterator[str]:
         """The keys of the documents that have a signature, the latest written first."""
@@ -100,12 +111,14 @@ class Archive:
             original_author=author,
         )
         self._documents[key], self._entry_rows[key] = row, entry
+        self._added.pop(key, None)  # the row has them now, or else it is a new version
         self._index(key, entry)
 
     def remove(self, key: str) -> None:
         self._leave(key, self._unindex(key))
         del self._documents[key], self._entry_rows[key]
         self.feedback.pop(key, None)
+        self._added.pop(key, None)
 
     def holds(self, story: str) -> bool:
         return story in self._pages

@@ -2,18 +2,28 @@
 
 from collections.abc import Sequence
 from itertools import chain, islice
+from typing import Any
 
 from msgspec import structs
 
 from agents.core.analysis import Analysis
 from agents.core.documents import Document
-from agents.core.events import DocumentAdded, DocumentRemoved, Event, StoryExpired, StoryMerged, StoryState
+from agents.core.events import (
+    DocumentAdded,
+    DocumentRemoved,
+    Event,
+    StoryExpired,
+    StoryMerged,
+    StoryState,
+    WatchSet,
+)
 from agents.core.identity import DocRef
 from agents.core.routing import forward
 from agents.core.settings import CommonConfig
 from agents.core.stories import DocumentRow, Headline, Story
 from agents.core.watches import StandingQuery
 from agents.stories.archive import Archive
+from agents.stories.backlog import Backlog
 from agents.stories.catalog import Catalog, extend_time_span
 from agents.stories.clusters import Clusters
 from agents.stories.copies import copy_signature, signatures_of
@@ -40,13 +50,16 @@ class StoryStore:
     ) -> None:
         self._context, self._analyses = context, analyses
         self.archive, self.catalog = Archive(context, config), Catalog(context, config)
-        self.corpus = Corpus(context)
+        self.corpus, self.backlog = Corpus(context), Backlog(context)
         self.clusters = Clusters(context, self.corpus, model)
         self._watch_rows = context.table(WATCHES)
         self._watches = WatchIndex(watch for _, watch in self._watch_rows.scan())
 
     def emit(self, event: Event) -> None:
-        forward(self._context, self._analyses, event)
+        forward(self._context, self.backlog.recipients(event, self._analyses), event)
+
+    def watches(self) -> list[WatchSet]:
+        return [WatchSet(name, query) for name, query in self._watch_rows.scan()]
 
     def set_watch(self, name: str, query: StandingQuery | None) -> None:
         self._watch_rows.pop(name, None)
@@ -117,6 +130,11 @@ class StoryStore:
         copy_changed: bool = False,
     ) -> None:
         """Send the analyses a `DocumentAdded`, and then any feedback on the document."""
+        self.emit(self.document_added(row, story, edit=edit, moved=moved, copy_changed=copy_changed))
+        for feedback in feedback_again(self.archive, row):
+            self.emit(feedback)
+
+    def document_added(self, row: DocumentRow, story: Story, **flags: Any) -> DocumentAdded:
         document = row.document
         state = StoryState(
             id=story.id,
@@ -128,22 +146,17 @@ class StoryStore:
             pinned=story.pinned,
             title_tweet=story.headlines[0].tweet if story.title_from else None,
         )
-        added = DocumentAdded(
+        return DocumentAdded(
             document=document,
             story=state,
             voice=self.catalog.voice(document, story),
             duplicate_of=row.duplicate_of,
-            edit=edit,
-            moved=moved,
-            copy_changed=copy_changed,
             boilerplate=row.boilerplate,
             idf=self._idf(document),
             topic=self._watches.topic(story.id),
             watches=[watch.topic for watch in self._watches.matching(document) if watch.id != story.id],
+            **flags,
         )
-        self.emit(added)
-        for feedback in feedback_again(self.archive, row):
-            self.emit(feedback)
 
     def merge(self, ended: Story, survivor: Story) -> None:
         profile, kinds = self.clusters.profile(ended), (ended.kind, survivor.kind)

@@ -39,6 +39,8 @@ def worker(
     chosen = {name.strip().lower() for name in agents.split(",") if name.strip()} or set(AGENTS)
     if unknown := chosen - AGENTS.keys():
         raise typer.BadParameter(f"There is no agent {min(unknown)}. Choose from {', '.join(AGENTS)}.")
+    if "intake" in chosen:
+        chosen.add("reparse")  # it needs the same models
     settings = load_settings()
     from newsloom.worker import run_worker
 

@@ -18,6 +18,7 @@ class Cluster:
     prefix: str
     replication: int = 1
     retention_days: float = 30
+    compaction_seconds: float = 450  # a replaced record may stay on a compacted topic for twice as long
     security: str = "PLAINTEXT"
     sasl_mechanism: str = "PLAIN"
     username: str = ""
@@ -47,7 +48,7 @@ class Cluster:
 
     def topic_name(self, topic: Topic[Any], generation: str = "") -> str:
         if topic.public:
-            return f"{self.prefix}.{topic.name}"
+            return f"{self.prefix}.{topic.alias or topic.name}"
         return f"{self.prefix}.internal.{generation}.{topic.name}"
 
     def client_options(self) -> dict[str, Any]:

@@ -77,13 +77,14 @@ async def open_generation(
     await broker.create_topics(topology, topology.topics.values(), generation.id)
     named = {cluster.topic_name(topic, generation.id): topic for topic in topology.topics.values()}
     configs = await broker.configs()
+    read = {cluster.topic_name(topic, generation.id) for stage in topology.stages for topic in stage.topics}
     async with broker.within():
-        await configs.repair(named, {name for name, topic in named.items() if topic not in topology.outputs})
+        await configs.repair(named, read)
     counts = await broker.partition_counts()
     for topic in topology.topics.values():
         name, expected = cluster.topic_name(topic, generation.id), topology.partitions_of(topic)
         # Agents choose among the partitions that they began with, so any added later stay empty.
-        if not topic.public and counts[name] < expected:
+        if (topic.compacted or not topic.public) and counts[name] < expected:
             raise UserError(
                 f"The topic {name} has {counts[name]} partitions, but the state was built with "
                 f"{expected}. Add the rest: kafka-topics.sh --bootstrap-server {cluster.kafka} --alter "

@@ -21,14 +21,25 @@ _SET_ON_TOPIC = 1  # Kafka's number for this source of a value
 
 
 def new_topic_config(cluster: Cluster, topic: Topic[Any]) -> dict[str, str]:
-    return {
-        # Compaction would keep one record for each key, and clients may use any key.
-        "cleanup.policy": "delete",
+    retention = str(round(cluster.retention_days * DAY_MS))
+    common = {
         "max.message.bytes": str(BROKER_LIMIT_BYTES),
         # A producer that stamps old news with its date would otherwise have it deleted at once.
         "message.timestamp.type": "LogAppendTime",
+    }
+    if topic.compacted:
+        return common | {
+            "cleanup.policy": "compact",
+            # A segment of this age is closed by the next record, and then compacted at once (KIP-354).
+            "max.compaction.lag.ms": str(round(cluster.compaction_seconds * 1000)),
+            "min.compaction.lag.ms": "0",
+            "delete.retention.ms": retention,  # a reader that is away for longer misses withdrawals
+        }
+    return common | {
+        # Compaction would keep one record for each key, and clients may use any key.
+        "cleanup.policy": "delete",
         "retention.bytes": "-1",
-        "retention.ms": "-1" if topic.permanent else str(round(cluster.retention_days * DAY_MS)),
+        "retention.ms": "-1" if topic.permanent else retention,
         # Kafka deletes whole segments, so short ones keep it close to the stated retention.
         "segment.ms": str(DAY_MS),
     }
@@ -51,7 +62,10 @@ class TopicConfigs:
                 faults.append("max.message.bytes")
             if name in read:
                 faults += ["cleanup.policy", "message.timestamp.type"]
-            if topic.permanent:
+            if topic.compacted:
+                faults += ["cleanup.policy", "max.compaction.lag.ms", "min.compaction.lag.ms"]
+                faults += ["delete.retention.ms"] * ("delete.retention.ms" not in own)
+            elif topic.permanent:
                 faults += ["retention.ms", "retention.bytes"]
             elif "retention.ms" not in own or own["retention.ms"] in former:
                 # It is never shortened, since one worker with a wrong setting would then delete input.

@@ -16,6 +16,7 @@ import time
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -27,11 +28,12 @@ from stream.errors import Unavailable, Unreachable
 from stream.kafka.app import App, build_app
 from stream.kafka.assignor import WeightedAssignor
 from stream.kafka.broker import Broker
+from stream.kafka.changelogs import ChangelogKeeper
 from stream.kafka.cluster import Cluster
 from stream.kafka.consumer import Consumer, lost_log
 from stream.kafka.generation import Generation, open_generation, read_generation
 from stream.kafka.monitor import LOSSES, Monitor
-from stream.kafka.relay import Relay
+from stream.kafka.relay import Record, Relay
 from stream.kafka.scheduler import PartitionId, Scheduler
 from stream.kafka.sequencer import Sequencer
 from stream.kafka.store import RedisNotes, RedisStore
@@ -39,6 +41,7 @@ from stream.kafka.task_store import WIPED, TaskStore
 from stream.kafka.watchdog import Stuck, Watchdog
 from stream.lifetime import tune_garbage_collector
 from stream.metrics import WorkerMetrics
+from stream.view import View
 
 log = logging.getLogger(__name__)
 HEARTBEAT_SECONDS = 1
@@ -86,6 +89,7 @@ class Worker:
         jobs = (
             self._app.start,
             self._relay.run,
+            partial(self._changelogs.run, self.scheduler),
             self._keep_order,
             self._send_heartbeats,
             self._watch,
@@ -120,6 +124,7 @@ class Worker:
         self._watchdog.unassigned_since = self._watchdog.unassigned_since or time.monotonic()
         await asyncio.to_thread(self.scheduler.release)
         await self._relay.drained()
+        await self._changelogs.release()
 
     def report_expired(self, tp: PartitionId, first: int, end: int) -> None:
         message = (
@@ -140,9 +145,15 @@ class Worker:
         self._monitor = Monitor(self.cluster, topology, self._generation.id, self._store, self._broker)
         self._task_store = TaskStore(self._store, self._generation.id)
         self._relay = Relay(self._broker, self._task_store, self._names)
+        self._changelogs = ChangelogKeeper(
+            self._store, self._broker, self._relay, self._names, self.cluster.compaction_seconds
+        )
         self.scheduler = Scheduler(
             topology, self._store, self._task_store, self._relay.add, self._metrics.record
         )
+        # They are sent before any partition is claimed, so that the service never looks idle without them.
+        starters = topology.on_start(View(self._store, topology.partitions))
+        await self._relay.send(Record((self._names[each.topic], 0), b"", each.value) for each in starters)
 
     async def _open_generation(self) -> Generation:
         """Retry for a while, since the outage that ended the last worker is likely to be short."""
