@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from agents.core import Analysis, plugins, topics
 from agents.registry import ADDED, ANALYSES, STORY_FEATURES, Config
-from agents.stories.backlog import catch_up_due
+from agents.stories.backlog import OLDER, RECENT, catch_up_due
 from newsloom.settings import Settings, loopback_address
 from stream.agent import Agent, Context, Stage, Topology
 from stream.kafka.cluster import Cluster
@@ -56,11 +56,16 @@ def topology(settings: Settings, analyses: Sequence[Analysis] = ()) -> Topology:
     """By default it has every registered analysis. Only then can it be pickled for another process."""
     read = _topics_read(analyses or ANALYSES)
     changelogs = {analysis.name: analysis.changelogs for analysis in analyses or ANALYSES}
+
+    def stage(name: str) -> Stage:
+        build, backlog = (
+            partial(_build, name, settings, analyses),
+            (RECENT, OLDER) if name == "reparse" else (),
+        )
+        return Stage(name, read[name], build, changelogs.get(name, ()), backlog)
+
     return Topology(
-        stages=tuple(
-            Stage(name, read[name], partial(_build, name, settings, analyses), changelogs.get(name, ()))
-            for name in read
-        ),
+        stages=tuple(map(stage, read)),
         outputs=(topics.ALERTS, topics.REJECTED),
         dead_letters=topics.DEAD_LETTERS,
         partitions=settings.partitions,

@@ -63,6 +63,7 @@ class Stage:
     topics: tuple[Topic[Any], ...]  # just one, if the agent has tables
     build: Callable[[Context], Agent[Any]]
     changelogs: Sequence[Changelog] = ()  # of its tables
+    backlog: Sequence[Table[Any]] = ()  # tables whose rows are work that waits for it, and count as its lag
 
     @cached_property
     def changelog_topics(self) -> dict[Topic[Any], Changelog]:

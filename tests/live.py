@@ -162,6 +162,10 @@ class Service(Results):
     def settle(self):
         assert self.engine.settle(PATIENCE)
 
+    def catch_up(self):
+        """Wait as `status --wait` does, which includes the catch-up of a new analysis."""
+        assert self.client.status(wait=PATIENCE).lag == 0
+
     def run(self, *arguments, extra=None, **options):
         return newsloom(*arguments, environment=self.environment | (extra or {}), **options)
 
@@ -193,6 +197,11 @@ class Service(Results):
 
     def topic(self, name):
         return [json.loads(record.value) for record in self.logs(name)[name]]
+
+    def changelog(self, name):
+        """What a reader has who takes a compacted topic from its start."""
+        latest = {r.key.decode(): r.value for r in self.logs(f"{name}.changelog")[f"{name}.changelog"]}
+        return {key: json.loads(value) for key, value in latest.items() if value is not None}
 
     def redis_keys(self, pattern="*"):
         return sorted(self.redis.scan_iter(f"{self.settings.prefix}:{pattern}", count=1000))

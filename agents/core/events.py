@@ -141,12 +141,19 @@ class Reparse(Struct, tag="Reparse"):
     analyses: list[str]
 
 
+class Extracted(Struct, omit_defaults=True):
+    """What a second parse adds to a document. The fields are those of `Document`."""
+
+    features: dict[str, Raw]
+    vector: bytes = b""
+
+
 class Reparsed(Struct, tag="Reparsed"):
     """The answer to `Reparse`."""
 
     document: DocRef
     version: int
-    features: dict[str, Raw]
+    extracted: Extracted
 
 
 class RoundEnd(Struct, tag="RoundEnd"):

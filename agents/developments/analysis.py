@@ -17,8 +17,9 @@ from agents.core.events import (
 )
 from agents.core.settings import CommonConfig, setting
 from agents.developments import tables
-from agents.developments.queries import development, developments
+from agents.developments.queries import development, development_of, developments
 from agents.developments.records import FEATURES
+from stream.changelog import Changelog
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,6 +49,7 @@ DEVELOPMENTS = Analysis(
     uses=["credibility"],
     cost=3,
     tables=tables.ALL,
+    changelogs=[Changelog("developments", tables.DEVELOPMENTS, development_of)],
     queries=[developments, development],
     config=DevelopmentsConfig,
 )

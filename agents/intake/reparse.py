@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 
 from agents.core.analysis import Analysis
 from agents.core.documents import Document
-from agents.core.events import Reparse, Reparsed, RoundEnd
+from agents.core.events import Extracted, Reparse, Reparsed, RoundEnd
 from agents.core.inputs import ParsedPost, Post
 from agents.core.query import build
 from agents.core.topics import ACCEPTED
@@ -31,9 +31,11 @@ class ReparseAgent(Agent[Reparse | RoundEnd]):
                 needed.update(analysis.uses)
         extractors = [analysis for analysis in self._analyses if analysis.name in needed]
         parsed = _parse(stored, self._config)
-        found = document_of(parsed, stored.arrived, self._config, extractors, self._context.report).features
-        if features := {name: found[name] for name in record.analyses if name in found}:
-            self._context.emit(ACCEPTED, Reparsed(stored.ref, record.version, features))
+        found = document_of(parsed, stored.arrived, self._config, extractors, self._context.report)
+        if features := {name: found.features[name] for name in record.analyses if name in found.features}:
+            self._context.emit(
+                ACCEPTED, Reparsed(stored.ref, record.version, Extracted(features, found.vector))
+            )
 
 
 def _parse(document: Document, config: IntakeConfig) -> ParsedPost:

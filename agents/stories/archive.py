@@ -3,10 +3,11 @@
 from collections.abc import Hashable, Iterator
 from itertools import islice
 
-from msgspec import Raw, structs
+from msgspec import structs
 
 from agents.core import labels
 from agents.core.documents import Document
+from agents.core.events import Extracted
 from agents.core.identity import DocRef, TweetIds, stable_id
 from agents.core.index import Index
 from agents.core.labels import Removal
@@ -37,12 +38,14 @@ class Archive:
         row = self._documents[key]
         if key not in self._added:
             return row
-        features = self._added[key] | row.document.features
-        return structs.replace(row, document=structs.replace(row.document, features=features))
+        added, stored = self._added[key], row.document
+        features, vector = added.features | stored.features, stored.vector or added.vector
+        return structs.replace(row, document=structs.replace(stored, features=features, vector=vector))
 
-    def add_features(self, key: str, features: dict[str, Raw]) -> None:
+    def add_features(self, key: str, extracted: Extracted) -> None:
         """Its row is not rewritten, which would be slow, and would make it the latest document."""
-        self._added[key] = self._added.get(key, {}) | features
+        earlier = self._added[key].features if key in self._added else {}
+        self._added[key] = Extracted(earlier | extracted.features, extracted.vector)
 
     def with_signature(self, signature: int) -> Iterator[str]:
         """The keys of the documents that have a signature, the latest written first."""

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from msgspec import Raw, Struct
+from msgspec import Struct
 
 from agents.core.analysis import Analysis
 from agents.core.documents import Document
-from agents.core.events import CatchUpDue, Event
+from agents.core.events import CatchUpDue, Event, Extracted
 from agents.core.stories import DOCUMENTS
 from agents.core.tables import Table
 from agents.core.topics import ACCEPTED
@@ -37,7 +37,7 @@ KNOWN: Table[bool] = Table("stories.analyses", bool)  # by name, every analysis 
 RECENT: Table[Unsent] = Table("stories.unsent-recent", Unsent)
 OLDER: Table[Unsent] = Table("stories.unsent-older", Unsent)
 ROUND: Table[Round] = Table("stories.round", Round)  # one row, for as long as a catch-up lasts
-ADDED_FEATURES: Table[dict[str, Raw]] = Table("stories.added-features", dict[str, Raw])  # by document
+ADDED_FEATURES: Table[Extracted] = Table("stories.added-features", Extracted)  # by document
 
 
 class Backlog:

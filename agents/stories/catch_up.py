@@ -86,7 +86,7 @@ class CatchUp:
         if isinstance(record, Reparsed):
             entry = self._archive.entries.get(record.document.key)
             if entry and entry.version == record.version:  # or else it was forgotten or edited meanwhile
-                self._archive.add_features(record.document.key, record.features)
+                self._archive.add_features(record.document.key, record.extracted)
         elif isinstance(record, CatchUpDue):
             self._next_round(now)
         elif record.round == now.number:

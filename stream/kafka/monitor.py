@@ -14,6 +14,7 @@ from stream.kafka.scheduler import PartitionId
 from stream.kafka.store import RedisNotes, RedisStore
 from stream.kafka.task_store import TaskStore
 from stream.task import task_name
+from stream.view import View
 
 SILENT_SECONDS = 6  # after which a worker counts as gone
 POLL_SECONDS = 0.05
@@ -37,13 +38,14 @@ class Monitor:
         # Redis before Kafka: a record on its way between two agents is then seen at one end or the other.
         states = self._task_store.states([name for tps in tasks.values() for name in tps])
         ends = await self._broker.end_offsets(tp for tps in tasks.values() for tp in tps.values())
-        agents = []
+        agents, view = [], View(self._store, self._topology.partitions)
         for stage, tps in tasks.items():
             own = [(states[name], ends[tp]) for name, tp in tps.items()]
             agents.append(
                 AgentStatus(
                     stage.name,
-                    lag=sum(abs(end - state.progress.offset) + state.unsent for state, end in own),
+                    lag=sum(abs(end - state.progress.offset) + state.unsent for state, end in own)
+                    + sum(map(view.count, stage.backlog)),
                     processed=sum(state.progress.processed for state, _ in own),
                     rejected=sum(state.progress.rejected for state, _ in own),
                     cpu_seconds=sum(state.cpu_seconds for state, _ in own),

@@ -5,13 +5,15 @@ from types import SimpleNamespace
 
 import pytest
 
-from agents.core import Analysis, AnalysisAgent, CommonConfig, Table, plugins, setting
+from agents.core import Analysis, AnalysisAgent, Changelog, CommonConfig, Table, plugins, setting
 from agents.registry import BUILT_IN
 from newsloom import Client, InvalidArgument
 from newsloom.settings import Settings
 from newsloom.wiring import topology
 from stream.embedded import EmbeddedEngine
 from tests.support import EmbeddedService, Results, article, inputs
+
+ROWS = Table("toy.rows", int)
 
 
 def made(name="toy", **fields):
@@ -55,6 +57,9 @@ def nested(state, by: dict[str, int]) -> int:
         ([made(tables=[Table("toy.a", int), Table("toy.a", str)])], "already has the table toy.a"),
         ([made(alert_kinds=["story"])], "newsloom already has the alert kind story"),
         ([made("a", config=ToyConfig), made(config=ToyConfig)], "pack0 already has the setting toy_size"),
+        ([made(tables=[ROWS], changelogs=[Changelog("alerts", ROWS)])], "a topic named alerts"),
+        ([made(tables=[ROWS], changelogs=[Changelog("rows", ROWS)] * 2)], "already has the changelog rows"),
+        ([made(changelogs=[Changelog("rows", ROWS)])], "a table that is not its own"),
         ([made(config=dict)], "frozen dataclass"),
         ([made("a", queries=[count]), made(queries=[count])], "pack0 already has the query count"),
         ([made(queries=[lambda state, story: 0])], "lacks a type"),

@@ -11,6 +11,7 @@ def environment(tmp_path_factory):
     prompt = {
         "log.initial.task.delay.ms": 0,
         "log.retention.check.interval.ms": 1000,
+        "log.cleaner.backoff.ms": 500,
         "log.segment.delete.delay.ms": 0,
     }
     with start_servers(variables, prompt):

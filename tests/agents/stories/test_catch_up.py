@@ -5,6 +5,7 @@ import pytest
 from agents.core import Alert, Analysis, AnalysisAgent, FeatureKey, Table, single_partition, topics
 from agents.core.stories import DOCUMENTS
 from agents.feeds.analysis import FEEDS_ANALYSIS
+from agents.registry import ANALYSES
 from agents.stories import backlog, catch_up
 from newsloom.settings import Settings, load_settings
 from newsloom.wiring import topology
@@ -76,7 +77,8 @@ class Service(Results):
     """A service that has stored these records without the analysis, and then has it installed."""
 
     def __init__(self, records, analysis=None, **settings):
-        installed = [FEEDS_ANALYSIS, analysis or toy()]
+        analysis = analysis or toy()
+        installed = [FEEDS_ANALYSIS, *(each for each in ANALYSES if each.name in analysis.uses), analysis]
         self.flow = topology(Settings(cache=load_settings().cache, **settings), installed)
         super().__init__(Engine(self.flow))
         later = installed.pop()

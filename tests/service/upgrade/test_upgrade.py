@@ -20,7 +20,7 @@ from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 
 import agents
-from agents.core.alerts import STORY_ONLY
+from agents.stories.backlog import RECENT
 from newsloom.local import servers
 from newsloom.local.supervisor import Supervisor
 from stream.kafka.generation import FORMAT
@@ -169,7 +169,21 @@ def check_the_waiting_work_was_done(service, saved, outboxes):
     assert raised.keys() > stop["alerts"].keys() & end["alerts"].keys()
     assert list(differences(now["alerts"], raised)) == []
     published = [alert["id"] for alert in service.topic("alerts")]
-    assert {id for id, alert in raised.items() if STORY_ONLY not in alert["detail"]} <= set(published)
+    assert {id for id, alert in raised.items() if "story_only" not in alert["detail"]} <= set(published)
+
+
+def check_the_stored_articles_have_developments(service, saved):
+    documents, developments = service.documents, plain(service.client.developments())
+    articles = {id for id, document in documents.items() if document["kind"] == "article"}
+    assert {id for id in articles if documents[id]["role"] is None} == set()
+    reports = [report["id"] for development in developments for report in development["documents"]]
+    assert sorted(reports) == sorted(id for id in articles if documents[id]["role"] == "report")
+    stored = saved["at_the_stop"]["documents"].keys()
+    assert len(stored & set(reports)) > len(stored & articles) / 2
+    # Only the articles that 0.1.0 had yet to put in a story are news.
+    alerts = [alert for alert in service.alerts() if alert["development"]]
+    assert {alert["evidence"][0]["document"]["id"] for alert in alerts} <= articles - stored
+    assert service.changelog("developments") == {each["id"]: each for each in developments}
 
 
 def check_new_news_joins_the_old(service):
@@ -202,15 +216,20 @@ def test_a_stopped_service_carries_on_even_if_the_first_worker_is_killed(service
 
         # Without the other agents it cannot finish, so it is sure to die among old rows and new.
         waiting = {agent.name: agent.lag for agent in service.engine.status().agents}
-        assert all(lag > 0 for lag in waiting.values())
+        assert {name for name, lag in waiting.items() if not lag} == {"reparse", "developments"}
         service.start("--agents", "stories,novelty,polarization")
-        until(lambda: any(agent.lag < waiting[agent.name] for agent in service.engine.status().agents))
+        until(lambda: service.view.count(RECENT))
         service.kill()
         assert stored_format(service) == FORMAT > 1  # 0.1.0 refuses any format above 1
 
+        # The catch-up has begun, and nothing has parsed for it.
+        [reparse] = [agent for agent in service.engine.status().agents if agent.name == "reparse"]
+        assert reparse.lag >= service.view.count(RECENT) > 0 == reparse.processed
+
         service.start()
-        service.settle()
+        service.catch_up()
         check_the_waiting_work_was_done(service, saved, outboxes)
+        check_the_stored_articles_have_developments(service, saved)
         check_new_news_joins_the_old(service)
 
 
@@ -218,8 +237,9 @@ def test_a_backup_is_restored_and_carried_on(service, release, saved):
     service.run("restore", release / "backup.rdb")
     with old_servers(service, saved) as outboxes:
         service.start()
-        service.settle()
+        service.catch_up()
         check_the_waiting_work_was_done(service, saved, outboxes)
+        check_the_stored_articles_have_developments(service, saved)
 
 
 def test_a_state_at_rest_shows_what_it_showed(environment):
@@ -234,6 +254,15 @@ def test_a_state_at_rest_shows_what_it_showed(environment):
         now = what_users_see(service)
         now |= {kind: list(now[kind].values()) for kind in ("alerts", "rejected")}
         assert list(differences(now, dump["seen"])) == []
+
+        # Its topics were not saved, so the tasks begin on empty ones. No input sets off the catch-up.
+        for key in service.redis_keys("task:*"):
+            progress = json.loads(service.redis.hget(key, "progress") or "{}") | {"offset": 0, "marks": {}}
+            service.redis.hset(key, mapping={"offset": 0, "progress": json.dumps(progress)})
+        service.start()
+        service.run("status", "--wait", 180)
+        assert all(row["role"] for row in service.documents.values() if row["kind"] == "article")
+        assert service.client.developments() and service.topic("alerts") == []
 
 
 def test_a_trained_classifier_predicts_what_it_did(environment, release, saved):

@@ -1,0 +1,27 @@
+"""Articles that were stored before there were developments get theirs."""
+
+from agents.core.stories import DOCUMENTS
+from agents.developments.analysis import DEVELOPMENTS
+from agents.developments.tables import PROFILES
+from tests.agents.stories.test_catch_up import Service
+from tests.support import plain, sample
+
+
+def test_they_get_the_developments_that_they_would_have_had():
+    articles = sorted((r for r in sample() if r["kind"] == "article"), key=lambda r: r["published_at"])
+    upgraded = Service(articles, DEVELOPMENTS)
+    for key, (write, stored) in (rows := upgraded.engine.store._tables[DOCUMENTS.name, 0]).items():
+        row = DOCUMENTS.decode(stored)
+        row.document.vector = b""  # release 0.1.0 stored none
+        rows[key] = write, DOCUMENTS.encode(row)
+    upgraded.start_worker().finish()
+    fresh = Service([], DEVELOPMENTS).send(*articles)
+
+    def found(service):
+        fields = "id", "title", "text", "documents", "comments", "voices"
+        return sorted([row[name] for name in fields] for row in plain(service.client.developments()))
+
+    assert found(upgraded) == found(fresh) != []
+    vectors = [{key: row.profile.vector for key, row in s.view.rows(PROFILES)} for s in (upgraded, fresh)]
+    assert vectors[0] == vectors[1] != {}
+    assert [alert for alert in upgraded.alerts() if alert["development"]] == []
