@@ -31,7 +31,7 @@ def founded_id(document: DocRef) -> str:
 
 class StoryAssigner:
     def __init__(self, store: StoryStore) -> None:
-        self._store, self._regrouping = store, Regrouping(store)
+        self._store = store
 
     def assign(self, document: Document, moved_to: str | None = None) -> None:
         """Put a new document in a story. `moved_to` is the story that a waiting correction gives it."""
@@ -58,11 +58,12 @@ class StoryAssigner:
         store.make_copies(early, row.duplicate_of or document.ref)
         store.emit_document(row, story)
         if store.affects_profile(row, story):
+            regrouping = Regrouping(store)
             if len(ranked) > 1 and ranked[0][0] > 0 and ranked[1][0] > RIVAL_ODDS:
-                story = self._regrouping.merge_duplicate(story)
+                story = regrouping.merge_duplicate(story)
             if document.kind == "article" and (story.backfill or not document.backfill):
-                self._regrouping.gather_tweets(story, document)
-                self._regrouping.split_if_two(story)
+                regrouping.gather_tweets(story, document)
+                regrouping.split_if_two(story)
 
     def edit(self, document: Document) -> None:
         """Replace a retained document with its new version. It keeps its story, and is counted once."""

@@ -3,28 +3,38 @@
 from itertools import islice
 
 from agents.core.documents import Document
-from agents.core.identity import stable_id
+from agents.core.identity import DocRef, stable_id
 from agents.core.stories import Kind, Story
 from agents.stories.copies import page_signatures
 from agents.stories.splitting import MIN_PART, events_in, may_hold_two
 from agents.stories.store import StoryStore
+from stream.codec import encode
+from stream.task import MAX_STORED_BYTES
 
 LINKING_TWEETS = 20  # that a new article looks at
 REVIEW_GROWTH = 1.3
 REVIEWED = 40  # of a story's latest articles
+# A document that changes story is stored again and sent to each analysis, which takes several times the
+# bytes of its row. Past the engine's limit, the document that caused the change would be rejected.
+MAX_MOVED_BYTES = MAX_STORED_BYTES // 10
+SAMPLED_ROWS = 20  # enough to tell that a story is far too large to move, without reading it all
 
 
 class Regrouping:
+    """The merges and splits that one new document causes. Any that would move too much are left out."""
+
     def __init__(self, store: StoryStore) -> None:
-        self._store = store
+        self._store, self._bytes_left = store, MAX_MOVED_BYTES
 
     def merge_duplicate(self, story: Story) -> Story:
         """Merge the story with the one most like it, if they are one. Gives the survivor."""
         store = self._store
         for twin in self._same_event(story, story.kind)[:1]:
             if not story.pinned and twin.backfill == story.backfill:
-                ended, story = sorted((story, twin), key=lambda s: (s.articles, s.tweets, -s.first, s.id))
-                store.merge(ended, story)
+                ended, survivor = sorted((story, twin), key=lambda s: (s.articles, s.tweets, -s.first, s.id))
+                if self._reserve(list(store.archive.members(ended.id))):
+                    store.merge(ended, survivor)
+                    return survivor
         return story
 
     def split_if_two(self, story: Story) -> None:
@@ -47,6 +57,9 @@ class Regrouping:
             links = page_signatures([store.archive[key].document.url for key in leaving], "link")
             tweets = store.archive.find(*links)
             leaving += [key for key in tweets if entries[key].story == story.id and not entries[key].original]
+            copies = [copy for key in leaving for copy in store.copies_of(DocRef.from_key(key))]
+            if not self._reserve(leaving + copies):
+                return
             new_story = store.story_for(name, store.archive[leaving[0]].document)
             new_story.split_from, new_story.reviewed = story.id, len(parts[1])
             store.move(leaving, new_story)
@@ -67,8 +80,19 @@ class Regrouping:
                 and other.kind == "tweet"
                 and not other.pinned
                 and (other.backfill or not story.backfill)
+                and self._reserve(list(store.archive.members(other.id)))
             ):
                 store.merge(other, story)
+
+    def _reserve(self, keys: list[str]) -> bool:
+        """Say whether these documents may move, and if so count their bytes against the limit."""
+        size = 0
+        for read, key in enumerate(keys, 1):
+            size += len(encode(self._store.archive[key]))
+            if read >= min(SAMPLED_ROWS, len(keys)) and size * len(keys) / read > self._bytes_left:
+                return False
+        self._bytes_left -= size
+        return True
 
     def _same_event(self, story: Story, among: Kind) -> list[Story]:
         store = self._store
