@@ -6,7 +6,7 @@ from agents.core.alerts import Alert, AlertRaised
 from agents.core.events import Accepted, DeleteNotice, Event, Forgotten, Reparse, RoundEnd
 from stream.topics import Rejected, Topic
 
-_DELETE_NOTICE = re.compile(rb'"action"\s*:\s*"delete_post"')
+_DELETE_NOTICE = re.compile(rb'"action"\s*:\s*"delete_(?:post|account)"')
 
 
 def _is_delete_notice(value: bytes) -> bool:

@@ -13,6 +13,9 @@ Source = tuple[str, int]  # an input topic, without the prefix, and a partition
 # Milliseconds of arrival, then the rank of the topic and the partition to break ties.
 Turn = tuple[float, int, int]
 NEVER: Turn = (float("inf"), 0, 0)
+# Of the records that may go in any order, one in this many keeps its place all the same. Otherwise, in a
+# rebuild, they could run so far ahead of other input that a bounded table had evicted them when it came.
+MAX_AHEAD_RECORDS = 10_000
 
 
 @dataclass
@@ -35,8 +38,10 @@ class Order:
         self._ranks = {topic.name: rank for rank, topic in enumerate(ranked)}
         self.ordered_topics = {topic.name for topic in ranked if not topic.partitioned}
 
-    def is_instruction(self, topic: str, value: bytes) -> bool:
-        return topic in self.ordered_topics and not self._topics[topic].any_order(value)
+    def is_instruction(self, topic: str, offset: int, value: bytes) -> bool:
+        if topic not in self.ordered_topics:
+            return False
+        return (offset + 1) % MAX_AHEAD_RECORDS == 0 or not self._topics[topic].any_order(value)
 
     def turn(self, source: Source, milliseconds: int) -> Turn:
         return milliseconds, self._ranks[source[0]], source[1]
@@ -45,7 +50,7 @@ class Order:
         """Whether it is an instruction that cannot run until the barriers are read again."""
         barrier = (self.barriers or {}).get((message.topic, message.partition))
         return (not barrier or message.offset >= barrier.end) and self.is_instruction(
-            message.topic, message.value
+            message.topic, message.offset, message.value
         )
 
     def allows(self, message: Message) -> bool:
@@ -53,7 +58,7 @@ class Order:
         if barriers is None:
             return not self.ordered_topics
         turn = self.turn(source, round(message.arrived * 1000))
-        if self.is_instruction(message.topic, message.value):
+        if self.is_instruction(message.topic, message.offset, message.value):
             barrier = barriers.get(source)
             return barrier is not None and message.offset < barrier.end and turn < barrier.until
         return all(turn < barrier.turn for other, barrier in barriers.items() if other != source)

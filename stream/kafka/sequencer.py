@@ -122,7 +122,7 @@ class Sequencer:
                 _Pending(
                     record.offset,
                     self._order.turn(source, record.timestamp),
-                    self._order.is_instruction(source[0], record.value or b""),
+                    self._order.is_instruction(source[0], record.offset, record.value or b""),
                 )
                 for record in records
             )
