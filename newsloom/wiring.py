@@ -12,7 +12,8 @@ from agents.stories.backlog import OLDER, RECENT, catch_up_due
 from newsloom.settings import Settings, loopback_address
 from stream.agent import Agent, Context, Stage, Topology
 from stream.kafka.cluster import Cluster
-from stream.topics import Topic
+from stream.topics import Input, Topic
+from stream.view import View
 
 for _analysis, _package in ADDED.items():
     for _field in plugins.own_settings(_analysis):
@@ -52,6 +53,12 @@ def _build(name: str, config: Config, analyses: Sequence[Analysis], context: Con
     return agent
 
 
+def _on_start(analyses: Sequence[str], view: View) -> list[Input]:
+    from agents.intake.rejections import emptied_private_records
+
+    return catch_up_due(analyses, view) + emptied_private_records(view)
+
+
 def topology(settings: Settings, analyses: Sequence[Analysis] = ()) -> Topology:
     """By default it has every registered analysis. Only then can it be pickled for another process."""
     read = _topics_read(analyses or ANALYSES)
@@ -69,7 +76,7 @@ def topology(settings: Settings, analyses: Sequence[Analysis] = ()) -> Topology:
         outputs=(topics.ALERTS, topics.REJECTED),
         dead_letters=topics.DEAD_LETTERS,
         partitions=settings.partitions,
-        on_start=partial(catch_up_due, list(changelogs)),
+        on_start=partial(_on_start, list(changelogs)),
     )
 
 

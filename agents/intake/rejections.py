@@ -23,8 +23,10 @@ from agents.intake.privacy import looks_private
 from agents.intake.shapes import unpack
 from agents.intake.shapes.items import Faulty
 from stream.agent import Agent, Context
+from stream.codec import encode
 from stream.errors import Rejection
-from stream.topics import Rejected
+from stream.topics import Input, Rejected
+from stream.view import View
 
 _INPUTS = frozenset(topic.name for topic in topics.INPUTS)
 # Stands for the subject of a reference that was cut short before it, so that any withdrawal removes that.
@@ -74,8 +76,11 @@ class RejectionsAgent(Agent[Rejected | Forgotten | DeleteNotice]):
     def _keep(self, record: Rejected) -> None:
         if any(record.arrived <= asked for asked in self._removals_of(record)):
             return  # on a rebuild, the takedown may come before the record
-        if record.topic in _INPUTS and looks_private(record.bytes):
-            record = structs.replace(record, bytes=b"")  # intake crashed, and so could not leave it out
+        if _is_private(record):
+            record = _emptied(record)  # intake crashed, and so could not leave it out
+        if not record.bytes and (stored := self._rows.get(record.id)) and stored.bytes:
+            # A write to this table makes the workers erase the text from Redis's files.
+            self._forgotten[stable_id("rejected", record.id, None)] = self._context.message.arrived
         self._rows[record.id] = record
         if not self._context.message.replayed:
             self._context.emit(topics.REJECTED, record, record.id)
@@ -84,6 +89,20 @@ class RejectionsAgent(Agent[Rejected | Forgotten | DeleteNotice]):
         for document, tweet in _documents(record):
             yield from (self._forgotten.get(stable_id(document.source, id), -1) for id in (document.id, None))
             yield from (self._notices.get(stable_id(name), -1) for name in labels.document(document, tweet))
+
+
+def emptied_private_records(view: View) -> list[Input]:
+    """Records that overwrite the private posts which release 0.1.0 stored as rejected."""
+    private = (record for _, record in view.rows(REJECTED) if _is_private(record))
+    return [Input(topics.DEAD_LETTERS.name, encode(_emptied(record))) for record in private]
+
+
+def _is_private(record: Rejected) -> bool:
+    return record.topic in _INPUTS and looks_private(record.bytes)
+
+
+def _emptied(record: Rejected) -> Rejected:
+    return structs.replace(record, bytes=b"")
 
 
 def _documents(rejected: Rejected) -> list[tuple[DocRef, TweetIds | None]]:

@@ -1,12 +1,18 @@
 """Private posts are dropped in any wrapping, and platforms' notices remove what they name."""
 
 import json
+from unittest.mock import patch
 
 import pytest
+from msgspec.structs import replace
 
-from agents.intake import agent
+from agents.core.topics import DEAD_LETTERS
+from agents.intake import agent, rejections
 from agents.intake.rejections import REJECTED
+from newsloom.erasure import erasure
 from newsloom.readers.inputs import read_inputs
+from newsloom.wiring import topology
+from stream.codec import encode
 from stream.topics import Input
 from tests.newsloom.test_shapes import BOOST, SKY_POST, TOOT, USERS, V1, V2, frame, jetstream
 from tests.support import EmbeddedService
@@ -60,6 +66,20 @@ def test_intake_keeps_nothing_of_a_private_post(name):
 def test_publish_sends_nothing_of_a_private_post(tmp_path, name, suffix):
     (path := tmp_path / f"a{suffix}").write_text(VALUES[name])
     assert [record for record in read_inputs([str(path)]) if SECRET.encode() in record.value] == []
+
+
+def test_a_private_post_that_release_0_1_0_stored_is_erased_when_a_worker_starts():
+    service = EmbeddedService()
+    with patch.object(rejections, "looks_private", return_value=False):
+        service.engine.send([Input("tweets", b"{broken"), Input("tweets", b"{also broken")])
+        (_, first), _ = service.view.rows(REJECTED)
+        old = replace(first, id="old", bytes=VALUES["frame"].encode())
+        service.engine.send([Input(DEAD_LETTERS.name, encode(old))])
+    assert SECRET in kept(service)
+    on_start = topology(service.settings).on_start
+    service.engine.send(on_start(service.view))
+    assert (SECRET in kept(service), kept(service).count("broken"), on_start(service.view)) == (False, 2, [])
+    assert any(map(service.view.cursor, erasure(service.settings).tables))  # so Redis rewrites its files
 
 
 def test_a_table_that_marks_its_private_rows(tmp_path):
