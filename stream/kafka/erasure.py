@@ -4,6 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -12,7 +13,7 @@ from msgspec import Struct, field
 
 from stream.agent import Topology
 from stream.codec import decode, encode
-from stream.errors import UserError
+from stream.errors import Unavailable, UserError
 from stream.kafka.broker import Broker
 from stream.kafka.cluster import Cluster
 from stream.kafka.generation import read_generation
@@ -62,13 +63,32 @@ class Eraser:
         """Run for ever. Two erasers at once do no harm, so the election need not be exact."""
         topic = self._cluster.topic_name(self._erasure.topic)
         jobs = {"Redis's files": self._rewrite_redis, f"the topic {topic}": self._rewrite_topic}
+        uninstalled = True  # an agent is removed only by a restart, so once none is found, none will be
         while True:
+            with suppress(Unavailable):
+                uninstalled = uninstalled and self._warn_of_uninstalled_agents()
             await asyncio.sleep(min(POLL_SECONDS, self._erasure.seconds))
             for where, job in jobs.items() if is_elected() else ():
                 try:
                     await self._round(where, job)
                 except Exception:  # if this loop ended, deleted text would stay unnoticed
                     log.exception("Could not erase from %s", where)
+
+    def _warn_of_uninstalled_agents(self) -> bool:
+        """Say whether Redis has tables whose agent is gone. Nothing deletes their rows any more."""
+        prefix = self._store.key("table", "")
+        with self._store.connection() as client:
+            keys = [key.decode() for key in client.scan_iter(f"{prefix}*.*", count=1000)]
+        owners = {key.removeprefix(prefix).partition(".")[0] for key in keys}
+        if not (gone := sorted(owners - {stage.name for stage in self._stages})):
+            self._warnings.pop("uninstalled", None)
+            return False
+        patterns = [self._store.key(kind, f"{name}.*") for name in gone for kind in ("table", "order")]
+        self._warnings["uninstalled"] = (
+            f"Redis still holds the rows of {', '.join(gone)}, which is no longer installed, so "
+            f"forgetting does not reach them. To erase them, delete the keys {' and '.join(patterns)}."
+        )
+        return True
 
     async def _round(self, where: str, job: Callable[[dict[str, Any]], Awaitable[dict[str, Any]]]) -> None:
         done: _Done = decode(self._progress.get(where, "{}").encode(), _Done)

@@ -95,6 +95,10 @@ def test_it_is_added_to_a_service_with_state_and_removed_again(installed, enviro
         service.start()
         service.send(FLOOD[2])
         assert len(service.documents) == 3 and len(service.alerts("toll")) == 1 and not service.rejected
+        [warning] = until(lambda: service.engine.status().warnings)
+        assert f"{service.settings.prefix}:table:tolls.*" in warning
+        service.redis.delete(*service.redis_keys("table:tolls.*"), *service.redis_keys("order:tolls.*"))
+        until(lambda: not service.engine.status().warnings)
 
 
 def answers(client):

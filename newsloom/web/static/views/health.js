@@ -70,7 +70,7 @@ export default async function ({ signal }) {
     heading(
       "Health",
       status.engine === "embedded"
-        ? "Running in one process, without Kafka or Redis. Nothing is kept once it stops."
+        ? "Running in one process, without Kafka or Redis. Once it stops, only the output files of an analysis are kept."
         : null,
       h("a", { href: "docs" }, "API"),
       h("a", { href: "metrics" }, "Metrics"),
@@ -117,7 +117,7 @@ function overview(samples) {
     );
   };
   return [
-    [...now.problems, ...now.losses].map((problem) => h("p.card.error", problem)),
+    [...now.problems, ...now.losses, ...now.warnings].map((problem) => h("p.card.error", problem)),
     tiles([
       ["Waiting", number(now.lag)],
       ["Records a minute", now.rate === undefined ? "–" : number(Math.round(now.rate))],
