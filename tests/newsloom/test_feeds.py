@@ -304,8 +304,23 @@ def test_a_token_anywhere_in_a_url_is_masked(place, secret):
 
 
 @pytest.mark.parametrize(
+    ("place", "secret"),
+    [
+        ("/rss?u={}&format=xml", "tulip"),
+        ("/rss?{}", "482913"),
+        ("/private/{}/feed.xml", "tulip"),
+        ("/feeds/{}.rss", "a8f3k2"),
+    ],
+)
+def test_a_short_secret_is_masked_without_a_hash(place, secret):
+    url = "https://beacon.example" + place
+    assert redacted(url.format(secret)) == url.format("***")
+
+
+@pytest.mark.parametrize(
     "path",
     [
+        "/feeds/top100/mp3.xml?outputType=rss&best-topics=politics&n=50",
         "/services/xml/rss/MiddleEastAndAfrica.xml",
         "/tag/general-election-2024-results/feed",
         "/videos.xml?channel_id=UC9f86d081884c7d659a2fea",
