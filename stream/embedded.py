@@ -8,6 +8,7 @@ import uuid
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, MutableMapping
 from concurrent.futures import Future, ProcessPoolExecutor
+from copy import copy
 from itertools import chain, islice
 
 from stream.agent import Topology
@@ -68,7 +69,8 @@ class EmbeddedEngine:
 
     def status(self) -> Status:
         names = list(self._counts)
-        return Status.of(list(self._counts.values()), [WorkerStatus(os.getpid(), "", names, names)], [], [])
+        agents = [copy(agent) for agent in self._counts.values()]  # the originals go on counting
+        return Status.of(agents, [WorkerStatus(os.getpid(), "", names, names)], [], [])
 
     def notes(self, name: str) -> MutableMapping[str, str]:
         return self._notes[name]

@@ -43,7 +43,12 @@ def analyze(
     if status.rejected and not status.accepted:
         raise typer.Exit(1)
     if serve:
-        _serve(client)
+        try:
+            _serve(client)
+        finally:
+            if client.status().agents[0].processed > status.agents[0].processed:
+                client.export(out)
+                say(f"The results in {out} now include what was posted.")
 
 
 @commands.command()

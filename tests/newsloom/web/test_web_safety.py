@@ -253,6 +253,8 @@ def test_analyze_serves_what_it_read_and_stops_on_ctrl_c_with_a_stream_open(tmp_
             with events(client) as stream:
                 server.send_signal(signal.SIGINT)
                 assert [event["event"] for event in stream] == ["ready"]
-            assert (server.wait(PATIENCE), server.stderr.read()) == (0, "")
+            assert server.wait(PATIENCE) == 0
+            assert server.stderr.read() == "The results in out now include what was posted.\n"
+            assert "The ferry is back" in (tmp_path / "out" / "documents.jsonl").read_text()
         finally:
             server.kill()
