@@ -1,6 +1,7 @@
 """What tweets say that their subject's reference lacks."""
 
 from collections.abc import Mapping
+from itertools import chain
 from typing import Literal
 
 from msgspec import Struct
@@ -9,7 +10,7 @@ from agents.core.identity import DocRef, iso_time, stable_id
 from agents.core.query import build
 from agents.core.state import DocumentRow, State
 from agents.depth import tables
-from agents.depth.tables import FETCHED, FINDINGS, PAGES, TWEETS, topic_of, tweet_key
+from agents.depth.tables import FETCHED, FINDINGS, LANGUAGES, PAGES, TWEETS, topic_of, tweet_key
 
 
 class QuotedTweet(Struct):
@@ -66,8 +67,13 @@ def depths(state: State, tweets: Mapping[str, DocumentRow]) -> dict[str, float |
 
 def count_references(state: State, subject: str | None = None) -> int:
     """Count the references, given or fetched and in any language, of one subject or of all."""
-    held = (row for table in (PAGES, FETCHED) for row in state.view.rows(table))
-    return len({topic for topic, page in held if subject is None or topic == topic_of(subject, page.lang)})
+    view = state.view
+    held = {*view.keys(PAGES), *view.keys(FETCHED)}
+    if subject is None:
+        return len(held)
+    # Release 0.1.0 stored pages without listing their languages.
+    languages = view.keys(LANGUAGES) or {page.lang for _, page in chain(*map(view.rows, (PAGES, FETCHED)))}
+    return len(held & {topic_of(subject, lang) for lang in languages})
 
 
 def _finding(state: State, finding: tables.Finding) -> Finding:

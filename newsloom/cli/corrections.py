@@ -2,13 +2,13 @@
 
 import difflib
 import sys
+from collections import Counter
 from typing import Annotated
 
 import typer
 from rich.console import RenderableType
 
 from agents.alerts.queries import ActiveMute
-from agents.core.corrections import Forget
 from agents.core.identity import REFERENCE_SOURCE, DocRef
 from agents.core.state import DOCUMENTS
 from agents.depth.queries import count_references
@@ -46,17 +46,19 @@ def forget(
 ) -> None:
     """Remove a document, or all of a source's, with their reprints. This cannot be undone."""
     with opened() as client:
-        retained = [DocRef.from_key(key) for key in client.state.view.keys(DOCUMENTS)]
-        count = sum(map(Forget(source, id).covers, retained))
-        references = count_references(client.state, id) if source == REFERENCE_SOURCE else 0
+        sources = Counter[str]()
+        if source == REFERENCE_SOURCE:
+            what, count = "References", count_references(client.state, id)
+        elif id is not None:
+            what, count = "Retained documents", len(client.state.documents([DocRef(source, id).key]))
+        else:  # only the keys tell how much is at stake, and whether the name is mistyped
+            sources.update(DocRef.from_key(key).source for key in client.state.view.keys(DOCUMENTS))
+            what, count = "Retained documents", sources[source]
         if id is None and not yes and sys.stdin.isatty():
-            question = f"Forget this source's {count + references:,} documents, and others' copies of them?"
+            question = f"Forget this source's {count:,} documents, and others' copies of them?"
             typer.confirm(question, abort=True, err=True)
         client.forget(source, id)
-    if source == REFERENCE_SOURCE and not count:
-        say(f"References forgotten: {references:,}.")
-        return
-    say(f"Retained documents forgotten: {count + references:,}.")
-    sources = {document.source.casefold(): document.source for document in retained}
-    if source not in sources.values() and (close := difflib.get_close_matches(source.casefold(), sources, 1)):
-        raise UserError(f"No retained document has the source {source}. Did you mean {sources[close[0]]}?")
+    say(f"{what} forgotten: {count:,}.")
+    names = {name.casefold(): name for name in sources}
+    if not count and (close := difflib.get_close_matches(source.casefold(), names, 1)):
+        raise UserError(f"No retained document has the source {source}. Did you mean {names[close[0]]}?")

@@ -1,9 +1,11 @@
 import json
 from contextlib import nullcontext
+from unittest.mock import call, patch
 
 import pytest
 from typer.testing import CliRunner
 
+from agents.core.state import DOCUMENTS
 from newsloom import connection
 from newsloom.cli import app
 from stream.errors import UserError
@@ -78,6 +80,18 @@ def test_alerts_say_when_their_story_or_watch_is_not_known(service):
         mistyped = run("alerts", f"--{option}", "nope", "--json")
         assert (mistyped.exit_code, mistyped.stdout) == (0, "")
         assert f"There is no {option} 'nope'" in mistyped.stderr
+
+
+def test_forgetting_one_thing_lists_no_documents_and_reads_no_pages(service, monkeypatch, tmp_path):
+    monkeypatch.setenv("NEWSLOOM_HOME", str(tmp_path))
+    service.send({"kind": "reference", "subject": "Skarvik", "text": "It is a town."})
+    with (
+        patch.object(service.view, "keys", wraps=service.view.keys) as keys,
+        patch.object(service.view, "rows", wraps=service.view.rows) as rows,
+    ):
+        assert "forgotten: 1." in run("forget", "--source", "@someone", "--id", "t").stderr
+        assert "forgotten: 1." in run("forget", "--source", "reference", "--id", "skarvik").stderr
+    assert call(DOCUMENTS) not in keys.mock_calls and not rows.called
 
 
 def test_forgetting_a_reference_counts_it(service, monkeypatch, tmp_path):
