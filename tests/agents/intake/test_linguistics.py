@@ -92,6 +92,7 @@ def test_a_forgotten_vocabulary_is_freed_without_a_full_collection(monkeypatch):
     assert lookups() is None
 
 
+@pytest.mark.slow
 def test_two_workers_give_the_output_of_one():
     engine = EmbeddedEngine(topology(CONFIG), workers=2, batch_size=4)
     engine.send(inputs(RECORDS[:24]))

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 import schemathesis
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -32,6 +33,7 @@ def test_every_reply_has_a_schema(client):
     assert {"title", "summary", "timeline"} <= api["components"]["schemas"]["Story"]["properties"].keys()
 
 
+@pytest.mark.slow
 def test_no_input_gives_a_server_error_or_a_reply_unlike_its_schema():
     service = EmbeddedService({"kind": "watch", "id": "flood", "query": "flood"}, *sample())
     story = service.documents["a01"]["story"]
