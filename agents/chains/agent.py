@@ -1,4 +1,4 @@
-"""Keeps each story's sliding window, coherence history and timeline."""
+"""Keeps each story's sliding window, coherence history and calendar."""
 
 from bisect import bisect_right
 from collections import Counter
@@ -39,7 +39,7 @@ class ChainsAgent(AnalysisAgent):
 
         latest = (article.profile.words for _, article in self._with_articles(story, window.members))
         story_words = Counter(chain.from_iterable(latest))
-        self._calendars.add(story, document.ref, contribution(event, profile, story_words))
+        self._calendars.add(story, document.ref, *contribution(event, story_words))
 
     def _add_to_window(self, event: DocumentAdded, window: Window, article: Article) -> None:
         """Insert an article by event time. One that is older than a full window changes nothing."""

@@ -1,4 +1,4 @@
-"""Chains: how well a story's latest articles hang together, and its timeline."""
+"""Chains: how well a story's latest articles hang together, and the days that they mention."""
 
 from dataclasses import dataclass
 
@@ -37,7 +37,6 @@ CHAINS = Analysis(
     select=select,
     kinds=("article",),
     alert_kinds=["coherence"],
-    uses=["credibility"],  # a timeline prefers sentences that are written as fact
     cost=2,
     tables=[WINDOWS, ARTICLES, HISTORIES, CALENDARS, COUNTED, KEY_SENTENCES],
     config=ChainsConfig,

@@ -1,4 +1,4 @@
-"""Keeps each story's timeline: its counts and its key sentences for each day."""
+"""Keeps each story's calendar: its counts for each day, and the sentences that recall a day."""
 
 from agents.chains import tables
 from agents.chains.tables import ArticleDays, Calendar, DayCounts, KeySentence, key_in
@@ -15,20 +15,20 @@ class Calendars:
         self._counted = storage.table(tables.COUNTED, on_delete=self._subtract)
         self._sentences = storage.table(tables.KEY_SENTENCES, redact=self._redact)
 
-    def add(self, story: str, document: DocRef, days: dict[int, tuple[DayCounts, KeySentence]]) -> None:
+    def add(self, story: str, document: DocRef, days: Calendar, recalled: dict[int, KeySentence]) -> None:
         """Count an article towards these days. A new version replaces the old one."""
         if (earlier := self._counted.get(document.key)) and earlier.story == story:
             for rows in (self._sentences, self._counted):
                 rows.remove(Forget(source=document.source, id=document.id), "moved")
         calendar = self._calendars.get(story, {})
-        for day, (tally, sentence) in days.items():
+        for day, tally in days.items():
             _count(calendar, day, tally, 1)
+        for day, sentence in recalled.items():
             kept = self._sentences.get(key_in(story, day), [])
             best = sorted([*kept, sentence], key=lambda candidate: -candidate.score)[:SPARE_SENTENCES]
             if best != kept:
                 self._sentences[key_in(story, day)] = best
-        tallies = {day: tally for day, (tally, _) in days.items()}
-        self._counted[document.key] = ArticleDays(story, document, tallies)
+        self._counted[document.key] = ArticleDays(story, document, days)
         self._save(story, calendar, without=surplus_days(calendar))
 
     def _subtract(self, _: str, row: ArticleDays, cause: Cause) -> None:

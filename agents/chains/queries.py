@@ -1,24 +1,14 @@
-"""Each story's coherence and timeline."""
+"""Each story's coherence and calendar."""
 
 from collections.abc import Sequence
 
 from msgspec import UNSET, Struct, UnsetType, field
 
 from agents.chains.records import Link, Measures
-from agents.chains.tables import CALENDARS, HISTORIES, KEY_SENTENCES, WINDOWS, key_in
-from agents.chains.timeline import importances
-from agents.core.identity import DAY, DocRef, iso_date, iso_time
+from agents.chains.tables import CALENDARS, HISTORIES, KEY_SENTENCES, WINDOWS, Calendar, KeySentence, key_in
+from agents.core.identity import DocRef, iso_time
 from agents.core.query import build
 from agents.core.state import ArticleLink, State, headline
-
-
-class TimelineDay(Struct):
-    date: str
-    importance: float
-    text: str | None  # the key sentence; None if all those kept were forgotten
-    document: DocRef | None
-    articles: int  # published that day
-    mentions: int
 
 
 class ChainArticle(ArticleLink):
@@ -57,22 +47,14 @@ def measures(state: State, stories: list[str]) -> dict[str, Measures | None]:
     return {story: window.measures for story, window in state.view.many(WINDOWS, stories).items()}
 
 
-def timelines(state: State, stories: list[str]) -> dict[str, list[TimelineDay]]:
-    """Each story's days in order."""
-    calendars = state.view.many(CALENDARS, stories)
-    sentences = state.view.many(KEY_SENTENCES, [key_in(s, d) for s, days in calendars.items() for d in days])
-    result = {}
-    for story, calendar in calendars.items():
-        importance, rows, used = importances(calendar), {}, set()
-        for day in sorted(importance, key=lambda day: -importance[day]):
-            candidates, tally = sentences.get(key_in(story, day), []), calendar[day]
-            best = min(candidates, key=lambda candidate: candidate.text in used, default=None)
-            text, document = (best.text, best.document) if best else (None, None)
-            used.add(text)
-            counts = tally.published, tally.named + tally.dated
-            rows[day] = TimelineDay(iso_date(day * DAY), round(importance[day], 4), text, document, *counts)
-        result[story] = [rows[day] for day in importance]
-    return result
+def calendars(state: State, stories: list[str]) -> dict[str, Calendar]:
+    return state.view.many(CALENDARS, stories)
+
+
+def key_sentences(state: State, days: list[tuple[str, int]]) -> dict[tuple[str, int], list[KeySentence]]:
+    """For pairs of a story and a day, the sentences that recall the day, the best first."""
+    rows = state.view.many(KEY_SENTENCES, [key_in(*pair) for pair in days])
+    return {pair: rows.get(key_in(*pair), []) for pair in days}
 
 
 def latest_chain(state: State, story: str) -> Chain | None:

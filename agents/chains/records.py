@@ -9,6 +9,7 @@ class DateMention(Struct, frozen=True, array_like=True):
     sentence: int
     day: int  # days since 1970
     explicit: bool  # "May 3", as against "Friday" or "yesterday"
+    recalls: bool = False  # the sentence says what happened on that earlier day, and can be quoted alone
 
 
 class ChainsFeatures(Struct):

@@ -1,4 +1,4 @@
-"""The tables of chains: each story's window of latest articles, its coherence history and its timeline."""
+"""The tables of chains: each story's window of latest articles, its coherence history and its calendar."""
 
 from collections.abc import Iterable
 
@@ -48,11 +48,14 @@ class DayCounts(Struct, array_like=True):
     """Counts of a story's articles, for one day."""
 
     published: int = 0
-    named: int = 0  # those that mention it as a weekday, or as "today" and the like
-    dated: int = 0  # those that give its date
+    named: int = 0  # those that mention it in any way but the next
+    dated: int = 0  # those of later days that give its date
+    carried: float = 0.0  # its importance in the timeline that release 0.1.0 stored
 
 
 class KeySentence(Struct, array_like=True):
+    """A sentence that recalls a day."""
+
     text: str
     document: DocRef
     score: float
@@ -82,6 +85,18 @@ def _documents(refs: Iterable[DocRef]) -> list[str]:
     return [label for ref in set(refs) for label in labels.document(ref)]
 
 
+def _with_carried_importance(calendar: dict[str, list[int]]) -> dict[str, list[float]]:
+    """Release 0.1.0 rated days by these counts alone, up to the day of the story's latest article."""
+    last = max((int(day) for day, counts in calendar.items() if counts[0]), default=None)
+    weights = {
+        day: published + 2 * named + 4 * dated
+        for day, (published, named, dated) in calendar.items()
+        if last is not None and int(day) <= last
+    }
+    most = max(weights.values(), default=1)
+    return {day: [*counts, round(weights.get(day, 0) / most, 4)] for day, counts in calendar.items()}
+
+
 # When a window is evicted, the agent deletes its story's other rows. That bounds the tables without `keep`.
 WINDOWS: Table[Window] = Table(
     "chains.windows",
@@ -96,7 +111,9 @@ HISTORIES: Table[list[Point]] = Table(
     per=_story,
     quotes=lambda _, points: _documents(ref for point in points for ref in point.weakest),
 )
-CALENDARS: Table[Calendar] = Table("chains.calendars", Calendar, per=_story)
+CALENDARS: Table[Calendar] = Table(
+    "chains.calendars", Calendar, per=_story, migrations=(_with_carried_importance,)
+)
 COUNTED: Table[ArticleDays] = Table(
     "chains.counted",
     ArticleDays,

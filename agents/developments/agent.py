@@ -61,6 +61,8 @@ class DevelopmentsAgent(AnalysisAgent):
             return replace(article, story=event.into) if isinstance(event, StoryMerged) else None
 
         self._store.change(self._rows.group(labels.story(event.story)), changed)
+        if isinstance(event, StoryMerged):
+            self._store.past_days.merge(event.story, event.into)
 
     def on_watch(self, event: WatchSet) -> None:
         """A watch that is removed, or given another query, no longer has what it matched."""

@@ -10,6 +10,7 @@ from agents.developments import tables
 from agents.developments.importance import importance
 from agents.developments.index import MAX_PROFILES, Index
 from agents.developments.model import Model
+from agents.developments.past_days import PastDays
 from agents.developments.records import Profile
 from agents.developments.tables import Article, ComparedArticle, DevelopmentRow, Listed, Placement
 
@@ -27,6 +28,7 @@ class DevelopmentStore:
         self._profiles = storage.table(tables.PROFILES, self._profile_deleted)
         self.rows = storage.table(tables.DEVELOPMENTS, self._evicted, self._redact)
         self._by_day, self._by_story = storage.table(tables.BY_DAY), storage.table(tables.BY_STORY)
+        self.past_days = PastDays(storage)
         self._compared: dict[str, dict[str, Profile]] = {}  # by development, and then by article
         for key, row in self._profiles.scan():
             self._remember(key, row)
@@ -87,7 +89,7 @@ class DevelopmentStore:
         """Every change to a development ends here. `before` is None if it is new, `after` if it has gone."""
         row = after or before
         assert row
-        entry = Listed(after.first.time, after.importance, after.watches) if after else None
+        entry = Listed(after.first.time, after.importance, after.watches, after.day) if after else None
         days = [[tables.listing_key(each)] if each else [] for each in (before, after)]
         stories = [each.stories if each else [] for each in (before, after)]
         for table, (old, new) in ((self._by_day, days), (self._by_story, stories)):
@@ -106,6 +108,8 @@ class DevelopmentStore:
 
     def _evicted(self, id: str, row: DevelopmentRow, cause: Cause) -> None:
         self._changed(row, None)
+        for story in row.stories:
+            self.past_days.add(story, {row.day: row.entry})
 
     def _redact(self, id: str, row: DevelopmentRow, what: labels.Removal) -> None:
         self.change([id], lambda article: None if labels.covers(what, article.document) else article)

@@ -70,6 +70,15 @@ class DevelopmentRow(Struct, kw_only=True, omit_defaults=True):
         return self.articles[0]
 
     @property
+    def day(self) -> int:
+        """The day on which it happened, if its first report says so, or else the day of that report."""
+        return self.first.time // DAY if self.first.day is None else self.first.day
+
+    @property
+    def entry(self) -> "DayEntry":
+        return DayEntry(self.id, self.importance, self.first.lead, self.first.document)
+
+    @property
     def reports(self) -> list[Article]:
         return [article for article in self.articles if article.is_report]
 
@@ -93,6 +102,16 @@ class Listed(Struct, array_like=True, gc=False):
     time: int
     importance: float
     watches: list[str]
+    day: int
+
+
+class DayEntry(Struct, array_like=True):
+    """What a story's timeline shows of a development."""
+
+    id: str
+    importance: float
+    text: str
+    document: DocRef
 
 
 class ComparedArticle(Struct):
@@ -139,5 +158,12 @@ PROFILES: Table[ComparedArticle] = Table(
 # These two hold only what `DEVELOPMENTS` does, which bounds them.
 BY_DAY: Table[dict[str, Listed]] = Table("developments.by-day", dict[str, Listed])
 BY_STORY: Table[dict[str, Listed]] = Table("developments.by-story", dict[str, Listed])
+# Each day's most important development among those that were evicted, which keeps a story's timeline whole.
+PAST_DAYS: Table[dict[int, DayEntry]] = Table(
+    "developments.past-days",
+    dict[int, DayEntry],
+    per="story",
+    quotes=lambda _, days: [label for entry in days.values() for label in labels.document(entry.document)],
+)
 QUERIES: Table[str] = Table("developments.queries", str, per="watch")  # to notice that a watch has changed
-ALL = (DEVELOPMENTS, ARTICLES, PROFILES, BY_DAY, BY_STORY, QUERIES)
+ALL = (DEVELOPMENTS, ARTICLES, PROFILES, BY_DAY, BY_STORY, PAST_DAYS, QUERIES)

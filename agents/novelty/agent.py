@@ -5,7 +5,6 @@ from typing import Any
 from agents.core import labels
 from agents.core.agent import AnalysisAgent
 from agents.core.corrections import Forget
-from agents.core.documents import Document
 from agents.core.events import (
     DocumentAdded,
     DocumentRemoved,
@@ -14,6 +13,7 @@ from agents.core.events import (
     StoryMerged,
     WatchSet,
 )
+from agents.core.identity import DocRef
 from agents.core.labels import Removal
 from agents.core.storage import Cause, TableRows
 from agents.novelty import tables
@@ -63,12 +63,12 @@ class NoveltyAgent(AnalysisAgent):
             state.skipped = round(state.skipped + 1 - len(places) / (len(article) or 1), 2)
         sentences = judge(article, memory, about, self._models, adapters, places, familiar, remember=counts)
         judgements = self.table(tables.judgement_table(scope, document.kind))
-        judgements[row_key(scope, document.ref.key)] = _judgement(event, sentences)
+        key, judgement = row_key(scope, document.ref.key), _judgement(event, sentences)
         if not counts:
+            judgements[key] = judgement
             return
-        update = digest(event, article, sentences, state, memory, self._config)
-        if event.moved:
-            _credit(state, update)
+        update, judgement.lead = digest(event, article, sentences, state, memory, self._config)
+        judgements[key] = judgement
         state.articles += not event.edit
         state.latest = max(state.latest, document.time)
         if update.news or update.added or update.removed:
@@ -83,7 +83,7 @@ class NoveltyAgent(AnalysisAgent):
             if rows is not self._stories:
                 rows.remove(what, "moved", within=scope_label(scope))
         if scope in self._stories.quoting(labels.target(what)):
-            self._redact_state(scope, self._stories[scope], what, held_too=not event.returns)
+            self._redact_state(scope, self._stories[scope], what)
 
     def on_story_ended(self, event: StoryMerged | StoryExpired) -> None:
         self._end(tables.story_scope(event.story))
@@ -124,20 +124,19 @@ class NoveltyAgent(AnalysisAgent):
             if not event.learned:
                 score = unadapted[i][label == "novel"] if i in unadapted else near_miss
                 adapters.teach(label, keys_of(document.sentences[i].terms, document.lang), score, value)
+        refused = {document.sentences[i].text for i in changed if label == "relevant" and not value}
+        if judgement.lead and judgement.lead.text in refused:
+            judgement.lead = None
         judgements[key] = judgement
         if state := self._states(scope).get(scope):
             self._adapters[scope] = adapters
-            if not value:
-                self._withdraw(scope, state, document, changed, label)
+            if refused:
+                self._withdraw(scope, state, document.ref, refused)
 
-    def _withdraw(
-        self, scope: str, state: NoveltyState, document: Document, indexes: list[int], label: str
-    ) -> None:
-        """A sentence that the user calls old is not alerted. An irrelevant one also leaves the summary."""
-        refused = {(document.ref, document.sentences[i].text) for i in indexes}
-        for pace in state.paces.values():
-            pace.held = [line for line in pace.held if (line.document, line.text) not in refused]
-        if label == "relevant" and (gone := [x for x in state.summary if (x.document, x.text) in refused]):
+    def _withdraw(self, scope: str, state: NoveltyState, document: DocRef, texts: set[str]) -> None:
+        """Sentences that the user calls irrelevant leave the summary, and overrule no others."""
+        state.revisions = [x for x in state.revisions if not (x.document == document and x.text in texts)]
+        if gone := [x for x in state.summary if x.document == document and x.text in texts]:
             state.summary = [line for line in state.summary if line not in gone]
             removed = [Moved(line.text, line.document, "marked not relevant") for line in gone]
             self._log(scope, state, Update(time=state.latest, removed=removed))
@@ -160,8 +159,9 @@ class NoveltyAgent(AnalysisAgent):
         if cause == "evicted":
             self._end(scope)
 
-    def _redact_state(self, scope: str, state: NoveltyState, what: Removal, held_too: bool = True) -> None:
-        _remove_lines(what, state.summary, *(pace.held for pace in state.paces.values() if held_too))
+    def _redact_state(self, scope: str, state: NoveltyState, what: Removal) -> None:
+        _remove_lines(what, state.summary, state.revisions)
+        state.once_held = []
         self._states(scope)[scope] = state
 
     def _redact_update(self, key: str, update: Update, what: Removal) -> None:
@@ -172,13 +172,6 @@ class NoveltyAgent(AnalysisAgent):
 def _remove_lines(what: Removal, *lists: list[Any]) -> None:
     for lines in lists:
         lines[:] = [line for line in lines if not labels.covers(what, line.document)]
-
-
-def _credit(state: NoveltyState, update: Update) -> None:
-    """Credit held news to its original article, if it was first quoted from a reprint."""
-    lines = {line.text: line for line in update.news}
-    for pace in state.paces.values():
-        pace.held = [lines.get(line.text, line) for line in pace.held]
 
 
 def _judgement(event: DocumentAdded, sentences: list[ScoredSentence]) -> Judgement:

@@ -7,12 +7,14 @@ from agents.novelty.article import Article
 from agents.novelty.highlights import highlights
 from agents.novelty.importance import RatedSentence, weigh
 from agents.novelty.memory import Memory
+from agents.novelty.records import FEATURES
 from agents.novelty.scoring import ScoredSentence
-from agents.novelty.summary import is_stale, revise, superseded
+from agents.novelty.summary import commonest_stems, is_stale, revise, superseded
 from agents.novelty.tables import Line, Moved, NoveltyState, Update
 
 COMPANION = 0.8  # of the least importance: enough beside a sentence that has it all, or to open a story
 SUMMARY_CANDIDATES = 3  # of one article, once the summary is full
+RECOUNT = 10  # a story's stems are counted again whenever it has grown by about one part in this
 WATCH_RIVALS = 3  # the weakest lines of a watch's summary, which a candidate may replace
 
 
@@ -23,15 +25,18 @@ def digest(
     state: NoveltyState,
     memory: Memory,
     config: NoveltyConfig,
-) -> Update:
-    """Revises `state.summary`, and credits the lines that the article confirms."""
+) -> tuple[Update, Line | None]:
+    """Revises `state.summary`, and credits the lines that the article confirms.
+
+    Also gives the article's lead as a line, if it could stand in a story's summary.
+    """
     document, update = event.document, Update(time=event.document.time)
-    lines.corroborate(state.lines, sentences, event.voice)
+    lines.corroborate(state.summary, sentences, event.voice)
 
     weighed = weigh(article, sentences, bool(event.topic and event.topic.terms))
     for news in _news(weighed, event.story.articles == 1, config):
         line = lines.line_of(news, document, event.voice)
-        if not is_stale(line, state.summary):
+        if not is_stale(line, [*state.summary, *state.revisions]):
             line.marks = highlights(news.scored, document.lang)
             update.news.append(line)
 
@@ -44,8 +49,13 @@ def digest(
     if event.edit:
         _withdraw(event, sentences, candidates, state, update)
     rivals = WATCH_RIVALS if state.query else config.summary_sentences
-    revise(state.summary, candidates, memory, config.summary_sentences, rivals, update)
-    return update
+    revise(state, candidates, memory, config.summary_sentences, rivals, update)
+    if state.query:
+        return update, None
+    if state.articles and (not state.stem_counts or state.articles % (1 + state.articles // RECOUNT) == 0):
+        state.stem_counts = commonest_stems(memory)
+    leads = (w for w in whole if w.stands_alone and w.scored.index == FEATURES.required(document).lead)
+    return update, next((lines.line_of(w, document, event.voice) for w in leads), None)
 
 
 def _news(weighed: list[RatedSentence], opens_story: bool, config: NoveltyConfig) -> list[RatedSentence]:
@@ -69,7 +79,7 @@ def _withdraw(
     document = event.document
     texts = {sentence.text for sentence in document.sentences}
     reworded = {" ".join(s.claim.stems): s.claim for s in sentences if s.comparison.repeat}
-    for listed in (state.summary, *(pace.held for pace in state.paces.values())):
+    for listed in (state.summary, state.revisions):
         for line in [line for line in listed if line.document == document.ref and line.text not in texts]:
             if claim := reworded.get(line.stems):
                 line.text, line.figures, line.marks = claim.sentence.text, claim.shape.figures, []

@@ -1,5 +1,6 @@
 """How much each sentence of an article matters, as news and as a line of the summary."""
 
+import re
 from dataclasses import dataclass
 
 from agents.novelty import records as is_
@@ -14,6 +15,7 @@ COLUMN = 5  # sentences; the mean opinion of fewer says little about their artic
 MAJOR = 0.8  # the importance at which a change is a major development
 TURNING = 1.5  # such a development outweighs wordier lines of the summary
 MOOD = 0.75  # for a development that only describes how things stand: "Tensions are running high"
+_MARKUP = re.compile(r"[=|<>\\{}]|&\w+;| / |http|\.\.\.|…")
 _REPORTS = is_.PAST | is_.ATTRIBUTED
 
 
@@ -44,6 +46,8 @@ def weigh(article: Article, sentences: list[ScoredSentence], watched: bool) -> l
             form *= MOOD if scored.comparison.announced and not _tells_an_event(claim.shape) else 1
             importance = (0.25 + 0.75 * prominence) * (0.9 + 0.1 * scored.relevance) * factual * form
             quality = scored.relevance * (0.5 + 0.5 * prominence) * factual * (1 if alone else 0.3)
+            # A run of headlines or a page's menu has many words, and so would seem to say much.
+            quality *= max(0.1, 1 - claim.form.capitals) * (0.3 if _MARKUP.search(claim.sentence.text) else 1)
             quality *= TURNING if scored.comparison.change and importance >= MAJOR else 1
             weighed.append(RatedSentence(scored, alone, round(importance, 3), round(quality, 3)))
         if not headline and scored.novelty < OLD:

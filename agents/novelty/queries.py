@@ -1,7 +1,8 @@
 """Sentence scores, running summaries, and what has changed in them."""
 
-from collections.abc import Mapping
-from typing import Literal
+from collections.abc import Mapping, Sequence
+from itertools import chain
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -10,7 +11,9 @@ from agents.core.identity import DocRef, iso_time
 from agents.core.query import build
 from agents.core.state import DocumentRow, State
 from agents.novelty import tables
+from agents.novelty.lines import MAX_VOICES
 from agents.novelty.model import THRESHOLD
+from agents.novelty.summary import led_by
 from agents.novelty.tables import Judgement, Line, Moved, NoveltyState, row_key, story_scope, watch_scope
 from agents.text.hashes import fingerprint32
 
@@ -26,7 +29,7 @@ class SentenceScore(Struct):
     novel: bool
 
 
-class SummaryLine(Struct):
+class Quotation(Struct):
     text: str
     document: DocRef
     url: str | None
@@ -35,9 +38,19 @@ class SummaryLine(Struct):
     sources: int  # how many independent publishers have said it
 
 
-class NewsLine(SummaryLine):
+class SummaryLine(Quotation):
+    development: str | None  # the id of the one that it tells, if it leads a story's summary
+
+
+class NewsLine(Quotation):
     marks: list[tuple[int, int]]
     importance: float
+
+
+class MainDevelopment(NamedTuple):
+    id: str
+    reports: list[DocRef]
+    voices: int
 
 
 class RemovedLine(Struct):
@@ -85,23 +98,41 @@ def sentence_scores(state: State, documents: Mapping[str, DocumentRow]) -> dict[
     return found
 
 
-def summaries(state: State, stories: list[str]) -> dict[str, list[SummaryLine]]:
-    rows = state.view.many(tables.STORIES, [story_scope(story) for story in stories])
-    return {story: summary_of(rows.get(story_scope(story), NoveltyState())) for story in stories}
+def summaries(
+    state: State, main: Mapping[str, list[MainDevelopment]], size: int
+) -> dict[str, list[SummaryLine]]:
+    """The summary of each story in `main`, led by those developments."""
+    rows = state.view.many(tables.STORIES, [story_scope(story) for story in main])
+    keys = {
+        (story, each.id): [row_key(story_scope(story), report.key) for report in each.reports]
+        for story, developments in main.items()
+        for each in developments
+    }
+    judged, found = state.view.many(tables.ARTICLES, list(chain.from_iterable(keys.values()))), {}
+    for story, developments in main.items():
+        row = rows.get(story_scope(story), NoveltyState())
+        leads = [
+            [lead for key in keys[story, each.id] if key in judged and (lead := judged[key].lead)]
+            for each in developments
+        ]
+        told = {line.text: each for each, lines in zip(developments, leads, strict=True) for line in lines}
+        found[story] = [_summary_line(line, told.get(line.text)) for line in led_by(leads, row, size)]
+    return found
 
 
 def summary_of(row: NoveltyState) -> list[SummaryLine]:
-    """The summary, with its best line first."""
-    return [build(SummaryLine, line, **_provenance(line)) for line in row.summary]
+    """A watch's summary, with its best line first."""
+    return [_summary_line(line, None) for line in row.summary]
 
 
-def story_changes(state: State, story: str, since: float) -> Changes:
+def story_changes(state: State, story: str, since: float, shown: Sequence[SummaryLine] = ()) -> Changes:
+    """`shown` is the summary as the reader sees it, if that is not the running one."""
     key = story_scope(story)
-    return _changes(state, key, state.view.get(tables.STORIES, key) or NoveltyState(), since)
+    return _changes(state, key, state.view.get(tables.STORIES, key) or NoveltyState(), since, shown)
 
 
-def watch_changes(state: State, watch: str, since: float) -> Changes:
-    return _changes(state, *watch_state(state, watch), since)
+def watch_changes(state: State, watch: str, since: float, shown: Sequence[SummaryLine] = ()) -> Changes:
+    return _changes(state, *watch_state(state, watch), since, shown)
 
 
 def watch_state(state: State, watch: str) -> tuple[str, NoveltyState]:
@@ -112,7 +143,7 @@ def watch_state(state: State, watch: str) -> tuple[str, NoveltyState]:
     return watch_scope(watch), own or NoveltyState()
 
 
-def summary_change(added: list[Moved], removed: list[Moved]) -> tuple[list[AddedLine], list[RemovedLine]]:
+def _summary_change(added: list[Moved], removed: list[Moved]) -> tuple[list[AddedLine], list[RemovedLine]]:
     """The added and the removed lines as users read them."""
 
     def replaced_by(new: Moved) -> list[str]:
@@ -135,7 +166,9 @@ def _scores(row: DocumentRow, judgement: Judgement) -> list[SentenceScore]:
     ]
 
 
-def _changes(state: State, key: str, row: NoveltyState, since: float) -> Changes:
+def _changes(
+    state: State, key: str, row: NoveltyState, since: float, shown: Sequence[SummaryLine]
+) -> Changes:
     numbers = range(row.updates)[-tables.MAX_UPDATES :]
     kept = list(state.view.many(tables.UPDATES, [row_key(key, number) for number in numbers]).values())
     updates = [update for update in kept if update.time > since]
@@ -146,8 +179,14 @@ def _changes(state: State, key: str, row: NoveltyState, since: float) -> Changes
             if not added.pop(moved.text, None):
                 removed[moved.text] = moved
         added |= {moved.text: moved for moved in update.added if not removed.pop(moved.text, None)}
-    current = {line.text for line in row.summary}
-    net = summary_change([moved for moved in added.values() if moved.text in current], list(removed.values()))
+    current = {line.text for line in shown} or {line.text for line in row.summary}
+    for line in shown:
+        if line.development and line.at > iso_time(since):
+            added.setdefault(line.text, Moved(line.text, line.document, "new information"))
+    net = _summary_change(
+        [moved for moved in added.values() if moved.text in current],
+        [moved for moved in removed.values() if moved.text not in current],
+    )
     news = sorted((line for update in updates for line in update.news), key=lambda line: line.time)
     return Changes(
         iso_time(since),
@@ -155,6 +194,11 @@ def _changes(state: State, key: str, row: NoveltyState, since: float) -> Changes
         *net,
         complete=len(kept) == row.updates or len(updates) < len(kept),
     )
+
+
+def _summary_line(line: Line, told: MainDevelopment | None) -> SummaryLine:
+    sources = min(max(len(line.voices), told.voices if told else 0), MAX_VOICES)
+    return build(SummaryLine, line, at=iso_time(line.time), sources=sources, development=told and told.id)
 
 
 def _provenance(line: Line) -> dict[str, object]:

@@ -44,6 +44,7 @@ class Shape(Struct, array_like=True, omit_defaults=True):
 
 class NoveltyFeatures(Struct):
     shapes: list[Shape]  # one for each sentence
+    lead: int | None = None  # the index of an article's sentence that says what happened
 
 
 FEATURES = FeatureKey("novelty", NoveltyFeatures)

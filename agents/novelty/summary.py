@@ -1,20 +1,24 @@
 """The running summary: the few sentences that together cover most of what a story keeps saying."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cache
+from heapq import nlargest
 from itertools import chain
-from math import log1p
+from math import sqrt
 
 from msgspec import structs
 
 from agents.novelty import english
 from agents.novelty.changes import contradicts, same_matter
 from agents.novelty.memory import Memory
-from agents.novelty.tables import Line, Moved, Update
+from agents.novelty.tables import Line, Moved, NoveltyState, Update
 from agents.text.figures import TOLLS, Figure
 from agents.text.hashes import fingerprint32
 
 REDUNDANT = 0.7
+MAX_REVISIONS = 4
+COUNTED_STEMS = 150
 MARGIN = 1.2  # how much better a newcomer must be, so that the summary does not churn
 
 
@@ -57,17 +61,21 @@ def is_stale(line: Line, summary: list[Line]) -> bool:
 
 
 def revise(
-    summary: list[Line], candidates: list[Line], memory: Memory, size: int, rivals: int, update: Update
+    state: NoveltyState, candidates: list[Line], memory: Memory, size: int, rivals: int, update: Update
 ) -> None:
     """Add each candidate that improves the summary, and record the changes in `update`.
 
     A candidate competes with the line that says the same, or else with the last `rivals` lines.
     """
+    summary = state.summary
     for line in candidates:
+        if line.change in ("figure", "denial") and not is_stale(line, state.revisions):
+            kept = [old for old in state.revisions if not superseded(old, line)]
+            state.revisions = [*kept, structs.replace(line, voices=[*line.voices])][-MAX_REVISIONS:]
         if line.change and (outdated := [(old, why) for old in summary if (why := superseded(old, line))]):
             _swap(summary, line, outdated[0][1], outdated, update)
             continue
-        if is_stale(line, summary):
+        if is_stale(line, [*summary, *state.revisions]):
             continue
         stems = set(line.stems.split())
         split = [old.stems.split() for old in summary]
@@ -95,14 +103,57 @@ def revise(
         del summary[size:]
 
 
+def led_by(developments: list[list[Line]], state: NoveltyState, size: int) -> list[Line]:
+    """The summary, led by a line for each development. Each is given as the leads of its reports.
+
+    A development is told by the lead that says most and is not out of date, or else by the line that overtook
+    it. Then come the running summary's lines, each time the one that adds most.
+    """
+    chosen: list[Line] = []
+    covered: Counter[str] = Counter()
+    least = min(state.stem_counts.values(), default=3) / 3
+
+    @cache
+    def weight(stem: str) -> float:
+        return sqrt(state.stem_counts.get(fingerprint32(stem), least))
+
+    def gain(line: Line) -> float:
+        return sum(weight(stem) / (1 + covered[stem]) ** 2 for stem in line.stems.split())
+
+    def choose(lines: list[Line], worth: Callable[[Line], float]) -> bool:
+        said = [line.stems.split() for line in chosen]
+        fresh = (x for x in lines if all(_overlap(set(x.stems.split()), s) < REDUNDANT for s in said))
+        if best := max(fresh, key=worth, default=None):
+            chosen.append(best)
+            covered.update(best.stems.split())
+        return best is not None
+
+    latest, running = [*state.summary, *state.revisions], {line.text: line for line in state.summary}
+    for leads in developments[:size]:
+        current = [x for x in leads if not is_stale(x, latest) and not any(superseded(x, y) for y in latest)]
+        overtaking = (y for y in latest if any(is_stale(x, [y]) or superseded(x, y) for x in leads))
+        current = [running.get(line.text, line) for line in current]  # that one knows who has repeated it
+        choose(current or [y for y in overtaking if not is_stale(y, latest)], gain)
+    if not chosen:
+        return state.summary
+    while len(chosen) < size and choose(state.summary, lambda line: line.quality * gain(line)):
+        pass
+    return chosen
+
+
+def commonest_stems(memory: Memory) -> dict[int, int]:
+    """How many sentences have each of the commonest stems. Keys are fingerprints, which quote no article."""
+    counts = ((mask.bit_count(), key) for key, mask in memory.masks.items() if key == key.lower())
+    return {fingerprint32(key): count for count, key in nlargest(COUNTED_STEMS, counts) if count > 1}
+
+
 def _overlap(stems: set[str], theirs: list[str]) -> float:
     return len(stems.intersection(theirs)) / min(len(stems), len(theirs))
 
 
 def _weights(stems: Iterable[str], memory: Memory) -> dict[str, float]:
-    """A stem weighs more the more sentences on the topic have it."""
-    known, anchors = memory.masks.get, memory.anchors
-    return {stem: log1p(1 + (known(stem, 0) & anchors).bit_count()) for stem in stems}
+    """A stem weighs more the more sentences have it."""
+    return {stem: sqrt(memory.masks.get(stem, 0).bit_count()) for stem in stems}
 
 
 def _worth(line: Line, stems: list[str], weights: dict[str, float]) -> float:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct, field
 
@@ -47,7 +47,7 @@ def split_key(key: str) -> tuple[str, str]:
 
 
 class Line(Struct, kw_only=True, omit_defaults=True):
-    """A sentence that is quoted, in a summary or an alert."""
+    """A sentence that is quoted, in a summary or as news."""
 
     text: str
     document: DocRef
@@ -83,16 +83,8 @@ class Update(Struct, kw_only=True, omit_defaults=True):
     removed: list[Moved] = field(default_factory=list)
 
 
-class Pace(Struct, omit_defaults=True):
-    """How a scope has alerted on one story."""
-
-    alerted: list[int] = field(default_factory=list)  # event times of its last alerts
-    held: list[Line] = field(default_factory=list)  # news that waits for the next alert
-    announced: bool = False
-
-
 class NoveltyState(Struct, kw_only=True, omit_defaults=True):
-    """A scope's counts, summary and alerting state."""
+    """A scope's counts and summary."""
 
     query: str | None = None  # of a watch
     articles: int = 0
@@ -100,11 +92,10 @@ class NoveltyState(Struct, kw_only=True, omit_defaults=True):
     updates: int = 0  # how many there have been; the last `MAX_UPDATES` are kept
     latest: int = 0  # event time
     summary: list[Line] = field(default_factory=list)  # best first
-    paces: dict[str, Pace] = field(default_factory=dict)  # by story, the last active last
-
-    @property
-    def lines(self) -> list[Line]:
-        return [*self.summary, *(line for pace in self.paces.values() for line in pace.held)]
+    revisions: list[Line] = field(default_factory=list)  # the latest lines that changed a figure or denied
+    stem_counts: dict[int, int] = field(default_factory=dict)  # of a story: see `summary.commonest_stems`
+    # Whose sentences the row held back from alerts in release 0.1.0. They stay stored until it is rewritten.
+    once_held: list[DocRef] = field(default_factory=list)
 
 
 class Passage(Struct):
@@ -132,6 +123,7 @@ class Judgement(Struct, omit_defaults=True):
     indexes: list[int] | None = None  # of the sentences that were judged, if some were not
     unjudged: int = 0  # how many were not
     posted: TweetIds | None = None  # of a tweet
+    lead: Line | None = None  # of an article in its story, if that sentence could stand in a summary
 
     def scores(self) -> list[tuple[float, float]]:
         """Each sentence's relevance and novelty. One that was not judged scores 0."""
@@ -155,8 +147,13 @@ def _scope_and_document(key: str, tweet: TweetIds | None = None) -> list[str]:
     return [label, *labels.document(DocRef.from_key(document), tweet)]
 
 
-def _quoted(lines: Iterable[Line | Moved]) -> list[str]:
-    return [label for document in {line.document for line in lines} for label in labels.document(document)]
+def _quoted(lines: Iterable[Line | Moved], others: Iterable[DocRef] = ()) -> list[str]:
+    return [label for ref in {*(line.document for line in lines), *others} for label in labels.document(ref)]
+
+
+def _without_paces(state: dict[str, Any]) -> dict[str, Any]:
+    held = (line for pace in state.pop("paces", {}).values() for line in pace.get("held", ()))
+    return state | {"once_held": [line["document"] for line in held]}
 
 
 def _per_article(name: str, row: type[V]) -> Table[V]:
@@ -167,7 +164,8 @@ STORIES: Table[NoveltyState] = Table(
     "novelty.stories",
     NoveltyState,
     per=_scope,
-    quotes=lambda _, state: _quoted(state.lines),
+    quotes=lambda _, state: _quoted((*state.summary, *state.revisions), state.once_held),
+    migrations=(_without_paces,),
     keep=lambda config: config.most_stories,
 )
 WATCHES = replace(STORIES, name="novelty.watches", keep=None)  # a watch is never evicted

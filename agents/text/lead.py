@@ -37,8 +37,7 @@ class Opening:
         self.asks = self.head_words[0] in _ASKING and self.head.words[0] != "WHO"
         self.personal = not _PERSONAL.isdisjoint(self.head_words)
         self.ages = [  # for each sentence, how many days ago each day that it names was
-            [self.today - day for day, _ in days_in(self.body.words[span.start : span.end], self.today)]
-            for span in self.spans
+            [self.today - day for day, _ in days_in(self.body, span, self.today)] for span in self.spans
         ]
 
     @cached_property
@@ -71,8 +70,10 @@ class Opening:
 
     @property
     def day(self) -> int | None:
-        ages = (age for ages in (self.ages[self.lead], *self.ages[:3]) for age in ages)
-        return next((self.today - age for age in ages if 0 <= age <= MAX_DAYS_BACK), None)
+        """The lead's day. Other sentences give background, so only their "today" or "yesterday" counts."""
+        own = [age for age in self.ages[self.lead] if 0 <= age <= MAX_DAYS_BACK]
+        ages = own or [age for ages in self.ages[:3] for age in ages if age in (0, 1)]
+        return self.today - ages[0] if ages else None
 
     @property
     def headline_tells(self) -> bool:

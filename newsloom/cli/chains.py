@@ -85,7 +85,7 @@ def story_sections(story: StoryDetails) -> list[RenderableType]:
         main = sorted(sorted(days, key=lambda day: -day.importance)[:TIMELINE_DAYS], key=lambda d: d.date)
         note = f"The {len(main)} most important of {len(days)} days" if len(main) < len(days) else None
         cells = [(day.date, day.importance, day.text) for day in main]
-        sections.append(table(("Date", "Importance", "Key sentence"), cells, "Timeline", note))
+        sections.append(table(("Date", "Importance", "What happened"), cells, "Timeline", note))
     if story.chain:
         sections.append(_chain_table(story.chain, "Latest articles"))
     if len(values := [point.coherence for point in story.coherence_history]) > 1:

@@ -4,7 +4,7 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from agents.novelty.queries import Changes, RemovedLine, SummaryLine
+from agents.novelty.queries import Changes, Quotation, RemovedLine
 from newsloom.cli.terminal import marked, plain
 from newsloom.queries.stories import StoryDetails
 from newsloom.queries.watches import WatchDetails
@@ -31,7 +31,7 @@ def _since(changes: Changes) -> RenderableType:
     return _listing(f"Since {changes.since}", lines or [("", plain("Nothing new."))])
 
 
-def _sentence(line: SummaryLine) -> Text:
+def _sentence(line: Quotation) -> Text:
     text = marked(line.text, getattr(line, "marks", ()))
     others = line.sources - 1
     credit = (

@@ -10,11 +10,14 @@ from agents.core.state import State, StoryId
 from agents.core.times import Time, parse_time
 from agents.credibility import queries as credibility
 from agents.depth import queries as depth
+from agents.developments.outlines import outlines
 from agents.novelty import queries as novelty
 from agents.opinion import queries as opinion
 from agents.polarization.detail_queries import graph_story
 from agents.polarization.results import StoryCamps
 from agents.stories.queries import Order, StoryArticle, StoryInfo, info, infos, latest_articles, ranked
+from newsloom.queries.summaries import summaries, summary
+from newsloom.queries.timelines import TimelineDay, timelines
 
 
 class Story(StoryInfo):
@@ -22,7 +25,7 @@ class Story(StoryInfo):
     coherence: float | None  # this and the next two are None below two articles
     minedge: float | None
     dispersion: float | None
-    timeline: list[chains.TimelineDay]
+    timeline: list[TimelineDay]
     style: credibility.StoryStyle | None
     sentiment: opinion.StorySentiment | None
 
@@ -78,21 +81,22 @@ def story(
 def brief_story(state: State, id: StoryId, *, since: Time = None) -> BriefStory:
     """Show only a story's title, times and counts. `since` adds what has changed."""
     start, row = parse_time(since), state.story(id)
-    changes = UNSET if start is None else novelty.story_changes(state, row.id, start)
+    changes = UNSET if start is None else novelty.story_changes(state, row.id, start, summary(state, row.id))
     return build(BriefStory, info(row), since=changes)
 
 
 def _join(state: State, rows: list[StoryInfo], *, detailed: bool) -> list[Story]:
     ids = [row.id for row in rows]
-    summaries, measures = novelty.summaries(state, ids), chains.measures(state, ids)
-    timelines, moods = chains.timelines(state, ids), opinion.story_sentiments(state, ids, detailed=detailed)
+    outlined, measures = outlines(state, ids), chains.measures(state, ids)
+    lines, days = summaries(state, outlined), timelines(state, outlined)
+    moods = opinion.story_sentiments(state, ids, detailed=detailed)
     return [
         build(
             Story,
             row,
-            summary=summaries[row.id],
+            summary=lines[row.id],
             **{n: getattr(measures.get(row.id), n, None) for n in ("coherence", "minedge", "dispersion")},
-            timeline=timelines.get(row.id, []),
+            timeline=days[row.id],
             style=credibility.story_style(state, row.id, detailed=detailed),
             sentiment=moods.get(row.id),
         )

@@ -11,10 +11,11 @@ from agents.core.state import ArticleLink, State, headline
 from agents.core.times import Time, parse_time
 from agents.core.watches import StandingQuery
 from agents.novelty import queries as novelty
-from agents.novelty.tables import NoveltyState
+from agents.novelty.tables import NoveltyState, is_watch
 from agents.stories.queries import newest_keys
 from agents.stories.tables import WATCHES
 from agents.text.query.matching import compile_query, matching
+from newsloom.queries.summaries import summary
 from newsloom.settings import Settings
 from stream.errors import Rejection
 from stream.tables import READ_CHUNK
@@ -48,11 +49,12 @@ def watches(state: State) -> list[WatchInfo]:
 
 def watch(state: State, id: WatchId, *, since: Time = None) -> WatchDetails:
     """Show a watch's running summary. `since` adds what has changed."""
-    start, (_, row) = parse_time(since), novelty.watch_state(state, id)
+    start, (scope, row) = parse_time(since), novelty.watch_state(state, id)
     if not (query := state.view.get(WATCHES, id)):
         raise NotFound(f"watch “{id}”", "watch list")
-    changes = UNSET if start is None else novelty.watch_changes(state, id, start)
-    return build(WatchDetails, _info(query, row), summary=novelty.summary_of(row), since=changes)
+    lines = novelty.summary_of(row) if is_watch(scope) else summary(state, id)
+    changes = UNSET if start is None else novelty.watch_changes(state, id, start, lines)
+    return build(WatchDetails, _info(query, row), summary=lines, since=changes)
 
 
 def preview_watch(

@@ -1,5 +1,6 @@
 from agents.chains.tables import ARTICLES, CALENDARS, HISTORIES, KEY_SENTENCES, DayCounts
 from agents.chains.timeline import MAX_DAYS, surplus_days
+from agents.core.identity import DAY, iso_date
 from tests.agents.chains.chain_news import news, run_of
 from tests.support import (
     EmbeddedService,
@@ -15,7 +16,7 @@ def window(service, story="s"):
 
 
 def days(service, story="s"):
-    return {day["date"]: day for day in service.story(story)["timeline"]}
+    return {iso_date(day * DAY): counts for day, counts in service.view.get(CALENDARS, story).items()}
 
 
 def test_the_window_holds_the_latest_originals_in_event_time():
@@ -32,14 +33,13 @@ def test_the_window_holds_the_latest_originals_in_event_time():
 
     after = service.send(old).story("s")
     assert (after["chain"], after["coherence_history"]) == (before["chain"], before["coherence_history"])
-    assert len(after["timeline"]) == 2
+    assert len(days(service)) == 2
     assert not service.alerts("coherence")
 
 
-def test_one_article_has_a_timeline_but_no_coherence():
+def test_one_article_has_no_coherence():
     story = EmbeddedService(*run_of("ferry", 1)).story("s")
     assert (story["coherence"], story["chain"]) == (None, None)
-    assert [(day["date"], day["importance"]) for day in story["timeline"]] == [("2024-05-01", 1)]
 
 
 def test_a_break_raises_one_alert_that_names_the_link():
@@ -69,19 +69,6 @@ def test_backfill_and_a_zero_limit_raise_no_alert():
     )
 
 
-def test_a_day_that_is_written_about_outweighs_one_that_is_written_on():
-    lead = "The ferry struck the reef on April 28."
-    service = EmbeddedService(
-        news("a", "ferry", story="s", lead=lead),
-        news("b", "ferry", story="s", hours=24, lead="The wreck will be raised on May 20."),
-    )
-    timeline = days(service)
-    assert list(timeline) == ["2024-04-28", "2024-05-01", "2024-05-02"]
-    assert (timeline["2024-04-28"]["importance"], timeline["2024-04-28"]["text"]) == (1, lead)
-    assert timeline["2024-05-01"]["text"] != lead
-    assert "2024-05-20" in days(service.send(news("c", "ferry", story="s", hours=24 * 30)))
-
-
 def test_terms_alone_serve_a_language_without_date_rules():
     texts = [
         "Feribot limanda kayalıklara çarptı, kaptan yolcuları tahliye etti.",
@@ -92,7 +79,7 @@ def test_terms_alone_serve_a_language_without_date_rules():
         *(article(str(n), text, lang="tr", story="s", hours=24 * n) for n, text in enumerate(texts))
     )
     assert service.stories["s"]["coherence"] > 0.8
-    assert [day["text"] for day in days(service).values()] == texts
+    assert service.stories["s"]["timeline"][0]["text"] == texts[0]
 
 
 def test_an_edit_replaces_the_words_and_counts_once():
@@ -101,7 +88,7 @@ def test_an_edit_replaces_the_words_and_counts_once():
     )
     service.send(news("x", "orchard", story="s", hours=2))
     story = service.story("s")
-    assert [(day["date"], day["articles"]) for day in story["timeline"]] == [("2024-05-01", 3)]
+    assert days(service) == {"2024-05-01": DayCounts(published=3)}
     assert story["coherence"] < 0.5
     assert len(story["coherence_history"]) == 2
 
@@ -112,7 +99,7 @@ def test_moves_and_merges_carry_articles_along():
     )
     service.send(correction("move", document={"source": "Outlet orchard3", "id": "orchard3"}, story="o"))
     assert service.stories["s"]["coherence"] > 0.9
-    assert days(service)["2024-05-01"]["articles"] == 3
+    assert days(service)["2024-05-01"].published == 3
 
     service.send(correction("merge", story="t", into="s"))
     assert window(service) == ["ferry0", "ferry1", "ferry2", "ferry30", "ferry31"]
