@@ -25,9 +25,7 @@ from agents.novelty.tables import story_scope, watch_scope
 @dataclass(frozen=True, kw_only=True)
 class NoveltyConfig(CommonConfig):
     summary_sentences: int = setting(10, "Sentences in a story's or watch's summary", least=1, most=50)
-    novelty_evidence: int = setting(
-        3, "New sentences of one article that `--since` lists", least=1, most=10
-    )
+    novelty_evidence: int = setting(3, "New sentences of one article that `--since` lists", least=1, most=10)
     novelty_min_importance: float = setting(
         0.74, "How important a new sentence must be for `--since` to list it", least=0, most=1
     )

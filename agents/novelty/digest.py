@@ -52,7 +52,8 @@ def digest(
     revise(state, candidates, memory, config.summary_sentences, rivals, update)
     if state.query:
         return update, None
-    if state.articles and (not state.stem_counts or state.articles % (1 + state.articles // RECOUNT) == 0):
+    size = event.story.articles
+    if size > 1 and (not state.stem_counts or size % (1 + size // RECOUNT) == 0):
         state.stem_counts = commonest_stems(memory)
     leads = (w for w in whole if w.stands_alone and w.scored.index == FEATURES.required(document).lead)
     return update, next((lines.line_of(w, document, event.voice) for w in leads), None)

@@ -2,13 +2,15 @@
 
 from agents.chains.tables import WINDOWS
 from agents.opinion.tables import STORY_OPINIONS
-from tests.agents.chains.chain_news import run_of
+from tests.agents.chains.chain_news import news, run_of
 from tests.agents.depth.lighthouse import PAGE, TUNNEL, said
 from tests.agents.opinion.crowd import ANGRY, crowd
 from tests.support import EmbeddedService, check_restarts_and_batches_change_nothing
 
 SMALL = {"retain_articles": 3, "retain_tweets": 2, "retain_stories": 2, "retain_sources": 3, "partitions": 1}
-LIVE = [PAGE, *run_of("ferry", 3), *said(TUNNEL[:2], story="s", hours=3)]
+SANK = "A ferry sank off Skarvik on Wednesday, killing three people, police said."
+REPORT = news("report", "ferry", story="s", hours=2, title="Ferry sinks off Skarvik", lead=SANK)
+LIVE = [PAGE, *run_of("ferry", 2), REPORT, *said(TUNNEL[:2], story="s", hours=3)]
 
 
 def archive():

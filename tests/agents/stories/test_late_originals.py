@@ -1,6 +1,7 @@
 """Partitions are read side by side, so an original may come after its reprint."""
 
 import random
+import re
 
 import pytest
 
@@ -40,7 +41,7 @@ def test_the_sample_reads_the_same_with_its_reprints_first():
             },
             "stories": sorted(
                 [
-                    repr(row[name])
+                    re.sub(r"'development': '\w+'", "", repr(row[name]))  # its id is from the first to come
                     for name in ("title", "articles", "reprints", "voices", "summary", "timeline")
                 ]
                 for row in service.stories.values()
