@@ -142,12 +142,13 @@ class WebhookSender:
 
     def _skip_expired(self, progress: _Progress) -> None:
         """Count the alerts that expired unread, from the gap between the cursor and the oldest alert."""
-        if not (progress.cursor or progress.failures):  # before the first alert, the writes are of mutes
-            return
         for oldest, _, _ in self._engine.view.since(ALERTS, 0, 1):
             if (gone := oldest - 1 - progress.cursor) > 0:
-                progress.cursor += gone
-                self._count_expired(progress, gone)
+                begun, progress.cursor = progress.cursor or progress.failures, oldest - 1
+                if begun:
+                    self._count_expired(progress, gone)
+                else:  # the writes before the first alert were to the agent's other tables
+                    self._save(progress)
 
     def _count_expired(self, progress: _Progress, alerts: int) -> None:
         progress.expired += alerts

@@ -145,6 +145,18 @@ def test_alerts_that_leave_retention_unsent_are_counted(receiver):
     assert not service.engine.notes("webhooks.failed:a")
 
 
+def test_a_failure_on_the_first_alert_counts_none_as_expired(receiver):
+    service, receiver.status = EmbeddedService(), 500
+    sender = WebhookSender(service.engine, Webhook(name="a", url=receiver.url, secret=SECRET))
+    run_until_idle(sender)
+    service.send(correction("mute", what="source", name="Rag"))  # a write that is no alert
+    raise_alerts(service.engine, [1])
+    sender.step(time.time())
+    receiver.status = 200
+    run_until_idle(sender)
+    assert counts(service) == (1, 0, 0)
+
+
 def test_a_new_endpoint_is_not_sent_the_history(service, receiver):
     run_until_idle(
         WebhookSender(service.engine, Webhook(name="a", url=receiver.url, format="slack")), time.time() + 3600
