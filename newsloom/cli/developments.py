@@ -8,11 +8,12 @@ from agents.developments.queries import Development
 from newsloom.cli.commands import command
 from newsloom.cli.terminal import plain, table
 from newsloom.client import Client
+from newsloom.queries.stories import StoryDetails
 from newsloom.wording import ALONE, counted, minute
 
 commands = typer.Typer()
 
-LISTED, LISTED_IN_STORY = 20, 10
+LISTED = 20
 _NONE = "No development matches, or there are none yet. Send some news with `newsloom publish`."
 
 
@@ -38,6 +39,13 @@ def development(row: Development) -> list[RenderableType]:
     parts = [_development(row), Group(plain("Reports (UTC)", "bold"), *reports)]
     comments = [(comment.source, comment.id) for comment in row.comments]
     return [*parts, table(("Source", "Id"), comments, "Comment")] if comments else parts
+
+
+def story_sections(story: StoryDetails) -> list[RenderableType]:
+    cells = [(row.id, minute(row.at), row.importance, row.voices, row.title) for row in story.developments]
+    columns = ("Id", "First report (UTC)", "Importance", "Voices", "Title")
+    note = f"For all of them, run: newsloom developments --story {story.id}"
+    return [table(columns, cells, "Main developments", note)] if cells else []
 
 
 def _development(row: Development) -> RenderableType:

@@ -3,7 +3,7 @@
 import typer
 from rich.console import Group, RenderableType
 
-from newsloom.cli import chains, credibility, depth, opinion, polarization
+from newsloom.cli import chains, credibility, depth, developments, opinion, polarization
 from newsloom.cli.commands import command
 from newsloom.cli.summary_text import summary_sections
 from newsloom.cli.terminal import plain, say, table
@@ -39,6 +39,7 @@ def story(row: StoryDetails) -> list[RenderableType]:
     ]
     return [
         _header(row),
+        *developments.story_sections(row),
         *_articles(row),
         *summary_sections(row),
         *sections,

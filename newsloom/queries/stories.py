@@ -11,6 +11,7 @@ from agents.core.times import Time, parse_time
 from agents.credibility import queries as credibility
 from agents.depth import queries as depth
 from agents.developments.outlines import outlines
+from agents.developments.queries import Development, developments
 from agents.novelty import queries as novelty
 from agents.opinion import queries as opinion
 from agents.polarization.detail_queries import graph_story
@@ -31,6 +32,7 @@ class Story(StoryInfo):
 
 
 class StoryDetails(Story):
+    developments: list[Development]  # the ten most important
     chain: chains.Chain | None
     coherence_history: list[chains.CoherencePoint]
     camps: StoryCamps
@@ -69,6 +71,7 @@ def story(
     return build(
         StoryDetails,
         _join(state, [brief], detailed=True)[0],
+        developments=developments(state, story=brief.id, limit=10),
         chain=chains.latest_chain(state, brief.id),
         coherence_history=chains.coherence_history(state, brief.id),
         camps=graph_story(state, brief.id),

@@ -47,6 +47,7 @@ def test_a_development_shows_its_reports_and_is_listed_in_its_story(service, run
     shown = run("development", found.id).stdout
     assert f"Paper b: {QUIT_AGAIN[0]}" in shown
     assert "https://b.example/1" in shown
+    assert found.id in run("story", found.story).stdout
 
 
 def test_the_briefing_takes_a_period_a_watch_and_a_zone(run):

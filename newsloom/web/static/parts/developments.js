@@ -24,13 +24,14 @@ export function developmentRow(found, level = "h2") {
   );
 }
 
-export function developmentsSection(developments) {
+export function developmentsSection({ id, developments }) {
   const list = (shown) =>
     h(
       "ul.lines",
       shown.map((each) => developmentRow(each, "h3")),
     );
-  return developments.length > 0 && section("Developments", folded(developments, SHOWN_IN_STORY, list));
+  const title = [h("h2", "Main developments"), link("developments", { story: id, hours: "all" }, "See all")];
+  return developments.length > 0 && section(title, folded(developments, SHOWN_IN_STORY, list, "Show more"));
 }
 
 /** Periods count back from this time, so that an archive has news too. */

@@ -16,19 +16,21 @@ const SPANS = [
   ["all", "All"],
 ];
 
-export default async function ({ params: { hours, watch }, signal }) {
+export default async function ({ params: { hours, story, watch }, signal }) {
   const since = hours === "all" ? null : sinceOf(await latestNews(signal), hours);
-  const load = (offset, limit = PAGE) => get("developments", { since, watch, offset, limit }, signal);
+  const load = (offset, limit = PAGE) => get("developments", { since, story, watch, offset, limit }, signal);
   const [first, watches] = await Promise.all([load(0), watchField(watch, signal)]);
+  const periods = field("Back from the latest news", select("hours", SPANS, hours));
   const count = ({ total }) => total;
   return h(
     ".narrow",
     heading(
       "Developments",
-      "Each thing that happened, once, the most important first.",
+      `Each thing that happened${story ? " in this story" : ""}, once, the most important first.`,
+      story && link("story", { id: story }, "The story"),
       link("briefing", { watch }, "As a briefing"),
     ),
-    filters("developments", {}, field("Back from the latest news", select("hours", SPANS, hours)), watches),
+    filters("developments", { story }, periods, watches),
     freshButton("Show the latest", count(first), async () => count(await load(0, 1)), signal),
     first.items.length
       ? paged(h("ul.card.rows"), first, (each) => developmentRow(each), load)

@@ -4,6 +4,7 @@ import { h, joined } from "../lib/dom.js";
 import { counted, span } from "../lib/format.js";
 import { link } from "../lib/router.js";
 import { storyButtons } from "../parts/corrections.js";
+import { developmentsSection } from "../parts/developments.js";
 import { articleRow, tweetRow } from "../parts/documents.js";
 import { findingRow } from "../parts/findings.js";
 import { activity, freshButton } from "../parts/fresh.js";
@@ -37,6 +38,7 @@ export default async function ({ params, signal }) {
     freshButton("Show what has come in", activity(story), async () => activity(await brief()), signal),
     columns(
       [
+        developmentsSection(story),
         story.articles > 0 && summarySection(story.summary),
         story.articles > 1 && changesSection("story", params, story.since),
         story.findings.length > 0 &&
