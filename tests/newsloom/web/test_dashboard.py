@@ -88,7 +88,7 @@ def test_developments_lead_to_their_reports_and_to_a_briefing_in_the_readers_zon
         main = visit(page, "briefing?watch=flood")
         main.get_by_label("Last day").fill("2024-05-07")
         button(main, "Show").click()
-        expect(main).to_contain_text("Briefing on “flood” for Tuesday 7 May 2024")
+        expect(main).to_contain_text("The news on “flood” for Tuesday 7 May 2024")
         expect(main).to_contain_text("Tue 7 May, 06:45")  # the evening before, in UTC
         address = main.get_by_role("link", name="Markdown").get_attribute("href")
         assert "Asia/Tokyo" in client.get(f"/{address}").text

@@ -31,8 +31,8 @@ export default async function ({ params: { hours, day, watch, timezone }, signal
   return h(
     ".narrow",
     heading(
-      briefing.title,
-      null,
+      "Briefing",
+      briefing.title.replace("Briefing", "The news"),
       download("text", "Text"),
       download("markdown", "Markdown"),
       download("html", "HTML"),
