@@ -3,7 +3,6 @@
 The days that later articles cite by date are a timeline's important ones.
 """
 
-import math
 from collections import Counter, defaultdict
 
 from agents.chains.records import FEATURES
@@ -31,8 +30,8 @@ def surplus_days(calendar: Calendar) -> list[int]:
 def contribution(event: DocumentAdded, story_words: Counter[str]) -> tuple[Calendar, dict[int, KeySentence]]:
     """An article's counts for each day, and its best sentence for each day that it recalls.
 
-    `story_words` says how many of the story's latest articles contain each word. The best sentence has many
-    of the commonest.
+    `story_words` says how many of the story's latest articles contain each word. The best sentence is the one
+    whose words are the commonest on average.
     """
     document, content = event.document, dict(event.content())
     today, most = document.time // DAY, max(story_words.values(), default=1)
@@ -43,7 +42,7 @@ def contribution(event: DocumentAdded, story_words: Counter[str]) -> tuple[Calen
             tally, terms = tallies[mention.day], set(sentence.terms)
             tally.dated |= mention.explicit and mention.day < today
             tally.named = 1 - tally.dated
-            score = sum(story_words[term] for term in terms) / most / math.sqrt(max(len(terms), 12))
+            score = sum(story_words[term] for term in terms) / most / max(len(terms), 12)
             if mention.recalls and (mention.day not in best or score > best[mention.day].score):
                 best[mention.day] = KeySentence(sentence.text, document.ref, round(score, 4))
     return tallies, best
