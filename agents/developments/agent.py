@@ -23,13 +23,14 @@ from agents.core.identity import stable_id
 from agents.developments.alerts import alert_for, already_know, new_fact
 from agents.developments.analysis import DevelopmentsConfig
 from agents.developments.importance import FOLLOW_UP_WINDOW, follow_up, with_account
-from agents.developments.matching import COMMENT_WINDOW, Match, nearest, place, tweet_subject
+from agents.developments.matching import COMMENT_WINDOW, Match, fits_better, nearest, place, tweet_subject
 from agents.developments.model import Model, load
 from agents.developments.records import FEATURES, Profile
 from agents.developments.store import DevelopmentStore
 from agents.developments.tables import QUERIES, Article, DevelopmentRow, Placement
 from stream.agent import Context
 
+RIVALS = 3  # the nearest developments, from which a new one may take articles
 TWEETED_ABOUT = 20  # a tweet is compared with this many of its story's latest developments
 
 
@@ -165,14 +166,29 @@ class DevelopmentsAgent(AnalysisAgent):
         self._store.put(article, row, profile)
         if row and founds:
             self._gather_comment(row.id, profile)
+            self._take_over(row.id, profile, matches[:RIVALS])
         return row and self._rows.get(row.id)
 
     def _gather_comment(self, id: str, profile: Profile) -> None:
         """Comment may arrive before the report that it is about."""
         for match in nearest(profile, self._store.comments, self._model, window=COMMENT_WINDOW):
             placed = self._placements.get(match.key) if match.same and id in self._rows else None
-            if placed and _may_share(self._rows[id], placed.article):
-                self._store.put(placed.article, self._rows[id], self._store.profile(match.key))
+            if placed:
+                self._adopt(id, placed.article)
+
+    def _take_over(self, id: str, founder: Profile, rivals: list[Match]) -> None:
+        """An article may have joined a related development only because its own had not begun."""
+        for rival in (match.key for match in rivals if match.key in self._rows):
+            compared = self._store.compared(rival)
+            for key in list(compared)[1:]:
+                peers = [profile for other, profile in compared.items() if other != key]
+                placed = self._placements.get(key) if id in self._rows else None
+                if placed and fits_better(compared[key], founder, peers, self._model):
+                    self._adopt(id, placed.article)
+
+    def _adopt(self, id: str, article: Article) -> None:
+        if _may_share(self._rows[id], article):
+            self._store.put(article, self._rows[id], self._store.profile(article.document.key))
 
     def _count_tweet(self, event: DocumentAdded) -> None:
         tweet, listed = event.document, self._store.of_story(event.story.id)
@@ -223,6 +239,7 @@ def _article(event: DocumentAdded, before: Placement | None) -> Article:
         lead=document.sentences[features.lead].text,
         url=document.url,
         report=was.report if was and event.moved else features.report,  # feedback may have overruled it
+        text_report=features.text_report,
         major=features.major,
         day=features.day,
         tolls={toll.unit: toll.value for toll in features.tolls},

@@ -1,5 +1,7 @@
 """The part of developments that runs in intake, where the parse is."""
 
+from msgspec.structs import replace
+
 from agents.core.inputs import ParsedPost
 from agents.developments.analysis import DevelopmentsConfig
 from agents.developments.facts import denied_in, highlights, tolls_in
@@ -24,8 +26,13 @@ def english_features(parsed: ParsedPost, model: Model) -> ArticleFeatures:
     opening, vector = Opening(parsed), parsed.vector
     opinions = [sentence.opinion for sentence in parsed.sentences]
     report = model.report[form_of(parsed)].logit(report_signals(opening, opinions), vector)
+    text_report = report
+    if form_of(parsed) == "whole":
+        untitled = Opening(replace(parsed, title=None))
+        text_report = model.report["untitled"].logit(report_signals(untitled, opinions), vector)
     return ArticleFeatures(
         report=round(sigmoid(report), 3),
+        text_report=round(sigmoid(text_report), 3),
         major=round(model.major.logit(major_signals(opening), vector), 3),
         lead=opening.lead,
         highlights=highlights(parsed, opening.lead),

@@ -8,12 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from agents.core.documents import Document
-from agents.core.identity import DAY
+from agents.core.identity import DAY, UNKNOWN_SOURCE
 from agents.developments import terms
 from agents.developments.index import WINDOW, Allowed, Index, Neighbour
 from agents.developments.model import Model, Signals
 from agents.developments.records import ArticleFeatures, Profile
 from agents.text.encoder import DIMENSIONS, SCALE, packed, unpacked
+from agents.text.hashes import fingerprint
 
 MEANING = "meaning"
 CANDIDATES = 10
@@ -63,6 +64,7 @@ def place(
         time=document.time,
         space=space,
         vector=vector,
+        source=0 if document.ref.source == UNKNOWN_SOURCE else fingerprint(document.ref.source),
         report=features.report,
         day=features.day,
         body=terms.stored(slots, weights / (np.linalg.norm(weights) or 1)),
@@ -78,6 +80,12 @@ def nearest(
     """The entries of an index that are nearest to a profile that was made earlier, the best first."""
     near = index.near(profile.space, profile.vector, profile.time, window)
     return _scored(profile, near.best(CANDIDATES, allowed=allowed), model)
+
+
+def fits_better(profile: Profile, founder: Profile, peers: Sequence[Profile], model: Model) -> bool:
+    """Whether an article belongs with a new development's founder, more than with its present peers."""
+    scores = _scored(profile, [Neighbour("new", [founder]), Neighbour("own", peers)], model)
+    return scores[0].key == "new" and scores[0].same
 
 
 def is_later_turn(profile: Profile, founder: Profile) -> bool:
@@ -96,21 +104,22 @@ def tweet_subject(tweet: Document, founders: Mapping[str, Profile]) -> str | Non
 
 def pair_signals(ours: Profile, others: Sequence[Profile]) -> list[Signals]:
     vectors = unpacked(b"".join(other.vector for other in others)).reshape(-1, DIMENSIONS)
-    cosines = (vectors @ unpacked(ours.vector) / SCALE**2).tolist()
+    meaning = (vectors @ unpacked(ours.vector) / SCALE**2).tolist()
     words = terms.dots(ours.body, [other.body for other in others]).tolist()
     covered = terms.dots(ours.headline, [other.opening for other in others])
     covered += terms.dots(ours.opening, [other.headline for other in others])
     return [
         {
-            "meaning": cosine,
-            "words": sqrt(shared),
-            "headlines": headlines / 2,
+            "meaning": meaning[at],
+            "words": sqrt(words[at]),
+            "headlines": float(covered[at]) / 2,
             "gap": log1p(abs(ours.time - other.time) / DAY),
             "same_day": ours.day is not None and ours.day == other.day,
             "other_day": None not in (ours.day, other.day) and ours.day != other.day,
             "both_report": ours.report * other.report,
+            "same_source": ours.source == other.source != 0,
         }
-        for other, cosine, shared, headlines in zip(others, cosines, words, covered.tolist(), strict=True)
+        for at, other in enumerate(others)
     ]
 
 

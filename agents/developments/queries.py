@@ -115,7 +115,7 @@ def development_of(row: DevelopmentRow) -> Development:
     return Development(
         id=row.id,
         story=first.story,
-        title=first.title or first.lead,
+        title=next((r.title for r in reports if r.title and (r is first or r.can_found)), first.lead),
         text=first.lead,
         document=first.document,
         at=iso_time(first.time),

@@ -5,7 +5,8 @@ from msgspec import Struct, field
 from agents.core.documents import FeatureKey
 
 MIN_FOUNDER = 0.6  # an article less likely than this to be a report may join a development, but starts none
-MIN_REPORT = 0.3  # having joined one is further evidence, so then this is enough to count as a report
+MIN_TEXT_FOUNDER = 0.85  # unless its text alone is this likely to be one
+MIN_REPORT = 0.25  # having joined one is further evidence, so then this is enough to count as a report
 
 
 class Fact(Struct, frozen=True, array_like=True):
@@ -21,6 +22,7 @@ class ArticleFeatures(Struct, kw_only=True, omit_defaults=True):
     """The defaults are for text that is not tagged English, which the models cannot read."""
 
     report: float = 1.0  # the chance that it reports something that happened, and is not comment
+    text_report: float = 1.0  # the same without the headline, which may be a question above a plain report
     major: float = 0.0  # how major that sounds, in log odds; 0 is the average report
     lead: int = 0  # the index of the sentence that says what happened
     highlights: list[tuple[int, int]] = field(default_factory=list)  # character spans of the lead
@@ -44,6 +46,7 @@ class Profile(Struct, kw_only=True, frozen=True):
     time: int
     space: str  # only profiles of one space are compared: the language, or `MEANING` if there is a vector
     vector: bytes  # int8; outside `MEANING` it is a hash of the terms, which only finds candidates
+    source: int  # a fingerprint, or 0 if the source is unknown
     report: float
     day: int | None
     body: Terms  # words and pairs of words, of unit length

@@ -42,6 +42,12 @@ class DevelopmentStore:
         row = self._profiles.get(key)
         return row.profile if row else None
 
+    def compared(self, id: str) -> dict[str, Profile]:
+        """The profiles by which a development is matched, by article. The first report's comes first."""
+        compared, first = self._compared.get(id, {}), self.rows[id].first.document.key
+        keys = sorted(compared, key=lambda key: (key != first, key))
+        return {key: compared[key] for key in keys if compared[key].space == compared[keys[0]].space}
+
     def put(self, article: Article, development: DevelopmentRow | None, profile: Profile | None) -> None:
         """Put an article in a development or in none, in place of its earlier version."""
         key, id = article.document.key, development.id if development else None
@@ -129,10 +135,8 @@ class DevelopmentStore:
             self._reindex(id)
 
     def _reindex(self, id: str) -> None:
-        if (compared := self._compared.get(id)) and (row := self.rows.get(id)):
-            first = row.first.document.key
-            profiles = [compared[key] for key in sorted(compared, key=lambda key: (key != first, key))]
-            self.index.put(id, [profile for profile in profiles if profile.space == profiles[0].space])
+        if id in self._compared and id in self.rows:
+            self.index.put(id, list(self.compared(id).values()))
         else:
             self.index.remove(id)
 

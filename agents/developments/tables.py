@@ -8,7 +8,7 @@ from msgspec import Struct, field
 from agents.core import labels
 from agents.core.identity import DAY, DocRef
 from agents.core.tables import Table
-from agents.developments.records import MIN_FOUNDER, MIN_REPORT, Profile
+from agents.developments.records import MIN_FOUNDER, MIN_REPORT, MIN_TEXT_FOUNDER, Profile
 
 MAX_COMPARED = 10_000  # the latest articles whose profiles are kept
 Role = Literal["report", "comment"]
@@ -24,7 +24,8 @@ class Article(Struct, kw_only=True, omit_defaults=True):
     title: str | None = None  # its headline, if that says what happened
     lead: str
     url: str | None = None
-    report: float  # this and the next five are as in `ArticleFeatures`
+    report: float  # this and the next six are as in `ArticleFeatures`
+    text_report: float
     major: float = 0
     day: int | None = None
     tolls: dict[str, float] = field(default_factory=dict)
@@ -38,12 +39,12 @@ class Article(Struct, kw_only=True, omit_defaults=True):
 
     @property
     def can_found(self) -> bool:
-        return self.report >= MIN_FOUNDER and not self.dismissed
+        return (self.report >= MIN_FOUNDER or self.text_report >= MIN_TEXT_FOUNDER) and not self.dismissed
 
     @property
     def is_report(self) -> bool:
         """Whether it counts as a report of the development that it has joined."""
-        return self.report >= MIN_REPORT and not self.dismissed
+        return (self.report + self.text_report) / 2 >= MIN_REPORT and not self.dismissed
 
 
 class Placement(Struct):
