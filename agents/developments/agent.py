@@ -27,7 +27,7 @@ from agents.developments.matching import COMMENT_WINDOW, Match, fits_better, nea
 from agents.developments.model import Model, load
 from agents.developments.records import FEATURES, Profile
 from agents.developments.store import DevelopmentStore
-from agents.developments.tables import QUERIES, Article, DevelopmentRow, Placement
+from agents.developments.tables import QUERIES, Article, DevelopmentRow, Placement, pinned_label
 from stream.agent import Context
 
 RIVALS = 3  # the nearest developments, from which a new one may take articles
@@ -117,8 +117,8 @@ class DevelopmentsAgent(AnalysisAgent):
             if (other := self._rows.get(match.key)) and not (row and row.id == other.id):
                 share = follow_up(match.score, profile.time - other.first.time)
                 self._store.save(replace(other, follow_ups=round(other.follow_ups + share, 3)))
-        if row and article.can_found and not event.quiet and not (event.edit and is_new):
-            fact = new_fact(event.document, earlier)
+        if row and article.is_report and not event.quiet and not (event.edit and is_new):
+            fact = new_fact(event.document, earlier) if article.can_found else None
             self.alert(alert_for(event, article, row, fact), once_besides=None if fact else already_know(row))
 
     def _move(self, event: DocumentAdded, article: Article, was: Article, own: DevelopmentRow | None) -> None:
@@ -187,8 +187,12 @@ class DevelopmentsAgent(AnalysisAgent):
                     self._adopt(id, placed.article)
 
     def _adopt(self, id: str, article: Article) -> None:
+        """Move an article to a development, and its reprints with it."""
         if _may_share(self._rows[id], article):
-            self._store.put(article, self._rows[id], self._store.profile(article.document.key))
+            own = self._development_of(article.document.key)
+            reprints = [a for a in own.articles if a.duplicate and a.lead == article.lead] if own else []
+            for each in (article, *reprints):
+                self._store.put(each, self._rows[id], self._store.profile(each.document.key))
 
     def _count_tweet(self, event: DocumentAdded) -> None:
         tweet, listed = event.document, self._store.of_story(event.story.id)
@@ -201,7 +205,13 @@ class DevelopmentsAgent(AnalysisAgent):
     def _for(self, article: Article) -> Callable[[str], bool]:
         """Tells by a development's id whether the article may join it."""
         in_story = self._store.of_story(article.story)
-        return lambda id: (id in in_story or not article.pinned) and _may_share(self._rows[id], article)
+
+        def may_join(id: str) -> bool:
+            if article.pinned or self._rows.has(pinned_label(id)):
+                return id in in_story and _may_share(self._rows[id], article)
+            return True
+
+        return may_join
 
     def _development_of(self, key: str) -> DevelopmentRow | None:
         placed = self._placements.get(key)
@@ -248,6 +258,6 @@ def _article(event: DocumentAdded, before: Placement | None) -> Article:
         watches=sorted(set(watches)),
         duplicate=event.duplicate_of is not None,
         pinned=event.story.pinned,
-        quiet=was.quiet if was else document.backfill or event.moved or event.edit,
+        quiet=was.quiet if was else document.backfill or event.catch_up or event.moved or event.edit,
         dismissed=bool(was and was.dismissed),
     )

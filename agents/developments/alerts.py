@@ -37,7 +37,7 @@ def new_fact(document: Document, earlier: Sequence[Article]) -> NewFact | None:
 
 def already_know(row: DevelopmentRow) -> Audience:
     """The subscribers to whom a development is old news, since a backfill had it."""
-    quiet = [report for report in row.reports if report.quiet and not report.duplicate]
+    quiet = [report for report in row.reports if report.quiet and report.can_found]
     watches = {watch for report in quiet for watch in report.watches}
     return Audience(bool(quiet), sorted({report.story for report in quiet}), sorted(watches))
 

@@ -77,13 +77,13 @@ class DevelopmentStore:
 
     def save(self, row: DevelopmentRow) -> None:
         """Choose a development's first report, rate it and store it. With no report left, withdraw it."""
-        before, reports = self.rows.get(row.id), row.reports
+        before, reports = self.rows.get(row.id), [report for report in row.reports if not report.duplicate]
         if not reports:
             if before:
                 del self.rows[row.id]
                 self._changed(before, None)
             return
-        first = min(reports, key=lambda report: (report.duplicate, not report.can_found, report.time))
+        first = min(reports, key=lambda report: (not report.can_found, report.time))
         row = replace(row, articles=[first, *(article for article in row.articles if article is not first)])
         row.importance = importance(row, self._model)
         if row != before:

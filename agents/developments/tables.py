@@ -39,7 +39,8 @@ class Article(Struct, kw_only=True, omit_defaults=True):
 
     @property
     def can_found(self) -> bool:
-        return (self.report >= MIN_FOUNDER or self.text_report >= MIN_TEXT_FOUNDER) and not self.dismissed
+        sure = self.report >= MIN_FOUNDER or self.text_report >= MIN_TEXT_FOUNDER
+        return sure and not (self.dismissed or self.duplicate)
 
     @property
     def is_report(self) -> bool:
@@ -133,9 +134,15 @@ def _quoted(_: str, row: DevelopmentRow) -> list[str]:
     return [label for article in row.articles for label in labels.document(article.document)]
 
 
-def _groups(_: str, row: DevelopmentRow) -> list[str]:
+def pinned_label(id: str) -> str:
+    """Marks a development that has a pinned article, so that matching need not read it to find out."""
+    return f"pinned {id}"
+
+
+def _groups(id: str, row: DevelopmentRow) -> list[str]:
     watches = {watch for article in row.articles for watch in article.watches}
-    return [*(labels.story(article.story) for article in row.articles), *map(labels.watch, watches)]
+    pinned = [pinned_label(id)] if any(article.pinned for article in row.articles) else []
+    return [*(labels.story(article.story) for article in row.articles), *map(labels.watch, watches), *pinned]
 
 
 # There are fewer developments than articles, so they outlive their articles.

@@ -152,3 +152,8 @@ def test_restarts_and_batches_change_nothing(settings):
         news("s", SUCCESSOR, 48),
     ]
     assert ["s"] in groups(check_restarts_and_batches_change_nothing(records, **settings))
+
+
+def test_a_reprint_does_not_keep_up_a_development_whose_original_was_rejected():
+    service = EmbeddedService(news("a", QUIT), news("reprint", QUIT, 1), feedback("a", "novel", False))
+    assert (groups(service), service.documents["reprint"]["development"]) == ([], None)

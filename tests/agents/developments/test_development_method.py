@@ -128,3 +128,14 @@ def test_each_turn_of_the_samples_stories_is_a_development():
 def test_a_file_that_holds_no_weights_is_refused(tmp_path):
     with pytest.raises(Error, match="NEWSLOOM_DEVELOPMENTS_MODEL"):
         EmbeddedService(news("a", QUIT), developments_model=tmp_path / "missing.json")
+
+
+def test_a_plain_report_under_a_question_alerts_with_its_lead_as_the_title():
+    question = "Why did the mayor of Velmouth have to go?"
+    service = EmbeddedService(
+        news("a", (question, f"{QUIT[1]} Police said on Wednesday that they had seized files."))
+    )
+    [found] = service.client.developments()
+    assert (found.title, alerted(service)) == (found.text, ["a"])
+    [found] = service.send(news("b", QUIT_AGAIN, 1)).client.developments()
+    assert (found.document.id, found.title) == ("a", QUIT_AGAIN[0])
