@@ -9,7 +9,6 @@ from statistics import fmean
 from agents.core.documents import Document
 from agents.novelty import records as is_
 from agents.novelty.claims import Claim, key_maker, keys_of
-from agents.novelty.development import leads_of
 from agents.novelty.records import FEATURES
 
 
@@ -51,12 +50,6 @@ class Article:
     def idf(self) -> dict[str, float]:
         """Each stem's inverse document frequency in recent articles, or infinity if none was given."""
         return dict(zip(self._stems.values(), self._idf.values() or repeat(inf), strict=False))
-
-    @cached_property
-    def leads(self) -> list[int]:
-        """The places that may state what the headline announces. A question announces nothing."""
-        title = self.document.title
-        return [] if title and title.text.endswith(("?", "？")) else leads_of(self.shapes)
 
     @cached_property
     def depths(self) -> list[int]:

@@ -57,20 +57,12 @@ def _english_traits(body: Parsed, span: Span, text: str, lemmas: set[str]) -> in
     return (
         is_.CLAUSE * (not FINITE.isdisjoint(tags))
         | is_.PAST * ("VBD" in tags)
-        | is_.PERFECT * ("have" in lemmas and "VBN" in tags and _is_perfect(body, span))
         | is_.REFERS_BACK * refers_back(body, span)
         | is_.PERSONAL * (not english.FIRST_AND_SECOND_PERSON.isdisjoint(lemmas))
         | is_.CAPTION * is_caption(body, span, text)
         | is_.UNASSERTED * (not UNASSERTING.isdisjoint(lemmas))
         | is_.ATTRIBUTED * (not REPORTING.isdisjoint(lemmas))
         | is_.BACKGROUND * (not english.LONG_AGO.isdisjoint(lemmas) or bool(_LOOKS_BACK.search(text)))
-    )
-
-
-def _is_perfect(body: Parsed, span: Span) -> bool:
-    return any(
-        body.lemmas[i - 1] == "have" and body.tags[i] == "VBN" and body.lemmas[i] != "be"
-        for i in range(span.start + 1, span.end)
     )
 
 

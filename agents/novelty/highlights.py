@@ -15,7 +15,6 @@ from agents.text.words import COMMON_WORDS, UNSPACED, WORD
 
 Spans = list[tuple[int, int]]
 RAREST = 3  # plain words highlighted in a sentence, at most
-ANNOUNCED = 2  # of those, words of a development's headline
 COMMONPLACE = 10  # a word in this many of a thousand articles tells nothing by being new
 _PERCENT = re.compile(r" ?(?:%|per ?cent\b)")
 _TIME_OF_DAY = re.compile(r"\b\d\d?(?:[:.]\d\d)? ?[ap]\.?m\b|\b\d\d?:\d\d\b", re.IGNORECASE)
@@ -25,8 +24,8 @@ def highlights(scored: ScoredSentence, lang: str) -> Spans:
     """The spans of a turning point, a denial, new figures and names, and the rarest new words."""
     claim, comparison = scored.claim, scored.comparison
     text, words = claim.sentence.text, _words(scored, lang)
-    turns = claim.shape.turns[:1] if comparison.announced and claim.shape.main_turn else comparison.new_turns
-    telling = set(keys_of([form for form, turn in english.TURN_FORMS.items() if turn in turns], lang))
+    forms = [form for form, turn in english.TURN_FORMS.items() if turn in comparison.new_turns]
+    telling = set(keys_of(forms, lang))
     spans = [_with_percent(text, figure) for figure in comparison.new_figures]
     if comparison.change == "denial":
         telling.update(claim.denied)
@@ -43,8 +42,6 @@ def highlights(scored: ScoredSentence, lang: str) -> Spans:
     usual = _per_mille(lang)
     new = sorted(filter(is_plain, comparison.new), key=lambda key: (usual.get(key, 0), -len(key)))
     chosen = [key for key in new if usual.get(key, 0) < COMMONPLACE]
-    # A development may have no new word. What its headline announces is then the news.
-    chosen += [key for key in comparison.announced[:ANNOUNCED] if is_plain(key) and key not in chosen]
     return _joined(text, spans + [words[key][0] for key in chosen[:RAREST]])
 
 

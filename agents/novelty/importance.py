@@ -12,9 +12,8 @@ REPORTAGE = 0.1  # likewise an article's mean: wire reports have 0.06, and opini
 OLD = 0.2  # a sentence with less novelty is skipped by a reader, so it pushes no other down the page
 BRIEF = 6  # sentences that are not old; so few are read whole, whatever the headline
 COLUMN = 5  # sentences; the mean opinion of fewer says little about their article
-MAJOR = 0.8  # the importance at which a change is a major development
-TURNING = 1.5  # such a development outweighs wordier lines of the summary
-MOOD = 0.75  # for a development that only describes how things stand: "Tensions are running high"
+MAJOR = 0.8  # the importance at which a change is major
+TURNING = 1.5  # such a change outweighs wordier lines of the summary
 _MARKUP = re.compile(r"[=|<>\\{}]|&\w+;| / |http|\.\.\.|…")
 _REPORTS = is_.PAST | is_.ATTRIBUTED
 
@@ -43,7 +42,6 @@ def weigh(article: Article, sentences: list[ScoredSentence], watched: bool) -> l
             form = 1 if alone else 0.8 if is_.could_be_news(traits) else 0.5
             form *= 0.8 if traits & is_.BACKGROUND else 1
             form *= 1 if traits & _REPORTS or claim.shape.figures else 0.92
-            form *= MOOD if scored.comparison.announced and not _tells_an_event(claim.shape) else 1
             importance = (0.25 + 0.75 * prominence) * (0.9 + 0.1 * scored.relevance) * factual * form
             quality = scored.relevance * (0.5 + 0.5 * prominence) * factual * (1 if alone else 0.3)
             # A run of headlines or a page's menu has many words, and so would seem to say much.
@@ -53,10 +51,6 @@ def weigh(article: Article, sentences: list[ScoredSentence], watched: bool) -> l
         if not headline and scored.novelty < OLD:
             skipped += depths[scored.place + 1] - depths[scored.place]
     return weighed
-
-
-def _tells_an_event(shape: is_.Shape) -> bool:
-    return bool(shape.traits & (is_.PAST | is_.PERFECT) or shape.figures or shape.main_turn)
 
 
 def _prominence(scored: ScoredSentence, place: int, headline: frozenset[str], watched: bool) -> float:

@@ -17,7 +17,6 @@ ATTRIBUTED = 128
 BACKGROUND = 256  # it looks back a month or more
 CAPTION = 512  # it describes a photograph or the page, or is a teaser
 UNASSERTED = 1024  # something in it is negated, refused or only supposed
-PERFECT = 2048  # it says that someone has done something
 
 
 def stands_alone(traits: int) -> bool:

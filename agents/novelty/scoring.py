@@ -9,7 +9,6 @@ from agents.core.watches import WatchTopic
 from agents.novelty.adaptation import Adapters
 from agents.novelty.article import Article
 from agents.novelty.claims import Claim, keys_of
-from agents.novelty.development import FRESH, development_in
 from agents.novelty.memory import Memory
 from agents.novelty.model import THRESHOLD, Models
 from agents.novelty.sentence_features import (
@@ -72,8 +71,6 @@ def judge(
     """Judges each sentence, or those at `places`, against all before it. `remember` adds it to `memory`."""
     places = range(len(article)) if places is None else places
     earlier = (1 << len(memory.sentences)) - 1
-    leads = (article.claim(place) for place in article.leads if place in places)
-    development = development_in(leads, article.headline, memory)
     in_headline = about.stems.intersection(article.headline)
     in_text = about.stems.intersection(chain.from_iterable(article.claim(place).stems for place in places))
     document_topic, context = (
@@ -83,10 +80,7 @@ def judge(
     for place in places:
         claim = article.claim(place)
         context *= CONTEXT_DECAY ** (place - sentences[-1].place - 1 if sentences else place)
-        # An article that reports a development is scored as if its story were still young.
-        comparison = compare(claim, memory, earlier, FRESH if development else 0.0, familiar)
-        if development and claim is development.lead:
-            comparison.announced = development.announced
+        comparison = compare(claim, memory, earlier, familiar)
         topicality = relevance_vector(
             claim, memory, about, comparison.features, place, context, document_topic
         )

@@ -5,7 +5,7 @@ The cosine is from the vector space model. Rare words, segments, context and pro
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import pairwise
 from math import log, log1p, sqrt
 from typing import NamedTuple
@@ -73,12 +73,11 @@ class Comparison:
     new_turns: list[str]
     change: Change | None
     repeat: bool  # it has been said in the very same terms
-    announced: list[str] = field(default_factory=list)  # of a development: its headline's rarest stems
 
     @property
     def certain(self) -> bool:
         """Whether the sentence is new, however familiar its words."""
-        return bool(self.change or self.announced) and not self.repeat
+        return bool(self.change) and not self.repeat
 
     @property
     def revises(self) -> bool:
@@ -86,9 +85,7 @@ class Comparison:
         return self.change in ("figure", "denial")
 
 
-def compare(
-    claim: Claim, memory: Memory, earlier: int, least_freshness: float, familiar: Callable[[str], bool] | None
-) -> Comparison:
+def compare(claim: Claim, memory: Memory, earlier: int, familiar: Callable[[str], bool] | None) -> Comparison:
     """`earlier` is the bit set of other articles' sentences. A `familiar` stem does not count as new."""
     stems, shape, known = claim.stems, claim.shape, memory.masks.get
     size = len(stems) or 1
@@ -110,7 +107,7 @@ def compare(
     figures = [figure for figure in shape.figures if not memory.knows(amount_key(figure))]
     change = change_in(claim, figures, memory, planes, earlier, nearest)
     said = claim.said
-    freshness = log(max(memory.freshness, least_freshness) + 0.01)
+    freshness = log(memory.freshness + 0.01)
     features = NoveltyVector(
         (len([mask for mask in masks if not mask & earlier]) - faded) / size,
         log1p(sum([1 / (1 + mask.bit_count()) for mask in masks]) - faded / 2),

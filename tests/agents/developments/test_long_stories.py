@@ -4,8 +4,8 @@ from itertools import product
 
 import pytest
 
-from tests.agents.novelty.fire import FACTS, FIRE, PARAPHRASE, report, told
-from tests.support import EmbeddedService, check_restarts_and_batches_change_nothing
+from tests.agents.novelty.fire import FACTS, FIRE, PARAPHRASE, quoted, report, told
+from tests.support import EmbeddedService
 
 # Between them they hold every word of the developments below.
 BACKGROUND = [
@@ -35,15 +35,11 @@ def service():
     return EmbeddedService(*long_story())
 
 
-def is_new(service, id):
-    return service.documents[id]["sentences"][0]["novel"]
-
-
 @pytest.mark.parametrize(
     ("title", "lead"),
     [
         (HEADLINE, SINKING),
-        ("Dara Voss to lead", "Dara Voss took over the Port Elvin plant after the fire."),
+        ("Dara Voss takes over Port Elvin plant", "Dara Voss took over the Port Elvin plant on Thursday."),
         (
             "Council approves chlorine ban",
             "Port Elvin's council has approved the chlorine storage ban.",
@@ -51,9 +47,9 @@ def is_new(service, id):
     ],
     ids=["old words newly combined", "a new name", "a second turning point of its kind"],
 )
-def test_a_development_in_a_long_story_is_new(service, title, lead):
+def test_a_development_in_a_long_story_alerts(service, title, lead):
     service.send(report("new", f"{lead} {PARAPHRASE}", 24, title=title))
-    assert [sentence["novel"] for sentence in service.documents["new"]["sentences"]] == [True, False]
+    assert quoted(told(service)[-1]) == [lead]
 
 
 @pytest.mark.parametrize(
@@ -81,14 +77,4 @@ def test_a_development_in_a_long_story_is_new(service, title, lead):
 def test_a_retelling_in_a_long_story_stays_old(service, title, lead):
     before = told(service.send(report("new", SINKING, 24, title=HEADLINE)))
     service.send(report("again", lead, 48, title=title))
-    assert not is_new(service, "again")
     assert told(service) == before
-
-
-@pytest.mark.parametrize("title", ["A week to remember", "Why did a tanker strike and sink a ferry?"])
-def test_old_words_are_no_development_where_the_headline_does_not_announce_them(service, title):
-    assert not is_new(service.send(report("aside", SINKING, 24, title=title)), "aside")
-
-
-def test_restarts_change_no_development():
-    check_restarts_and_batches_change_nothing([*long_story(), report("new", SINKING, 24, title=HEADLINE)])
