@@ -59,6 +59,7 @@ from stream.view import View
 
 LABELS = Path(__file__).with_name("data") / "development_labels.tsv"
 MIN_COSINE = 0.35  # pairs further apart are so easy that they would teach nothing
+OPENING_CHARACTERS = 4_500  # the signals read no further, so the rest need not be parsed
 BY_WORDS = ("words", "headlines", "gap")
 NOTHING = Linear(0.0, {})
 SETTINGS = Settings()
@@ -222,7 +223,8 @@ def main() -> None:
     with LABELS.open() as file:
         labels = {row["id"]: row["label"] for row in csv.DictReader(file, delimiter="\t")}
     news = rows_of(arguments.data, "allsides/articles")
-    posts = [parsed for parsed, _ in read(row for row in news if row["id"] in labels)]
+    openings = (row | {"text": row["text"][:OPENING_CHARACTERS]} for row in news if row["id"] in labels)
+    posts = [parsed for parsed, _ in read(openings)]
     partial_model = fit_articles(posts, [labels[parsed.post.ref.id] for parsed in posts])
     streams = [stream_of(p, read(p.articles), partial_model) for p in periods_of(arguments.data)]
     show("single articles", article_figures(streams))

@@ -93,7 +93,7 @@ class Opening:
 
     def _merit(self, index: int) -> float:
         span = self.spans[index]
-        shared = min(self.shared(span), MAX_SHARED if self.titled else 2)
+        shared = 1.5 * min(self.shared(span), MAX_SHARED) if self.titled else min(self.shared(span), 2)
         dateline = bool(_DATELINE.match(self.body.quote(span)))
         needs_context = refers_back(self.body, span)
         return shared + self.is_recent(index) + dateline - 2 * needs_context - self.statements.index(index)
