@@ -10,7 +10,8 @@ from newsloom.wiring import cluster, topology
 from stream.embedded import EmbeddedEngine
 from stream.kafka.store import RedisStore
 from stream.topics import Input
-from tests.support import Results
+from tests.live import until
+from tests.support import Results, plain
 
 RECOUNT_BATCH = 100
 
@@ -33,6 +34,7 @@ def verify(service, acknowledged):
         *_check_tables(service, recount),
         *_check_sums(service),
         *_check_alerts(service, logs, recount),
+        *_check_developments(service),
     ]
 
 
@@ -124,6 +126,15 @@ def _check_alerts(service, logs, recount):
         yield f"{len(doubled)} alerts were published under a second id, or should not have been"
     if by_content(service.alerts()) != expected:
         yield "the stored alerts differ from the recount"
+
+
+def _check_developments(service):
+    """The topic may take a few seconds to be mended after a stalled worker's late write."""
+    current = {each["id"]: each for each in plain(service.client.developments())}
+    try:
+        until(lambda: service.changelog("developments") == current, 20)
+    except AssertionError:
+        yield "the developments topic differs from the stored developments"
 
 
 def _first_of_each_origin(records):

@@ -10,6 +10,7 @@ import logging
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from stream.changelog import Changelog
 from stream.kafka.broker import Broker
@@ -91,7 +92,7 @@ class ChangelogKeeper:
         def differences() -> list[Record]:
             changes = []
             for key, row in View(self._store, tp[1] + 1).rows(changelog.table, tp[1]):
-                if hash(value := changelog.value(row)) != published.pop(key.encode(), hash(NULL)):
+                if hash(value := _value(changelog, key, row)) != published.pop(key.encode(), hash(NULL)):
                     changes.append(Record(tp, key.encode(), value))
             return changes + [Record(tp, key, NULL) for key, was in published.items() if was != hash(NULL)]
 
@@ -107,6 +108,15 @@ class ChangelogKeeper:
         start = max(end - 1, await self._broker.start_offset(tp))
         last = [record async for record in self._broker.read(tp, start, end) if record.key is not None]
         await self._relay.send([Record(tp, record.key, record.value or NULL) for record in last])
+
+
+def _value(changelog: Changelog, key: str, row: Any) -> bytes:
+    """A row stored before its changelog was declared may be unfit for it, and must not end the worker."""
+    try:
+        return changelog.value(row)
+    except Exception:
+        log.exception("The row %r cannot be published on %s", key, changelog.name)
+        return NULL
 
 
 def _field(tp: PartitionId) -> str:
