@@ -4,6 +4,7 @@ import json
 from collections import Counter, defaultdict
 from unittest.mock import patch
 
+from agents.alerts.tables import ALERTS
 from agents.novelty.agent import NoveltyAgent
 from benchmarks.chaos.worker import poison_novelty
 from newsloom.wiring import cluster, topology
@@ -114,17 +115,16 @@ def _check_alerts(service, logs, recount):
             ids[json.dumps({**alert, "id": None}, sort_keys=True)].add(alert["id"])
         return ids
 
-    expected, published = (
-        by_content(Results(recount).alerts()),
-        by_content(json.loads(r.value) for r in logs["alerts"]),
-    )
+    # An alert that is only for a story's or a watch's subscribers is stored, but is not on the topic.
+    expected = by_content(plain(row.alert) for _, row in recount.view.rows(ALERTS) if row.feed)
+    published = by_content(json.loads(r.value) for r in logs["alerts"])
     if lost := expected.keys() - published.keys():
         yield f"{len(lost)} alerts were lost"
     if doubled := [
         content for content, ids in published.items() if len(ids) > 1 or ids != expected.get(content)
     ]:
         yield f"{len(doubled)} alerts were published under a second id, or should not have been"
-    if by_content(service.alerts()) != expected:
+    if by_content(service.alerts()) != by_content(Results(recount).alerts()):
         yield "the stored alerts differ from the recount"
 
 
