@@ -4,6 +4,7 @@ from agents.core.stories import DOCUMENTS
 from agents.developments.analysis import DEVELOPMENTS
 from agents.developments.tables import PROFILES
 from tests.agents.stories.test_catch_up import Service
+from tests.service.test_developments_topic import NEWS
 from tests.support import plain, sample
 
 
@@ -25,3 +26,10 @@ def test_they_get_the_developments_that_they_would_have_had():
     vectors = [{key: row.profile.vector for key, row in s.view.rows(PROFILES)} for s in (upgraded, fresh)]
     assert vectors[0] == vectors[1] != {}
     assert [alert for alert in upgraded.alerts() if alert["development"]] == []
+
+
+def test_live_news_alerts_and_a_retelling_does_not_though_both_come_before_the_catch_up():
+    flood, retelling, fire, _ = NEWS
+    service = Service([flood], DEVELOPMENTS).send(retelling, fire).finish()
+    assert [alert["title"] for alert in service.alerts() if alert["development"]] == [fire["title"]]
+    assert sorted(len(each.documents) for each in service.client.developments()) == [1, 2]
