@@ -145,6 +145,8 @@ def _line(
     if updates:  # the alert marks the new fact, which may be outside the report's lead
         evidence = new_facts[DocRef(report.source, report.id)].evidence
         texts = [quoted.text for quoted in evidence if quoted.marks and quoted.text != report.title]
+    # The development's own title may be a later report's, which is used unless that report is muted.
+    title = found.title if not updates and any(r.title == found.title for r in reports) else report.title
     others = {r.source: r.url for r in reversed(reports) if not r.duplicate and r.source != report.source}
     return Line(
         text=_without_dateline(texts[-1] if texts else report.text),
@@ -152,7 +154,7 @@ def _line(
         url=report.url,
         at=report.at,
         when=period.when(report.at),
-        title=_without_dateline(report.title) if report.title == report.text else report.title,
+        title=_without_dateline(title) if title == report.text else title,
         development=found.id,
         story=report.story,
         importance=found.importance,

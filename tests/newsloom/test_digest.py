@@ -87,6 +87,13 @@ TOP STORIES
         titles(service, watch="none")
 
 
+def test_an_entry_has_its_developments_title_unless_that_is_from_a_muted_source():
+    service = EmbeddedService(news("a", ("", QUIT[1])), news("b", QUIT_AGAIN, 1))
+    assert titles(service) == [found.title for found in service.client.developments()] == [QUIT_AGAIN[0]]
+    [title] = titles(service.send(correction("mute", what="source", name="Paper b")))
+    assert QUIT[1].startswith(title)
+
+
 def test_a_story_that_a_user_has_named_goes_by_that_name():
     town = news("a", QUIT, story="s"), news("b", SUCCESSOR, 1, story="s")
     service = EmbeddedService(*town, correction("rename", story="s", title="Town hall"))
