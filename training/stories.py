@@ -6,6 +6,7 @@ python -m training.stories DATA --held-out   # writes nothing, and scores on wha
 
 import argparse
 import json
+import random
 import zlib
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -14,13 +15,15 @@ from pathlib import Path
 
 import msgspec
 import numpy as np
+from msgspec.structs import replace
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 from agents.core.documents import Document
+from agents.core.identity import DAY
 from agents.stories.corpus import Frequencies, slots_of
 from agents.stories.index import CANDIDATES, StoryIndex
-from agents.stories.matching import MODEL, Model, features, is_brief
+from agents.stories.matching import MODEL, Model, Scorers, features, is_brief
 from agents.stories.profile import Profile, profile_of
 from agents.stories.records import features_of
 from agents.text.linear import Linear
@@ -32,11 +35,17 @@ LABELLED = ("gva_incidents", "ecb_plus", "basil")
 FULL = "body lead names_found names_recalled own_names core_missed near age size crowd".split()
 MERGE = "lead names_found names_recalled own_names core_missed core_added near age size query_size".split()
 BRIEF = "body names_found names_recalled own_names shared near age crowd".split()
+MEANING = ["meaning", "young_distance"]
 CROWDING = 200
+STARTS, START_ARTICLES = 10, 50
 RIDGE = 0.05
 # The labelled sets hold no running topic and no chatter, so these are not fitted. They were set by
 # reading the stories made of a national news stream and of tweets.
 SET_WEIGHTS = {"late_size": -3.0, "late_crowd": -1.0, "sprawl": -12.0, "lone": -2.0}
+# Nor do they hold unrelated events in one town. This was set on fictional ones.
+NAMES_ALONE = -100.0
+# A fit on true stories is too wary: in the agent, one wrongly begun story goes on to draw others away.
+JOINING_ODDS = 0.5
 MIN_PER_MILLE = 5
 
 
@@ -121,15 +130,53 @@ def fit(choices: Sequence[Choice], names: Sequence[str]) -> Linear:
     return Linear(bias, dict(zip(names, weights, strict=True)) | SET_WEIGHTS)
 
 
+@dataclass
+class Examples:
+    full: list[Choice]
+    brief: list[Choice]
+    merge: list[Choice]
+
+
+def examples_of(stream: Stream) -> Examples:
+    brief = (stream.headlines, crowded(mixed(stream))) if stream.headlines else ()
+    return Examples(
+        list(assignment_choices(stream.documents, stream.stories, brief=False)),
+        [choice for each in brief for choice in assignment_choices(each, stream.stories, brief=True)],
+        list(merging_choices(stream)),
+    )
+
+
+def fit_scorers(examples: Sequence[Examples], more: Sequence[str] = ()) -> Scorers:
+    return Scorers(
+        fit([choice for each in examples for choice in each.full], [*FULL, *more]),
+        fit([choice for each in examples for choice in each.brief], [*BRIEF, *more]),
+        fit([choice for each in examples for choice in each.merge], [*MERGE, *more]),
+    )
+
+
 def train(streams: Sequence[Stream]) -> Model:
-    full, brief, merge = list[Choice](), list[Choice](), list[Choice]()
-    for stream in streams:
-        full += assignment_choices(stream.documents, stream.stories, brief=False)
-        merge += merging_choices(stream)
-        if stream.headlines:
-            brief += assignment_choices(stream.headlines, stream.stories, brief=True)
-            brief += assignment_choices(crowded(mixed(stream)), stream.stories, brief=True)
-    return Model(fit(full, FULL), fit(brief, BRIEF), fit(merge, MERGE))
+    whole = [examples_of(stream) for stream in streams]
+    young = [examples_of(start) for stream in streams for start in cold_starts(stream)]
+    by_meaning = fit_scorers(whole + young, MEANING)
+    by_meaning.full.bias = round(by_meaning.full.bias + JOINING_ODDS, 2)
+    for linear in (by_meaning.full, by_meaning.brief, by_meaning.merge):
+        linear.weights["names_alone"] = NAMES_ALONE
+    return Model(by_meaning, fit_scorers(whole))
+
+
+def cold_starts(stream: Stream, seed: int = 0) -> Iterator[Stream]:
+    """What a new service might get first: the articles of some events, as if all happened in a few days."""
+    chance, events = random.Random(seed), sorted(set(stream.stories.values()))
+    for _ in range(STARTS):
+        rank = {event: chance.random() for event in events}
+        # Only part of these events' articles come, so that some events have one and others many.
+        pool = sorted(stream.documents, key=lambda d: rank[stream.stories[d.ref.id]])[: 3 * START_ARTICLES]
+        times = {d.ref: i * DAY // 24 for i, d in enumerate(chance.sample(pool, START_ARTICLES))}
+        documents, headlines = (
+            sorted((replace(d, time=times[d.ref]) for d in each if d.ref in times), key=lambda d: d.time)
+            for each in (stream.documents, stream.headlines)
+        )
+        yield Stream(documents, {d.ref.id: stream.stories[d.ref.id] for d in documents}, headlines)
 
 
 def mixed(stream: Stream) -> list[Document]:
@@ -145,7 +192,7 @@ def mixed(stream: Stream) -> list[Document]:
 def crowded(documents: Sequence[Document]) -> list[Document]:
     """The labelled streams are so thin that the same day all but means the same event. Real ones are not."""
     start = documents[0].time
-    return [msgspec.structs.replace(d, time=start + (d.time - start) // CROWDING) for d in documents]
+    return [replace(d, time=start + (d.time - start) // CROWDING) for d in documents]
 
 
 def common_words(documents: Sequence[Document]) -> dict[str, int]:
@@ -166,6 +213,11 @@ def read_stream(data: Path, name: str) -> Stream:
     return Stream(read_documents(rows), stories, headlines)
 
 
+def cold_b_cubed(stream: Stream, model: Model) -> Floats:
+    scores = [b_cubed(cluster(start.documents, model), start.stories) for start in cold_starts(stream, 1)]
+    return np.asarray(np.mean(scores, axis=0))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
@@ -176,6 +228,8 @@ def main() -> None:
         for name, stream in streams.items():
             model = train([other for other in streams.values() if other is not stream])
             print(f"{name}: B-cubed F1 {b_cubed(cluster(stream.documents, model), stream.stories)[2]:.3f}")
+            precision, recall, _ = cold_b_cubed(stream, model)
+            print(f"  in an empty service: precision {precision:.3f}, recall {recall:.3f}")
         return
     # A fifth of these articles is kept for scoring other analyses.
     rows = [row for row in rows_of(arguments.data, "allsides/articles") if zlib.crc32(row["id"].encode()) % 5]

@@ -24,9 +24,8 @@ class Clusters:
         self._closed: set[str] = set()
         for story, row in self._rows.scan():
             terms, weights = np.array(row.terms, np.int64), np.array(row.weights, np.float64)
-            self._open(
-                story, row, Profile(row.lang, terms, weights, row.size, *row.times, row.dated, row.keys)
-            )
+            profile = Profile(row.lang, terms, weights, row.size, *row.times, row.dated, row.vector, row.keys)
+            self._open(story, row, profile)
 
     def profile(self, story: Story) -> Profile | None:
         return self._indexes[story.kind].profiles.get(story.id)
@@ -65,6 +64,7 @@ class Clusters:
             size=profile.size,
             times=(profile.first, profile.last, profile.centre),
             dated=profile.dated,
+            vector=profile.vector,
             closed=story.closed,
             backfill=story.backfill,
         )

@@ -38,6 +38,10 @@ class Frequencies:
     def of(self, ids: Ids) -> Floats:
         return np.asarray(self._counts[ids & (SLOTS - 1)], np.float64)
 
+    def prior_share(self, lang: str) -> float:
+        """How much the counts still rest on the prior: 1 in an empty corpus, and then ever less."""
+        return PRIOR_DOCUMENTS / (self._documents[lang] + PRIOR_DOCUMENTS)
+
     def idf(self, ids: Ids, lang: str) -> Floats:
         total = self._documents[lang] + PRIOR_DOCUMENTS + 1
         idf: Floats = np.log(np.maximum(total / (self.of(ids) + 0.5), 1.01))

@@ -1,7 +1,7 @@
 """How likely a document, or a story, is to tell of the same event as each candidate story.
 
-After Miranda et al. (2018) and Saravanakumar et al. (2021): similarities in several TF-IDF views and
-in time, weighed by a small learned model.
+After Miranda et al. (2018) and Saravanakumar et al. (2021): similarities in several TF-IDF views, in
+sentence vectors and in time, weighed by a small learned model.
 """
 
 import math
@@ -16,6 +16,7 @@ import numpy as np
 from agents.core.identity import DAY
 from agents.stories.corpus import Frequencies
 from agents.stories.profile import BODY, HOLDERS, LEAD, NAMES, Profile
+from agents.text.encoder import DIMENSIONS, unpacked
 from agents.text.linear import Linear
 from agents.text.vectors import Floats
 
@@ -26,14 +27,21 @@ SMALL, LARGE = 3, 8  # articles; size beyond LARGE makes a story no likelier
 UNDATED_GAP_DAYS = 2.0
 MIN_CROWD = 0.15  # a young stream has few candidates, which does not make a weak match any better
 TIGHT = 0.67  # the share of an event's documents that hold a term of its centre, by the terms' weights
+MOSTLY_NAMES = 0.8  # of the cosine of two texts; on one event, other words make up more of it
+ALIKE = 0.65  # the median cosine of an article's sentence vector with that of its own story
 
 
-class Model(msgspec.Struct):
+class Scorers(msgspec.Struct):
     """The story with the highest logit wins. A new story has a logit of 0."""
 
     full: Linear
     brief: Linear
     merge: Linear
+
+
+class Model(msgspec.Struct):
+    by_meaning: Scorers  # where both sides have a sentence vector
+    by_words: Scorers  # for tweets, other languages, and stories that 0.1.0 began or a user merged
 
 
 @cache
@@ -56,7 +64,8 @@ def scores(
     """The log odds for each story."""
     results = []
     for story, row in zip(stories, features(query, stories, frequencies), strict=True):
-        linear = model.brief if is_brief(query, story) else model.merge if merging else model.full
+        scorers = model.by_meaning if query.vector and story.vector else model.by_words
+        linear = scorers.brief if is_brief(query, story) else scorers.merge if merging else scorers.full
         results.append(linear.logit(row[name] for name in linear.weights))
     return results
 
@@ -65,11 +74,29 @@ def features(query: Profile, stories: Sequence[Profile], frequencies: Frequencie
     overlaps = _overlaps(query, stories, frequencies).tolist()
     runners_up = sorted((overlap[0] for overlap in overlaps), reverse=True)[2:5]
     crowd = max(math.sqrt(sum(runners_up) / 3), MIN_CROWD)
-    return [_features(query, story, overlap, crowd) for story, overlap in zip(stories, overlaps, strict=True)]
+    rows = [_features(query, story, overlap, crowd) for story, overlap in zip(stories, overlaps, strict=True)]
+    if query.vector:
+        youth = frequencies.prior_share(query.lang)
+        for row, meaning in zip(rows, _cosines(query, stories), strict=True):
+            row["meaning"] = meaning
+            # A young corpus takes every name for a rare one. Vectors need no counts, so they matter more.
+            row["young_distance"] = youth * (1 - meaning)
+            # Two events in one town share its name, and little else.
+            row["names_alone"] = max(row["names_share"] - MOSTLY_NAMES, 0) * max(ALIKE - meaning, 0)
+    return rows
+
+
+def _cosines(query: Profile, stories: Sequence[Profile]) -> list[float]:
+    """The cosine of the query's sentence vector with each story's, or 0 for a story that has none."""
+    joined = b"".join(profile.vector or bytes(DIMENSIONS) for profile in (query, *stories))
+    vectors = unpacked(joined).reshape(-1, DIMENSIONS)
+    ours, *theirs = (vectors * vectors).sum(axis=1).tolist()
+    products = (vectors[1:] @ vectors[0]).tolist()
+    return [product / math.sqrt(ours * square or 1) for product, square in zip(products, theirs, strict=True)]
 
 
 def _features(query: Profile, story: Profile, overlap: list[float], crowd: float) -> dict[str, float]:
-    body, lead, found, recalled, own, missed, added, shared, tightness = overlap
+    body, lead, found, recalled, own, missed, added, shared, named, tightness = overlap
     gap, age = days_apart(query, story)
     big, late = math.log(max(story.size / SMALL, 1)), math.log(max(age / NEAR_DAYS, 1))
     return {
@@ -79,6 +106,7 @@ def _features(query: Profile, story: Profile, overlap: list[float], crowd: float
         "names_found": found,  # the share of the query's names that the story has
         "names_recalled": recalled,  # and the reverse
         "own_names": math.log1p(own),  # shared names that little else in the corpus has
+        "names_share": named / (body + 1e-9),  # how much of the texts' cosine is due to names
         "core_missed": missed,  # what the story's documents agree on, and the query lacks
         "core_added": added,  # and the reverse
         "shared": math.log1p(shared),
@@ -125,6 +153,7 @@ def _overlaps(query: Profile, stories: Sequence[Profile], frequencies: Frequenci
         -(b[BODY] ** 2) * (in_story - 1) * in_query / (size * query.size),
         -(a[BODY] ** 2) * (in_query - 1) * in_story / (size * query.size),
         np.ones(len(shared)),
+        a[BODY] * b[BODY] * (a[NAMES] + b[NAMES] > 0),
     )
     sums = np.array([np.bincount(owner, product, len(stories)) for product in products], np.float64)
     sums[5] += their_core

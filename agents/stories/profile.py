@@ -1,4 +1,4 @@
-"""A document or a story as weighted terms in several views, with its place in time."""
+"""A document or a story as weighted terms in several views, a sentence vector and a place in time."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -10,6 +10,7 @@ from agents.core.documents import Document
 from agents.stories.corpus import Frequencies
 from agents.stories.records import features_of
 from agents.stories.vectors import ENTRY, vector_of
+from agents.text.encoder import SCALE, packed, unpacked
 from agents.text.vectors import Floats, Ids
 
 T = TypeVar("T")
@@ -31,6 +32,7 @@ class Profile:
     last: int
     centre: int  # their mean time
     dated: bool
+    vector: bytes  # the mean of their sentence vectors; empty unless they all have one
     keys: list[int] = field(default_factory=list)  # set by `trimmed`: its key terms, the best first
 
     @property
@@ -64,6 +66,7 @@ class Profile:
             max(profile.last for profile in timed),
             sum(profile.centre * profile.size for profile in timed) // sum(profile.size for profile in timed),
             timed[0].dated,
+            self._mean_vector(other),
         ).trimmed(frequencies)
 
     def trimmed(self, frequencies: Frequencies) -> "Profile":
@@ -71,6 +74,12 @@ class Profile:
         ranked = np.argsort(-salience * frequencies.idf(self.terms, self.lang), kind="stable")
         kept, keys = np.sort(ranked[:MAX_TERMS]), self.terms[ranked[:KEYS]].tolist()
         return replace(self, terms=self.terms[kept], weights=self.weights[:, kept], keys=keys)
+
+    def _mean_vector(self, other: "Profile") -> bytes:
+        if not (self.vector and other.vector):
+            return b""
+        total = unpacked(self.vector) * self.size + unpacked(other.vector) * other.size
+        return packed(total / (SCALE * (self.size + other.size)))
 
 
 def without(items: Sequence[T], indexes: Sequence[int]) -> list[T]:
@@ -93,4 +102,4 @@ def profile_of(document: Document, boilerplate: Sequence[int]) -> Profile:
     terms, weights = entries["term"].astype(np.int64), np.ones((4, len(entries)))
     weights[:HOLDERS] = entries["weights"].T
     time = document.time
-    return Profile(document.lang, terms, weights, 1, time, time, time, document.dated)
+    return Profile(document.lang, terms, weights, 1, time, time, time, document.dated, document.vector)

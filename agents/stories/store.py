@@ -1,6 +1,7 @@
 """Adds documents to stories, moves and merges them, and sends the analyses an event for each change."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
@@ -173,7 +174,8 @@ class StoryStore:
             survivor.headlines = []
         if ended.kind == survivor.kind:
             if profile:
-                self.clusters.grow(survivor, profile)
+                # A user may merge unlike stories, and their mean sentence vector would be far from both.
+                self.clusters.grow(survivor, replace(profile, vector=b"") if survivor.pinned else profile)
             self.retitle(survivor, ended.headlines)
         self.catalog.save(survivor)
         self.emit(StoryMerged(ended.id, survivor.id))

@@ -53,6 +53,7 @@ class StoredProfile(Struct, kw_only=True, omit_defaults=True):
     size: int
     times: tuple[int, int, int]
     dated: bool
+    vector: bytes = b""
     closed: bool = False
     backfill: bool = False
 
