@@ -10,6 +10,7 @@ from agents.core.analysis import Extractor
 from agents.credibility.analysis import CREDIBILITY
 from agents.depth.analysis import DEPTH
 from agents.developments.analysis import DEVELOPMENTS
+from agents.facts.analysis import FACTS
 from agents.feeds.analysis import FEEDS_ANALYSIS
 from agents.intake.config import IntakeConfig
 from agents.novelty.analysis import NOVELTY
@@ -17,7 +18,7 @@ from agents.opinion.analysis import OPINION
 from agents.polarization.analysis import POLARIZATION
 
 ENTRY_POINT_GROUP = "newsloom.analyses"
-BUILT_IN = (NOVELTY, CHAINS, CREDIBILITY, DEVELOPMENTS, POLARIZATION, OPINION, DEPTH, FEEDS_ANALYSIS)
+BUILT_IN = (NOVELTY, CHAINS, CREDIBILITY, DEVELOPMENTS, FACTS, POLARIZATION, OPINION, DEPTH, FEEDS_ANALYSIS)
 ADDED = plugins.load(entry_points(group=ENTRY_POINT_GROUP), BUILT_IN)  # with each one's package
 ANALYSES = (*BUILT_IN, *ADDED)
 # A document without the features of stories could get no story, and so would reach no analysis.

@@ -1,6 +1,6 @@
 """Sentence scores, running summaries, and what has changed in them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import chain
 from typing import Literal, NamedTuple
 
@@ -16,6 +16,8 @@ from agents.novelty.model import THRESHOLD
 from agents.novelty.summary import led_by
 from agents.novelty.tables import Judgement, Line, Moved, NoveltyState, row_key, story_scope, watch_scope
 from agents.text.hashes import fingerprint32
+
+Updated = list[tuple[Line, Line]]  # each line that keeps its place, and the line to show there
 
 
 class SentenceScore(Struct):
@@ -99,9 +101,15 @@ def sentence_scores(state: State, documents: Mapping[str, DocumentRow]) -> dict[
 
 
 def summaries(
-    state: State, main: Mapping[str, list[MainDevelopment]], size: int
+    state: State,
+    main: Mapping[str, list[MainDevelopment]],
+    size: int,
+    updated: Callable[[str, list[Line]], Updated],
 ) -> dict[str, list[SummaryLine]]:
-    """The summary of each story in `main`, led by those developments."""
+    """The summary of each story in `main`, led by those developments.
+
+    `updated` is given a story's id and its lines, and brings their figures up to date.
+    """
     rows = state.view.many(tables.STORIES, [story_scope(story) for story in main])
     keys = {
         (story, each.id): [row_key(story_scope(story), report.key) for report in each.reports]
@@ -116,13 +124,19 @@ def summaries(
             for each in developments
         ]
         told = {line.text: each for each, lines in zip(developments, leads, strict=True) for line in lines}
-        found[story] = [_summary_line(line, told.get(line.text)) for line in led_by(leads, row, size)]
+        first = led_by(leads, row, size)
+        lines = updated(story, first)
+        kept = [old for old, _ in lines]
+        if len(kept) < len(first):  # other reports' leads take the places that were freed
+            spare = [lead for lead in chain(*leads) if updated(story, [lead]) == [(lead, lead)]]
+            lines = updated(story, led_by([spare] * size, row, len(first), kept))
+        found[story] = [_summary_line(new, told.get(old.text) if old in kept else None) for old, new in lines]
     return found
 
 
-def summary_of(row: NoveltyState) -> list[SummaryLine]:
+def summary_of(lines: list[Line]) -> list[SummaryLine]:
     """A watch's summary, with its best line first."""
-    return [_summary_line(line, None) for line in row.summary]
+    return [_summary_line(line, None) for line in lines]
 
 
 def story_changes(state: State, story: str, since: float, shown: Sequence[SummaryLine] = ()) -> Changes:

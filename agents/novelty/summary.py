@@ -1,7 +1,7 @@
 """The running summary: the few sentences that together cover most of what a story keeps saying."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from heapq import nlargest
 from itertools import chain
@@ -103,14 +103,16 @@ def revise(
         del summary[size:]
 
 
-def led_by(developments: list[list[Line]], state: NoveltyState, size: int) -> list[Line]:
+def led_by(
+    developments: list[list[Line]], state: NoveltyState, size: int, kept: Sequence[Line] = ()
+) -> list[Line]:
     """The summary, led by a line for each development. Each is given as the leads of its reports.
 
     A development is told by the lead that says most and is not out of date, or else by the line that overtook
-    it. Then come the running summary's lines, each time the one that adds most.
+    it. Then come the running summary's lines, each time the one that adds most. All follow the lines `kept`.
     """
-    chosen: list[Line] = []
-    covered: Counter[str] = Counter()
+    chosen = list(kept)
+    covered = Counter(stem for line in kept for stem in line.stems.split())
     least = min(state.stem_counts.values(), default=3) / 3
 
     @cache
@@ -129,7 +131,7 @@ def led_by(developments: list[list[Line]], state: NoveltyState, size: int) -> li
         return best is not None
 
     latest, running = [*state.summary, *state.revisions], {line.text: line for line in state.summary}
-    for leads in developments[:size]:
+    for leads in developments[: size - len(kept)]:
         current = [x for x in leads if not is_stale(x, latest) and not any(superseded(x, y) for y in latest)]
         overtaking = (y for y in latest if any(is_stale(x, [y]) or superseded(x, y) for x in leads))
         current = [running.get(line.text, line) for line in current]  # that one knows who has repeated it

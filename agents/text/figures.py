@@ -29,7 +29,7 @@ TOLL_WORDS = (
     "evacuated evacuate evacuation".split(),
 )
 TOLLS = tuple(words[0] for words in TOLL_WORDS)
-_TOLL_OF = {word: words[0] for words in TOLL_WORDS for word in words}
+TOLL_OF = {word: words[0] for words in TOLL_WORDS for word in words}
 _DIGIT = re.compile(r"\d")
 _NUMBER = re.compile(r"(\d{1,3}(?:[,.]\d{3}){1,4}|\d{1,15})(?:[.,](\d{1,2}))?")
 _CLAUSE_ENDS = frozenset((",", ";", "and", "but", "while", "after", "when", "as", "with", "including"))
@@ -55,7 +55,7 @@ def figures_in(body: Parsed, span: Span, text: str, lemmas: set[str]) -> list[Fi
         word = body.words[i]
         if i < after or not (word[0].isdigit() or body.lemmas[i] in NUMBERS):
             continue
-        value, after = _value(body, i, span.end)
+        value, after = number_at(body, i, span.end)
         if value is None or is_date_part(body, span, i, after):
             continue
         unit = _unit(body, span, i, after)
@@ -74,8 +74,8 @@ def numbers_in(parsed: Parsed, end: int) -> list[str]:
     return [parsed.lemmas[i] for i in numbers if i not in dates]
 
 
-def _value(body: Parsed, i: int, end: int) -> tuple[float | None, int]:
-    """The number that starts at token `i`, and the token after it."""
+def number_at(body: Parsed, i: int, end: int) -> tuple[float | None, int]:
+    """The number that starts at token `i`, in digits or in words, and the token after it."""
     value: float
     after = i + 1
     if match := _NUMBER.fullmatch(unicodedata.normalize("NFKC", body.words[i])):
@@ -88,6 +88,11 @@ def _value(body: Parsed, i: int, end: int) -> tuple[float | None, int]:
         return None, after
     if after < end and body.lemmas[after] in SCALES:
         value, after = value * SCALES[body.lemmas[after]], after + 1
+        if body.lemmas[after - 1] == "hundred" and after + 1 < end:  # "two hundred and ten"
+            rest = after + (body.lemmas[after] == "and")
+            if NUMBERS.get(body.lemmas[rest]) and body.lemmas[rest + 1 : rest + 2] != ["hundred"]:
+                more, after = number_at(body, rest, end)
+                value += more or 0
     return value, after
 
 
@@ -106,7 +111,7 @@ def _unit(body: Parsed, span: Span, i: int, after: int) -> str | None:
             noun = body.lemmas[j]
         elif noun or (body.pos[j] not in ("ADJ", "PROPN") and body.words[j] != "-"):
             break
-    plain = noun is None or noun in PEOPLE or noun in _TOLL_OF
+    plain = noun is None or noun in PEOPLE or noun in TOLL_OF
     if noun not in MEASURES and (noun or not ahead or body.lemmas[after] != "of"):
         behind = range(i - 1, max(i - 1 - (_REACH + 3 if plain else 4), span.start - 1), -1)
         if toll := _toll(body, ahead) or _toll(body, behind):
@@ -119,7 +124,7 @@ def _unit(body: Parsed, span: Span, i: int, after: int) -> str | None:
 
 def _toll(body: Parsed, tokens: range) -> str | None:
     for j in tokens:
-        if toll := _TOLL_OF.get(body.lemmas[j]) or _TOLL_OF.get(body.words[j].lower()):
+        if toll := TOLL_OF.get(body.lemmas[j]) or TOLL_OF.get(body.words[j].lower()):
             return toll
         if body.lemmas[j] in _CLAUSE_ENDS or body.words[j][0].isdigit():
             break

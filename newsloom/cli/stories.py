@@ -3,7 +3,7 @@
 import typer
 from rich.console import Group, RenderableType
 
-from newsloom.cli import chains, credibility, depth, developments, opinion, polarization
+from newsloom.cli import chains, credibility, depth, developments, facts, opinion, polarization
 from newsloom.cli.commands import command
 from newsloom.cli.summary_text import summary_sections
 from newsloom.cli.terminal import plain, say, table
@@ -40,6 +40,7 @@ def story(row: StoryDetails) -> list[RenderableType]:
     return [
         _header(row),
         *developments.story_sections(row),
+        *facts.story_sections(row),
         *_articles(row),
         *summary_sections(row),
         *sections,
@@ -52,7 +53,7 @@ def _header(story: StoryDetails) -> RenderableType:
     sources = [f"{entry.source} ({entry.articles})" for entry in story.sources]
     if len(sources) > LISTED_SOURCES:
         sources[LISTED_SOURCES:] = [f"and {len(sources) - LISTED_SOURCES} more"]
-    facts = {
+    fields = {
         "Story": story.id,
         "When": f"{minute(story.first_at)} to {minute(story.last_at)} UTC",
         "Size": ", ".join(counts),
@@ -60,7 +61,7 @@ def _header(story: StoryDetails) -> RenderableType:
         "Names": ", ".join(story.entities),
         "Sources": ", ".join(sources),
     }
-    lines = (plain(f"{label:9}", "dim") + plain(value, "not dim") for label, value in facts.items() if value)
+    lines = (plain(f"{label:9}", "dim") + plain(value, "not dim") for label, value in fields.items() if value)
     return Group(plain(story.title or "(no title)", "bold"), *lines)
 
 

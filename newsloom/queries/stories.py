@@ -12,6 +12,7 @@ from agents.credibility import queries as credibility
 from agents.depth import queries as depth
 from agents.developments.outlines import outlines
 from agents.developments.queries import Development, developments
+from agents.facts.queries import Fact, fact_of, story_series
 from agents.novelty import queries as novelty
 from agents.opinion import queries as opinion
 from agents.polarization.detail_queries import graph_story
@@ -23,6 +24,7 @@ from newsloom.queries.timelines import TimelineDay, timelines
 
 class Story(StoryInfo):
     summary: list[novelty.SummaryLine]
+    facts: list[Fact]
     coherence: float | None  # this and the next two are None below two articles
     minedge: float | None
     dispersion: float | None
@@ -91,13 +93,15 @@ def brief_story(state: State, id: StoryId, *, since: Time = None) -> BriefStory:
 def _join(state: State, rows: list[StoryInfo], *, detailed: bool) -> list[Story]:
     ids = [row.id for row in rows]
     outlined, measures = outlines(state, ids), chains.measures(state, ids)
-    lines, days = summaries(state, outlined), timelines(state, outlined)
+    series = story_series(state, ids)
+    lines, days = summaries(state, outlined, series), timelines(state, outlined)
     moods = opinion.story_sentiments(state, ids, detailed=detailed)
     return [
         build(
             Story,
             row,
             summary=lines[row.id],
+            facts=[fact_of(each) for each in series[row.id]],
             **{n: getattr(measures.get(row.id), n, None) for n in ("coherence", "minedge", "dispersion")},
             timeline=days[row.id],
             style=credibility.story_style(state, row.id, detailed=detailed),

@@ -15,7 +15,7 @@ from agents.novelty.tables import NoveltyState, is_watch
 from agents.stories.queries import newest_keys
 from agents.stories.tables import WATCHES
 from agents.text.query.matching import compile_query, matching
-from newsloom.queries.summaries import summary
+from newsloom.queries.summaries import summary, watch_summary
 from newsloom.settings import Settings
 from stream.errors import Rejection
 from stream.tables import READ_CHUNK
@@ -52,7 +52,7 @@ def watch(state: State, id: WatchId, *, since: Time = None) -> WatchDetails:
     start, (scope, row) = parse_time(since), novelty.watch_state(state, id)
     if not (query := state.view.get(WATCHES, id)):
         raise NotFound(f"watch “{id}”", "watch list")
-    lines = novelty.summary_of(row) if is_watch(scope) else summary(state, id)
+    lines = watch_summary(state, row.summary) if is_watch(scope) else summary(state, id)
     changes = UNSET if start is None else novelty.watch_changes(state, id, start, lines)
     return build(WatchDetails, _info(query, row), summary=lines, since=changes)
 

@@ -10,7 +10,7 @@ from newsloom import connection
 from newsloom.cli import app
 from stream.errors import UserError
 from tests.agents.stories.story_samples import FERRY, VINEYARD, ferry, museum, news, story_of
-from tests.support import EmbeddedService, at, correction, tweet
+from tests.support import EmbeddedService, article, at, correction, tweet
 
 
 @pytest.fixture
@@ -55,6 +55,14 @@ def test_a_story_shows_its_header_and_articles(service):
     assert "3 articles from 3 voices, 1 reprint, 1 tweet" in shown
     assert f"(reprint) {FERRY[0][0]}" in shown
     assert "The latest 2 of 4." in run("story", story["id"], "--articles", "2").stdout
+
+
+def test_a_story_shows_its_current_facts(service):
+    service.send(
+        article("q0", "The quake killed at least 12 people.", story="quake"),
+        article("q1", "The death toll has risen to 31, police said.", source="Post", hours=1, story="quake"),
+    )
+    assert "Dead 31 at least 12 The death toll" in " ".join(run("story", "quake").stdout.split())
 
 
 def test_a_story_since_a_time(service):

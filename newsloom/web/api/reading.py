@@ -15,6 +15,7 @@ route(alerts, "/alerts/kinds", Client.alert_kinds, "list_alert_kinds", paged=Fal
 route(stories, "/stories", Client.stories, "list_stories")
 route(stories, "/developments", Client.developments, "list_developments")
 route(stories, "/development", Client.development, "show_development")
+route(stories, "/facts", Client.facts, "list_facts", paged=False)
 route(stories, "/findings", Client.findings, "list_findings")
 route(documents, "/documents", Client.documents, "list_documents")
 route(documents, "/document", Client.document, "show_document")

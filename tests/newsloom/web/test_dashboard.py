@@ -36,6 +36,16 @@ def button(place, name):
     return place.get_by_role("button", name=name, exact=True).first
 
 
+def test_a_story_shows_its_current_toll_and_how_it_changed(service, page):
+    main = visit(page, f"story?id={service.documents['a04']['story']}")
+    dead = main.locator(".facts > li").first
+    expect(dead.locator("strong")).to_have_text("31")
+    expect(dead.locator("figure")).to_have_attribute("aria-label", "Dead: at least 3, then 12, then 31")
+    expect(dead.locator("circle")).to_have_count(3)
+    dead.get_by_text("2 changes").click()
+    expect(dead.locator("mark").last).to_have_text("At least 3")
+
+
 def test_every_view_opens_and_fits_a_phone(service, browser, client):
     story = service.stories[service.documents["a04"]["story"]]
     views = {

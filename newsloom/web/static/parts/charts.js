@@ -81,6 +81,35 @@ export function lineChart(title, points, { most = 1, height = 150, chosen, choos
   return frame;
 }
 
+/** A small chart of a value that holds until its next change, each point `{time, value, label}`. */
+export function stepChart(title, points, height = 48) {
+  const frame = responsive(`${title}: ${points.map(({ label }) => label).join(", then ")}`, (svg, width) => {
+    const times = d3.extent(points, ({ time }) => time);
+    const x = d3.scaleTime(times, [5, width - 5]);
+    const y = d3.scaleLinear([0, d3.max(points, ({ value }) => value)], [height - 5, 5]);
+    const [across, up] = [({ time }) => x(time), ({ value }) => y(value)];
+    svg.attr("height", height);
+    for (const [name, shape] of [
+      ["area", d3.area(across, y(0), up)],
+      ["line", d3.line(across, up)],
+    ]) {
+      svg.append("path").attr("class", name).attr("d", shape.curve(d3.curveStepAfter)(points));
+    }
+    svg
+      .selectAll("circle")
+      .data(points)
+      .join("circle")
+      .attr("class", "cursor")
+      .attr("r", 3)
+      .attr("cx", across)
+      .attr("cy", up)
+      .append("title")
+      .text(({ label }) => label);
+  });
+  frame.style.minHeight = `${height}px`;
+  return frame;
+}
+
 /** A shared scale for means with their intervals: its `axis`, and a `mark` for each estimate. */
 export function intervals(estimates) {
   const ends = estimates.flatMap(({ low, mean, high }) => [low ?? mean, high ?? mean]);

@@ -6,6 +6,7 @@ import { link } from "../lib/router.js";
 import { storyButtons } from "../parts/corrections.js";
 import { developmentsSection } from "../parts/developments.js";
 import { articleRow, tweetRow } from "../parts/documents.js";
+import { currentFacts } from "../parts/facts.js";
 import { findingRow } from "../parts/findings.js";
 import { activity, freshButton } from "../parts/fresh.js";
 import { columns, folded, heading, paged, section } from "../parts/layout.js";
@@ -54,7 +55,9 @@ export default async function ({ params, signal }) {
         tweets.total > 0 && section("Tweets", paged(h("ul.lines"), tweets, tweetRow, documents("tweet"))),
         panels.camps(story),
       ],
-      [panels.timeline, panels.coherence, panels.sentiment, panels.sources].map((panel) => panel(story)),
+      [currentFacts, panels.timeline, panels.coherence, panels.sentiment, panels.sources].map((panel) =>
+        panel(story),
+      ),
     ),
   ];
 }

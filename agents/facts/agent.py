@@ -1,0 +1,59 @@
+"""The facts agent: keeps what each story's articles have said of its figures and states."""
+
+from bisect import insort
+from collections import Counter
+
+from agents.core import labels
+from agents.core.agent import AnalysisAgent
+from agents.core.events import DocumentAdded
+from agents.core.settings import CommonConfig
+from agents.facts.records import CLAIMS, MAX_ALIKE, REPORTS, Report
+from agents.text.hashes import fingerprint32
+from stream.agent import Context
+
+MAX_REPORTS = 200  # of a story
+
+
+class FactsAgent(AnalysisAgent):
+    def __init__(self, context: Context, config: CommonConfig) -> None:
+        super().__init__(context, config)
+        self._reports = self.table(REPORTS, redact=self._redact)
+
+    def on_document(self, event: DocumentAdded) -> None:
+        document, story = event.document, event.story.id
+        stored = self._reports.get(story, [])
+        reports = [report for report in stored if report.document != document.ref]  # an edit replaces them
+        # A reprint gives an old figure under a new time.
+        for claim in [] if event.duplicate_of else CLAIMS.of(document) or []:
+            sentence = document.title if claim.sentence is None else document.sentences[claim.sentence]
+            if sentence and claim.sentence not in event.boilerplate:
+                voice = fingerprint32(event.voice)
+                add(reports, Report(claim, sentence.text, document.ref, document.time, voice, document.url))
+        if reports != stored:
+            self._save(story, reports)
+
+    def _redact(self, story: str, reports: list[Report], what: labels.Removal) -> None:
+        self._save(story, [report for report in reports if not labels.covers(what, report.document)])
+
+    def _save(self, story: str, reports: list[Report]) -> None:
+        if reports:
+            self._reports[story] = reports
+        else:
+            self._reports.discard(story)
+
+
+def add(reports: list[Report], report: Report) -> None:
+    """Add a report in event time, and drop the one that matters least if there are too many."""
+    insort(reports, report, key=lambda each: each.time)
+    alike = [each for each in reports if _figure(each) == _figure(report)]
+    if len(alike) > MAX_ALIKE:
+        middle = alike[MAX_ALIKE // 2 : -1]
+        reports.remove(min(middle, key=lambda each: each.claim.change == "revision"))
+    elif len(reports) > MAX_REPORTS:
+        [(commonest, _)] = Counter(each.claim.kind for each in reports).most_common(1)
+        reports.remove(next(each for each in reports if each.claim.kind == commonest))
+
+
+def _figure(report: Report) -> tuple[object, ...]:
+    claim = report.claim
+    return claim.kind, claim.subject, claim.place, claim.value

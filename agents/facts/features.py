@@ -1,0 +1,66 @@
+"""The part of facts that runs in intake, where the parse is."""
+
+from collections.abc import Iterator
+
+from agents.core.inputs import ParsedPost
+from agents.facts import states, tolls
+from agents.facts.context import is_background
+from agents.facts.records import LEAD, Claim
+from agents.parsed import Parsed, Span
+
+SENTENCES = 12  # further down, most figures are background
+MAX_TOKENS = 70  # a longer sentence is usually a list of headlines
+MAX_CLAIMS = 12
+MAX_SETTING = 6  # places
+
+
+def extract(parsed: ParsedPost, config: object) -> list[Claim] | None:
+    """The result is None unless it is an English article that gives a figure or a state."""
+    body, time = parsed.body, parsed.post.time
+    if parsed.post.kind != "article" or body.lang != "en" or not any(body.deps):
+        return None
+    parts: list[tuple[int | None, Parsed, Span]] = [
+        (i, body, s) for i, s in enumerate(body.sentences[:SENTENCES])
+    ]
+    if parsed.title and parsed.title.words and parsed.post.text:
+        parts.append((None, parsed.title, Span(0, len(parsed.title.words))))
+    found: dict[tuple[object, ...], Claim] = {}
+    for index, text, span in parts:
+        claims = list(_claims(text, span))
+        if not claims or is_background(text, span, time):
+            continue
+        # "A quake struck there in 1976. It killed 23,000."
+        if index and index > 1 and is_background(body, body.sentences[index - 1], time):
+            claims = [claim for claim in claims if claim.change]
+        for claim in claims:
+            claim.sentence, claim.setting = index, _setting(parsed)
+            # An article gives its newest and most general figure first.
+            key = claim.kind, claim.subject, claim.place
+            same = (
+                other for other in found.values() if (other.kind, other.value) == (claim.kind, claim.value)
+            )
+            if claim.kind == "state" or not any(same):
+                found.setdefault(key, claim)
+    return list(found.values())[:MAX_CLAIMS] or None
+
+
+def _setting(parsed: ParsedPost) -> tuple[str, ...]:
+    names = (
+        tolls.place_name(text, name)
+        for text in (parsed.title, parsed.body)
+        if text
+        for name in text.entities
+        if name.label in tolls.PLACES and name.end <= text.sentences[:LEAD][-1].end
+    )
+    return tuple(dict.fromkeys(names))[:MAX_SETTING]
+
+
+def _claims(text: Parsed, span: Span) -> Iterator[Claim]:
+    if span.end - span.start > MAX_TOKENS:
+        return
+    lemmas = text.lemmas[span.start : span.end]
+    if not tolls.CUES.isdisjoint(lemmas):
+        yield from tolls.tolls_in(text, span)
+    if not states.CUES.isdisjoint(lemmas):
+        for find in (states.votes_in, states.prices_in, states.states_in):
+            yield from find(text, span)
