@@ -93,17 +93,6 @@ def development(state: State, id: Annotated[str, Arg("A development's id.")]) ->
     raise NotFound(f"development “{id}”", "developments")
 
 
-def story_developments(state: State, stories: list[str]) -> dict[str, list[Development]]:
-    """The developments of many stories, each story's in time order."""
-    listed = state.view.many(BY_STORY, stories)
-    rows = state.view.many(DEVELOPMENTS, list({id: None for entries in listed.values() for id in entries}))
-    found = {id: development_of(row) for id, row in rows.items()}
-    return {
-        story: sorted((found[id] for id in listed.get(story, ()) if id in found), key=lambda d: (d.at, d.id))
-        for story in stories
-    }
-
-
 def placements(state: State, keys: Iterable[str]) -> dict[str, tuple[str | None, Role]]:
     """Each article's development, and whether it is a report or comment."""
     return {key: (row.development, row.role) for key, row in state.view.many(ARTICLES, list(keys)).items()}

@@ -6,7 +6,7 @@ from agents.core.documents import FeatureKey
 
 MIN_FOUNDER = 0.6  # an article less likely than this to be a report may join a development, but starts none
 MIN_TEXT_FOUNDER = 0.85  # unless its text alone is this likely to be one
-MIN_REPORT = 0.25  # having joined one is further evidence, so then this is enough to count as a report
+MIN_REPORT = 0.15  # having joined one is further evidence, so then this is enough to count as a report
 
 
 class Fact(Struct, frozen=True, array_like=True):

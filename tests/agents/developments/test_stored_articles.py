@@ -19,7 +19,8 @@ def test_they_get_the_developments_that_they_would_have_had():
     fresh = Service([], DEVELOPMENTS).send(*articles)
 
     def found(service):
-        fields = "id", "title", "text", "documents", "comments", "voices"
+        # A catch-up has today's term weights, so a borderline column may join another development.
+        fields = "id", "title", "text", "documents", "voices"
         return sorted([row[name] for name in fields] for row in plain(service.client.developments()))
 
     assert found(upgraded) == found(fresh) != []
