@@ -3,28 +3,29 @@
 from agents.alerts.audiences import Audiences
 from agents.alerts.tables import ALERTS, MUTES, Muted, mute_key, stored_alert
 from agents.core import topics
-from agents.core.alerts import Alert, AlertRaised
+from agents.core.alerts import Alert, AlertRaised, AudiencesMerged
 from agents.core.corrections import Mute
-from agents.core.events import Corrected, DeleteNotice, Event, Forgotten, StoryMerged
+from agents.core.events import Corrected, DeleteNotice, Forgotten, StoryMerged
 from agents.core.settings import CommonConfig
 from agents.core.storage import Storage
 from stream.agent import Agent, Context
 
 
-class AlertsAgent(Agent[AlertRaised | Event]):
+class AlertsAgent(Agent[topics.ForAlerts]):
     def __init__(self, context: Context, config: CommonConfig) -> None:
         self._context, self._storage = context, Storage(context, config)
         self._alerts, self._mutes = self._storage.table(ALERTS), self._storage.table(MUTES)
         self._audiences = Audiences(self._storage)
 
-    def process(self, record: AlertRaised | Event) -> None:
+    def process(self, record: topics.ForAlerts) -> None:
         match record:
             case AlertRaised(alert=alert) if alert.id not in self._alerts and not self._is_muted(alert):
                 self._publish(record)
             case Corrected(correction=Mute() as mute):
                 self._mute(mute, record.arrived)
-            case StoryMerged(story=story, into=into):
+            case AudiencesMerged(story=story, into=into):
                 self._audiences.merge_stories(story, into)
+            case StoryMerged(story=story, into=into):
                 if muted := self._mutes.pop(mute_key("story", story), None):
                     self._mutes.setdefault(mute_key("story", into), Muted("story", into, muted.until))
             case Forgotten() | DeleteNotice():

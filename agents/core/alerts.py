@@ -41,6 +41,16 @@ class Audience(Struct, omit_defaults=True):
     watches: list[str] = field(default_factory=list)
 
 
+class AudiencesMerged(Struct, tag="AudiencesMerged"):
+    """The subscribers of `story` now follow `into`.
+
+    The agent that alerts on developments sends it, so that it keeps its place among those alerts.
+    """
+
+    story: str
+    into: str
+
+
 class AlertRaised(Struct, tag="Raised"):
     """An alert on its way to the alerts agent, which stores and publishes it unless it is muted."""
 

@@ -2,7 +2,7 @@
 
 import re
 
-from agents.core.alerts import Alert, AlertRaised
+from agents.core.alerts import Alert, AlertRaised, AudiencesMerged
 from agents.core.events import Accepted, DeleteNotice, Event, Forgotten, Reparse, RoundEnd
 from stream.topics import Rejected, Topic
 
@@ -28,7 +28,8 @@ INPUTS = (ARTICLES, TWEETS, REFERENCES, WATCHES, FEEDBACK, CORRECTIONS)
 
 ACCEPTED: Topic[Accepted] = Topic("accepted", Accepted, partitioned=False, weight=10)
 REPARSE: Topic[Reparse | RoundEnd] = Topic("reparse", Reparse | RoundEnd)
-RAISED: Topic[AlertRaised | Event] = Topic("raised", AlertRaised | Event, partitioned=False)
+ForAlerts = AlertRaised | AudiencesMerged | Event
+RAISED: Topic[ForAlerts] = Topic("raised", ForAlerts, partitioned=False)
 DEAD_LETTERS: Topic[Rejected | Forgotten | DeleteNotice] = Topic(
     "dead-letters", Rejected | Forgotten | DeleteNotice, partitioned=False
 )

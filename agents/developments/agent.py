@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from agents.core import labels
 from agents.core.agent import AnalysisAgent
+from agents.core.alerts import AudiencesMerged
 from agents.core.corrections import NamePublisher
 from agents.core.events import (
     Corrected,
@@ -20,6 +21,7 @@ from agents.core.events import (
     WatchSet,
 )
 from agents.core.identity import stable_id
+from agents.core.topics import RAISED
 from agents.developments.alerts import alert_for, already_know, new_fact
 from agents.developments.analysis import DevelopmentsConfig
 from agents.developments.importance import FOLLOW_UP_WINDOW, follow_up, with_account
@@ -64,6 +66,7 @@ class DevelopmentsAgent(AnalysisAgent):
         self._store.change(self._rows.group(labels.story(event.story)), changed)
         if isinstance(event, StoryMerged):
             self._store.past_days.merge(event.story, event.into)
+            self.context.emit(RAISED, AudiencesMerged(event.story, event.into))
 
     def on_watch(self, event: WatchSet) -> None:
         """A watch that is removed, or given another query, no longer has what it matched."""

@@ -2,7 +2,7 @@
 
 import pytest
 
-from agents.alerts.tables import ALERTS
+from agents.alerts.tables import ALERTS, TOLD
 from agents.core import topics
 from stream.codec import encode
 from stream.topics import Input
@@ -133,3 +133,18 @@ def test_alerts_of_the_first_release_reach_the_same_subscribers(waiting):
         [alert["id"] for alert in alerts(service, **each)] for each in ({}, {"story": "s"}, {"watch": "w"})
     ]
     assert found == [["plain", "watched"], ["plain", "own"], ["watched"]]
+
+
+@pytest.mark.parametrize("batch_size", [1, 256])
+def test_a_merge_does_not_overtake_the_alerts_before_it(batch_size):
+    service = EmbeddedService(
+        news("a", QUIT, story="x"),
+        news("b", FIRE, 1, story="y"),
+        correction("merge", story="x", into="y"),
+        news("c", QUIT_AGAIN, 2, story="y"),
+        batch_size=batch_size,
+    )
+    told = [(alert.evidence[0].document.id, alert.kind) for alert in service.client.alerts(story="y")]
+    assert told == [("a", "story"), ("b", "story")]
+    assert len(alerts(service)) == 2
+    assert {story for _, audience in service.view.rows(TOLD) for story in audience.stories} == {"y"}
