@@ -64,6 +64,10 @@ class Monitor:
         """Wait until each stage in turn has passed on all that was there when its turn came."""
         tasks = await self._tasks()
         for stage in stages:
+            # The first worker may still be creating the topics. A stage without one is not yet done.
+            while not tasks[stage]:
+                await asyncio.sleep(POLL_SECONDS)
+                tasks = await self._tasks()
             ends = await self._broker.end_offsets(tasks[stage].values())
             targets = {name: ends[tp] for name, tp in tasks[stage].items()}
             while True:
