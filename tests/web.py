@@ -3,6 +3,7 @@
 import json
 import shutil
 import threading
+import time
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -61,8 +62,9 @@ def events(client, last_id=None, **parameters):
     """Gives an iterator over the stream's events, each a dict of its fields."""
 
     def parsed(lines):
-        event = {}
+        event, deadline = {}, time.monotonic() + PATIENCE
         for name, _, value in (line.partition(": ") for line in lines):
+            assert time.monotonic() < deadline, "gave up waiting"  # the server's pings would never end
             if name:
                 event[name] = json.loads(value) if name == "data" else value
             elif event:

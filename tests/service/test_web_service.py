@@ -91,7 +91,8 @@ def test_posts_are_in_kafka_and_the_stream_survives_restarts_and_a_rebuild(envir
             service.wipe_redis()
             assert next(stream)["event"] == "unavailable"
             service.start()
-            service.send(article("new", "St Brannock Hospital opened a ward for 40 children.", hours=400))
+            text = "St Brannock Hospital opened a ward for 40 children on Friday, officials said."
+            service.send(article("new", text, title="St Brannock Hospital opens children's ward", hours=400))
             assert next(stream)["event"] == "reset"
             assert next(alerts_in(stream))["data"]["evidence"][0]["document"]["id"] == "new"
             assert any(alert["replayed"] for alert in read(client, "alerts")["items"])
