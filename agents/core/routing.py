@@ -19,12 +19,14 @@ def forward(context: Context, analyses: Sequence[Analysis], event: Event) -> Non
         except Exception as error:  # a fault in one analysis must not cost the others the record
             context.report(analysis.name, f"{analysis.name} could not select it: {error!r}")
             continue
-        if routed:
-            keys, selected = routed
-            listed = keys if isinstance(keys, list) else []
-            one_for_each_partition = {context.partition(analysis.topic, key): key for key in listed}
-            for key in one_for_each_partition.values() if isinstance(keys, list) else [keys]:
-                context.emit(analysis.topic, selected, key)
+        if not routed:
+            continue
+        keys, selected = routed
+        if isinstance(keys, list):
+            for key in {context.partition(analysis.topic, key): key for key in keys}.values():
+                context.emit(analysis.topic, selected, key)  # once to each partition
+        else:
+            context.emit(analysis.topic, selected, keys)
     if isinstance(event, StoryMerged) or (
         isinstance(event, Corrected) and isinstance(event.correction, Mute)
     ):

@@ -16,7 +16,8 @@ TOPICS = {
     "feedback": "feedback",
     "correction": "corrections",
 }
-_KINDS = {kind: kind for kind in TOPICS} | {topic: kind for kind, topic in TOPICS.items()} | {"post": "tweet"}
+KIND_OF_TOPIC = {topic: kind for kind, topic in TOPICS.items()}
+_KINDS = {kind: kind for kind in TOPICS} | KIND_OF_TOPIC | {"post": "tweet"}
 
 # Of several names in one record, the first that has a value wins. Case, spaces, - and _ do not matter.
 SPELLINGS = {

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from agents.core.corrections import Correction
 from agents.core.inputs import Feedback, Post, Reference, Watch
 from agents.core.raw_json import JSONDecodeError, JsonObject, dumps, loads
-from agents.intake.fields import TOPICS, as_name, as_text, kind_of, usual_fields
+from agents.intake.fields import KIND_OF_TOPIC, TOPICS, as_name, as_text, kind_of, usual_fields
 from agents.intake.instructions import correction_of, feedback_of, watch_of
 from agents.intake.posts import language_of, post_of
 from agents.intake.privacy import looks_private, shows_public_post
@@ -20,7 +20,6 @@ MAX_INPUT_BYTES = 1_000_000  # leaves room for a key and headers within Kafka's 
 MAX_ITEMS = 1_000  # no API that is read gives more than 500 at a time
 MAX_NESTING = 32
 _TOO_DEEP = f"it is nested more than {MAX_NESTING} levels deep"
-_KINDS = {topic: kind for kind, topic in TOPICS.items()}
 _TEXTS = ("article", "tweet", "reference")
 
 
@@ -44,7 +43,7 @@ class Part:
 def parts_of(topic: str, value: bytes, arrived: int) -> list[Part]:
     """Split a record into parts, each checked separately. A like or a private post gives none."""
     try:
-        row, kind = _decoded(value), _KINDS[topic]
+        row, kind = _decoded(value), KIND_OF_TOPIC[topic]
         if kind in _TEXTS:
             return _text_parts(unpack(row), value, kind, arrived)
         if kind == "watch":

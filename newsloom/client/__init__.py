@@ -201,7 +201,7 @@ class Client(WritingClient):
         """List the webhook endpoints and how each fares. Only the operator's settings can add one."""
         from newsloom.webhooks.delivery import endpoints
 
-        return msgspec.convert(endpoints(self.engine, self.settings), list[WebhookHealth])
+        return endpoints(self.engine, self.settings)
 
     @checked
     def languages(self) -> list[LanguageModel]:

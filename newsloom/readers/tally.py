@@ -11,14 +11,13 @@ from agents.core.identity import iso_time
 from agents.core.inputs import Post
 from agents.core.raw_json import JsonObject
 from agents.intake.cleaning import clean
-from agents.intake.fields import TOPICS
+from agents.intake.fields import KIND_OF_TOPIC
 from agents.intake.size import check_size
 from newsloom.readers.records import Checked
 from newsloom.wording import counted
 from stream.errors import Rejection
 
 REASONS_SHOWN = 10
-_KINDS = {topic: kind for kind, topic in TOPICS.items()}
 _INPUT_NAMES = {"author": "platform_author", "alias": "alias_id"}
 _DELETE_NOTICE = "delete notice"
 _PLURALS = {"watch": "watches", "feedback": "feedback records"}
@@ -42,7 +41,7 @@ class Tally:
             self.rejected += 1
             return str(rejection)
         self.undated += sum(not post.dated for post in posts)
-        self.kinds[_DELETE_NOTICE if _is_delete_notice(record) else _KINDS[record.input.topic]] += 1
+        self.kinds[_DELETE_NOTICE if _is_delete_notice(record) else KIND_OF_TOPIC[record.input.topic]] += 1
         return None
 
     def counting(
@@ -70,7 +69,7 @@ def input_rows(record: Checked) -> list[JsonObject]:
     """The record in the documented input fields, so that a dry run's output can itself be published."""
     rows = []
     for valid in () if _is_delete_notice(record) else record.valid:
-        row = {"kind": _KINDS[record.input.topic]} | msgspec.to_builtins(valid)
+        row = {"kind": KIND_OF_TOPIC[record.input.topic]} | msgspec.to_builtins(valid)
         if isinstance(valid, Post):
             published_at = iso_time(valid.time) if valid.dated else None
             own = {
