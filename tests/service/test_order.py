@@ -63,7 +63,8 @@ def test_instructions_keep_their_place_in_any_backlog_on_two_workers(bank):
 
 def test_a_flood_of_records_that_need_no_order_is_taken_in_batches(bank):
     for n in range(300):
-        bank.send("payments", f"quick {n}", partition=n % 4)
+        # The first are slow, so that the rest are fetched meanwhile and their batches depend less on timing.
+        bank.send("payments", f"{'slow' if n < 40 else 'quick'} {n}", partition=n % 4)
         bank.send("rules", f"remark {n}")
     time.sleep(0.002)
     bank.send("rules", "last")
