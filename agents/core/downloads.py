@@ -1,10 +1,11 @@
 """Programs and models, fetched once into the cache at pinned versions."""
 
 import asyncio
+import hashlib
 import os
 import shutil
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from filelock import FileLock
@@ -74,15 +75,28 @@ def conda_data(cache: Path, name: str, version: str) -> Path:
     return fetched(cache / f"{name}-{version}", f"{name} {version}", lambda to: asyncio.run(extract(to)))
 
 
-def hub_model(cache: Path, model: str, revision: str, *files: str) -> Path:
-    """The folder that holds these files of a model on the Hugging Face Hub."""
+def hub_model(
+    cache: Path,
+    model: str,
+    revision: str,
+    checksums: Mapping[str, str],
+    convert: Callable[[Path], None] | None = None,
+) -> Path:
+    """The folder that holds some files of a model on the Hugging Face Hub.
+
+    `checksums` gives each file's SHA-256 by its name. `convert` is run once on the downloaded folder.
+    """
 
     def download(folder: Path) -> None:
         os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"  # hf-xet, which moves large files, reads it too
         from huggingface_hub import hf_hub_download
 
-        for name in files:
-            hf_hub_download(model, name, revision=revision, local_dir=folder)
+        for name, checksum in checksums.items():
+            with Path(hf_hub_download(model, name, revision=revision, local_dir=folder)).open("rb") as file:
+                if hashlib.file_digest(file, "sha256").hexdigest() != checksum:
+                    raise ValueError(f"{name} does not have the expected checksum")
+        if convert:
+            convert(folder)
 
     return fetched(cache / f"{model.rpartition('/')[2]}-{revision[:7]}", f"the model {model}", download)
 

@@ -12,6 +12,10 @@ from agents.text.inference import load_model
 MODEL = "Xenova/all-MiniLM-L6-v2"
 REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 WEIGHTS, TOKENIZER = "onnx/model_quantized.onnx", "tokenizer.json"
+CHECKSUMS = {
+    WEIGHTS: "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
+    TOKENIZER: "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
+}
 DIMENSIONS = 384
 SCALE = 256  # of a unit vector stored as int8; its components are well under a half
 
@@ -39,7 +43,7 @@ def encoder(cache_folder: Path) -> Encoder:
 
 def model_folder(cache_folder: Path) -> Path:
     """The folder that holds the model, which is downloaded on first use."""
-    return hub_model(cache_folder, MODEL, REVISION, WEIGHTS, TOKENIZER)
+    return hub_model(cache_folder, MODEL, REVISION, CHECKSUMS)
 
 
 def packed(unit_vector: NDArray[np.floating]) -> bytes:

@@ -11,7 +11,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from agents.core.downloads import spacy_pipeline
-from agents.text.encoder import model_folder
+from agents.text import encoder, entailment
 from newsloom.connection import connect
 from newsloom.files import private_folder
 from newsloom.local import servers
@@ -55,7 +55,8 @@ def _supervise(settings: Settings, workers: int, report: Callable[[str], None]) 
     stores = servers.redis(settings), servers.kafka(settings)
     # The models are downloaded here rather than in a worker, so that the user sees progress and errors.
     spacy_pipeline(settings.cache, "en_core_web_sm")
-    model_folder(settings.cache)
+    encoder.model_folder(settings.cache)
+    entailment.model_folder(settings.cache)
     # -P keeps a folder named like one of our packages, where the user happens to be, off the path.
     command = [sys.executable, "-P", "-m", "newsloom"]
     with Supervisor(settings.home / "run", report) as supervisor, connect(settings) as engine:

@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 import psutil
 import pytest
 
-from agents.text.encoder import model_folder
+from agents.text import encoder, entailment
 from newsloom.sample import SAMPLE
 from newsloom.settings import load_settings
 from tests.live import PATIENCE, Service, addresses, newsloom, until
@@ -63,7 +63,9 @@ class Observer:
 
 @pytest.fixture(scope="module")
 def models():
-    model_folder(EmbeddedService(sample()[0]).settings.cache)
+    cache = EmbeddedService(sample()[0]).settings.cache
+    encoder.model_folder(cache)
+    entailment.model_folder(cache)
 
 
 @pytest.fixture
@@ -141,7 +143,7 @@ def test_a_model_s_download_does_not_describe_the_machine(observer, tmp_path):
 import os, pathlib, sys
 os.environ.update(HF_ENDPOINT=sys.argv[1], no_proxy="127.0.0.1", AI_AGENT="an-editor")
 from agents.core.downloads import hub_model
-hub_model(pathlib.Path(sys.argv[2]), "harbour/model", "0" * 40, "weights")
+hub_model(pathlib.Path(sys.argv[2]), "harbour/model", "0" * 40, {"weights": "0" * 64})
 """
     with socket.create_server(("127.0.0.1", 0)) as hub:
         hub.settimeout(PATIENCE)
