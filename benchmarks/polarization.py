@@ -19,8 +19,9 @@ from agents.polarization.analysis import POLARIZATION
 from agents.polarization.attitudes import shipped_model
 from agents.polarization.features import extract
 from agents.polarization.frustration import frustration
-from agents.polarization.records import FEATURES, Attitude, Named, PolarizationFeatures, Stance
+from agents.polarization.records import FEATURES, Attitude, PolarizationFeatures, Stance
 from agents.polarization.tables import EDGES
+from agents.text.mentions import Named
 from benchmarks.common import agents_cpu, cpu_seconds, read_rows, stock_spacy_seconds
 from newsloom import Client
 from newsloom.settings import Settings, load_settings

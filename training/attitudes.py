@@ -23,11 +23,11 @@ from agents.core.downloads import spacy_pipeline
 from agents.intake.linguistics import Text, linguist
 from agents.parsed import Parsed
 from agents.polarization.attitudes import MODEL_FILE, PARTS, Model, by_model, by_path
-from agents.polarization.mentions import DocumentEntities, Mention
 from agents.polarization.pair_features import PairFeatures
 from agents.polarization.records import Attitude
 from agents.polarization.syntax import Tree
 from agents.registry import Config
+from agents.text.mentions import DocumentEntities, Mention
 
 Floats = NDArray[np.float32]
 Feature = tuple[str, str]  # its part and its text
@@ -101,7 +101,7 @@ def read_examples(path: Path, config: Config) -> list[Example]:
                 Example(
                     parsed,
                     tree,
-                    DocumentEntities(parsed, tree, ["1", "2"]).mentions,
+                    DocumentEntities(parsed, ["1", "2"]).mentions,
                     LABELS.index(row["label"]),
                 )
             )

@@ -58,7 +58,7 @@ class Feedback(Struct, kw_only=True):
     watch: str | None = None
 
 
-class ParsedPost(Struct, kw_only=True):
+class ParsedPost(Struct, kw_only=True, dict=True):
     """What each analysis's `extract` is given. Its sentences are `body.sentences`, in order."""
 
     post: Post

@@ -8,10 +8,10 @@ from pathlib import Path as FilePath
 from statistics import fmean
 
 from agents.parsed import Parsed
-from agents.polarization.mentions import Mention
 from agents.polarization.pair_features import PairFeatures
 from agents.polarization.records import Attitude
 from agents.polarization.syntax import Frame, Path, Tree
+from agents.text.mentions import Mention
 
 MODEL_FILE = FilePath(__file__).with_name("attitudes.npz")
 PARTS = ("words", "path", "holder", "target", "pair")

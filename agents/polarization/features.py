@@ -7,12 +7,12 @@ from agents.core.inputs import ParsedPost
 from agents.parsed import Parsed
 from agents.polarization.attitudes import by_model, by_path, shipped_model
 from agents.polarization.config import PolarizationConfig
-from agents.polarization.mentions import DocumentEntities
 from agents.polarization.records import Attitude, PolarizationFeatures, Stance
 from agents.polarization.speakers import Quotation, add_pronouns
 from agents.polarization.stances import stances, wording
 from agents.polarization.syntax import Tree
 from agents.polarization.ties import ties
+from agents.text.mentions import DocumentEntities, entities_of
 
 MAX_MENTIONS_IN_A_SENTENCE = 16  # more is only a list of names, with very many pairs
 MAX_PAIRS = 20_000  # of mentions in a document, which is several times what the longest news has
@@ -24,7 +24,7 @@ def extract(parsed: ParsedPost, config: PolarizationConfig) -> PolarizationFeatu
     if body.lang != "en":
         return None
     tree = Tree(body)
-    linked = DocumentEntities(body, tree, parsed.entity_ids)
+    linked = entities_of(parsed)
     quotations = add_pronouns(body, tree, linked) if parsed.entity_ids is None else []
     features = PolarizationFeatures(linked.entities, [], [], [])
     pairs = 0

@@ -9,13 +9,13 @@ from agents.core.storage import Cause, Storage
 from agents.polarization import tables
 from agents.polarization.config import PolarizationConfig
 from agents.polarization.linker import EntityLinker
-from agents.polarization.names import key_of
 from agents.polarization.records import Observation, PolarizationFeatures
 from agents.polarization.relations import Pairs, Tallies
 from agents.polarization.resolver import exact_key
 from agents.polarization.tables import ONLY, LedgerEntry, Rules, joined, pair_key, parts
 from agents.polarization.tally import Example, Tally
 from agents.polarization.topics import Topics
+from agents.text.names import key_of
 
 MAX_EXAMPLE_CHARACTERS = 600
 

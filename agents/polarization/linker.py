@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 from agents.core.identity import stable_id
 from agents.core.storage import Storage
-from agents.polarization.names import initials_of, key_of, surname_of, untitled
-from agents.polarization.records import Named
 from agents.polarization.resolver import NameResolver, exact_key
 from agents.polarization.tables import ALIASES, ENTITIES, Entity, owner
+from agents.text.mentions import Named
+from agents.text.names import initials_of, key_of, surname_of, untitled
 
 MAX_FORMS = 5
 ENTITY_HALF_LIVES = 10  # by when even the heaviest edge has faded

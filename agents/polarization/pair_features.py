@@ -5,9 +5,9 @@ A feature is written `group:value`, except in the parts that are plain words.
 """
 
 from agents.parsed import Parsed, Span
-from agents.polarization.english import COUNTRIES
-from agents.polarization.mentions import Mention
 from agents.polarization.syntax import SAME_PARTY, VERBS, Frame, Path, Tree
+from agents.text.mentions import Mention
+from agents.text.name_words import COUNTRIES
 from agents.text.speech import SPEECH_VERBS
 
 NEAR = 5  # tokens

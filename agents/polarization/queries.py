@@ -10,11 +10,11 @@ from agents.core.identity import iso_time
 from agents.core.query import Arg, Limit, OptionalLimit, build
 from agents.core.state import DocumentRow, State
 from agents.polarization import results, tables
-from agents.polarization.names import key_of, surname_of
 from agents.polarization.records import FEATURES
 from agents.polarization.resolver import NameResolver
 from agents.polarization.tables import CLOCK, EDGES, ENTITIES, FELLOWSHIPS, ONLY, STANCES, TOPICS, parts
 from agents.polarization.tally import Example, Tally
+from agents.text.names import key_of, surname_of
 from stream.errors import UserError
 
 if TYPE_CHECKING:

@@ -2,24 +2,12 @@
 
 from typing import NamedTuple
 
-from msgspec import Struct, field
+from msgspec import Struct
 
 from agents.core.documents import FeatureKey
+from agents.text.mentions import Named
 
 CLEAR_ATTITUDE = 0.5  # a weaker one is reported with its document, but makes no edge
-
-
-class Named(Struct, omit_defaults=True):
-    """An entity, with all its mentions in the document linked."""
-
-    name: str
-    type: str
-    mentions: int = 0
-    id: str | None = None  # an id that the user gave
-    acronym: str = ""  # what the document also calls it
-    bearers: list[int] = field(default_factory=list)  # for a bare surname: the document's people who have it
-    famous: bool = False  # a titled surname that comes before any name in full, as if readers know it
-    relative: bool = False  # introduced as someone's kin, after that surname was used
 
 
 class Attitude(Struct, array_like=True):

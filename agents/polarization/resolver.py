@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterable
 
-from agents.polarization.names import initials_of, key_of, untitled
 from agents.polarization.tables import Entity
+from agents.text.names import initials_of, key_of, untitled
 
 MAX_HOPS = 50
 DOMINANCE = 3  # a bare surname goes to a bearer who is mentioned this many times as often as all the others

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from agents.parsed import Parsed
 from agents.polarization.english import FIRST_PERSON, PRONOUNS
-from agents.polarization.mentions import DocumentEntities, Mention
 from agents.polarization.syntax import Tree
+from agents.text.mentions import DocumentEntities, Mention
 from agents.text.speech import SPEECH_VERBS, quoted_spans
 
 PRONOUN_REACH = 3  # sentences

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from agents.parsed import Parsed, Span
 from agents.polarization.english import EMPTY_MODIFIERS, TIMES, VAGUE_NOUNS
-from agents.polarization.mentions import DocumentEntities, Mention
 from agents.polarization.records import Stance
 from agents.polarization.syntax import Tree
+from agents.text.mentions import DocumentEntities, Mention
 
 MAX_MODIFIERS = 2
 MAX_CHARACTERS = 80

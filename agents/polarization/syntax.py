@@ -64,9 +64,6 @@ class Tree:
         self._chains: dict[int, list[int]] = {}
         self._predicates: dict[int, int | None] = {}
 
-    def head_of(self, start: int, end: int) -> int:
-        return next((i for i in range(end - 1, start - 1, -1) if not start <= self.heads[i] < end), end - 1)
-
     def chain(self, token: int) -> list[int]:
         """The token and its ancestors, the root last."""
         if (chain := self._chains.get(token)) is None:

@@ -9,9 +9,9 @@ from msgspec import Struct, field
 from agents.core import labels
 from agents.core.identity import DocRef, TweetIds
 from agents.core.tables import Table
-from agents.polarization.names import key_of, surname_of
 from agents.polarization.records import PolarizationFeatures
 from agents.polarization.tally import Tally
+from agents.text.names import key_of, surname_of
 
 SEPARATOR = "\x1f"
 NAMED_AS_DIVISIVE = 0.2  # the polarization from which a topic is worth naming beside its dipole

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from itertools import combinations, pairwise
 
 from agents.polarization.english import STAFF
-from agents.polarization.mentions import Mention
-from agents.polarization.records import Named, Tie
+from agents.polarization.records import Tie
 from agents.polarization.syntax import Tree
+from agents.text.mentions import Mention, Named
 
 LISTED = 0.4
 # A party or a leader says more about a person's side than a parliament or an employer does.

@@ -5,7 +5,8 @@ from itertools import combinations, count
 from agents.core.documents import Document, Sentence
 from agents.core.events import DocumentAdded, StoryState
 from agents.core.identity import DAY, DocRef
-from agents.polarization.records import FEATURES, Attitude, Named, PolarizationFeatures, Stance
+from agents.polarization.records import FEATURES, Attitude, PolarizationFeatures, Stance
+from agents.text.mentions import Named
 from stream.codec import encode
 from stream.topics import Input
 from tests.support import START, EmbeddedService, plain

@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agents.polarization.frustration import balance, frustration
-from agents.polarization.names import key_of
 from agents.polarization.ranking import rank_biased_overlap, rank_correlation, recall_at
 from agents.polarization.topic_scores import Population, mu, score_topic
+from agents.text.names import key_of
 
 TRUTH = ["10", "11", "33", "1", "30", "2", "12", "27", "8", "9"]
 PACTE = ["12", "10", "9", "2", "33", "30", "27", "8", "11", "1"]

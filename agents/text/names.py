@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from agents.polarization.english import COMPANY_FORMS, NICKNAMES, SUFFIXES, SYNONYMS, TITLES
+from agents.text.name_words import COMPANY_FORMS, NICKNAMES, SUFFIXES, SYNONYMS, TITLES
 from agents.text.words import ALPHANUMERIC, strip_accents
 
 _POSSESSIVE = re.compile(r"['’]s\b")

@@ -4,16 +4,17 @@ import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from msgspec import Struct, field
+
+from agents.core.inputs import ParsedPost
 from agents.parsed import Parsed, Span
-from agents.polarization import english
-from agents.polarization.english import TITLES
-from agents.polarization.names import initials_of, key_of, plural, surname_of, usual
-from agents.polarization.records import Named
-from agents.polarization.syntax import Tree
-from agents.polarization.tables import SEPARATOR
+from agents.text import name_words
+from agents.text.name_words import TITLES
+from agents.text.names import initials_of, key_of, plural, surname_of, usual
 
 MAX_NAME_WORDS = 8
 MAX_NAME_CHARACTERS = 100
@@ -32,6 +33,19 @@ _NAME_ENDS = frozenset(("'s", "’s", "'", "’", "(", ")", '"', "“", "”", "
 _NAME_POS = ("PROPN", "ADJ", "NOUN")
 _RUN_TOGETHER = re.compile("[a-z]{4}[A-Z]")  # a name and what followed it on the page
 _SEAT = re.compile(r"[A-Z](-[A-Z].*|\.|[a-z]{1,4}\.)?")  # "D-Calif." and what is left of it
+
+
+class Named(Struct, omit_defaults=True):
+    """An entity, with all its mentions in the document linked."""
+
+    name: str
+    type: str
+    mentions: int = 0
+    id: str | None = None  # an id that the user gave
+    acronym: str = ""  # what the document also calls it
+    bearers: list[int] = field(default_factory=list)  # for a bare surname: the document's people who have it
+    famous: bool = False  # a titled surname that comes before any name in full, as if readers know it
+    relative: bool = False  # introduced as someone's kin, after that surname was used
 
 
 @dataclass(slots=True)
@@ -56,8 +70,8 @@ class _Name(NamedTuple):
 class DocumentEntities:
     """The entities of one document, and their mentions in order."""
 
-    def __init__(self, parsed: Parsed, tree: Tree, given_ids: list[str] | None) -> None:
-        self._parsed, self._tree = parsed, tree
+    def __init__(self, parsed: Parsed, given_ids: list[str] | None = None) -> None:
+        self._parsed = parsed
         self._firsts = [sentence.start for sentence in parsed.sentences]
         self._places: dict[str, int] = {}
         self.entities: list[Named] = []
@@ -75,12 +89,28 @@ class DocumentEntities:
     def sentence_of(self, token: int) -> int:
         return bisect_right(self._firsts, token) - 1
 
+    def in_title(self, title: Parsed) -> list[Mention]:
+        """The mentions of these entities in the headline, whose capitals mislead the recogniser."""
+        words = self._parsed.words
+        forms = {tuple(words[m.start : m.end]): m.entity for m in reversed(self.mentions) if not m.pronoun}
+        for entity, named in enumerate(self.entities):
+            if named.type == "person":
+                forms.setdefault((named.name.rpartition(" ")[2],), entity)
+        found, start = [], 0
+        while start < len(title.words):
+            ends = range(min(start + MAX_NAME_WORDS, len(title.words)), start, -1)
+            if end := next((end for end in ends if tuple(title.words[start:end]) in forms), 0):
+                entity = forms[tuple(title.words[start:end])]
+                found.append(Mention(entity, start, end, _head(title, start, end), 0))
+            start = end or start + 1
+        return found
+
     def _take(self, ids: list[str]) -> None:
         for given, span in zip(ids, self._parsed.entities, strict=True):
             name = self._parsed.quote(span)[:MAX_NAME_CHARACTERS]
             entity = self._entity(given, name, TYPES.get(span.label.upper(), span.label.lower()))
             named = self.entities[entity]
-            named.id, named.name = given.replace(SEPARATOR, " "), max(named.name, name, key=len)
+            named.id, named.name = given.replace("\x1f", " "), max(named.name, name, key=len)
             self._mention(entity, span.start, span.end)
 
     def _spans(self) -> Iterator[Span]:
@@ -99,7 +129,7 @@ class DocumentEntities:
         """Runs of proper nouns that act in a sentence, but that the recogniser passed over."""
         words, pos = self._parsed.words, self._parsed.pos
         taken = {i for span in self._parsed.entities for i in range(span.start, span.end)}
-        for subject in self._tree.subjects.values():
+        for subject in [i for i, dep in enumerate(self._parsed.deps) if dep in ("nsubj", "nsubjpass")]:
             start = end = subject + (pos[subject] == "PROPN")
             while start > max(0, end - 4) and words[start - 1].istitle() and pos[start - 1] in _NAME_POS:
                 start -= 1
@@ -126,7 +156,7 @@ class DocumentEntities:
             end -= 1
         if not 0 < end - start <= MAX_NAME_WORDS:
             return None
-        if kind == "person" and end < len(words) and _bare(words[end]) in english.SUFFIXES:
+        if kind == "person" and end < len(words) and _bare(words[end]) in name_words.SUFFIXES:
             end += 1
         text = " ".join(self._parsed.quote(Span(start, end)).split())
         if _SEAT.fullmatch(text) or len(text) > MAX_NAME_CHARACTERS or _bare(text) in TITLES:
@@ -160,7 +190,7 @@ class DocumentEntities:
                 introduced[entity] = name.start
                 bearers.setdefault(surname := surname_of(name.key), []).append(entity)
                 before = self._parsed.lemmas[max(0, name.start - 3) : name.start]
-                self.entities[entity].relative = not english.KIN.isdisjoint(before) and any(
+                self.entities[entity].relative = not name_words.KIN.isdisjoint(before) and any(
                     other.key == surname and other.start < name.start for other in names
                 )
         first_names = {self.entities[entity].name.split()[0]: entity for entity in introduced}
@@ -221,7 +251,7 @@ class DocumentEntities:
         taken = {i for span in named for i in range(span.start, span.end)}
         taken.update(i for mention in self.mentions for i in range(mention.start, mention.end))
         for i in [i for i, word in enumerate(words) if word in surnames and i not in taken]:
-            if self._parsed.pos[i] == "PROPN" and _bare(words[i]) not in english.SUFFIXES:
+            if self._parsed.pos[i] == "PROPN" and _bare(words[i]) not in name_words.SUFFIXES:
                 self._mention(surnames[words[i]], i, i + 1)
         self.mentions.sort(key=lambda mention: mention.start)
 
@@ -233,8 +263,22 @@ class DocumentEntities:
 
     def _mention(self, entity: int, start: int, end: int) -> None:
         self.entities[entity].mentions += 1
-        head = self._tree.head_of(start, end)
+        head = _head(self._parsed, start, end)
         self.mentions.append(Mention(entity, start, end, head, self.sentence_of(start)))
+
+
+def entities_of(parsed: ParsedPost) -> DocumentEntities:
+    """The entities of an English post, found once. The caller may add to `mentions` and `genders`."""
+    kept = vars(parsed)
+    if "entities" not in kept:
+        kept["entities"] = DocumentEntities(parsed.body, parsed.entity_ids)
+    own: DocumentEntities = copy(kept["entities"])
+    own.mentions, own.genders = [*own.mentions], {**own.genders}
+    return own
+
+
+def _head(parsed: Parsed, start: int, end: int) -> int:
+    return next((i for i in range(end - 1, start - 1, -1) if not start <= parsed.heads[i] < end), end - 1)
 
 
 def _bare(word: str) -> str:
@@ -242,18 +286,20 @@ def _bare(word: str) -> str:
 
 
 def _gender(title: str) -> str:
-    return "male" if title in english.MALE_TITLES else "female" if title in english.FEMALE_TITLES else ""
+    return (
+        "male" if title in name_words.MALE_TITLES else "female" if title in name_words.FEMALE_TITLES else ""
+    )
 
 
 def _acronym(name: str) -> str:
-    return "".join(word[0] for word in name.split() if word.lower() not in english.MINOR_WORDS)
+    return "".join(word[0] for word in name.split() if word.lower() not in name_words.MINOR_WORDS)
 
 
 def _group(name: str) -> tuple[str, str]:
     """ "Greek" stands for Greece, and "Greeks" for its people."""
-    if name in english.COUNTRIES:
-        return english.COUNTRIES[name], "place"
+    if name in name_words.COUNTRIES:
+        return name_words.COUNTRIES[name], "place"
     members = plural(name) if " " not in name and "-" not in name else name
-    if members.removesuffix("s") in english.COUNTRIES:
+    if members.removesuffix("s") in name_words.COUNTRIES:
         return members, "nationality"
-    return members, "religion" if members.lower() in english.RELIGIONS else "group"
+    return members, "religion" if members.lower() in name_words.RELIGIONS else "group"
