@@ -1,6 +1,6 @@
 """Judges whether one English text states another, conflicts with it, or does neither.
 
-The model is a MiniLMv2 cross-encoder (Wang et al., 2021), trained on SNLI and MultiNLI.
+The model is the smallest DeBERTa-v3 (He et al., 2021), trained on SNLI and MultiNLI.
 """
 
 from functools import cache
@@ -12,14 +12,14 @@ import numpy as np
 from agents.core.downloads import hub_model
 from agents.text.inference import load_model
 
-MODEL = "cross-encoder/nli-MiniLM2-L6-H768"
-REVISION = "b95119ce93d3e065de6214e38cd4a97b0f2f2c6d"
+MODEL = "cross-encoder/nli-deberta-v3-xsmall"
+REVISION = "a150876415327c80daeff35ca6f68f5ed8cf5c24"
 WEIGHTS, TOKENIZER, GRAPH = "model.safetensors", "tokenizer.json", "int8.onnx"
 CHECKSUMS = {
-    WEIGHTS: "ec9c5b6a08b60d7a01b465c7ed44b496244dfd1bed3274c95875a74cea89ab35",
-    TOKENIZER: "82139106e603ee4e1d5bc99d056ccbed5a92bc24848b1b5a7137c26e00d0dbf6",
+    WEIGHTS: "4e4fc4977f8d29d2a164255c8f69b9d6c158deeb309bb5e70445b94666ccd9e9",
+    TOKENIZER: "5124ef2ead1a10a717703bc436de7f353da76d6340e4587719b42b1693707964",
 }
-MAX_PREMISE, MAX_HYPOTHESIS = 110, 70  # tokens; they bound the cost of a call
+MAX_TOKENS, MAX_HYPOTHESIS = 128, 60  # the premise is cut to what is left; they bound the cost of a call
 
 
 class Verdict(NamedTuple):
@@ -43,7 +43,8 @@ class EntailmentModel:
         (start, *first, end), (_, *second, _) = (
             self._tokenizer.encode(text, padding=None).ids for text in (premise, hypothesis)
         )
-        ids = [start, *first[:MAX_PREMISE], end, end, *second[:MAX_HYPOTHESIS], end]
+        tail = [end, *second[:MAX_HYPOTHESIS], end]
+        ids = [start, *first][: MAX_TOKENS - len(tail)] + tail
         return Verdict(*self._session.run(None, {"ids": np.array([ids], np.int64)})[0].ravel().tolist())
 
 
@@ -60,7 +61,7 @@ def model_folder(cache_folder: Path) -> Path:
 def _convert(folder: Path) -> None:
     from safetensors.numpy import load_file
 
-    from agents.text.roberta import classifier_graph
+    from agents.text.deberta import classifier_graph
 
-    (folder / GRAPH).write_bytes(classifier_graph(load_file(folder / WEIGHTS)))
+    (folder / GRAPH).write_bytes(classifier_graph(load_file(folder / WEIGHTS), MAX_TOKENS))
     (folder / WEIGHTS).unlink()
