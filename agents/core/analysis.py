@@ -84,6 +84,7 @@ class Analysis(Extractor):
     alert_kinds: Sequence[str] = ()
     changelogs: Sequence[Changelog] = ()  # public topics, each of which follows one of its tables
     catch_up: bool = True  # whether it is sent the retained documents when it is added to a service
+    rematch: bool = False  # whether it is sent those that a watch matches when that starts from the archive
     uses: Sequence[str] = ()  # the analyses whose scores on the sentences it reads
     cost: float = 0  # roughly its agent's milliseconds for an article, to share out the partitions
 

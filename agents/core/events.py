@@ -8,7 +8,7 @@ from agents.core.corrections import Correction, DeleteAccount, DeletePost, Forge
 from agents.core.documents import Document, Sentence
 from agents.core.identity import DocRef, TweetIds
 from agents.core.inputs import Feedback
-from agents.core.watches import StandingQuery, WatchTopic
+from agents.core.watches import StandingQuery, WatchMatch
 
 
 class ReferenceAdded(Struct, kw_only=True, tag="Known"):
@@ -68,10 +68,17 @@ class DocumentAdded(Struct, kw_only=True, omit_defaults=True, tag="Filed"):
     copy_changed: bool = field(default=False, name="recast")
     boilerplate: list[int] = field(default_factory=list)  # the indexes of such sentences
     idf: dict[str, float] = field(default_factory=dict)  # of each term, over the recent corpus
-    topic: WatchTopic | None = None  # the watch whose id is the story's
-    watches: list[WatchTopic] = field(default_factory=list)  # the other watches that it matches
+    topic: WatchMatch | None = None  # the watch whose id is the story's
+    watches: list[WatchMatch] = field(default_factory=list)  # the other watches that it matches
     for_watches: bool = False  # this one record is for those watches as well as for the story
     catch_up: bool = False  # it was stored before the analysis was added, so it is old news
+    # With `catch_up`: it was sent before, and comes again only for watches that start from the archive.
+    rematched: bool = False
+
+    @property
+    def matches(self) -> list[WatchMatch]:
+        """Every watch whose query the document matches."""
+        return [watch for watch in (self.topic, *self.watches) if watch and watch.prominence]
 
     @property
     def quiet(self) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import count
 
 from agents.core.documents import Document
-from agents.core.watches import Node, StandingQuery, WatchTopic
+from agents.core.watches import Node, StandingQuery, WatchMatch
 from agents.text.query.fields import DocumentFields, Field, index_keys
 from agents.text.query.matching import evaluate
 
@@ -41,7 +41,7 @@ class WatchIndex:
                     if not postings[field][key]:
                         del postings[field][key]
 
-    def topic(self, watch_id: str) -> WatchTopic | None:
+    def topic(self, watch_id: str) -> WatchMatch | None:
         return self._watches[watch_id].topic if watch_id in self._watches else None
 
     def matching(self, document: Document) -> list[StandingQuery]:
