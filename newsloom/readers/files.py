@@ -1,4 +1,4 @@
-"""Opens what users name: a file or standard input, gzipped or not."""
+"""Opens what users name: a file, an upload or standard input, gzipped or not."""
 
 import gzip
 import io
@@ -6,7 +6,7 @@ import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 
@@ -16,6 +16,7 @@ from stream.errors import UserError
 STANDARD_INPUT = "-"
 MAX_VALUE_CHARACTERS = 64 * 2**20  # of a line, an element of an array, or a file that is one document
 NOT_UTF8 = "it is not UTF-8 text; save the file as UTF-8"
+_OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 
 
 @dataclass(frozen=True)
@@ -31,15 +32,30 @@ class Unreadable:
         return original_bytes(self.text)
 
 
+@dataclass(frozen=True)
+class Upload:
+    """A file that arrived as bytes. Its name serves in messages, and as a hint of the format."""
+
+    name: str
+    content: bytes = field(repr=False)
+
+
+Source = str | Path | Upload
 Numbered = Iterator[tuple[int, JsonObject | Unreadable]]  # each with the line on which it starts
+Placed = Iterator[tuple[str, JsonObject | Unreadable]]  # each with its place, such as "file.csv:12"
 
 
-def short_name(path: str | Path) -> str:
-    return "stdin" if path == STANDARD_INPUT else original_bytes(Path(path).name).decode(errors="replace")
+def placed(rows: Numbered, name: str) -> Placed:
+    return ((f"{name}:{line}", row) for line, row in rows)
 
 
-def suffix_of(path: str | Path) -> str:
-    return Path(str(path).lower().removesuffix(".gz")).suffix
+def short_name(source: Source) -> str:
+    name = Path(source.name if isinstance(source, Upload) else source).name
+    return "stdin" if source == STANDARD_INPUT else original_bytes(name).decode(errors="replace")
+
+
+def suffix_of(source: Source) -> str:
+    return Path(short_name(source).lower().removesuffix(".gz")).suffix
 
 
 def original_bytes(text: str) -> bytes:
@@ -60,25 +76,46 @@ def as_text(raw: BinaryIO) -> "io.TextIOWrapper[BinaryIO]":
 
 
 @contextmanager
-def open_text(path: str | Path) -> Iterator[TextIO]:
+def open_bytes(source: Source) -> Iterator[BinaryIO]:
+    """A stream that has `peek`."""
+    name = source.name if isinstance(source, Upload) else source
     try:
         with ExitStack() as stack:
-            raw: Any = (
-                sys.stdin.buffer if path == STANDARD_INPUT else stack.enter_context(Path(path).open("rb"))
-            )
+            raw: Any = sys.stdin.buffer if source == STANDARD_INPUT else stack.enter_context(_open(source))
             if raw.peek(2).startswith(b"\x1f\x8b"):
                 raw = stack.enter_context(gzip.open(raw))
-            if b"\0" in raw.peek(8)[:8]:
-                raise UserError(
-                    f"{path} is not UTF-8 text. Unpack it, or save it as UTF-8 CSV or JSON Lines."
-                )
-            text = as_text(raw)
-            stack.callback(text.detach)  # or it would close standard input
-            yield text
+            yield raw
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise UserError(f"{path} is a broken or incomplete gzip file: {error}.") from error
+        raise UserError(f"{name} is a broken or incomplete gzip file: {error}.") from error
     except OSError as error:
-        raise UserError(f"Cannot read {path}: {error.strerror}.") from error
+        raise UserError(f"Cannot read {name}: {error.strerror}.") from error
+
+
+def _open(source: Source) -> BinaryIO:
+    return (
+        io.BufferedReader(io.BytesIO(source.content))
+        if isinstance(source, Upload)
+        else Path(source).open("rb")
+    )
+
+
+@contextmanager
+def text_of(raw: Any, name: str) -> Iterator[TextIO]:
+    if raw.peek(4).startswith(_OLD_OFFICE):
+        raise UserError(f"{name} is in an old Office format, or has a password. Save it as .xlsx or CSV.")
+    if b"\0" in raw.peek(8)[:8]:
+        raise UserError(f"{name} is not UTF-8 text. Unpack it, or save it as UTF-8 CSV or JSON Lines.")
+    text = as_text(raw)
+    try:
+        yield text
+    finally:
+        text.detach()  # or it would close standard input
+
+
+@contextmanager
+def open_text(source: Source) -> Iterator[TextIO]:
+    with open_bytes(source) as raw, text_of(raw, short_name(source)) as text:
+        yield text
 
 
 class Text:

@@ -1,13 +1,16 @@
-"""Streams the rows of CSV and TSV, as spreadsheets and scripts write them."""
+"""Streams the rows of CSV, TSV and workbooks, as spreadsheets and scripts write them."""
 
 import csv
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import IO
 
 from agents.intake.privacy import PRIVATE_VISIBILITIES
-from newsloom.readers.files import NOT_UTF8, Numbered, Text, Unreadable, is_utf8
+from newsloom.readers.files import NOT_UTF8, Numbered, Placed, Text, Unreadable, is_utf8
+from newsloom.readers.workbooks import Rows, open_workbook
 from stream.errors import UserError
 
 _SEPARATORS = "\t,;|"
@@ -19,23 +22,69 @@ _PRIVATE_CELL = re.compile(
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, order=True)
 class _Header:
-    separator: str
-    row: int
-    names: list[str]
+    """A row that may be the header. The greatest is the likeliest."""
+
+    known: int  # how many of its names were expected
+    fits: bool  # most rows below it have as many cells
+    earliness: int
+    width: int
+    names: list[str] = field(compare=False)
+
+    @property
+    def rows_above(self) -> int:
+        return -self.earliness
+
+
+def workbook_rows(
+    raw: IO[bytes], name: str, expected: Collection[str], report: Callable[[str], None] = lambda _: None
+) -> Placed:
+    """The rows of the sheet with most expected columns, and of those like it, as with a sheet a month."""
+    with open_workbook(raw, name) as sheets:
+        headers = {title: _sheet_header(rows, expected) for title, rows in sheets()}
+        best = max(filter(None, headers.values()), key=lambda header: header.known, default=None)
+        if best is None:
+            raise UserError(f"{name} has no sheet with a row that names the columns.")
+        for title, rows in sheets():
+            header = headers[title]
+            if not header or not (header.names == best.names or 2 * header.known > best.known):
+                if next(rows, None):
+                    report(f"Left out the sheet {title} of {name}, which lacks the others' columns.")
+                continue
+            place = f"{name}[{title}]" if len(headers) > 1 else name
+            names = _distinct(header.names, place)
+            for number, cells in islice(rows, header.rows_above + 1, None):
+                cells += [""] * (len(names) - len(cells))
+                row = {column: cell for column, cell in zip(names, cells, strict=False) if column}
+                if any(row.values()) and not _repeats_header(cells, names):
+                    yield f"{place}:{number}", row
+
+
+def _sheet_header(rows: Rows, expected: Collection[str]) -> _Header | None:
+    sample = [cells for _, cells in islice(rows, _SAMPLE_ROWS)]
+    width = max(map(len, sample), default=0)
+    return max(_headers([cells + [""] * (width - len(cells)) for cells in sample], expected), default=None)
+
+
+def _distinct(names: list[str], place: str) -> list[str]:
+    if twice := [name for name, count in Counter(names).items() if name and count > 1]:
+        raise UserError(f"{place} has two columns named {twice[0]}. Rename one.")
+    return names
+
+
+def _repeats_header(cells: list[str], names: list[str]) -> bool:
+    """Whether the row is the header again, as where files were joined."""
+    return any(names[:2]) and [column_name(cell) for cell in cells[:2]] == names[:2] != names[:1]
 
 
 def table_rows(text: Text, expected: Collection[str]) -> Numbered:
     csv.field_size_limit(_MAX_CELL_CHARACTERS)
-    header = _find_header(text, expected)
-    names, records = header.names, _records(text, header.separator)
-    for _ in range(header.row + 1):
-        next(records)
-    if twice := [name for name, count in Counter(names).items() if name and count > 1]:
-        raise UserError(f"{text.name} has two columns named {twice[0]}. Rename one.")
+    header, separator = _find_header(text, expected)
+    names = _distinct(header.names, text.name)
+    records = islice(_records(text, separator), header.rows_above + 1, None)
     width = max(i for i, name in enumerate(names, 1) if name)
-    least = min(2, width) if header.separator == "\t" else width  # editors trim the tabs at a line's end
+    least = min(2, width) if separator == "\t" else width  # editors trim the tabs at a line's end
     for number, source, cells in records:
         private = "visibility" in names and _PRIVATE_CELL.search(source) is not None
         if not is_utf8(source):
@@ -45,8 +94,8 @@ def table_rows(text: Text, expected: Collection[str]) -> Numbered:
                 number,
                 Unreadable(source, 'its quotes do not pair up; write " inside a cell as ""', private),
             )
-        elif not any(cells) or [_column_name(cell) for cell in cells[:2]] == names[:2] != names[:1]:
-            continue  # an empty row, or the header again where files were joined
+        elif not any(cells) or _repeats_header(cells, names):
+            continue
         elif len(cells) < least or any(cells[len(names) :]):
             reason = f"it has {len(cells)} cells and the header {width}; quote cells that hold a separator"
             yield number, Unreadable(source, reason, private)
@@ -77,24 +126,25 @@ def _records(text: Text, separator: str) -> Iterator[tuple[int, str, list[str] |
         yield number, "".join(taken).removesuffix("\n"), cells and [cell.strip() for cell in cells]
 
 
-def _find_header(text: Text, expected: Collection[str]) -> _Header:
+def _find_header(text: Text, expected: Collection[str]) -> tuple[_Header, str]:
     """Try each separator on each early row, and choose the pair that looks most like a header."""
     candidates = []
     for separator in _SEPARATORS:
-        sample = [record for _, record in zip(range(_SAMPLE_ROWS), _records(text, separator), strict=False)]
+        sample = list(islice(_records(text, separator), _SAMPLE_ROWS))
         text.unread("".join(source + "\n" for _, source, _ in sample))
-        rows = [cells or [] for _, _, cells in sample]
-        for at, cells in enumerate(rows):
-            names = [_column_name(cell) for cell in cells]
-            known, below = sum(name in expected for name in names), [r for r in rows[at + 1 :] if any(r)]
-            if known or (any(names) and _names_columns(names, below)):
-                fits = len(names) > 1 and 2 * sum(len(row) == len(names) for row in below) >= max(
-                    1, len(below)
-                )
-                candidates.append(((known, fits, -at, len(names)), _Header(separator, at, names)))
+        candidates += [(header, separator) for header in _headers([r[2] or [] for r in sample], expected)]
     if not candidates:
         raise UserError(f"{text.name} is not JSON, nor a table whose first row names the columns.")
-    return max(candidates, key=lambda candidate: candidate[0])[1]
+    return max(candidates, key=lambda candidate: candidate[0])
+
+
+def _headers(rows: list[list[str]], expected: Collection[str]) -> Iterator[_Header]:
+    for at, cells in enumerate(rows):
+        names = [column_name(cell) for cell in cells]
+        known, below = sum(name in expected for name in names), [r for r in rows[at + 1 :] if any(r)]
+        if known or (any(names) and _names_columns(names, below)):
+            fits = len(names) > 1 and 2 * sum(len(row) == len(names) for row in below) >= max(1, len(below))
+            yield _Header(known, fits, -at, len(names), names)
 
 
 def _names_columns(names: list[str], below: list[list[str]]) -> bool:
@@ -107,5 +157,5 @@ def _names_columns(names: list[str], below: list[list[str]]) -> bool:
     )
 
 
-def _column_name(cell: str) -> str:
+def column_name(cell: str) -> str:
     return re.sub(r"[\s-]+", "_", cell.lstrip("\ufeff").lower())
