@@ -15,16 +15,16 @@ _MAX_COLUMNS = 2**14
 _MAX_SPACES = 100
 _DURATION = re.compile(r"PT(\d+)H(\d+)M(\d+)[\d.]*S")
 
-_Row = tuple[int, list[object]]
+Row = tuple[int, int, list[object]]  # its number, how many times it stands there, and its values
 
 
-def sheets(content: IO[bytes]) -> Iterator[tuple[str, Iterator[_Row]]]:
+def sheets(content: IO[bytes]) -> Iterator[tuple[str, Iterator[Row]]]:
     """The visible sheets' names, each with its numbered rows."""
     for title, rows in groupby(_rows(content), key=lambda row: row[0]):
         yield title, (row for _, row in rows)
 
 
-def _rows(content: IO[bytes]) -> Iterator[tuple[str, _Row]]:
+def _rows(content: IO[bytes]) -> Iterator[tuple[str, Row]]:
     parents: list[Element] = []
     hidden_styles, title, hidden, number = set(), "", False, 1
     for event, element in iterparse(content, ("start", "end")):
@@ -40,7 +40,7 @@ def _rows(content: IO[bytes]) -> Iterator[tuple[str, _Row]]:
         elif element.tag == _TABLE + "table-row":
             repeats = int(element.get(_TABLE + "number-rows-repeated", 1))
             if not hidden and (cells := _cells(element)):
-                yield from ((title, (number + i, cells)) for i in range(repeats))
+                yield title, (number, repeats, cells)
             number += repeats
             parents[-1].remove(element)
 

@@ -54,8 +54,8 @@ def workbook_rows(
                 continue
             place = f"{name}[{title}]" if len(headers) > 1 else name
             names = _distinct(header.names, place)
-            for number, cells in islice(rows, header.rows_above + 1, None):
-                cells += [""] * (len(names) - len(cells))
+            for number, filled in islice(rows, header.rows_above + 1, None):
+                cells = filled + [""] * (len(names) - len(filled))
                 row = {column: cell for column, cell in zip(names, cells, strict=False) if column}
                 if any(row.values()) and not _repeats_header(cells, names):
                     yield f"{place}:{number}", row
@@ -75,7 +75,8 @@ def _distinct(names: list[str], place: str) -> list[str]:
 
 def _repeats_header(cells: list[str], names: list[str]) -> bool:
     """Whether the row is the header again, as where files were joined."""
-    return any(names[:2]) and [column_name(cell) for cell in cells[:2]] == names[:2] != names[:1]
+    start = [column_name(cell[:100]) for cell in cells[:2]]
+    return any(start) and start == names[:2] != names[:1]
 
 
 def table_rows(text: Text, expected: Collection[str]) -> Numbered:

@@ -22,6 +22,7 @@ _MAX_LOADED_BYTES = 2**25  # of styles and the other parts that are read whole
 _STREAMED_OR_UNUSED = re.compile(
     r"content\.xml|(?i:xl/(sharedStrings|calcChain)\.xml)|xl/(worksheets/[^/]+|(media|pivotCache)/.*)|Pictures/.*"
 )
+_ROW_BYTES = 100  # about what the markup of a short row takes
 _EXACT_DIGITS = 15  # spreadsheets round longer numbers
 _BROKEN = (zipfile.BadZipFile, zlib.error, SyntaxError, LookupError, ValueError, TypeError, EOFError, OSError)
 
@@ -44,16 +45,17 @@ def open_workbook(raw: IO[bytes], name: str) -> Iterator[Sheets]:
             _check_size(archive, name)
             sheets = _ods(archive, name) if "content.xml" in archive.namelist() else _xlsx(raw, name, stack)
 
-        def as_text(rows: Iterator[tuple[int, list[Any]]]) -> Rows:
+        def as_text(rows: Iterator[ods.Row]) -> Rows:
             size = 0
             with _naming_faults(name):
-                for number, values in rows:
+                for first, repeats, values in rows:
                     cells = [_cell_text(value) for value in values]
                     # A text that is stored once can stand in any number of cells.
-                    if (size := size + len(cells) + sum(map(len, cells))) > MAX_UNPACKED_BYTES:
+                    size += repeats * (_ROW_BYTES + len(cells) + sum(map(len, cells)))
+                    if size > MAX_UNPACKED_BYTES:
                         raise _too_large(name)
                     if any(cells):
-                        yield number, cells
+                        yield from ((number, cells) for number in range(first, first + repeats))
 
         def visible_sheets() -> Iterator[tuple[str, Rows]]:
             with _naming_faults(name):
@@ -96,7 +98,7 @@ def _not_a_workbook(name: str) -> UserError:
     )
 
 
-_RawSheets = Callable[[], Iterator[tuple[str, Iterator[tuple[int, list[Any]]]]]]
+_RawSheets = Callable[[], Iterator[tuple[str, Iterator[ods.Row]]]]
 
 
 def _ods(archive: zipfile.ZipFile, name: str) -> _RawSheets:
@@ -122,7 +124,7 @@ def _xlsx(raw: IO[bytes], name: str, stack: ExitStack) -> _RawSheets:
     if part := reader.package.find(SHARED_STRINGS):
         strings.load(reader.archive.open(part.PartName[1:]))
 
-    def rows(sheet: Any) -> Iterator[tuple[int, list[Any]]]:
+    def rows(sheet: Any) -> Iterator[ods.Row]:
         parser = WorkSheetParser(
             sheet._get_source(), strings, data_only=True, epoch=book.epoch, date_formats=book._date_formats
         )
@@ -133,7 +135,7 @@ def _xlsx(raw: IO[bytes], name: str, stack: ExitStack) -> _RawSheets:
                 for cell in cells
                 if (value := cell["value"]) is not None and cell["data_type"] != "e"
             }
-            yield number, [filled.get(column) for column in range(1, max(filled, default=0) + 1)]
+            yield number, 1, [filled.get(column) for column in range(1, max(filled, default=0) + 1)]
 
     return lambda: ((sheet.title, rows(sheet)) for sheet in book.worksheets if sheet.sheet_state == "visible")
 

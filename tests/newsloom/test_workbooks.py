@@ -120,13 +120,13 @@ def test_a_workbook_that_unpacks_past_the_limit_is_refused_before_it_is_parsed(m
 
 @either
 def test_a_workbook_streams(book):
-    upload = Upload("a", book(A=[["name"], *([f"{n} " + "ferry " * 5000] for n in range(400))]))
+    upload = Upload("a", book(A=[["name"], *([f"{n} " + "ferry-" * 5000] for n in range(300))]))
     tracemalloc.start()
     count = sum(1 for _ in read_rows(upload))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert count == 400
-    assert peak < 400 * 30_000 / 3
+    assert count == 300
+    assert peak < 300 * 30_000 / 3
 
 
 def test_written_text_is_never_a_formula():
