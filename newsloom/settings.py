@@ -135,8 +135,6 @@ def _checked(settings: Settings) -> Settings:
     host_and_port(settings.http, "NEWSLOOM_HTTP")
     if settings.worker_http:
         host_and_port(settings.worker_http, "NEWSLOOM_WORKER_HTTP")
-    if len({hook.name for hook in settings.webhooks}) < len(settings.webhooks):
-        raise UserError("Two webhooks have the same name. Give each its own.")
     if not (url := _REDIS_URL.fullmatch(settings.redis)) or int(url["port"] or 0) > 65_535:
         raise UserError("NEWSLOOM_REDIS must be a URL such as redis://127.0.0.1:6380/0.")
     # Whoever sets these expects a secured connection, and would not notice a plain one.

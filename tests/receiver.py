@@ -15,7 +15,7 @@ class Receiver:
 
     def __init__(self):
         self.status, self.headers, self.received, self.attempts = 200, {}, [], 0
-        receiver = self
+        self.body, receiver = b"", self
 
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self):
@@ -24,12 +24,13 @@ class Receiver:
                 if "webhook-signature" in self.headers:
                     Webhook(SECRET).verify(body, dict(self.headers))  # the specification's own library
                 if status == 200:
-                    receiver.received.append((self.headers["webhook-id"], json.loads(body)))
+                    receiver.received.append((self.headers.get("webhook-id"), json.loads(body)))
                 receiver.attempts += 1
                 self.send_response(status)
                 for header in receiver.headers.items():
                     self.send_header(*header)
                 self.end_headers()
+                self.wfile.write(receiver.body)
 
             def log_message(self, *arguments):
                 pass

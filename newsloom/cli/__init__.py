@@ -18,6 +18,7 @@ from newsloom.cli import (
     chains,
     corrections,
     credibility,
+    deliveries,
     depth,
     developments,
     languages,
@@ -59,6 +60,7 @@ for module in (
     languages,
 ):
     app.add_typer(module.commands)
+app.add_typer(deliveries.commands, name="deliveries")
 app.add_typer(evaluate, name="evaluate")
 app.add_typer(queries.commands, name="query")
 

@@ -1,4 +1,4 @@
-"""`alerts`, `rejected` and `deliveries`: what comes out of the service."""
+"""`alerts` and `rejected`: what comes out of the service."""
 
 from enum import StrEnum
 from typing import Annotated, Any, get_args
@@ -12,13 +12,10 @@ from newsloom.cli.alert_text import show_alerts
 from newsloom.cli.commands import command, opened
 from newsloom.cli.terminal import JsonOption, print_json, say, table
 from newsloom.client import Client
-from newsloom.webhooks.failed import FailedDelivery
 from stream.topics import Rejected
 
 commands, rejected = typer.Typer(), typer.Typer()
-deliveries = typer.Typer(help="Webhook messages that an endpoint refused.", no_args_is_help=True)
 commands.add_typer(rejected, name="rejected")
-commands.add_typer(deliveries, name="deliveries")
 
 Kind = StrEnum("Kind", get_args(AlertKind))  # type: ignore[misc]
 Ids = Annotated[list[str] | None, typer.Argument(metavar="[ID]...", show_default=False)]
@@ -64,7 +61,7 @@ def list_rejected(records: list[Rejected]) -> RenderableType:
 def resend(ids: Ids = None, everything: All = False) -> None:
     """Send rejected records to their agent again, unchanged. To change one first, publish it."""
     with opened() as client:
-        result = client.resend_rejected(_chosen(ids, everything))
+        result = client.resend_rejected(chosen(ids, everything))
     for reason in result.skipped:
         say(reason)
     say(f"{result.sent:,} sent again. Any that fail again are listed under a new id.")
@@ -72,21 +69,7 @@ def resend(ids: Ids = None, everything: All = False) -> None:
         raise typer.Exit(1)
 
 
-@command(deliveries, Client.failed_deliveries, empty="There are no failed messages.")
-def failed(found: list[FailedDelivery]) -> RenderableType:
-    rows = [(m.id, m.webhook, m.at, "queued" if m.queued else m.error, len(m.alerts), m.title) for m in found]
-    return table(["Id", "Webhook", "Refused at", "State", "Alerts", "Title"], rows)
-
-
-@deliveries.command("resend")
-def resend_deliveries(ids: Ids = None, everything: All = False, webhook: str | None = None) -> None:
-    """Have the server send refused messages again."""
-    with opened() as client:
-        queued = client.resend_deliveries(_chosen(ids, everything), webhook=webhook)
-    say(f"Messages queued: {queued:,}. Each leaves `newsloom deliveries failed` once it is accepted.")
-
-
-def _chosen(ids: list[str] | None, everything: bool) -> list[str] | None:
+def chosen(ids: list[str] | None, everything: bool) -> list[str] | None:
     if bool(ids) == everything:
         raise typer.BadParameter("give either ids or --all.")
     return ids or None

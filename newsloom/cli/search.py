@@ -9,7 +9,7 @@ from newsloom.cli.commands import command
 from newsloom.cli.terminal import marked, plain
 from newsloom.client import Client
 from newsloom.digest.briefing import Briefing
-from newsloom.digest.formats import WRITERS, Format
+from newsloom.digest.formats import Format, written
 from newsloom.search.hits import Hit
 
 commands = typer.Typer()
@@ -24,7 +24,7 @@ def search(hits: list[Hit]) -> list[RenderableType]:
 def digest(
     briefing: Briefing, format: Annotated[Format, typer.Option(case_sensitive=False)] = "text"
 ) -> list[str]:
-    print(plain(WRITERS[format](briefing)).plain)  # as it is, since the terminal's layout would wrap it
+    print(plain(written(briefing, format)).plain)  # as it is, since the terminal's layout would wrap it
     return []
 
 

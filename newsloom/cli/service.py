@@ -85,7 +85,15 @@ def status(
                 )
             )
         if hooks:
-            columns = ["Webhook", "Delivered", "Refused", "Failures in a row", "Last error", "Expired"]
+            columns = [
+                "Webhook",
+                "Delivered",
+                "Refused",
+                "Failures in a row",
+                "Last error",
+                "Expired",
+                "Gets",
+            ]
             show(table(columns, [astuple(hook) for hook in hooks]))
     if found.problems or (wait is not None and found.lag):
         say(found.problems[0] if found.problems else f"{found.lag:,} records are still waiting.")

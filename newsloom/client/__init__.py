@@ -199,9 +199,16 @@ class Client(WritingClient):
     @checked
     def webhooks(self) -> list[WebhookHealth]:
         """List the webhook endpoints and how each fares. Only the operator's settings can add one."""
-        from newsloom.webhooks.delivery import endpoints
+        from newsloom.webhooks.sender import endpoints
 
         return endpoints(self.engine, self.settings)
+
+    @checked
+    def test_delivery(self, name: Annotated[str, Arg("An endpoint's name in the settings.")]) -> None:
+        """Send an endpoint a sample now: a fictional alert, or the briefing or report that was last due."""
+        from newsloom.webhooks.scheduled import send_sample
+
+        send_sample(self, name)
 
     @checked
     def languages(self) -> list[LanguageModel]:

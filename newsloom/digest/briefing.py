@@ -7,7 +7,7 @@ from typing import Annotated
 from msgspec import Struct, field
 
 from agents.alerts.queries import mutes
-from agents.alerts.tables import ALERTS, mute_key
+from agents.alerts.tables import ALERTS, StoredAlert, mute_key
 from agents.core.alerts import Alert
 from agents.core.errors import NotFound
 from agents.core.identity import DAY, DocRef, iso_time
@@ -78,6 +78,7 @@ def digest(
     watch: Annotated[str | None, Arg("Only the developments that match this watch.")] = None,
     timezone: Annotated[str, Arg("For reading and writing times, such as Europe/Paris.")] = "UTC",
     limit: Annotated[int, Arg("Developments under the top stories, and under each watch.", 1, 100)] = 15,
+    late: Annotated[bool, Arg("Add older news that reached the service during the period.")] = False,
 ) -> Briefing:
     """Give the briefing: a period's developments by importance, grouped by story, less what is muted.
 
@@ -88,7 +89,11 @@ def digest(
     if watch and watch not in queries:
         raise NotFound(f"watch “{watch}”", "watch list")
     muted = {mute_key(mute.what, mute.name) for mute in mutes(state)}
-    alerts = [stored.alert for _, stored in state.view.rows(ALERTS) if stored.alert.at in period]
+    alerts = [
+        stored.alert
+        for _, stored in state.view.rows(ALERTS)
+        if stored.alert.at in period or (late and not stored.replayed and _came_late(stored, period))
+    ]
     news = _news(state, period, alerts, muted)
 
     def matching(id: str | None) -> list[Line]:
@@ -117,6 +122,10 @@ def digest(
     )
 
 
+def _came_late(stored: StoredAlert, period: Period) -> bool:
+    return stored.alert.at < iso_time(period.start) and iso_time(stored.arrived) in period
+
+
 def _news(
     state: State, period: Period, alerts: list[Alert], muted: set[str]
 ) -> list[tuple[Development, Line]]:
@@ -126,19 +135,20 @@ def _news(
     older = {alert.development for alert in alerts if alert.development} - found.keys()
     found |= {id: development_of(row) for id, row in state.view.many(DEVELOPMENTS, list(older)).items()}
     new_facts = {a.evidence[0].document: a for a in alerts if a.development and a.detail.get("major")}
+    late = {a.development for a in alerts if a.at not in period and not a.detail.get("change")}
     return [
         (each, line)
         for each in sorted(found.values(), key=lambda each: (-each.importance, each.at, each.id))
-        if (line := _line(each, _unmuted(state, each.reports, muted), new_facts, period))
+        if (line := _line(each, _unmuted(state, each.reports, muted), new_facts, period, each.id in late))
     ]
 
 
 def _line(
-    found: Development, reports: list[Report], new_facts: dict[DocRef, Alert], period: Period
+    found: Development, reports: list[Report], new_facts: dict[DocRef, Alert], period: Period, is_late: bool
 ) -> Line | None:
     """Quotes the period's last report with a new fact, so that no figure is stale, or else the first."""
     updates = [report for report in reports[1:] if DocRef(report.source, report.id) in new_facts]
-    is_new = bool(reports) and reports[0].at in period
+    is_new = bool(reports) and (is_late or reports[0].at in period)
     if not (is_new or updates):
         return None
     report, texts = updates[-1] if updates else reports[0], list[str]()

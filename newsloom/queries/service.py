@@ -29,11 +29,12 @@ class FeedHealth(Struct):
 
 class WebhookHealth(Struct):
     name: str
-    delivered: int  # this, `refused` and `expired` count alerts
+    delivered: int  # this, `refused` and `expired` count alerts, or briefings or reports
     refused: int
     failures: int  # in a row
     last_error: str | None
     expired: int
+    sends: str  # what it is sent and when, in words
 
 
 def feeds(engine: Engine) -> list[FeedHealth]:

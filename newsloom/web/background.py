@@ -9,7 +9,8 @@ from functools import partial
 
 from newsloom.feeds.service import poll_feeds
 from newsloom.web.backend import Backend
-from newsloom.webhooks.delivery import WebhookSender
+from newsloom.webhooks.delivery import AlertSender
+from newsloom.webhooks.scheduled import ScheduledSender
 from newsloom.wikipedia.fetcher import fetch_references
 from stream.engine import Engine
 from stream.errors import Unavailable
@@ -37,7 +38,9 @@ def start_jobs(backend: Backend) -> list[threading.Thread]:
     if settings.wikipedia:
         jobs["wikipedia"] = partial(fetch_references, engine, settings)
     if not backend.embedded:  # a run over files must not tell everyone of what it has just analysed
-        jobs |= {f"webhook:{hook.name}": WebhookSender(engine, hook).run for hook in settings.webhooks}
+        for hook in settings.webhooks:
+            sender = ScheduledSender(backend.client, hook) if hook.at else AlertSender(engine, hook)
+            jobs[f"webhook:{hook.name}"] = sender.run
     return [_start(name, run_with_lease, engine, name, job, stop) for name, job in jobs.items()]
 
 

@@ -1,1 +1,1 @@
-"""Delivers alerts to the endpoints that the operator has set."""
+"""Delivers alerts, briefings and reports to the endpoints that the operator has set."""

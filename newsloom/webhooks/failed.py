@@ -4,6 +4,7 @@ Only the ids of their alerts are kept. The text stays in the alerts table, where
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -14,6 +15,14 @@ from stream.engine import Engine
 from stream.errors import UserError
 
 ENDPOINTS = "webhooks"  # the notes that hold each endpoint's cursor, by name
+
+
+class Fault(NamedTuple):
+    """Why a message was not delivered."""
+
+    error: str  # it follows "The webhook NAME"
+    refused: bool = False  # the message is at fault, and a later one may pass
+    retry_after: float = 0
 
 
 class FailedDelivery(Struct):

@@ -1,76 +1,78 @@
-"""What an endpoint is sent, signed as the Standard Webhooks specification says."""
+"""What an endpoint is sent: alerts, a briefing or a report, both as data and as text for a reader."""
 
-import base64
-import hmac
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import TYPE_CHECKING
 
 from agents.core.alerts import Alert, Evidence
-from agents.core.identity import stable_id
-from newsloom.links import web_link
+from agents.core.identity import DocRef, iso_time, stable_id
+from newsloom.digest.blocks import Block
+from newsloom.digest.briefing import Credit
+from newsloom.digest.formats import blocks_of
 from newsloom.webhooks.config import Webhook
-from newsloom.wording import alert_remarks
-from stream.codec import encode
+from newsloom.wording import alert_remarks, counted
 
-SLACK_DIGEST_LINES = 20
-SLACK_QUOTES = 4
-SLACK_QUOTE_CHARACTERS = 600
+if TYPE_CHECKING:
+    from newsloom.client import Client
 
-
-def request(hook: Webhook, alerts: Sequence[Alert], now: int) -> tuple[bytes, dict[str, str]]:
-    """The body and headers for one alert, or one digest. A retry has the same `webhook-id`."""
-    message_id = webhook_id(hook, alerts)
-    body = encode(_slack(hook, alerts) if hook.format == "slack" else _event(hook, alerts))
-    headers = {"content-type": "application/json", "webhook-id": message_id, "webhook-timestamp": str(now)}
-    if hook.secret:
-        signature = hmac.digest(hook.key, f"{message_id}.{now}.".encode() + body, "sha256")
-        headers["webhook-signature"] = f"v1,{base64.b64encode(signature).decode()}"
-    return body, headers
+DIGEST_LINES = 20
+QUOTES = 4
+QUOTE_CHARACTERS = 600
 
 
-def webhook_id(hook: Webhook, alerts: Sequence[Alert]) -> str:
-    return stable_id(*(alert.id for alert in alerts)) if hook.digest else alerts[0].id
+@dataclass(frozen=True)
+class Message:
+    id: str  # the same when it is sent again
+    type: str
+    timestamp: str
+    data: object
+    blocks: list[Block]  # the first is its subject
+    page: str | None = None  # HTML that an email carries as an attachment
 
 
-def _event(hook: Webhook, alerts: Sequence[Alert]) -> dict[str, object]:
-    if hook.digest:
-        return {"type": "digest", "timestamp": max(alert.at for alert in alerts), "data": {"alerts": alerts}}
-    return {"type": f"alert.{alerts[0].kind}", "timestamp": alerts[0].at, "data": alerts[0]}
-
-
-def _slack(hook: Webhook, alerts: Sequence[Alert]) -> dict[str, object]:
-    """The news goes in plain-text elements, which Slack reads for neither markup nor mentions."""
-    shown = sorted(alerts, key=lambda alert: -alert.score)[:SLACK_DIGEST_LINES]
-    quotes = 1 if hook.digest else SLACK_QUOTES
-    blocks = [
-        {
-            "type": "rich_text",
-            "elements": [
-                _heading(alert),
-                *map(_quotation, alert.evidence[:quotes]),
-            ],
-        }
-        for alert in shown
-    ]
+def alerts_message(hook: Webhook, alerts: Sequence[Alert]) -> Message:
+    """One alert, or a digest, of which a reader sees those with the highest scores."""
+    first = alerts[0]
+    if not hook.digest:
+        return Message(first.id, f"alert.{first.kind}", first.at, first, list(_told(first, QUOTES, True)))
+    shown = sorted(alerts, key=lambda alert: -alert.score)[:DIGEST_LINES]
+    blocks = [Block("h1", f"{counted(len(alerts), 'alert')} in this {hook.digest} digest")]
+    blocks += (block for alert in shown for block in _told(alert, 1, False))
     if rest := len(alerts) - len(shown):
-        blocks.append({"type": "context", "elements": [{"type": "plain_text", "text": f"And {rest} more."}]})
-    notice = f"{len(alerts)} in this {hook.digest} digest" if hook.digest else alerts[0].title
-    escaped = notice.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-    return {"text": escaped, "mrkdwn": False, "unfurl_links": False, "blocks": blocks}
+        blocks.append(Block("note", f"And {rest:,} more."))
+    id, latest = stable_id(*(alert.id for alert in alerts)), max(alert.at for alert in alerts)
+    return Message(id, "digest", latest, {"alerts": alerts}, blocks)
 
 
-def _heading(alert: Alert) -> dict[str, object]:
-    title = _text(f"{alert.kind.capitalize()}: {alert.title}", bold=True)
-    remarks = " · ".join(alert_remarks(alert))
-    return {"type": "rich_text_section", "elements": [title, _text(f"\n{remarks}")] if remarks else [title]}
+def scheduled_message(client: "Client", hook: Webhook, start: int, end: int) -> Message:
+    """The briefing or report for the time between two scheduled times."""
+    id, zone = stable_id(hook.name, str(end)), hook.zone
+    since, until = datetime.fromtimestamp(start, zone), datetime.fromtimestamp(end, zone)
+    briefing = client.digest(since=since, until=until, watch=hook.watch, timezone=zone.key, late=True)
+    return Message(id, "briefing", iso_time(end), briefing, list(blocks_of(briefing)))
 
 
-def _quotation(evidence: Evidence) -> dict[str, object]:
-    credit = _text(evidence.document.source)
-    if link := web_link(evidence.url):
-        credit |= {"type": "link", "url": link}
-    return {"type": "rich_text_quote", "elements": [_text(evidence.text), _text(" – "), credit]}
+def sample_message(hook: Webhook, now: float) -> Message:
+    """A fictional alert, with an id of its own so that a receiver does not drop it as a repeat."""
+    text = "This is a test of newsloom's deliveries. No such event has happened."
+    alert = Alert(
+        id=stable_id("sample", hook.name, str(now)),
+        kind="story",
+        at=iso_time(now),
+        score=1,
+        title="A sample alert from newsloom",
+        evidence=[Evidence(text=text, document=DocRef("newsloom", "sample"))],
+        detail={"sample": True},
+    )
+    return alerts_message(hook, [alert])
 
 
-def _text(words: str, *, bold: bool = False) -> dict[str, object]:
-    cut = words if len(words) <= SLACK_QUOTE_CHARACTERS else words[:SLACK_QUOTE_CHARACTERS] + "…"
-    return {"type": "text", "text": cut, "style": {"bold": bold}}
+def _told(alert: Alert, quotes: int, alone: bool) -> Iterator[Block]:
+    yield Block("h1" if alone else "h3", f"{alert.kind.capitalize()}: {alert.title}")
+    if remarks := alert_remarks(alert):
+        yield Block("credit", " · ".join(remarks))
+    for evidence in alert.evidence[:quotes]:
+        cut = "…" if evidence.text[QUOTE_CHARACTERS:] else ""
+        yield Block("p", evidence.text[:QUOTE_CHARACTERS] + cut)
+        yield Block("credit", "", (Credit(evidence.document.source, evidence.url),))

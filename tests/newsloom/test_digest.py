@@ -48,7 +48,7 @@ def test_a_briefing_has_watches_stories_and_camps_but_nothing_old_or_muted():
     assert flood not in [item.story for item in service.client.digest(since=START).stories]
     service.send(correction("mute", what="entity", name="Helena Voss"))
     assert not service.client.digest(since=START).polarization
-    assert formats.as_text(service.client.digest(since=START * 2)).endswith(formats.NOTHING)
+    assert formats.written(service.client.digest(since=START * 2), "text").endswith(formats.NOTHING)
 
 
 def test_each_development_is_told_once_with_its_time_and_sources_and_no_ids():
@@ -56,7 +56,7 @@ def test_each_development_is_told_once_with_its_time_and_sources_and_no_ids():
     reports = news("a", QUIT, url="https://a.example/1"), news("b", QUIT_AGAIN, 1), news("f", wire, 2)
     service = EmbeddedService(TOWN, *reports, news("column", COLUMN, 3), news("reprint", QUIT, 4))
     assert (
-        formats.as_text(service.client.digest(until="2024-05-02", timezone="Europe/Paris"))
+        formats.written(service.client.digest(until="2024-05-02", timezone="Europe/Paris"), "text")
         == f"""\
 Briefing for Wednesday 1 May 2024
 
@@ -161,7 +161,10 @@ def test_a_wrong_period_is_explained(wrong):
         EmbeddedService().client.digest(**wrong)
 
 
-@pytest.mark.parametrize("to_html", [formats.as_html, lambda b: MarkdownIt().render(formats.as_markdown(b))])
+@pytest.mark.parametrize(
+    "to_html",
+    [lambda b: formats.written(b, "html"), lambda b: MarkdownIt().render(formats.written(b, "markdown"))],
+)
 def test_words_from_the_news_stay_words(to_html):
     also = [Credit("Wire", 'https://a.example/a) "b<c')]
     hostile = Line(title=f"{HOSTILE}!", text=HOSTILE, source=HOSTILE, url="javascript:alert(1)", also=also)

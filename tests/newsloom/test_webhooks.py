@@ -7,9 +7,11 @@ from agents.core.alerts import Alert, Evidence
 from agents.core.identity import DocRef
 from newsloom.settings import load_settings
 from newsloom.webhooks.config import Webhook, WebhooksConfig
-from newsloom.webhooks.delivery import LONGEST_PAUSE_SECONDS, PRUNE_SECONDS, WebhookSender, endpoints
+from newsloom.webhooks.delivery import PRUNE_SECONDS, AlertSender
 from newsloom.webhooks.failed import failed_deliveries, resend_deliveries
-from newsloom.webhooks.messages import request
+from newsloom.webhooks.messages import alerts_message
+from newsloom.webhooks.posting import request
+from newsloom.webhooks.sender import LONGEST_PAUSE_SECONDS, endpoints
 from stream.errors import UserError
 from tests.receiver import SECRET, Receiver
 from tests.support import EmbeddedService, correction, sample
@@ -42,7 +44,7 @@ def run_until_idle(sender, now=None):
 
 def test_filtered_alerts_arrive_signed_and_in_order(service, receiver):
     hook = Webhook(name="a", url=receiver.url, secret=SECRET, kinds=("novelty",), min_score=0.5)
-    run_until_idle(WebhookSender(service.engine, hook))
+    run_until_idle(AlertSender(service.engine, hook))
     wanted = [alert for alert in service.alerts("novelty") if alert["score"] >= 0.5]
     assert wanted
     assert receiver.received == [
@@ -52,19 +54,19 @@ def test_filtered_alerts_arrive_signed_and_in_order(service, receiver):
 
 def test_a_failing_endpoint_is_tried_ever_more_rarely_and_misses_nothing(service, receiver):
     hook = Webhook(name="a", url=receiver.url, secret=SECRET)
-    sender, receiver.status = WebhookSender(service.engine, hook), 503
+    sender, receiver.status = AlertSender(service.engine, hook), 503
     pauses = [sender.step(time.time()) for _ in range(12)]
     assert pauses == sorted(pauses)
     assert (pauses[0] < 2, pauses[-1]) == (True, LONGEST_PAUSE_SECONDS)
     [health] = endpoints(service.engine, WebhooksConfig(webhooks=(hook,)))
     assert (health.failures, health.last_error) == (12, "answered 503")
     receiver.status = 200
-    run_until_idle(WebhookSender(service.engine, hook))
+    run_until_idle(AlertSender(service.engine, hook))
     assert receiver.ids == [alert["id"] for alert in service.alerts()]
 
 
 def test_an_endpoint_may_ask_for_a_pause_or_refuse_one_message(service, receiver):
-    sender = WebhookSender(service.engine, Webhook(name="a", url=receiver.url, secret=SECRET))
+    sender = AlertSender(service.engine, Webhook(name="a", url=receiver.url, secret=SECRET))
     receiver.status, receiver.headers = 429, {"Retry-After": "90"}
     assert sender.step(time.time()) == 90
     receiver.status, receiver.headers = 413, {}
@@ -76,7 +78,7 @@ def test_an_endpoint_may_ask_for_a_pause_or_refuse_one_message(service, receiver
 
 def refusing(service, receiver, now=None, **options):
     """A sender whose endpoint has refused every message so far, and now accepts them."""
-    sender = WebhookSender(service.engine, Webhook(name="a", url=receiver.url, secret=SECRET, **options))
+    sender = AlertSender(service.engine, Webhook(name="a", url=receiver.url, secret=SECRET, **options))
     receiver.status, attempts = 400, None
     while attempts != (attempts := receiver.attempts):
         run_until_idle(sender, now)
@@ -129,7 +131,7 @@ def test_a_refused_digest_is_resent_without_what_was_forgotten(receiver, monkeyp
     assert [message.alerts for message in failed_deliveries(service.engine)] == [["n2", "n3"]]
     resend_deliveries(service.engine)
     run_until_idle(
-        WebhookSender(service.engine, Webhook(name="a", url=receiver.url, secret=SECRET, digest=digest))
+        AlertSender(service.engine, Webhook(name="a", url=receiver.url, secret=SECRET, digest=digest))
     )
     assert len(receiver.received) == (1 if digest else 2) and "private" not in str(receiver.received)
     assert (failed_deliveries(service.engine), counts(service)) == ([], (2, 0, 1))
@@ -147,7 +149,7 @@ def test_alerts_that_leave_retention_unsent_are_counted(receiver):
 
 def test_a_failure_on_the_first_alert_counts_none_as_expired(receiver):
     service, receiver.status = EmbeddedService(), 500
-    sender = WebhookSender(service.engine, Webhook(name="a", url=receiver.url, secret=SECRET))
+    sender = AlertSender(service.engine, Webhook(name="a", url=receiver.url, secret=SECRET))
     run_until_idle(sender)
     service.send(correction("mute", what="source", name="Rag"))  # a write that is no alert
     raise_alerts(service.engine, [1])
@@ -159,7 +161,7 @@ def test_a_failure_on_the_first_alert_counts_none_as_expired(receiver):
 
 def test_a_new_endpoint_is_not_sent_the_history(service, receiver):
     run_until_idle(
-        WebhookSender(service.engine, Webhook(name="a", url=receiver.url, format="slack")), time.time() + 3600
+        AlertSender(service.engine, Webhook(name="a", url=receiver.url, format="slack")), time.time() + 3600
     )
     assert receiver.attempts == 0
 
@@ -169,7 +171,7 @@ def test_a_digest_goes_once_when_its_period_is_over(receiver, monkeypatch, diges
     start = 20_000 * 86_400
     monkeypatch.setattr(time, "time", lambda: start + 10)
     service = EmbeddedService(*sample()[:20])
-    sender = WebhookSender(service.engine, Webhook(name="a", url=receiver.url, secret=SECRET, digest=digest))
+    sender = AlertSender(service.engine, Webhook(name="a", url=receiver.url, secret=SECRET, digest=digest))
     monkeypatch.setattr("tests.receiver.Webhook.verify", lambda *_: None)  # it would refuse the old date
     run_until_idle(sender, start + 20)
     run_until_idle(sender, start + seconds - 1)
@@ -189,19 +191,25 @@ def test_news_in_a_slack_message_stays_text():
     evidence = [Evidence(text=hostile, document=DocRef(hostile, "1"), url="javascript:alert(1)")]
     alert = Alert(id="1", kind="story", at="2024-05-01T00:00:00Z", score=1, title=hostile, evidence=evidence)
     alert.watches, alert.detail = [hostile], {"stands_alone": True}
-    body, headers = request(Webhook(name="a", url="https://a.example", format="slack"), [alert], 0)
+    hook = Webhook(name="a", url="https://a.example", format="slack")
+    body, headers = request(hook, alerts_message(hook, [alert]), 0)
     message = json.loads(body)
     assert "<" not in message["text"]
     [block] = message["blocks"]
     assert {leaf["type"] for part in block["elements"] for leaf in part["elements"]} == {"text"}
-    assert block["elements"][0]["elements"][1]["text"] == f"\nOnly one source at the time · Watch: {hostile}"
+    assert block["elements"][1]["elements"][0]["text"] == f"Only one source at the time · Watch: {hostile}"
     assert "webhook-signature" not in headers
 
 
 @pytest.mark.parametrize(
     ("table", "message"),
     [
-        ('url = "ftp://a.example"\nformat = "slack"', "must start with http"),
+        ('url = "a.example"\nformat = "slack"', "must start with http"),
+        ('url = "mailto://a:hunter2@a.example"\nformat = "slack"', "only for a `url` that starts with http"),
+        ('url = "mailto://a.example"\nat = "07:30"', 'it needs "briefing"'),
+        ('url = "mailto://a.example"\nsend = "briefing"\nat = "7 pm"', "24-hour clock"),
+        ('url = "mailto://a.example"\nsend = "briefing"\nat = "7:00"\ntimezone = "Paris"', "Europe/Paris"),
+        ('url = "mailto://a.example"\nsend = "report"\nat = "07:30"', "needs `watches`"),
         ('url = "https://a.example/hunter2"\nsecret = "hunter2"', "openssl rand"),
         ('url = "https://a.example"\nformat = "slack"\nkind = "story"', "unknown field `kind`"),
         (

@@ -9,7 +9,7 @@ from agents.credibility.source_queries import Comparison
 from agents.polarization.results import Graph
 from newsloom import graph_files
 from newsloom.digest.briefing import Briefing
-from newsloom.digest.formats import WRITERS, Format
+from newsloom.digest.formats import Format, written
 from newsloom.queries.service import FeedHealth
 from newsloom.queries.stories import BriefStory, StoryDetails
 from newsloom.readers.opml import write_opml
@@ -40,14 +40,17 @@ def digest(
     watch: str | None = None,
     timezone: Annotated[str, Query(description="Such as Europe/Paris.", examples=["UTC"])] = "UTC",
     limit: Annotated[int, Query(ge=1, le=100)] = 15,
+    late: Annotated[bool, Query(description="Add older news that arrived during the period.")] = False,
     format: Literal["json", Format] = "json",
 ) -> Response:
     """The briefing: a period's developments by importance, grouped by story. The period includes `since`
     and excludes `until`, and by default is the last day."""
-    briefing = backend.client.digest(since=since, until=until, watch=watch, timezone=timezone, limit=limit)
+    briefing = backend.client.digest(
+        since=since, until=until, watch=watch, timezone=timezone, limit=limit, late=late
+    )
     if format == "json":
         return reply(briefing)
-    return download(WRITERS[format](briefing).encode(), f"briefing.{_FILES[format][0]}", _FILES[format][1])
+    return download(written(briefing, format).encode(), f"briefing.{_FILES[format][0]}", _FILES[format][1])
 
 
 @graph.get("/graph", **returns(Graph, files=["application/xml"]))

@@ -49,6 +49,13 @@ def resend_failed_deliveries(
     return reply(Queued(backend.client.resend_deliveries(id or None, webhook=webhook)), 202)
 
 
+@router.post("/deliveries/test", status_code=204)
+async def test_delivery(backend: Back, name: str) -> Response:
+    """Sends an endpoint a sample: a fictional alert, or the briefing or report that was last due."""
+    await backend.computing.run(backend.client.test_delivery, name)
+    return Response(status_code=204)
+
+
 @router.post("/session", status_code=204)
 def sign_in(request: Request, backend: Back) -> Response:
     """Trades the token for a cookie that scripts cannot read, which is how the dashboard signs in."""

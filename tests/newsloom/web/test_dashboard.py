@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from agents.core.alerts import Evidence
 from agents.core.identity import DocRef
 from newsloom.webhooks.config import Webhook
-from newsloom.webhooks.delivery import WebhookSender
+from newsloom.webhooks.delivery import AlertSender
 from stream.topics import Input
 from tests.receiver import SECRET, Receiver
 from tests.support import EmbeddedService, article, correction, sample, tweet
@@ -282,7 +282,7 @@ def test_a_refused_message_is_sent_again_from_the_health_page(browser):
     raise_alerts(service.engine, [1], title=HOSTILE)
     with Receiver() as receiver, serving(service) as client, tab(browser, client) as page:
         sender, receiver.status = (
-            WebhookSender(service.engine, Webhook(name="a", url=receiver.url, secret=SECRET)),
+            AlertSender(service.engine, Webhook(name="a", url=receiver.url, secret=SECRET)),
             400,
         )
         for _ in range(3):

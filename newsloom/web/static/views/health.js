@@ -201,11 +201,17 @@ function addFeedButton() {
 }
 
 function webhookSection(endpoints) {
-  const item = ({ name, delivered, refused, expired, failures, last_error: error }) =>
+  const test = (name) =>
+    action("Send a sample", async () => {
+      await request(address("deliveries/test", { name }), { method: "POST" });
+      toast(`${name} accepted the sample.`);
+    });
+  const item = ({ name, sends, delivered, refused, expired, failures, last_error: error }) =>
     h(
       "li",
-      h("strong", name),
+      h(".split", h("strong", name), test(name)),
       meta(
+        `gets ${sends}`,
         tag(failures ? "failing" : "ok", TONES[failures ? "failing" : "ok"]),
         `${number(delivered)} delivered`,
         refused > 0 && `${number(refused)} refused`,
@@ -213,7 +219,7 @@ function webhookSection(endpoints) {
       ),
       failures > 0 && h("p.error", `It ${error}`),
     );
-  return endpoints.length > 0 && section("Webhooks", h("ul.lines", endpoints.map(item)));
+  return endpoints.length > 0 && section("Deliveries", h("ul.lines", endpoints.map(item)));
 }
 
 function failedSection(first, load) {
