@@ -15,6 +15,7 @@ except UserError as error:
 from newsloom.cli import (
     alerts,
     analyze,
+    assistant,
     chains,
     corrections,
     credibility,
@@ -58,6 +59,7 @@ for module in (
     search,
     corrections,
     languages,
+    assistant,
 ):
     app.add_typer(module.commands)
 app.add_typer(deliveries.commands, name="deliveries")
