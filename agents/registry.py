@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal
 from agents.chains.analysis import CHAINS
 from agents.core import plugins
 from agents.core.analysis import Extractor
+from agents.coverage.analysis import COVERAGE
 from agents.credibility.analysis import CREDIBILITY
 from agents.depth.analysis import DEPTH
 from agents.developments.analysis import DEVELOPMENTS
@@ -18,7 +19,18 @@ from agents.opinion.analysis import OPINION
 from agents.polarization.analysis import POLARIZATION
 
 ENTRY_POINT_GROUP = "newsloom.analyses"
-BUILT_IN = (NOVELTY, CHAINS, CREDIBILITY, DEVELOPMENTS, FACTS, POLARIZATION, OPINION, DEPTH, FEEDS_ANALYSIS)
+BUILT_IN = (
+    NOVELTY,
+    CHAINS,
+    CREDIBILITY,
+    DEVELOPMENTS,
+    FACTS,
+    POLARIZATION,
+    OPINION,
+    DEPTH,
+    COVERAGE,
+    FEEDS_ANALYSIS,
+)
 ADDED = plugins.load(entry_points(group=ENTRY_POINT_GROUP), BUILT_IN)  # with each one's package
 ANALYSES = (*BUILT_IN, *ADDED)
 # A document without the features of stories could get no story, and so would reach no analysis.

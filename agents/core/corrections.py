@@ -55,6 +55,12 @@ class NamePublisher(_Action, frozen=True, tag="publisher"):
     sources: tuple[str, ...]
 
 
+class DescribeSources(_Action, frozen=True, tag="describe_sources"):
+    """Replaces these sources' attributes, by column. Sources of one `owner` are one voice."""
+
+    sources: dict[str, dict[str, str]]
+
+
 class MergeEntity(_Action, frozen=True, tag="merge_entity"):
     """Merge two entities. This also adds an alias, since `entity` may be a name not yet seen."""
 
@@ -104,6 +110,7 @@ Correction = (
     | Merge
     | Rename
     | NamePublisher
+    | DescribeSources
     | MergeEntity
     | SplitEntity
     | HideEntity

@@ -12,6 +12,12 @@ F = TypeVar("F")
 OPINION_FROM = 0.5  # a sentence that scores less is written as fact
 
 
+class HeldAttitude(Struct, frozen=True, array_like=True, gc=False):
+    holder: str  # a name
+    target: str  # a name or a noun phrase
+    score: float  # from -1 to 1
+
+
 class Sentence(Struct, omit_defaults=True):
     text: str  # verbatim
     terms: list[str] = field(default_factory=list)  # its lemmas in order, less stop words and punctuation
@@ -19,6 +25,7 @@ class Sentence(Struct, omit_defaults=True):
     paragraph: int = 0
     opinion: float | None = None
     bias: float | None = None
+    attitudes: tuple[HeldAttitude, ...] = ()  # the clear ones
     resolved: list[str] | None = None  # None where it would equal `entities`; read it through `actors`
 
     @property

@@ -12,6 +12,7 @@ from agents.text.query.grammar import MAX_CHARACTERS as MAX_QUERY_CHARACTERS
 from agents.text.urls import canonical_url
 from stream.errors import Rejection
 
+MAX_SOURCE_COLUMNS, MAX_ATTRIBUTE_CHARACTERS = 100, 1_000
 MAX_MUTE_HOURS = 10 * 366 * 24
 _SENTIMENTS = ("positive", "neutral", "negative")
 _ACTIONS = {action.__struct_config__.tag: action for action in get_args(Correction)}
@@ -61,6 +62,19 @@ def correction_of(row: JsonObject) -> Correction:
     return correction
 
 
+def source_attributes(row: object) -> dict[str, str]:
+    """A source's filled cells, under column names in lower case."""
+    if not isinstance(row, dict) or len(row) > MAX_SOURCE_COLUMNS:
+        raise Rejection(f"a source's attributes must be an object of up to {MAX_SOURCE_COLUMNS} columns")
+    attributes = {}
+    for column, cell in row.items():
+        if text := "" if cell is None else " ".join(as_text(cell, column).split()):
+            if len(text) > MAX_ATTRIBUTE_CHARACTERS:
+                raise Rejection(f"{shown(column)} has over {MAX_ATTRIBUTE_CHARACTERS:,} characters")
+            attributes[as_name("_".join(column.lower().split()), "column")] = text
+    return attributes
+
+
 def _checked(row: JsonObject) -> JsonObject:
     """Check a row's values and drop the empty ones. An empty `id` is refused, as a misspelt one is."""
     return {key: _value(key, value) for key, value in row.items() if value != "" or key == "id"}
@@ -69,6 +83,8 @@ def _checked(row: JsonObject) -> JsonObject:
 def _value(key: str, value: object) -> object:
     if key == "document" and isinstance(value, dict):
         return _checked(value)
+    if key == "sources" and isinstance(value, dict):
+        return {as_name(source, "source"): source_attributes(row) for source, row in value.items()}
     if key == "sources" and isinstance(value, list):
         return [as_name(source, key) for source in value]
     if key in _NAMES and value is not None:

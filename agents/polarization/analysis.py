@@ -5,6 +5,7 @@ from agents.core.corrections import HideEntity, MergeEntity, RejectEdge, SplitEn
 from agents.core.documents import Sentence
 from agents.core.events import Corrected, DocumentAdded, Event
 from agents.polarization import detail_queries, queries, tables
+from agents.polarization.annotation import annotate
 from agents.polarization.config import PolarizationConfig
 from agents.polarization.records import FEATURES
 
@@ -28,6 +29,7 @@ POLARIZATION = Analysis(
     name="polarization",
     agent="agents.polarization.agent:PolarizationAgent",
     extract="agents.polarization.features:extract",
+    annotate=annotate,
     select=select,
     key=single_partition,
     alert_kinds=["polarization"],

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 from publicsuffixlist import PublicSuffixList
 
+from agents.core.sources import without_section
 from agents.core.tables import Table
 from agents.text.hashes import fingerprint
 from stream.agent import Context
@@ -16,7 +17,6 @@ NAME_OWNERS: Table[int] = Table("stories.name-owners", int)
 _EDITION = re.compile(r"^(www\d?|m|mobile|amp)\.")
 _PAGE_END = re.compile(r"(/amp|\.amp|/index\.\w+)$")
 _HOST = re.compile(r"([\w-]+\.)+([^\W\d_]{2,}|xn--[\w-]+)")
-_SECTION = re.compile(r"\s[-–—|>»]\s.*|:\s.*|\(.*")
 # Sites that carry the pages of many publishers, so that their name says nothing of whose a page is.
 _SHARED_SITES = frozenset(
     "aol apple archive bit blogspot bsky cbslocal example facebook feedburner flipboard github google "
@@ -62,7 +62,7 @@ def _name_of(source: str) -> str:
     name = source.casefold()
     if _HOST.fullmatch(name):
         return _EDITION.sub("", name)
-    return "".join(filter(str.isalnum, _SECTION.sub("", name).removeprefix("the "))) or name
+    return "".join(filter(str.isalnum, without_section(name).removeprefix("the "))) or name
 
 
 @lru_cache(maxsize=4096)

@@ -1,15 +1,24 @@
 """The retained stories: their rows, their counts, and the ids that lead to them."""
 
 from agents.core import labels
-from agents.core.corrections import Forget
+from agents.core.corrections import Forget, NamePublisher
 from agents.core.documents import Document
 from agents.core.identity import UNKNOWN_SOURCE, TweetIds
 from agents.core.labels import Removal
 from agents.core.settings import CommonConfig
+from agents.core.sources import (
+    ATTRIBUTES,
+    MAX_DESCRIBED,
+    OWNER,
+    PUBLISHERS,
+    SourceAttributes,
+    owner_of,
+    source_key,
+)
 from agents.core.stories import ALIASES, STORIES, DocumentRow, Headline, Outlet, Story
 from agents.stories.addresses import PublisherNames
 from agents.stories.retained import RetainedKeys
-from agents.stories.tables import LISTING, LISTING_ROWS, PUBLISHERS, Listed
+from agents.stories.tables import LISTING, LISTING_ROWS, Listed
 from stream.agent import Context
 from stream.topics import partition_of
 
@@ -24,6 +33,7 @@ class Catalog:
         self._aliases = context.table(ALIASES, ALIASES_PER_STORY * config.retain_stories)
         self._publishers = context.table(PUBLISHERS)
         self._named = dict(self._publishers.scan())
+        self._attributes = context.table(ATTRIBUTES, MAX_DESCRIBED)
         self._names = PublisherNames(context, SITES_PER_STORY * config.retain_stories)
         self._retained = RetainedKeys(config.retain_stories, config.retain_stories)
         for _, story in self._rows.scan():
@@ -75,8 +85,8 @@ class Catalog:
         source = document.ref.source
         if source == UNKNOWN_SOURCE:
             return document.ref.key
-        if source in self._named or document.kind == "tweet":
-            return self._named.get(source, source)
+        if (given := self._given_voice(source)) or document.kind == "tweet":
+            return given or source
         outlet = story and story.sources.get(source)
         return outlet.publisher if outlet else self._names.of(source, document.url)
 
@@ -87,6 +97,25 @@ class Catalog:
                 if source in story.sources:
                     self.count_voices(story)
                     self.save(story)
+
+    def describe(self, sources: dict[str, dict[str, str]]) -> list[NamePublisher]:
+        """Store sources' attributes. Gives the new voice of each source whose owner has changed."""
+        given = {source_key(name): SourceAttributes(name, row) for name, row in sources.items()}
+        rows = (*given.values(), *(row for _, row in self._attributes.scan()))
+        stories = list(self._rows.scan()) if any(OWNER in row.attributes for row in rows) else []
+        publishers = {source: o.publisher for _, story in stories for source, o in story.sources.items()}
+        before = {source: self._given_voice(source) for source in publishers}
+        for key, row in given.items():
+            if row.attributes:
+                self._attributes[key] = row
+            else:
+                self._attributes.pop(key, None)
+        changed = {source for source in publishers if self._given_voice(source) != before[source]}
+        for _, story in stories:
+            if not changed.isdisjoint(story.sources):
+                self.count_voices(story)
+                self.save(story)
+        return [NamePublisher(self._given_voice(s) or publishers[s], (s,)) for s in sorted(changed)]
 
     def count(self, story: Story, row: DocumentRow, change: int) -> None:
         """Count a document into a story (1) or out of it (-1)."""
@@ -115,8 +144,12 @@ class Catalog:
         self.count_voices(story)
 
     def count_voices(self, story: Story) -> None:
-        voices = {self._named.get(source, outlet.publisher) for source, outlet in story.sources.items()}
+        voices = {self._given_voice(source) or outlet.publisher for source, outlet in story.sources.items()}
         story.voices = len(voices) + story.unsourced
+
+    def _given_voice(self, source: str) -> str | None:
+        """The publisher that a user named, or else the owner in their source list."""
+        return self._named.get(source) or owner_of(self._attributes, source)
 
     def _index(self, story: Story) -> None:
         names = [name for headline in story.headlines for name in headline_labels(story, headline)]

@@ -97,7 +97,6 @@ ENTRIES: Table[DocumentEntry] = Table("stories.cards", DocumentEntry, cached=0)
 LISTING: Table[dict[str, Listed]] = Table("stories.listing", dict[str, Listed], cached=LISTING_ROWS)
 PROFILES: Table[StoredProfile] = Table("stories.profiles", StoredProfile, cached=0)
 CORPUS: Table[CorpusEntry] = Table("stories.corpus", CorpusEntry, cached=0)
-PUBLISHERS: Table[str] = Table("stories.publishers", str)  # as users named them, by source
 TOMBSTONES: Table[Tombstone] = Table("stories.tombstones", Tombstone)
 DELETED_POSTS: Table[float] = Table("stories.deleted-posts", float)
 FEEDBACK: Table[list[KeptFeedback]] = Table("stories.feedback", list[KeptFeedback])  # by document

@@ -81,6 +81,7 @@ def command(
     corpus: tuple[str, ...] | None = None,
     shown: int | None = None,
     remark: Callable[..., None] = lambda result, **given: None,
+    instead: Callable[..., bool] = lambda client, **given: False,
     **changes: Any,
 ) -> Callable[[F], F]:
     """Adds a command with the method's arguments and `--json`. The decorated function presents its result.
@@ -88,6 +89,7 @@ def command(
     That function may take any of the arguments too, and options of its own. `empty` is said when there are
     no results. With `corpus`, the analyses that it needs, the command can run on files. `shown` is the
     default limit without `--json`. `remark` may say something of the result, with or without `--json`.
+    `instead` lets an option ask for something else, and says whether it has shown that.
     Other keywords give an argument another default or `typer.Option`.
     """
 
@@ -101,6 +103,8 @@ def command(
             if shown and not as_json:
                 given["limit"] = given["limit"] or shown
             with opened(given.get("corpus"), given.get("dates"), *corpus or ()) as client:
+                if instead(client, as_json=as_json, **given):
+                    return
                 found = _call(method, client, given)
             remark(found, **given)
             if empty and not found:

@@ -1,9 +1,11 @@
 """`stories` and `story`."""
 
+from typing import Annotated
+
 import typer
 from rich.console import Group, RenderableType
 
-from newsloom.cli import chains, credibility, depth, developments, facts, opinion, polarization
+from newsloom.cli import chains, credibility, depth, developments, facts, opinion, polarization, reports
 from newsloom.cli.commands import command
 from newsloom.cli.summary_text import summary_sections
 from newsloom.cli.terminal import plain, say, table
@@ -17,8 +19,13 @@ LISTED_STORIES, LISTED_SOURCES = 30, 8
 _NONE = "No story matches, or there are none yet. Send some news with `newsloom publish`."
 
 
-@command(commands, Client.stories, empty=_NONE, shown=LISTED_STORIES)
-def stories(rows: list[Story], limit: int) -> RenderableType:
+_BLIND = typer.Option(metavar="COLUMN", help="List those that a group of the source list ignores.")
+
+
+@command(commands, Client.stories, empty=_NONE, shown=LISTED_STORIES, instead=reports.instead_of_stories)
+def stories(
+    rows: list[Story], limit: int, blind_spots: Annotated[str | None, _BLIND] = None
+) -> RenderableType:
     """List the stories, or only those active since a time. By default 30, or all with --json."""
     cells = ((r.id, minute(r.last_at), r.articles, r.voices, r.tweets, r.title) for r in rows)
     note = "There may be more: see --limit." if len(rows) == limit else None
@@ -34,7 +41,7 @@ def _mention_merge(row: StoryDetails, id: str, **_: object) -> None:
 def story(row: StoryDetails) -> list[RenderableType]:
     sections = [
         part
-        for cli in (chains, credibility, polarization, opinion, depth)
+        for cli in (reports, chains, credibility, polarization, opinion, depth)
         for part in cli.story_sections(row)
     ]
     return [

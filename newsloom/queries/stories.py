@@ -20,6 +20,7 @@ from agents.polarization.results import StoryCamps
 from agents.stories.queries import Order, StoryArticle, StoryInfo, info, infos, latest_articles, ranked
 from newsloom.queries.summaries import summaries, summary
 from newsloom.queries.timelines import TimelineDay, timelines
+from newsloom.report.blind_spots import StoryBreakdown, story_breakdowns
 
 
 class Story(StoryInfo):
@@ -39,6 +40,7 @@ class StoryDetails(Story):
     coherence_history: list[chains.CoherencePoint]
     camps: StoryCamps
     findings: list[depth.Finding]
+    breakdowns: list[StoryBreakdown]  # by each column of the source list
     latest_articles: list[StoryArticle] | UnsetType = UNSET
     since: novelty.Changes | UnsetType = UNSET
 
@@ -78,6 +80,7 @@ def story(
         coherence_history=chains.coherence_history(state, brief.id),
         camps=graph_story(state, brief.id),
         findings=depth.findings(state, story=brief.id),
+        breakdowns=story_breakdowns(state, state.story(brief.id)),
         latest_articles=UNSET if articles is None else latest_articles(state, brief.id, articles),
         since=brief.since,
     )

@@ -15,7 +15,7 @@ from starlette.types import ASGIApp
 
 from agents.core.errors import InvalidArgument, NotFound
 from newsloom.web import probes
-from newsloom.web.api import alerts, formats, posting, reading, service  # noqa: F401 (they add routes)
+from newsloom.web.api import alerts, formats, posting, reading, reports, service  # noqa: F401 (they add routes)
 from newsloom.web.backend import Backend
 from newsloom.web.guard import Guard
 from newsloom.web.replies import problem

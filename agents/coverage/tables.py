@@ -1,0 +1,115 @@
+"""The documents that watches matched, the lists by which a report finds them, and the surge detectors."""
+
+from operator import attrgetter
+from typing import Any, Literal
+
+from msgspec import Struct, field
+
+from agents.core import labels
+from agents.core.stories import Kind
+from agents.core.tables import Table
+from agents.coverage.surges import Series
+
+Tone = Literal["positive", "neutral", "negative"]
+CLEAR_TONE = 0.25  # a document whose score is nearer to 0 is neutral
+MAX_DAYS = 400_000  # of all watches together: ten years for a hundred watches
+
+
+def tone_of(score: float | None) -> Tone | None:
+    if score is None:
+        return None
+    return "neutral" if abs(score) < CLEAR_TONE else "positive" if score > 0 else "negative"
+
+
+class Quote(Struct, array_like=True, gc=False):
+    """A sentence for or against a watch's subject."""
+
+    text: str
+    span: tuple[int, int]  # the characters that name the subject
+    score: float
+    holder: str | None = None  # whose attitude it is, if it names anyone
+
+
+class Match(Struct, array_like=True, gc=False):
+    """How one document treats one watch's subject."""
+
+    about: bool  # if not, it mentions the subject in passing
+    score: float | None = None  # its tone towards the subject
+    quotes: list[Quote] = field(default_factory=list)
+    page: int = 0  # of `PAGES`
+
+
+class Matched(Struct, array_like=True, gc=False):
+    """A document that at least one watch matched."""
+
+    time: int
+    voice: str
+    reprint: bool
+    title: str
+    url: str | None
+    watches: dict[str, Match]
+
+
+class Tally(Struct, array_like=True, gc=False):
+    """A number of documents that are alike in all that a report counts."""
+
+    time: int
+    kind: Literal["article", "reprint", "tweet"]
+    about: bool
+    tone: Tone | None
+    documents: int = 1
+
+
+class Day(Struct, omit_defaults=True):
+    """One watch's day, in UTC."""
+
+    pages: int = 1
+    expired: list[Tally] = field(default_factory=list)  # documents that are no longer kept, by the hour
+
+
+class Followed(Struct):
+    """A watch, and the days between which it has documents."""
+
+    query: str
+    since: int | None  # the stream's latest day when the watch was added
+    first: int | None = None
+    last: int | None = None
+
+
+class Trend(Struct):
+    """The articles or tweets of a watch or story, and the hostile ones among them."""
+
+    volume: Series
+    hostile: Series
+
+
+def tally_of(kind: Kind, row: Matched, match: Match) -> Tally:
+    counted_as = "reprint" if row.reprint and kind == "article" else kind
+    return Tally(row.time, counted_as, match.about, tone_of(match.score))
+
+
+def day_key(watch: str, day: int) -> str:
+    return f"{watch}\t{day}"
+
+
+def page_key(watch: str, day: int, page: int) -> str:
+    return f"{watch}\t{day}\t{page}"
+
+
+def _of_watch(key: str) -> list[str]:
+    return [labels.watch(key.partition("\t")[0])]
+
+
+# Each kind has a limit of its own, so that a burst of tweets evicts no article.
+MATCHED: dict[Kind, Table[Matched]] = {
+    "article": Table("coverage.articles", Matched, per="document", keep=attrgetter("retain_articles")),
+    "tweet": Table("coverage.tweets", Matched, per="document", keep=attrgetter("retain_tweets")),
+}
+# The keys of a watch's documents of one day, a page a row. It holds only what `MATCHED` does.
+PAGES: Table[list[str]] = Table("coverage.pages", list[str], per=_of_watch)
+DAYS: Table[Day] = Table("coverage.days", Day, per=_of_watch, keep=MAX_DAYS, backfill_first=False)
+FOLLOWED: Table[Followed] = Table("coverage.watches", Followed, per="watch")
+STREAM: Table[Series] = Table("coverage.stream", Series)  # by kind
+WATCH_TRENDS: Table[dict[Kind, Trend]] = Table("coverage.watch-trends", dict[Kind, Trend], per="watch")
+STORY_TRENDS: Table[dict[Kind, Trend]] = Table("coverage.story-trends", dict[Kind, Trend], per="story")
+ALL: list[Table[Any]] = [*MATCHED.values(), PAGES, DAYS, FOLLOWED, STREAM, WATCH_TRENDS, STORY_TRENDS]
