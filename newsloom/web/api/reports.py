@@ -22,7 +22,7 @@ from newsloom.web.routes import Page, PageOffset, PageSize, page_of, returns, ro
 _SPREADSHEET = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
 
 route(watches, "/mentions", Client.mentions, "list_mentions")
-route(stories, "/stories/blind-spots", Client.blind_spots, "list_blind_spots", threads="computing")
+route(stories, "/stories/blind_spots", Client.blind_spots, "list_blind_spots", threads="computing")
 
 
 @watches.get("/report", **returns(CoverageReport, files=["text/plain", "text/csv", "text/html"]))
