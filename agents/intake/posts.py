@@ -85,7 +85,7 @@ def _time(fields: JsonObject, arrived: int) -> int | None:
     order = fields.get("date_order")
     if order is not None and order not in DATE_ORDERS:
         raise Rejection(f"`date_order` is {shown(order)}, but must be dmy or mdy")
-    time = parse_time(fields.get("published_at"), order)
+    time = parse_time(fields.get("published_at"), order, fields.get("time_of_day"), fields.get("timezone"))
     return time if time is not None and believable(time, arrived) else None
 
 

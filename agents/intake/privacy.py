@@ -6,6 +6,9 @@ from agents.core.raw_json import JsonObject
 from agents.intake.fields import TRUTHS
 
 PRIVATE_VISIBILITIES = ("private", "direct", "limited")
+PRIVATE_CHATS = tuple(  # at Telegram
+    "personal_chat private_group private_supergroup private_channel saved_messages bot_chat".split()
+)
 # The keys that only direct messages have, at X and Bluesky.
 _MESSAGE_KEYS = frozenset(
     ("direct_message", "message_create", "messageCreate", "dm_conversation_id", "sender_screen_name")
@@ -17,6 +20,7 @@ _QUOTE = r"""(?:[\\"']|u0022|&quot;){1,64}+"""
 _IS = rf"{_QUOTE}\s{{0,9}}:\s{{0,9}}"
 _PRIVATE = re.compile(
     rf"visibility{_IS}{_QUOTE}(?:{'|'.join(PRIVATE_VISIBILITIES)})|protected{_IS}[Tt]rue"
+    rf"|type{_IS}{_QUOTE}(?:{'|'.join(PRIVATE_CHATS)})"
     rf"|event{_IS}{_QUOTE}conversation|event: ?conversation|(?:{'|'.join(sorted(_MESSAGE_KEYS))}){_IS}"
     rf"|(?:{'|'.join(map(re.escape, _MESSAGE_TYPES))}){_QUOTE}"
 )
@@ -39,6 +43,7 @@ def is_private(row: JsonObject) -> bool:
     """Whether the row is itself a private post or a direct message."""
     return (
         row.get("visibility") in PRIVATE_VISIBILITIES
+        or row.get("type") in PRIVATE_CHATS
         or not _MESSAGE_KEYS.isdisjoint(row)
         or row.get("event_type", row.get("$type")) in _MESSAGE_TYPES
     )

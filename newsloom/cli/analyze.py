@@ -10,7 +10,7 @@ import typer
 
 from newsloom.cli.alert_text import show_alerts
 from newsloom.cli.commands import DatesOption, analysed
-from newsloom.cli.publish import KindOption
+from newsloom.cli.publish import Failures, FieldOption, KindOption, chosen_fields
 from newsloom.cli.terminal import say, show, table
 from newsloom.client import Client
 from newsloom.sample import SAMPLE
@@ -28,19 +28,22 @@ def analyze(
     serve: Annotated[bool, typer.Option("--serve", help="Then serve the API and dashboard.")] = False,
     kind: KindOption = "article",
     dates: DatesOption = None,
+    field: FieldOption = None,
 ) -> None:
     """Analyse files with no Kafka, Redis or Java, and write the output files."""
-    settings = load_settings().keeping_everything()
+    settings, fields, failures = load_settings().keeping_everything(), chosen_fields(field), Failures()
     if serve:
         from newsloom.web.access import checked_address
 
         checked_address(settings)  # now, and not after the long part
     out.mkdir(parents=True, exist_ok=True)
-    client = analysed(inputs, topology(settings), workers, kind=kind, date_order=dates)
+    client = analysed(
+        inputs, topology(settings), workers, failures.add, kind=kind, date_order=dates, fields=fields
+    )
     client.export(out)
     status = client.status()
     say(f"{status.accepted:,} accepted, {status.rejected:,} rejected. The results are in {out}.")
-    if status.rejected and not status.accepted:
+    if (status.rejected or failures.count) and not status.accepted:
         raise typer.Exit(1)
     if serve:
         try:
@@ -49,6 +52,8 @@ def analyze(
             if client.status().agents[0].processed > status.agents[0].processed:
                 client.export(out)
                 say(f"The results in {out} now include what was posted.")
+    if failures.count:
+        raise typer.Exit(1)
 
 
 @commands.command()

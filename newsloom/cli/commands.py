@@ -40,7 +40,13 @@ def topology_of(*agents: str) -> Topology:
     return replace(whole, stages=tuple(stage for stage in whole.stages if stage.name in agents))
 
 
-def analysed(inputs: list[str], flow: Topology, workers: int, **defaults: Any) -> Client:
+def analysed(
+    inputs: list[str],
+    flow: Topology,
+    workers: int,
+    on_failure: Callable[[UserError], None] | None = None,
+    **defaults: Any,
+) -> Client:
     """Runs files through a flow in this process, and mentions the first records that it rejected."""
     from newsloom.readers.inputs import read_inputs
     from newsloom.readers.records import Defaults
@@ -48,7 +54,7 @@ def analysed(inputs: list[str], flow: Topology, workers: int, **defaults: Any) -
     tune_garbage_collector()
     with progress("Analysing") as advance:
         engine = EmbeddedEngine(flow, workers=workers, on_batch=advance)
-        engine.send(read_inputs(inputs, Defaults(**defaults), say))
+        engine.send(read_inputs(inputs, Defaults(**defaults), say, on_failure))
     client = Client(engine=engine, reporter=TERMINAL)
     for record in client.rejected()[:REASONS_SHOWN]:
         say(f"Rejected {record.sender or 'by ' + record.agent}: {record.reason}")

@@ -1,13 +1,15 @@
 """`publish`: files, folders and feeds to the input topics."""
 
 import signal
-from collections.abc import Callable, Iterable
-from contextlib import ExitStack, suppress
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from agents.core.errors import InvalidArgument
 from newsloom.cli.commands import DatesOption, opened
 from newsloom.cli.feeds import feeds
 from newsloom.cli.terminal import JsonOption, plain, print_json, progress, say
@@ -23,6 +25,29 @@ commands = typer.Typer()
 commands.add_typer(feeds, name="feeds")
 
 KindOption = Annotated[InputKind, typer.Option(help="The kind of the records that name none.")]
+FieldOption = Annotated[
+    list[str] | None,
+    typer.Option(metavar="FIELD=COLUMN", help="Name a field's column, as in text=Body. May be repeated."),
+]
+
+
+def chosen_fields(pairs: list[str] | None) -> dict[str, str]:
+    from newsloom.readers.columns import parse_fields
+
+    try:
+        return parse_fields(pairs or ())
+    except InvalidArgument as error:
+        raise typer.BadParameter(str(error).replace("`field`", "it"), param_hint="--field") from None
+
+
+class Failures:
+    """Tells of the inputs that fail, and counts them, while the others are read."""
+
+    count = 0
+
+    def add(self, error: Exception) -> None:
+        self.count += 1
+        say(str(error))
 
 
 @commands.command()
@@ -31,13 +56,16 @@ def publish(
         list[str], typer.Argument(metavar="INPUT...", help="Files, folders, feed URLs, OPML files or -.")
     ],
     follow: Annotated[bool, typer.Option("--follow", help="Keep polling the feeds, until Ctrl-C.")] = False,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the records and send nothing.")] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show the records and their columns; send nothing.")
+    ] = False,
     backfill: Annotated[bool, typer.Option("--backfill", help="Old news: raise no alerts.")] = False,
     full_text: Annotated[
         bool, typer.Option("--full-text", help="Fetch the article behind a teaser.")
     ] = False,
     kind: KindOption = "article",
     dates: DatesOption = None,
+    field: FieldOption = None,
     json: JsonOption = False,
 ) -> None:
     """Send files, folders or feeds to the running service."""
@@ -48,29 +76,46 @@ def publish(
     sources, settings = find_sources(inputs, full_text=full_text), load_settings()
     if follow and not sources.feeds and "-" not in inputs:
         raise typer.BadParameter("it follows feeds, so name a URL or an OPML file.", param_hint="--follow")
-    defaults, tally, failures = Defaults(kind, dates, backfill), Tally(), []
-
-    def failed(error: Exception) -> None:
-        failures.append(error)
-        say(str(error))
-
+    defaults, tally, failures = Defaults(kind, dates, backfill, chosen_fields(field)), Tally(), Failures()
     with ExitStack() as stack:
-        advance = stack.enter_context(progress("Publishing")) if not (dry_run or follow) else lambda _: None
+        # A dry run prints its records, which a bar on the same terminal would garble.
+        has_bar = not follow and not (dry_run and sys.stdout.isatty())
+        on_bytes, on_records = stack.enter_context(_bar(sources.size)) if has_bar else (_nothing, _nothing)
         client = None if dry_run else stack.enter_context(opened())
 
         def send(records: Iterable["Checked"]) -> None:
-            counted = tally.counting(records, say, advance, keep_rejected=not dry_run)
+            counted = tally.counting(records, say, on_records, keep_rejected=not dry_run)
             client.engine.send(record.input for record in counted) if client else _print(counted, json)
 
         once = [item for item in sources.items if isinstance(item, File) or not follow]
-        send(read_sources(replace(sources, items=once), defaults, say, failed))
+        send(
+            read_sources(
+                replace(sources, items=once),
+                defaults,
+                say,
+                failures.add,
+                show_columns=dry_run,
+                advance=on_bytes,
+            )
+        )
         if follow and sources.feeds:
             _follow(sources.feeds, settings, defaults, send)
     _summarise(tally, dry_run)
     if json and not dry_run:
         print_json([Published(tally.kinds.total(), tally.rejected, tally.undated)])
-    if failures or (tally.rejected and not tally.kinds):
+    if failures.count or (tally.rejected and not tally.kinds):
         raise typer.Exit(1)
+
+
+@contextmanager
+def _bar(size: int | None) -> Iterator[tuple[Callable[[int], None], Callable[[int], None]]]:
+    """What to call with the bytes read, and with the records. It shows the bytes if their total is known."""
+    with progress("Publishing, in bytes" if size else "Publishing", size) as advance:
+        yield (advance, _nothing) if size else (_nothing, advance)
+
+
+def _nothing(count: int) -> None:
+    pass
 
 
 def _print(records: Iterable["Checked"], json: bool) -> None:

@@ -8,6 +8,7 @@ import msgspec
 
 from agents.core import raw_json
 from agents.core.errors import InvalidArgument
+from newsloom.readers.columns import Columns
 from newsloom.readers.files import Unreadable
 from newsloom.readers.inputs import find_sources, read_sources
 from newsloom.readers.records import Checked, Defaults, records_of
@@ -20,11 +21,14 @@ def read_records(records: Any, defaults: Defaults, warn: Callable[[str], None]) 
     items = [records] if isinstance(records, str | os.PathLike | Mapping) else records
     if not isinstance(items, Iterable):
         raise InvalidArgument("`records` must be dictionaries, a DataFrame, paths or URLs.")
+    columns = Columns("`records`", defaults)
     for number, item in enumerate(items, 1):
         if isinstance(item, str | os.PathLike):
             yield from read_sources(find_sources([os.fspath(item)]), defaults, warn)
         else:
-            yield from records_of(_as_json(item), f"record {number}", defaults)
+            for row in columns.of_json(_as_json(item)):
+                yield from records_of(row, f"record {number}", defaults)
+    columns.check_all_found()
 
 
 def _as_json(item: object) -> raw_json.JsonObject | Unreadable:

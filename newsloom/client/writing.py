@@ -51,17 +51,21 @@ class WritingClient(BaseClient):
         kind: InputKind = "article",
         dates: DateOrder | None = None,
         backfill: bool = False,
+        fields: dict[str, str] | None = None,
     ) -> Published:
         """Send dictionaries, a DataFrame, files, folders or feed URLs. It returns once Kafka has them.
 
         `kind` is for records that name none, `dates` says how to read 01/02/2024, and `backfill` marks old
-        news, which raises no alerts. `status(wait=...)` waits until the agents have read them.
+        news, which raises no alerts. `fields` names columns, as in `{"text": "Body"}`.
+        `status(wait=...)` waits until the agents have read them.
         """
         from newsloom.client.records import read_records
+        from newsloom.readers.columns import checked_fields
         from newsloom.readers.records import Defaults
         from newsloom.readers.tally import Tally
 
-        tally, read = Tally(), read_records(records, Defaults(kind, dates, backfill), self.reporter.warn)
+        defaults = Defaults(kind, dates, backfill, checked_fields(fields or {}))
+        tally, read = Tally(), read_records(records, defaults, self.reporter.warn)
         self.engine.send(record.input for record in tally.counting(read, self.reporter.warn))
         return Published(tally.kinds.total(), tally.rejected, tally.undated)
 

@@ -13,12 +13,15 @@ from newsloom.feeds.addresses import redacted, without_credentials
 from newsloom.feeds.config import FeedsConfig
 from newsloom.feeds.download import Download, Downloader, DownloadFailed
 from newsloom.feeds.state import Position
-from newsloom.readers.files import Text, Unreadable, as_text, suffix_of
-from newsloom.readers.formats import rows_of
+from newsloom.readers.columns import Columns
+from newsloom.readers.files import Text, Unreadable, Upload, as_text, suffix_of
+from newsloom.readers.formats import file_rows, rows_of
 from newsloom.readers.pages import read_page
 from newsloom.readers.records import Checked, Defaults, entries_of, records_of
 from newsloom.readers.rows import is_json
+from newsloom.readers.sitemaps import SITEMAP_ROOTS, read_sitemap
 from newsloom.readers.syndication import FEED_ROOTS, read_feed, root_element
+from newsloom.readers.workbooks import WORKBOOK_SUFFIXES
 from stream.errors import UserError
 
 REMEMBERED_ENTRIES = 1_000  # besides those in the feed now, for entries that drop out and come back
@@ -54,7 +57,7 @@ def poll(
     if download.content is None:
         return Poll("", [], None)
     try:
-        title, rows = _rows(download, download.content, pages)
+        title, rows = _rows(download, download.content, pages, defaults)
     except UserError as error:
         raise DownloadFailed(str(error).removesuffix(".")) from error
     entries, seen = {_fingerprint(row): row for row in rows}, set(position.seen)
@@ -77,11 +80,18 @@ def poll(
     )
 
 
-def _rows(download: Download, content: bytes, pages: bool) -> tuple[str, list[JsonObject | Unreadable]]:
+def _rows(
+    download: Download, content: bytes, pages: bool, defaults: Defaults
+) -> tuple[str, list[JsonObject | Unreadable]]:
     text, address = Text(as_text(io.BytesIO(content)), "it"), redacted(download.url)
     content_type, suffix = download.headers.get("content-type", ""), suffix_of(address.partition("?")[0])
+    columns = Columns("it", defaults)
+    if pages and suffix in WORKBOOK_SUFFIXES:
+        return "", [row for _, row in file_rows(Upload(suffix, content), "it", columns, lambda _: None)]
     if text.opening(1) == "<":
-        if root_element(text.rest()) in FEED_ROOTS:
+        if (root := root_element(text.rest())) in SITEMAP_ROOTS:
+            return "", [*read_sitemap(content, "it")]
+        if root in FEED_ROOTS:
             title, articles = read_feed(content, "it", address, content_type)
             return title, [*articles]
         if not pages:
@@ -89,7 +99,7 @@ def _rows(download: Download, content: bytes, pages: bool) -> tuple[str, list[Js
         return "", [read_page(content, without_credentials(download.url))]
     if not text.opening(1) or not (pages or is_json(text, "") or suffix in (".csv", ".tsv")):
         raise DownloadFailed("it is not a feed")
-    rows = [row for _, row in rows_of(text, suffix)]
+    rows = [row for _, row in rows_of(text, suffix, columns)]
     first = rows[0] if rows and isinstance(rows[0], dict) else {}
     entries = [entry for row in rows for entry in entries_of(row)]
     if len(rows) == len(entries) == 1 and isinstance(entries[0], Unreadable):  # such as an API's error

@@ -15,6 +15,7 @@ from stream.errors import UserError
 
 STANDARD_INPUT = "-"
 MAX_VALUE_CHARACTERS = 64 * 2**20  # of a line, an element of an array, or a file that is one document
+MAX_UPLOAD_BYTES = 2**28  # once unpacked
 NOT_UTF8 = "it is not UTF-8 text; save the file as UTF-8"
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 
@@ -54,6 +55,12 @@ def short_name(source: Source) -> str:
     return "stdin" if source == STANDARD_INPUT else original_bytes(name).decode(errors="replace")
 
 
+def size_of(source: Source) -> int:
+    """The size of a file on disk. For a pipe or an upload it is 0."""
+    on_disk = not isinstance(source, Upload) and source != STANDARD_INPUT
+    return path.stat().st_size if on_disk and (path := Path(str(source))).is_file() else 0
+
+
 def suffix_of(source: Source) -> str:
     return Path(short_name(source).lower().removesuffix(".gz")).suffix
 
@@ -84,6 +91,12 @@ def open_bytes(source: Source) -> Iterator[BinaryIO]:
             raw: Any = sys.stdin.buffer if source == STANDARD_INPUT else stack.enter_context(_open(source))
             if raw.peek(2).startswith(b"\x1f\x8b"):
                 raw = stack.enter_context(gzip.open(raw))
+                if isinstance(source, Upload):
+                    if raw.seek(MAX_UPLOAD_BYTES + 1) > MAX_UPLOAD_BYTES:
+                        raise UserError(
+                            f"{name} unpacks to over {MAX_UPLOAD_BYTES // 2**20} MB. Send it in parts."
+                        )
+                    raw.seek(0)
             yield raw
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise UserError(f"{name} is a broken or incomplete gzip file: {error}.") from error

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from agents.core.corrections import AddFeed
-from newsloom.feeds.addresses import feed_url, is_url
-from newsloom.readers.files import STANDARD_INPUT, Text, open_text, short_name, suffix_of
-from newsloom.readers.formats import SUFFIXES, rows_of
+from newsloom.feeds.addresses import feed_url, is_url, redacted
+from newsloom.readers.columns import Columns
+from newsloom.readers.files import STANDARD_INPUT, Source, short_name, size_of, suffix_of
+from newsloom.readers.formats import SUFFIXES, file_rows
 from newsloom.readers.opml import is_opml, read_opml
 from newsloom.readers.records import Checked, Defaults, records_of
 from newsloom.settings import load_settings
@@ -27,33 +28,51 @@ class Sources:
     def feeds(self) -> list[AddFeed]:
         return [item for item in self.items if isinstance(item, AddFeed)]
 
+    @property
+    def size(self) -> int | None:
+        """The bytes to read, unless a feed or a pipe leaves that unknown."""
+        sizes = [size_of(item.source) if isinstance(item, File) else 0 for item in self.items]
+        return sum(sizes) if all(sizes) else None
+
 
 @dataclass(frozen=True)
 class File:
-    path: str
+    source: Source
     name: str  # within the folder that was named
+    folder: str = ""  # the one that was named, if the file was not
+
+
+class NoRecords(UserError):
+    """An input that was read to its end, and gave nothing."""
+
+
+def file_of(source: Source) -> File:
+    return File(source, short_name(source))
 
 
 Report = Callable[[str], None]
 
 
 def read_inputs(
-    names: Iterable[str], defaults: Defaults | None = None, report: Report = lambda _: None
+    names: Iterable[str],
+    defaults: Defaults | None = None,
+    report: Report = lambda _: None,
+    on_failure: Callable[[UserError], None] | None = None,
 ) -> Iterator[Input]:
     """Stream the records of files, folders, `-` and URLs. Raises `UserError` for an unreadable one."""
-    return (checked.input for checked in read_sources(find_sources(names), defaults or Defaults(), report))
+    records = read_sources(find_sources(names), defaults or Defaults(), report, on_failure)
+    return (checked.input for checked in records)
 
 
 def find_sources(names: Iterable[str], *, full_text: bool = False) -> Sources:
     """Expand names into files and feeds. One `UserError` lists all missing files, before any is read."""
     sources, faults = Sources(), []
     for name in names:
-        path = Path(name)
         if name == STANDARD_INPUT:
-            sources.items.append(File(name, short_name(name)))
+            sources.items.append(file_of(name))
         elif is_url(name):
             sources.items.append(AddFeed(feed_url(name), full_text=full_text))
-        elif not name or not path.exists():
+        elif not name or not (path := Path(name)).exists():
             faults.append(f"There is no file or folder {name}.")
         elif not os.access(path, os.R_OK):
             faults.append(f"You may not read {name}.")
@@ -63,7 +82,7 @@ def find_sources(names: Iterable[str], *, full_text: bool = False) -> Sources:
         elif is_opml(path):
             sources.items += read_opml(path, full_text=full_text)
         else:
-            sources.items.append(File(name, short_name(name)))
+            sources.items.append(file_of(name))
     if faults:
         raise UserError(" ".join(faults))
     return sources
@@ -74,22 +93,37 @@ def read_sources(
     defaults: Defaults,
     report: Report,
     on_failure: Callable[[UserError], None] | None = None,
+    *,
+    show_columns: bool = False,
+    advance: Callable[[int], None] = lambda _: None,
 ) -> Iterator[Checked]:
-    """Stream the records, and `report` what is skipped. Errors go to `on_failure`, or else are raised."""
+    """Stream the records, and `report` what is skipped.
+
+    Errors go to `on_failure`. Without it they are raised, but an input that gives nothing is only reported.
+    """
     if left_out := sources.left_out:
         report(f"Left out, being of no known format: {len(left_out):,}, such as {left_out[0]}.")
+    barren = {item.folder: None for item in sources.items if isinstance(item, File) and item.folder}
     for item in sources.items:
+        folder = item.folder if isinstance(item, File) else ""
         try:
             if isinstance(item, File):
-                yield from _read_file(item, defaults, report)
+                columns = Columns(item.name, defaults, noting=show_columns)
+                yield from read_file(item, defaults, report, columns, advance)
+                for line in columns.in_words() if show_columns else ():
+                    report(line)
             else:
-                from newsloom.feeds.polling import read_once
-
-                yield from read_once(item, load_settings(), defaults)
+                yield from _read_feed(item, defaults)
+            barren.pop(folder, None)
+        except NoRecords as error:
+            on_failure(error) if on_failure and not folder else report(str(error))
         except UserError as error:
             if on_failure is None:
                 raise
             on_failure(error)
+    for folder in barren:
+        if on_failure:
+            on_failure(NoRecords(f"No file in the folder {folder} gave a record."))
 
 
 def _add_folder(folder: Path, sources: Sources) -> bool:
@@ -99,20 +133,45 @@ def _add_folder(folder: Path, sources: Sources) -> bool:
         if path.is_file() and not any(part.startswith(".") for part in parts):
             # A list of feeds that happens to lie there must not make the command call out.
             if suffix_of(path) in SUFFIXES and not is_opml(path):
-                sources.items.append(File(str(path), "/".join(map(short_name, parts))))
+                sources.items.append(File(str(path), "/".join(map(short_name, parts)), str(folder)))
             else:
                 sources.left_out.append(path)
     return len(sources.items) > before
 
 
-def _read_file(file: File, defaults: Defaults, report: Report) -> Iterator[Checked]:
-    empty, first = 0, ""
-    with open_text(file.path) as stream:
-        for line, row in rows_of(Text(stream, file.name), suffix_of(file.path)):
-            place = f"{file.name}:{line}"
-            records = list(records_of(row, place, defaults))
-            if not records:
-                empty, first = empty + 1, first or place
-            yield from records
-    if empty:
-        report(f"Passed over, being private or holding no post: {empty:,}, such as {first}.")
+def read_file(
+    file: File,
+    defaults: Defaults,
+    report: Report,
+    columns: Columns,
+    advance: Callable[[int], None] = lambda _: None,
+) -> Iterator[Checked]:
+    """Stream a file's records. Raises `NoRecords` at its end if none was good."""
+    passed, first_passed, good, fault = 0, "", False, ""
+    for place, row in file_rows(file.source, file.name, columns, report, advance):
+        records = list(records_of(row, place, defaults))
+        if not records:
+            passed, first_passed = passed + 1, first_passed or place
+        for record in records:
+            good = good or not record.reason
+            fault = fault or f"all were rejected. At {place}, {record.reason}"
+            yield record
+    if passed:
+        report(f"Passed over, being private or holding no post: {passed:,}, such as {first_passed}.")
+    if not good:
+        why = (
+            "all that it holds is private, removed or no post"
+            if passed
+            else "it is empty, or has only a header"
+        )
+        raise NoRecords(f"{file.name} gave no record: {fault or why}.")
+
+
+def _read_feed(feed: AddFeed, defaults: Defaults) -> Iterator[Checked]:
+    from newsloom.feeds.polling import read_once
+
+    records = read_once(feed, load_settings(), defaults)
+    yield from records
+    if all(record.reason for record in records):
+        why = f"all were rejected, the first because {records[0].reason}" if records else "it has no entries"
+        raise NoRecords(f"{redacted(feed.url)} gave no record: {why}.")

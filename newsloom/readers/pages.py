@@ -4,12 +4,8 @@ import re
 import warnings
 
 from agents.core.raw_json import JsonObject
+from newsloom.readers.page_dates import page_date
 
-_PUBLISHED = (
-    'meta[property="article:published_time"], [itemprop="datePublished"], meta[name="date" i], '
-    'meta[name="pubdate" i], meta[name="dc.date" i]'
-)
-_LINKED_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]{4,80})"')
 _HEADLINE = re.compile(r"(?:#+ ([^\n]+)\n|([^\n]{0,200}[^\s.:,;。])[^\S\n]*\n[^\S\n]*\n)(?=\s*\S)")
 
 
@@ -29,16 +25,13 @@ def read_page(content: bytes, url: str | None = None) -> JsonObject:
             return None
         return next(filter(None, map(node.attributes.get, attributes)), None) if attributes else node.text()
 
-    linked_date = _LINKED_DATE.search(markup)
     title = declared('meta[property="og:title"]', "content") or declared("title") or declared("h1") or ""
     # For a short article trafilatura falls back on the whole page, so obvious boilerplate is removed first.
     article = LexborHTMLParser(markup)
     article.strip_tags(["nav", "aside", "footer", "h1"])
     lines = (trafilatura.extract(article.html, fast=True, include_comments=False) or "").splitlines()
     return {
-        "published_at": declared(_PUBLISHED, "content", "datetime")
-        or (linked_date and linked_date[1])
-        or declared("article time[datetime]", "datetime"),
+        "published_at": page_date(markup),
         "title": title.strip(),
         "text": "\n\n".join(lines),
         "url": declared('link[rel="canonical"][href^="http"]', "href")

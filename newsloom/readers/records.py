@@ -1,13 +1,14 @@
 """Turns the rows that were read into records to send."""
 
+import textwrap
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from agents.core.inputs import Post
 from agents.core.raw_json import JsonObject, dumps
 from agents.core.topics import ARTICLES
-from agents.intake.fields import TOPICS, kind_of, usual_fields
+from agents.intake.fields import TOPICS, columns_of, kind_of, usual_fields
 from agents.intake.privacy import looks_private
 from agents.intake.shapes import unpack
 from agents.intake.shapes.items import Faulty
@@ -19,11 +20,12 @@ from stream.topics import Input
 
 @dataclass(frozen=True)
 class Defaults:
-    """The values for rows that do not give their own."""
+    """How to read rows, and the values for those that do not give their own."""
 
     kind: str = "article"
     date_order: str | None = None
     backfill: bool = False
+    fields: Mapping[str, str] = field(default_factory=dict)  # the column that the user names for a field
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,10 @@ def entries_of(row: JsonObject | Unreadable) -> list[JsonObject | Unreadable]:
     ]
 
 
+def listed(names: Iterable[str]) -> str:
+    return textwrap.shorten(", ".join(name[:60] for name in names), 1000, placeholder=" …")
+
+
 def _checked(record: JsonObject, sender: str, defaults: Defaults) -> Iterator[Checked]:
     topic = ARTICLES.name
     try:
@@ -66,7 +72,10 @@ def _checked(record: JsonObject, sender: str, defaults: Defaults) -> Iterator[Ch
         topic, value = TOPICS[kind], dumps(record)
         valid = validate(topic, value, int(time.time()))
     except Rejection as rejection:
-        yield from _refused(topic, dumps(record), sender, str(rejection))
+        reason = str(rejection)
+        if reason.startswith("it has no `text`") and (unknown := [k for k in record if not columns_of((k,))]):
+            reason += f". It has {listed(unknown)}; name the one with the text, as in --field text=NAME"
+        yield from _refused(topic, dumps(record), sender, reason)
         return
     if valid:
         key = valid[0].ref.key if isinstance(valid[0], Post) else ""

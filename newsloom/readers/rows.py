@@ -17,7 +17,7 @@ from newsloom.readers.files import (
 from newsloom.readers.json_rows import json_rows
 from newsloom.readers.table_rows import table_rows, workbook_rows
 from newsloom.readers.table_writer import unescaped
-from newsloom.readers.workbooks import is_workbook
+from newsloom.readers.workbooks import is_workbook, open_workbook
 from stream.errors import UserError
 
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
@@ -39,7 +39,8 @@ def _rows(source: Source, columns: Collection[str]) -> Placed:
     name = short_name(source)
     with open_bytes(source) as raw:
         if is_workbook(raw):
-            yield from workbook_rows(raw, name, columns)
+            with open_workbook(raw, name) as book:
+                yield from workbook_rows(book, columns)
             return
         with text_of(raw, name) as stream:
             text = Text(stream, name)

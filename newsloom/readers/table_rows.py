@@ -3,14 +3,14 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import IO
 
+from agents.core.raw_json import JsonObject
 from agents.intake.privacy import PRIVATE_VISIBILITIES
-from newsloom.readers.files import NOT_UTF8, Numbered, Placed, Text, Unreadable, is_utf8
-from newsloom.readers.workbooks import Rows, open_workbook
+from newsloom.readers.files import NOT_UTF8, Numbered, Text, Unreadable, is_utf8
+from newsloom.readers.workbooks import Rows, Workbook
 from stream.errors import UserError
 
 _SEPARATORS = "\t,;|"
@@ -38,30 +38,30 @@ class _Header:
 
 
 def workbook_rows(
-    raw: IO[bytes], name: str, expected: Collection[str], report: Callable[[str], None] = lambda _: None
-) -> Placed:
+    book: Workbook, expected: Container[str], report: Callable[[str], None] = lambda _: None
+) -> Iterator[tuple[str, JsonObject]]:
     """The rows of the sheet with most expected columns, and of those like it, as with a sheet a month."""
-    with open_workbook(raw, name) as sheets:
-        headers = {title: _sheet_header(rows, expected) for title, rows in sheets()}
-        best = max(filter(None, headers.values()), key=lambda header: header.known, default=None)
-        if best is None:
-            raise UserError(f"{name} has no sheet with a row that names the columns.")
-        for title, rows in sheets():
-            header = headers[title]
-            if not header or not (header.names == best.names or 2 * header.known > best.known):
-                if next(rows, None):
-                    report(f"Left out the sheet {title} of {name}, which lacks the others' columns.")
-                continue
-            place = f"{name}[{title}]" if len(headers) > 1 else name
-            names = _distinct(header.names, place)
-            for number, filled in islice(rows, header.rows_above + 1, None):
-                cells = filled + [""] * (len(names) - len(filled))
-                row = {column: cell for column, cell in zip(names, cells, strict=False) if column}
-                if any(row.values()) and not _repeats_header(cells, names):
-                    yield f"{place}:{number}", row
+    name = book.name
+    headers = {title: _sheet_header(rows, expected) for title, rows in book.sheets()}
+    best = max(filter(None, headers.values()), key=lambda header: header.known, default=None)
+    if best is None:
+        raise UserError(f"{name} has no sheet with a row that names the columns.")
+    for title, rows in book.sheets():
+        header = headers[title]
+        if not header or not (header.names == best.names or 2 * header.known > best.known):
+            if next(rows, None):
+                report(f"Left out the sheet {title} of {name}, which lacks the others' columns.")
+            continue
+        place = f"{name}[{title}]" if len(headers) > 1 else name
+        names = _distinct(header.names, place)
+        for number, filled in islice(rows, header.rows_above + 1, None):
+            cells = filled + [""] * (len(names) - len(filled))
+            row = {column: cell for column, cell in zip(names, cells, strict=False) if column}
+            if any(row.values()) and not _repeats_header(cells, names):
+                yield f"{place}:{number}", row
 
 
-def _sheet_header(rows: Rows, expected: Collection[str]) -> _Header | None:
+def _sheet_header(rows: Rows, expected: Container[str]) -> _Header | None:
     sample = [cells for _, cells in islice(rows, _SAMPLE_ROWS)]
     width = max(map(len, sample), default=0)
     return max(_headers([cells + [""] * (width - len(cells)) for cells in sample], expected), default=None)
@@ -79,7 +79,7 @@ def _repeats_header(cells: list[str], names: list[str]) -> bool:
     return any(start) and start == names[:2] != names[:1]
 
 
-def table_rows(text: Text, expected: Collection[str]) -> Numbered:
+def table_rows(text: Text, expected: Container[str]) -> Numbered:
     csv.field_size_limit(_MAX_CELL_CHARACTERS)
     header, separator = _find_header(text, expected)
     names = _distinct(header.names, text.name)
@@ -127,7 +127,7 @@ def _records(text: Text, separator: str) -> Iterator[tuple[int, str, list[str] |
         yield number, "".join(taken).removesuffix("\n"), cells and [cell.strip() for cell in cells]
 
 
-def _find_header(text: Text, expected: Collection[str]) -> tuple[_Header, str]:
+def _find_header(text: Text, expected: Container[str]) -> tuple[_Header, str]:
     """Try each separator on each early row, and choose the pair that looks most like a header."""
     candidates = []
     for separator in _SEPARATORS:
@@ -139,7 +139,7 @@ def _find_header(text: Text, expected: Collection[str]) -> tuple[_Header, str]:
     return max(candidates, key=lambda candidate: candidate[0])
 
 
-def _headers(rows: list[list[str]], expected: Collection[str]) -> Iterator[_Header]:
+def _headers(rows: list[list[str]], expected: Container[str]) -> Iterator[_Header]:
     for at, cells in enumerate(rows):
         names = [column_name(cell) for cell in cells]
         known, below = sum(name in expected for name in names), [r for r in rows[at + 1 :] if any(r)]

@@ -9,6 +9,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
 from datetime import datetime, time
 from typing import IO, Any
 from xml.etree import ElementTree
@@ -19,15 +20,39 @@ from stream.errors import UserError
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".ods")
 MAX_UNPACKED_BYTES = 2**30
 _MAX_LOADED_BYTES = 2**25  # of styles and the other parts that are read whole
+_CELLS = re.compile(r"content\.xml|xl/worksheets/[^/]+")
 _STREAMED_OR_UNUSED = re.compile(
-    r"content\.xml|(?i:xl/(sharedStrings|calcChain)\.xml)|xl/(worksheets/[^/]+|(media|pivotCache)/.*)|Pictures/.*"
+    rf"{_CELLS.pattern}|(?i:xl/(sharedStrings|calcChain)\.xml)|xl/(media|pivotCache)/.*|Pictures/.*"
 )
 _ROW_BYTES = 100  # about what the markup of a short row takes
 _EXACT_DIGITS = 15  # spreadsheets round longer numbers
 _BROKEN = (zipfile.BadZipFile, zlib.error, SyntaxError, LookupError, ValueError, TypeError, EOFError, OSError)
 
 Rows = Iterator[tuple[int, list[str]]]  # the rows that hold something, each with its number
-Sheets = Callable[[], Iterator[tuple[str, Rows]]]  # each call reads the visible sheets from their start
+
+
+@dataclass(frozen=True)
+class Workbook:
+    name: str
+    sheets: Callable[[], Iterator[tuple[str, Rows]]]  # each call reads the visible sheets from their start
+    share_read: Callable[[], float]
+
+
+class _Archive(zipfile.ZipFile):
+    """A workbook's zip file, which knows how far its cells have been read."""
+
+    _reading: IO[bytes] | None = None
+
+    def open_cells(self, path: str) -> IO[bytes]:
+        self._reading = self.open(path)
+        return self._reading
+
+    def share_read(self) -> float:
+        sizes = {part.filename: part.file_size for part in self.infolist() if _CELLS.fullmatch(part.filename)}
+        if not self._reading or self._reading.name not in sizes:
+            return 0
+        before = sum(list(sizes.values())[: list(sizes).index(self._reading.name)])
+        return (before + self._reading.tell()) / sum(sizes.values())
 
 
 def is_workbook(raw: Any) -> bool:
@@ -35,15 +60,19 @@ def is_workbook(raw: Any) -> bool:
 
 
 @contextmanager
-def open_workbook(raw: IO[bytes], name: str) -> Iterator[Sheets]:
+def open_workbook(raw: IO[bytes], name: str) -> Iterator[Workbook]:
     with ExitStack() as stack:
         if not raw.seekable():  # a zip file is read from its end, which a pipe does not allow
             pipe, raw = raw, stack.enter_context(tempfile.TemporaryFile())
             shutil.copyfileobj(pipe, raw)
         with _naming_faults(name):
-            archive = stack.enter_context(zipfile.ZipFile(raw))
+            archive = stack.enter_context(_Archive(raw))
             _check_size(archive, name)
-            sheets = _ods(archive, name) if "content.xml" in archive.namelist() else _xlsx(raw, name, stack)
+            sheets = (
+                _ods(archive, name)
+                if "content.xml" in archive.namelist()
+                else _xlsx(archive, raw, name, stack)
+            )
 
         def as_text(rows: Iterator[ods.Row]) -> Rows:
             size = 0
@@ -61,7 +90,7 @@ def open_workbook(raw: IO[bytes], name: str) -> Iterator[Sheets]:
             with _naming_faults(name):
                 yield from ((title, as_text(rows)) for title, rows in sheets())
 
-        yield visible_sheets
+        yield Workbook(name, visible_sheets, archive.share_read)
 
 
 @contextmanager
@@ -101,13 +130,13 @@ def _not_a_workbook(name: str) -> UserError:
 _RawSheets = Callable[[], Iterator[tuple[str, Iterator[ods.Row]]]]
 
 
-def _ods(archive: zipfile.ZipFile, name: str) -> _RawSheets:
+def _ods(archive: _Archive, name: str) -> _RawSheets:
     if b".spreadsheet" not in archive.read("mimetype"):
         raise _not_a_workbook(name)
-    return lambda: ods.sheets(archive.open("content.xml"))
+    return lambda: ods.sheets(archive.open_cells("content.xml"))
 
 
-def _xlsx(raw: IO[bytes], name: str, stack: ExitStack) -> _RawSheets:
+def _xlsx(archive: _Archive, raw: IO[bytes], name: str, stack: ExitStack) -> _RawSheets:
     from openpyxl.reader.excel import ExcelReader
     from openpyxl.utils.escape import unescape
     from openpyxl.worksheet._reader import WorkSheetParser
@@ -126,7 +155,11 @@ def _xlsx(raw: IO[bytes], name: str, stack: ExitStack) -> _RawSheets:
 
     def rows(sheet: Any) -> Iterator[ods.Row]:
         parser = WorkSheetParser(
-            sheet._get_source(), strings, data_only=True, epoch=book.epoch, date_formats=book._date_formats
+            archive.open_cells(sheet._worksheet_path),
+            strings,
+            data_only=True,
+            epoch=book.epoch,
+            date_formats=book._date_formats,
         )
         for number, cells in parser.parse():
             parser.row_dimensions.clear()  # or the height of every row is kept

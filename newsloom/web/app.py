@@ -15,7 +15,7 @@ from starlette.types import ASGIApp
 
 from agents.core.errors import InvalidArgument, NotFound
 from newsloom.web import probes
-from newsloom.web.api import alerts, formats, posting, reading, reports, service  # noqa: F401 (they add routes)
+from newsloom.web.api import alerts, files, formats, posting, reading, reports, service  # noqa: F401 (they add routes)
 from newsloom.web.backend import Backend
 from newsloom.web.guard import Guard
 from newsloom.web.replies import problem
@@ -45,7 +45,7 @@ def create_app(backend: Backend) -> ASGIApp:
     app.state.backend = backend
     # The guard checks the token. This only gives the documentation a place to enter it.
     token = [Depends(HTTPBearer(auto_error=False))] if backend.settings.http_token else []
-    for router in (*reading.ROUTERS, posting.router):
+    for router in (*reading.ROUTERS, posting.router, files.router):
         app.include_router(router, prefix="/api", dependencies=token, responses=_PROBLEMS)
     app.include_router(probes.router, dependencies=token)
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry often says text/plain

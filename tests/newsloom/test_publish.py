@@ -113,8 +113,8 @@ def test_missing_files_are_reported_before_anything_is_sent(save, service):
     [
         ("a.csv", b"id,words\n1,Hello\n", "no column named text"),
         ("a.xml", RSS[:-40], "cut short"),
-        ("a.xml", b"<urlset></urlset>", "not RSS, Atom or HTML"),
-        ("a.xlsx", b"PK\x03\x04\x14\x00\x00\x00", "save it as UTF-8 CSV"),
+        ("a.xml", b"<orders></orders>", "not RSS, Atom"),
+        ("a.xlsx", b"PK\x03\x04\x14\x00\x00\x00", "incomplete workbook"),
     ],
     ids=range(4),
 )
@@ -177,9 +177,9 @@ def test_unreadable_lines_are_rejected_with_their_bytes_and_place(save, service)
     assert list(service.documents) == [ARTICLE["id"]]
 
 
-def test_the_exit_code_is_1_only_if_all_are_rejected(save):
+def test_the_exit_code_is_1_if_nothing_is_accepted(save):
     assert publish(save("a.jsonl", b"{}\n"), "--dry-run").exit_code == 1
-    assert publish(save("empty.jsonl", b""), "--dry-run").exit_code == 0
+    assert publish(save("empty.jsonl", b""), "--dry-run").exit_code == 1
     assert publish(save("a.jsonl", LINE), "--follow", "--dry-run").exit_code == 2
 
 

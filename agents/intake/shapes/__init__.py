@@ -5,7 +5,19 @@ from collections.abc import Callable, Iterable
 from agents.core.raw_json import JsonObject
 from agents.intake.fields import usual_fields
 from agents.intake.privacy import holds_private, is_private
-from agents.intake.shapes import bluesky, errors, mastodon, news, wikipedia, x, x_compliance
+from agents.intake.shapes import (
+    bluesky,
+    errors,
+    feed_readers,
+    mastodon,
+    news,
+    reddit,
+    telegram,
+    wikipedia,
+    x,
+    x_compliance,
+    zeeschuimer,
+)
 from agents.intake.shapes.items import MALFORMED, Faulty, Item, each, fault_in
 from stream.errors import Rejection
 
@@ -13,13 +25,29 @@ from stream.errors import Rejection
 _SHAPES: dict[str, Callable[[JsonObject], Iterable[Item] | None]] = {
     "X's stream": x_compliance.read,
     "an API": errors.read,
+    "Zeeschuimer": zeeschuimer.read,
+    "Reddit": reddit.read,
+    "Telegram": telegram.read,
+    "a feed reader": feed_readers.read,
     "X": x.read,
     "Bluesky": bluesky.read,
     "Mastodon": mastodon.read,
     "MediaWiki": wikipedia.read,
     "a news API": news.read,
 }
-_LISTS = ("articles", "statuses", "tweets", "posts", "feed", "items", "results", "records", "data")
+_LISTS = (
+    "articles",
+    "statuses",
+    "tweets",
+    "posts",
+    "feed",
+    "items",
+    "results",
+    "records",
+    "data",
+    "entries",
+    "stories",
+)
 _ABOUT_A_LIST = ("description", "summary", "message")
 _OURS = ("story", "subject", "backfill")  # users may add these to a native record
 

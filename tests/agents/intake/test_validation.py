@@ -102,7 +102,7 @@ def test_date_spellings(date):
         "soon",
         "May 2024",
         "08:30",
-        45425,
+        4542,
         [1],
     ],
 )

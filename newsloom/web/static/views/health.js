@@ -18,6 +18,7 @@ import {
   tag,
   tiles,
 } from "../parts/layout.js";
+import { uploadButton } from "../parts/upload.js";
 
 const SECONDS = 3;
 const SAMPLES = 100;
@@ -72,6 +73,7 @@ export default async function ({ signal }) {
       status.engine === "embedded"
         ? "Running in one process, without Kafka or Redis. Once it stops, only the output files of an analysis are kept."
         : null,
+      uploadButton(),
       h("a", { href: "docs" }, "API"),
       h("a", { href: "metrics" }, "Metrics"),
       status.protected && action("Sign out", signOut),
