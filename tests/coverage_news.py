@@ -34,3 +34,8 @@ NEWS = [
     article("rail", "Kessock Rail ordered twelve trains from a factory in Dunmore.", hours=300),
     article("late", "Orrin Ferries named Ida Lund as its chief engineer.", source="Herald", hours=470),
 ]
+SOURCE_LIST = """Source,Owner,Leaning,Reach
+The Herald,North Sound,left,"120,000"
+courier,north sound,right,1.2M
+Bugle,Bugle Trust,right,900
+"""

@@ -9,7 +9,7 @@ from typing import Annotated, Any, NamedTuple
 from msgspec import UNSET
 
 from agents.core.errors import InvalidArgument
-from agents.core.identity import DAY, DocRef, iso_date, iso_time
+from agents.core.identity import DAY, DocRef, iso_time
 from agents.core.query import Arg, Offset, OptionalLimit, Results, build
 from agents.core.state import State
 from agents.core.times import Time
@@ -21,6 +21,7 @@ from newsloom.report import results
 from newsloom.report.groups import SourceGroups
 from newsloom.report.periods import Periods
 from newsloom.report.results import Counted, CoverageReport, Mention, Prominence, Side, WatchCoverage
+from newsloom.report.wording import caveats
 
 MAX_WATCHES = 20
 LONGEST_BLANK = timedelta(366)  # a longer period lists its days only from the first document to the last
@@ -175,13 +176,14 @@ def _coverage(
     busiest = sorted(by_source, key=lambda source: (-len(by_source[source]), source))
     reaches = [reach * len(by_source[s]) for s in busiest if (reach := groups.reach(s)) is not None]
     known = [day for day in (found.followed.first, found.followed.since) if day is not None]
+    lost = sum(tally.documents for tally in expired)
     return WatchCoverage(
         watch=watch,
         query=found.followed.query,
         current=results.Totals(**_figures(tallies), share_of_voice=None),
         previous=results.Totals(**_figures(earlier), share_of_voice=None),
-        counted_from=iso_date(min(known) * DAY) if known else None,
-        expired=sum(tally.documents for tally in expired),
+        notes=caveats(reading.periods, reading.periods.day(min(known) * DAY) if known else None, lost),
+        expired=lost,
         source_count=len(by_source),
         voices=len({groups.voice(e.ref.source, e.row.voice) for e in entries if e.tally.kind == "article"}),
         reach=round(sum(reaches)) if reaches else None,

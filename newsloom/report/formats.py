@@ -8,7 +8,7 @@ from newsloom.links import web_link
 from newsloom.readers.table_writer import Cell, write_table
 from newsloom.report.html import as_html
 from newsloom.report.results import CoverageReport, Figures, Mention, Quotation, WatchCoverage
-from newsloom.report.wording import METHOD, UNLISTED, caveats, change, net_tone, percent, short_date, summary
+from newsloom.report.wording import METHOD, UNLISTED, change, net_tone, percent, short_date, summary
 from newsloom.wording import counted
 
 __all__ = ["ReportFormat", "as_csv", "as_html", "as_text", "mentions_csv"]
@@ -35,7 +35,7 @@ def as_text(report: CoverageReport) -> str:
     columns = ("Watch", "Documents", "Before", "Change", "Share of voice", "Before", "Net tone", "Before")
     lines += _table(columns, totals)
     for coverage in report.watches:
-        lines += _watch_text(report, coverage)
+        lines += _watch_text(coverage)
     return "\n".join([*lines, "", *_wrapped(METHOD)])
 
 
@@ -77,9 +77,9 @@ def mentions_csv(mentions: Sequence[Mention]) -> bytes:
     return write_table([*fields, *(f"source_{column}" for column in columns)], rows)
 
 
-def _watch_text(report: CoverageReport, coverage: WatchCoverage) -> Iterator[str]:
+def _watch_text(coverage: WatchCoverage) -> Iterator[str]:
     yield from ("", "", *_wrapped(f"{coverage.watch.upper()}: {coverage.query}"), "")
-    yield from _wrapped(" ".join([summary(coverage), *caveats(report, coverage)]))
+    yield from _wrapped(" ".join([summary(coverage), *coverage.notes]))
     if not coverage.current.documents:
         return
     days, size = coverage.days, -(-len(coverage.days) // MAX_BARS)

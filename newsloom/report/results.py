@@ -106,7 +106,7 @@ class WatchCoverage(Struct, kw_only=True):
     query: str
     current: Totals
     previous: Totals
-    counted_from: str | None  # the day of its first document, or that on which it was added if earlier
+    notes: list[str]  # what the figures leave out
     expired: int  # documents that are no longer kept, and so count only in `current` and `days`
     source_count: int
     voices: int  # independent publishers of its articles

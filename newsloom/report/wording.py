@@ -2,8 +2,8 @@
 
 from datetime import date
 
-from newsloom.report.periods import long_date
-from newsloom.report.results import CoverageReport, WatchCoverage
+from newsloom.report.periods import Periods, long_date
+from newsloom.report.results import WatchCoverage
 from newsloom.wording import counted
 
 UNLISTED = "Not listed"
@@ -52,15 +52,15 @@ def summary(coverage: WatchCoverage) -> str:
     return text
 
 
-def caveats(report: CoverageReport, coverage: WatchCoverage) -> list[str]:
-    """What the figures leave out."""
+def caveats(periods: Periods, counted_from: date | None, expired: int) -> list[str]:
+    """What a watch's figures leave out."""
     notes = []
-    if (first := coverage.counted_from) and first > report.previous_since[:10]:
-        which = "this period" if first > report.since[:10] else "the period before"
-        notes.append(f"Counting began on {long_date(date.fromisoformat(first))}, so {which} is incomplete.")
-    if coverage.expired:
+    if counted_from and counted_from > periods.day(periods.previous):
+        which = "this period" if counted_from > periods.first_day else "the period before"
+        notes.append(f"Counting began on {long_date(counted_from)}, so {which} is incomplete.")
+    if expired:
         notes.append(
-            f"{counted(coverage.expired, 'document is', 'documents are')} no longer kept, and count only in "
-            "the totals and the daily figures."
+            f"{counted(expired, 'document is', 'documents are')} no longer kept, and only the totals and the "
+            "daily figures include them."
         )
     return notes

@@ -15,6 +15,7 @@ const KINDS = {
   polarization: "Polarization",
   opinion: "Opinion shift",
   depth: "Deep finding",
+  surge: "Surge",
 };
 const QUOTES_SHOWN = 3;
 

@@ -33,7 +33,7 @@ export default async function ({ params: { order, since, min_articles }, signal 
   const first = await load(0);
   const top = ({ items }) => items.slice(0, 3).map(activity);
   return [
-    heading("Stories", null, link("findings", {}, "Deep findings")),
+    heading("Stories", null, link("coverage", {}, "Who covers what"), link("findings", {}, "Deep findings")),
     filters(
       "stories",
       {},

@@ -9,6 +9,7 @@ import { articleRow, tweetRow } from "../parts/documents.js";
 import { currentFacts } from "../parts/facts.js";
 import { findingRow } from "../parts/findings.js";
 import { activity, freshButton } from "../parts/fresh.js";
+import { whoCovers } from "../parts/groups.js";
 import { columns, folded, heading, paged, section } from "../parts/layout.js";
 import * as panels from "../parts/story_panels.js";
 import { changesSection, sinceOf, summarySection } from "../parts/summary.js";
@@ -55,7 +56,7 @@ export default async function ({ params, signal }) {
         tweets.total > 0 && section("Tweets", paged(h("ul.lines"), tweets, tweetRow, documents("tweet"))),
         panels.camps(story),
       ],
-      [currentFacts, panels.timeline, panels.coherence, panels.sentiment, panels.sources].map((panel) =>
+      [currentFacts, panels.timeline, panels.coherence, panels.sentiment, panels.sources, whoCovers].map((panel) =>
         panel(story),
       ),
     ),
