@@ -88,7 +88,7 @@ class Columns:
                 fields[name] = whole[1]
         if is_export and self._kind != "reference" and "title" not in fields:
             fields.setdefault("kind", "tweet")
-            if (author := row.get("author_id") or row.get("user_id") or "").isdecimal():
+            if (author := (row.get("author_id") or row.get("user_id") or "").removesuffix(".0")).isdecimal():
                 fields.setdefault("platform_author", account_id(author))
         for key in names:
             if (mark := _PRIVACY_COLUMNS.get(plain_name(key))) and row[key]:

@@ -14,6 +14,7 @@ from newsloom.readers.workbooks import Rows, Workbook
 from stream.errors import UserError
 
 _SEPARATORS = "\t,;|"
+_FENCE = "```"  # it ends a table that was copied from Markdown
 _SAMPLE_ROWS = 30
 _MAX_CELL_CHARACTERS = 2**21
 _NAME = re.compile(r"[^\d\n][^\n]{0,63}")
@@ -95,7 +96,7 @@ def table_rows(text: Text, expected: Container[str]) -> Numbered:
                 number,
                 Unreadable(source, 'its quotes do not pair up; write " inside a cell as ""', private),
             )
-        elif not any(cells) or _repeats_header(cells, names):
+        elif not any(cells) or source == _FENCE or _repeats_header(cells, names):
             continue
         elif len(cells) < least or any(cells[len(names) :]):
             reason = f"it has {len(cells)} cells and the header {width}; quote cells that hold a separator"

@@ -34,6 +34,7 @@ def read(folder, name, content, **options):
         ("a.csv", CSV.replace("\n", ",\n")),
         ("a.csv", ',text,label\n0,"Fares rise, again; café shut",bad\n1,Pier opens,good\n'),
         ("a.txt", "text\tlabel\nFares rise, again; café shut\tbad\nPier opens\tgood\n"),
+        ("a.csv", f"```csv\n{CSV}```\n"),
         ("a.csv.gz", gzip.compress(CSV.encode())),
         ("a.jsonl", "\n" + LINES + "  \n"),
         ("a.json", json.dumps(ROWS)),

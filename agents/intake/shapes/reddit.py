@@ -38,7 +38,7 @@ def _post(post: JsonObject) -> list[JsonObject]:
     return [
         {
             "kind": "tweet",
-            "id": post.get("id") and f"{'t3' if title else 't1'}_{post['id']}",
+            "id": post.get("id") and f"{'t3' if title or 'selftext' in post else 't1'}_{post['id']}",
             "source": f"u/{author}" if author and author not in _REMOVED else f"r/{post['subreddit']}",
             "published_at": post["created_utc"],
             "text": "\n\n".join(filter(None, (title, body))),

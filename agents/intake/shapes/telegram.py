@@ -34,7 +34,7 @@ def _message(chat: JsonObject, message: JsonObject) -> list[JsonObject]:
     return [
         {
             "kind": "tweet",
-            "id": f"telegram:{chat['id']}/{message['id']}",
+            "id": f"telegram:{int(chat['id'])}/{int(message['id'])}",
             "source": message.get("from") or chat.get("name"),
             # `date` is in the zone of the computer that exported it, but old exports have nothing else.
             "published_at": message.get("date_unixtime") or message.get("date"),
