@@ -38,6 +38,7 @@ from agents.stories.forgetting import Forgetting
 from agents.stories.matching import Model, shipped_model
 from agents.stories.store import StoryStore
 from agents.stories.tables import WAITING, Waiting
+from agents.stories.tweet_matching import TweetMatcher
 from stream.agent import Agent, Context
 
 MAX_WAITING_FEEDBACK = 2_000  # for one document
@@ -52,7 +53,8 @@ class StoriesAgent(Agent[Accepted]):
         model: Model | None = None,
     ) -> None:
         self._store = StoryStore(context, config, model or shipped_model(), analyses)
-        self._assigner, self._forgetting = StoryAssigner(self._store), Forgetting(context, self._store)
+        self._assigner = StoryAssigner(self._store, TweetMatcher(self._store, config.cache))
+        self._forgetting = Forgetting(context, self._store)
         self._waiting = Storage(context, config).table(WAITING)
         self._catch_up = CatchUp(context, self._store, analyses)
 

@@ -16,6 +16,7 @@ from agents.stories.profile import Profile, profile_of
 from agents.stories.records import features_of
 from agents.stories.regrouping import Regrouping
 from agents.stories.store import StoryStore
+from agents.stories.tweet_matching import TweetMatcher
 from stream.errors import Rejection
 
 BACKFILL_REACH = 7 * DAY
@@ -30,8 +31,8 @@ def founded_id(document: DocRef) -> str:
 
 
 class StoryAssigner:
-    def __init__(self, store: StoryStore) -> None:
-        self._store = store
+    def __init__(self, store: StoryStore, tweets: TweetMatcher) -> None:
+        self._store, self._tweets = store, tweets
 
     def assign(self, document: Document, moved_to: str | None = None) -> None:
         """Put a new document in a story. `moved_to` is the story that a waiting correction gives it."""
@@ -62,7 +63,7 @@ class StoryAssigner:
             if len(ranked) > 1 and ranked[0][0] > 0 and ranked[1][0] > RIVAL_ODDS:
                 story = regrouping.merge_duplicate(story)
             if document.kind == "article" and (story.backfill or not document.backfill):
-                regrouping.gather_tweets(story, document)
+                regrouping.gather_tweets(story, document, self._tweets)
                 regrouping.split_if_two(story)
 
     def edit(self, document: Document) -> None:
@@ -161,7 +162,7 @@ class StoryAssigner:
         clusters = self._store.clusters
         if document.kind == "article":
             return clusters.ranked(profile, "article")
-        ranked = clusters.ranked(profile, "article", closed_too=True)
+        ranked = self._tweets.ranked(document, profile)
         if subject := document.subject:
             ranked = sorted(
                 ((odds + SUBJECT_ODDS * self._is_about(name, subject), name) for odds, name in ranked),

@@ -30,6 +30,9 @@ class Clusters:
     def profile(self, story: Story) -> Profile | None:
         return self._indexes[story.kind].profiles.get(story.id)
 
+    def index(self, kind: Kind) -> StoryIndex:
+        return self._indexes[kind]
+
     def ranked(
         self, query: Profile, among: Kind, *, closed_too: bool = False, besides: str = ""
     ) -> list[tuple[float, str]]:

@@ -14,6 +14,7 @@ from agents.core.stories import DocumentRow
 from agents.stories.addresses import page_of
 from agents.stories.archive import Archive
 from agents.stories.bloom_filter import bits_of, surely_absent
+from agents.stories.hashtags import hashtag_signatures
 from agents.stories.profile import headline_terms, without
 from agents.stories.records import features_of
 from agents.text.hashes import fingerprint
@@ -64,7 +65,8 @@ def signatures_of(row: DocumentRow) -> list[int]:
         return [*signatures, copy_signature(row.duplicate_of)]
     text = text_signatures(document, row.boilerplate)
     chosen = text[:INDEXED_SENTENCES] + sorted(text)[:INDEXED_SENTENCES]
-    return signatures + _leading_signatures(document) + chosen
+    hashtags = hashtag_signatures(document) if document.kind == "tweet" else []
+    return signatures + _leading_signatures(document) + chosen + hashtags
 
 
 def original_of(document: Document, boilerplate: Sequence[int], archive: Archive) -> DocumentRow | None:

@@ -8,6 +8,7 @@ from agents.core.stories import Kind, Story
 from agents.stories.copies import page_signatures
 from agents.stories.splitting import MIN_PART, events_in, may_hold_two
 from agents.stories.store import StoryStore
+from agents.stories.tweet_matching import TweetMatcher
 from stream.codec import encode
 from stream.task import MAX_STORED_BYTES
 
@@ -66,13 +67,13 @@ class Regrouping:
             story.reviewed = story.articles
             store.catalog.save(story)
 
-    def gather_tweets(self, story: Story, article: Document) -> None:
+    def gather_tweets(self, story: Story, article: Document, tweets: TweetMatcher) -> None:
         """Tweets often come first, so merge in the stories of those that link to the article or match it."""
         store = self._store
         keys = store.archive.find(*page_signatures([article.url], "link"), limit=LINKING_TWEETS)
         names = [store.archive.entries[key].story for key in keys]
         if not story.pinned:
-            names += [twin.id for twin in self._same_event(story, "tweet")]
+            names += [twin.id for twin in self._same_event(story, "tweet") if tweets.would_join(twin)]
         for name in dict.fromkeys(names):
             other = store.catalog.get(name)
             if (

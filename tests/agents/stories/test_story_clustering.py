@@ -191,6 +191,23 @@ def test_tweets_join_by_link_or_content_and_do_not_move_the_centre():
     assert (story_of(service, "f0")["title"], story_of(service, "f0")["tweets"]) == (story["title"], 2)
 
 
+def test_a_hashtag_brings_in_tweets_that_inform_but_not_spam():
+    first = [
+        "The Nordlys ferry is aground off Skarvik, lifeboats launched #bigswell",
+        "Coastguard says passengers are being taken off the Nordlys ferry near Skarvik #bigswell",
+    ]
+    later = "Emergency crews say 40 more people have been evacuated, two taken to hospital"
+    service = EmbeddedService(
+        *ferry(),
+        *museum(),
+        *(tweet(f"t{n}", text, hours=3) for n, text in enumerate(first)),
+        tweet("tagged", f"{later} #BigSwell", hours=4),
+        tweet("spam", "Haha this made me laugh so much!! #bigswell", hours=4),
+    )
+    assert groups(service) == [["f0", "f1", "f2", "t0", "t1", "tagged"], ["m0", "m1"], ["spam"]]
+    assert ["tagged"] in groups(EmbeddedService(*ferry(), tweet("tagged", f"{later} #BigSwell", hours=4)))
+
+
 def test_a_tweet_sent_under_a_story_s_subject_needs_fewer_words_in_common():
     service = EmbeddedService(*ferry())
     text = "Somebody should write a sad song about the coastguard"
