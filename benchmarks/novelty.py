@@ -18,12 +18,13 @@ from agents.core.identity import DocRef
 from agents.core.inputs import ParsedPost, Post
 from agents.core.routing import route
 from agents.intake.documents import document_of
-from agents.intake.parsing import parse_phrase, parse_posts
+from agents.intake.parsing import parse_posts
 from agents.novelty.analysis import NOVELTY
 from agents.novelty.features import extract
 from agents.novelty.records import FEATURES, NoveltyFeatures
 from agents.registry import EXTRACTORS
-from agents.text.query.matching import compile_query, matching
+from agents.text.query.fields import DocumentFields
+from agents.text.query.grammar import parse_query
 from benchmarks.common import cpu_seconds, read_rows, stock_spacy_seconds
 from newsloom.settings import Settings, load_settings
 from newsloom.wiring import topology
@@ -104,7 +105,7 @@ def main() -> None:
     parser.add_argument("articles", type=Path)
     parser.add_argument("tweets", type=Path)
     arguments, settings = parser.parse_args(), load_settings()
-    watches = [compile_query(q, q, lambda text: parse_phrase(text, settings)) for q in QUERIES]
+    watches = list(map(parse_query, QUERIES))
     file = agent(settings)
     articles: list[Document] = []
     for kind, path, limit in (("article", arguments.articles, ARTICLES), ("tweet", arguments.tweets, TWEETS)):
@@ -116,7 +117,9 @@ def main() -> None:
             "agent, in stories of 5": sum(
                 file(d, str(i // 5 % 80), i % 5 + 1) for i, d in enumerate(documents)
             ),
-            "matching 4 watches": cpu_seconds(lambda: [matching(watches, d) for d in documents]),  # noqa: B023
+            "matching 4 watches": cpu_seconds(
+                lambda: [list(map(DocumentFields(d).has, watches)) for d in documents]  # noqa: B023
+            ),
             "stock spaCy": stock_spacy_seconds([parsed.post.text for parsed in parses[:SAMPLE]])
             * len(parses),
         }

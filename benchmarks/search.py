@@ -10,19 +10,21 @@ from benchmarks.common import cpu_seconds, read_rows, stock_spacy_seconds
 from newsloom.readers.inputs import read_inputs
 from newsloom.search.hits import hits
 from newsloom.search.index import SearchIndex
-from newsloom.search.query import Search
+from newsloom.search.query import Search, parsed
 from newsloom.settings import load_settings
 from newsloom.wiring import topology
 from stream.embedded import EmbeddedEngine
 
 SEARCHES = (
-    Search(words="the"),
-    Search(words="president said"),
-    Search(words='"white house" AND (ukraine OR china) NOT tariffs'),
-    Search(words="impeach*", source="Reuters"),
-    Search(words="ventilator shortage", since=1_583_020_800),
-    Search(entity="Nancy Pelosi"),
-    Search(lang="en"),
+    "the",
+    "president said",
+    '"white house" AND (ukraine OR china) NOT tariffs',
+    "impeach* source:Reuters",
+    "title:(ventilator OR mask)",
+    'entity:"Nancy Pelosi"',
+    "lang:en",
+    "=Apple",
+    "senate NEAR/5 investigat*",
 )
 
 parser = argparse.ArgumentParser(description=__doc__)
@@ -39,9 +41,8 @@ with tempfile.TemporaryDirectory() as folder:
 
     def search(wanted):
         index.refresh()
-        assert hits(index, engine.view, wanted)
+        assert hits(index, engine.view, Search(parsed(wanted)))
 
     for wanted in SEARCHES:
         seconds = statistics.median(cpu_seconds(partial(search, wanted)) for _ in range(5))
-        name = wanted.words or wanted.entity or wanted.lang
-        print(f"{seconds * 1000:6.1f} ms, {seconds / stock:.2f} of that: {name}")
+        print(f"{seconds * 1000:6.1f} ms, {seconds / stock:.2f} of that: {wanted}")

@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from agents.core import Analysis, plugins, topics
-from agents.registry import ADDED, ANALYSES, STORY_FEATURES, Config
+from agents.registry import ACTORS, ADDED, ANALYSES, STORY_FEATURES, Config
 from agents.stories.backlog import OLDER, RECENT, catch_up_due
 from newsloom.settings import Settings, loopback_address
 from stream.agent import Agent, Context, Stage, Topology
@@ -40,7 +40,7 @@ def _build(name: str, config: Config, analyses: Sequence[Analysis], context: Con
     """Imports an agent only in a process that runs it, so that commands which read state start fast."""
     analyses = analyses or ANALYSES
     fixed: dict[str, tuple[str, list[object]]] = {
-        "intake": ("agents.intake.agent:IntakeAgent", [(STORY_FEATURES, *analyses)]),
+        "intake": ("agents.intake.agent:IntakeAgent", [(STORY_FEATURES, ACTORS, *analyses)]),
         "stories": ("agents.stories.agent:StoriesAgent", [analyses]),
         "reparse": ("agents.intake.reparse:ReparseAgent", [analyses]),
         "alerts": ("agents.alerts.agent:AlertsAgent", []),

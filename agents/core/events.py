@@ -167,6 +167,7 @@ class RoundEnd(Struct, tag="RoundEnd"):
     """Follows a round of `Reparse` records on each partition, and comes back to stories after the answers."""
 
     round: int
+    watches: bool = False  # the round is of `agents/stories/rematch.py`, and had no `Reparse`
 
 
 class CatchUpDue(Struct, tag="CatchUpDue"):

@@ -6,6 +6,7 @@ from msgspec import Struct, field
 
 from agents.core.documents import Sentence
 from agents.core.identity import DocRef
+from agents.core.watches import AlertOn
 from agents.parsed import Parsed
 
 
@@ -48,6 +49,8 @@ class Reference(Struct, kw_only=True):
 class Watch(Struct, kw_only=True):
     id: str
     query: str | None  # None removes it
+    alert_on: AlertOn = "about"
+    archive: bool = False  # it starts from the retained documents, which raise no alerts
 
 
 class Feedback(Struct, kw_only=True):

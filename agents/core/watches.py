@@ -6,14 +6,22 @@ from msgspec import Struct, field
 
 TITLE = -1  # the sentence index of a mention in the title
 ABOUT = 0.5  # from this prominence on, a document is about the subject; below it, it mentions it in passing
+AlertOn = Literal["about", "mention"]  # the articles that raise a watch's alerts
 
 
 class Node(Struct, omit_defaults=True):
-    """A part of a query. The first three kinds have `parts`, and the others `words`."""
+    """A part of a query. The first four kinds have `parts`, and the others `words`."""
 
-    kind: Literal["and", "or", "not", "word", "acronym", "phrase", "source"]
+    # "acronym" is release 0.1.0's name for "exact".
+    kind: Literal[
+        "and", "or", "not", "near", "word", "phrase", "exact", "acronym", "entity", "source", "lang", "kind"
+    ]
     words: list[str] = field(default_factory=list)  # of a word: its forms, any of which will do
     parts: list["Node"] = field(default_factory=list)
+    title: bool = False  # it must be in the title
+    distance: int = 0  # of "near": the most words between its two parts
+    ordered: bool = False  # of "near": its first part must come first
+    aliases: list[int] = field(default_factory=list)  # of an entity: see `query.actors.with_aliases`
 
 
 class Mention(Struct, frozen=True, array_like=True, order=True, gc=False):
@@ -47,7 +55,5 @@ class WatchMatch(WatchTopic, kw_only=True, omit_defaults=True):
 class StandingQuery(WatchTopic, kw_only=True):
     query: str  # as the user typed it
     tree: Node
-
-    @property
-    def topic(self) -> WatchMatch:
-        return WatchMatch(id=self.id, terms=self.terms, needed=self.needed)
+    alert_on: AlertOn = "mention"  # as did every watch of release 0.1.0, whose records lack this field
+    archive: bool = False

@@ -49,6 +49,12 @@ class DevelopmentsAgent(AnalysisAgent):
             return
         before = self._placements.get(event.document.ref.key)
         own = self._development_of(event.document.ref.key)
+        if event.rematched:
+            if before and (late := sorted(set(_watches(event)) - set(before.article.watches))):
+                was = before.article
+                found = replace(was, watches=sorted(was.watches + late), late_watches=was.late_watches + late)
+                self._store.put(found, own, self._store.profile(event.document.ref.key))
+            return
         article = _article(event, before)
         if event.duplicate_of and (original := self._placements.get(event.duplicate_of.key)):
             self._store.put(article, self._rows.get(original.development or ""), None)
@@ -235,12 +241,19 @@ def _may_share(row: DevelopmentRow, article: Article) -> bool:
 
 def _with_watch(article: Article, watch: str, matches: bool) -> Article:
     others = set(article.watches) - {watch}
-    return replace(article, watches=sorted(others | {watch} if matches else others))
+    late = [other for other in article.late_watches if matches or other != watch]
+    return replace(article, watches=sorted(others | {watch} if matches else others), late_watches=late)
+
+
+def _watches(event: DocumentAdded) -> list[str]:
+    """Those that the article can raise an alert for. A story's own watch has all the story's articles."""
+    found = [event.topic, *(watch for watch in event.watches if watch.alerts)]
+    return [watch.id for watch in found if watch and not event.duplicate_of]
 
 
 def _article(event: DocumentAdded, before: Placement | None) -> Article:
     document, features, was = event.document, FEATURES.required(event.document), before and before.article
-    watches = [watch.id for watch in (event.topic, *event.watches) if watch and not event.duplicate_of]
+    watches = _watches(event)
     if was and event.only_moved:  # a watch follows only what arrives after it was added
         watches = [id for id in was.watches if id != was.story] + ([event.topic.id] if event.topic else [])
     return Article(
@@ -259,6 +272,7 @@ def _article(event: DocumentAdded, before: Placement | None) -> Article:
         verbs=features.verbs,
         denied=features.denied,
         watches=sorted(set(watches)),
+        late_watches=was.late_watches if was else [],
         duplicate=event.duplicate_of is not None,
         pinned=event.story.pinned,
         quiet=was.quiet if was else document.backfill or event.catch_up or event.moved or event.edit,

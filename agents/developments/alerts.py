@@ -39,6 +39,7 @@ def already_know(row: DevelopmentRow) -> Audience:
     """The subscribers to whom a development is old news, since a backfill had it."""
     quiet = [report for report in row.reports if report.quiet and report.can_found]
     watches = {watch for report in quiet for watch in report.watches}
+    watches.update(watch for report in row.reports for watch in report.late_watches)
     return Audience(bool(quiet), sorted({report.story for report in quiet}), sorted(watches))
 
 
@@ -49,6 +50,8 @@ def alert_for(event: DocumentAdded, article: Article, row: DevelopmentRow, fact:
     if fact:
         quoted[fact.sentence.text] = fact.sentence, fact.highlights
     for watch in event.watches:  # its subscribers should see why they get the alert
+        if not watch.alerts:
+            continue
         terms = set(watch.terms)
         best = max([lead, *(s for _, s in event.content())], key=lambda s: len(terms.intersection(s.terms)))
         if len(quoted) < MAX_EVIDENCE:

@@ -30,7 +30,7 @@ class DevelopmentsConfig(CommonConfig):
 def select(event: Event) -> Event | None:
     match event:
         case DocumentAdded(document=Document(kind="tweet") as tweet):
-            return None if event.moved or event.edit else event.cut(tweet.sentences)
+            return None if event.moved or event.edit or event.rematched else event.cut(tweet.sentences)
         case DocumentAdded() | FeedbackGiven(document=Document()):
             assert event.document
             return event if FEATURES.analysis in event.document.features else None
@@ -45,6 +45,7 @@ DEVELOPMENTS = Analysis(
     extract="agents.developments.features:extract",
     select=select,
     key=single_partition,  # since a development may have reports in several stories
+    rematch=True,
     alert_kinds=["story", "novelty"],
     uses=["credibility"],
     cost=3,

@@ -32,6 +32,7 @@ class Article(Struct, kw_only=True, omit_defaults=True):
     verbs: list[str] = field(default_factory=list)
     denied: str | None = None
     watches: list[str] = field(default_factory=list)
+    late_watches: list[str] = field(default_factory=list)  # those of them that found it in the archive
     duplicate: bool = False
     pinned: bool = False  # a user chose its story
     quiet: bool = False  # it came in a backfill or by a correction, so its news needs no alert

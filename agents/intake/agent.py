@@ -14,7 +14,7 @@ from agents.intake.documents import document_of
 from agents.intake.parsing import parse_each, parse_phrase, parse_posts
 from agents.intake.privacy import looks_private
 from agents.intake.validation import Part, Valid, parts_of
-from agents.text.query.matching import compile_query
+from agents.text.query.matching import compile_watch
 from stream.agent import Agent, Context
 from stream.errors import Rejection
 from stream.topics import Message
@@ -70,8 +70,8 @@ class IntakeAgent(Agent[bytes]):
                 return self._reference_added(record, arrived)
             case Watch(id=name, query=None):
                 return WatchSet(name, None)
-            case Watch(id=name, query=str(query)):
-                return WatchSet(name, compile_query(name, query, partial(parse_phrase, config=self._config)))
+            case Watch(id=name):
+                return WatchSet(name, compile_watch(record, partial(parse_phrase, config=self._config)))
             case Feedback():
                 return FeedbackGiven(record)
         assert not isinstance(record, Post | Watch)

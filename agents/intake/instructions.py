@@ -1,12 +1,13 @@
 """Checks the records that tell the service what to do: watches, feedback and corrections."""
 
-from typing import Any, get_args
+from typing import Any, cast, get_args
 
 import msgspec
 
 from agents.core.corrections import AddFeed, Correction, Mute
 from agents.core.inputs import Feedback, Watch
 from agents.core.raw_json import JsonObject
+from agents.core.watches import AlertOn
 from agents.intake.fields import as_name, as_text, as_truth, shown
 from agents.text.query.grammar import MAX_CHARACTERS as MAX_QUERY_CHARACTERS
 from agents.text.urls import canonical_url
@@ -25,7 +26,11 @@ def watch_of(row: JsonObject) -> Watch:
     query = None if row["query"] is None else as_text(row["query"], "query").strip()
     if query is not None and not 0 < len(query) <= MAX_QUERY_CHARACTERS:
         raise Rejection(f"`query` must have 1 to {MAX_QUERY_CHARACTERS:,} characters, or be null")
-    return Watch(id=as_name(row["id"], "id"), query=query)
+    alert_on = str(row.get("alert_on") or "about").strip().lower()
+    if alert_on not in get_args(AlertOn):
+        raise Rejection(f"`alert_on` must be about or mention, but is {shown(row['alert_on'])}")
+    archive = as_truth(row.get("archive") or False, "archive")
+    return Watch(id=as_name(row["id"], "id"), query=query, alert_on=cast(AlertOn, alert_on), archive=archive)
 
 
 def feedback_of(row: JsonObject) -> Feedback:

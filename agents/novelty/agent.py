@@ -47,7 +47,8 @@ class NoveltyAgent(AnalysisAgent):
     def on_document(self, event: DocumentAdded) -> None:
         article = Article(event.document, frozenset(event.boilerplate), event.idf)
         for scope, copy in scopes_of(event).items():
-            if self.context.owns(scope):
+            judged = event.rematched and row_key(scope, event.document.ref.key) in self.table(tables.WATCHED)
+            if self.context.owns(scope) and not judged:
                 self._judge(scope, copy, article)
 
     def _judge(self, scope: str, event: DocumentAdded, article: Article) -> None:

@@ -65,7 +65,7 @@ def scopes_of(event: DocumentAdded) -> dict[str, DocumentAdded]:
     """The scopes that an event is for, each with its own copy. In a watch's copy, `topic` is that watch."""
     if event.topic and event.topic.id != event.story.id:  # 0.1.0 sent such a copy for each watch
         return {watch_scope(event.topic.id): event}
-    scopes = {story_scope(event.story.id): event}
+    scopes = {} if event.rematched else {story_scope(event.story.id): event}
     for watch in event.watches if event.for_watches else ():
         scopes[watch_scope(watch.id)] = structs.replace(event, topic=watch, watches=[])
     return scopes
@@ -82,6 +82,7 @@ NOVELTY = Analysis(
     extract="agents.novelty.features:extract",
     select=select,
     key=key,
+    rematch=True,
     uses=["credibility"],
     cost=4,
     tables=tables.ALL,

@@ -10,10 +10,12 @@ from agents.core.corrections import (
     DeletePost,
     Forget,
     Merge,
+    MergeEntity,
     Move,
     Mute,
     NamePublisher,
     Rename,
+    SplitEntity,
 )
 from agents.core.documents import Document
 from agents.core.events import (
@@ -36,6 +38,7 @@ from agents.stories.catch_up import CatchUp
 from agents.stories.feedback import keep_feedback
 from agents.stories.forgetting import Forgetting
 from agents.stories.matching import Model, shipped_model
+from agents.stories.rematch import Rematch
 from agents.stories.store import StoryStore
 from agents.stories.tables import WAITING, Waiting
 from agents.stories.tweet_matching import TweetMatcher
@@ -57,11 +60,17 @@ class StoriesAgent(Agent[Accepted]):
         self._forgetting = Forgetting(context, self._store)
         self._waiting = Storage(context, config).table(WAITING)
         self._catch_up = CatchUp(context, self._store, analyses)
+        self._rematch = Rematch(context, self._store, analyses)
 
     def process(self, record: Accepted) -> None:
         self._catch_up.begin(record)
         match record:
-            case Reparsed() | RoundEnd() | CatchUpDue():
+            case RoundEnd(watches=True):
+                self._rematch.step(record)
+            case CatchUpDue():
+                self._catch_up.step(record)
+                self._rematch.next_round()
+            case Reparsed() | RoundEnd():
                 self._catch_up.step(record)
             case Document():
                 self._on_document(record)
@@ -82,8 +91,12 @@ class StoriesAgent(Agent[Accepted]):
             case Corrected(correction=NamePublisher(name=name, sources=sources)):
                 self._store.catalog.name_publisher(name, sources)
                 self._store.emit(record)
+            case Corrected(correction=MergeEntity() | SplitEntity() as alias):
+                self._store.watches.correct(alias)
+                self._store.emit(record)
             case WatchSet():
-                self._store.set_watch(record.id, record.query)
+                self._rematch.on_watch(record)
+                self._store.watches.set(record.id, record.query)
                 self._store.emit(record)
             case _:
                 self._store.emit(record)
@@ -92,14 +105,16 @@ class StoriesAgent(Agent[Accepted]):
     def _on_document(self, document: Document) -> None:
         store, ref = self._store, document.ref
         if ref.key in store.archive.entries:
-            self._assigner.edit(document)
+            self._assigner.edit(store.watches.names.linked(document))
             return
         waiting = self._waiting.pop(_for_document(ref), None) or Waiting()
         if self._forgetting.blocks(document):
             return
+        document = store.watches.names.linked(document)
         self._catch_up.hold(document)
         moves = [correction for correction in waiting.corrections if isinstance(correction, Move)]
         self._assigner.assign(document, self._destination(moves[-1]) if moves else None)
+        self._rematch.on_arrival(ref.key)
         if self._waiting:
             story, founded = store.archive.entries[ref.key].story, founded_id(ref)
             # On a rebuild, the document after which a story was named may not be its first any more.

@@ -1,4 +1,4 @@
-"""The retained documents that a newly added analysis has yet to be sent. `catch_up.py` sends them."""
+"""The retained documents that a new analysis (see `catch_up.py`) or a new watch has yet to be sent."""
 
 from collections.abc import Sequence
 
@@ -32,6 +32,19 @@ class Round(Struct):
     intake_knows: bool = False  # a round has ended, so live documents come with the new features
 
 
+Place = tuple[int, str]  # a document's time and key
+
+
+class Scan(Struct):
+    """How far `rematch.py` has tried a watch on the retained documents."""
+
+    done: Place | None
+    last: Place
+    skipped: list[int]  # fingerprints of the keys of those that arrived after the watch
+
+
+SCANS: Table[Scan] = Table("stories.scans", Scan, cached=4096)  # by watch
+SCAN_ROUND: Table[int] = Table("stories.scan-round", int)  # one row
 KNOWN: Table[bool] = Table("stories.analyses", bool)  # by name, every analysis that the state has had
 # Two queues of documents, by key. The first is sent before the second.
 RECENT: Table[Unsent] = Table("stories.unsent-recent", Unsent)
@@ -60,5 +73,5 @@ class Backlog:
 def catch_up_due(analyses: Sequence[str], view: View) -> list[Input]:
     """The record that begins a catch-up on an idle service, or resumes one whose records have expired."""
     new = set(analyses).difference(view.keys(KNOWN))
-    due = view.count(ROUND) or (new and view.count(DOCUMENTS))
+    due = view.count(ROUND) or view.count(SCANS) or (new and view.count(DOCUMENTS))
     return [Input(ACCEPTED.name, encode(CatchUpDue()))] if due else []

@@ -24,6 +24,7 @@ from agents.core.events import (
     Reparse,
     Reparsed,
     RoundEnd,
+    WatchSet,
 )
 from agents.core.identity import DocRef
 from agents.core.routing import forward
@@ -58,8 +59,8 @@ class CatchUp:
         new = [each for each in self._unknown if each.catch_up and each.name not in before]
         self._known.update((analysis.name, True) for analysis in self._unknown)
         self._unknown = []
-        for watch in self._store.watches():
-            forward(self._context, new, watch)
+        for name, watch in self._store.watches.rows.scan():
+            forward(self._context, new, WatchSet(name, watch))
         if self._queue(new):
             last = self._rounds.get("") or Round(0, [], [], 0)
             names = last.analyses + [each.name for each in new]
@@ -155,7 +156,9 @@ class CatchUp:
             row = replace(row, document=replace(row.document, backfill=True))
         # A story may expire before its documents do.
         story = self._store.catalog.get(row.story) or Story(id=row.story, first=0, last=0)
-        yield self._store.document_added(row, story, catch_up=not unsent.live)
+        yield self._store.document_added(
+            row, story, self._store.watches.matches(row), catch_up=not unsent.live
+        )
         for kept in self._archive.feedback.get(key, ()):
             yield FeedbackGiven(kept.feedback, row.document, row.story)
 

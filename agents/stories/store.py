@@ -16,13 +16,12 @@ from agents.core.events import (
     StoryExpired,
     StoryMerged,
     StoryState,
-    WatchSet,
 )
 from agents.core.identity import DocRef
 from agents.core.routing import forward
 from agents.core.settings import CommonConfig
 from agents.core.stories import DocumentRow, Headline, Story
-from agents.core.watches import StandingQuery
+from agents.core.watches import WatchMatch
 from agents.stories.archive import Archive
 from agents.stories.backlog import Backlog
 from agents.stories.catalog import Catalog, extend_time_span
@@ -34,8 +33,7 @@ from agents.stories.headlines import headline_of, retitle
 from agents.stories.index import STORY_KEYS
 from agents.stories.matching import Model
 from agents.stories.profile import Profile, profile_of
-from agents.stories.tables import WATCHES
-from agents.text.query.index import WatchIndex
+from agents.stories.watches import Watches
 from agents.text.vectors import term_ids
 from stream.agent import Context
 
@@ -44,7 +42,7 @@ RETIMED = 1_000  # a story with more documents than this keeps its first and las
 
 
 class StoryStore:
-    """All the state of the stories agent. Its methods keep the four parts consistent with one another."""
+    """All the state of the stories agent. Its methods keep the parts consistent with one another."""
 
     def __init__(
         self, context: Context, config: CommonConfig, model: Model, analyses: Sequence[Analysis]
@@ -53,21 +51,10 @@ class StoryStore:
         self.archive, self.catalog = Archive(context, config), Catalog(context, config)
         self.corpus, self.backlog = Corpus(context), Backlog(context)
         self.clusters = Clusters(context, self.corpus, model)
-        self._watch_rows = context.table(WATCHES)
-        self._watches = WatchIndex(watch for _, watch in self._watch_rows.scan())
+        self.watches = Watches(context)
 
     def emit(self, event: Event) -> None:
         forward(self._context, self.backlog.recipients(event, self._analyses), event)
-
-    def watches(self) -> list[WatchSet]:
-        return [WatchSet(name, query) for name, query in self._watch_rows.scan()]
-
-    def set_watch(self, name: str, query: StandingQuery | None) -> None:
-        self._watch_rows.pop(name, None)
-        self._watches.remove(name)
-        if query:
-            self._watch_rows[name] = query
-            self._watches.add(query)
 
     def story_for(self, name: str, document: Document) -> Story:
         """The story of that id, or a new one that is yet to be saved."""
@@ -131,11 +118,16 @@ class StoryStore:
         copy_changed: bool = False,
     ) -> None:
         """Send the analyses a `DocumentAdded`, and then any feedback on the document."""
-        self.emit(self.document_added(row, story, edit=edit, moved=moved, copy_changed=copy_changed))
+        matches = self.watches.matches(row)
+        if not (edit or moved):
+            self.watches.count(row, matches)
+        self.emit(self.document_added(row, story, matches, edit=edit, moved=moved, copy_changed=copy_changed))
         for feedback in feedback_again(self.archive, row):
             self.emit(feedback)
 
-    def document_added(self, row: DocumentRow, story: Story, **flags: Any) -> DocumentAdded:
+    def document_added(
+        self, row: DocumentRow, story: Story, matches: list[WatchMatch], **flags: Any
+    ) -> DocumentAdded:
         document = row.document
         state = StoryState(
             id=story.id,
@@ -154,8 +146,8 @@ class StoryStore:
             duplicate_of=row.duplicate_of,
             boilerplate=row.boilerplate,
             idf=self._idf(document),
-            topic=self._watches.topic(story.id),
-            watches=[watch.topic for watch in self._watches.matching(document) if watch.id != story.id],
+            topic=self.watches.topic(story.id, matches),
+            watches=[match for match in matches if match.id != story.id],
             **flags,
         )
 

@@ -9,6 +9,7 @@ from agents.core.inputs import Feedback
 from agents.core.stories import Kind
 from agents.core.tables import Table
 from agents.core.watches import StandingQuery
+from agents.text.query.upgrade import with_current_text
 
 KINDS: tuple[Kind, ...] = ("article", "tweet")
 LISTING_ROWS = 512
@@ -101,4 +102,4 @@ TOMBSTONES: Table[Tombstone] = Table("stories.tombstones", Tombstone)
 DELETED_POSTS: Table[float] = Table("stories.deleted-posts", float)
 FEEDBACK: Table[list[KeptFeedback]] = Table("stories.feedback", list[KeptFeedback])  # by document
 WAITING: Table[Waiting] = Table("stories.waiting", Waiting, per=_awaited, keep=50_000, backfill_first=False)
-WATCHES: Table[StandingQuery] = Table("stories.watches", StandingQuery)
+WATCHES: Table[StandingQuery] = Table("stories.watches", StandingQuery, migrations=(with_current_text,))

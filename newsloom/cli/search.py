@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 from rich.console import Group, RenderableType
 
+from agents.core.watches import ABOUT
 from newsloom.cli.commands import command
 from newsloom.cli.terminal import marked, plain
 from newsloom.client import Client
@@ -31,5 +32,6 @@ def digest(
 def _hit(hit: Hit) -> Group:
     facts = [hit.published_at, hit.source, f"id {hit.id}", f"story {hit.story}", hit.url]
     facts.append(f"a copy of {hit.duplicate_of.source}" if hit.duplicate_of else None)
+    facts.append("mentioned in passing" if hit.prominence < ABOUT else None)
     heading = plain(hit.title or hit.kind.capitalize(), "bold")
     return Group(heading, marked(hit.text, hit.marks), plain(" · ".join(filter(None, facts)), "dim"))

@@ -42,7 +42,7 @@ from newsloom.queries import watches as watch_queries
 from newsloom.queries.service import FeedHealth, WebhookHealth, feeds
 from newsloom.search.hits import Hit, hits, index_path
 from newsloom.search.index import SearchIndex
-from newsloom.search.query import Search, expression
+from newsloom.search.query import QUERY_HELP, Search, combined
 from newsloom.webhooks.failed import FailedDelivery, failed_deliveries, resend_deliveries
 from newsloom.wiring import topology
 from stream.embedded import EmbeddedEngine
@@ -129,8 +129,10 @@ class Client(ReportingClient, WritingClient):
     @checked
     def search(
         self,
-        query: Annotated[str, Arg('Words, "phrases", prefix*, AND, OR, NOT and brackets.')] = "",
+        query: Annotated[str, Arg(QUERY_HELP)] = "",
         *,
+        watch: Annotated[str | None, Arg("Matches this watch's query too.")] = None,
+        about: Annotated[bool, Arg("Leave out those that mention the subject only in passing.")] = False,
         entity: Annotated[str | None, Arg("Names this person, body or place.", max_length=1000)] = None,
         source: str | None = None,
         lang: str | None = None,
@@ -142,11 +144,11 @@ class Client(ReportingClient, WritingClient):
     ) -> list[Hit]:
         """Find retained articles and tweets: the best match first, or with no words the newest."""
         start, end = parse_time(since), parse_time(until, whole_day=True)
-        wanted = Search(query, entity, source or None, lang or None, kind, start, end, limit, offset)
-        expression(wanted)  # a bad query is refused before any indexing
+        watched = [watch_queries.stored_watch(self.state, watch).tree] if watch else []
+        tree = combined(query, *watched, entity=entity, source=source, lang=lang, kind=kind)
         with self.reporter.progress("Indexing") as advance:
             self.search_index().refresh(advance)
-        return hits(self.search_index(), self.engine.view, wanted)
+        return hits(self.search_index(), self.engine.view, Search(tree, start, end), limit, offset, about)
 
     def search_index(self) -> SearchIndex:
         """The index that `search` brings up to date and reads. It is opened at its first use."""

@@ -6,7 +6,7 @@ from agents.core.corrections import Merge, Move, Mute, RemoveFeed, Rename
 from agents.core.errors import NotFound
 from agents.core.inputs import Watch
 from agents.feeds.analysis import FEEDS
-from agents.text.query.matching import check_query
+from agents.text.query.grammar import parse_query
 from newsloom.client.base import BaseClient
 from newsloom.feeds.addresses import redacted
 
@@ -15,7 +15,7 @@ def resolved(client: BaseClient, record: object) -> list[object]:
     """The records to send for this one, with the ids that stories have now. Raises `NotFound`."""
     match record:
         case Watch(query=str(query)):
-            check_query(query)
+            parse_query(query)
         case Move():
             client.state.document(record.document)
             return [replace(record, story=record.story and client.state.story(record.story).id)]

@@ -1,6 +1,5 @@
 """The methods of a client that change something. All but `publish` return once the change applies."""
 
-import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from os import PathLike
@@ -8,23 +7,28 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from agents.core import corrections, topics
 from agents.core.errors import InvalidArgument
 from agents.core.identity import DocRef
 from agents.core.inputs import Feedback, Watch
-from agents.core.query import Arg
+from agents.core.query import Arg, build
 from agents.core.state import StoryId
 from agents.core.times import parse_span
+from agents.core.watches import AlertOn
 from agents.novelty.queries import sentences
 from agents.polarization import queries as graph
 from agents.stories.tables import WATCHES
-from agents.text.query.matching import check_query
 from newsloom.client.base import BaseClient, checked
 from newsloom.client.checks import resolved
 from newsloom.connection import apply
 from newsloom.feeds.addresses import feed_url, is_url
+from newsloom.files import replacing
 from newsloom.queries.watches import WatchId, WatchQuery, watch
+from newsloom.readers.files import Source
+from newsloom.readers.table_writer import TableFormat
+from newsloom.search.query import parsed
 from stream.errors import Rejection, UserError
 
 Inputs = Annotated[Iterable[Any] | Mapping[str, Any] | str | PathLike[str], Arg(parsed=True)]
@@ -33,7 +37,15 @@ DateOrder = Literal["dmy", "mdy"]
 Mutable = Literal["story", "source", "entity"]
 Undo = Annotated[bool, Arg("Take the correction back.")]
 NewId = Annotated[str | None, Arg("Its name, by default from the query. Naming a watch replaces it.")]
-_ID_CHARACTERS = 40
+ARCHIVE_HELP = "Start from the retained documents, which raise no alerts."
+ALERT_ON_HELP = "Alert on the articles about the subject, or on every mention of it."
+Archive = Annotated[bool, Arg(ARCHIVE_HELP)]
+
+
+class LoadedWatches(Struct):
+    added: int
+    changed: int
+    unchanged: int
 
 
 class Published(Struct):
@@ -70,14 +82,22 @@ class WritingClient(BaseClient):
         return Published(tally.kinds.total(), tally.rejected, tally.undated)
 
     @checked
-    def add_watch(self, query: WatchQuery, *, id: NewId = None) -> Watch:
-        """Follow the articles that match a query, from now on."""
+    def add_watch(
+        self,
+        query: WatchQuery,
+        *,
+        id: NewId = None,
+        archive: Archive = False,
+        alert_on: Annotated[AlertOn, Arg(ALERT_ON_HELP)] = "about",
+    ) -> Watch:
+        """Follow the articles and tweets that match a query."""
         from agents.intake.instructions import watch_of
+        from newsloom.watch_lists import default_id
 
-        slug = "-".join(re.findall(r"\w+", query.lower()))[:_ID_CHARACTERS].rstrip("-")
+        parsed(query)
         try:
-            check_query(query.strip())
-            record = watch_of({"id": slug if id is None else id, "query": query})
+            name = default_id(query) if id is None else id
+            record = watch_of({"id": name, "query": query, "archive": archive, "alert_on": alert_on})
         except Rejection as rejection:
             raise InvalidArgument(f"{rejection}.") from None
         if id is None and (old := self.state.view.get(WATCHES, record.id)) and old.query != record.query:
@@ -87,6 +107,30 @@ class WritingClient(BaseClient):
             )
         apply(self.engine, [record], topics.WATCHES.name)
         return record
+
+    def load_watches(self, file: Source, *, archive: bool = False) -> LoadedWatches:
+        """Add or change the watches that a spreadsheet lists: all of them, or none. Other watches stay."""
+        from newsloom.watch_lists import read_watches
+
+        listed = [replace(watch, archive=watch.archive or archive) for watch in read_watches(file)]
+        stored = {id: build(Watch, row) for id, row in self.state.view.rows(WATCHES)}
+        sent = [watch for watch in listed if watch != stored.get(watch.id)]
+        apply(self.engine, sent, topics.WATCHES.name)
+        added = sum(watch.id not in stored for watch in sent)
+        return LoadedWatches(added, len(sent) - added, len(listed) - len(sent))
+
+    def watch_list(self, format: TableFormat = "csv") -> bytes:
+        """The watches as the content of a spreadsheet file."""
+        from newsloom.watch_lists import write_watches
+
+        return write_watches((row for _, row in self.state.view.rows(WATCHES)), format)
+
+    def save_watches(self, file: str | PathLike[str]) -> None:
+        """Write the watches to a .csv or .xlsx file, which `load_watches` reads."""
+        if (suffix := Path(file).suffix.lower()) not in (".csv", ".xlsx"):
+            raise InvalidArgument("The file's name must end in .csv or .xlsx.")
+        with replacing(Path(file)) as written:
+            written.write(self.watch_list("csv" if suffix == ".csv" else "xlsx"))
 
     @checked
     def remove_watch(self, id: WatchId) -> None:

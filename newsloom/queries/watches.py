@@ -1,33 +1,42 @@
 """Watches, what they have found, and what one would have found."""
 
-from typing import Annotated, cast
+from typing import Annotated
 
 from msgspec import UNSET, Struct, UnsetType
 
-from agents.core.errors import InvalidArgument, NotFound
+from agents.core.errors import NotFound
 from agents.core.identity import iso_time
 from agents.core.query import Arg, Results, build
-from agents.core.state import ArticleLink, State, headline
+from agents.core.state import State
 from agents.core.times import Time, parse_time
-from agents.core.watches import StandingQuery
+from agents.core.watches import ABOUT, AlertOn, StandingQuery
 from agents.novelty import queries as novelty
-from agents.novelty.tables import NoveltyState, is_watch
+from agents.novelty.tables import is_watch
+from agents.stories.backlog import SCANS
 from agents.stories.queries import newest_keys
 from agents.stories.tables import WATCHES
-from agents.text.query.matching import compile_query, matching
+from agents.stories.watches import COUNTS, WatchCounts
+from agents.text.query.fields import DocumentFields
 from newsloom.queries.summaries import summary, watch_summary
-from newsloom.settings import Settings
-from stream.errors import Rejection
+from newsloom.search.hits import Hit, aliased, hit_of
+from newsloom.search.query import QUERY_HELP, parsed
 from stream.tables import READ_CHUNK
 
 WatchId = Annotated[str, Arg("A watch's id.")]
-WatchQuery = Annotated[str, Arg('Words, "phrases", AND, OR, NOT, parentheses and source:NAME.')]
+WatchQuery = Annotated[str, Arg(QUERY_HELP)]
 
 
 class WatchInfo(Struct):
     id: str
     query: str
-    articles: int  # matched since it was added, without duplicates
+    alert_on: AlertOn
+    archive: bool
+    reading_archive: bool  # it has yet to be tried on some retained documents
+    articles: int  # that it has matched, without reprints
+    about: int  # those of them that are about its subject
+    passing: int  # those that only mention it
+    reprints: int
+    tweets: int
     last_at: str | None
 
 
@@ -36,51 +45,60 @@ class WatchDetails(WatchInfo):
     since: novelty.Changes | UnsetType = UNSET
 
 
-class WatchMatch(ArticleLink):
-    published_at: str
-    story: str
-
-
 def watches(state: State) -> list[WatchInfo]:
     """List the watches, by id."""
     queries = sorted((query for _, query in state.view.rows(WATCHES)), key=lambda query: query.id)
-    return [_info(query, novelty.watch_state(state, query.id)[1]) for query in queries]
+    return _described(state, queries)
 
 
 def watch(state: State, id: WatchId, *, since: Time = None) -> WatchDetails:
-    """Show a watch's running summary. `since` adds what has changed."""
+    """Show a watch's counts and running summary. `since` adds what has changed."""
     start, (scope, row) = parse_time(since), novelty.watch_state(state, id)
-    if not (query := state.view.get(WATCHES, id)):
-        raise NotFound(f"watch “{id}”", "watch list")
+    [info] = _described(state, [stored_watch(state, id)])
     lines = watch_summary(state, row.summary) if is_watch(scope) else summary(state, id)
     changes = UNSET if start is None else novelty.watch_changes(state, id, start, lines)
-    return build(WatchDetails, _info(query, row), summary=lines, since=changes)
+    return build(WatchDetails, info, summary=lines, since=changes)
+
+
+def stored_watch(state: State, id: str) -> StandingQuery:
+    if query := state.view.get(WATCHES, id):
+        return query
+    raise NotFound(f"watch “{id}”", "watch list")
 
 
 def preview_watch(
     state: State,
     query: WatchQuery,
     *,
-    latest: Annotated[int | None, Arg("How many articles to read, at about 1,000 a second.", least=1)] = None,
-) -> list[WatchMatch]:
-    """List the retained articles that a watch would have followed, the last written first."""
-    from agents.intake.parsing import parse_phrase
-
-    try:
-        compiled = compile_query("preview", query, lambda s: parse_phrase(s, cast(Settings, state.settings)))
-    except Rejection as rejection:
-        raise InvalidArgument(f"Rejected: {rejection}.") from None
-    keys = newest_keys(state, kind="article")[:latest]
-    found = Results[WatchMatch](read=len(keys))
+    latest: Annotated[int | None, Arg("How many documents to read, at about 700 a second.", least=1)] = None,
+) -> list[Hit]:
+    """List the retained articles and tweets that a watch would have matched, the last written first."""
+    tree, keys = aliased(parsed(query), state.view), newest_keys(state)[:latest]
+    found: list[Hit] = []
     for at in range(0, len(keys), READ_CHUNK):
-        found += [
-            WatchMatch(d.ref.source, d.ref.id, headline(d), d.url, iso_time(d.time), row.story)
-            for row in state.documents(keys[at : at + READ_CHUNK]).values()
-            if not row.duplicate_of and matching([compiled], d := row.document)
-        ]
-    return found
+        for row in state.documents(keys[at : at + READ_CHUNK]).values():
+            if (text := DocumentFields(row.document, row.boilerplate)).has(tree):
+                found.append(hit_of(row, text, tree))
+    return Results(found, read=len(keys), about=sum(hit.prominence >= ABOUT for hit in found))
 
 
-def _info(query: StandingQuery, row: NoveltyState) -> WatchInfo:
-    last_at = iso_time(row.latest) if row.articles else None
-    return WatchInfo(query.id, query.query, row.articles, last_at)
+def _described(state: State, queries: list[StandingQuery]) -> list[WatchInfo]:
+    counted, reading = state.view.many(COUNTS, [query.id for query in queries]), set(state.view.keys(SCANS))
+
+    def info(query: StandingQuery) -> WatchInfo:
+        counts, row = counted.get(query.id, WatchCounts()), novelty.watch_state(state, query.id)[1]
+        latest = max(counts.latest, row.latest)
+        return build(
+            WatchInfo,
+            counts,
+            id=query.id,
+            query=query.query,
+            alert_on=query.alert_on,
+            archive=query.archive,
+            reading_archive=query.id in reading,
+            # Novelty also has a story's own articles, and those that release 0.1.0 counted.
+            articles=max(counts.about + counts.passing, row.articles),
+            last_at=iso_time(latest) if latest else None,
+        )
+
+    return list(map(info, queries))

@@ -1,20 +1,28 @@
-"""Search results, each with the sentence that matched best."""
+"""The documents that match a search, each with the sentence that matched best."""
 
-import re
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import chain, groupby, islice
 from pathlib import Path
 
 from agents.core.identity import DocRef, iso_time
 from agents.core.state import ArticleLink
 from agents.core.stories import DOCUMENTS, DocumentRow, Kind
-from agents.text.stems import stemmer
-from agents.text.words import fold
+from agents.core.watches import ABOUT, TITLE, Node
+from agents.stories.actor_names import ENTITY_ALIASES
+from agents.text.query.actors import with_aliases
+from agents.text.query.fields import DocumentFields
+from agents.text.query.matching import positive_leaves
+from agents.text.query.prominence import apart, prominence
+from newsloom.search.expression import is_exact
 from newsloom.search.index import SearchIndex
-from newsloom.search.query import Search, wanted_words
+from newsloom.search.query import Search
 from newsloom.settings import Settings
 from stream.view import View
 
-SENTENCES_EXAMINED = 8
+READ_AT_ONCE = 25
 
 
 class Hit(ArticleLink):
@@ -25,6 +33,7 @@ class Hit(ArticleLink):
     duplicate_of: DocRef | None
     text: str  # the sentence that matched best
     marks: list[tuple[int, int]]  # the spans of it that matched, in code points
+    prominence: float  # from 0.5 on, the document is about the query's subject
 
 
 def index_path(settings: Settings) -> Path:
@@ -32,24 +41,57 @@ def index_path(settings: Settings) -> Path:
     return settings.home / "search" / f"{settings.prefix}.sqlite"
 
 
-def hits(index: SearchIndex, view: View, search: Search) -> list[Hit]:
+def hits(
+    index: SearchIndex, view: View, search: Search, limit: int = 20, offset: int = 0, about: bool = False
+) -> list[Hit]:
     """Search. Hits are read from the table, so that a stale index never shows a forgotten document."""
-    words = wanted_words(search)
-    return [_hit(row, words) for row in view.many(DOCUMENTS, index.keys(search)).values()]
-
-
-def _hit(row: DocumentRow, words: list[str]) -> Hit:
-    document, stem = row.document, stemmer(row.document.lang)
-    stems = {stem(word) for word in words}
-    texts = [sentence.text for sentence in document.sentences] or [""]
-    likely = sorted(texts, key=lambda text: -sum(map(fold(text).__contains__, stems)))[:SENTENCES_EXAMINED]
-    marked = [(text, _marks(text, stems, stem)) for text in likely]
-    text, marks = max(marked, key=lambda found: len({fold(found[0][a:b]) for a, b in found[1]}))
-    link = document.ref.source, document.ref.id, document.title.text if document.title else None, document.url
-    return Hit(
-        *link, document.kind, iso_time(document.time), document.lang, row.story, row.duplicate_of, text, marks
+    query = search.query and aliased(search.query, view)
+    keys = index.keys(replace(search, query=query))
+    if not query or (is_exact(query) and not about):
+        keys, offset = keys[offset:], 0
+    found = (hit_of(row, text, query) for row, text in _matching(view, keys, query))
+    return list(
+        islice((hit for hit in found if not about or hit.prominence >= ABOUT), offset, offset + limit)
     )
 
 
-def _marks(text: str, stems: set[str], stem: Callable[[str], str]) -> list[tuple[int, int]]:
-    return [word.span() for word in re.finditer(r"\w+", text) if stem(fold(word[0])) in stems]
+def matching_keys(index: SearchIndex, view: View, query: Node) -> list[str]:
+    """The keys of all the documents that match."""
+    keys = index.keys(Search(query := aliased(query, view)))
+    return keys if is_exact(query) else [row.document.ref.key for row, _ in _matching(view, keys, query)]
+
+
+def aliased(query: Node, view: View) -> Node:
+    return with_aliases(query, partial(view.get, ENTITY_ALIASES))
+
+
+def hit_of(row: DocumentRow, text: DocumentFields, query: Node | None) -> Hit:
+    document = row.document
+    score, subject = prominence(query, text) if query else (1.0, [])
+    by_leaf = [text.mentions(leaf) for leaf in positive_leaves(query)] if query else []
+    marks = {at: list(each) for at, each in groupby(apart(chain(subject, *by_leaf)), lambda m: m.sentence)}
+    leaves = Counter(at for mentions in by_leaf for at in {mention.sentence for mention in mentions})
+    body = [index for index in text.indexes if index != TITLE] or text.indexes
+    best = max(body, key=lambda at: (leaves[at], at in marks), default=None)
+    link = document.ref.source, document.ref.id, document.title.text if document.title else None, document.url
+    return Hit(
+        *link,
+        kind=document.kind,
+        published_at=iso_time(document.time),
+        lang=document.lang,
+        story=row.story,
+        duplicate_of=row.duplicate_of,
+        text="" if best is None else text.sentences[best].text,
+        marks=[(mark.start, mark.end) for mark in marks.get(best or 0, ())],
+        prominence=score,
+    )
+
+
+def _matching(
+    view: View, keys: list[str], query: Node | None
+) -> Iterator[tuple[DocumentRow, DocumentFields]]:
+    for at in range(0, len(keys), READ_AT_ONCE):
+        for row in view.many(DOCUMENTS, keys[at : at + READ_AT_ONCE]).values():
+            text = DocumentFields(row.document, row.boilerplate)
+            if not query or text.has(query):
+                yield row, text

@@ -13,8 +13,9 @@ from filelock import FileLock
 
 from agents.core.stories import DOCUMENTS, DocumentRow
 from agents.stories.tables import DELETED_POSTS, TOMBSTONES
-from agents.text.words import UNSPACED, WORD
-from newsloom.search.query import Search, expression, indexed_form, stem_token
+from agents.text.query.matching import positive_leaves
+from newsloom.search.expression import COLUMNS, RANK, columns, expression
+from newsloom.search.query import Search
 from stream.engine import Engine
 from stream.errors import UserError
 from stream.tables import READ_CHUNK, Table
@@ -27,30 +28,27 @@ PRUNE_SECONDS = 600  # expired documents wait this long; forgotten ones go at on
 PRUNING_SHARE = 0.05
 _REMOVALS: tuple[Table[Any], ...] = TOMBSTONES, DELETED_POSTS
 
-_SCHEMA = """
+VERSION = 2  # of what the file holds; one of another version is built again
+_SCHEMA = f"""
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
 PRAGMA secure_delete = ON;
 CREATE TABLE IF NOT EXISTS progress (name TEXT PRIMARY KEY, value);
-CREATE TABLE IF NOT EXISTS documents (
-    id INTEGER PRIMARY KEY, key TEXT UNIQUE, kind TEXT, source TEXT, lang TEXT, time INTEGER
-);
+CREATE TABLE IF NOT EXISTS documents (id INTEGER PRIMARY KEY, key TEXT UNIQUE, lang TEXT, time INTEGER);
 CREATE INDEX IF NOT EXISTS documents_by_time ON documents (time);
 CREATE INDEX IF NOT EXISTS documents_by_lang ON documents (lang);
-CREATE VIRTUAL TABLE IF NOT EXISTS texts USING fts5 (
-    title, body, names, stems, tokenize = 'porter unicode61'
-);
+CREATE VIRTUAL TABLE IF NOT EXISTS texts USING fts5 ({COLUMNS});
+"""
+_OUTDATED = f"""
+PRAGMA secure_delete = ON;
+DROP TABLE IF EXISTS progress;
+DROP TABLE IF EXISTS documents;
+DROP TABLE IF EXISTS texts;
+PRAGMA user_version = {VERSION};
 """
 # Damage shows as almost any error, even as a message that is not UTF-8. A new file would not cure these:
 _NOT_DAMAGE = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_FULL", "SQLITE_CANTOPEN", "SQLITE_IOERR")
 _ERRORS = sqlite3.DatabaseError, UnicodeDecodeError
-_FILTERS = {
-    "source": "source = ?",
-    "lang": "lang = ?",
-    "kind": "kind = ?",
-    "since": "time >= ?",
-    "until": "time < ?",
-}
 
 
 class SearchIndex:
@@ -73,7 +71,7 @@ class SearchIndex:
         self._repairing(lambda: self._refresh(advance), advance)
 
     def keys(self, search: Search) -> list[str]:
-        """The keys of the matching documents: the best first, or the newest if no words are given."""
+        """The keys of the documents that may match (see `is_exact`): the best first, or else the newest."""
         return self._repairing(lambda: self._keys(search))
 
     def close(self) -> None:
@@ -118,6 +116,8 @@ class SearchIndex:
                 self._path or ":memory:", timeout=120, isolation_level=None, check_same_thread=False
             )
             self._inode = self._inode_on_disk()
+            if self._database.execute("PRAGMA user_version").fetchone() != (VERSION,):
+                self._database.executescript(_OUTDATED)
             self._database.executescript(_SCHEMA)
 
     def _inode_on_disk(self) -> int | None:
@@ -146,17 +146,16 @@ class SearchIndex:
             self._pruning_seconds = time.monotonic() - started
 
     def _keys(self, search: Search) -> list[str]:
-        given = {name: value for name in _FILTERS if (value := getattr(search, name)) is not None}
-        conditions = [_FILTERS[name] for name in given]
-        values = [value.strip().casefold() if isinstance(value, str) else value for value in given.values()]
+        given = {"time >= ?": search.since, "time < ?": search.until}
+        conditions: dict[str, object] = {test: value for test, value in given.items() if value is not None}
         tables, order = "documents", "time DESC"
-        if match := expression(search, self._other_languages()):
+        if search.query:
             tables = "texts CROSS JOIN documents ON id = texts.rowid"
-            order = "bm25(texts, 4, 1, 1), time DESC"
-            conditions, values = ["texts MATCH ?", *conditions], [match, *values]
-        where = " AND ".join(conditions) or "TRUE"
-        sql = f"SELECT key FROM {tables} WHERE {where} ORDER BY {order} LIMIT ? OFFSET ?"
-        values += [search.limit, search.offset]
+            order = f"{RANK}, {order}" if any(positive_leaves(search.query)) else order
+            languages = self._column("SELECT DISTINCT lang FROM documents")
+            conditions["texts MATCH ?"] = expression(search.query, languages)
+        sql = f"SELECT key FROM {tables} WHERE {' AND '.join(conditions) or 'TRUE'} ORDER BY {order}"
+        values = list(conditions.values())
         try:
             return self._column(sql, *values)
         except sqlite3.OperationalError:
@@ -164,9 +163,6 @@ class SearchIndex:
             with self._explaining(), closing(sqlite3.connect(":memory:")) as empty:
                 empty.executescript(_SCHEMA).execute(sql, values)
             raise
-
-    def _other_languages(self) -> list[str]:
-        return [lang for lang in self._column("SELECT DISTINCT lang FROM documents") if lang != "en"]
 
     def _column(self, sql: str, *values: object) -> list[str]:
         with self._lock:
@@ -185,22 +181,13 @@ class SearchIndex:
         return len(page)
 
     def _add(self, key: str, row: DocumentRow) -> None:
-        document, boilerplate = row.document, set(row.boilerplate)
-        sentences = [sentence for i, sentence in enumerate(document.sentences) if i not in boilerplate]
-        title = document.title.text if document.title else ""
-        body = " ".join(sentence.text for sentence in sentences)
-        words = () if document.lang == "en" else WORD.findall(f"{title} {body}")
-        stems = " ".join(stem_token(word, document.lang) for word in words if not UNSPACED.match(word))
-        names = {name for sentence in (document.title, *sentences) if sentence for name in sentence.entities}
         self._remove(key)
         added = self._database.execute(
-            "INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?)",
-            (key, document.kind, document.ref.source.casefold(), document.lang, document.time),
+            "INSERT INTO documents VALUES (NULL, ?, ?, ?)", (key, row.document.lang, row.document.time)
         )
         self._database.execute(
-            "INSERT INTO texts (rowid, title, body, names, stems) VALUES (?, ?, ?, ?, ?)",
-            # A word between names keeps a phrase from running across two of them.
-            (added.lastrowid, *map(indexed_form, (title, body, " ǁ ".join(sorted(names)))), stems),
+            "INSERT INTO texts (rowid, title, body, title_keys, keys) VALUES (?, ?, ?, ?, ?)",
+            (added.lastrowid, *columns(row)),
         )
 
     def _remove(self, key: str) -> None:

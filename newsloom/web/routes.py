@@ -32,7 +32,8 @@ class Page(Struct, Generic[T]):
     items: Sequence[T]
     next: int | None  # the `offset` of the page after this one
     total: int | UnsetType = UNSET
-    read: int | UnsetType = UNSET  # of a watch's preview: how many articles were read
+    read: int | UnsetType = UNSET  # of a watch's preview: how many documents were read
+    about: int | UnsetType = UNSET  # and how many are about its subject
     note: str | UnsetType = UNSET
 
 

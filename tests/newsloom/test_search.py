@@ -2,11 +2,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from newsloom.search.hits import hits
 from newsloom.search.index import SearchIndex
-from newsloom.search.query import Search
+from newsloom.search.query import Search, parsed
 from stream.errors import UserError
-from tests.support import START, EmbeddedService, article, correction, plain, tweet
+from tests.support import EmbeddedService, article, at, correction, plain, tweet
 
 NEWS = [
     article("strike", "Dockworkers are striking at the port. Helena Voss visited them.", title="Port strike"),
@@ -20,10 +19,8 @@ NEWS = [
 
 @pytest.fixture(scope="module")
 def find():
-    service = EmbeddedService(*NEWS)
-    index = SearchIndex(service.engine)
-    index.refresh()
-    return lambda words="", **rest: plain(hits(index, service.view, Search(words=words, **rest)))
+    client = EmbeddedService(*NEWS).client
+    return lambda words="", **rest: plain(client.search(words, **rest))
 
 
 @pytest.mark.parametrize(
@@ -42,12 +39,13 @@ def find():
         ("ılık iscileri", {}, {"tr"}),
         ("ストライキ", {}, {"ja"}),
         ("title: wine", {}, set()),
+        ("-wine port", {}, {"strike", "post"}),
         ("", {"entity": "helena voss"}, {"strike"}),
         ("", {"entity": "wine"}, set()),
         ("port", {"source": "daily"}, {"wine"}),
         ("port", {"kind": "tweet"}, {"post"}),
         ("", {"lang": "RU"}, {"ru"}),
-        ("port", {"since": START + 3600, "until": START + 86_400}, {"post"}),
+        ("port", {"since": at(1), "until": at(24)}, {"post"}),
     ],
 )
 def test_documents_are_found(find, words, filters, expected):
@@ -59,11 +57,9 @@ def test_a_hit_shows_the_sentence_that_matched(find):
     assert [hit["text"][start:end] for start, end in hit["marks"]] == ["Voss", "visited"]
 
 
-@pytest.mark.parametrize(
-    "words", ["(port", "port)", "OR port", "port NOT", "NOT port", "-wine port", "?!", "(" * 50 + "a"]
-)
+@pytest.mark.parametrize("words", ["(port", "port)", "OR port", "port NOT", "NOT port", "?!", "(" * 50 + "a"])
 def test_a_malformed_query_says_what_is_wrong(find, words):
-    with pytest.raises(UserError, match="query cannot be read"):
+    with pytest.raises(UserError, match="The query "):
         find(words)
 
 
@@ -77,7 +73,7 @@ def test_nothing_typed_reaches_sqlite_as_syntax(find, parts):
     try:
         found = find("".join(parts))
     except UserError as error:
-        assert "query cannot be read" in str(error)
+        assert "The query " in str(error)
     else:
         assert {hit["id"] for hit in found} <= {record["id"] for record in NEWS}
 
@@ -88,7 +84,7 @@ def test_the_index_follows_edits_and_takedowns_and_can_be_rebuilt(tmp_path):
 
     def found(words):
         index.refresh()
-        return index.keys(Search(words=words))
+        return index.keys(Search(parsed(words)))
 
     assert found("lightning") == ["Daily\twine"]
     service.send({**NEWS[0], "text": "Dockworkers have gone back to their cranes."})

@@ -5,12 +5,12 @@ from contextlib import closing
 import pytest
 
 from newsloom.search.index import SearchIndex
-from newsloom.search.query import Search
+from newsloom.search.query import Search, parsed
 from stream.errors import UserError
 from tests.support import EmbeddedService, article
 
 PAGE = 4096
-STRIKE = Search(words="striking")
+STRIKE = Search(parsed("striking"))
 
 
 def noise(size):
@@ -97,6 +97,12 @@ def test_a_query_that_sqlite_refuses_is_not_taken_for_damage(engine, path, monke
     with pytest.raises(UserError, match="syntax error"):
         search(engine, path)
     assert path.samefile(link)
+
+
+def test_an_index_of_an_earlier_release_is_built_again(engine, path):
+    with closing(sqlite3.connect(path)) as database:
+        database.executescript("PRAGMA user_version = 0; UPDATE texts SET body = 'other words'")
+    assert search(engine, path) == ["Wire\tstrike"]
 
 
 def test_a_file_that_cannot_be_opened_gives_a_clear_error(engine, tmp_path):

@@ -1,1 +1,1 @@
-"""The query language of watches: its parser, and the matching of queries against documents."""
+"""The query language of searches and watches: its parser, and the matching of queries against documents."""

@@ -1,83 +1,200 @@
-"""Tests a document for a leaf of a query (a word, phrase or source), and gives the leaf's index keys."""
+"""A document as queries see it: its words and their places, its actors, and its source, language and kind."""
 
-from collections.abc import Collection
+from bisect import bisect_left, bisect_right
+from collections.abc import Collection, Iterable
 from functools import cached_property
-from typing import Literal
+from itertools import accumulate, chain
+from operator import eq
 from urllib.parse import urlsplit
 
 from agents.core.documents import Document
-from agents.core.watches import Node
+from agents.core.watches import TITLE, Mention, Node
+from agents.text.hashes import fingerprint
+from agents.text.query.actors import actors_of, entity_ids
+from agents.text.query.words import Term, folded, irregular_lemmas, offsets, sequences, split
 from agents.text.stems import stemmer
-from agents.text.words import UNSPACED, fold, words_in
+from agents.text.words import fold
 
-Field = Literal["source", "word", "character", "stem"]
-
-
-def index_keys(leaf: Node, lang: str) -> list[tuple[Field, str]]:
-    """The keys to index `leaf` under. Any document in `lang` that matches it has at least one of them."""
-    if leaf.kind == "source":
-        return [("source", fold(leaf.words[0]))]
-    if leaf.kind == "acronym":
-        return [("word", leaf.words[0])]
-    if unspaced := _unspaced(leaf):
-        return [("character", max(unspaced))]  # kanji sort after kana, and are rarer
-    stems = list(map(stemmer(lang), leaf.words))
-    return [("stem", stem) for stem in (stems if leaf.kind == "word" else [max(stems, key=len)])]
+Span = tuple[int, int]  # from one word up to another, counted through the title and then the text
+LABELS = ("source", "lang", "kind")  # the kinds of leaf that are true of a document as a whole
 
 
-def _unspaced(leaf: Node) -> str | None:
-    """The substring to look for, if the leaf is in a script that puts no space between words."""
-    if leaf.words[0].isascii() or not UNSPACED.search(leaf.words[0]):
-        return None
-    return fold("".join(leaf.words) if leaf.kind == "phrase" else leaf.words[0])
+def label_key(kind: str, value: str) -> str:
+    return f"{kind}:{fingerprint(fold(value))}"
+
+
+def entity_key(id: int) -> str:
+    return f"entity:{id}"
 
 
 class DocumentFields:
-    """A document's searchable fields. Each is computed when a query first needs it."""
+    """Each field is computed when a query first needs it. Boilerplate is no part of the text."""
 
-    def __init__(self, document: Document) -> None:
-        self._document, self._stem = document, stemmer(document.lang)
-        self._sentences = document.with_title
+    def __init__(self, document: Document, boilerplate: Iterable[int] = ()) -> None:
+        self.document, self.stem, skipped = document, stemmer(document.lang), set(boilerplate)
+        numbered = enumerate(document.with_title, TITLE if document.title else 0)
+        self.sentences = {index: sentence for index, sentence in numbered if index not in skipped}
+        self.indexes = list(self.sentences)
+        self._places: dict[Term, set[int]] = {}
+        self._offsets: dict[int, list[tuple[int, int]]] = {}
 
-    def has(self, leaf: Node) -> bool:
-        if leaf.kind == "source":
-            return fold(leaf.words[0]) in self._sources
-        if leaf.kind == "acronym":
-            return leaf.words[0] in self._words
-        if unspaced := _unspaced(leaf):
-            return unspaced in self._folded
-        stems = list(map(self._stem, leaf.words))
-        if leaf.kind == "word":
-            return not self._stems.isdisjoint(stems)
-        return self._stems.issuperset(stems) and f" {' '.join(stems)} " in self._in_order
+    def has(self, node: Node) -> bool:
+        """Whether a query, or a part of one, is true of the document."""
+        if node.kind in ("and", "or", "not"):
+            results = map(self.has, node.parts)
+            return all(results) if node.kind == "and" else any(results) == (node.kind == "or")
+        if node.kind in LABELS:
+            return label_key(node.kind, node.words[0]) in self.labels
+        return bool(self.mentions(node) if node.kind == "entity" else self._spans(node))
 
-    def keys(self, field: Field) -> Collection[str]:
-        if field == "character":
-            return set(self._folded)
-        return self._sources if field == "source" else self._words if field == "word" else self._stems
-
-    @cached_property
-    def _sources(self) -> set[str]:
-        """The source's name, the URL's host, and each domain that the host is under."""
-        labels = (urlsplit(self._document.url or "").hostname or "").split(".")
-        return {fold(self._document.ref.source), *(".".join(labels[i:]) for i in range(len(labels)))}
+    def mentions(self, leaf: Node) -> list[Mention]:
+        if leaf.kind != "entity":
+            return [self._mention(*span) for span in self._spans(leaf)]
+        found = chain.from_iterable(self.actors.get(id, ()) for id in entity_ids(leaf))
+        return [mention for mention in found if mention.sentence == TITLE or not leaf.title]
 
     @cached_property
-    def _split(self) -> list[list[str]]:
-        return [words_in(sentence.text) for sentence in self._sentences]
+    def labels(self) -> set[str]:
+        """Its sources are its source's name, its URL's host, and each domain that the host is under."""
+        document = self.document
+        names = (urlsplit(document.url or "").hostname or "").split(".")
+        sources = document.ref.source, *(".".join(names[i:]) for i in range(len(names)))
+        others = label_key("lang", document.lang), label_key("kind", document.kind)
+        return {*(label_key("source", source) for source in sources), *others}
 
     @cached_property
-    def _words(self) -> set[str]:
-        return set[str]().union(*self._split)
+    def actors(self) -> dict[int, list[Mention]]:
+        found: dict[int, list[Mention]] = {}
+        for actor in actors_of(self.document):
+            if mentions := [mention for mention in actor.mentions if mention.sentence in self.sentences]:
+                for id in actor.ids:
+                    found.setdefault(id, []).extend(mentions)
+        return found
 
     @cached_property
-    def _stems(self) -> set[str]:
-        return set(map(self._stem, self._words.union(*(sentence.terms for sentence in self._sentences))))
+    def words(self) -> list[list[str]]:
+        return [split(sentence.text) for sentence in self.sentences.values()]
 
     @cached_property
-    def _in_order(self) -> str:
-        return "|".join(f" {' '.join(map(self._stem, words))} " for words in self._split)
+    def stems(self) -> Collection[str]:
+        """Those of its words and of their lemmas."""
+        return self._by_stem.keys() | map(self.stem, self._lemmas)
 
     @cached_property
-    def _folded(self) -> str:
-        return fold("|".join(sentence.text for sentence in self._sentences))
+    def forms(self) -> dict[str, list[str]]:
+        """Its words as they are written, under each folded word."""
+        return _grouped((folded(word), word) for word in self._written)
+
+    @cached_property
+    def _written(self) -> dict[str, list[int]]:
+        places: dict[str, list[int]] = {}
+        for place, word in enumerate(chain.from_iterable(self.words)):
+            places.setdefault(word, []).append(place)
+        return places
+
+    @cached_property
+    def _by_stem(self) -> dict[str, list[str]]:
+        return _grouped(zip(map(self.stem, self._written), self._written, strict=True))
+
+    @cached_property
+    def _lemmas(self) -> set[str]:
+        return set[str]().union(*(sentence.terms for sentence in self.sentences.values()))
+
+    @cached_property
+    def _lemmas_by_stem(self) -> dict[str, list[str]]:
+        return _grouped(zip(map(self.stem, self._lemmas), self._lemmas, strict=True))
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        """The place of each sentence's first word, and then the number of words."""
+        return list(accumulate(map(len, self.words), initial=0))
+
+    @cached_property
+    def _title_end(self) -> int:
+        return len(self.words[0]) if self.document.title else 0
+
+    def _spans(self, node: Node) -> list[Span]:
+        if node.kind == "or":
+            return sorted({span for part in node.parts for span in self._spans(part)})
+        if node.kind == "near":
+            return self._near(node)
+        if node.kind == "entity":
+            return sorted(set(map(self._span, self.mentions(node))))
+        spans: set[Span] = set()
+        for first, *rest in sequences(node, self.document.lang):
+            places = self._places_of(first)
+            if node.kind == "word" and not rest and first.key in self._lemmas_by_stem:
+                places = places | self._inflections(first.key, places)
+            for step, term in enumerate(rest, 1):
+                following = self._places_of(term) if places else places
+                places = {p for p in places if p + step in following and self._at(p) == self._at(p + step)}
+            spans.update((place, place + 1 + len(rest)) for place in places)
+        return sorted(span for span in spans if not node.title or span[0] < self._title_end)
+
+    def _places_of(self, term: Term) -> set[int]:
+        if term not in self._places:
+            if not term.key.startswith("="):
+                words = self._by_stem.get(term.key, [])
+            elif term.key.endswith("*"):
+                start = term.key[1:-1]
+                words = [word for form in self.forms if form.startswith(start) for word in self.forms[form]]
+            else:
+                words = self.forms.get(term.key[1:], [])
+            if term.pattern:
+                words = [w for w in words if term.pattern.fullmatch(w if term.cased else folded(w))]
+            self._places[term] = {place for word in words for place in self._written[word]}
+        return self._places[term]
+
+    def _inflections(self, stem: str, regular: set[int]) -> set[int]:
+        """Where a lemma has a form with another stem. Lemmas are stored without their places."""
+        lemmas, covered, found = set(self._lemmas_by_stem[stem]), set(map(self._at, regular)), set()
+
+        def likeness(word: str) -> tuple[bool, int]:
+            return irregular_lemmas().get(folded(word)) in lemmas, sum(map(eq, folded(word), stem))
+
+        for at, (sentence, words) in enumerate(zip(self.sentences.values(), self.words, strict=True)):
+            if words and at not in covered and not lemmas.isdisjoint(sentence.terms):
+                found.add(self._starts[at] + words.index(max(words, key=likeness)))
+        return found
+
+    def _near(self, node: Node) -> list[Span]:
+        """Each span of the first part, joined to the nearest of the second on each side."""
+        if not (firsts := self._spans(node.parts[0])):
+            return []
+        by_start = self._spans(node.parts[1])
+        by_end, found = sorted(by_start, key=lambda span: span[1]), set()
+        for start, end in firsts:
+            after = bisect_left(by_start, (end, 0))
+            before = 0 if node.ordered else bisect_right(by_end, start, key=lambda span: span[1])
+            if after < len(by_start) and by_start[after][0] - end <= node.distance:
+                found.add((start, by_start[after][1]))
+            if before and start - by_end[before - 1][1] <= node.distance:
+                found.add((by_end[before - 1][0], end))
+        return sorted((start, end) for start, end in found if not start < self._title_end < end)
+
+    def _at(self, place: int) -> int:
+        """Which of `sentences` has the word."""
+        return bisect_right(self._starts, place) - 1
+
+    def _word_offsets(self, at: int) -> list[tuple[int, int]]:
+        if at not in self._offsets:
+            self._offsets[at] = offsets(self.sentences[self.indexes[at]].text)
+        return self._offsets[at]
+
+    def _mention(self, start: int, end: int) -> Mention:
+        at = self._at(start)
+        words, first = self._word_offsets(at), self._starts[at]
+        return Mention(self.indexes[at], words[start - first][0], words[end - 1 - first][1])
+
+    def _span(self, mention: Mention) -> Span:
+        at = bisect_left(self.indexes, mention.sentence)
+        words, first = self._word_offsets(at), self._starts[at]
+        start = bisect_right(words, mention.start, key=lambda word: word[1])
+        return first + start, first + bisect_left(words, (mention.end, 0))
+
+
+def _grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
+    groups: dict[str, list[str]] = {}
+    for key, member in pairs:
+        groups.setdefault(key, []).append(member)
+    return groups

@@ -1,38 +1,39 @@
 """An inverted index of the watches' queries, so that a document is tried against only a few of them."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from itertools import count
 
-from agents.core.documents import Document
-from agents.core.watches import Node, StandingQuery, WatchMatch
-from agents.text.query.fields import DocumentFields, Field, index_keys
-from agents.text.query.matching import evaluate
+from agents.core.watches import Node, StandingQuery
+from agents.text.query.actors import entity_ids
+from agents.text.query.fields import LABELS, DocumentFields, entity_key, label_key
+from agents.text.query.words import Term, sequences
 
-Postings = dict[Field, dict[str, set[str]]]  # the ids of the watches under each key
+PREFIX = 3  # a word with a wildcard is listed under this many of its first letters
+Postings = dict[str, dict[str, set[str]]]  # for each field, the ids of the watches under each key
 
 
 class WatchIndex:
     """Each query is listed under a few of its words, of which a matching document must have one."""
 
     def __init__(self, watches: Iterable[StandingQuery] = ()) -> None:
-        self._watches: dict[str, StandingQuery] = {}
+        self.watches: dict[str, StandingQuery] = {}
         self._order: dict[str, int] = {}
         self._numbers = count()
-        self._unindexed: set[str] = set()  # queries such as `a OR NOT b`, which require no word
+        self._unindexed: set[str] = set()  # stored queries such as `a OR NOT b`, which require no word
         self._languages: dict[str, Postings] = {}  # stems depend on the document's language
         for watch in watches:
             self.add(watch)
 
     def add(self, watch: StandingQuery) -> None:
         self.remove(watch.id)
-        self._watches[watch.id], self._order[watch.id] = watch, next(self._numbers)
+        self.watches[watch.id], self._order[watch.id] = watch, next(self._numbers)
         if not _required(watch.tree):
             self._unindexed.add(watch.id)
         for lang, postings in self._languages.items():
             _post(postings, watch, lang)
 
     def remove(self, watch_id: str) -> None:
-        if watch := self._watches.pop(watch_id, None):
+        if watch := self.watches.pop(watch_id, None):
             del self._order[watch_id]
             self._unindexed.discard(watch_id)
             for lang, postings in self._languages.items():
@@ -41,22 +42,20 @@ class WatchIndex:
                     if not postings[field][key]:
                         del postings[field][key]
 
-    def topic(self, watch_id: str) -> WatchMatch | None:
-        return self._watches[watch_id].topic if watch_id in self._watches else None
-
-    def matching(self, document: Document) -> list[StandingQuery]:
+    def matching(self, text: DocumentFields, among: Collection[str] | None = None) -> list[StandingQuery]:
         """The watches that the document matches, in the order in which they were added."""
-        text, candidates = DocumentFields(document), set(self._unindexed)
-        for field, listed in self._postings(document.lang).items():
-            for key in listed.keys() & text.keys(field) if listed else ():
+        candidates = set(self._unindexed)
+        for field, listed in self._postings(text.document.lang).items():
+            for key in listed.keys() & _document_keys(text, field) if listed else ():
                 candidates |= listed[key]
-        watches = (self._watches[name] for name in sorted(candidates, key=self._order.__getitem__))
-        return [watch for watch in watches if evaluate(watch.tree, text.has)]
+        names = candidates if among is None else candidates.intersection(among)
+        watches = (self.watches[name] for name in sorted(names, key=self._order.__getitem__))
+        return [watch for watch in watches if text.has(watch.tree)]
 
     def _postings(self, lang: str) -> Postings:
         if lang not in self._languages:
             self._languages[lang] = {}
-            for watch in self._watches.values():
+            for watch in self.watches.values():
                 _post(self._languages[lang], watch, lang)
         return self._languages[lang]
 
@@ -66,8 +65,32 @@ def _post(postings: Postings, watch: StandingQuery, lang: str) -> None:
         postings.setdefault(field, {}).setdefault(key, set()).add(watch.id)
 
 
-def _keys(watch: StandingQuery, lang: str) -> set[tuple[Field, str]]:
-    return {key for leaf in _required(watch.tree) for key in index_keys(leaf, lang)}
+def _keys(watch: StandingQuery, lang: str) -> set[tuple[str, str]]:
+    return {key for leaf in _required(watch.tree) for key in _leaf_keys(leaf, lang)}
+
+
+def _leaf_keys(leaf: Node, lang: str) -> list[tuple[str, str]]:
+    """Any document in `lang` that matches the leaf has one of these keys."""
+    if leaf.kind in LABELS:
+        return [("label", label_key(leaf.kind, leaf.words[0]))]
+    if leaf.kind == "entity":
+        return [("entity", entity_key(id)) for id in entity_ids(leaf)]
+    # Longer words are rarer. Kanji sort after kana, and are rarer too.
+    return [_term_key(max(run, key=lambda term: (len(term.key), term.key))) for run in sequences(leaf, lang)]
+
+
+def _term_key(term: Term) -> tuple[str, str]:
+    if term.key.endswith("*"):
+        return "prefix", term.key[1:-1][:PREFIX]
+    return ("form", term.key[1:]) if term.key.startswith("=") else ("stem", term.key)
+
+
+def _document_keys(text: DocumentFields, field: str) -> Iterable[str]:
+    if field == "prefix":
+        return {form[:length] for form in text.forms for length in range(PREFIX + 1)}
+    if field == "entity":
+        return map(entity_key, text.actors)
+    return text.labels if field == "label" else text.forms if field == "form" else text.stems
 
 
 def _required(node: Node, wanted: bool = True) -> list[Node]:
@@ -77,11 +100,11 @@ def _required(node: Node, wanted: bool = True) -> list[Node]:
     if node.kind == "not":
         return _required(node.parts[0], not wanted)
     choices = [_required(part, wanted) for part in node.parts]
-    if (node.kind == "and") == wanted:  # every part must agree, so any one will do: take the rarest
+    if (node.kind != "or") == wanted:  # every part must agree, so any one will do: take the rarest
         return min(filter(None, choices), key=_commonness, default=[])
-    return [leaf for leaves in choices for leaf in leaves] if all(choices) else []
+    return [leaf for leaves in choices for leaf in leaves] if all(choices) and node.kind != "near" else []
 
 
 def _commonness(leaves: list[Node]) -> float:
     """Estimate how many documents have one of the leaves, taking longer words to be rarer."""
-    return sum(1 / max(map(len, leaf.words)) for leaf in leaves)
+    return sum(1 if leaf.kind in ("lang", "kind") else 1 / max(map(len, leaf.words)) for leaf in leaves)

@@ -1,77 +1,73 @@
-"""Compiles a watch's query, and finds the watches that a document matches."""
+"""Compiles a watch, and describes what it finds in a document."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 
-from agents.core.documents import Document
-from agents.core.watches import Node, StandingQuery
+from agents.core.inputs import Watch
+from agents.core.watches import ABOUT, Node, StandingQuery, WatchMatch
 from agents.parsed import Parsed, Span
-from agents.text.query.fields import DocumentFields
+from agents.text.query.fields import LABELS, DocumentFields
 from agents.text.query.grammar import parse_query
-from stream.errors import Rejection
+from agents.text.query.prominence import prominence
+from agents.text.query.words import has_wildcard
+from agents.text.words import UNSPACED
+
+MAX_MENTIONS = 100
 
 
-def compile_query(watch_id: str, query: str, parse: Callable[[str], Parsed]) -> StandingQuery:
-    """Parse a query and give its words their lemmas, in intake. Raises `Rejection` if it is invalid."""
-    tree = check_query(query)
-    asked = " ".join(word for leaf in _positive_leaves(tree) for word in leaf.words)
-    terms: list[str] = []
-    if asked:
+def compile_watch(watch: Watch, parse: Callable[[str], Parsed]) -> StandingQuery:
+    """Parse a query, and find the lemmas by which novelty knows its subject. Raises `Rejection`."""
+    assert watch.query
+    tree, terms = parse_query(watch.query), []
+    if asked := " ".join(filter(None, map(_plain_words, positive_leaves(tree)))):
         parsed = parse(asked)
         terms = list(dict.fromkeys(parsed.terms(Span(0, len(parsed.words)))))
-        common = {word for word, stop in zip(parsed.words, parsed.stop, strict=True) if stop}
-        tree = _refined(tree, dict(zip(parsed.words, parsed.lemmas, strict=True)), common)
     return StandingQuery(
-        id=watch_id, query=query, terms=terms, needed=min(_terms_needed(tree), len(terms)), tree=tree
+        id=watch.id,
+        query=watch.query,
+        terms=terms,
+        needed=min(_terms_needed(tree), len(terms)),
+        tree=tree,
+        alert_on=watch.alert_on,
+        archive=watch.archive,
     )
 
 
-def check_query(query: str) -> Node:
-    """Parse and validate a query. This needs no language model, so a client can do it."""
-    tree = parse_query(query)
-    if evaluate(tree, lambda leaf: False):
-        raise Rejection("the query would match nearly everything; give it something to find besides NOT")
-    return tree
+def match_of(watch: StandingQuery, text: DocumentFields) -> WatchMatch:
+    """Describe the match of a document that the watch's query is true of."""
+    score, mentions = prominence(watch.tree, text)
+    terms = watch.terms
+    if has_wildcard(watch.query):  # only the document can tell which words a wildcard stands for
+        leaves = (leaf for leaf in positive_leaves(watch.tree) if any(map(has_wildcard, leaf.words)))
+        found = (text.sentences[m.sentence].text[m.start : m.end] for w in leaves for m in text.mentions(w))
+        terms = list(dict.fromkeys([*terms, *" ".join(found).lower().split()[:MAX_MENTIONS]]))
+    return WatchMatch(
+        id=watch.id,
+        terms=terms,
+        needed=watch.needed or min(1, len(terms) - len(watch.terms)),
+        prominence=score,
+        mentions=mentions[:MAX_MENTIONS],
+        alerts=score >= ABOUT or watch.alert_on == "mention",
+    )
 
 
-def matching(watches: Iterable[StandingQuery], document: Document) -> list[StandingQuery]:
-    """The watches that match, tried one by one. With many watches, `WatchIndex` is faster."""
-    has = DocumentFields(document).has
-    return [watch for watch in watches if evaluate(watch.tree, has)]
-
-
-def evaluate(node: Node, has: Callable[[Node], bool]) -> bool:
-    """Whether a query is true, given a test for its leaves."""
-    if not node.parts:
-        return has(node)
-    results = (evaluate(part, has) for part in node.parts)
-    return all(results) if node.kind == "and" else any(results) == (node.kind == "or")
-
-
-def _positive_leaves(node: Node) -> Iterator[Node]:
-    if node.kind in ("word", "phrase"):
-        yield node
-    elif node.kind != "not":
+def positive_leaves(node: Node) -> Iterator[Node]:
+    """The words, phrases and entities that a query looks for."""
+    if node.kind != "not":
         for part in node.parts:
-            yield from _positive_leaves(part)
+            yield from positive_leaves(part)
+    if not node.parts and node.kind not in LABELS:
+        yield node
+
+
+def _plain_words(leaf: Node) -> str:
+    words = [word for word in leaf.words[: 1 if leaf.kind == "word" else None] if not has_wildcard(word)]
+    return ("" if any(map(UNSPACED.match, words)) else " ").join(words)
 
 
 def _terms_needed(node: Node) -> int:
-    if node.kind in ("and", "or"):
+    if node.kind in ("not", *LABELS):
+        return 0
+    if node.parts:
         counts = list(map(_terms_needed, node.parts))
-        return sum(counts) if node.kind == "and" else min(counts)
-    return 0 if node.kind in ("not", "source") else len(node.words) if node.kind == "phrase" else 1
-
-
-def _refined(node: Node, lemmas: dict[str, str], common: set[str]) -> Node:
-    """Give words their lemmas. A stop word is dropped, unless its capitals make it a name, as in WHO."""
-    if node.kind == "word":
-        [word] = node.words
-        if word in common and word.isupper() and len(word) > 1:
-            return Node("acronym", [word])
-        return Node("word", list(dict.fromkeys((word, lemmas.get(word, word)))))
-    parts = [_refined(part, lemmas, common) for part in node.parts]
-    if node.kind == "and":
-        content = [part for part in parts if part.kind != "word" or part.words[0] not in common]
-        if any(_positive_leaves(Node("and", parts=content))):
-            parts = content
-    return Node(node.kind, node.words, parts)
+        return min(counts) if node.kind == "or" else sum(counts)
+    return 1 if node.kind == "entity" else len(_plain_words(node).split()) or 1

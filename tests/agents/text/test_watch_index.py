@@ -1,73 +1,91 @@
-"""The index of queries gives what trying each query gives."""
+"""A query gives the same documents in a search, a preview and a watch."""
 
-import contextlib
-from functools import cache
+import random
+from unittest.mock import patch
 
-from hypothesis import given, settings
-from hypothesis import strategies as st
-
-from agents.core.stories import DOCUMENTS
-from agents.intake.parsing import parse_phrase
-from agents.text.query import index as index_module
+from agents.core.watches import Node, StandingQuery
+from agents.stories.store import StoryStore
+from agents.text.query.fields import DocumentFields
+from agents.text.query.grammar import parse_query
 from agents.text.query.index import WatchIndex
-from agents.text.query.matching import compile_query, matching
 from stream.errors import Rejection
 from tests.agents.text.test_watch_queries import NEWS
-from tests.support import EmbeddedService
+from tests.support import EmbeddedService, sample
 
-LEAVES = [
-    *("port", "strikes", "pay", "wine", "cafe", "clinic", "the", "zebra", "US", "WHO", "covid-19"),
-    *('"port strike"', '"state of the union"', '"the wine"', '"strike port"'),
-    *("source:Wire", "source:wire.example", "source:example", 'source:"harbour times"'),
-    *("забастовка", "порт", "grev", "izmir", "ストライキ", "労働者", "港", "警察"),
+WORDS = [
+    *("port", "strikes", "pay", "paid", "wine", "cafe", "the", "zebra", "US", "WHO", "covid-19", "flood"),
+    *("said", "say", "river", "police", '"port strike"', '"death toll"', '"the wine"', '"strike port"'),
+    *("investigat*", "s*", "fl??d*", '"the riv*"', "=Apple", "=apple", "=The", '="Arden River"', "=Kess*"),
+    *("entity:Kessock", 'entity:"Helena Voss"', "entity:Voss", "entity:Apple", 'entity:"United States"'),
+    *("забастовка", "порт", "grev", "izmir", "ストライキ", "労働者", "港", "警察", "заб*"),
 ]
-queries = st.recursive(
-    st.sampled_from(LEAVES),
-    lambda inner: st.one_of(
-        st.builds("NOT {}".format, inner),
-        st.builds("({} {} {})".format, inner, st.sampled_from(["AND", "OR"]), inner),
-    ),
-    max_leaves=6,
-)
+LABELS = ["source:Wire", "source:example", 'source:"harbour times"', "lang:en", "lang:ja", "kind:tweet"]
 
 
-@cache
-def service():
-    return EmbeddedService(*NEWS)
+def random_query(rng, depth=3, placed=False):
+    forms = ["{}", "({} OR {})", "title:({})", f"({{}} {rng.choice(['', 'O'])}NEAR/{rng.randrange(20)} {{}})"]
+    form = rng.choice(
+        forms if placed else [*forms, "({} {})", "({} OR {})", "({} NOT {})", "(NOT {} AND {})"]
+    )
+    if not depth or form == "{}":
+        return rng.choice(WORDS if placed else WORDS + LABELS)
+    return form.format(*(random_query(rng, depth - 1, placed or "NEAR" in form) for _ in range(2)))
 
 
-def documents():
-    return [row.document for _, row in service().view.rows(DOCUMENTS)]
+def test_searches_previews_and_watches_give_the_same_documents():
+    rng, queries = random.Random(7), {}
+    while len(queries) < 120:
+        try:
+            parse_query(query := random_query(rng))
+            queries[f"w{len(queries)}"] = query
+        except Rejection:
+            continue
+    matched, document_added = {}, StoryStore.document_added
+
+    def record(store, row, story, matches, **flags):
+        for match in matches:
+            matched.setdefault(match.id, {})[row.document.ref.key] = match.prominence
+        return document_added(store, row, story, matches, **flags)
+
+    def watches(prefix, **options):
+        return [{"kind": "watch", "id": prefix + id, "query": q, **options} for id, q in queries.items()]
+
+    news = [row for row in sample() if row.get("kind", "article") in ("article", "tweet")][::3] + NEWS
+    with patch.object(StoryStore, "document_added", record):
+        client = EmbeddedService(*watches("live-"), *news).send(*watches("late-", archive=True)).client
+    for id, query in queries.items():
+        found, previewed = (
+            {f"{hit.source}\t{hit.id}": hit.prominence for hit in hits}
+            for hits in (client.search(query, limit=1000), client.preview_watch(query))
+        )
+        assert found == previewed == matched.get(f"live-{id}", {}) == matched.get(f"late-{id}", {}), query
+    assert len(matched) > 100  # the comparison is not of empty results
 
 
-def compiled(name, query):
-    return compile_query(name, query, lambda text: parse_phrase(text, service().settings))
+def standing(name, query):
+    tree = parse_query(query) if isinstance(query, str) else query
+    return StandingQuery(id=name, query="", terms=[], needed=0, tree=tree)
 
 
-@settings(derandomize=True, deadline=None, max_examples=150)
-@given(st.lists(st.tuples(st.sampled_from("abcde"), st.none() | queries), min_size=1, max_size=10))
-def test_the_index_matches_as_each_query_does_while_watches_come_and_go(changes):
-    index, watches, news = WatchIndex(), {}, documents()
-    for name, query in changes:
-        index.remove(name)
-        watches.pop(name, None)
-        with contextlib.suppress(Rejection):
-            if query:
-                watches[name] = compiled(name, query)
-                index.add(watches[name])
-        assert [index.matching(d) for d in news] == [matching(watches.values(), d) for d in news]
+def texts():
+    service = EmbeddedService(*NEWS[:3])
+    return [DocumentFields(row.document) for row in service.state.documents(["Harbour Times\twine"]).values()]
 
 
-def test_a_query_that_needs_none_of_its_words_is_still_tried():
-    watch = compiled("w", "the (zebra OR NOT wine)")  # the stop word is dropped
-    assert sum(WatchIndex([watch]).matching(document) == [watch] for document in documents()) == len(NEWS) - 1
+def test_the_index_follows_watches_as_they_come_and_go():
+    [text] = texts()
+    needs_no_word = Node("or", parts=[Node("word", ["zebra"]), Node("not", parts=[Node("word", ["envoy"])])])
+    index = WatchIndex([standing("a", "wine"), standing("b", "win*"), standing("c", needs_no_word)])
+    assert [watch.id for watch in index.matching(text)] == ["a", "b", "c"]
+    index.add(standing("a", "zebra"))
+    index.remove("b")
+    index.add(standing("d", "=Lightning"))
+    assert [watch.id for watch in index.matching(text)] == ["c", "d"]
 
 
-def test_a_document_is_tried_only_against_the_queries_that_share_a_word_with_it(monkeypatch):
-    index = WatchIndex(compiled(str(i), f"port zebra{i}x") for i in range(50))
-    index.add(compiled("wine", "wine"))
-    tried = []
-    monkeypatch.setattr(index_module, "evaluate", lambda tree, has: tried.append(tree))
-    for document in documents():
-        index.matching(document)
+def test_a_document_is_tried_only_against_the_queries_that_share_a_word_with_it():
+    [text], tried = texts(), []
+    index = WatchIndex([*(standing(str(i), f"port zebra{i}x") for i in range(50)), standing("wine", "wine")])
+    text.has = tried.append
+    index.matching(text)
     assert [tree.words for tree in tried] == [["wine"]]

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agents.text.query.matching import check_query
+from agents.text.query.grammar import parse_query
 from stream.errors import Rejection
-from tests.support import EmbeddedService, article
+from tests.support import EmbeddedService, article, tweet
 
 NEWS = [
     article("strike", "Dockworkers are striking. The U.S. envoy paid them a visit.", title="Port strike"),
@@ -19,6 +19,13 @@ NEWS = [
     article("ru", "Докеры объявили забастовку в порту.", lang="ru"),
     article("tr", "İzmir limanında işçiler greve çıktı.", lang="tr"),
     article("ja", "港の労働者がストライキを始めた。", lang="ja"),
+    article(
+        "apple",
+        "Investigators questioned Apple on Monday. The women who organised the inquiry left early.",
+        title="Apple under investigation",
+    ),
+    article("fruit", "Apples fell. We paid for one apple, and then investigated the orchard at length."),
+    tweet("post", "No ferries today because of the #dockers"),
 ]
 
 
@@ -44,7 +51,8 @@ def service():
         ("port NOT source:Wire", {"wine"}),
         ("source:wire.example", {"who"}),
         ("source:ire.example", set()),
-        ("pay", {"strike"}),
+        ("pay", {"strike", "fruit"}),
+        ("struck", {"strike", "wine"}),
         ("cafe", {"wine"}),
         ("US", {"strike"}),
         ("U.S. envoy", {"strike"}),
@@ -54,10 +62,37 @@ def service():
         ("забастовка", {"ru"}),
         ("izmir grev", {"tr"}),
         ("ストライキ 労働者", {"ja"}),
+        ("ストライキ NEAR/3 労働者", {"ja"}),
+        ("investigat*", {"apple", "fruit"}),
+        ("wom?n organi*ed", {"apple"}),
+        ('"investigat* the orch*"', {"fruit"}),
+        ("apple", {"apple", "fruit"}),
+        ("=Apple", {"apple"}),
+        ("{apple}", {"fruit"}),
+        ('="Port strike"', {"strike"}),
+        ("=Invest*", {"apple"}),
+        ("apple NOT =Apple", {"fruit"}),
+        ("title:port", {"strike"}),
+        ("title:(apple OR wine) -title:port", {"apple"}),
+        ("lang:RU OR lang:tr", {"ru", "tr"}),
+        ("kind:tweet #dockers", {"post"}),
+        ("ferry kind:article", set()),
+        ("apple NEAR/1 investigat*", {"apple"}),
+        ("apple NEAR/2 investigat*", {"apple", "fruit"}),
+        ("investigat* ONEAR/2 apple", {"apple"}),
+        ("investigation NEAR/0 investigators", set()),
+        ("(envoy OR lightning) NEAR/3 (café OR visit)", {"strike", "wine"}),
+        ('"wine strikes"~3', {"wine"}),
+        ("„port strike“ or ‘the wine’", {"strike", "wine"}),
+        ("(+port && !wine) || site:wire.example", {"strike", "who"}),
+        ("<<< docks >>>\nport and not (wine)", {"strike"}),
+        pytest.param(" OR ".join(f"“zebra {n}”" for n in range(900)) + " OR wine", {"wine"}, id="long"),
+        pytest.param("(zebra OR (port AND " * 15 + "-wine" + "))" * 15, {"strike"}, id="deep"),
     ],
 )
 def test_what_a_query_matches(service, query, expected):
     assert {row.id for row in service.client.preview_watch(query)} == expected
+    assert {hit.id for hit in service.client.search(query)} == expected
 
 
 @pytest.mark.parametrize(
@@ -69,23 +104,27 @@ def test_what_a_query_matches(service, query, expected):
         ("port) strike", "without a \\("),
         ("port OR", "should follow"),
         ("AND port", "before AND"),
-        ("port or harbour", "write OR"),
-        ("port | harbour", "write OR"),
+        ("verdict not guilty", "NOT in capitals"),
+        ("ferry AND (port OR ) wine", "before \\), at character 20: “ferry AND \\(port OR ▶\\) wine”"),
+        ("port NEAR/x wine", "needs a distance"),
+        ("(port strike) NEAR/3 wine", "beside NEAR"),
+        ("kind:video", "article or tweet"),
+        ("lang:english", "a code such as en"),
         ("NOT port", "nearly everything"),
         ("port OR NOT wine", "nearly everything"),
-        ("title:port", "no field title"),
+        ("author:port", "no field author"),
         ("source:", "needs a name"),
-        ("strik*", "inflected"),
+        ("*strike", "a letter before"),
         ('port ""', "no words in it"),
-        ("(" * 9 + "port" + ")" * 9, "more than 8 deep"),
-        ("NOT " * 200 + "port", "more than 8 deep"),
-        ("port " * 65, "more than 64"),
-        ("p" * 1001, "limit is 1,000"),
+        ("(" * 33 + "port" + ")" * 33, "more than 32 deep"),
+        ("NOT " * 200 + "port", "more than 32 deep"),
+        pytest.param("port " * 1001, "more than 1,000", id="terms"),
+        pytest.param("p" * 20_001, "limit is 20,000", id="characters"),
     ],
 )
 def test_a_bad_query_is_refused_with_advice(query, advice):
     with pytest.raises(Rejection, match=advice):
-        check_query(query)
+        parse_query(query)
 
 
 def test_a_bad_query_on_the_topic_is_rejected():
@@ -96,10 +135,31 @@ def test_a_bad_query_on_the_topic_is_rejected():
 @settings(derandomize=True, deadline=None, max_examples=300)
 @given(
     st.lists(
-        st.sampled_from(["(", ")", '"', "-", "AND", "OR", "NOT", "source:", "port", " ", "é", "&", "港"])
+        st.sampled_from(
+            [
+                "(",
+                ")",
+                '"',
+                "-",
+                "AND",
+                "OR",
+                "NOT",
+                "source:",
+                "port",
+                " ",
+                "é",
+                "&",
+                "港",
+                "=",
+                "*",
+                "{",
+                " NEAR/2 ",
+                "~3",
+            ]
+        )
     )
 )
 def test_any_query_is_read_or_refused(pieces):
     with contextlib.suppress(Rejection):
-        tree = check_query("".join(pieces))
+        tree = parse_query("".join(pieces))
         assert tree.words or tree.parts

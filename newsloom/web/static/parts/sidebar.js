@@ -6,7 +6,7 @@ import { counted, time } from "../lib/format.js";
 import { href, link } from "../lib/router.js";
 import { correct } from "./corrections.js";
 import { meta, note, section } from "./layout.js";
-import { watchButton } from "./watches.js";
+import { watchButton, watchListButton } from "./watches.js";
 
 const SECONDS = 30;
 
@@ -39,7 +39,7 @@ function watchesSection(watches) {
       meta(counted(articles, "article"), link("alerts", { watch: id }, "its alerts")),
     );
   return section(
-    [h("h2", "Watches"), watchButton("Add")],
+    [h("h2", "Watches"), h(".controls", watchListButton(), watchButton("Add"))],
     watches.length
       ? h("ul.lines", watches.map(item))
       : note("A watch follows a query across stories, and tells what is new in it."),

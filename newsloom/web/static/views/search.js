@@ -18,7 +18,7 @@ import {
   select,
 } from "../parts/layout.js";
 import { pickButton } from "../parts/picks.js";
-import { watchButton } from "../parts/watches.js";
+import { queryHelp, watchButton } from "../parts/watches.js";
 
 const KINDS = [
   ["", "Both"],
@@ -26,9 +26,16 @@ const KINDS = [
   ["tweet", "Tweets"],
 ];
 
-export default async function ({ params: { q, entity, source, kind, lang, since, until }, signal }) {
+const PROMINENCE = [
+  ["", "Any mention"],
+  ["true", "About the subject"],
+];
+const ABOUT = 0.5; // the prominence from which a document is about the subject
+
+export default async function ({ params, signal }) {
+  const { q, watch, about, entity, source, kind, lang, since, until } = params;
   const load = (offset) =>
-    get("search", { q, entity, source, kind, lang, since, until, offset, limit: 20 }, signal);
+    get("search", { q, watch, about, entity, source, kind, lang, since, until, offset, limit: 20 }, signal);
   const results = await load(0).then(
     (first) => (first.items.length ? paged(h("ul.card.rows"), first, hit, load) : empty("Nothing found.")),
     (error) => {
@@ -47,13 +54,15 @@ export default async function ({ params: { q, entity, source, kind, lang, since,
         input("q", q, { type: "search", "aria-label": "Words to find" }),
         h("button.primary", "Search"),
       ),
-      note('Words, "phrases", prefix*, AND, OR, NOT and brackets.'),
+      queryHelp(),
       h(
         "details",
-        { open: Boolean(entity || source || kind || lang || since || until) },
+        { open: Boolean(watch || about || entity || source || kind || lang || since || until) },
         h("summary", "Filters"),
         h(
           ".fields",
+          field("Watch", input("watch", watch)),
+          field("Prominence", select("about", PROMINENCE, about)),
           field("Names", input("entity", entity)),
           field("Source", input("source", source)),
           field("Kind", select("kind", KINDS, kind)),
@@ -86,6 +95,7 @@ function hit(found) {
         source,
         time(found.published_at),
         found.duplicate_of && `a copy of ${found.duplicate_of.source}`,
+        found.prominence < ABOUT && "mentioned in passing",
         link("story", { id: found.story }, "its story"),
         found.url && outside(found.url, "original"),
       ),

@@ -32,8 +32,13 @@ export default async function ({ params, signal }) {
       joined([
         `Watch ${id}`,
         `${counted(watch.articles, "article")} matched`,
+        `${watch.about} about it`,
+        `${watch.passing} in passing`,
+        counted(watch.tweets, "tweet"),
+        watch.reading_archive && "still reading the archive",
         watch.last_at && `the latest ${minute(watch.last_at)}`,
       ]),
+      link("search", { watch: id }, "Its documents"),
       link("alerts", { watch: id }, "Follow its alerts"),
       watchButton("Change", watch),
       action("Remove", remove),

@@ -1,0 +1,88 @@
+"""Whom a document mentions, and where. `entity:` matches these."""
+
+from collections.abc import Callable, Iterator
+
+from msgspec import Struct, field
+from msgspec.structs import replace
+
+from agents.core.documents import Document, FeatureKey, Sentence
+from agents.core.inputs import ParsedPost
+from agents.core.watches import TITLE, Mention, Node
+from agents.parsed import Parsed, Span
+from agents.text.hashes import fingerprint
+from agents.text.mentions import entities_of
+from agents.text.names import key_of, surname_of, untitled
+
+
+class Actor(Struct, array_like=True):
+    """Names are kept as `name_id`s, since the stories agent adds some that other documents gave."""
+
+    ids: list[int]  # of its name, and then of the others that it goes by
+    mentions: list[Mention]
+    short: int = 0  # the id of its surname or acronym; or of its whole name, if that is one word
+    type: str = ""  # as in `Named`, or "acronym"
+    bearers: list[int] = field(default_factory=list)  # for a bare surname: the document's people who have it
+
+
+ACTORS = FeatureKey("actors", list[Actor])
+
+
+def name_id(name: str) -> int:
+    return fingerprint(key_of(name))
+
+
+def extract(parsed: ParsedPost, config: object) -> list[Actor] | None:
+    body, title = parsed.body, parsed.title
+    if body.lang != "en":
+        return None
+    linked, actors = entities_of(parsed), []
+    for named in linked.entities:
+        surname = surname_of(key_of(named.name)) if named.type == "person" and not named.relative else ""
+        short = named.acronym or surname or (named.name if " " not in named.name else "")
+        ids = [name_id(name) for name in (named.name, named.id, named.acronym) if name]
+        bearers = [] if named.famous else [name_id(linked.entities[i].name) for i in named.bearers]
+        kind = "acronym" if named.name.isupper() else named.type
+        actors.append(Actor(ids, [], name_id(short) if short else 0, kind, bearers))
+    if title and title.words:
+        in_title = linked.in_title(title)
+        for found in in_title:
+            actors[found.entity].mentions.append(_mention(title, TITLE, 0, found.start, found.end))
+        for span in title.entities:
+            if all(span.end <= found.start or found.end <= span.start for found in in_title):
+                place = _mention(title, TITLE, 0, span.start, span.end)
+                actors.append(Actor([name_id(title.quote(span))], [place]))
+    for found in linked.mentions:
+        first = body.sentences[found.sentence].start
+        actors[found.entity].mentions.append(_mention(body, found.sentence, first, found.start, found.end))
+    return actors
+
+
+def _mention(parsed: Parsed, sentence: int, first: int, start: int, end: int) -> Mention:
+    offset = parsed.starts[start] - parsed.starts[first]
+    return Mention(sentence, offset, offset + len(parsed.quote(Span(start, end))))
+
+
+def actors_of(document: Document) -> list[Actor]:
+    """Where mentions were not resolved, as in other languages, each name stands for itself and its end."""
+    if (actors := ACTORS.of(document)) is not None:
+        return actors
+    numbered = enumerate(document.with_title, TITLE if document.title else 0)
+    return [actor for index, sentence in numbered for actor in _as_written(index, sentence)]
+
+
+def _as_written(index: int, sentence: Sentence) -> Iterator[Actor]:
+    for name in sentence.entities:
+        if (start := sentence.text.find(name)) >= 0:
+            ids = [name_id(untitled(name)), name_id(name.rpartition(" ")[2])]
+            yield Actor(ids, [Mention(index, start, start + len(name))])
+
+
+def entity_ids(leaf: Node) -> list[int]:
+    return list(dict.fromkeys((name_id(leaf.words[0]), name_id(untitled(leaf.words[0])), *leaf.aliases)))
+
+
+def with_aliases(node: Node, aliases: Callable[[str], list[int] | None]) -> Node:
+    """Give each `entity:` the names that users have merged with it. `aliases` has them under each id."""
+    if node.kind == "entity":
+        return replace(node, aliases=[same for id in entity_ids(node) for same in aliases(str(id)) or ()])
+    return replace(node, parts=[with_aliases(part, aliases) for part in node.parts]) if node.parts else node
