@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from agents.core.errors import InvalidArgument
 from agents.core.watches import Node
 from agents.text.query.grammar import joined, parse_query
-from stream.errors import Rejection
+from stream.errors import Rejection, UserError
 
 QUERY_HELP = (
     'Words, "phrases", prefix*, =Exact, AND, OR, NOT, NEAR/5, title:, entity:, source:, lang:, kind:.'
@@ -21,16 +21,16 @@ class Search:
     until: int | None = None
 
 
-def parsed(query: str) -> Node:
+def parsed(query: str, error: type[UserError] = InvalidArgument) -> Node:
     try:
         return parse_query(query)
     except Rejection as rejection:
-        raise InvalidArgument(f"{str(rejection).replace('the', 'The', 1)}.") from None
+        raise error(f"{str(rejection).replace('the', 'The', 1)}.") from None
 
 
 def combined(query: str, *others: Node, **fields: str | None) -> Node | None:
     """A query, and with it `others` and the fields that have a value, as in `lang="en"`."""
-    parts = [parsed(query)] if query.strip() else []
+    parts = [parsed(query, UserError)] if query.strip() else []
     for field, value in fields.items():
         if value and (value := value.strip()):
             parts.append(Node(field, [value]))  # type: ignore[arg-type]

@@ -38,14 +38,16 @@ def rows(*arguments):
     return [json.loads(line) for line in run(*arguments, "--json").stdout.splitlines()]
 
 
-def test_a_watch_is_previewed_added_shown_and_removed(service):
+def test_a_watch_is_previewed_added_shown_and_removed(service, tmp_path):
     assert [row["id"] for row in rows("watch", "add", "port strike", "--preview")] == ["a"]
     assert rows("watch", "list") == []
-    assert rows("watch", "add", "port", "strike") == [{"id": "port-strike", "query": "port strike"}]
+    added = {"id": "port-strike", "query": "port strike", "alert_on": "about", "archive": False}
+    assert rows("watch", "add", "port", "strike") == [added]
     service.send(article("b", SHIPS, hours=2))
-    assert rows("watch", "list") == [
-        {"id": "port-strike", "query": "port strike", "articles": 1, "last_at": at(2)}
-    ]
+    [listed] = rows("watch", "list")
+    assert listed.items() >= (added | {"articles": 1, "about": 1, "last_at": at(2)}).items()
+    run("watch", "save", tmp_path / "watches.xlsx")
+    assert "Changed: 0" in run("watch", "load", tmp_path / "watches.xlsx").output
     assert run("watch", "show", "port-strike", "--since", at(1)).stdout.count(SHIPS) == 2
     with pytest.raises(UserError, match="--id"):
         run("watch", "add", '"port strike"')

@@ -2,23 +2,30 @@
 
 from typing import Annotated, Literal
 
-from fastapi import HTTPException, Query, Response
+from fastapi import HTTPException, Query, Request, Response
 
 from agents.credibility.factors import FACTORS, Factor
 from agents.credibility.source_queries import Comparison
 from agents.polarization.results import Graph
 from newsloom import graph_files
+from newsloom.client.writing import ARCHIVE_HELP, LoadedWatches
 from newsloom.digest.briefing import Briefing
 from newsloom.digest.formats import Format, written
 from newsloom.queries.service import FeedHealth
 from newsloom.queries.stories import BriefStory, StoryDetails
+from newsloom.readers.files import Upload
 from newsloom.readers.opml import write_opml
-from newsloom.web.api.reading import graph, service, sources, stories
+from newsloom.readers.table_writer import MEDIA_TYPES, TableFormat
+from newsloom.web.api.reading import graph, service, sources, stories, watches
 from newsloom.web.backend import Back
 from newsloom.web.replies import download, reply
 from newsloom.web.routes import Items, Page, PageOffset, PageSize, page_of, returns
 
 Time = Annotated[str | None, Query(description="A date, a time, or an age such as 24h.", examples=["24h"])]
+_WATCH_LIST = {
+    "required": True,
+    "content": {"text/csv": {"schema": {"type": "string"}, "example": "id,query\nferry,ferr*"}},
+}
 _FILES = {"text": ("txt", "text/plain"), "markdown": ("md", "text/markdown"), "html": ("html", "text/html")}
 
 
@@ -88,3 +95,19 @@ def compare_sources(
             raise HTTPException(422, "Write each `group` as GROUP=SOURCE, such as Wires=Reuters.")
         groups.setdefault(name, []).append(member)
     return reply(Items(backend.client.compare_sources(groups, factors=factor or FACTORS, recent=recent)))
+
+
+@watches.get("/watches/file", **returns(files=list(MEDIA_TYPES.values())))
+def save_watches(backend: Back, format: TableFormat = "csv") -> Response:
+    """The watches as a spreadsheet."""
+    return download(backend.client.watch_list(format), f"watches.{format}", MEDIA_TYPES[format])
+
+
+@watches.post("/watches/file", **returns(LoadedWatches), openapi_extra={"requestBody": _WATCH_LIST})
+async def load_watches(
+    request: Request, backend: Back, archive: Annotated[bool, Query(description=ARCHIVE_HELP)] = False
+) -> Response:
+    """The body is a CSV, .xlsx or .ods file with the columns `id` and `query`. All its watches are added or
+    changed, or none. Other watches stay."""
+    file = Upload("the file", await request.body())
+    return reply(await backend.posting.run(lambda: backend.client.load_watches(file, archive=archive)))

@@ -68,7 +68,10 @@ def test_a_judgement_that_an_older_version_stored_has_a_score_for_each_sentence(
 
 
 def test_a_watch_judges_only_the_sentences_near_its_words():
-    service = EmbeddedService(watch("town", "Velmouth"), report("a", " ".join([*FACTS, ASIDE, TOLL, SPREAD])))
+    service = EmbeddedService(
+        watch("town", "Velmouth") | {"alert_on": "mention"},
+        report("a", " ".join([*FACTS, ASIDE, TOLL, SPREAD])),
+    )
     assert judged(service, "town", "a") == [5, 6]
     assert ASIDE in quoted(told(service, watch="town")[0])
 

@@ -50,7 +50,12 @@ def test_search_is_paged_and_filtered(client):
 def test_watches_and_their_preview(client):
     [watch] = read(client, "watches")["items"]
     assert read(client, "watch", id="flood")["summary"]
-    assert read(client, "watches/preview", query="flood")["total"] == watch["articles"] > 2
+    assert (
+        read(client, "watches/preview", query="flood kind:article")["total"]
+        == watch["articles"] + watch["reprints"]
+        > 2
+    )
+    assert read(client, "search", watch="flood", kind="tweet")["items"] and watch["tweets"]
     assert read(client, "watches/preview", query="flood", latest=2)["read"] == 2
 
 
@@ -104,7 +109,7 @@ def test_the_briefing_comes_as_data_or_as_a_file(client):
         ("stories?limit=501", 422, "`limit`"),
         ("alerts?kind=gossip", 422, "'novelty'"),
         ("alerts/stream?after=yesterday", 422, "not an event's id"),
-        ("search?q=(flood", 400, "bracket is not closed"),
+        ("search?q=(flood", 400, "never closed"),
         ("source?name=Meridian+Wyre", 400, "Did you mean “Meridian Wire”"),
         ("watches/preview?query=NOT+flood", 422, "nearly everything"),
         ("chains/connect?a=a01&b=a02&min_length=5&max_length=3", 422, "`max_length`"),
