@@ -49,6 +49,7 @@ class Document(Struct, kw_only=True, omit_defaults=True, tag="Document", dict=Tr
     author: str | None = None
     alias: str | None = None
     repost_of: str | None = None
+    reply_to: str | None = None
     links: list[str] = field(default_factory=list)
     backfill: bool = False
     title: Sentence | None = None

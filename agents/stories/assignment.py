@@ -15,6 +15,7 @@ from agents.stories.names import key_entities
 from agents.stories.profile import Profile, profile_of
 from agents.stories.records import features_of
 from agents.stories.regrouping import Regrouping
+from agents.stories.replies import answered, in_thread
 from agents.stories.store import StoryStore
 from agents.stories.tweet_matching import TweetMatcher
 from stream.errors import Rejection
@@ -36,7 +37,7 @@ class StoryAssigner:
 
     def assign(self, document: Document, moved_to: str | None = None) -> None:
         """Put a new document in a story. `moved_to` is the story that a waiting correction gives it."""
-        store = self._store
+        store, document = self._store, in_thread(document, self._store.archive)
         row, scoped = self._examine(document)
         reprints = [] if moved_to else early_reprints(document, row.boilerplate, store.archive)
         if reprints and row.duplicate_of in (None, *(reprint.document.ref for reprint in reprints)):
@@ -69,7 +70,7 @@ class StoryAssigner:
     def edit(self, document: Document) -> None:
         """Replace a retained document with its new version. It keeps its story, and is counted once."""
         store, key = self._store, document.ref.key
-        entry = store.archive.entries[key]
+        entry, document = store.archive.entries[key], in_thread(document, store.archive)
         if document.kind != entry.kind:
             raise Rejection(
                 f"its source and id are already those of an earlier {entry.kind}: give it another id"
@@ -152,11 +153,13 @@ class StoryAssigner:
         return profile.trimmed(corpus.frequencies[document.kind])
 
     def _linked(self, document: Document, reposts: list[str]) -> str | None:
-        """The story of a tweet's reposts, of the article it points to, or of a tweet with the same link."""
+        """The story of a tweet's reposts, of what it answers or points to, or of one with the same link."""
         archive = self._store.archive
         links = features_of(document).links
         linked = archive.find(*page_signatures(links, "page"), *page_signatures(links, "link"), limit=1)
-        return next((archive.entries[key].story for key in reposts + linked), None)
+        return next(
+            (archive.entries[key].story for key in reposts + answered(document, archive) + linked), None
+        )
 
     def _ranked(self, profile: Profile, document: Document) -> list[tuple[float, str]]:
         clusters = self._store.clusters

@@ -57,7 +57,8 @@ def text_signatures(document: Document, boilerplate: Sequence[int] = ()) -> list
 def signatures_of(row: DocumentRow) -> list[int]:
     document = row.document
     if document.kind == "tweet":
-        signatures = [post_signature(name) for name in (document.ref.id, document.repost_of) if name]
+        names = (document.ref.id, document.repost_of, document.alias)
+        signatures = [post_signature(name) for name in names if name]
         signatures += page_signatures(features_of(document).links, "link")
     else:
         signatures = page_signatures([document.url], "page")
