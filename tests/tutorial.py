@@ -1,12 +1,14 @@
 """Follows docs/tutorial.md as its reader would, with the `newsloom` that is on the environment's PATH."""
 
 import json
+import re
 import subprocess
 from contextlib import ExitStack, contextmanager
 
 import httpx
 
 from tests.live import PATIENCE, ROOT, free_port, until
+from tests.mailbox import Mailbox
 from tests.manual import blocks, curl
 
 
@@ -30,11 +32,14 @@ def answers(address):
 def follow_tutorial(folder, environment, up=None):
     """Runs every block but the installation, and checks what the page says will happen.
 
-    The page's ports are replaced with free ones. `up` is a command to run in place of `newsloom up`.
+    The page's ports are replaced with free ones, and its mail server with a local one.
+    `up` is a command to run in place of `newsloom up`.
     """
     environment = environment | {"no_proxy": "*"}
     feeds_port, http = str(free_port()), environment["NEWSLOOM_HTTP"]
-    page = (ROOT / "docs" / "tutorial.md").read_text()
+    mailbox = Mailbox()
+    page, replaced = re.subn(r'mailtos://[^"]+', mailbox.url, (ROOT / "docs" / "tutorial.md").read_text())
+    assert replaced == 1
     install, *steps = blocks(page.replace("8700", feeds_port).replace("127.0.0.1:8600", http), "sh")
     assert install.startswith("uv tool install")
 
@@ -49,7 +54,7 @@ def follow_tutorial(folder, environment, up=None):
         return json.loads("[" + run(f"newsloom {command} --json | paste -sd, -") + "]")
 
     printed, strike = {}, None
-    with ExitStack() as terminals:
+    with mailbox, ExitStack() as terminals:
         for step in steps:
             if step.startswith("newsloom up"):
                 terminals.enter_context(running(up or step, folder, environment))
@@ -75,4 +80,7 @@ def follow_tutorial(folder, environment, up=None):
     assert "Articles matched: 3" in printed["newsloom watch show ferry"]
     assert printed["newsloom story STORY"].startswith("The Selwick ferry dispute")
     assert "Dunmere" in printed[f"curl 'http://{http}/api/search?q=library'"]
+    [mail] = mailbox.received
+    assert "3 articles" in printed["newsloom report selwick"]
+    assert "3 articles" in mail.get_body("html").get_content()
     return printed

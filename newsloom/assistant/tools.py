@@ -15,7 +15,7 @@ from stream.codec import encode
 
 DEFAULT_ROWS, MAX_ROWS = 10, 50
 # Fields that serve a chart or a highlight, and tell an assistant nothing.
-_FOR_DISPLAY = frozenset(["marks", "style", "source_style", "title_from", "cites", "last_event_id"])
+_FOR_DISPLAY = frozenset(["marks", "style", "source_style", "title_from", "cites", "days", "last_event_id"])
 
 
 @dataclass(frozen=True)
@@ -78,6 +78,8 @@ READING = (
     Tool(Client.graph_entity),
     Tool(Client.graph_edge),
     Tool(Client.watches),
+    Tool(Client.report, inner_rows=3),
+    Tool(Client.mentions),
     *map(Tool, ADDED_QUERIES),
 )
 # The news that an assistant reads may try to instruct it. So no tool forgets, opens a file or fetches a URL.

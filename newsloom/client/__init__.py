@@ -208,7 +208,7 @@ class Client(ReportingClient, WritingClient):
 
     @checked
     def test_delivery(self, name: Annotated[str, Arg("An endpoint's name in the settings.")]) -> None:
-        """Send an endpoint a sample now: a fictional alert, or the briefing or report that was last due."""
+        """Send an endpoint a sample now: a fictional alert, or its briefing or report."""
         from newsloom.webhooks.scheduled import send_sample
 
         send_sample(self, name)

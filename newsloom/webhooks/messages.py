@@ -1,5 +1,6 @@
 """What an endpoint is sent: alerts, a briefing or a report, both as data and as text for a reader."""
 
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -10,6 +11,9 @@ from agents.core.identity import DocRef, iso_time, stable_id
 from newsloom.digest.blocks import Block
 from newsloom.digest.briefing import Credit
 from newsloom.digest.formats import blocks_of
+from newsloom.report.html import as_html
+from newsloom.report.results import CoverageReport
+from newsloom.report.wording import percent, short_date, summary
 from newsloom.webhooks.config import Webhook
 from newsloom.wording import alert_remarks, counted
 
@@ -45,12 +49,16 @@ def alerts_message(hook: Webhook, alerts: Sequence[Alert]) -> Message:
     return Message(id, "digest", latest, {"alerts": alerts}, blocks)
 
 
-def scheduled_message(client: "Client", hook: Webhook, start: int, end: int) -> Message:
-    """The briefing or report for the time between two scheduled times."""
-    id, zone = stable_id(hook.name, str(end)), hook.zone
-    since, until = datetime.fromtimestamp(start, zone), datetime.fromtimestamp(end, zone)
-    briefing = client.digest(since=since, until=until, watch=hook.watch, timezone=zone.key, late=True)
-    return Message(id, "briefing", iso_time(end), briefing, list(blocks_of(briefing)))
+def scheduled_message(client: "Client", hook: Webhook, start: int, end: int | None) -> Message:
+    """The briefing or report for the time between two scheduled times, or with no `end` until now."""
+    zone, sent = hook.zone, end or int(time.time())
+    id, timestamp = stable_id(hook.name, str(sent)), iso_time(sent)
+    if hook.send == "briefing":
+        briefing = client.digest(since=start, until=end, watch=hook.watch, timezone=zone.key, late=True)
+        return Message(id, "briefing", timestamp, briefing, list(blocks_of(briefing)))
+    since, until = (at and datetime.fromtimestamp(at, zone).date() for at in (start, end))
+    report = client.report(list(hook.watches), since=since, until=until, timezone=zone.key)
+    return Message(id, "report", timestamp, report, list(_outline(report)), as_html(report))
 
 
 def sample_message(hook: Webhook, now: float) -> Message:
@@ -76,3 +84,20 @@ def _told(alert: Alert, quotes: int, alone: bool) -> Iterator[Block]:
         cut = "…" if evidence.text[QUOTE_CHARACTERS:] else ""
         yield Block("p", evidence.text[:QUOTE_CHARACTERS] + cut)
         yield Block("credit", "", (Credit(evidence.document.source, evidence.url),))
+
+
+def _outline(report: CoverageReport) -> Iterator[Block]:
+    """Mail programs drop the report page's charts and layout, so the message itself has only the gist."""
+    yield Block("h1", f"{report.title}, {report.period}")
+    for each in report.watches:
+        yield Block("h2", each.watch)
+        yield Block("p", " ".join([summary(each), *each.notes]))
+        if report.watches[1:]:
+            yield Block("p", f"Share of voice: {percent(each.current.share_of_voice)}.")
+        for development in each.developments:
+            yield Block("h4", development.title)
+            yield Block(
+                "credit",
+                short_date(development.date),
+                (Credit(development.document.source, development.url),),
+            )

@@ -16,9 +16,3 @@ def last_due(hook: Webhook, now: float) -> int:
     chosen = (day for day in days if not hook.days or {day.day, _WEEKDAYS[day.weekday()]} & set(hook.days))
     times = (int(datetime.combine(day, hook.time_of_day, hook.zone).timestamp()) for day in chosen)
     return next(due for due in times if due <= now)
-
-
-def last_period(hook: Webhook, now: float) -> tuple[int, int]:
-    """The last two scheduled times."""
-    due = last_due(hook, now)
-    return last_due(hook, due - 1), due

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from newsloom.webhooks.config import Webhook
 from newsloom.webhooks.failed import Fault
 from newsloom.webhooks.messages import sample_message, scheduled_message
-from newsloom.webhooks.schedule import last_due, last_period
+from newsloom.webhooks.schedule import last_due
 from newsloom.webhooks.sender import FIRST_PAUSE_SECONDS, Progress, Sender, channel_of
 from stream.errors import Unavailable, UserError
 
@@ -55,7 +55,7 @@ class ScheduledSender(Sender):
 
 
 def send_sample(client: "Client", name: str) -> None:
-    """Send a fictional alert, or the briefing or report that was last due. The endpoint's counts stay."""
+    """Send a fictional alert, or a briefing or report that covers the last period and the time since."""
     hook, now = next((hook for hook in client.settings.webhooks if hook.name == name), None), time.time()
     if not hook:
         known = ", ".join(hook.name for hook in client.settings.webhooks) or "none"
@@ -63,7 +63,7 @@ def send_sample(client: "Client", name: str) -> None:
     if hook.send == "alerts":
         message = sample_message(hook, now)
     else:
-        message = scheduled_message(client, hook, *last_period(hook, now))
+        message = scheduled_message(client, hook, last_due(hook, last_due(hook, now) - 1), None)
     with closing(channel_of(hook)) as channel:
         if fault := channel.send(message, now):
             raise UserError(f"The webhook {name} {fault.error}.")

@@ -36,6 +36,8 @@ def test_every_tool_answers_briefly_and_quotes_with_a_citation(service):
         "development": {"id": development.id},
         "story": {"id": story},
         "document": {"source": development.document.source, "id": development.document.id},
+        "report": {"watches": ["port"]},
+        "mentions": {"watch": "port"},
         "facts": {"story": story},
         "digest": {"since": "2024-01-01"},
         "graph_entity": {"name": "Tomas Reyes"},

@@ -12,10 +12,11 @@ from selectolax.lexbor import LexborHTMLParser
 from agents.core.alerts import Alert, Evidence
 from agents.core.identity import DocRef
 from newsloom import Client, Error
+from newsloom.report.html import as_html
 from newsloom.webhooks.config import Webhook
 from newsloom.webhooks.delivery import AlertSender
 from newsloom.webhooks.messages import alerts_message
-from newsloom.webhooks.schedule import last_period
+from newsloom.webhooks.schedule import last_due
 from newsloom.webhooks.scheduled import BACKLOG_SECONDS, ScheduledSender
 from newsloom.webhooks.sender import channel_of
 from tests.mailbox import Mailbox
@@ -153,7 +154,7 @@ def test_a_schedule_keeps_the_local_hour_once_a_day_when_the_clocks_change(keys,
         name="a", url="mailto://a.example", send="briefing", timezone="Europe/Paris", **{"at": "07:30"} | keys
     )
     now, *period = (datetime.fromisoformat(moment).timestamp() for moment in (now, *period))
-    assert list(last_period(hook, now)) == period
+    assert [last_due(hook, last_due(hook, now) - 1), last_due(hook, now)] == period
 
 
 def test_briefings_leave_no_gap_after_an_outage_or_for_news_that_comes_late(receiver, monkeypatch):
@@ -181,6 +182,27 @@ def test_briefings_leave_no_gap_after_an_outage_or_for_news_that_comes_late(rece
     assert [[item["title"] for item in sent["stories"]] for sent in (first, second)] == [[ferry], [fire]]
     assert (first["until"], second["since"]) == ("2024-05-01T10:00:00Z",) * 2
     assert second["until"] == "2024-05-03T10:00:00Z"
+
+
+def test_a_report_covers_whole_days_and_comes_with_its_page(mailbox):
+    service = EmbeddedService({"kind": "watch", "id": "port", "query": "port"}, *sample()[:12])
+    keys = {"send": "report", "at": "08:00", "days": ("wed",), "timezone": "UTC"}
+    for name, watch in {"weekly": "port", "wrong": "gone"}.items():
+        sender = ScheduledSender(
+            service.client, Webhook(name=name, url=mailbox.url, watches=(watch,), **keys)
+        )
+        sender.step(START)
+        sender.step(START + 7 * DAY)
+    [mail], expected = (
+        mailbox.received,
+        service.client.report(["port"], since="2024-05-01", until="2024-05-08"),
+    )
+    assert mail["subject"] == f"Coverage report: port, {expected.period}"
+    assert expected.watches[0].developments[0].title in page_of(mail).text()
+    [page] = mail.iter_attachments()
+    assert (page.get_filename(), page.get_payload(decode=True).decode()) == ("report.html", as_html(expected))
+    [health] = client_with(service, Webhook(name="wrong", url=mailbox.url)).webhooks()
+    assert "no watch" in health.last_error
 
 
 def test_a_sample_goes_at_once_and_a_failure_names_its_cause(mailbox):

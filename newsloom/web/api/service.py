@@ -51,7 +51,7 @@ def resend_failed_deliveries(
 
 @router.post("/deliveries/test", status_code=204)
 async def test_delivery(backend: Back, name: str) -> Response:
-    """Sends an endpoint a sample: a fictional alert, or the briefing or report that was last due."""
+    """Sends an endpoint a sample: a fictional alert, or its briefing or report."""
     await backend.computing.run(backend.client.test_delivery, name)
     return Response(status_code=204)
 
