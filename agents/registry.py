@@ -11,6 +11,7 @@ from agents.coverage.analysis import COVERAGE
 from agents.credibility.analysis import CREDIBILITY
 from agents.depth.analysis import DEPTH
 from agents.developments.analysis import DEVELOPMENTS
+from agents.disputes.analysis import DISPUTES
 from agents.facts.analysis import FACTS
 from agents.feeds.analysis import FEEDS_ANALYSIS
 from agents.intake.config import IntakeConfig
@@ -25,6 +26,7 @@ BUILT_IN = (
     CREDIBILITY,
     DEVELOPMENTS,
     FACTS,
+    DISPUTES,
     POLARIZATION,
     OPINION,
     DEPTH,

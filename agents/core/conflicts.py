@@ -22,6 +22,11 @@ class Statement(Struct, kw_only=True, omit_defaults=True):
     speaker: str | None = None  # whom the sentence cites
     marks: list[tuple[int, int]] = field(default_factory=list)  # the characters that conflict
 
+    @property
+    def wording(self) -> tuple[object, ...]:
+        """Equal in a reprint, and different for two figures of one sentence."""
+        return self.text, *self.marks
+
 
 class Conflict(Struct, kw_only=True, omit_defaults=True):
     """Two claims that cannot both hold, each with the statements that carry it, oldest first."""
@@ -30,9 +35,19 @@ class Conflict(Struct, kw_only=True, omit_defaults=True):
     claim: list[Statement]
     counterclaim: list[Statement]
     score: float  # how surely they conflict
-    about: str | None = None  # the figure, if they give one differently
+    about: str | None = None  # the kind of figure, if they give one differently
     settled_by: Statement | None = None
     alerted: bool = False
+
+    @property
+    def sides(self) -> tuple[list[Statement], list[Statement]]:
+        return self.claim, self.counterclaim
+
+    def continued_by(self, other: "Conflict") -> bool:
+        """Disputes that share a sentence are one. Each update or correction is a step of its own."""
+        ours, theirs = ({said.wording for side in each.sides for said in side} for each in (self, other))
+        alike = (self.case, self.about) == (other.case, other.about)
+        return alike and (not ours.isdisjoint(theirs) if self.case == "dispute" else ours == theirs)
 
     @property
     def statements(self) -> list[Statement]:

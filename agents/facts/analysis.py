@@ -1,6 +1,7 @@
 """Declares the analysis of current facts."""
 
 from agents.core.analysis import Analysis
+from agents.core.conflicts import FIGURE_CONFLICTS
 from agents.core.events import DocumentAdded, DocumentRemoved, Event, StoryExpired, StoryMerged
 from agents.facts.queries import facts
 from agents.facts.records import CLAIMS, REPORTS
@@ -19,7 +20,7 @@ FACTS = Analysis(
     extract="agents.facts.features:extract",
     select=select,
     kinds=("article",),
-    tables=[REPORTS],
+    tables=[REPORTS, FIGURE_CONFLICTS],
     queries=[facts],
     cost=0.1,
 )

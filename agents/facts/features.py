@@ -1,17 +1,21 @@
 """The part of facts that runs in intake, where the parse is."""
 
+import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from agents.core.inputs import ParsedPost
 from agents.facts import states, tolls
 from agents.facts.context import is_background
 from agents.facts.records import LEAD, Claim
 from agents.parsed import Parsed, Span
+from agents.text.attribution import same_speaker, speaker_in
 
 SENTENCES = 12  # further down, most figures are background
 MAX_TOKENS = 70  # a longer sentence is usually a list of headlines
 MAX_CLAIMS = 12
 MAX_SETTING = 6  # places
+_CONTRAST = re.compile(r";|\b(?:but|while|whereas|although|though)\b")
 
 
 def extract(parsed: ParsedPost, config: object) -> list[Claim] | None:
@@ -35,13 +39,29 @@ def extract(parsed: ParsedPost, config: object) -> list[Claim] | None:
         for claim in claims:
             claim.sentence, claim.setting = index, _setting(parsed)
             # An article gives its newest and most general figure first.
-            key = claim.kind, claim.subject, claim.place
-            same = (
+            key: tuple[object, ...] = claim.kind, claim.subject, claim.place
+            claim.speaker = _speaker(text.quote(span), claim)
+            first = found.get(key) or (None if claim.place else _first_of(claim, found))
+            if first and first.speaker and claim.speaker and not same_speaker(first.speaker, claim.speaker):
+                claim.rival, claim.place, key = True, first.place, (*key, "rival")
+            same = [
                 other for other in found.values() if (other.kind, other.value) == (claim.kind, claim.value)
-            )
-            if claim.kind == "state" or not any(same):
-                found.setdefault(key, claim)
+            ]
+            if claim.kind == "state" or not same:
+                same = [found.setdefault(key, claim)]
+            same[0].headlined |= index is None
     return list(found.values())[:MAX_CLAIMS] or None
+
+
+def _first_of(claim: Claim, found: dict[tuple[object, ...], Claim]) -> Claim | None:
+    return next((c for c in found.values() if (c.kind, c.subject) == (claim.kind, claim.subject)), None)
+
+
+def _speaker(sentence: str, claim: Claim) -> str | None:
+    """In "police said 12 died, but the union said 40 did", each figure has a speaker of its own."""
+    breaks = [0, *(match.end() for match in _CONTRAST.finditer(sentence)), len(sentence)]
+    start, end = next((a, b) for a, b in pairwise(breaks) if claim.span[0] < b)
+    return speaker_in(sentence[start:end])
 
 
 def _setting(parsed: ParsedPost) -> tuple[str, ...]:

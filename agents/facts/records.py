@@ -26,8 +26,15 @@ class Claim(Struct, kw_only=True, omit_defaults=True):
     qualifier: Qualifier | None = None
     shown: str  # as a reader sees it, such as "at least 31"
     change: Literal["rise", "revision"] | None = None  # the sentence says that the figure has changed
+    speaker: str | None = None  # whom its clause cites
+    rival: bool = False  # its article first gave another speaker's figure for the same thing
     sentence: int | None = None  # None for the headline
     span: tuple[int, int] = (0, 0)  # characters of the sentence
+    headlined: bool = False  # the headline gives it, in this sentence or besides it
+
+    @property
+    def leads(self) -> bool:
+        return self.headlined or (self.sentence or 0) < LEAD
 
 
 class Report(Struct, omit_defaults=True):

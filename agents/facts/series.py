@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from agents.core.identity import DAY
-from agents.facts.records import LEAD, MAX_ALIKE, Claim, Report
+from agents.facts.records import MAX_ALIKE, Claim, Report
 from agents.text.figures import TOLLS
 
 KINDS = (*TOLLS, "vote", "price", "state")  # in the order shown
@@ -12,6 +12,7 @@ STEP, LEAP = 1.5, 3  # a toll that multiplies by more is doubted until others gi
 ROUNDING = 0.15  # how far "about 100" and "more than 100" reach
 ESTABLISHED, MANY = 3, 10  # publishers
 FEW_ARTICLES = 3  # in a larger story, a toll needs a headline or a second report
+ASIDE_WORDS = 25
 ARTICLES_A_REPORT = 30  # a story of many articles needs several that give a figure
 
 
@@ -26,13 +27,14 @@ class Series(NamedTuple):
 def series_of(reports: list[Report], articles: int) -> list[Series]:
     """The facts of a story, from its reports in event time and the number of its articles."""
     groups = defaultdict(list)
-    for report in reports:
+    for report in (report for report in reports if not report.claim.rival):
         key = report.claim.kind, _subject(report.claim, reports).lower()
         if report.claim.shown != "none" or key in groups:  # that none is missing is news only if some were
             groups[key].append(report)
     found = []
     for (kind, _), group in groups.items():
         for members in _by_place(group):
+            members = _borne_out(members) if kind in TOLLS and kind != "missing" else members
             history = _toll_history(members) if kind in TOLLS else _history(members)
             subject = max((report.claim.subject or "" for report in members), key=len) or None
             found.append(Series(kind, subject, None, members, history))
@@ -41,6 +43,13 @@ def series_of(reports: list[Report], articles: int) -> list[Series]:
     alike = Counter((series.kind, series.subject) for series in shown)
     found = [s._replace(place=_place(s)) if alike[s.kind, s.subject] > 1 else s for s in shown]
     return sorted(found, key=lambda s: (KINDS.index(s.kind), bool(s.subject), -len(s.reports)))
+
+
+def comparable(report: Report, reports: list[Report]) -> list[Report]:
+    """The reports that count the same thing in the same place as this one, which is among them."""
+    kind, subject = report.claim.kind, _subject(report.claim, reports).lower()
+    alike = [r for r in reports if r.claim.kind == kind and _subject(r.claim, reports).lower() == subject]
+    return next((group for group in _by_place(alike) if report in group), [])
 
 
 def agrees(claim: Claim, other: Claim) -> bool:
@@ -119,19 +128,30 @@ def _is_news(series: Series, story: list[Series], articles: int) -> bool:
     """A figure that few articles give, or that none leads with, is usually background."""
 
     def leads(each: Series) -> bool:
-        return any((report.claim.sentence or 0) < LEAD for report in each.reports)
+        return any(report.claim.leads for report in each.reports)
 
     if len(series.reports) < min(articles / ARTICLES_A_REPORT, MAX_ALIKE):
         return False
     if series.kind not in TOLLS:
         return series.kind == "price" or leads(series) or _voices(series.reports) > 1
-    if len(series.reports) == 1 and articles > FEW_ARTICLES and series.reports[0].claim.sentence is not None:
+    if len(series.reports) == 1 and articles > FEW_ARTICLES and not series.reports[0].claim.headlined:
+        return False
+    if len(series.reports) == 1 and _is_aside(series.reports[0]) and series.kind == "dead":
         return False
     rivals = [other for other in story if other.kind == series.kind]
     if len(series.reports) < max(len(other.reports) for other in rivals) / 4:
         return False
     whole = not series.subject and len(rivals) == 1
     return leads(series) or (whole and any(other.kind == "dead" and leads(other) for other in story))
+
+
+def _is_aside(report: Report) -> bool:
+    """A long sentence that is not among the first two has another point, and gives the toll in passing."""
+    return (
+        not report.claim.headlined
+        and (report.claim.sentence or 0) > 1
+        and len(report.text.split()) > ASIDE_WORDS
+    )
 
 
 def _stands_apart(series: Series, story: list[Series]) -> bool:
@@ -166,6 +186,22 @@ def _is_settled(series: Series) -> bool:
     return series.kind not in TOLLS or not (doubted or passed or 2 * len(other) > len(later))
 
 
+def _borne_out(reports: list[Report]) -> list[Report]:
+    """Drops each figure that a lower one has far outnumbered since it appeared, as a stray or a mistake."""
+    by_value = defaultdict(list)
+    for report in reports:
+        by_value[report.claim.value].append(report)
+
+    def is_stray(value: float, own: list[Report]) -> bool:
+        lower = (others for other, others in by_value.items() if other < value)
+        since = ([r for r in others if r.time > own[0].time] for others in lower)
+        lasting = (others for others in since if others and others[-1].time - own[0].time >= DAY)
+        return any(_voices(others) > max(2 * _voices(own), ESTABLISHED - 1) for others in lasting)
+
+    strays = {v for v, own in by_value.items() if not any(r.claim.change for r in own) and is_stray(v, own)}
+    return [report for report in reports if report.claim.value not in strays]
+
+
 def _history(reports: list[Report]) -> list[Report]:
     """The latest holds. A vote or a price given before is a slow report, but a road can close again."""
     history: list[Report] = []
@@ -181,9 +217,13 @@ def _toll_history(reports: list[Report]) -> list[Report]:
     history, withdrawn = list[Report](), set[float]()
     for at, report in enumerate(reports):
         so_far, claim = reports[: at + 1], report.claim
-        if history and _is_unconfirmed(history, so_far):
-            history.pop()
-        if not history or (claim.value not in withdrawn and _replaces(history, so_far)):
+        # A figure that a lower one outnumbered comes back only with word of a rise.
+        passed = (
+            claim.kind != "missing"
+            and not claim.change
+            and any(claim.value == h.claim.value for h in history)
+        )
+        if not history or (claim.value not in withdrawn and not passed and _replaces(history, so_far)):
             if claim.change == "revision":
                 withdrawn |= {old.claim.value for old in history if old.claim.value > claim.value}
             history.append(report)
@@ -208,7 +248,8 @@ def _replaces(history: list[Report], reports: list[Report]) -> bool:
     if claim.kind == "missing":  # people are found
         return is_new and (_voices(backing) < ESTABLISHED or _voices(alike) > 1)
     # With no word of a revision, a somewhat lower figure must be new and outnumber the current one.
-    since = [report for report in alike if report.time > backing[-1].time]
+    lasting = reports[-1].time - history[-1].time >= DAY
+    since = [report for report in alike if lasting or report.time > backing[-1].time]
     exact = claim.qualifier is None and claim.value > current.value / 2
     return is_new and exact and _voices(since) > _voices(backing)
 
@@ -217,17 +258,8 @@ def _needed(claim: Claim, current: Claim, voices: int) -> int:
     """How many publishers must give a higher figure, if none says that the toll has risen."""
     if claim.value > (STEP if voices >= MANY else LEAP) * current.value:
         return ESTABLISHED
-    leads = claim.place and (claim.sentence or 0) < LEAD
+    leads = claim.place and claim.leads
     return 2 if voices >= MANY or (claim.value > STEP * current.value and not leads) else 1
-
-
-def _is_unconfirmed(history: list[Report], reports: list[Report]) -> bool:
-    """Whether only one publisher gave the current figure, and several have given others for a while since."""
-    current = history[-1]
-    if current.claim.change or reports[-1].time - current.time < DAY / 2:
-        return False
-    backing = [report for report in reports if agrees(report.claim, current.claim)]
-    return _voices(backing) == 1 and _voices([r for r in reports if r.time > backing[-1].time]) >= ESTABLISHED
 
 
 def _voices(reports: list[Report]) -> int:

@@ -11,13 +11,15 @@ from agents.parsed import Parsed, Span
 from agents.text.figures import MEASURES, TOLL_OF
 from agents.text.words import word_set
 
-CUES = frozenset(TOLL_OF) | {"life", "miss", "account"}
+CUES = frozenset(TOLL_OF) | word_set("life miss account kills injures wounds")
 _EVERYONE = word_set("people person other others victim resident individual life")
 # Groups that are counted apart. A count of anything else, such as cattle or homes, is no toll.
 _GROUPS = word_set(
     "soldier troop officer policeman firefighter civilian protester demonstrator militant hostage worker "
-    "miner passenger migrant student sailor"
+    "miner passenger migrant student sailor man woman teenager suspect tourist journalist"
 )
+_NATIONALS = re.compile(r"[A-Z][a-z]+(?:ans|ons|is)")  # such as Americans, Britons and Iraqis
+_PLURALS = {"policeman": "policemen", "man": "men", "woman": "women"}
 # These may stand between a count and its verb, as in "12 people have now been confirmed dead".
 _LINKS = word_set(
     "be have get now so far already still also remain report confirm know list as find declare pronounce to "
@@ -53,6 +55,7 @@ _ALL_FOUND = re.compile(
     r"|\ball (?:of )?(?:the |those )?(?:[\d,]+ )?missing (?:\w+ )?(?:have been|were) (?:found|rescued)",
     re.IGNORECASE,
 )
+_NEXT_PLACE = re.compile(r"in (?:the )?(?:[A-Z][\w-]+ ?){1,3}(?:,|,? and) [\w ,-]{1,25} in")
 _DOUBT = re.compile(r"\b(?:not|if|whether|until|sure|ensure|hopes?)\b", re.IGNORECASE)
 _RISE = word_set("rise climb raise jump soar increase grow mount reach bring")
 _CLAUSE_ENDS = word_set(", ; : and but while after as when")
@@ -65,6 +68,7 @@ def tolls_in(text: Parsed, span: Span) -> Iterator[Claim]:
     if (found := _ALL_FOUND.search(sentence)) and not _DOUBT.search(sentence, 0, found.end()):
         yield Claim(kind="missing", value=0, shown="none", change="revision", span=found.span())
     amounts = list(amounts_in(text, span))
+    listed: tuple[int, str | None] = 0, None  # where the last count ended, and its kind
     for amount in amounts:
         if amount.value % 1 or not amount.value:
             continue
@@ -72,11 +76,19 @@ def tolls_in(text: Parsed, span: Span) -> Iterator[Claim]:
         if after is None:
             continue
         kind = _toll(text, span, amount, after) if after else None
+        # In "killed 24 in Haiti and 5 in Cuba", the second count has no verb of its own.
+        if (
+            listed[1]
+            and not kind
+            and _NEXT_PLACE.fullmatch(text.quote(Span(listed[0], min(after + 1, span.end))))
+        ):
+            kind = listed[1]
         total = None if kind or subject else _total(text, span, amount, amounts)
         if not (kind := kind or total) or not is_asserted(text, span, amount.end - 1):
             continue
         if not total and _is_part(text, span, amount, sentence):
             continue
+        listed = min(after, span.end - 1), kind
         yield Claim(
             kind=kind,
             subject=subject,
@@ -100,9 +112,16 @@ def _counted(text: Parsed, span: Span, amount: Amount) -> tuple[str | None, int 
         return None, at + 2
     if lemma in _EVERYONE:
         return None, at + 1
+    if lemma == "more":  # "90 more students" is an addition
+        return None, None
+    following = text.words[at + 1].lower() if at + 1 < span.end else ""
+    if following in ("deaths", "fatalities") and text.pos[at] in ("NOUN", "PROPN"):  # "90 flood deaths"
+        return None, at + 1
+    if _NATIONALS.fullmatch(text.words[at]):
+        return text.words[at], at + 1
     for noun in range(at, min(at + 3, span.end)):
         if text.lemmas[noun] in _GROUPS and not (noun + 1 < span.end and text.pos[noun + 1] == "NOUN"):
-            plural = "policemen" if text.lemmas[noun] == "policeman" else f"{text.lemmas[noun]}s"
+            plural = _PLURALS.get(text.lemmas[noun], f"{text.lemmas[noun]}s")
             return " ".join([*text.words[at:noun], plural]), noun + 1
         if text.pos[noun] not in ("ADJ", "PROPN", "NOUN"):
             break
@@ -114,9 +133,12 @@ def _counted(text: Parsed, span: Span, amount: Amount) -> tuple[str | None, int 
 def _toll(text: Parsed, span: Span, amount: Amount, after: int) -> str | None:
     """The toll in "killing 12", "12 people were killed" or "claimed 12 lives"."""
     verb = amount.start - 1
-    before = text.lemmas[verb] if verb >= span.start else ""
+    # In a headline in title case, "Kills" is taken for a name and keeps its ending.
+    before = text.lemmas[verb].removesuffix("s") if verb >= span.start else ""
     if text.lemmas[after - 1] == "life":
         return "dead" if before in ("claim", "take", "cost") else None
+    if text.lemmas[after : after + 3] == ["lose", "their", "life"]:
+        return "dead"
     at = after
     while at < span.end and text.lemmas[at] in _LINKS:
         at += 1

@@ -71,6 +71,7 @@ READING = (
     Tool(Client.story, f"{_STORY} summary timeline", 15),
     Tool(Client.document, "source id url title published_at story development sentences.text", 60),
     Tool(Client.facts),
+    Tool(Client.disputes),
     Tool(Client.digest, inner_rows=3),
     Tool(Client.alert_page, inner_rows=3, name="alerts"),
     Tool(Client.graph_overview),

@@ -5,7 +5,17 @@ from typing import Annotated
 import typer
 from rich.console import Group, RenderableType
 
-from newsloom.cli import chains, credibility, depth, developments, facts, opinion, polarization, reports
+from newsloom.cli import (
+    chains,
+    credibility,
+    depth,
+    developments,
+    disputes,
+    facts,
+    opinion,
+    polarization,
+    reports,
+)
 from newsloom.cli.commands import command
 from newsloom.cli.summary_text import summary_sections
 from newsloom.cli.terminal import plain, say, table
@@ -48,6 +58,7 @@ def story(row: StoryDetails) -> list[RenderableType]:
         _header(row),
         *developments.story_sections(row),
         *facts.story_sections(row),
+        *disputes.story_sections(row),
         *_articles(row),
         *summary_sections(row),
         *sections,

@@ -21,6 +21,7 @@ from agents.core.times import Time, parse_time
 from agents.credibility import source_queries
 from agents.depth import queries as depth
 from agents.developments import queries as development_queries
+from agents.disputes import queries as dispute_queries
 from agents.facts import queries as fact_queries
 from agents.intake import queries as intake_queries
 from agents.intake.queries import LanguageModel, languages
@@ -66,6 +67,7 @@ class Client(ReportingClient, WritingClient):
     story = query(story_queries.story)
     brief_story = query(story_queries.brief_story)
     facts = query(fact_queries.facts)
+    disputes = query(dispute_queries.disputes)
     developments = query(development_queries.developments)
     development = query(development_queries.development)
     documents = query(document_queries.documents)

@@ -12,6 +12,7 @@ from agents.credibility import queries as credibility
 from agents.depth import queries as depth
 from agents.developments.outlines import outlines
 from agents.developments.queries import Development, developments
+from agents.disputes.queries import Dispute, disputes, story_disputes
 from agents.facts.queries import Fact, fact_of, story_series
 from agents.novelty import queries as novelty
 from agents.opinion import queries as opinion
@@ -26,6 +27,7 @@ from newsloom.report.blind_spots import StoryBreakdown, story_breakdowns
 class Story(StoryInfo):
     summary: list[novelty.SummaryLine]
     facts: list[Fact]
+    disputes: list[Dispute]
     coherence: float | None  # this and the next two are None below two articles
     minedge: float | None
     dispersion: float | None
@@ -36,6 +38,7 @@ class Story(StoryInfo):
 
 class StoryDetails(Story):
     developments: list[Development]  # the ten most important
+    publisher_corrections: list[Dispute]
     chain: chains.Chain | None
     coherence_history: list[chains.CoherencePoint]
     camps: StoryCamps
@@ -76,6 +79,7 @@ def story(
         StoryDetails,
         _join(state, [brief], detailed=True)[0],
         developments=developments(state, story=brief.id, limit=10),
+        publisher_corrections=disputes(state, brief.id, case="correction"),
         chain=chains.latest_chain(state, brief.id),
         coherence_history=chains.coherence_history(state, brief.id),
         camps=graph_story(state, brief.id),
@@ -96,7 +100,7 @@ def brief_story(state: State, id: StoryId, *, since: Time = None) -> BriefStory:
 def _join(state: State, rows: list[StoryInfo], *, detailed: bool) -> list[Story]:
     ids = [row.id for row in rows]
     outlined, measures = outlines(state, ids), chains.measures(state, ids)
-    series = story_series(state, ids)
+    series, disputed = story_series(state, ids), story_disputes(state, ids)
     lines, days = summaries(state, outlined, series), timelines(state, outlined)
     moods = opinion.story_sentiments(state, ids, detailed=detailed)
     return [
@@ -105,6 +109,7 @@ def _join(state: State, rows: list[StoryInfo], *, detailed: bool) -> list[Story]
             row,
             summary=lines[row.id],
             facts=[fact_of(each) for each in series[row.id]],
+            disputes=disputed[row.id],
             **{n: getattr(measures.get(row.id), n, None) for n in ("coherence", "minedge", "dispersion")},
             timeline=days[row.id],
             style=credibility.story_style(state, row.id, detailed=detailed),

@@ -39,6 +39,7 @@ def test_every_tool_answers_briefly_and_quotes_with_a_citation(service):
         "report": {"watches": ["port"]},
         "mentions": {"watch": "port"},
         "facts": {"story": story},
+        "disputes": {"story": service.documents["a11"]["story"]},
         "digest": {"since": "2024-01-01"},
         "graph_entity": {"name": "Tomas Reyes"},
         "graph_edge": {"a": "Tomas Reyes", "b": "Helena Voss"},

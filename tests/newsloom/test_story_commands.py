@@ -65,6 +65,15 @@ def test_a_story_shows_its_current_facts(service):
     assert "Dead 31 at least 12 The death toll" in " ".join(run("story", "quake").stdout.split())
 
 
+def test_a_story_shows_its_disputes(service):
+    service.send(
+        article("d0", "The dam burst, Reyes said.", story="dam"),
+        article("d1", "Voss denied that the dam had burst.", source="Post", hours=1, story="dam"),
+    )
+    _, shown = " ".join(run("story", "dam").stdout.split()).split("Disputes")
+    assert all(part in shown for part in ("Settled later", "Reyes: The dam burst", "Voss: Voss denied"))
+
+
 def test_a_story_since_a_time(service):
     row = json.loads(run("story", story_of(service, "f0")["id"], "--since", at(1.5), "--json").stdout)
     assert [article["id"] for article in row["latest_articles"]] == ["f0", "f1", "f2", "copy"]

@@ -37,6 +37,18 @@ def facts_of(*texts, **options):
         ("The Senate voted 52-48 to pass the harbour bill.", {"Vote (Senate)": "52–48"}),
         ("Brent crude rose 3% to $68.91 a barrel.", {"Price (Brent crude)": "$68.91"}),
         ("Police closed the Kessock bridge after the flood.", {"State (Kessock bridge)": "closed"}),
+        ("Twelve people lost their lives in the flood.", {"Dead": "12"}),
+        ("The storm killed 24 in Haiti and 5 in Cuba.", {"Dead (Haiti)": "24", "Dead (Cuba)": "5"}),
+        ("Two men were arrested over the attack.", {"Arrested (men)": "2"}),
+        ("Three Americans died in the crash.", {"Dead (Americans)": "3"}),
+        ("The county has recorded 90 flood deaths.", {"Dead": "90"}),
+        ("The motion passed by 312 votes to 290.", {"Vote": "312–290"}),
+        ("Shares in Acme fell 12% to $31.50.", {"Price (Shares in Acme)": "$31.50"}),
+        ("The price of bread has risen to 40 pesos.", {"Price (price of bread)": "40 pesos"}),
+        ("Gold hit $2,100 an ounce.", {"Price (Gold)": "$2,100"}),
+        ("The airport remains open despite the storm.", {"State (airport)": "open"}),
+        ("The school is open to ideas.", {}),
+        ("Police arrested 90 more students.", {}),
         ("A quake in the same valley killed 2,000 people in 1976.", {}),
         ("Floods killed 90 people there last year.", {}),
         ("The death toll could rise to 500, officials said.", {}),
@@ -93,6 +105,17 @@ def test_a_leap_is_withheld_until_others_report_it():
 
 def test_a_figure_that_nobody_bears_out_is_dropped():
     assert facts_of(FIRST, "Some say that 450 people died.", *SLOW, hours=12) == {"Dead": "384"}
+
+
+def test_a_lower_figure_that_outnumbers_the_first_holds_against_its_echo():
+    starts = ("Rescuers said 14", "Police say 12", "A medic said 12", "Radio reports 12", "A blog says 14")
+    assert facts_of(*(f"{start} people died." for start in starts), hours=12) == {"Dead": "12"}
+
+
+@pytest.mark.parametrize("title", ["Mill Blast Kills at Least 9", "At least 9 dead in mill blast"])
+def test_a_headline_leads_with_a_toll_that_the_text_gives_late(title):
+    text = "Smoke rose. Crews came. Police waved cars on. Families waited. At least 9 people died."
+    assert current(EmbeddedService(article("a", text, title=title, story="s"))) == {"Dead": "at least 9"}
 
 
 def test_the_missing_may_fall():

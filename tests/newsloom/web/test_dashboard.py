@@ -46,6 +46,13 @@ def test_a_story_shows_its_current_toll_and_how_it_changed(service, page):
     expect(dead.locator("mark").last).to_have_text("At least 3")
 
 
+def test_a_story_shows_both_sides_of_a_dispute_and_what_settled_it(service, page):
+    main = visit(page, f"story?id={service.documents['a11']['story']}")
+    quotes = main.locator(".disputes blockquote")
+    expect(quotes).to_contain_text(["The attackers claimed", "Nandakumar denied", "the hospital admitted"])
+    expect(quotes.first).to_contain_text("Meridian Wire")
+
+
 def test_every_view_opens_and_fits_a_phone(service, browser, client):
     story = service.stories[service.documents["a04"]["story"]]
     views = {

@@ -216,7 +216,12 @@ def test_a_stopped_service_carries_on_even_if_the_first_worker_is_killed(service
 
         # Without the other agents it cannot finish, so it is sure to die among old rows and new.
         waiting = {agent.name: agent.lag for agent in service.engine.status().agents}
-        assert {name for name, lag in waiting.items() if not lag} == {"reparse", "developments", "facts"}
+        assert {name for name, lag in waiting.items() if not lag} == {
+            "reparse",
+            "developments",
+            "disputes",
+            "facts",
+        }
         service.start("--agents", "stories,novelty,polarization")
         until(lambda: service.view.count(RECENT))
         service.kill()

@@ -10,6 +10,7 @@ import { STYLE_NOTE, credit, folded, meta, meter, note, opener, row, tag } from 
 const KINDS = {
   story: "New story",
   novelty: "Development",
+  contradiction: "Dispute",
   coherence: "Change of subject",
   credibility: "Source style",
   polarization: "Polarization",
@@ -70,7 +71,8 @@ function quotes(alert, evidence) {
   const runs = [];
   for (const each of evidence) {
     const last = runs.at(-1)?.[0].document;
-    if (last?.source === each.document.source && last.id === each.document.id) runs.at(-1).push(each);
+    const sides = alert.kind === "contradiction"; // each has a quotation of its own
+    if (!sides && last?.source === each.document.source && last.id === each.document.id) runs.at(-1).push(each);
     else runs.push([each]);
   }
   return runs.map((run) => {
@@ -90,6 +92,7 @@ function sourceStyle(style) {
 
 function particulars({ kind, detail, development }) {
   if (kind === "credibility") return note(STYLE_NOTE);
+  if (kind === "contradiction") return note("The score says how surely these conflict, not who is right.");
   if (kind === "opinion") {
     const [before, after] = [detail.before, detail.after].map((shares) => percent(shares[detail.towards]));
     return note(`From ${before} ${detail.towards} to ${after}, among ${counted(detail.voices, "voice")}.`);

@@ -5,6 +5,7 @@ import { counted, span } from "../lib/format.js";
 import { link } from "../lib/router.js";
 import { storyButtons } from "../parts/corrections.js";
 import { developmentsSection } from "../parts/developments.js";
+import { disputesSection } from "../parts/disputes.js";
 import { articleRow, tweetRow } from "../parts/documents.js";
 import { currentFacts } from "../parts/facts.js";
 import { findingRow } from "../parts/findings.js";
@@ -41,6 +42,7 @@ export default async function ({ params, signal }) {
     columns(
       [
         developmentsSection(story),
+        disputesSection(story),
         story.articles > 0 && summarySection(story.summary),
         story.articles > 1 && changesSection("story", params, story.since),
         story.findings.length > 0 &&
