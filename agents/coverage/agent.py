@@ -41,8 +41,11 @@ class CoverageAgent(AnalysisAgent):
     def on_watch(self, event: WatchSet) -> None:
         """A watch that is given another query starts afresh."""
         before = self._followed.get(event.id)
-        if event.query and not (before and before.query == event.query.query):
-            self.storage.expire(labels.watch(event.id))
+        if event.query and before and before.query == event.query.query:
+            return
+        self._store.remove_watch(event.id)
+        self.storage.expire(labels.watch(event.id))
+        if event.query:
             today = max((max(stream.days) for stream in self._streams.values()), default=None)
             self._followed[event.id] = Followed(event.query.query, today)
 

@@ -1,9 +1,11 @@
 """Keeps the documents that watches matched, listed by watch and day. An evicted one lives on as a count."""
 
 from functools import partial
+from itertools import product
 
 from msgspec.structs import replace
 
+from agents.core import labels
 from agents.core.identity import DAY
 from agents.core.storage import Cause, Storage
 from agents.core.stories import Kind
@@ -23,16 +25,23 @@ class CoverageStore:
         }
 
     def get(self, kind: Kind, key: str) -> Matched | None:
-        """With only the watches that still list it. Removing a watch deletes its lists, and no more."""
-        if not (row := self._rows[kind].get(key)):
-            return None
-        return replace(row, watches={watch: row.watches[watch] for watch in self._listings(key, row)})
+        return self._rows[kind].get(key)
 
     def put(self, kind: Kind, key: str, row: Matched) -> None:
         if before := self._rows[kind].get(key):
             self._unlist(key, before)
         for watch, match in row.watches.items():
             match.page = self._list(watch, row.time // DAY, key)
+        self._save(kind, key, row)
+
+    def remove_watch(self, watch: str) -> None:
+        """Take it out of the documents. Its own rows go as their tables declare."""
+        for place in self._pages.owned_by(labels.watch(watch)):
+            for key, kind in product(self._pages[place], self._rows):
+                if (row := self.get(kind, key)) and row.watches.pop(watch, None):
+                    self._save(kind, key, row)
+
+    def _save(self, kind: Kind, key: str, row: Matched) -> None:
         if row.watches:
             self._rows[kind][key] = row
         else:
@@ -50,24 +59,19 @@ class CoverageStore:
         self._pages[place] = [*self._pages.get(place, ()), key]
         return listed.pages - 1
 
-    def _listings(self, key: str, row: Matched) -> dict[str, str]:
-        """For each watch that lists the document, the key of that page."""
-        places = {watch: page_key(watch, row.time // DAY, match.page) for watch, match in row.watches.items()}
-        return {watch: place for watch, place in places.items() if key in self._pages.get(place, ())}
-
-    def _unlist(self, key: str, row: Matched) -> list[str]:
-        listings = self._listings(key, row)
-        for place in listings.values():
+    def _unlist(self, key: str, row: Matched) -> None:
+        for watch, match in row.watches.items():
+            place = page_key(watch, row.time // DAY, match.page)
             if others := [other for other in self._pages[place] if other != key]:
                 self._pages[place] = others
             else:
                 del self._pages[place]
-        return list(listings)
 
     def _deleted(self, kind: Kind, key: str, row: Matched, cause: Cause) -> None:
-        for watch in self._unlist(key, row):
+        self._unlist(key, row)
+        for watch, match in row.watches.items():
             if cause == "evicted" and (day := self._days.get(place := day_key(watch, row.time // DAY))):
-                tally = tally_of(kind, row, row.watches[watch])
+                tally = tally_of(kind, row, match)
                 if row.time % DAY:  # midnight is kept for a bare date
                     tally.time += HOUR // 2 - row.time % HOUR
                 if alike := next((old for old in day.expired if replace(old, documents=1) == tally), None):

@@ -12,6 +12,6 @@ def annotate(document: Document) -> None:
         *((s.sentence, HeldAttitude(names[s.holder], s.phrase, s.score)) for s in features.stances),
     ]
     for index, attitude in held:
-        if abs(attitude.score) >= CLEAR_ATTITUDE and 0 <= index < len(document.sentences):
-            sentence = document.sentences[index]
+        sentence = document.title if index < 0 else document.sentences[index]
+        if sentence and abs(attitude.score) >= CLEAR_ATTITUDE:
             sentence.attitudes = (*sentence.attitudes, attitude)

@@ -8,6 +8,7 @@ from agents.core.analysis import Analysis
 from agents.core.corrections import (
     DeleteAccount,
     DeletePost,
+    DescribeSources,
     Forget,
     Merge,
     MergeEntity,
@@ -94,6 +95,9 @@ class StoriesAgent(Agent[Accepted]):
             case Corrected(correction=MergeEntity() | SplitEntity() as alias):
                 self._store.watches.correct(alias)
                 self._store.emit(record)
+            case Corrected(correction=DescribeSources(sources=sources)):
+                for named in self._store.catalog.describe(sources):
+                    self._store.emit(Corrected(named, record.arrived))
             case WatchSet():
                 self._rematch.on_watch(record)
                 self._store.watches.set(record.id, record.query)

@@ -49,6 +49,8 @@ def report(
         found = client.report(
             watches, since=since, until=until, timezone=timezone, by=by, top=top, mentions=format == "html"
         )
+    if not any(each.current.documents or each.previous.documents for each in found.watches):
+        say("A watch counts from when it is added. To count earlier news, add it again with --archive.")
     if as_json:
         print_json([found])
     elif format == "text":

@@ -76,6 +76,14 @@ def test_daily_counts_outlive_the_documents(service):
     assert small.expired == full.current.documents - sum(row.documents for row in small.sources) > 0
 
 
+def test_a_watch_that_starts_from_the_archive_has_the_same_report(service):
+    late = EmbeddedService(WATCHES[1], *NEWS, WATCHES[0] | {"archive": True})
+    assert late.client.report(["orrin", "kessock"], **MAY) == service.client.report(
+        ["orrin", "kessock"], **MAY
+    )
+    assert not late.alerts("surge")
+
+
 def test_edits_forgetting_and_changed_watches():
     edit = article("late", "The pier at Varnholt was painted blue.", source="Herald", hours=470)
     forget = correction("forget", source="Courier", id="praise")

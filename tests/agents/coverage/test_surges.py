@@ -39,8 +39,7 @@ def surges(*records):
 
 @pytest.mark.parametrize("make", [article, tweet])
 def test_a_watch_surges_once(make):
-    watch = WATCH | {"kinds": ["article", "tweet"]} if make is tweet else WATCH
-    [alert] = [a for a in surges(watch, *usual(make), *burst(make)) if a["watch"]]
+    [alert] = [a for a in surges(WATCH, *usual(make), *burst(make)) if a["watch"]]
     assert alert["title"].startswith(f"Surge in the watch ferry: 5 {make.__name__}s in ")
     assert alert["watches"] == ["ferry"]
     assert alert["detail"]["measure"] == "volume"

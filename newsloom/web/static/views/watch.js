@@ -1,4 +1,4 @@
-// One watch: its summary, what changed, and its latest alerts.
+// One watch: its coverage report, its summary, what changed, and its latest alerts.
 import { get } from "../lib/api.js";
 import { action, ask } from "../lib/dialog.js";
 import { h, joined } from "../lib/dom.js";
@@ -7,14 +7,21 @@ import { go, link } from "../lib/router.js";
 import { alertCard } from "../parts/alert.js";
 import { apply } from "../parts/corrections.js";
 import { heading, note } from "../parts/layout.js";
+import { downloads, reportFilters, reportQuery, reportSections } from "../parts/report.js";
 import { changesSection, sinceOf, summarySection } from "../parts/summary.js";
 import { watchButton } from "../parts/watches.js";
 
 export default async function ({ params, signal }) {
   const { id } = params;
-  const [watch, alerts] = await Promise.all([
+  const rival = Object.keys(params)
+    .filter((name) => name.startsWith("rival") && params[name])
+    .map((name) => params[name]);
+  const wanted = reportQuery({ ...params, rival });
+  const [watch, alerts, report, watches] = await Promise.all([
     get("watch", { id }, signal),
     get("alerts", { watch: id, limit: 10 }, signal),
+    get("report", wanted, signal),
+    get("watches", { limit: 500 }, signal),
   ]);
   const changed =
     watch.last_at && (await get("watch", { id, since: sinceOf(watch.last_at, params.hours) }, signal));
@@ -40,9 +47,12 @@ export default async function ({ params, signal }) {
       ]),
       link("search", { watch: id }, "Its documents"),
       link("alerts", { watch: id }, "Follow its alerts"),
+      downloads(wanted),
       watchButton("Change", watch),
       action("Remove", remove),
     ),
+    reportFilters({ ...params, rival }, watches.items),
+    reportSections(report),
     h(
       ".columns.even",
       h(".stack", summarySection(watch.summary), changed && changesSection("watch", params, changed.since)),
