@@ -9,7 +9,7 @@ from msgspec import structs
 from agents.core.inputs import ParsedPost, Post
 from agents.intake.config import IntakeConfig
 from agents.intake.languages import language_code
-from agents.intake.languages.detection import detect
+from agents.intake.languages.detection import corrected, detect
 from agents.intake.linguistics import Text, linguist
 from agents.intake.size import check_sentences, check_size
 from agents.intake.truncation import without_last_sentence
@@ -46,7 +46,8 @@ def parse_phrase(text: str, config: IntakeConfig) -> Parsed:
 def language_of(text: str, given: str | None, config: IntakeConfig) -> str:
     if not (default := language_code(config.default_language)):
         raise Unavailable(f"NEWSLOOM_DEFAULT_LANGUAGE is {config.default_language!r}, not a code such as en.")
-    return language_code(given) or detect(text, default)
+    declared = language_code(given)
+    return corrected(text, declared) if declared else detect(text, default)
 
 
 def _texts(post: Post, config: IntakeConfig) -> Iterator[Text]:

@@ -13,6 +13,7 @@ from newsloom.feeds.addresses import redacted, without_credentials
 from newsloom.feeds.config import FeedsConfig
 from newsloom.feeds.download import Download, Downloader, DownloadFailed
 from newsloom.feeds.state import Position
+from newsloom.feeds.walls import before_wall, is_wall
 from newsloom.readers.columns import Columns
 from newsloom.readers.files import Text, Unreadable, Upload, as_text, suffix_of
 from newsloom.readers.formats import file_rows, rows_of
@@ -140,11 +141,15 @@ def _add_full_texts(
         except DownloadFailed:
             left[key] += 1
             continue
+        is_page = "html" in page.headers.get("content-type", "html")
+        teaser = str(fields.get("text", ""))
+        text = read_page(page.content)["text"] if page.content and is_page else ""
+        if text and is_wall(text, str(fields["title"]), teaser):
+            left[key] += 1
+            continue
         del left[key]
-        if page.content and "html" in page.headers.get("content-type", "html"):
-            text = read_page(page.content)["text"]
-            if len(text) > len(str(fields.get("text", ""))):
-                completed[key] = teasers[key] | {"text": text}
+        if len(text := before_wall(text)) > len(teaser):
+            completed[key] = teasers[key] | {"text": text}
     return completed, {key: failed for key, failed in left.items() if failed < TRIES_A_PAGE}
 
 

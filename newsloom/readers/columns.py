@@ -13,7 +13,6 @@ from agents.intake.fields import (
     plain_name,
     usual_fields,
 )
-from agents.intake.privacy import holds_private
 from agents.intake.shapes import reddit, unpack
 from agents.intake.shapes.x_compliance import account_id
 from newsloom.readers.files import Unreadable
@@ -106,7 +105,8 @@ class Columns:
         else:
             # Where the user names the text, the row is the record, whatever else it resembles.
             is_record = "text" in self._chosen and _value(row, self._chosen["text"]) is not _ABSENT
-            entries = [row] if is_record and not holds_private(row) else entries_of(row)
+            entries: list[JsonObject | Unreadable] = [row] if is_record else entries_of(row)
+            entries = [entry for entry in entries if isinstance(entry, Unreadable) or _may_be_kept(entry)]
             for entry in entries:
                 yield entry if isinstance(entry, Unreadable) else self._with_chosen(entry, row)
             if not entries:  # a private post, or a like, shows nothing of the file's columns
@@ -165,6 +165,11 @@ class Columns:
             *lines,
             *([f"  Not used: {listed(unused)}"] if unused else []),
         ]
+
+
+def _may_be_kept(entry: JsonObject) -> bool:
+    """Whether it is public and not removed. The marks of that are lost once its fields are chosen."""
+    return bool(unpack(entry | {"text": "any"}))
 
 
 def _own_objects(row: JsonObject) -> Collection[JsonObject]:

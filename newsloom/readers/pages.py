@@ -5,6 +5,7 @@ import warnings
 
 from agents.core.raw_json import JsonObject
 from newsloom.readers.page_dates import page_date
+from newsloom.readers.side_matter import without_side_matter
 
 _HEADLINE = re.compile(r"(?:#+ ([^\n]+)\n|([^\n]{0,200}[^\s.:,;。])[^\S\n]*\n[^\S\n]*\n)(?=\s*\S)")
 
@@ -27,7 +28,7 @@ def read_page(content: bytes, url: str | None = None) -> JsonObject:
 
     title = declared('meta[property="og:title"]', "content") or declared("title") or declared("h1") or ""
     # For a short article trafilatura falls back on the whole page, so obvious boilerplate is removed first.
-    article = LexborHTMLParser(markup)
+    article = LexborHTMLParser(without_side_matter(markup))
     article.strip_tags(["nav", "aside", "footer", "h1"])
     lines = (trafilatura.extract(article.html, fast=True, include_comments=False) or "").splitlines()
     return {

@@ -6,13 +6,18 @@ from typing import Any
 from urllib.parse import urljoin
 
 from agents.core.raw_json import JsonObject
-from agents.intake.markup import html_to_text
+from agents.intake.markup import has_markup, html_to_text
 from agents.text.urls import canonical_url, site_of
+from newsloom.readers.side_matter import without_side_matter
 from stream.errors import UserError
 
 _ROOT = re.compile(r"<(?![?!])(?:\w+:)?(\w+)")
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _FEED_END = re.compile(rb"</(?:\w+:)?(?:rss|feed|RDF)\s*>")
+# feedparser takes the caption of an attached photo for the entry's text.
+_MEDIA_CAPTION = re.compile(
+    rb"<media:description\b[^<>]*+(?<!/)>(?:<!\[CDATA\[.{0,5000}?\]\]>|[^<])*+</media:description>", re.DOTALL
+)
 FEED_ROOTS = ("rss", "feed", "rdf")
 
 
@@ -27,6 +32,8 @@ def read_feed(
     """The feed's title and its articles. Relative links start from `url`."""
     import feedparser
 
+    if b"<yt:videoId>" not in content:  # at YouTube, that caption is all the text there is
+        content = _MEDIA_CAPTION.sub(b"", content)
     parsed = feedparser.parse(
         io.BytesIO(content.lstrip()),  # feedparser would take bytes for the name of a file to open
         sanitize_html=False,
@@ -51,7 +58,7 @@ def _article(entry: Any, home: str, fallback_source: str, language: str | None) 
         "source": site_of(entry.get("source", {}).get("href")) or site_of(url) or fallback_source,
         "published_at": entry.get("published") or dict(entry).get("updated"),
         "title": _plain(entry.get("title_detail")),
-        "text": next(filter(None, map(_plain, bodies)), ""),
+        "text": next(filter(None, map(_body, bodies)), ""),
         "url": url,
         "lang": (entry.get("title_detail") or {}).get("language") or language,
     }
@@ -62,6 +69,11 @@ def _absolute(link: str | None, home: str) -> str | None:
         return canonical_url(urljoin(home, link)) if link else None
     except ValueError:
         return None
+
+
+def _body(detail: Any) -> str:
+    is_markup = detail and "html" in detail["type"] and has_markup(detail["value"])
+    return html_to_text(without_side_matter(detail["value"])) if is_markup else _plain(detail)
 
 
 def _plain(detail: Any) -> str:

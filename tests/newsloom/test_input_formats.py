@@ -424,3 +424,12 @@ def test_analyze_takes_fields_and_fails_for_an_empty_input_after_writing_the_res
     result = CliRunner().invoke(app, ["analyze", *names, "--out", str(tmp_path), "--workers", "1", *OPTIONS])
     assert (result.exit_code, "b.jsonl gave no record" in result.stderr) == (1, True)
     assert json.loads((tmp_path / "documents.jsonl").read_text())["source"] == "Island Post"
+
+
+@pytest.mark.parametrize(
+    "mark", [{"visibility": "direct"}, {"protected": True}, {"user": {"protected": True}}]
+)
+def test_naming_the_text_lets_no_private_post_through(publish, mark):
+    rows = [{"Inhalt": "Hush", **mark}, {"Inhalt": TEXT}]
+    for export in (rows, {"results": rows}):
+        assert only(publish("a.json", export, "--field", "text=Inhalt"), "text") == [(TEXT,)]

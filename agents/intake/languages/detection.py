@@ -13,6 +13,8 @@ SAMPLE_CHARACTERS = 600
 # Added to log-likelihoods. A few words are weak evidence, so rarer languages must win by a margin.
 DEFAULT_BONUS = 25.0
 COMMON_BONUS = 12.0
+_LEAST_BYTES_TO_OVERRULE = 60
+_LEAD_OVER_DECLARED, _LEAD_OVER_NEXT = 0.5, 0.1  # in log-likelihood a byte
 _COMMON = frozenset(
     (*WITH_MODELS, "ar", "de", "es", "fr", "hi", "id", "it", "ko", "nl", "pl", "pt", "uk", "zh")
 )
@@ -24,20 +26,12 @@ _ONLY_ENGLISH = re.compile(
 
 
 def detect(text: str, default: str) -> str:
-    sample = _NOT_LANGUAGE.sub(" ", text[: 2 * SAMPLE_CHARACTERS])[:SAMPLE_CHARACTERS]
-    words = _WORD.findall(sample.lower())
+    words = _words(text)
     if not words:
         return default
-    joined = " ".join(words)
-    # Most English never needs the model, which takes 100 MB.
-    english = _ONLY_ENGLISH.findall(joined)
-    if (
-        len(set(english)) > 1
-        and len(english) > 0.08 * len(words)
-        and len(joined.encode()) < 1.02 * len(joined)
-    ):
+    if _is_plainly_english(words):
         return "en"
-    scores = {language_code(code): score for code, score in reversed(_identifier().rank(f" {joined} "))}
+    scores = _scores(words)
     return max(
         filter(None, scores),
         key=lambda code: (
@@ -45,6 +39,42 @@ def detect(text: str, default: str) -> str:
             code == default,
         ),
     )
+
+
+def corrected(text: str, declared: str) -> str:
+    """The declared language, unless the text is plainly in another. Apps often declare a default."""
+    words = _words(text)
+    size = len(" ".join(words).encode())
+    has_english = len(_ONLY_ENGLISH.findall(" ".join(words))) > 0.03 * len(words)
+    if size < _LEAST_BYTES_TO_OVERRULE or (declared == "en" and has_english):
+        return declared
+    scores = _scores(words)
+    best, second = sorted(filter(None, scores), key=scores.__getitem__, reverse=True)[:2]
+    # Text in an unusual script, such as Hindi in Latin letters, fits no language much better than the next.
+    is_clear = best in _COMMON and scores[best] - scores[second] > _LEAD_OVER_NEXT * size
+    is_far = declared in scores and scores[best] - scores[declared] > _LEAD_OVER_DECLARED * size
+    return best if is_clear and is_far else declared
+
+
+def _words(text: str) -> list[str]:
+    return _WORD.findall(_NOT_LANGUAGE.sub(" ", text[: 2 * SAMPLE_CHARACTERS])[:SAMPLE_CHARACTERS].lower())
+
+
+def _is_plainly_english(words: list[str]) -> bool:
+    """Most English never needs the model, which takes 100 MB."""
+    joined = " ".join(words)
+    english = _ONLY_ENGLISH.findall(joined)
+    return (
+        len(set(english)) > 1
+        and len(english) > 0.08 * len(words)
+        and len(joined.encode()) < 1.02 * len(joined)
+    )
+
+
+def _scores(words: list[str]) -> dict[str | None, float]:
+    return {
+        language_code(code): score for code, score in reversed(_identifier().rank(f" {' '.join(words)} "))
+    }
 
 
 @cache
