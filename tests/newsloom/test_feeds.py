@@ -343,3 +343,16 @@ def test_an_apis_error_reply_fails_the_poll(site):
     reply = json.dumps({"status": "error", "code": "rateLimited", "message": "Too many requests"}).encode()
     with pytest.raises(DownloadFailed, match="Too many requests"):
         texts(site.put("/feed", reply))
+
+
+def test_a_consent_page_leaves_the_headline_until_the_article_can_be_had(site):
+    consent = b"<html><body><p>We and our partners store data on your device to choose ads.</p></body></html>"
+    link = site.put("/bridge", consent, Content_Type="text/html")
+    sitemap = (
+        f"<urlset><url><loc>{link}</loc><news><title>Skarrow bridge to close</title></news></url></urlset>"
+    )
+    feed = AddFeed(site.put("/news.xml", sitemap.encode()), "", True)
+    first = poll(feed, Position(), CONFIG, Defaults())
+    assert [(r.valid[0].title, r.valid[0].text) for r in first.records] == [("Skarrow bridge to close", "")]
+    site.put("/bridge", PAGE, Content_Type="text/html")
+    assert [r.valid[0].text for r in poll(feed, first.position, CONFIG, Defaults()).records] == [FULL]
