@@ -40,7 +40,7 @@ class Graph:
         """Count `entry.counted`, with the sentences in `texts` as examples."""
         if features := entry.counted:
             entry.counted_ids = self.linker.identify(features.entities)
-            self.linker.count(features.entities, entry.counted_ids, entry.time)
+            self.linker.count(features.entities, entry.counted_ids, entry.time, entry.voice)
             entry.counted_ids = self._ids(entry)
             entry.topics = [self.topics.assign(stance.phrase) for stance in features.stances]
             for tallies, key, observations in self._observations(entry, features):
@@ -104,7 +104,7 @@ class Graph:
                     tallies.put(key, tally)
             for topic, stance in zip(entry.topics, features.stances, strict=True):
                 self.topics.unassign_if_alone(topic, stance.phrase)
-            self.linker.drop_if_alone(features.entities, self._ids(entry))
+            self.linker.uncount(features.entities, self._ids(entry), entry.voice, only_alone=True)
 
     def _take_back(self, document: str) -> tuple[LedgerEntry, dict[int, str]]:
         """Undo a document. Returns its entry, and those of its sentences that were examples."""
@@ -117,7 +117,7 @@ class Graph:
                     self.changed |= tallies.put(key, tally)
             for topic, stance in zip(entry.topics, features.stances, strict=True):
                 self.topics.unassign(topic, stance.phrase)
-            self.linker.uncount(features.entities, self._ids(entry))
+            self.linker.uncount(features.entities, self._ids(entry), entry.voice)
         return entry, texts
 
     def _ids(self, entry: LedgerEntry) -> list[str]:

@@ -4,15 +4,21 @@ from collections.abc import Callable
 
 from agents.core.identity import stable_id
 from agents.core.storage import Storage
-from agents.polarization.resolver import NameResolver, exact_key
-from agents.polarization.tables import ALIASES, ENTITIES, Entity, owner
+from agents.polarization.entity import INDEPENDENT, Entity, context_of
+from agents.polarization.resolver import DOMINANCE, NameResolver, exact_key
+from agents.polarization.tables import ALIASES, ENTITIES, LEARNED_ALIASES, owner
+from agents.polarization.variants import is_given_name, same_person, signature
+from agents.text.gazetteer import gazetteer
 from agents.text.mentions import Named
-from agents.text.names import initials_of, key_of, surname_of, untitled
+from agents.text.name_words import INSTITUTIONS
+from agents.text.names import is_surname, key_of, surname_of, untitled
+from agents.text.short_names import acronyms, without_country
 
-MAX_FORMS = 5
 ENTITY_HALF_LIVES = 10  # by when even the heaviest edge has faded
-ADOPTION = 5  # a name in full takes over a bare surname that has up to this many times its mentions
-WELL_KNOWN = 50  # mentions, after which a surname is a person even where it was read as an organization
+ADOPTION = 5  # a name in full takes over a shorter one that is used alone up to this many times as often
+WELL_KNOWN = 20  # mentions, after which a surname is a person even where it was read as something else
+HOME = 1.5  # the news is about a country that it mentions this many times as often as any other
+MAX_COMPARED = 40  # people with a like surname
 
 
 class EntityLinker:
@@ -22,9 +28,9 @@ class EntityLinker:
         self._storage, self._on_merge = storage, on_merge
         self.departed: list[str] = []  # the ids that were merged away or deleted; the agent clears it
         self.entities, self._aliases = storage.table(ENTITIES, self._deleted), storage.table(ALIASES)
-        self._entity = self.entities.get
+        self._entity, self._learned = self.entities.get, storage.table(LEARNED_ALIASES)
         self.resolver = NameResolver(
-            self._entity, self._aliases.get, lambda s: sorted(self.entities.group(s))
+            self._entity, lambda key: self._aliases.get(key) or self._learned.get(key), self._group
         )
 
     def name(self, entity_id: str) -> str:
@@ -33,47 +39,43 @@ class EntityLinker:
 
     def identify(self, entities: list[Named]) -> list[str]:
         """The ids of a document's entities. It changes nothing."""
-        ids = [self._identify(named) for named in entities]
+        contexts = context_of(entities)
+        ids = [self._identify(named, context) for named, context in zip(entities, contexts, strict=True)]
         for i, named in enumerate(entities):
             known = named.famous and ids[i] != key_of(named.name)
             if named.bearers and not known and exact_key(named.name) not in self._aliases:
                 ids[i] = max((ids[bearer] for bearer in named.bearers), key=self._mentions)
         return ids
 
-    def count(self, entities: list[Named], ids: list[str], time: int) -> None:
-        for named, entity_id in zip(entities, ids, strict=True):
+    def count(self, entities: list[Named], ids: list[str], time: int, voice: str) -> None:
+        for named, entity_id, context in zip(entities, ids, context_of(entities), strict=True):
             entity_id = self.resolver.current(entity_id)
             entity = self._entity(entity_id) or Entity(named.type, time)
-            is_full_name = named.type == "person" and " " in named.name
-            if not entity.type or (is_full_name and entity.mentions <= named.mentions):
-                entity.type = named.type
-            entity.relative = named.relative and (entity.relative or not entity.mentions)
-            entity.mentions += named.mentions
-            entity.time, entity.given = max(entity.time, time), entity.given or named.id is not None
-            entity.initials = entity.initials or initials_of(named.name)
-            if named.name in entity.forms or len(entity.forms) < MAX_FORMS:
-                entity.forms[named.name] = entity.forms.get(named.name, 0) + 1
+            entity.count(named, voice, context, 1)
+            entity.time = max(entity.time, time)
             self.entities[entity_id] = entity
-            if entity.type == "person" or entity.given:
-                self._adopt_short_name(entity_id, entity)
-            if named.acronym:
-                self._adopt_acronym(entity_id, named.acronym)
+            # What is known of an entity changes ever more slowly, so it is compared ever less often.
+            if (documents := entity.documents) < 4 or documents % (4 if documents < 32 else 16) == 0:
+                self._join_variants(entity_id, entity)
+            if (
+                entity.given or (entity.type == "person" and "-" in entity_id)
+            ) and entity_id in self.entities:
+                self._adopt_surname(entity_id, entity)
+            for key in (*named.short, key_of(named.name)):
+                if self.entities.has(f"short {key}") and (key in named.short or key == entity_id):
+                    self._settle_short_name(key)
 
-    def uncount(self, entities: list[Named], ids: list[str]) -> None:
-        for named, entity_id in zip(entities, ids, strict=True):
-            if entity := self._entity(entity_id):
-                entity.mentions = max(0, entity.mentions - named.mentions)
-                if (left := entity.forms.pop(named.name, 0) - 1) > 0:
-                    entity.forms[named.name] = left
+    def uncount(self, entities: list[Named], ids: list[str], voice: str, *, only_alone: bool = False) -> None:
+        """With `only_alone`, this drops just the entities that no other document has mentioned."""
+        for named, entity_id, context in zip(entities, ids, context_of(entities), strict=True):
+            if (entity := self._entity(entity_id)) and not (only_alone and entity.mentions > named.mentions):
+                entity.count(named, voice, context, -1)
                 self.entities[entity_id] = entity
+                for key in (*named.short, key_of(named.name)):
+                    if self._learned.get(key) == entity_id and not entity.has_key(key):
+                        del self._learned[key]
                 if not entity.typed and not (entity.mentions and entity.forms):
                     self.entities.drop(entity_id, "forgotten")
-
-    def drop_if_alone(self, entities: list[Named], ids: list[str]) -> None:
-        """Drop those of a document's entities that no other has mentioned."""
-        for named, entity_id in zip(entities, ids, strict=True):
-            if self._mentions(entity_id) <= named.mentions:
-                self.uncount([named], [entity_id])
 
     def claim(self, text: str, time: int, *, by_surname: bool = True) -> str:
         """The id of the entity that a correction names. It is created if it has not been seen yet."""
@@ -86,18 +88,20 @@ class EntityLinker:
         self.entities[found] = entity
         return found
 
-    def merge(self, entity_id: str, into: str) -> None:
+    def merge(self, entity_id: str, into: str, *, learned: bool = False) -> None:
+        """A user's merge leaves the first one's aliases as they are, so that it can be undone."""
         if entity_id == into:
             return
+        (self._learned if learned else self._aliases)[entity_id] = into
+        for aliases in (self._aliases, self._learned) if learned else ():
+            for alias in sorted(aliases.owned_by(owner(entity_id))):
+                aliases[alias] = into
         if gone := self.entities.pop(entity_id, None):
             kept = self.entities[into]
-            kept.mentions, kept.time = kept.mentions + gone.mentions, max(kept.time, gone.time)
-            kept.type, kept.typed = kept.type or gone.type, kept.typed or (gone.typed and kept.name)
+            kept.absorb(gone, names=learned)
             self.entities[into] = kept
             self.departed.append(entity_id)
             self._on_merge(entity_id, into)
-        for alias in (*sorted(self._aliases.owned_by(owner(entity_id))), entity_id):
-            self._aliases[alias] = into
 
     def set_apart(self, name: str, entity_id: str, time: int) -> None:
         """From now on, this spelling is an entity of its own."""
@@ -105,6 +109,7 @@ class EntityLinker:
         if own == entity_id:
             own = f"{own}-{stable_id(exact_key(name))[:4]}"
         self._aliases.discard(own)
+        self._learned.discard(own)
         self._aliases[exact_key(name)] = own
         self.entities.setdefault(own, Entity("", time, typed=name))
 
@@ -117,38 +122,114 @@ class EntityLinker:
                 break
             self.entities.drop(entity_id, "expired")
 
-    def _identify(self, named: Named) -> str:
+    def _identify(self, named: Named, context: list[str]) -> str:
         resolver = self.resolver
         if named.id is not None:
             return resolver.current(named.id)
         found = resolver.by_name(named.name)
-        if " " in named.name or named.type not in ("person", "organization"):
+        if not is_surname(named.name) or named.type in ("nationality", "religion"):
             return found
-        known = self._entity(found)
-        if exact_key(named.name) in self._aliases or (known and known.typed):
+        known, key = self._entity(found), key_of(named.name)
+        if (
+            exact_key(named.name) in self._aliases
+            or key in self._aliases
+            or (known and known.typed and found == key)
+        ):
             return found
-        least = max(0 if named.type == "person" else WELL_KNOWN, known.mentions if known else 0)
-        return resolver.by_surname(key_of(named.name), least) or found
+        if found != key:  # the linker's own alias gives way to a bearer who fits the context better
+            is_person = named.type == "person" and known and not known.short.get(key)
+            return (is_person and resolver.by_surname(key, 0, context)) or found
+        if named.type == "person":
+            return resolver.by_surname(key, known.mentions if known else 0, context) or found
+        if not self.entities.has(found):
+            return found
+        bearer = resolver.by_surname(found, max(WELL_KNOWN, known.mentions if known else 0), context)
+        if not bearer or named.name in gazetteer().countries:
+            return found
+        return bearer if named.type == "organization" or self.entities[bearer].fit(context) > 0 else found
 
-    def _adopt_short_name(self, entity_id: str, entity: Entity) -> None:
+    def _adopt_surname(self, entity_id: str, entity: Entity) -> None:
         """Merge the entity of a bare surname into the person whom it most likely means."""
-        short = key_of(entity_id) if entity.given else surname_of(entity_id)
-        waiting = self._entity(short) if short != entity_id else None
-        if not waiting or waiting.given or exact_key(waiting.name) in self._aliases:
-            return
-        if entity.given:
-            is_meant = not waiting.mentions  # only a correction has used this name
-        else:
-            is_person = waiting.type in ("person", "")
-            least = waiting.mentions // ADOPTION if is_person else max(WELL_KNOWN, waiting.mentions)
-            is_meant = self.resolver.by_surname(short, least) == entity_id
-        if is_meant:
-            self.merge(short, entity_id)
+        for short in [key_of(entity_id)] if entity.given else _surnames(entity_id):
+            waiting = self._entity(short) if short != entity_id else None
+            if (
+                not waiting
+                or waiting.given
+                or not (entity.given or is_surname(waiting.name))
+                or self._is_set_apart(waiting)
+            ):
+                continue
+            if entity.given:
+                is_meant = not waiting.mentions  # only a correction has used this name
+            elif waiting.type in ("person", ""):
+                is_meant = self.resolver.by_surname(short, waiting.mentions // ADOPTION) == entity_id
+            else:
+                least = max(WELL_KNOWN, waiting.mentions * (ADOPTION if waiting.type == "place" else 1))
+                is_meant = self.resolver.by_surname(short, least) == entity_id
+            if is_meant and (entity.given or waiting.name not in gazetteer().countries):
+                self.merge(short, entity_id, learned=True)
 
-    def _adopt_acronym(self, entity_id: str, acronym: str) -> None:
-        short = key_of(acronym)
-        if short not in self._aliases and exact_key(acronym) not in self._aliases:
-            self.merge(short, entity_id)
+    def _settle_short_name(self, key: str) -> None:
+        """A short name that stands alone means the entity whose name documents mostly shorten to it."""
+        claims = {claimant: self.entities[claimant].short[key] for claimant in self._group(f"short {key}")}
+        best, alone, holder = max(claims, key=claims.__getitem__), self._entity(key), self._learned.get(key)
+        entity = self.entities[best]
+        if key in self._aliases or best == key or (alone and (alone.given or self._is_set_apart(alone))):
+            return
+        if claims[best] < DOMINANCE * (sum(claims.values()) - claims[best]):
+            return
+        is_agreed, uses = len(entity.voices.get(key, ())) >= INDEPENDENT, alone.documents if alone else 0
+        if holder:
+            if holder != best and holder in claims and is_agreed:
+                self._learned[key] = best
+            return
+        if key.replace("-", "").upper() in acronyms(entity.name, entity.type == "person"):
+            # Few names share four initials, and many share two.
+            is_usual = len(key) > 3 or uses <= 3 * ADOPTION * claims[best]
+            is_meant = (is_agreed and is_usual) or (len(key) > 2 and uses < INDEPENDENT)
+        elif entity.type == "person":
+            is_meant = is_agreed and 0 < uses <= claims[best] and not is_given_name(key)
+        else:
+            most = claims[best] * (2 if alone and alone.type == "place" else ADOPTION)
+            is_meant = is_agreed and (key.count("-") > 1 or (claims[best] > INDEPENDENT and 0 < uses <= most))
+        if is_meant:
+            self.merge(key, best, learned=True)
+
+    def _join_variants(self, entity_id: str, entity: Entity) -> None:
+        """Merge two spellings of one name, keeping the id of the better known."""
+        if entity.given or self._is_set_apart(entity) or entity.name in gazetteer().countries:
+            return
+        like = self._group(f"like {signature(entity_id, entity.type)}")[:MAX_COMPARED]
+        others = [other for other in like if other != entity_id]
+        if entity.type == "person":
+            others = [
+                other for other in others if same_person(entity_id, entity, other, self.entities[other])
+            ]
+        elif not others and entity.type == "organization":
+            others = self._at_home(entity)
+        if other := max(others, key=self._mentions, default=None):
+            known = self.entities[other]
+            if not (known.given or self._is_set_apart(known) or (known.typed and entity.typed)):
+                self.merge(*sorted((entity_id, other), key=self._mentions), learned=True)
+
+    def _at_home(self, entity: Entity) -> list[str]:
+        """The plain "Senate" for "U.S. Senate", if the news is mostly about that country."""
+        country, rest = without_country(entity.name)
+        if not country or rest.endswith("Party") or INSTITUTIONS.isdisjoint(rest.lower().split()):
+            return []
+        known = self._entity(plain := self.resolver.by_name(rest))
+        if not known or known is entity or known.type != "organization":
+            return []
+        if any(without_country(form)[0] not in ("", country) for form in known.forms):
+            return []
+        others = [self._mentions(other) for other in self._group("country") if other != key_of(country)]
+        return [plain] if self._mentions(key_of(country)) >= HOME * max(others, default=0) else []
+
+    def _is_set_apart(self, entity: Entity) -> bool:
+        return bool(entity.typed) and exact_key(entity.typed) in self._aliases
+
+    def _group(self, label: str) -> list[str]:
+        return sorted(self.entities.group(label))
 
     def _mentions(self, entity_id: str) -> int:
         entity = self._entity(entity_id)
@@ -157,3 +238,8 @@ class EntityLinker:
     def _deleted(self, entity_id: str, *_: object) -> None:
         self._storage.expire(owner(entity_id))
         self.departed.append(entity_id)
+
+
+def _surnames(key: str) -> list[str]:
+    """Such as "dyk" and "van-dyk"."""
+    return sorted({surname_of(key), "-".join(key.split("-")[-2:])})

@@ -10,6 +10,7 @@ from agents.core.identity import iso_time
 from agents.core.query import Arg, Limit, OptionalLimit, build
 from agents.core.state import DocumentRow, State
 from agents.polarization import results, tables
+from agents.polarization.entity import Entity
 from agents.polarization.records import FEATURES
 from agents.polarization.resolver import NameResolver
 from agents.polarization.tables import CLOCK, EDGES, ENTITIES, FELLOWSHIPS, ONLY, STANCES, TOPICS, parts
@@ -173,9 +174,21 @@ def resolver(state: State) -> NameResolver:
     view = state.view
 
     def bearers(surname: str) -> list[str]:
-        return sorted(k for k in view.keys(ENTITIES) if k.endswith(surname) and surname_of(k) == surname)
+        return sorted(k for k in view.keys(ENTITIES) if surname in k and surname_of(k) == surname)
 
-    return NameResolver(cache(partial(view.get, ENTITIES)), cache(partial(view.get, tables.ALIASES)), bearers)
+    def alias(key: str) -> str | None:
+        return view.get(tables.ALIASES, key) or view.get(tables.LEARNED_ALIASES, key)
+
+    return NameResolver(cache(partial(view.get, ENTITIES)), cache(alias), bearers)
+
+
+def actor_keys(state: State, name: str) -> set[str]:
+    """The keys of all the names that lead to the actor whom a user names. Empty if there is none."""
+    if (found := resolver(state).typed(name)) is None:
+        return set()
+    aliases = dict(state.view.rows(tables.LEARNED_ALIASES)) | dict(state.view.rows(tables.ALIASES))
+    names = NameResolver(lambda _: None, aliases.get, lambda _: ())
+    return {found, *(key_of(key) for key in aliases if names.current(key) == found)}
 
 
 def edges(state: State) -> list[results.Edge]:
@@ -197,13 +210,11 @@ def edges_of(signed: "Network", tallies: Mapping[str, Tally]) -> list[results.Ed
     ]
 
 
-def fellowship_name(camp: tables.Fellowship, entities: Mapping[str, tables.Entity]) -> str:
+def fellowship_name(camp: tables.Fellowship, entities: Mapping[str, Entity]) -> str:
     return " and ".join(entities[member].name for member in camp.namesakes if member in entities)
 
 
-def fellowship(
-    key: str, camp: tables.Fellowship, entities: Mapping[str, tables.Entity]
-) -> results.Fellowship:
+def fellowship(key: str, camp: tables.Fellowship, entities: Mapping[str, Entity]) -> results.Fellowship:
     members = [member for member in camp.members if member in entities]  # some may since have been merged
     return results.Fellowship(
         key, fellowship_name(camp, entities), members, [entities[m].name for m in members]

@@ -1,9 +1,10 @@
 """Finds the entity that a name stands for. The agent and the queries share these rules."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from math import exp
 
-from agents.polarization.tables import Entity
-from agents.text.names import initials_of, key_of, untitled
+from agents.polarization.entity import Entity
+from agents.text.names import initials_of, key_of, surname_of, untitled
 
 MAX_HOPS = 50
 DOMINANCE = 3  # a bare surname goes to a bearer who is mentioned this many times as often as all the others
@@ -40,16 +41,18 @@ class NameResolver:
                 return self.current(f"{found}-{initials}")
         return found
 
-    def by_surname(self, surname: str, least_mentions: int = 0) -> str | None:
-        counts = {
-            bearer: entity.mentions
-            for bearer in self._bearers(surname)
-            if (entity := self.entity(bearer)) and not entity.relative
+    def by_surname(self, surname: str, least_mentions: int = 0, context: Sequence[str] = ()) -> str | None:
+        """The bearer whom a surname most likely means, by how well known each is and by the context."""
+        bearers = {
+            bearer: entity
+            for bearer in self._bearers(surname_of(surname) or surname.partition("-")[0])
+            if f"-{surname}" in bearer and (entity := self.entity(bearer)) and not entity.relative
         }
-        best = max(counts, key=counts.__getitem__, default=None)
-        if best and counts[best] >= max(least_mentions, DOMINANCE * (sum(counts.values()) - counts[best])):
-            return best
-        return None
+        odds = {bearer: entity.mentions * exp(entity.fit(context)) for bearer, entity in bearers.items()}
+        best = max(odds, key=odds.__getitem__, default=None)
+        if best is None or bearers[best].mentions < least_mentions:
+            return None
+        return best if odds[best] >= DOMINANCE * (sum(odds.values()) - odds[best]) else None
 
     def typed(self, text: str) -> str | None:
         """The entity that a user means by an id, a name, a name with titles, or a surname."""

@@ -1,6 +1,7 @@
 """The graph's tables and their rows. A key of two parts is made by `joined`."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 from typing import Any, Literal
 
@@ -9,9 +10,12 @@ from msgspec import Struct, field
 from agents.core import labels
 from agents.core.identity import DocRef, TweetIds
 from agents.core.tables import Table
+from agents.polarization.entity import Entity
 from agents.polarization.records import PolarizationFeatures
 from agents.polarization.tally import Tally
-from agents.text.names import key_of, surname_of
+from agents.polarization.variants import signature
+from agents.text.gazetteer import gazetteer
+from agents.text.names import surname_of
 
 SEPARATOR = "\x1f"
 NAMED_AS_DIVISIVE = 0.2  # the polarization from which a topic is worth naming beside its dipole
@@ -58,24 +62,6 @@ class Rules(Struct):
 
     hidden: list[str] = field(default_factory=list)
     rejected: list[str] = field(default_factory=list)  # pair keys
-
-
-class Entity(Struct, omit_defaults=True):
-    type: str
-    time: int
-    mentions: int = 0
-    forms: dict[str, int] = field(default_factory=dict)  # how often each spelling of its name was met
-    initials: str = ""
-    given: bool = False  # the user gave its id
-    relative: bool = False  # met only as kin of a namesake, so a bare surname is never this one
-    typed: str = ""  # the name by which a correction called it
-
-    @property
-    def name(self) -> str:
-        """The commonest of its full names, unless a correction chose one."""
-        full = [form for form in self.forms if (" " in form if self.type == "person" else not form.isupper())]
-        chosen = [form for form in full if self.typed and key_of(form) == key_of(self.typed)]
-        return max(chosen or full or self.forms, key=self.forms.__getitem__, default=self.typed)
 
 
 class LedgerEntry(Struct, kw_only=True, omit_defaults=True):
@@ -143,9 +129,16 @@ def _both_parts(key: str) -> Iterable[str]:
     return map(owner, parts(key))
 
 
-def _surname(entity_id: str, entity: Entity) -> list[str]:
-    surname = entity.type == "person" and not entity.given and surname_of(entity_id)
-    return [surname] if surname else []
+def _groups(entity_id: str, entity: Entity) -> list[str]:
+    """The labels by which the linker finds an entity's namesakes."""
+    if entity.given:
+        return []
+    labels = [f"short {key}" for key in entity.short]
+    if entity.type == "place" and next(iter(entity.forms), "") in gazetteer().countries:
+        return [*labels, "country"]
+    if entity.type == "person" and (surname := surname_of(entity_id)):
+        labels.append(surname)
+    return [*labels, f"like {like}"] if (like := signature(entity_id, entity.type)) else labels
 
 
 # Most tables are written many times for each document, so they do not rank a backfill's rows lower.
@@ -154,10 +147,12 @@ _table = partial(Table[Any], backfill_first=False)
 ONLY = "only"  # the key in the tables that have one row
 CLOCK: Table[Clock] = _table("polarization.clock", Clock, keep=1)
 RULES: Table[Rules] = _table("polarization.rules", Rules, keep=1)
-ENTITIES: Table[Entity] = _table("polarization.entities", Entity, 50_000, keep=100_000, groups=_surname)
+ENTITIES: Table[Entity] = _table("polarization.entities", Entity, 50_000, keep=100_000, groups=_groups)
+# Each leads from a key to an entity's id. Users' corrections make the first, and the linker the second.
 ALIASES: Table[str] = _table(
     "polarization.aliases", str, 50_000, keep=100_000, belongs_to=lambda _, entity: [owner(entity)]
 )
+LEARNED_ALIASES: Table[str] = replace(ALIASES, name="polarization.learned-aliases")
 # The ledger has a row for each key of the next two tables, which apply the two retention limits. Its row
 # leads to the tallies that quote the document, so those need no index of `quotes`.
 LEDGER: Table[LedgerEntry] = _table("polarization.ledger", LedgerEntry)

@@ -1,38 +1,26 @@
 """Finds a document's entities, and links the mentions of each."""
 
-import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable
 from copy import copy
 from dataclasses import dataclass
-from typing import NamedTuple
+from itertools import pairwise, permutations
 
 from msgspec import Struct, field
 
 from agents.core.inputs import ParsedPost
-from agents.parsed import Parsed, Span
+from agents.parsed import Parsed
 from agents.text import name_words
-from agents.text.name_words import TITLES
-from agents.text.names import initials_of, key_of, plural, surname_of, usual
+from agents.text.gazetteer import gazetteer
+from agents.text.name_spans import MAX_NAME_CHARACTERS, MAX_NAME_WORDS, TYPES, Name, bare, head_of, names_in
+from agents.text.name_words import ROLES, SUFFIXES
+from agents.text.names import initials_of, key_of, surname_of
+from agents.text.short_names import acronyms, after_the, shortened, without_country
 
-MAX_NAME_WORDS = 8
-MAX_NAME_CHARACTERS = 100
-TYPES = {
-    "PERSON": "person",
-    "NORP": "group",
-    "ORG": "organization",
-    "GPE": "place",
-    "LOC": "place",
-    "FAC": "place",
-    "PRODUCT": "product",
-    "EVENT": "event",
-    "LAW": "law",
-}
-_NAME_ENDS = frozenset(("'s", "’s", "'", "’", "(", ")", '"', "“", "”", "—", "–", "--", ":", "|", "/"))
-_NAME_POS = ("PROPN", "ADJ", "NOUN")
-_RUN_TOGETHER = re.compile("[a-z]{4}[A-Z]")  # a name and what followed it on the page
-_SEAT = re.compile(r"[A-Z](-[A-Z].*|\.|[a-z]{1,4}\.)?")  # "D-Calif." and what is left of it
+MAX_COMPARED = 30  # people whose names may hold one another
+_RANKS = ("vice", "deputy", "prime", "attorney")  # words that make a role another one
+_ARGUMENTS = ("nsubj", "nsubjpass", "dobj", "pobj", "poss")
 
 
 class Named(Struct, omit_defaults=True):
@@ -46,6 +34,9 @@ class Named(Struct, omit_defaults=True):
     bearers: list[int] = field(default_factory=list)  # for a bare surname: the document's people who have it
     famous: bool = False  # a titled surname that comes before any name in full, as if readers know it
     relative: bool = False  # introduced as someone's kin, after that surname was used
+    quoted: bool = False  # the publisher never uses this name in its own voice
+    short: list[str] = field(default_factory=list)  # the keys of its shorter names, in the publisher's voice
+    role: str = ""  # a person's, such as "senator"
 
 
 @dataclass(slots=True)
@@ -55,16 +46,7 @@ class Mention:
     end: int
     head: int
     sentence: int
-    pronoun: bool = False
-
-
-class _Name(NamedTuple):
-    text: str
-    key: str
-    type: str
-    start: int
-    end: int
-    title: str
+    pronoun: bool = False  # or a description, such as "the senator"
 
 
 class DocumentEntities:
@@ -77,12 +59,11 @@ class DocumentEntities:
         self.entities: list[Named] = []
         self.mentions: list[Mention] = []
         self.genders: dict[int, str] = {}
-        self._surnames = {
-            parsed.words[s.end - 1] for s in parsed.entities if s.label == "PERSON" and s.end - s.start > 1
-        }
         if given_ids is None:
-            spans = sorted((*self._spans(), *self._unrecognised()), key=lambda span: span.start)
-            self._link([name for span in spans if (name := self._name(span))])
+            self._link(names_in(parsed))
+            self._add_missed()
+            self._add_descriptions()
+            self.mentions.sort(key=lambda mention: mention.start)
         else:
             self._take(given_ids)
 
@@ -101,7 +82,7 @@ class DocumentEntities:
             ends = range(min(start + MAX_NAME_WORDS, len(title.words)), start, -1)
             if end := next((end for end in ends if tuple(title.words[start:end]) in forms), 0):
                 entity = forms[tuple(title.words[start:end])]
-                found.append(Mention(entity, start, end, _head(title, start, end), 0))
+                found.append(Mention(entity, start, end, head_of(title, start, end), 0))
             start = end or start + 1
         return found
 
@@ -110,123 +91,149 @@ class DocumentEntities:
             name = self._parsed.quote(span)[:MAX_NAME_CHARACTERS]
             entity = self._entity(given, name, TYPES.get(span.label.upper(), span.label.lower()))
             named = self.entities[entity]
+            named.quoted = False
             named.id, named.name = given.replace("\x1f", " "), max(named.name, name, key=len)
             self._mention(entity, span.start, span.end)
 
-    def _spans(self) -> Iterator[Span]:
-        """The recognised spans, split where a short clause such as "Ruiz blamed Okafor" passed as a name."""
-        words, pos = self._parsed.words, self._parsed.pos
-        for span in self._parsed.entities:
-            start = span.start
-            for i in range(span.start + 1, span.end - 1):
-                joins = pos[i] == "VERB" or (words[i] == "and" and span.label == "PERSON")
-                if joins and words[i].islower():
-                    yield Span(start, i, span.label)
-                    start = i + 1
-            yield span if start == span.start else Span(start, span.end, span.label)
-
-    def _unrecognised(self) -> Iterator[Span]:
-        """Runs of proper nouns that act in a sentence, but that the recogniser passed over."""
-        words, pos = self._parsed.words, self._parsed.pos
-        taken = {i for span in self._parsed.entities for i in range(span.start, span.end)}
-        for subject in [i for i, dep in enumerate(self._parsed.deps) if dep in ("nsubj", "nsubjpass")]:
-            start = end = subject + (pos[subject] == "PROPN")
-            while start > max(0, end - 4) and words[start - 1].istitle() and pos[start - 1] in _NAME_POS:
-                start -= 1
-            if end - start > 1 and pos[end - 1] == "PROPN":
-                is_plain = all(i not in taken and _bare(words[i]) not in TITLES for i in range(start, end))
-                if is_plain and self.sentence_of(start) == self.sentence_of(subject):
-                    yield Span(start, end, "ORG")
-
-    def _name(self, span: Span) -> _Name | None:
-        """The name in a recognised span, without titles or stray words."""
-        words, start, end = self._parsed.words, span.start, span.end
-        if not (kind := TYPES.get(span.label)):
-            return None
-        while start < end and not (words[start][0].isalnum() and words[start] not in ("the", "The")):
-            start += 1
-        stops = (i for i in range(start, end) if words[i] in _NAME_ENDS)
-        end = next((i for i in stops if kind == "person" or i == end - 1), end)
-        if kind == "person":
-            titles = [i for i in range(start, end - 1) if _bare(words[i]) in TITLES]
-            start = titles[-1] + 1 if titles else start
-            # A span may repeat the name, as under a photograph.
-            end = next((i for i in range(start + 2, end) if words[i] == words[start]), end)
-        while end > start and not words[end - 1][0].isupper() and not words[end - 1].isdigit():
-            end -= 1
-        if not 0 < end - start <= MAX_NAME_WORDS:
-            return None
-        if kind == "person" and end < len(words) and _bare(words[end]) in name_words.SUFFIXES:
-            end += 1
-        text = " ".join(self._parsed.quote(Span(start, end)).split())
-        if _SEAT.fullmatch(text) or len(text) > MAX_NAME_CHARACTERS or _bare(text) in TITLES:
-            return None
-        if kind == "person" and _RUN_TOGETHER.search(text):
-            return None
-        title = _bare(words[start - 1]) if start else ""
-        if title not in TITLES:
-            title = ""
-        elif kind == "organization" and end - start <= 2 and words[start - 1][0].isupper():
-            kind = "person"
-        if kind == "group" and text in self._surnames:
-            kind = "person"
-        text, kind = _group(text) if kind == "group" else (usual(text), kind)
-        return _Name(text, key_of(text), kind, start, end, title)
-
-    def _link(self, names: list[_Name]) -> None:
-        alone = {name.text for name in names if name.type == "person"}
-        full = [name for name in names if " " in name.text]
-        # An "organization" whose last words are a person's name elsewhere is that person.
-        persons = {n.key for n in full if n.type == "organization" and n.text.partition(" ")[2] in alone}
-        persons |= {name.key for name in full if name.type == "person"}
+    def _link(self, names: list[Name]) -> None:
+        full = self._link_full_names(names)
         bearers: dict[str, list[int]] = {}
         introduced: dict[int, int] = {}
-        spelled_out: dict[str, int] = {}
-        for name in full:
-            entity = self._full(name, "person" if name.key in persons else name.type)
-            if name.key not in persons:
-                spelled_out.setdefault(_acronym(name.text), entity)
-            elif entity not in introduced:
-                introduced[entity] = name.start
+        for name in names:
+            if (entity := full.get(name.text)) is None or entity in introduced:
+                continue
+            introduced[entity] = name.start
+            if self.entities[entity].type == "person":
                 bearers.setdefault(surname := surname_of(name.key), []).append(entity)
                 before = self._parsed.lemmas[max(0, name.start - 3) : name.start]
                 self.entities[entity].relative = not name_words.KIN.isdisjoint(before) and any(
                     other.key == surname and other.start < name.start for other in names
                 )
-        first_names = {self.entities[entity].name.split()[0]: entity for entity in introduced}
-        known_before: set[str] = set()
+        short, known_before = self._short_names(introduced, names, full), set[str]()
         for name in names:
-            surname, letters = name.key.rpartition("-")[2], name.text.replace(".", "")
-            if " " in name.text:
-                entity = self._full(name, name.type)
-            elif (family := bearers.get(surname)) and (
-                name.type != "place" or introduced[family[0]] < name.start
-            ):
+            surname = surname_of(name.key) or name.key.partition("-")[0]
+            if family := bearers.get(surname):
+                family = [bearer for bearer in family if name.key in key_of(self.entities[bearer].name)]
+            if name.text in full:
+                entity = full[name.text]
+            elif family and (name.type != "place" or introduced[family[0]] < name.start):
                 # "President Ruiz" before any "Ana Ruiz" is someone whom readers are expected to know.
                 if name.title and name.start < introduced[family[0]]:
                     known_before.add(surname)
                 entity = self._by_surname(name, family, surname in known_before)
-            elif name.type == "person" and name.text in first_names:
-                entity = first_names[name.text]
-            elif len(letters) > 2 and letters in spelled_out:
-                entity = spelled_out[letters]
-                self.entities[entity].acronym = letters
-            else:
+            elif (entity := self._by_short_name(name, short, introduced)) is None:
                 entity = self._entity(name.key, name.text, name.type)
-                if name.title:
+                if name.title and name.type == "person":
                     self.entities[entity].type = name.type
+            if not name.quoted and name.text == self.entities[entity].name:
+                self.entities[entity].quoted = False
             if gender := _gender(name.title):
                 self.genders.setdefault(entity, gender)
+            if self.entities[entity].type == "person":
+                self.entities[entity].role = self.entities[entity].role or self._role_beside(name)
             self._mention(entity, name.start, name.end)
-        self._add_missed_surnames()
 
-    def _full(self, name: _Name, kind: str) -> int:
+    def _link_full_names(self, names: list[Name]) -> dict[str, int]:
+        """The entity of each name of several words. Of two names for one entity, the commoner is kept."""
+        alone = {name.text for name in names if name.type == "person" and not name.is_full}
+        full = [name for name in names if name.is_full]
+        # An "organization" whose last words are a person's name elsewhere is that person.
+        persons = {n.key for n in full if n.type == "organization" and n.text.partition(" ")[2] in alone}
+        persons |= {name.key for name in full if name.type == "person"}
+        spoken = Counter(name.text for name in full if not name.quoted)
+        distinct = {name.text: name for name in reversed(full)}
+        same = _fuller_names(list(distinct.values())[::-1], persons, spoken)
+        found: dict[str, int] = {}
+        for name in sorted(distinct.values(), key=lambda name: (not spoken[name.text], name.start)):
+            kept = same.get(name.text, name)
+            entity = found[name.text] = self._full(kept, "person" if kept.key in persons else kept.type)
+            named = self.entities[entity]
+            named.quoted &= not spoken[kept.text]
+            if name.key in shortened(kept.text, kept.key in persons):
+                self._note_short_name(named, name)
+        return found
+
+    def _short_names(
+        self, entities: Iterable[int], names: list[Name], full: dict[str, int]
+    ) -> dict[str, int | None]:
+        """The entity that each acronym or shorter name would mean, or None if it could mean several."""
+        found: dict[str, int | None] = {}
+        for entity in entities:
+            name, kind = self.entities[entity].name, self.entities[entity].type
+            if name in gazetteer().countries or kind in ("nationality", "religion"):
+                continue
+            forms = [*acronyms(name, kind == "person"), *shortened(name, kind == "person")]
+            forms += [f"the {key}" for key in after_the(name)] if kind == "organization" else []
+            for form in forms:
+                found[form] = None if form in found else entity
+        for a, b in pairwise(names):  # "the Clean Water Act, also known as Aquacare"
+            gap = self._parsed.words[a.end : b.start]
+            if a.text in full and a.type != "person" and len(gap) < 7 and gap[-2:] == ["known", "as"]:
+                found.setdefault(b.key, full[a.text])
+        return found
+
+    def _by_short_name(
+        self, name: Name, short: dict[str, int | None], introduced: dict[int, int]
+    ) -> int | None:
+        letters, before = name.text.replace(".", ""), self._parsed.lemmas[max(0, name.start - 1)]
+        # Some publishers write an acronym that can be pronounced with one capital.
+        is_acronym = letters[-1].isupper() or len(letters) > 3
+        if is_acronym and (entity := short.get(letters.upper())) is not None:
+            if (named := self.entities[entity]).quoted:  # a quotation cannot say what letters stand for
+                named.name, named.quoted = name.text, name.quoted
+                return entity
+            named.acronym = letters
+        elif name.text in gazetteer().countries and name.type == "place":
+            return None
+        elif (entity := short.get(name.key, short.get(f"{before} {name.key}"))) is None:
+            return self._country_of(name) if name.type == "group" else None
+        elif name.start < introduced[entity]:  # a name is shortened only once readers have met it
+            return None
+        named = self.entities[entity]
+        if named.quoted and not name.quoted:
+            return None
+        self._note_short_name(named, name)
+        return entity
+
+    def _note_short_name(self, named: Named, name: Name) -> None:
+        """ "The Commission" and "the Navy" mean another body in each document, so they teach nothing."""
+        is_general = name.key in name_words.TYPE_OF_HEAD or name.text == without_country(named.name)[1]
+        if not (name.quoted or is_general or name.key in named.short or name.text == named.name):
+            named.short.append(name.key)
+
+    def _country_of(self, name: Name) -> int | None:
+        """The place in this document that an adjective such as "Veltrian" is formed from."""
+        word = self._parsed.words[name.start]
+        if word in gazetteer().demonyms or not word.endswith(("an", "ese", "i")):
+            return None
+        for span in [span for span in self._parsed.entities if span.label == "GPE"]:
+            place = self._parsed.words[span.start]
+            stem = place.rstrip("aeioy")
+            is_formed = len(stem) > 3 and word.removeprefix(stem) in ("an", "ian", "ean", "ese", "i")
+            if is_formed and span.end - span.start == 1:
+                return self._entity(key_of(place), place, "place")
+        return None
+
+    def _role_beside(self, name: Name) -> str:
+        """From "Senator Ruiz" or "Ruiz, the senator"."""
+        parsed = self._parsed
+        if name.title or parsed.words[name.end : name.end + 1] != [","]:
+            return self._role_at(name.start - 1) if name.title else ""
+        following = range(name.end + 1, min(name.end + 5, len(parsed.words)))
+        apposed = [i for i in following if parsed.deps[i] == "appos" and parsed.heads[i] == name.end - 1]
+        return self._role_at(apposed[0]) if apposed else ""
+
+    def _role_at(self, token: int) -> str:
+        role, before = ROLES.get(bare(self._parsed.words[token]), ""), self._parsed.words[token - 1].lower()
+        return f"{before} {role}" if role and token and before in _RANKS else role
+
+    def _full(self, name: Name, kind: str) -> int:
         entity = self._entity(name.key, name.text, kind)
         mine, theirs = initials_of(name.text), initials_of(self.entities[entity].name)
         is_namesake = mine and theirs not in ("", mine)
         return self._entity(f"{name.key} {mine}", name.text, kind) if is_namesake else entity
 
-    def _by_surname(self, name: _Name, family: list[int], known_before: bool) -> int:
+    def _by_surname(self, name: Name, family: list[int], known_before: bool) -> int:
         if gender := _gender(name.title):
             fitting = [entity for entity in family if self.genders.get(entity, gender) == gender]
             if len(fitting) == 1 and not known_before:
@@ -240,7 +247,7 @@ class DocumentEntities:
         self.entities[entity].famous = known_before
         return entity
 
-    def _add_missed_surnames(self) -> None:
+    def _add_missed(self) -> None:
         """Add the surnames that the recogniser missed, of people whom the document has introduced."""
         words = self._parsed.words
         uses = Counter(
@@ -251,19 +258,41 @@ class DocumentEntities:
         taken = {i for span in named for i in range(span.start, span.end)}
         taken.update(i for mention in self.mentions for i in range(mention.start, mention.end))
         for i in [i for i, word in enumerate(words) if word in surnames and i not in taken]:
-            if self._parsed.pos[i] == "PROPN" and _bare(words[i]) not in name_words.SUFFIXES:
+            if self._parsed.pos[i] == "PROPN" and bare(words[i]) not in SUFFIXES:
                 self._mention(surnames[words[i]], i, i + 1)
-        self.mentions.sort(key=lambda mention: mention.start)
+
+    def _add_descriptions(self) -> None:
+        """ "The senator" is the document's one senator, or the one whom it mentions far more than others."""
+        parsed, holders = self._parsed, dict[str, list[int]]()
+        for entity, named in enumerate(self.entities):
+            if named.role:
+                holders.setdefault(named.role, []).append(entity)
+        if not (nouns := {role.rpartition(" ")[2] for role in holders}):
+            return
+        taken = {i for mention in self.mentions for i in range(mention.start - 1, mention.end)}
+        for i in [i for i, lemma in enumerate(parsed.lemmas) if lemma in nouns and i not in taken]:
+            following = parsed.words[i + 1 : i + 2]
+            is_definite = any(
+                parsed.lemmas[j] == "the" and parsed.heads[j] == i for j in range(max(0, i - 3), i)
+            )
+            if not is_definite or parsed.deps[i] not in _ARGUMENTS or following in (["of"], [","]):
+                continue
+            if parsed.tags[i] in ("NN", "NNP") and (fitting := holders.get(self._role_at(i))):
+                counts = [self.entities[entity].mentions for entity in fitting]
+                is_plain = parsed.lemmas[i - 1] in ("the", *_RANKS)  # "the Greek president" may be another
+                if is_plain and 3 * max(counts) >= 2 * sum(counts):
+                    entity = fitting[counts.index(max(counts))]
+                    self.mentions.append(Mention(entity, i, i + 1, i, self.sentence_of(i), pronoun=True))
 
     def _entity(self, key: str, name: str, kind: str) -> int:
         if key not in self._places:
             self._places[key] = len(self.entities)
-            self.entities.append(Named(name, kind))
+            self.entities.append(Named(name, kind, quoted=True))
         return self._places[key]
 
     def _mention(self, entity: int, start: int, end: int) -> None:
         self.entities[entity].mentions += 1
-        head = _head(self._parsed, start, end)
+        head = head_of(self._parsed, start, end)
         self.mentions.append(Mention(entity, start, end, head, self.sentence_of(start)))
 
 
@@ -277,29 +306,28 @@ def entities_of(parsed: ParsedPost) -> DocumentEntities:
     return own
 
 
-def _head(parsed: Parsed, start: int, end: int) -> int:
-    return next((i for i in range(end - 1, start - 1, -1) if not start <= parsed.heads[i] < end), end - 1)
-
-
-def _bare(word: str) -> str:
-    return word.lower().rstrip(".")
+def _fuller_names(names: list[Name], persons: set[str], spoken: Counter[str]) -> dict[str, Name]:
+    """For each name that is a variant of another in the document, the one that is kept."""
+    by_key = {name.key: name for name in reversed(names)}
+    parts = {key: set(key.split("-")) for key in by_key if key in persons}
+    longest = [words for words in parts.values() if len(words) > 2][:MAX_COMPARED]
+    people = [by_key[key] for key, words in parts.items() if any(words <= other for other in longest)]
+    longer: dict[str, list[Name]] = {}
+    for name in by_key.values():
+        if spoken[name.text] and name.text not in gazetteer().countries:
+            for key in shortened(name.text, name.key in persons) & by_key.keys():
+                longer.setdefault(key, []).append(name)
+    same = {by_key[key].text: found[0] for key, found in longer.items() if len(found) == 1}
+    for a, b in permutations(people[:MAX_COMPARED], 2):
+        if parts[a.key] < parts[b.key] and (parts[b.key] - parts[a.key]).isdisjoint(SUFFIXES):
+            same.pop(a.text, None)
+            # A word after a name is more often its own than a word before it is.
+            is_kept = spoken[a.text] >= spoken[b.text] + b.key.startswith(a.key)
+            same[b.text if is_kept else a.text] = a if is_kept else b
+    return {text: same.get(kept.text, kept) for text, kept in same.items()}
 
 
 def _gender(title: str) -> str:
     return (
         "male" if title in name_words.MALE_TITLES else "female" if title in name_words.FEMALE_TITLES else ""
     )
-
-
-def _acronym(name: str) -> str:
-    return "".join(word[0] for word in name.split() if word.lower() not in name_words.MINOR_WORDS)
-
-
-def _group(name: str) -> tuple[str, str]:
-    """ "Greek" stands for Greece, and "Greeks" for its people."""
-    if name in name_words.COUNTRIES:
-        return name_words.COUNTRIES[name], "place"
-    members = plural(name) if " " not in name and "-" not in name else name
-    if members.removesuffix("s") in name_words.COUNTRIES:
-        return members, "nationality"
-    return members, "religion" if members.lower() in name_words.RELIGIONS else "group"

@@ -3,7 +3,7 @@
 from agents.text.words import word_set
 
 
-def _pairs(text: str) -> dict[str, str]:
+def pairs(text: str) -> dict[str, str]:
     return {short: full.replace("_", " ") for short, full in (pair.split(":") for pair in text.split())}
 
 
@@ -13,13 +13,49 @@ TITLES = (
     MALE_TITLES
     | FEMALE_TITLES
     | word_set("""
-    acting adm admiral ambassador attorney ayatollah capt captain chair chancellor chief col commissioner
-    councillor councilman councilwoman councilor deputy director dr ex former gen general gov governor judge
-    justice leader lt mayor minister officer premier president prime prof professor rep reps representative
-    rev secretary sen sens senator senators sgt sheriff speaker vice
+    acting adm admiral ambassador attorney ayatollah candidate capt captain chair chancellor chief col
+    commissioner councillor councilman councilor councilwoman deputy detective director dr emeritus ex
+    former gen general gov governor judge justice leader lt mayor minister officer officers premier
+    president prime prof professor rep representative reps rev secretary sen senator senators sens sgt
+    sheriff speaker vice
     """)
 )
 SUFFIXES = word_set("jr sr ii iii iv")
+# Roles by which a person is called again, as in "the senator", by each way of writing them before a name.
+ROLES = {
+    role: role
+    for role in word_set("""
+    ambassador chairman chairwoman chancellor commissioner congressman congresswoman councillor director
+    general governor judge king mayor minister pope premier president prince professor queen secretary
+    senator sheriff speaker
+    """)
+} | pairs("gen:general gov:governor prof:professor sen:senator")
+PARTICLES = word_set("al bin da de del der di du el ibn la le van von")
+PORTFOLIOS = word_set("""
+    Agriculture Commerce Defence Defense Education Energy Finance Foreign Health Home Interior Justice Labor
+    State Trade Transport Transportation
+    """)
+# Bodies that many countries have one of.
+INSTITUTIONS = word_set("""
+    administration agency army assembly bank bureau cabinet centers commission congress council court
+    department embassy force guard house ministry navy office parliament party reserve senate service treasury
+    """)
+INVERTIBLE = word_set("committee department ministry")  # "Ministry of Health" is "Health Ministry"
+# Last words that a name can do without.
+DESIGNATORS = word_set("""
+    airlines channel committee company corporation department group holding holdings industries ministry news
+    party technologies
+    """)
+_HEADS = {
+    "law": "accord accords act agreement amendment protocol treaty",
+    "event": "crisis depression games olympics recession revolution summit war",
+    "organization": """
+        administration agency airlines alliance army assembly association bureau coalition commission
+        committee company corporation council court department electric federation foundation group holdings
+        institute ministry motors news organisation organization parliament party union university
+        """,
+}
+TYPE_OF_HEAD = {head: kind for kind, heads in _HEADS.items() for head in heads.split()}
 COMPANY_FORMS = word_set("inc corp co ltd llc plc")
 MINOR_WORDS = word_set("of for and the on in to &")
 KIN = word_set("brother daughter father husband lady mother nephew niece sister son widow wife")
@@ -29,20 +65,20 @@ RELIGIONS = word_set("""
     """)
 
 # Short first names, each with its full form.
-NICKNAMES = _pairs("""
+NICKNAMES = pairs("""
     andy:andrew ben:benjamin bernie:bernard bill:william bob:robert chris:christopher chuck:charles dan:daniel
     dave:david dick:richard don:donald doug:douglas ed:edward greg:gregory jeff:jeffrey jerry:jerrold
     jim:james joe:joseph josh:joshua ken:kenneth larry:lawrence liz:elizabeth matt:matthew mike:michael
     nick:nicholas pat:patrick pete:peter rob:robert ron:ronald rudy:rudolph sam:samuel steve:steven
     stephen:steven tim:timothy tom:thomas tony:anthony
     """)
-SYNONYMS = _pairs("""
+SYNONYMS = pairs("""
     US:United_States USA:United_States America:United_States UK:United_Kingdom Britain:United_Kingdom
     EU:European_Union UN:United_Nations GOP:Republicans Dems:Democrats Democratic:Democrats
     Democrat:Democrats Republican:Republicans Tory:Conservatives Tories:Conservatives
     Jewish:Jews Islam:Muslims
     """)
-COUNTRIES = _pairs("""
+COUNTRIES = pairs("""
     Afghan:Afghanistan American:United_States Armenian:Armenia Australian:Australia Brazilian:Brazil
     British:United_Kingdom Canadian:Canada Chinese:China Colombian:Colombia Cuban:Cuba Cypriot:Cyprus
     Danish:Denmark Dutch:Netherlands Egyptian:Egypt Ethiopian:Ethiopia European:Europe French:France

@@ -3,16 +3,19 @@
 import re
 from functools import lru_cache
 
-from agents.text.name_words import COMPANY_FORMS, NICKNAMES, SUFFIXES, SYNONYMS, TITLES
+from agents.text.name_words import COMPANY_FORMS, NICKNAMES, PARTICLES, SUFFIXES, SYNONYMS, TITLES
 from agents.text.words import ALPHANUMERIC, strip_accents
 
 _POSSESSIVE = re.compile(r"['’]s\b")
 _PARTY = re.compile(r"(\w+(?:an|ic|ist|ive|al)) Party")
+_PLURAL_ENDINGS = ("an", "ist", "ite", "ive", "ral", "lic", "nic", "at", "i", "im", "ino", "ab")
 
 
 def plural(group: str) -> str:
     """A group's adjective or singular as the name of its members."""
-    return SYNONYMS.get(group) or (group if group.endswith(("s", "ese", "sh", "ch")) else f"{group}s")
+    if group in SYNONYMS:
+        return SYNONYMS[group]
+    return f"{group}s" if group.endswith(_PLURAL_ENDINGS) else group
 
 
 def usual(name: str) -> str:
@@ -57,6 +60,13 @@ def surname_of(key: str) -> str:
     """The last word of a key, or "" if it has only one."""
     words = [word for word in key.split("-") if word not in SUFFIXES]
     return words[-1] if len(words) > 1 else ""
+
+
+@lru_cache(maxsize=20_000)
+def is_surname(name: str) -> bool:
+    """Whether a person's name has no more to it than "Dyk", "van Dyk" or "Dyk Jr."."""
+    first, *others = name.lower().replace(".", "").split() or [""]
+    return not others or first in PARTICLES or others[0] in SUFFIXES
 
 
 def untitled(name: str) -> str:
