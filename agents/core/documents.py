@@ -26,12 +26,6 @@ class Sentence(Struct, omit_defaults=True):
     opinion: float | None = None
     bias: float | None = None
     attitudes: tuple[HeldAttitude, ...] = ()  # the clear ones
-    resolved: list[str] | None = None  # None where it would equal `entities`; read it through `actors`
-
-    @property
-    def actors(self) -> list[str]:
-        """Whom it mentions, each by the document's fullest name: "Ana Ruiz" for "Ruiz" or "the senator"."""
-        return self.entities if self.resolved is None else self.resolved
 
 
 class Document(Struct, kw_only=True, omit_defaults=True, tag="Document", dict=True):

@@ -17,7 +17,6 @@ from agents.intake.config import IntakeConfig
 from agents.parsed import Parsed, Span
 from agents.text.encoder import encoder, packed
 from agents.text.lead import Opening
-from agents.text.mentions import entities_of
 from stream.codec import encode
 from stream.errors import Rejection, UserError
 
@@ -44,8 +43,6 @@ def document_of(
     parsed.enabled = _is_enabled(parsed.body.lang, config.cache, config.languages)
     document = _document(parsed, arrived)
     parsed.sentences = document.sentences
-    if document.lang == "en":
-        _resolve_names(parsed, document)
     for extractor in extractors:
         try:
             if (features := extractor.features_of(parsed, config)) is not None:
@@ -101,20 +98,6 @@ def _document(parsed: ParsedPost, arrived: float) -> Document:
         vector=parsed.vector,
         features={},
     )
-
-
-def _resolve_names(parsed: ParsedPost, document: Document) -> None:
-    linked = entities_of(parsed)
-    names: list[list[str]] = [[] for _ in document.sentences]
-    for mention in linked.mentions:
-        names[mention.sentence].append(linked.entities[mention.entity].name)
-    if parsed.title and document.title:
-        headline = [linked.entities[mention.entity].name for mention in linked.in_title(parsed.title)]
-        others = [name for name in document.title.entities if all(name not in full for full in headline)]
-        names.insert(0, headline + others)
-    for sentence, found in zip(document.with_title, names, strict=True):
-        if (distinct := list(dict.fromkeys(found))) != sentence.entities:
-            sentence.resolved = distinct
 
 
 def _sentences(parsed: Parsed, spans: list[Span]) -> list[Sentence]:

@@ -182,15 +182,6 @@ def resolver(state: State) -> NameResolver:
     return NameResolver(cache(partial(view.get, ENTITIES)), cache(alias), bearers)
 
 
-def actor_keys(state: State, name: str) -> set[str]:
-    """The keys of all the names that lead to the actor whom a user names. Empty if there is none."""
-    if (found := resolver(state).typed(name)) is None:
-        return set()
-    aliases = dict(state.view.rows(tables.LEARNED_ALIASES)) | dict(state.view.rows(tables.ALIASES))
-    names = NameResolver(lambda _: None, aliases.get, lambda _: ())
-    return {found, *(key_of(key) for key in aliases if names.current(key) == found)}
-
-
 def edges(state: State) -> list[results.Edge]:
     tallies, time = dict(state.view.rows(EDGES)), clock(state)
     return edges_of(signed_network(state, tallies, time.now, time.half_life), tallies) if tallies else []

@@ -8,9 +8,7 @@ from agents.core.corrections import Forget
 from agents.core.events import Forgotten
 from agents.core.identity import DocRef
 from agents.core.inputs import Post
-from agents.intake.documents import document_of
 from agents.intake.parsing import parse_posts
-from agents.polarization.queries import actor_keys
 from agents.polarization.records import FEATURES, PolarizationFeatures
 from agents.polarization.tables import ENTITIES
 from agents.text.mentions import Named, entities_of
@@ -60,8 +58,12 @@ COMPANY = [body("Harbour Board"), Named("Veltria", "place", 1)]
 
 def test_each_sentence_names_its_actors_in_full():
     text = "Senator Helen Carter spoke on Monday. Carter attacked the plan. The senator then left the hall."
-    document = document_of(parsed(text, "Carter Attacks Plan"), 0, load_settings(), [])
-    assert [sentence.actors for sentence in document.with_title] == [["Helen Carter"]] * 4
+    post = parsed(text, "Carter Attacks Plan")
+    linked = entities_of(post)
+    found = [*linked.in_title(post.title), *linked.mentions]
+    assert [(m.sentence, linked.entities[m.entity].name) for m in found] == [
+        (i, "Helen Carter") for i in (0, 0, 1, 2)
+    ]
 
 
 @pytest.mark.parametrize(
@@ -106,7 +108,6 @@ def test_an_acronym_joins_the_name_that_independent_publishers_give_it():
         News().name(body("VBC"), times=3).name(body("Veltrian Broadcasting Company", short=["vbc"]), times=2)
     )
     assert news.name(body("VBC")).nodes == {"Veltrian Broadcasting Company": 6}
-    assert actor_keys(news.state, "VBC") == {"vbc", "veltrian-broadcasting-company"}
 
 
 @pytest.mark.parametrize(
