@@ -22,6 +22,8 @@ __all__ = ["DOCUMENTS", "ArticleLink", "DocumentRow", "State", "StoryId", "headl
 T = TypeVar("T")
 StoryId = Annotated[str, Arg("A story's id. That of a merged story leads to the one it was merged into.")]
 
+Matching = Annotated[str | None, Arg("Only those with a retained document that matches this query.")]
+
 
 class ArticleLink(Struct):
     """How a result names an article. One that is no longer retained has no title."""
@@ -35,7 +37,14 @@ class ArticleLink(Struct):
 class State:
     """The stored tables, for the length of one query. Nothing is read until the query asks for it."""
 
-    def __init__(self, engine: Engine, settings: CommonConfig, cache: dict[Any, Any] | None = None) -> None:
+    def __init__(
+        self,
+        engine: Engine,
+        settings: CommonConfig,
+        cache: dict[Any, Any] | None = None,
+        search: Callable[[str], list[str]] | None = None,
+    ) -> None:
+        self._search = search
         self._engine, self.settings, self._cache = engine, settings, {} if cache is None else cache
 
     @cached_property
@@ -51,6 +60,11 @@ class State:
         """An object that later queries of the same client get again, such as an index."""
         kept: T = self._cache.get(create) or self._cache.setdefault(create, create())
         return kept
+
+    def matching(self, query: str) -> list[str]:
+        """The keys of the retained documents that match a query of the query language."""
+        assert self._search, "only a client's state has a search index"
+        return self._search(query)
 
     def story(self, story_id: str) -> StoryRow:
         """By its own id or that of a story merged into it. Raises `NotFound`."""

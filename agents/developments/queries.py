@@ -8,7 +8,7 @@ from msgspec import Struct
 from agents.core.errors import NotFound
 from agents.core.identity import DAY, DocRef, iso_date, iso_time
 from agents.core.query import Arg, Offset, OptionalLimit, Results
-from agents.core.state import State, resolve_story
+from agents.core.state import Matching, State, resolve_story
 from agents.core.times import Time, parse_time
 from agents.developments.tables import (
     ARTICLES,
@@ -63,6 +63,7 @@ def developments(
     until: Time = None,
     story: Annotated[str | None, Arg("Only those with a report in this story.")] = None,
     watch: Annotated[str | None, Arg("Only those with a report that matches this watch.")] = None,
+    matching: Matching = None,
     min_importance: Annotated[float, Arg("Only those at least this important.", least=0, most=1)] = 0,
     limit: OptionalLimit = None,
     offset: Offset = 0,
@@ -81,6 +82,11 @@ def developments(
         and entry.importance >= min_importance
         and (not watch or watch in entry.watches)
     ]
+    if matching:
+        reported = {
+            id for id, role in placements(state, state.matching(matching)).values() if role == "report"
+        }
+        ids = [id for id in ids if id in reported]
     ids.sort(key=lambda id: (-listed[id].importance, listed[id].time, id))
     rows = state.view.many(DEVELOPMENTS, ids[offset:][:limit])
     return Results(map(development_of, rows.values()), total=len(ids))

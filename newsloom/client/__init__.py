@@ -1,9 +1,7 @@
 """`Client` and `analyze`. The command line, the HTTP API and the exports are built on them."""
 
-import threading
 import time
 from collections.abc import Callable
-from contextlib import closing
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any
@@ -52,7 +50,6 @@ from stream.errors import Unavailable
 from stream.topics import Input
 
 Hook = Annotated[str | None, Arg("Only this endpoint's.")]
-_OPENING = threading.Lock()
 
 
 class Resent(msgspec.Struct):
@@ -148,18 +145,7 @@ class Client(ReportingClient, WritingClient):
         start, end = parse_time(since), parse_time(until, whole_day=True)
         watched = [watch_queries.stored_watch(self.state, watch).tree] if watch else []
         tree = combined(query, *watched, entity=entity, source=source, lang=lang, kind=kind)
-        with self.reporter.progress("Indexing") as advance:
-            self.search_index().refresh(advance)
-        return hits(self.search_index(), self.engine.view, Search(tree, start, end), limit, offset, about)
-
-    def search_index(self) -> SearchIndex:
-        """The index that `search` brings up to date and reads. It is opened at its first use."""
-        with _OPENING:
-            if SearchIndex not in self._cache:
-                opened = SearchIndex(self.engine, None if self.embedded else index_path(self.settings))
-                self._cache[SearchIndex] = self._resources.enter_context(closing(opened))
-        index: SearchIndex = self._cache[SearchIndex]
-        return index
+        return hits(self._refreshed_index(), self.engine.view, Search(tree, start, end), limit, offset, about)
 
     @checked
     def forget(self, source: str, id: str | None = None) -> None:

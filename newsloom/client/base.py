@@ -3,8 +3,9 @@
 import inspect
 import logging
 import os
+import threading
 from collections.abc import Callable
-from contextlib import AbstractContextManager, ExitStack, nullcontext
+from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
 from dataclasses import dataclass, fields
 from functools import wraps
 from pathlib import Path
@@ -16,6 +17,9 @@ from agents.core.query import Results, parameters
 from agents.core.state import State
 from agents.registry import ALERT_KINDS
 from newsloom import connection
+from newsloom.search.hits import index_path, matching_keys
+from newsloom.search.index import SearchIndex
+from newsloom.search.query import parsed
 from newsloom.settings import PREFIX, Settings, load_settings
 from stream.codec import encode
 from stream.embedded import EmbeddedEngine
@@ -24,6 +28,7 @@ from stream.engine import Engine
 P = ParamSpec("P")
 T = TypeVar("T")
 Method = Callable[Concatenate[Any, P], T]
+_OPENING = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -61,7 +66,25 @@ class BaseClient:
     @property
     def state(self) -> State:
         """What a query takes as its first argument."""
-        return State(self.engine, self.settings, self._cache)
+        return State(self.engine, self.settings, self._cache, self._matching)
+
+    def search_index(self) -> SearchIndex:
+        """The index that `search` brings up to date and reads. It is opened at its first use."""
+        with _OPENING:
+            if SearchIndex not in self._cache:
+                opened = SearchIndex(self.engine, None if self.embedded else index_path(self.settings))
+                self._cache[SearchIndex] = self._resources.enter_context(closing(opened))
+        index: SearchIndex = self._cache[SearchIndex]
+        return index
+
+    def _refreshed_index(self) -> SearchIndex:
+        with self.reporter.progress("Indexing") as advance:
+            self.search_index().refresh(advance)
+        return self.search_index()
+
+    def _matching(self, query: str) -> list[str]:
+        tree = parsed(query)  # a bad query is refused before any indexing
+        return matching_keys(self._refreshed_index(), self.engine.view, tree)
 
     def close(self) -> None:
         """Close the connections that this client opened. A `with` block does so as it ends."""

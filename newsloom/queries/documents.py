@@ -6,7 +6,7 @@ from msgspec import UNSET, Struct, UnsetType
 
 from agents.core.identity import DocRef, iso_time
 from agents.core.query import Offset, OptionalLimit, Results, build
-from agents.core.state import DOCUMENTS, DocumentRow, State
+from agents.core.state import DOCUMENTS, DocumentRow, Matching, State
 from agents.core.stories import Kind
 from agents.credibility import queries as credibility
 from agents.credibility.source_queries import resolve_names
@@ -68,11 +68,14 @@ def documents(
     *,
     story: str | None = None,
     kind: Kind | None = None,
+    matching: Matching = None,
     limit: OptionalLimit = None,
     offset: Offset = 0,
 ) -> list[Document]:
     """List a story's documents, the latest published first, or all, the last written first."""
     keys = newest_keys(state, story and state.story(story).id, kind)
+    if matching:
+        keys = list(filter(set(state.matching(matching)).__contains__, keys))
     return Results(joined(state, keys[offset:][:limit]), total=len(keys))
 
 

@@ -6,7 +6,7 @@ from msgspec import UNSET, UnsetType
 
 from agents.chains import queries as chains
 from agents.core.query import Arg, Offset, OptionalLimit, build
-from agents.core.state import State, StoryId
+from agents.core.state import Matching, State, StoryId
 from agents.core.times import Time, parse_time
 from agents.credibility import queries as credibility
 from agents.depth import queries as depth
@@ -19,6 +19,7 @@ from agents.opinion import queries as opinion
 from agents.polarization.detail_queries import graph_story
 from agents.polarization.results import StoryCamps
 from agents.stories.queries import Order, StoryArticle, StoryInfo, info, infos, latest_articles, ranked
+from agents.stories.tables import ENTRIES
 from newsloom.queries.summaries import summaries, summary
 from newsloom.queries.timelines import TimelineDay, timelines
 from newsloom.report.blind_spots import StoryBreakdown, story_breakdowns
@@ -58,12 +59,16 @@ def stories(
     order: Annotated[Order, Arg("The latest document, or the most articles, first.")] = "activity",
     since: Time = None,
     min_articles: Annotated[int, Arg("Only those with this many articles.", least=0)] = 0,
+    matching: Matching = None,
     limit: OptionalLimit = None,
     offset: Offset = 0,
 ) -> list[Story]:
     """List the stories, or only those active since a time."""
-    ids = ranked(state, order, parse_time(since), min_articles)[offset:][:limit]
-    return _join(state, infos(state, ids), detailed=False)
+    ids = ranked(state, order, parse_time(since), min_articles)
+    if matching:
+        found = {entry.story for entry in state.view.many(ENTRIES, state.matching(matching)).values()}
+        ids = [id for id in ids if id in found]
+    return _join(state, infos(state, ids[offset:][:limit]), detailed=False)
 
 
 def story(

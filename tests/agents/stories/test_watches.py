@@ -138,3 +138,9 @@ def word(*forms):
 def test_a_watch_of_the_first_release_keeps_its_meaning(text, tree, now):
     stored = WATCHES.decode(encode({"id": "w", "query": text, "terms": [], "needed": 0, "tree": tree}))
     assert (stored.query, stored.alert_on) == (now or text, "mention")
+
+
+def test_a_query_filters_developments_stories_and_documents():
+    client = EmbeddedService(RECALL, BRIDGE).client
+    for listed in (client.developments, client.stories, client.documents):
+        assert [each.title for each in listed(matching="=Norvik NEAR/0 lorr*")] == [BRIDGE["title"]]

@@ -44,6 +44,8 @@ def service():
         ("“port strikes”", {"strike"}),
         ("port NOT wine", {"strike"}),
         ("port -wine", {"strike"}),
+        ("port –wine", {"strike"}),
+        ("'port strike'", {"strike"}),
         ("clinic OR port wine", {"who", "wine"}),
         ("(clinic OR port) wine", {"wine"}),
         ("port AND NOT (wine OR envoy)", set()),

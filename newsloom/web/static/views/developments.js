@@ -4,7 +4,7 @@ import { h } from "../lib/dom.js";
 import { link } from "../lib/router.js";
 import { developmentRow, latestNews, watchField } from "../parts/developments.js";
 import { freshButton } from "../parts/fresh.js";
-import { empty, field, filters, heading, paged, select } from "../parts/layout.js";
+import { empty, field, filters, heading, input, paged, select } from "../parts/layout.js";
 import { sinceOf } from "../parts/summary.js";
 
 const PAGE = 30;
@@ -16,11 +16,13 @@ const SPANS = [
   ["all", "All"],
 ];
 
-export default async function ({ params: { hours, story, watch }, signal }) {
+export default async function ({ params: { hours, story, watch, matching }, signal }) {
   const since = hours === "all" ? null : sinceOf(await latestNews(signal), hours);
-  const load = (offset, limit = PAGE) => get("developments", { since, story, watch, offset, limit }, signal);
+  const load = (offset, limit = PAGE) =>
+    get("developments", { since, story, watch, matching, offset, limit }, signal);
   const [first, watches] = await Promise.all([load(0), watchField(watch, signal)]);
   const periods = field("Back from the latest news", select("hours", SPANS, hours));
+  const query = field("Matching", input("matching", matching, { placeholder: "a query" }));
   const count = ({ total }) => total;
   return h(
     ".narrow",
@@ -30,7 +32,7 @@ export default async function ({ params: { hours, story, watch }, signal }) {
       story && link("story", { id: story }, "The story"),
       link("briefing", { watch }, "As a briefing"),
     ),
-    filters("developments", { story }, periods, watches),
+    filters("developments", { story }, periods, watches, query),
     freshButton("Show the latest", count(first), async () => count(await load(0, 1)), signal),
     first.items.length
       ? paged(h("ul.card.rows"), first, (each) => developmentRow(each), load)

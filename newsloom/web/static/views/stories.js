@@ -5,7 +5,7 @@ import { counted, number, time } from "../lib/format.js";
 import { link } from "../lib/router.js";
 import { storyButtons } from "../parts/corrections.js";
 import { activity, freshButton } from "../parts/fresh.js";
-import { empty, field, filters, heading, meta, opener, paged, row, select } from "../parts/layout.js";
+import { empty, field, filters, heading, input, meta, opener, paged, row, select } from "../parts/layout.js";
 
 const PAGE = 30;
 const ORDERS = [
@@ -27,9 +27,9 @@ const SIZES = [
   ["10", "10 or more"],
 ];
 
-export default async function ({ params: { order, since, min_articles }, signal }) {
+export default async function ({ params: { order, since, min_articles, matching }, signal }) {
   const load = (offset, limit = PAGE) =>
-    get("stories", { order, since, min_articles, offset, limit }, signal);
+    get("stories", { order, since, min_articles, matching, offset, limit }, signal);
   const first = await load(0);
   const top = ({ items }) => items.slice(0, 3).map(activity);
   return [
@@ -40,6 +40,7 @@ export default async function ({ params: { order, since, min_articles }, signal 
       field("Order", select("order", ORDERS, order)),
       field("Active", select("since", SPANS, since)),
       field("Articles", select("min_articles", SIZES, min_articles)),
+      field("Matching", input("matching", matching, { placeholder: "a query" })),
     ),
     freshButton("Show the latest", top(first), async () => top(await load(0, 3)), signal),
     first.items.length
