@@ -255,6 +255,7 @@ def analyze(
     *,
     kind: InputKind = "article",
     dates: DateOrder | None = None,
+    fields: dict[str, str] | None = None,
     workers: int = 1,
     **settings: Any,
 ) -> Client:
@@ -265,5 +266,5 @@ def analyze(
     """
     chosen = settings_with(settings).keeping_everything()
     client = Client(chosen, engine=EmbeddedEngine(topology(chosen), workers=workers))
-    client.publish(records, kind=kind, dates=dates)
+    client.publish(records, kind=kind, dates=dates, fields=fields)
     return client

@@ -333,7 +333,8 @@ def test_a_dry_run_shows_the_usual_columns_and_an_empty_field_leaves_one_out(pub
 
 def test_python_takes_the_same_files_and_fields(tmp_path):
     (tmp_path / "a.ods").write_bytes(ods(A=CLIPPINGS))
-    news = newsloom.analyze()
+    news = newsloom.analyze(CLIPPING, fields=FIELDS)
+    assert news.status().accepted == 1
     sent = news.publish([tmp_path / "a.ods", CLIPPING | {"Zeitung": "Pier News"}], fields=FIELDS)
     assert (sent.accepted, sent.rejected, sent.undated) == (2, 0, 0)
     with pytest.raises(UserError, match="no column named Inhalt"):
