@@ -55,9 +55,10 @@ class CoverageAgent(AnalysisAgent):
         added = self._record(event, reader)
         if event.duplicate_of or event.edit:
             return
-        stream = self._streams.get(kind) or Series()
+        stream = self._streams.get(kind) or Series(document.time // DAY)
         if not (event.moved or event.rematched):
             surges.count(stream, document.time)
+            stream.since = min(stream.since, document.time // DAY)
             self._streams[kind] = stream
         for watch, match in added:
             if watch.alerts:
@@ -98,7 +99,7 @@ class CoverageAgent(AnalysisAgent):
         rows, key = self.table(WATCH_TRENDS if watch else STORY_TRENDS), watch or event.story.id
         trends: dict[Kind, Trend] = rows.get(key, {})
         if kind not in trends:
-            since = (self._followed[watch].since or min(stream.days, default=day)) if watch else day
+            since = (self._followed[watch].since or stream.since) if watch else day
             trends[kind] = Trend(Series(since), Series(since))
         trend, id = trends[kind], fingerprint32(document.ref.key)
         if event.quiet or not watch:  # one late document does not show that a watch was counting then

@@ -27,9 +27,10 @@ class Found(NamedTuple):
     expired: list[Tally]
 
 
-def latest_day(state: State) -> int | None:
-    """Of the whole stream."""
-    return max((max(stream.days) for _, stream in state.view.rows(STREAM)), default=None)
+def stream_days(state: State) -> tuple[int, int] | None:
+    """The first and the last day of the whole stream."""
+    days = [day for _, stream in state.view.rows(STREAM) for day in (stream.since, max(stream.days))]
+    return (min(days), max(days)) if days else None
 
 
 def matched(state: State, watches: Sequence[str], start: int, end: int) -> dict[str, Found]:

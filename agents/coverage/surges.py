@@ -36,7 +36,7 @@ class Arrival(Struct, array_like=True, order=True, gc=False):
 class Series(Struct, omit_defaults=True):
     """The counts of some documents: a whole stream's, or those of one watch or story."""
 
-    since: int = 0  # the day from which they have been counted
+    since: int  # the day from which they have been counted
     total: int = 0
     days: dict[int, int] = field(default_factory=dict)  # the latest that have any
     hours: dict[int, int] = field(default_factory=dict)  # by hour of the day, in UTC

@@ -11,14 +11,14 @@ from agents.core.tables import Table
 from agents.coverage.surges import Series
 
 Tone = Literal["positive", "neutral", "negative"]
-CLEAR_TONE = 0.25  # a document whose score is nearer to 0 is neutral
+NEUTRAL_WITHIN = 0.35  # a document whose score is nearer to 0 is neutral
 MAX_DAYS = 400_000  # of all watches together: ten years for a hundred watches
 
 
 def tone_of(score: float | None) -> Tone | None:
     if score is None:
         return None
-    return "neutral" if abs(score) < CLEAR_TONE else "positive" if score > 0 else "negative"
+    return "neutral" if abs(score) < NEUTRAL_WITHIN else "positive" if score > 0 else "negative"
 
 
 class Quote(Struct, array_like=True, gc=False):

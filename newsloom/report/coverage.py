@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from datetime import date, datetime, timedelta
 from functools import cache
+from math import sqrt
 from typing import Annotated, Any, NamedTuple
 
 from msgspec import UNSET
@@ -13,7 +14,7 @@ from agents.core.identity import DAY, DocRef, iso_time
 from agents.core.query import Arg, Offset, OptionalLimit, Results, build
 from agents.core.state import State
 from agents.core.times import Time
-from agents.coverage.queries import Found, latest_day, matched
+from agents.coverage.queries import Found, matched, stream_days
 from agents.coverage.tables import Match, Matched, Quote, Tally, Tone, tally_of
 from agents.developments.queries import developments
 from agents.polarization.queries import resolver
@@ -25,6 +26,7 @@ from newsloom.report.wording import caveats
 
 MAX_WATCHES = 20
 LONGEST_BLANK = timedelta(366)  # a longer period lists its days only from the first document to the last
+CANDIDATES = 100  # the developments from which the top ones are chosen, at the least
 _FOREVER = 2**40
 Zone = Annotated[str, Arg("For days, and for times with no offset. Such as Europe/Paris.")]
 Columns = Annotated[list[str] | None, Arg("Columns of the source list to break down by. By default, all.")]
@@ -45,7 +47,9 @@ class Reading:
 
     def __init__(self, state: State, since: Time, until: Time, timezone: str) -> None:
         self.state, self.groups = state, SourceGroups(state)
-        self.periods = periods = Periods.of(since, until, timezone, latest_day(state))
+        days = stream_days(state)
+        self.first_day: int | None = days[0] if days else None
+        self.periods = periods = Periods.of(since, until, timezone, days[1] if days else None)
         self.which, self.date = cache(periods.which), cache(lambda time: periods.day(time).isoformat())
         self.holder, self._resolver = cache(self._holder), resolver(state)
 
@@ -175,20 +179,22 @@ def _coverage(
         by_source[entry.ref.source].append(entry.tally)
     busiest = sorted(by_source, key=lambda source: (-len(by_source[source]), source))
     reaches = [reach * len(by_source[s]) for s in busiest if (reach := groups.reach(s)) is not None]
-    known = [day for day in (found.followed.first, found.followed.since) if day is not None]
+    known = [day for day in (found.followed.first, found.followed.since or reading.first_day) if day]
+    began = reading.periods.day(min(known) * DAY) if known else None
     lost = sum(tally.documents for tally in expired)
     return WatchCoverage(
         watch=watch,
         query=found.followed.query,
         current=results.Totals(**_figures(tallies), share_of_voice=None),
         previous=results.Totals(**_figures(earlier), share_of_voice=None),
-        notes=caveats(reading.periods, reading.periods.day(min(known) * DAY) if known else None, lost),
+        comparable=began is not None and began <= reading.periods.day(reading.periods.previous),
+        notes=caveats(reading.periods, began, lost),
         expired=lost,
         source_count=len(by_source),
         voices=len({groups.voice(e.ref.source, e.row.voice) for e in entries if e.tally.kind == "article"}),
         reach=round(sum(reaches)) if reaches else None,
         days=[results.DayFigures(**_figures(each), date=day) for day, each in by_day.items()],
-        developments=_developments(reading, watch, top),
+        developments=_developments(reading, watch, entries, top),
         sources=[results.SourceFigures(**_figures(by_source[s]), source=s) for s in busiest[: 2 * top]],
         breakdowns=[_breakdown(groups, column, by_source) for column in columns],
         backing=_side(entries, 1, reading.holder, top),
@@ -227,22 +233,23 @@ def _fill_days(periods: Periods, covered: list[WatchCoverage]) -> None:
         each.days = [counted.get(day) or results.DayFigures(date=day) for day in days]
 
 
-def _developments(reading: Reading, watch: str, top: int) -> list[results.TopDevelopment]:
-    periods = reading.periods
+def _developments(
+    reading: Reading, watch: str, entries: list[Entry], top: int
+) -> list[results.TopDevelopment]:
+    """The most important, each discounted if few of its reports are about the subject."""
+    periods, about = reading.periods, {entry.ref for entry in entries if entry.match.about}
     # Bare dates may fall on either side of the period's ends, so the search is a little wider.
-    until = None if periods.open_ended else periods.end + DAY
-    found: list[results.TopDevelopment] = []
-    for limit in (4 * top, None):
-        listed = developments(reading.state, since=periods.start - DAY, until=until, watch=watch, limit=limit)
-        timed = ((each, int(datetime.fromisoformat(each.at).timestamp())) for each in listed)
-        found = [
-            build(results.TopDevelopment, each, date=reading.date(time))
-            for each, time in timed
-            if reading.which(time) == "current"
-        ]
-        if len(found) >= top or len(listed) < 4 * top:
-            break
-    return found[:top]
+    since, until = periods.start - DAY, None if periods.open_ended else periods.end + DAY
+    ranked = []
+    for each in developments(
+        reading.state, since=since, until=until, watch=watch, limit=CANDIDATES + 5 * top
+    ):
+        if reading.which(time := int(datetime.fromisoformat(each.at).timestamp())) == "current":
+            weight = each.importance * sqrt(
+                (len(about.intersection(each.documents)) or 1) / len(each.documents)
+            )
+            ranked.append((weight, build(results.TopDevelopment, each, date=reading.date(time))))
+    return [each for _, each in sorted(ranked, key=lambda pair: -pair[0])[:top]]
 
 
 def _breakdown(groups: SourceGroups, column: str, by_source: dict[str, list[Tally]]) -> results.Breakdown:
@@ -264,8 +271,11 @@ def _side(entries: list[Entry], sign: int, name_of: Callable[[str], str], top: i
     said.sort(key=lambda pair: -abs(pair[0].score))
     held = [(name_of(quote.holder), quote, entry) for quote, entry in said if quote.holder]
     counts = Counter(name for name, _ in dict.fromkeys((name, entry.ref) for name, _, entry in held))
-    clearest = {name: _quotation(quote, entry) for name, quote, entry in reversed(held)}
-    holders = [results.Holder(name, count, clearest[name]) for name, count in counts.most_common(top)]
+    holders: list[results.Holder] = []
+    for name, count in counts.most_common(top):
+        theirs = [(quote, entry) for holder, quote, entry in held if holder == name]
+        fresh = (pair for pair in theirs if all(pair[0].text != other.quote.text for other in holders))
+        holders.append(results.Holder(name, count, _quotation(*next(fresh, theirs[0]))))
     shown, quotes = [holder.quote for holder in holders], list[results.Quotation]()
     for quote, entry in said:
         if len(quotes) == top:

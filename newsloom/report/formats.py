@@ -25,7 +25,7 @@ def as_text(report: CoverageReport) -> str:
     totals = [
         (
             each.watch,
-            *(f"{now.documents:,}", f"{before.documents:,}", change(now.documents, before.documents)),
+            *(f"{now.documents:,}", f"{before.documents:,}", change(each)),
             *(percent(now.share_of_voice), percent(before.share_of_voice)),
             *(net_tone(now.tone), net_tone(before.tone)),
         )

@@ -106,6 +106,7 @@ class WatchCoverage(Struct, kw_only=True):
     query: str
     current: Totals
     previous: Totals
+    comparable: bool  # the watch was counting throughout the period before
     notes: list[str]  # what the figures leave out
     expired: int  # documents that are no longer kept, and so count only in `current` and `days`
     source_count: int

@@ -27,8 +27,9 @@ def short_date(day: str) -> str:
     return f"{(parsed := date.fromisoformat(day)).day} {parsed:%b %Y}"
 
 
-def change(now: int, before: int) -> str:
-    return f"{(now - before) / before:+.0%}".replace("-", "−") if before else "–"
+def change(coverage: WatchCoverage) -> str:
+    now, before = coverage.current.documents, coverage.previous.documents
+    return f"{now / before - 1:+.0%}".replace("-", "−") if before and coverage.comparable else "–"
 
 
 def summary(coverage: WatchCoverage) -> str:
@@ -42,7 +43,8 @@ def summary(coverage: WatchCoverage) -> str:
         if count
     ]
     text = " and ".join(filter(None, (", ".join(kinds[:-1]), kinds[-1])))
-    if before.documents and (rise := round(100 * (now.documents / before.documents - 1))):
+    rise = round(100 * (now.documents / before.documents - 1)) if before.documents else 0
+    if rise and coverage.comparable:
         text += f", {abs(rise)}% {'more' if rise > 0 else 'fewer'} than in the period before"
     text += f". {now.about:,} {'was' if now.about == 1 else 'were'} about the subject"
     text += f", and {now.passing:,} mentioned it in passing." if now.passing else "."

@@ -42,6 +42,9 @@ def test_the_counts_equal_a_direct_count_over_the_export(service, tmp_path):
     assert (orrin.current.share_of_voice, kessock.current.share_of_voice) == (0.75, 0.25)
     assert report.previous_period == "1 April 2024 to 30 April 2024"
     assert orrin.developments
+    assert orrin.notes == ["Counting began on 10 April 2024, so the period before is incomplete."]
+    assert "more than" not in as_text(report)
+    assert "2 articles, 50% fewer than" in as_text(service.client.report(["orrin"], since="2024-05-10"))
 
 
 def test_each_figure_opens_its_documents(service):

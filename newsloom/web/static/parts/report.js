@@ -45,7 +45,7 @@ export function reportSections(report) {
     value ? link("mentions", { watch, since, until, timezone, ...filter }, text) : text;
   const tile = (name, key, filter) => [
     name,
-    [count(own.current[key], filter), h("small.soft", ` ${number(own.previous[key])} before`)],
+    [count(own.current[key], filter), own.comparable && h("small.soft", ` ${number(own.previous[key])} before`)],
   ];
   const rows = (name, found, label, filter) =>
     folded(found, 10, (shown) =>
