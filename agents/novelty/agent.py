@@ -4,6 +4,7 @@ from typing import Any
 
 from agents.core import labels
 from agents.core.agent import AnalysisAgent
+from agents.core.conflicts import SENTENCE_CONFLICTS, Statement
 from agents.core.corrections import Forget
 from agents.core.events import (
     DocumentAdded,
@@ -22,15 +23,33 @@ from agents.novelty.analysis import NoveltyConfig, feedback_scope, scopes_of
 from agents.novelty.article import Article
 from agents.novelty.claims import keys_of
 from agents.novelty.digest import digest
+from agents.novelty.meaning import check_meaning
+from agents.novelty.memory import Memory
 from agents.novelty.memory_store import StoredMemories
 from agents.novelty.model import THRESHOLD, shipped
 from agents.novelty.records import FEATURES
 from agents.novelty.scoring import ScoredSentence, judge, topic_of
 from agents.novelty.selection import familiar_from, select_for_watch
-from agents.novelty.tables import Judgement, Moved, NoveltyState, Update, is_watch, row_key, scope_label
+from agents.novelty.tables import (
+    Contradiction,
+    EarlierSentence,
+    Judgement,
+    Moved,
+    NoveltyState,
+    Update,
+    is_watch,
+    row_key,
+    scope_label,
+)
+from agents.text.cascade import Cascade
+from agents.text.conflicts import ConflictLog
+from agents.text.hashes import fingerprint32
 from stream.agent import Context
 from stream.codec import decode, encode
 from stream.errors import Rejection
+
+# The calls to each model for one article. A watch's summary gets vectors too, and no verdicts.
+MAX_VERDICTS, MAX_VECTORS, SUMMARY_VECTORS = 4, 8, 6
 
 
 class NoveltyAgent(AnalysisAgent):
@@ -43,6 +62,8 @@ class NoveltyAgent(AnalysisAgent):
         self._watches = self.table(tables.WATCHES, redact=self._redact_state)
         self._updates = self.table(tables.UPDATES, redact=self._redact_update)
         self._adapters = self.table(tables.ADAPTERS)
+        self._contradictions = self.table(tables.CONTRADICTIONS, redact=self._redact_contradictions)
+        self._conflicts = ConflictLog(self, SENTENCE_CONFLICTS)
 
     def on_document(self, event: DocumentAdded) -> None:
         article = Article(event.document, frozenset(event.boilerplate), event.idf)
@@ -63,19 +84,60 @@ class NoveltyAgent(AnalysisAgent):
             familiar = familiar_from(state.skipped, article)
             state.skipped = round(state.skipped + 1 - len(places) / (len(article) or 1), 2)
         sentences = judge(article, memory, about, self._models, adapters, places, familiar, remember=counts)
+        english = document.lang == "en"
+        if document.kind == "article" and not is_watch(scope):
+            self._check_meaning(scope, event, article, sentences if counts and english else [], memory)
         judgements = self.table(tables.judgement_table(scope, document.kind))
         key, judgement = row_key(scope, document.ref.key), _judgement(event, sentences)
         if not counts:
             judgements[key] = judgement
             return
-        update, judgement.lead = digest(event, article, sentences, state, memory, self._config)
+        cascade = Cascade(self._config.cache, vectors=SUMMARY_VECTORS * english, verdicts=0)
+        update, judgement.lead = digest(
+            event, article, sentences, state, memory, cascade.vector, self._config
+        )
         judgements[key] = judgement
         state.articles += not event.edit
         state.latest = max(state.latest, document.time)
         if update.news or update.added or update.removed:
             self._log(scope, state, update)
         self._states(scope)[scope] = state
-        self._memories.save(scope, document.ref.key, memory, len(sentences))
+        self._memories.save(scope, event, memory, [scored.claim for scored in sentences])
+
+    def _check_meaning(
+        self,
+        scope: str,
+        event: DocumentAdded,
+        article: Article,
+        sentences: list[ScoredSentence],
+        memory: Memory,
+    ) -> None:
+        self._conflicts.follow(event)
+        ref = event.document.ref
+        key, past = row_key(scope, ref.key), self._memories.past(scope, ref, memory)
+        # The sentences that an edit left unchanged are not judged again, so they keep their scores.
+        before = self._contradictions.get(key, {}) if event.edit else {}
+        current = {fingerprint32(scored.claim.sentence.text) for scored in sentences if before}
+        found = {mark: score for mark, score in before.items() if mark in current}
+        cascade = Cascade(self._config.cache, vectors=MAX_VECTORS, verdicts=MAX_VERDICTS)
+        for judged in check_meaning(article, sentences, past, cascade) if past.sentences else ():
+            entry = found[fingerprint32(judged.scored.claim.sentence.text)] = Contradiction(
+                judged.contradiction
+            )
+            if other := judged.contradicts:
+                entry.earlier = EarlierSentence(other.text, other.document)
+                said = Statement(
+                    text=other.text,
+                    document=other.document,
+                    time=other.time,
+                    voice=other.voice,
+                    url=other.url,
+                )
+                self._conflicts.add_sentences(event, judged.scored.index, said, judged.contradiction)
+        if found:
+            self._contradictions[key] = found
+        else:
+            self._contradictions.discard(key)
 
     def on_document_removed(self, event: DocumentRemoved) -> None:
         scope = tables.story_scope(event.story)
@@ -168,6 +230,13 @@ class NoveltyAgent(AnalysisAgent):
     def _redact_update(self, key: str, update: Update, what: Removal) -> None:
         _remove_lines(what, update.news, update.added, update.removed)
         self._updates[key] = update
+
+    def _redact_contradictions(self, key: str, row: dict[int, Contradiction], what: Removal) -> None:
+        self._contradictions[key] = {
+            mark: found
+            for mark, found in row.items()
+            if not (found.earlier and labels.covers(what, found.earlier.document))
+        }
 
 
 def _remove_lines(what: Removal, *lists: list[Any]) -> None:

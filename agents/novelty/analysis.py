@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from msgspec import structs
 
 from agents.core.analysis import Analysis, Keys
+from agents.core.conflicts import SENTENCE_CONFLICTS
 from agents.core.documents import Document
 from agents.core.events import (
     DocumentAdded,
@@ -85,7 +86,7 @@ NOVELTY = Analysis(
     rematch=True,
     uses=["credibility"],
     cost=4,
-    tables=tables.ALL,
+    tables=(*tables.ALL, SENTENCE_CONFLICTS),
     queries=[sentences],
     config=NoveltyConfig,
 )

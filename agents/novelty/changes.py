@@ -79,12 +79,15 @@ def _holding(keys: Iterable[str], memory: Memory) -> int:
 
 def _values(memory: Memory, figure: Figure, counted: int) -> set[float]:
     """What the last sentences to count the same thing made it."""
-    suffix, values = unit_key(figure), set[float]()
+    values = set[float]()
     for _ in range(min(_RECENT, counted.bit_count())):
         last = counted.bit_length() - 1
         counted ^= 1 << last
-        keys = memory.sentences[last].split()
-        values.update(
-            float(key.removesuffix(suffix)) for key in keys if key.endswith(suffix) and key != suffix
-        )
+        values.update(amounts_in(memory.sentences[last].split(), figure))
     return values
+
+
+def amounts_in(keys: list[str], figure: Figure) -> list[float]:
+    """The values that a sentence with these keys gives for what `figure` counts."""
+    suffix = unit_key(figure)
+    return [float(key.removesuffix(suffix)) for key in keys if key.endswith(suffix) and key != suffix]

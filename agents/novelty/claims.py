@@ -1,8 +1,8 @@
 """Turns a sentence into keys: the stems, figures, denials and turning points by which it is compared."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from math import log1p
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from agents.novelty import english
 from agents.novelty import records as is_
 from agents.novelty.records import UNASSERTED, Shape
 from agents.text.figures import NUMBERS, Figure
+from agents.text.negation import DENIALS
 from agents.text.speech import FILLER
 from agents.text.stems import stemmer
 from agents.text.words import WORD
@@ -43,6 +44,16 @@ def keys_of(terms: list[str], lang: str) -> list[str]:
     keys = dict.fromkeys(map(key_maker(lang), terms))
     keys.pop("", None)
     return list(keys)[:MAX_STEMS]
+
+
+def calls_false(stems: Iterable[str]) -> bool:
+    """Whether one of these English stems is a word such as "hoax" or "deny"."""
+    return not _denials().isdisjoint(stems)
+
+
+@cache
+def _denials() -> frozenset[str]:
+    return frozenset(keys_of(sorted(DENIALS), "en"))
 
 
 # Stems are in lower case, so the capitals in these keys keep them apart.

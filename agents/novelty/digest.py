@@ -1,5 +1,7 @@
 """Turns an article's scored sentences into its news and its change to the summary."""
 
+from collections.abc import Callable
+
 from agents.core.events import DocumentAdded
 from agents.novelty import lines
 from agents.novelty.analysis import NoveltyConfig
@@ -24,6 +26,7 @@ def digest(
     sentences: list[ScoredSentence],
     state: NoveltyState,
     memory: Memory,
+    vector: Callable[[str], bytes],
     config: NoveltyConfig,
 ) -> tuple[Update, Line | None]:
     """Revises `state.summary`, and credits the lines that the article confirms.
@@ -49,14 +52,18 @@ def digest(
     if event.edit:
         _withdraw(event, sentences, candidates, state, update)
     rivals = WATCH_RIVALS if state.query else config.summary_sentences
-    revise(state, candidates, memory, config.summary_sentences, rivals, update)
+    revise(state, candidates, memory, config.summary_sentences, rivals, update, vector)
     if state.query:
         return update, None
     size = event.story.articles
     if size > 1 and (not state.stem_counts or size % (1 + size // RECOUNT) == 0):
         state.stem_counts = commonest_stems(memory)
     leads = (w for w in whole if w.stands_alone and w.scored.index == FEATURES.required(document).lead)
-    return update, next((lines.line_of(w, document, event.voice) for w in leads), None)
+    lead = next((lines.line_of(w, document, event.voice) for w in leads), None)
+    if lead and document.lang == "en":
+        # The article's own vector is that of its headline and lead, which is near enough and costs nothing.
+        lead.vector = document.vector or b""
+    return update, lead
 
 
 def _news(weighed: list[RatedSentence], opens_story: bool, config: NoveltyConfig) -> list[RatedSentence]:

@@ -15,6 +15,7 @@ class Memory:
     def __init__(self, faded: Iterable[int] = (), freshness: float = 0.5) -> None:
         self.masks: dict[str, int] = {}
         self.sentences: list[str] = []  # each one's keys, with spaces between
+        self.origins: list[str] = []  # the key of the row that holds each one, once it has been saved
         self.anchors = 0  # the bit set of those that name the topic
         self.faded = dict.fromkeys(faded)  # fingerprints of keys and sentences, the oldest first
         self.freshness = freshness  # the running mean of a sentence's share of new stems
@@ -43,7 +44,7 @@ class Memory:
             self.faded = dict.fromkeys(list(self.faded)[-limit:])
         self.masks = {key: rest for key, mask in self.masks.items() if (rest := mask >> count)}
         self.anchors >>= count
-        del self.sentences[:count]
+        del self.sentences[:count], self.origins[:count]
 
 
 def count_matches(masks: Iterable[int]) -> list[int]:

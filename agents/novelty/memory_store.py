@@ -1,11 +1,18 @@
 """Saves the `Memory` of each story and watch, keeps it within bounds, and caches it."""
 
 from collections import OrderedDict
+from collections.abc import Callable, Iterable
+from functools import cache
+from typing import NamedTuple
 
+from agents.core.events import DocumentAdded
+from agents.core.identity import DocRef
 from agents.core.storage import Cause, Storage
 from agents.novelty import tables
+from agents.novelty.claims import Claim, calls_false
 from agents.novelty.memory import Memory
 from agents.novelty.tables import Faded, Passage, is_watch, row_key, scope_label, split_key
+from agents.text.hashes import fingerprint32
 
 MAX_SENTENCES = 2_000  # in the index of one story
 FADE_SENTENCES = 400  # leave the index together, so that the large row of faded keys is seldom written
@@ -13,6 +20,46 @@ MAX_FADED = 12_000
 WATCH_SHARE = 3  # a watch remembers few sentences of each article, so its limits are these divided by this
 CACHED_SENTENCES = 60_000  # in the indexes that one partition holds in memory
 _CACHE_OVERHEAD = 10  # what an index counts for besides its sentences
+MAX_TEXT = 800  # characters of a sentence whose wording is kept
+
+
+class Remembered(NamedTuple):
+    """An earlier sentence."""
+
+    text: str
+    keys: list[str]
+    traits: int
+    document: DocRef
+    time: int
+    voice: int
+    url: str | None
+    debunks: bool  # its article calls something false
+
+
+class Past:
+    """The sentences of a story's other articles, as one article sees them."""
+
+    def __init__(self, memory: Memory, own_row: str, passage: Callable[[str], Passage]) -> None:
+        self._memory, self._passage = memory, cache(passage)
+        own = memory.origins.count(own_row)  # an edit's earlier version is no other article
+        first = memory.origins.index(own_row) if own else 0
+        self.sentences = (1 << len(memory.origins)) - 1 ^ ((1 << own) - 1) << first  # a bit set
+
+    def mask(self, key: str) -> int:
+        return self._memory.masks.get(key, 0) & self.sentences
+
+    def masks(self, keys: Iterable[str]) -> list[int]:
+        """The bit set of each key that some sentence has."""
+        return [mask for mask in map(self.mask, keys) if mask]
+
+    def recall(self, number: int) -> Remembered | None:
+        """A sentence by its number in the `Memory`, if its wording was kept."""
+        key = self._memory.origins[number]
+        row, place = self._passage(key), number - self._memory.origins.index(key)
+        if place >= len(row.texts) or not row.texts[place]:
+            return None
+        sentence = row.texts[place], row.sentences[place].split(), row.traits[place]
+        return Remembered(*sentence, DocRef.from_key(split_key(key)[1]), row.time, row.voice, row.url, row.debunks)
 
 
 class StoredMemories:
@@ -36,13 +83,23 @@ class StoredMemories:
             self.uncache(next(iter(self._cache)))
         return memory
 
-    def save(self, scope: str, document_key: str, memory: Memory, count: int) -> None:
-        """Save the last `count` sentences of `memory`, which are the document's."""
-        key, first = row_key(scope, document_key), len(memory.sentences) - count
+    def past(self, scope: str, document: DocRef, memory: Memory) -> Past:
+        return Past(memory, row_key(scope, document.key), self._passages.__getitem__)
+
+    def save(self, scope: str, event: DocumentAdded, memory: Memory, claims: list[Claim]) -> None:
+        """Save the last sentences of `memory`, which are the document's `claims`."""
+        document, count = event.document, len(claims)
+        key, first = row_key(scope, document.ref.key), len(memory.sentences) - count
+        memory.origins += [key] * count
         anchors = memory.anchors >> first
         passage = Passage(
             memory.sentences[first:], [i for i in range(count) if anchors >> i & 1], memory.freshness
         )
+        if document.lang == "en" and not is_watch(scope):
+            passage.texts = [c.sentence.text if len(c.sentence.text) <= MAX_TEXT else "" for c in claims]
+            passage.traits = [claim.shape.traits for claim in claims]
+            passage.time, passage.voice, passage.url = document.time, fingerprint32(event.voice), document.url
+            passage.debunks = any(calls_false(claim.stems) for claim in claims)
         if before := self._passages.get(key):
             # An edit: what the old version said was still said, but it moves to the end of the order.
             current = set(passage.sentences)
@@ -79,6 +136,7 @@ class StoredMemories:
         for key in self._passages.owned_by(label):
             passage = self._passages[key]
             anchors, memory.freshness = set(passage.anchors), passage.freshness
+            memory.origins += [key] * len(passage.sentences)
             for i, keys in enumerate(passage.sentences):
                 memory.add(keys.split(), i in anchors)
         return memory

@@ -14,7 +14,17 @@ from agents.novelty import tables
 from agents.novelty.lines import MAX_VOICES
 from agents.novelty.model import THRESHOLD
 from agents.novelty.summary import led_by
-from agents.novelty.tables import Judgement, Line, Moved, NoveltyState, row_key, story_scope, watch_scope
+from agents.novelty.tables import (
+    Contradiction,
+    EarlierSentence,
+    Judgement,
+    Line,
+    Moved,
+    NoveltyState,
+    row_key,
+    story_scope,
+    watch_scope,
+)
 from agents.text.hashes import fingerprint32
 
 Updated = list[tuple[Line, Line]]  # each line that keeps its place, and the line to show there
@@ -29,6 +39,8 @@ class SentenceScore(Struct):
     relevant: bool
     novelty: float
     novel: bool
+    contradiction: float | None  # None if the entailment model has not judged the sentence
+    contradicts: EarlierSentence | None
 
 
 class Quotation(Struct):
@@ -85,7 +97,8 @@ def sentences(state: State, source: str, id: str, *, watch: str | None = None) -
     table = tables.judgement_table(scope, row.document.kind)
     if not (judgement := state.view.get(table, row_key(scope, row.document.ref.key))):
         raise NotFound(f"judgement of it by {judge}")
-    return _scores(row, judgement)
+    found = state.view.get(tables.CONTRADICTIONS, row_key(story_scope(row.story), row.document.ref.key))
+    return _scores(row, judgement, found or {})
 
 
 def sentence_scores(state: State, documents: Mapping[str, DocumentRow]) -> dict[str, list[SentenceScore]]:
@@ -93,10 +106,11 @@ def sentence_scores(state: State, documents: Mapping[str, DocumentRow]) -> dict[
     found = {}
     for kind, table in (("article", tables.ARTICLES), ("tweet", tables.TWEETS)):
         keys = {row_key(story_scope(r.story), k): k for k, r in documents.items() if r.document.kind == kind}
+        contradictions = state.view.many(tables.CONTRADICTIONS, list(keys)) if kind == "article" else {}
         for key, judgement in state.view.many(table, list(keys)).items():
             row = documents[keys[key]]
             if len(judgement.scores()) == len(row.document.sentences):
-                found[keys[key]] = _scores(row, judgement)
+                found[keys[key]] = _scores(row, judgement, contradictions.get(key, {}))
     return found
 
 
@@ -169,13 +183,25 @@ def _summary_change(added: list[Moved], removed: list[Moved]) -> tuple[list[Adde
     )
 
 
-def _scores(row: DocumentRow, judgement: Judgement) -> list[SentenceScore]:
+def _scores(
+    row: DocumentRow, judgement: Judgement, contradictions: dict[int, Contradiction]
+) -> list[SentenceScore]:
     def scored(label: str, index: int, score: float) -> tuple[float, bool]:
         return score, judgement.labels.get(f"{label} {index}", score >= THRESHOLD)
 
+    def contradiction(text: str) -> tuple[float | None, EarlierSentence | None]:
+        found = contradictions.get(fingerprint32(text)) if contradictions else None
+        return (found.score, found.earlier) if found else (None, None)
+
     columns = zip(row.document.sentences, judgement.scores(), strict=False)
     return [
-        SentenceScore(i, sentence.text, *scored("relevant", i, relevance), *scored("novel", i, novelty))
+        SentenceScore(
+            i,
+            sentence.text,
+            *scored("relevant", i, relevance),
+            *scored("novel", i, novelty),
+            *contradiction(sentence.text),
+        )
         for i, (sentence, (relevance, novelty)) in enumerate(columns)
     ]
 

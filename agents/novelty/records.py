@@ -24,6 +24,11 @@ def stands_alone(traits: int) -> bool:
     return traits & (CLAUSE | ENDED | REFERS_BACK | QUESTION | QUOTE | PERSONAL | CAPTION) == CLAUSE | ENDED
 
 
+def is_statement(traits: int) -> bool:
+    """Whether it is a whole statement by the article, and no headline, caption or question."""
+    return could_be_news(traits) and bool(traits & CLAUSE)
+
+
 def could_be_news(traits: int) -> bool:
     """Whether it is a statement by the article, even one that needs its neighbours."""
     return traits & (ENDED | QUESTION | PERSONAL | CAPTION) == ENDED

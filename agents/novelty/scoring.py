@@ -46,6 +46,11 @@ class ScoredSentence:
     def news(self) -> bool:
         return self.relevant and self.novelty >= THRESHOLD
 
+    def rescore(self, change: Callable[[float], float]) -> None:
+        """Applies `change` to the novelty, both with and without feedback."""
+        self.novelty = round(change(self.novelty), 4)
+        self.unadapted = self.unadapted[0], round(change(self.unadapted[1]), 4)
+
 
 def topic_of(document: Document, query: WatchTopic | None, story_title: str) -> TopicStems:
     """The stems that say what is relevant: a watch's, or else the story's and the article's headlines."""
@@ -105,5 +110,10 @@ def judge(
 def _scores(relevant: float, novel: float, comparison: Comparison) -> tuple[float, float]:
     novelty = 0.0 if comparison.repeat else sigmoid(novel)
     if comparison.certain:
-        novelty = max(novelty, THRESHOLD + novelty / 4)
+        novelty = at_least_novel(novelty)
     return round(sigmoid(relevant), 3), round(novelty, 4)
+
+
+def at_least_novel(novelty: float) -> float:
+    """Lifts a score over the threshold, and keeps the order of the scores that it lifts."""
+    return max(novelty, THRESHOLD + novelty / 4)

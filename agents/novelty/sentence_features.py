@@ -73,11 +73,15 @@ class Comparison:
     new_turns: list[str]
     change: Change | None
     repeat: bool  # it has been said in the very same terms
+    report: bool  # it is a statement on what has just happened
 
     @property
     def certain(self) -> bool:
-        """Whether the sentence is new, however familiar its words."""
-        return bool(self.change) and not self.repeat
+        """Whether the sentence is new, however familiar its words.
+
+        Most changes that headlines, captions and background seem to make are of something else.
+        """
+        return bool(self.change) and self.report
 
     @property
     def revises(self) -> bool:
@@ -125,7 +129,8 @@ def compare(claim: Claim, memory: Memory, earlier: int, familiar: Callable[[str]
     )
     repeat = not stems or (shared == size and memory.sentences[nearest] == said) or memory.has_faded(said)
     turns = [turn for turn in shape.turns if not memory.knows(turn_key(turn))]
-    return Comparison(features, new, figures, turns, None if repeat else change, repeat)
+    report = is_.is_statement(shape.traits) and not shape.traits & is_.BACKGROUND and not claim.form.boilerplate
+    return Comparison(features, new, figures, turns, None if repeat else change, repeat, report)
 
 
 def _has_toll(figures: list[Figure]) -> bool:

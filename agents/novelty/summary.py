@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from heapq import nlargest
-from itertools import chain
 from math import sqrt
 
 from msgspec import structs
@@ -12,11 +11,11 @@ from msgspec import structs
 from agents.novelty import english
 from agents.novelty.changes import contradicts, same_matter
 from agents.novelty.memory import Memory
+from agents.novelty.repeats import may_repeat, repeats
 from agents.novelty.tables import Line, Moved, NoveltyState, Update
 from agents.text.figures import TOLLS, Figure
 from agents.text.hashes import fingerprint32
 
-REDUNDANT = 0.7
 MAX_REVISIONS = 4
 COUNTED_STEMS = 150
 MARGIN = 1.2  # how much better a newcomer must be, so that the summary does not churn
@@ -61,7 +60,13 @@ def is_stale(line: Line, summary: list[Line]) -> bool:
 
 
 def revise(
-    state: NoveltyState, candidates: list[Line], memory: Memory, size: int, rivals: int, update: Update
+    state: NoveltyState,
+    candidates: list[Line],
+    memory: Memory,
+    size: int,
+    rivals: int,
+    update: Update,
+    vector: Callable[[str], bytes],
 ) -> None:
     """Add each candidate that improves the summary, and record the changes in `update`.
 
@@ -77,30 +82,36 @@ def revise(
             continue
         if is_stale(line, [*summary, *state.revisions]):
             continue
-        stems = set(line.stems.split())
-        split = [old.stems.split() for old in summary]
-        twins = (
-            old for old, theirs in zip(summary, split, strict=True) if _overlap(stems, theirs) >= REDUNDANT
-        )
-        twin = next(twins, None)
-        if twin is None and len(summary) < size:
-            _swap(summary, line, "new information", [], update)
-            continue
-        places = [summary.index(twin)] if twin else range(len(summary))[-rivals:]
-        counts = Counter(chain(stems, *split))
-        # A line is worth what it adds to the others, so a stem that several have counts for less.
-        weights = _weights(stems.union(*(split[i] for i in places)), memory)
-        weights = {stem: weight / counts[stem] ** 2 for stem, weight in weights.items()}
-        least, weakest = min([(_worth(summary[i], split[i], weights), i) for i in places])
-        if _worth(line, line.stems.split(), weights) > MARGIN * least:
-            reasons = (
-                ("says it more fully", "said more fully") if twin else ("new information", "less important")
-            )
-            _swap(summary, line, reasons[0], [(summary[weakest], reasons[1])], update)
+        twin, full, weakest = _twin(line, summary), len(summary) >= size, None
+        if twin is None:
+            if full and not (weakest := _beaten(line, summary[-rivals:], summary, memory)):
+                continue
+            # Vectors cost most, so they are computed only for a line that would otherwise come in.
+            for old in (old for old in summary if old is not weakest and may_repeat(line, old)):
+                line.vector, old.vector = (x.vector or vector(x.text) for x in (line, old))
+            twin = _twin(line, summary)
+        if twin is None:
+            _swap(summary, line, "new information", [(weakest, "less important")] if weakest else [], update)
+        elif _beaten(line, [twin], summary, memory):
+            _swap(summary, line, "says it more fully", [(twin, "said more fully")], update)
     if update.added:
         weights = _weights(" ".join(line.stems for line in summary).split(), memory)
-        summary.sort(key=lambda line: -_worth(line, line.stems.split(), weights))
+        summary.sort(key=lambda line: -_worth(line, weights))
         del summary[size:]
+
+
+def _twin(line: Line, summary: list[Line]) -> Line | None:
+    return next((old for old in summary if repeats(line, old)), None)
+
+
+def _beaten(line: Line, rivals: list[Line], summary: list[Line], memory: Memory) -> Line | None:
+    """The weakest of the `rivals`, if `line` is clearly better."""
+    counts = Counter(" ".join(each.stems for each in (line, *summary)).split())
+    # A line is worth what it adds to the others, so a stem that several have counts for less.
+    weights = _weights(set(" ".join(each.stems for each in (line, *rivals)).split()), memory)
+    weights = {stem: weight / counts[stem] ** 2 for stem, weight in weights.items()}
+    weakest = min(rivals, key=lambda rival: _worth(rival, weights))
+    return weakest if _worth(line, weights) > MARGIN * _worth(weakest, weights) else None
 
 
 def led_by(
@@ -123,9 +134,7 @@ def led_by(
         return sum(weight(stem) / (1 + covered[stem]) ** 2 for stem in line.stems.split())
 
     def choose(lines: list[Line], worth: Callable[[Line], float]) -> bool:
-        said = [line.stems.split() for line in chosen]
-        fresh = (x for x in lines if all(_overlap(set(x.stems.split()), s) < REDUNDANT for s in said))
-        if best := max(fresh, key=worth, default=None):
+        if best := next((x for x in sorted(lines, key=worth, reverse=True) if not _twin(x, chosen)), None):
             chosen.append(best)
             covered.update(best.stems.split())
         return best is not None
@@ -134,7 +143,8 @@ def led_by(
     for leads in developments[: size - len(kept)]:
         current = [x for x in leads if not is_stale(x, latest) and not any(superseded(x, y) for y in latest)]
         overtaking = (y for y in latest if any(is_stale(x, [y]) or superseded(x, y) for x in leads))
-        current = [running.get(line.text, line) for line in current]  # that one knows who has repeated it
+        # The running summary's copy of a lead knows who has repeated it.
+        current = [_with_vector(running.get(line.text, line), line.vector) for line in current]
         choose(current or [y for y in overtaking if not is_stale(y, latest)], gain)
     if not chosen:
         return state.summary
@@ -143,14 +153,14 @@ def led_by(
     return chosen
 
 
+def _with_vector(line: Line, vector: bytes) -> Line:
+    return line if line.vector else structs.replace(line, vector=vector)
+
+
 def commonest_stems(memory: Memory) -> dict[int, int]:
     """How many sentences have each of the commonest stems. Keys are fingerprints, which quote no article."""
     counts = ((mask.bit_count(), key) for key, mask in memory.masks.items() if key == key.lower())
     return {fingerprint32(key): count for count, key in nlargest(COUNTED_STEMS, counts) if count > 1}
-
-
-def _overlap(stems: set[str], theirs: list[str]) -> float:
-    return len(stems.intersection(theirs)) / min(len(stems), len(theirs))
 
 
 def _weights(stems: Iterable[str], memory: Memory) -> dict[str, float]:
@@ -158,8 +168,8 @@ def _weights(stems: Iterable[str], memory: Memory) -> dict[str, float]:
     return {stem: sqrt(memory.masks.get(stem, 0).bit_count()) for stem in stems}
 
 
-def _worth(line: Line, stems: list[str], weights: dict[str, float]) -> float:
-    return line.quality * sum(map(weights.__getitem__, stems))
+def _worth(line: Line, weights: dict[str, float]) -> float:
+    return line.quality * sum(map(weights.__getitem__, line.stems.split()))
 
 
 def _swap(

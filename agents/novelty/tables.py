@@ -63,6 +63,7 @@ class Line(Struct, kw_only=True, omit_defaults=True):
     quality: float  # as a line of the summary
     importance: float  # as news
     voices: list[int]  # fingerprints of the publishers that have said it
+    vector: bytes = b""  # packed; it is computed once another line shares enough words to be a repeat
 
 
 class Moved(Struct, omit_defaults=True):
@@ -98,12 +99,31 @@ class NoveltyState(Struct, kw_only=True, omit_defaults=True):
     once_held: list[DocRef] = field(default_factory=list)
 
 
-class Passage(Struct):
+class Passage(Struct, omit_defaults=True):
     """What a scope remembers of an article."""
 
     sentences: list[str]  # as in `Memory.sentences`
     anchors: list[int]  # indexes
     freshness: float  # of the memory after it
+    # The entailment model needs the wording, so a story keeps these of its English articles.
+    texts: list[str] = field(default_factory=list)
+    traits: list[int] = field(default_factory=list)
+    time: int = 0
+    voice: int = 0  # a fingerprint of the publisher
+    url: str | None = None
+    debunks: bool = False  # it calls something false
+
+
+class EarlierSentence(Struct):
+    text: str
+    document: DocRef
+
+
+class Contradiction(Struct, omit_defaults=True):
+    """How surely a sentence conflicts with an earlier one, which is given if the score is 0.5 or more."""
+
+    score: float
+    earlier: EarlierSentence | None = None
 
 
 class Faded(Struct):
@@ -147,7 +167,7 @@ def _scope_and_document(key: str, tweet: TweetIds | None = None) -> list[str]:
     return [label, *labels.document(DocRef.from_key(document), tweet)]
 
 
-def _quoted(lines: Iterable[Line | Moved], others: Iterable[DocRef] = ()) -> list[str]:
+def _quoted(lines: Iterable[Line | Moved | EarlierSentence], others: Iterable[DocRef] = ()) -> list[str]:
     return [label for ref in {*(line.document for line in lines), *others} for label in labels.document(ref)]
 
 
@@ -189,7 +209,12 @@ TWEETS: Table[Judgement] = Table(
     belongs_to=lambda key, row: _scope_and_document(key, row.posted or TweetIds()),
     keep=lambda config: config.retain_tweets,
 )
-ALL = (STORIES, WATCHES, ADAPTERS, PASSAGES, FADED, UPDATES, ARTICLES, WATCHED, TWEETS)
+# The sentences of an article that the entailment model has judged, by the fingerprints of their texts.
+CONTRADICTIONS: Table[dict[int, Contradiction]] = replace(
+    _per_article("novelty.contradictions", dict[int, Contradiction]),
+    quotes=lambda _, row: _quoted(found.earlier for found in row.values() if found.earlier),
+)
+ALL = (STORIES, WATCHES, ADAPTERS, PASSAGES, FADED, UPDATES, ARTICLES, WATCHED, TWEETS, CONTRADICTIONS)
 
 
 def judgement_table(scope: str, kind: str) -> Table[Judgement]:

@@ -1,0 +1,27 @@
+"""Tells whether two lines of a summary say the same thing."""
+
+from agents.novelty.tables import Line
+from agents.text.likeness import cosine, overlap
+
+SAME_WORDS = 0.7  # the share of the shorter line's stems
+# With this share, vectors decide. Sentences of one article share words without repeating each other.
+SOME_WORDS, SOME_WORDS_OF_ONE_ARTICLE = 0.25, 0.5
+SAME_MEANING = 0.75  # a cosine
+
+
+def may_repeat(line: Line, other: Line) -> bool:
+    """Whether the lines share enough words for their vectors to matter."""
+    least = SOME_WORDS_OF_ONE_ARTICLE if line.document == other.document else SOME_WORDS
+    return _shared(line, other) >= least and bool(line.denied) == bool(other.denied)
+
+
+def repeats(line: Line, other: Line) -> bool:
+    """Entailment cannot tell this, since each of two reports of one event adds details of its own."""
+    if _shared(line, other) >= SAME_WORDS:
+        return True
+    comparable = bool(line.vector and other.vector) and may_repeat(line, other)
+    return comparable and cosine(line.vector, other.vector) >= SAME_MEANING
+
+
+def _shared(line: Line, other: Line) -> float:
+    return overlap(set(line.stems.split()), other.stems.split())
