@@ -10,6 +10,7 @@ from importlib import import_module
 from itertools import islice
 from typing import NoReturn
 
+from agents.text.entailment import entailment_model
 from newsloom.erasure import erasure
 from newsloom.logs import log_as_json
 from newsloom.readers.inputs import read_inputs
@@ -39,7 +40,7 @@ def run_worker(settings: Settings, agents: Collection[str]) -> NoReturn:
     threading.Thread(target=_erase, args=[settings, flow, worker], daemon=True).start()
     code = 1
     try:
-        asyncio.new_event_loop().run_until_complete(worker.run(lambda: _warm_up(flow, agents)))
+        asyncio.new_event_loop().run_until_complete(worker.run(lambda: _warm_up(settings, flow, agents)))
         log.info("Stopped")
         code = 0
     except UserError as error:
@@ -66,10 +67,12 @@ def _erase(settings: Settings, flow: Topology, worker: Worker) -> None:
         worker.fail(error)
 
 
-def _warm_up(flow: Topology, agents: Collection[str]) -> None:
+def _warm_up(settings: Settings, flow: Topology, agents: Collection[str]) -> None:
     """Load the models before joining the group, so that no partition waits for them."""
     if {"novelty", "credibility"} & set(agents):
         import_module("river.drift")
         import_module("river.linear_model")
+    if "novelty" in agents:
+        entailment_model(settings.cache)
     if "intake" in agents:
         EmbeddedEngine(flow).send(islice(read_inputs([str(SAMPLE)]), WARM_UP_RECORDS))

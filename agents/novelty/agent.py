@@ -49,7 +49,7 @@ from stream.codec import decode, encode
 from stream.errors import Rejection
 
 # The calls to each model for one article. A watch's summary gets vectors too, and no verdicts.
-MAX_VERDICTS, MAX_VECTORS, SUMMARY_VECTORS = 4, 8, 6
+MAX_VERDICTS, MAX_VECTORS, SUMMARY_VECTORS = 4, 8, 4
 
 
 class NoveltyAgent(AnalysisAgent):

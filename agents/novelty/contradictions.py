@@ -14,6 +14,7 @@ from agents.text.words import WORD
 
 DENIAL_WINDOW, WINDOW = 4 * DAY, DAY // 2  # sentences further apart tell of different occasions
 DENIED_OVERLAP = 0.5  # the share of the shorter sentence's stems that the other must have
+DENIED_STEMS = 3  # so many of the stems that one sentence denies must be in the other
 SAME_WORDS, SAME_LENGTH = 0.7, 0.5  # without a negation: the shares of the later's stems and the earlier's
 _DIGITS = re.compile(r"\d+")
 _DENIED = denial_key("")
@@ -23,16 +24,17 @@ def could_contradict(claim: Claim, time: int, earlier: Remembered) -> bool:
     # Headlines, captions and link lists differ in ways that the model takes for contradictions.
     if not is_.is_statement(earlier.traits) or claim.form.boilerplate:
         return False
+    if (claim.shape.traits | earlier.traits) & is_.REFERS_BACK:  # its subject is in another sentence
+        return False
     ours, theirs = _words(claim.stems), _words(earlier.keys)
     their_denied = [key.removeprefix(_DENIED) for key in earlier.keys if key.startswith(_DENIED)][:-1]
     apart = abs(time - earlier.time)
     if bool(claim.denied) != bool(their_denied):
         denied, stated = (claim.denied, theirs) if claim.denied else (their_denied, ours)
-        same = denied[0] in stated and len(stated.intersection(denied)) >= max(2, len(denied) - 1)
+        same = len(denied) > 1 and stated.issuperset(denied[:DENIED_STEMS])
         return same and apart <= DENIAL_WINDOW and overlap(ours, theirs) >= DENIED_OVERLAP
     return (
         apart <= WINDOW
-        and not (claim.shape.traits | earlier.traits) & is_.REFERS_BACK
         and len(ours & theirs) >= max(SAME_WORDS * len(ours), SAME_LENGTH * len(theirs))
         and set(claim.names).issubset(earlier.keys)
         and _when(claim) <= {*_DIGITS.findall(earlier.text), *WORD.findall(earlier.text.lower())}

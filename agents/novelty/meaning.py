@@ -17,14 +17,15 @@ from agents.text.cascade import Cascade
 
 MIN_SHARED = 3  # stems, with the nearest earlier sentence
 # The model finds a sentence entailed only if nearly all of it is, so a call is wasted on one with many
-# stems that its premises lack. The opening sentence is the one most often shown, and gets more room.
-MAX_UNCOVERED, MAX_UNCOVERED_OPENING, MIN_COVERED = 3, 6, 0.6
-OLD_BY_WORDS = 0.3  # a sentence with less novelty than this needs no second opinion
-RIVALS = 3  # earlier sentences with as many shared stems, among which vectors choose
+# stems that its premises lack.
+MAX_UNCOVERED, MIN_COVERED = 3, 0.6
+YOUNG_STORY = 20  # sentences; words tell least in a story this short, so more of it goes to the model
+OLD_BY_WORDS = 0.4  # a sentence with less novelty than this needs no second opinion
+RIVALS = 2  # earlier sentences with as many shared stems, among which vectors choose
 BRIEF = 3  # sentences; the opening of an article this short is all its news, and is always judged
 LONG_STORY = 10  # sentences; see `_restated`
 SURE = 0.9  # the least probability at which the model is taken at its word
-SAME_SUBJECT = 0.55  # the least cosine of two sentences that contradict each other
+SAME_SUBJECT = 0.6  # the least cosine of two sentences that contradict each other
 _JUST_UNDER = THRESHOLD - 0.01
 
 
@@ -106,24 +107,21 @@ def _opponent(claim: Claim, past: Past, time: int) -> Remembered | None:
 
 def _in_doubt(sentences: list[ScoredSentence], past: Past, brief: bool) -> list[ScoredSentence]:
     """The opening sentence, and then the statements that could be shown as news though few words are new."""
-    doubts = []
+    young = past.sentences.bit_count() <= YOUNG_STORY
+    most_uncovered, doubts = MAX_UNCOVERED * (2 if young else 1), []
     for scored in sentences:
-        stems, opens = scored.claim.stems, scored.place == 0
-        shown = (
-            scored.relevant
-            and scored.novelty >= OLD_BY_WORDS
-            and is_.could_be_news(scored.claim.shape.traits)
-        )
-        if not (opens or shown):
+        stems, stated = scored.claim.stems, is_.could_be_news(scored.claim.shape.traits)
+        opens = scored.place == 0 and (brief or stated)
+        if not (opens or (stated and scored.relevant and (young or scored.novelty >= OLD_BY_WORDS))):
             continue
         masks = past.masks(stems)
         shared, nearest = best_match(count_matches(masks), past.sentences)
-        uncovered = len(stems) - shared - _complement(masks, nearest)[0] if shared else len(stems)
+        if shared < (1 if opens else MIN_SHARED):
+            continue
+        uncovered = len(stems) - shared - _complement(masks, nearest)[0]
         covered = 1 - uncovered / len(stems)
-        if opens and shared and (brief or uncovered <= MAX_UNCOVERED_OPENING):
-            doubts.append((2.0, scored))
-        elif shared >= MIN_SHARED and uncovered <= MAX_UNCOVERED and covered >= MIN_COVERED:
-            doubts.append((covered * scored.novelty, scored))
+        if (opens and brief) or (uncovered <= most_uncovered and (opens or young or covered >= MIN_COVERED)):
+            doubts.append((opens + covered, scored))
     return [scored for _, scored in sorted(doubts, key=lambda doubt: -doubt[0])]
 
 

@@ -59,7 +59,9 @@ class Past:
         if place >= len(row.texts) or not row.texts[place]:
             return None
         sentence = row.texts[place], row.sentences[place].split(), row.traits[place]
-        return Remembered(*sentence, DocRef.from_key(split_key(key)[1]), row.time, row.voice, row.url, row.debunks)
+        return Remembered(
+            *sentence, DocRef.from_key(split_key(key)[1]), row.time, row.voice, row.url, row.debunks
+        )
 
 
 class StoredMemories:

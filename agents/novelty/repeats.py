@@ -5,8 +5,8 @@ from agents.text.likeness import cosine, overlap
 
 SAME_WORDS = 0.7  # the share of the shorter line's stems
 # With this share, vectors decide. Sentences of one article share words without repeating each other.
-SOME_WORDS, SOME_WORDS_OF_ONE_ARTICLE = 0.25, 0.5
-SAME_MEANING = 0.75  # a cosine
+SOME_WORDS, SOME_WORDS_OF_ONE_ARTICLE = 0.3, 0.55
+SAME_MEANING = 0.7  # a cosine
 
 
 def may_repeat(line: Line, other: Line) -> bool:

@@ -129,7 +129,9 @@ def compare(claim: Claim, memory: Memory, earlier: int, familiar: Callable[[str]
     )
     repeat = not stems or (shared == size and memory.sentences[nearest] == said) or memory.has_faded(said)
     turns = [turn for turn in shape.turns if not memory.knows(turn_key(turn))]
-    report = is_.is_statement(shape.traits) and not shape.traits & is_.BACKGROUND and not claim.form.boilerplate
+    report = (
+        is_.is_statement(shape.traits) and not shape.traits & is_.BACKGROUND and not claim.form.boilerplate
+    )
     return Comparison(features, new, figures, turns, None if repeat else change, repeat, report)
 
 

@@ -58,6 +58,13 @@ def feedback(
     else:
         cells = ((r.index, _flag(r.relevant, r.relevance), _flag(r.novel, r.novelty), r.text) for r in rows)
         show(table(("Index", "Relevant", "Novel", "Sentence"), cells))
+        conflicts = [
+            (row.index, f"{row.contradiction:.2f}", earlier.document.source, earlier.text)
+            for row in rows
+            if (earlier := row.contradicts)
+        ]
+        if conflicts:
+            show(table(("Index", "Contradiction", "Source", "Earlier sentence"), conflicts))
 
 
 def _flag(flag: bool, score: float) -> str:

@@ -15,6 +15,7 @@ from agents.depth.records import FEATURES
 from agents.developments.queries import placements
 from agents.developments.tables import Role
 from agents.novelty import queries as novelty
+from agents.novelty.tables import EarlierSentence
 from agents.opinion import queries as opinion
 from agents.polarization import queries as polarization
 from agents.polarization.results import Attitude
@@ -32,6 +33,8 @@ class Sentence(Struct):
     relevant: bool | None = None
     novelty: float | None = None
     novel: bool | None = None
+    contradiction: float | None = None
+    contradicts: EarlierSentence | None = None
     index: int | UnsetType = UNSET  # only with a watch's scores
 
 
@@ -146,3 +149,4 @@ def _join(state: State, rows: Mapping[str, DocumentRow]) -> Iterator[Document]:
 def _set_scores(sentence: Sentence, score: novelty.SentenceScore) -> None:
     sentence.relevance, sentence.relevant = score.relevance, score.relevant
     sentence.novelty, sentence.novel = score.novelty, score.novel
+    sentence.contradiction, sentence.contradicts = score.contradiction, score.contradicts

@@ -84,6 +84,17 @@ def test_feedback_lists_and_marks_sentences(service):
     assert service.rejected == []
 
 
+def test_feedback_shows_what_a_sentence_contradicts(service):
+    harbour = "The harbour of Velmouth is {} to container ships."
+    service.send(
+        article("b", harbour.format("closed"), source="Herald", hours=1, story="docks"),
+        article("c", harbour.format("open"), hours=2, story="docks"),
+    )
+    conflicts = run("feedback", "--source", "Wire", "--id", "c").stdout.split("Contradiction")[1]
+    assert "Herald" in conflicts
+    assert harbour.format("closed") in conflicts
+
+
 def test_evaluate_scores_four_tasks_beside_the_baselines(tmp_path):
     lines = ["Topic,Document,Text,Relevant,Novel,Query", f"docks,0,{STRIKE},yes,yes,port strike"]
     for i, fact in enumerate(FACTS, 1):

@@ -111,6 +111,20 @@ def test_developments_lead_to_their_reports_and_to_a_briefing_in_the_readers_zon
         assert "Asia/Tokyo" in client.get(f"/{address}").text
 
 
+def test_an_article_shows_its_conflict_and_links_to_the_other_side(browser):
+    closed, opened = (
+        f"The harbour of Velmouth is {state} to container ships." for state in ("closed", "open")
+    )
+    service = EmbeddedService(
+        article("a", closed, source="Herald", story="s"), article("b", opened, story="s")
+    )
+    with serving(service) as client, tab(browser, client) as page:
+        main = visit(page, "article?source=Wire&id=b")
+        expect(main.locator("q")).to_have_text([opened, closed])
+        main.get_by_role("link", name="Herald").click()
+        expect(main.locator(".prose")).to_have_text(closed)
+
+
 def test_an_empty_service_says_what_to_do(browser):
     with serving(EmbeddedService()) as client, tab(browser, client) as page:
         for place in "alerts stories developments briefing sources graph dipoles search findings".split():

@@ -28,6 +28,9 @@ const scores = (pairs) =>
     ]),
   );
 
+const earlier = ({ text, document }) =>
+  h("p", { dir: "auto" }, "Earlier, ", articleLink(document, document.source), " wrote: ", h("q", text));
+
 export default async function ({ params: { source, id, sentence: chosen }, signal }) {
   const document = await get("document", { source, id }, signal);
   const story = await get("story", { id: document.story, brief: true }, signal).catch(() => null);
@@ -44,6 +47,7 @@ export default async function ({ params: { source, id, sentence: chosen }, signa
       scores([
         ["Relevance", sentence.relevance],
         ["Novelty", sentence.novelty],
+        ["Contradiction", sentence.contradiction],
         ["Opinion", sentence.opinion],
         ["Biased wording", sentence.bias],
       ]),
@@ -74,6 +78,11 @@ export default async function ({ params: { source, id, sentence: chosen }, signa
     return element;
   }
 
+  const conflicts = document.sentences
+    .filter((sentence) => sentence.contradicts)
+    .map(({ text, contradicts }) =>
+      h(".stack.tight", h("p", { dir: "auto" }, h("q", text)), earlier(contradicts)),
+    );
   const attitudes = (document.attitudes ?? []).map(({ holder, target, score }) => [
     link(
       "graph",
@@ -108,6 +117,14 @@ export default async function ({ params: { source, id, sentence: chosen }, signa
             "Sentiment",
             h(".controls", sentimentButtons(document)),
             scores([["Depth", document.depth]]),
+          ),
+        conflicts.length > 0 && section(
+            "Conflicts with earlier reports",
+            h(
+              "p.muted",
+              "A language model found that these sentences cannot both be true. Contradiction, from 0 to 1, is how sure it is. It does not say which is right.",
+            ),
+            conflicts,
           ),
         h(".inspector", section("Sentence", inspector)),
         document.opinion !== null &&
