@@ -24,17 +24,17 @@ def could_contradict(claim: Claim, time: int, earlier: Remembered) -> bool:
     # Headlines, captions and link lists differ in ways that the model takes for contradictions.
     if not is_.is_statement(earlier.traits) or claim.form.boilerplate:
         return False
-    if (claim.shape.traits | earlier.traits) & is_.REFERS_BACK:  # its subject is in another sentence
-        return False
     ours, theirs = _words(claim.stems), _words(earlier.keys)
     their_denied = [key.removeprefix(_DENIED) for key in earlier.keys if key.startswith(_DENIED)][:-1]
     apart = abs(time - earlier.time)
     if bool(claim.denied) != bool(their_denied):
         denied, stated = (claim.denied, theirs) if claim.denied else (their_denied, ours)
-        same = len(denied) > 1 and stated.issuperset(denied[:DENIED_STEMS])
+        needed = min(DENIED_STEMS, max(2, len(denied)))
+        same = denied[0] in stated and len(stated.intersection(denied)) >= needed
         return same and apart <= DENIAL_WINDOW and overlap(ours, theirs) >= DENIED_OVERLAP
     return (
         apart <= WINDOW
+        and not (claim.shape.traits | earlier.traits) & is_.REFERS_BACK
         and len(ours & theirs) >= max(SAME_WORDS * len(ours), SAME_LENGTH * len(theirs))
         and set(claim.names).issubset(earlier.keys)
         and _when(claim) <= {*_DIGITS.findall(earlier.text), *WORD.findall(earlier.text.lower())}

@@ -25,7 +25,7 @@ RIVALS = 2  # earlier sentences with as many shared stems, among which vectors c
 BRIEF = 3  # sentences; the opening of an article this short is all its news, and is always judged
 LONG_STORY = 10  # sentences; see `_restated`
 SURE = 0.9  # the least probability at which the model is taken at its word
-SAME_SUBJECT = 0.6  # the least cosine of two sentences that contradict each other
+SAME_SUBJECT = 0.4  # the least cosine of two sentences that contradict each other
 _JUST_UNDER = THRESHOLD - 0.01
 
 

@@ -121,7 +121,7 @@ export default async function ({ params: { source, id, sentence: chosen }, signa
         conflicts.length > 0 && section(
             "Conflicts with earlier reports",
             h(
-              "p.muted",
+              ".soft",
               "A language model found that these sentences cannot both be true. Contradiction, from 0 to 1, is how sure it is. It does not say which is right.",
             ),
             conflicts,
