@@ -16,6 +16,7 @@ from agents.text.attribution import same_speaker, speaker_in
 from agents.text.figures import TOLL_OF
 from agents.text.hashes import fingerprint32
 from agents.text.negation import DENIALS, NEGATING_TOKENS
+from agents.text.stems import stemmer
 from agents.text.words import WORD
 
 MAX_CONFLICTS = 12  # of a story, in one table
@@ -94,7 +95,11 @@ class ConflictLog:
         """
         later = statement(event, event.document.sentences[index].text)
         words = [set(WORD.findall(said.text.lower())) for said in (earlier, later)]
-        if any(each & _DENYING for each in words) or all(each & TOLL_OF.keys() for each in words):
+        stem = stemmer("en")
+        tolls = set(map(stem, TOLL_OF))
+        if any(each & _DENYING for each in words) or all(
+            tolls.intersection(map(stem, each)) for each in words
+        ):
             return
         first, second = sorted(map(attributed, (earlier, later)), key=lambda said: said.time)
         cited = first.speaker and second.speaker
