@@ -70,7 +70,7 @@ def preview_watch(
     state: State,
     query: WatchQuery,
     *,
-    latest: Annotated[int | None, Arg("How many documents to read, at about 700 a second.", least=1)] = None,
+    latest: Annotated[int | None, Arg("How many documents to read.", least=1)] = None,
 ) -> list[Hit]:
     """List the retained articles and tweets that a watch would have matched, the last written first."""
     tree, keys = aliased(parsed(query), state.view), newest_keys(state)[:latest]

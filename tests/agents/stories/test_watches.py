@@ -99,7 +99,7 @@ def test_entity_finds_an_actor_by_any_name_and_skips_a_namesake():
         return {hit.id for hit in service.client.search(query)}
 
     assert found() == found("entity:helena-voss") == found("entity:Voss") == {"helena", "surname"}
-    assert found('entity:"Helena Voss" NEAR/0 questioned') == {"helena"}
+    assert found('entity:"Helena Voss" NEAR/1 promised') == {"helena"}
     service.send(correction("merge_entity", entity="Nell Harbord", into="Helena Voss"), PEOPLE[3])
     assert (found(), counts(service, "voss")[0]) == ({"helena", "surname", "nickname"}, 3)
     service.send(correction("split_entity", entity="Helena Voss", name="Nell Harbord"))
@@ -113,7 +113,7 @@ def test_the_mentions_are_those_of_the_subject(query):
     document = EmbeddedService(PEOPLE[0]).view.get(DOCUMENTS, "Wire\thelena").document
     score, mentions = prominence(parse_query(query), DocumentFields(document))
     said = [document.sentences[m.sentence].text[m.start : m.end] for m in mentions]
-    assert (score, said[:3]) == (1, ["Helena Voss", "Voss", "Voss"])
+    assert (score, said[:3], said[3].endswith("senator")) == (1, ["Helena Voss", "Voss", "Voss"], True)
 
 
 def word(*forms):
