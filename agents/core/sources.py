@@ -10,6 +10,8 @@ from agents.core.tables import Table
 
 OWNER, REACH = "owner", "reach"  # the two columns that have a meaning of their own
 MAX_DESCRIBED = 50_000
+# Sources that share one of these do not share an owner.
+_NO_OWNER = frozenset(("", "none", "unknown", "independent", "private", "other", "various"))
 _SITE = re.compile(r"(?:https?://)?(?:www\d?\.)?((?:[\w-]+\.)+[^\W\d_]{2,})/?")
 _SECTION = re.compile(r"\s[-–—|>»]\s.*|:\s.*|\(.*")
 
@@ -47,7 +49,8 @@ def row_of(rows: Mapping[str, SourceAttributes], source: str) -> SourceAttribute
 def owner_of(rows: Mapping[str, SourceAttributes], source: str) -> str | None:
     """The voice that a source shares with all others of its owner."""
     row = row_of(rows, source)
-    return source_key(row.attributes[OWNER]) if row and OWNER in row.attributes else None
+    owner = row.attributes.get(OWNER, "") if row else ""
+    return None if owner.casefold() in _NO_OWNER else source_key(owner)
 
 
 def _keys(source: str) -> Iterator[str]:

@@ -35,6 +35,7 @@ Columns = Annotated[list[str] | None, Arg("Columns of the source list to break d
 class Entry(NamedTuple):
     """A kept document of the period, as one watch sees it."""
 
+    watch: str
     ref: DocRef
     date: str
     tally: Tally
@@ -61,7 +62,7 @@ class Reading:
     def entries(self, watch: str, found: Found) -> list[Entry]:
         """The latest first."""
         entries = [
-            Entry(DocRef.from_key(key), self.date(row.time), tally_of(kind, row, match), row, match)
+            Entry(watch, DocRef.from_key(key), self.date(row.time), tally_of(kind, row, match), row, match)
             for key, kind, row in found.documents
             if self.which(row.time) == "current"
             for match in [row.watches[watch]]
@@ -69,14 +70,14 @@ class Reading:
         return sorted(entries, key=lambda entry: (-entry.row.time, entry.ref))
 
     def mention(self, entry: Entry) -> Mention:
-        ref, day, tally, row, match = entry
+        watch, ref, day, tally, row, match = entry
         backers, critics = (
             sorted({self.holder(q.holder) for q in match.quotes if q.holder and q.score * sign > 0})
             for sign in (1, -1)
         )
         prominence: Prominence = "about" if match.about else "passing"
         return Mention(
-            *(ref.source, ref.id, tally.kind, iso_time(row.time), day, row.title, row.url),
+            *(watch, ref.source, ref.id, tally.kind, iso_time(row.time), day, row.title, row.url),
             *(prominence, tally.tone, match.score, backers, critics, self.groups.of(ref.source)),
         )
 

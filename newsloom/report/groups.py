@@ -10,6 +10,7 @@ from agents.core.state import State
 
 MAX_NUMBERS = 8  # a column with more different numbers than this is grouped by their size
 _NUMBER = re.compile(r"(\d{1,3}(?:[ ,.'’]\d{3})+|\d{1,15})(?:[.,](\d{1,15}))? ?(k|m|mn|million|bn|billion)?")
+_EXPONENT = re.compile(r"\d(?:[.,]\d+)?[Ee]\+?[01]?\d")
 _SCALES = {"k": 1e3, "m": 1e6, "b": 1e9}
 
 
@@ -19,7 +20,9 @@ def source_list(state: State) -> list[SourceAttributes]:
 
 
 def number_of(text: str) -> float | None:
-    """Reads 1200000, 1,200,000, 1.200.000 and 1.2M alike."""
+    """Reads 1200000, 1,200,000, 1.200.000, 1.2E+06 and 1.2M alike."""
+    if _EXPONENT.fullmatch(text):
+        return float(text.replace(",", "."))
     if not (found := _NUMBER.fullmatch(" ".join(text.lower().split()))):
         return None
     return float(re.sub(r"\D", "", found[1]) + "." + (found[2] or "0")) * _SCALES.get((found[3] or " ")[0], 1)

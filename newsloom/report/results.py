@@ -86,6 +86,7 @@ class Side(Struct):
 class Mention(Struct):
     """A document that a watch matched."""
 
+    watch: str
     source: str
     id: str
     kind: Counted

@@ -14,6 +14,7 @@ from stream.codec import encode
 from stream.errors import Rejection, UserError
 
 NAME_COLUMNS = ("source", "source_name", "outlet", "publication", "name", "site", "domain")
+_NO_VALUE = frozenset(("-", "–", "—", "?", "n/a", "#n/a"))
 BATCH_BYTES = 200_000  # well within what Kafka takes as one record
 
 
@@ -26,7 +27,7 @@ def read_source_list(file: Source) -> list[SourceAttributes]:
             raise UserError(f"{place}: no column is named `source`. It has {', '.join(cells) or 'none'}.")
         try:
             name = as_name(cells.pop(naming) or "", naming)
-            attributes = source_attributes(cells)
+            attributes = {c: v for c, v in source_attributes(cells).items() if v.lower() not in _NO_VALUE}
         except Rejection as rejection:
             raise UserError(f"{place}: {rejection}.") from None
         if REACH in attributes and number_of(attributes[REACH]) is None:

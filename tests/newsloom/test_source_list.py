@@ -7,10 +7,11 @@ from contextlib import nullcontext
 import pytest
 from typer.testing import CliRunner
 
-from agents.core.sources import SourceAttributes, row_of, source_key
+from agents.core.sources import SourceAttributes, owner_of, row_of, source_key
 from newsloom import connection
 from newsloom.cli import app
 from newsloom.readers.files import Upload
+from newsloom.report.groups import number_of
 from newsloom.report.source_list import read_source_list, write_source_list
 from stream.errors import UserError
 from tests.agents.developments.town import QUIT, QUIT_AGAIN, news
@@ -58,6 +59,13 @@ def test_a_row_covers_its_outlets_sections_unless_they_have_their_own():
     rows = {source_key(name): SourceAttributes(name, {}) for name in names}
     sources = ("DAILY POST (Web)", "daily post - opinion", "sport.courier.example", "unknown", "Post")
     assert [(row := row_of(rows, source)) and row.source for source in sources] == [*names[:3], None, None]
+
+
+def test_placeholders_name_no_owner_and_reach_is_read_however_it_is_written():
+    text = "source;owner;reach\nA;n/a;1.200.000\nB;Independent;1,2 M\nC;Sound;1.20E+06\nD;?;-\n"
+    rows = {source_key(row.source): row for row in read_source_list(upload(text))}
+    assert [owner_of(rows, name) for name in "ABCD"] == [None, None, "sound", None]
+    assert [number_of(row.attributes.get("reach", "")) for row in rows.values()] == [1_200_000] * 3 + [None]
 
 
 def test_the_sources_of_one_owner_are_one_voice_before_and_after_they_publish():

@@ -20,7 +20,7 @@ def test_a_steady_stream_rarely_alarms_and_a_fivefold_rise_is_caught_within_ten_
 
 def news(n, hours, make=article, subject="Orrin Ferries", **fields):
     first, second = WORDS[n % 13], WORDS[n // 13 % 13]
-    text = f"{subject} inspected the {first} and the {second} on voyage {n}."
+    text = f"{subject} listed the {first} and the {second} for voyage {n}."
     return make(f"{subject[0]}{n}", text, source=f"Paper {n % 9}", hours=hours, **fields)
 
 
@@ -43,7 +43,7 @@ def test_a_watch_surges_once(make):
     assert alert["title"].startswith(f"Surge in the watch ferry: 5 {make.__name__}s in ")
     assert alert["watches"] == ["ferry"]
     assert alert["detail"]["measure"] == "volume"
-    assert alert["evidence"][0]["text"].startswith("Orrin Ferries inspected")
+    assert alert["evidence"][0]["text"].startswith("Orrin Ferries listed")
 
 
 def test_a_story_surges():

@@ -38,8 +38,8 @@ export const downloads = (wanted) =>
   );
 
 /** The sections of the first watch's report, and its place among the others. */
-export function reportSections(report) {
-  const { since, until, timezone, watches } = report;
+export function reportSections(report, { until }) {
+  const { since, timezone, watches } = report;
   const [own] = watches;
   const count = (value, filter, watch = own.watch, text = number(value)) =>
     value ? link("mentions", { watch, since, until, timezone, ...filter }, text) : text;

@@ -52,7 +52,7 @@ export default async function ({ params, signal }) {
       action("Remove", remove),
     ),
     reportFilters({ ...params, rival }, watches.items),
-    reportSections(report),
+    reportSections(report, wanted),
     h(
       ".columns.even",
       h(".stack", summarySection(watch.summary), changed && changesSection("watch", params, changed.since)),
