@@ -8,7 +8,7 @@ from agents.text.entailment import EntailmentModel
 
 MAX_CALLS = 3  # of the model, for one article
 SHARED_EXPLICIT, SHARED_NEGATED = 0.5, 0.75  # of a denied clause's terms
-LIKELY, SURE = 0.5, 0.7  # the entailment needed: less where the denial is explicit and the verb is the same
+LIKELY, SURE = 0.5, 0.8  # the entailment needed: less where the denial is explicit and the verb is the same
 
 
 class Matcher:

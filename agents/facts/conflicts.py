@@ -19,7 +19,8 @@ MAX_WORDS = 45
 MAX_FIGURES = 2  # with more about at one time, a toll is still being counted, or counts several things
 SETTLING = 3  # publishers that give one figure after a dispute
 SCORE = 0.8
-_EARLIER = re.compile(r"\b(?:earlier|initially|previously)\b", re.IGNORECASE)
+# With one of these, a figure is an old one or only the worst cases.
+_OLD_OR_PART = re.compile(r"\b(?:earlier|initially|previously|critically|seriously|badly)\b", re.IGNORECASE)
 
 
 def conflict_with(new: Report, reports: list[Report]) -> Conflict | None:
@@ -97,7 +98,7 @@ def _at_odds(first: Report, second: Report, others: list[Report]) -> bool:
     least = FAR_APART if low.qualifier in ("at least", "more than") else APART
     if not least * low.value <= high.value <= MAX_APART * low.value or high.value - low.value < 2:
         return False
-    return _same_matter(first, second) and not any(_EARLIER.search(r.text) for r in (first, second))
+    return _same_matter(first, second) and not any(_OLD_OR_PART.search(r.text) for r in (first, second))
 
 
 def _same_matter(a: Report, b: Report) -> bool:

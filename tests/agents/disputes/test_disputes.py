@@ -89,6 +89,7 @@ def test_a_dispute_raises_one_alert_that_quotes_both_sides(texts, speakers):
         ([CLAIM, DENIAL], {"source": "Wire"}, ["dispute"]),
         ([CLAIM, DENIAL], {"source": "Wire", "id": "a"}, ["correction"]),
         ([POLICE, "About a dozen people died in the blast, the union said."], {}, []),
+        (["The crash injured 7 people.", "Two people were hurt critically in the crash."], {}, []),
         ([CLAIM, "Okafor denied that the port hired a new accountant."], {}, []),
         ([CLAIM, "Okafor did not say whether the port hired strike-breakers."], {}, []),
         (["An inquiry will ask whether the port hired strike-breakers.", DENIAL], {}, []),
