@@ -19,7 +19,7 @@ export function disputesSection({ disputes, publisher_corrections: corrections }
 function dispute({ case: kind, claims, settled_by: last }) {
   const status = kind === "correction" ? "A publisher corrected itself" : last ? "Settled later" : "Open";
   return h(
-    "li",
+    "li.stack",
     meta(tag(status)),
     claims.map(({ reports }) => claim(reports)),
     last && [note("It was settled by this report:"), claim([last])],
