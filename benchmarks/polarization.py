@@ -16,7 +16,7 @@ from agents.core.inputs import Post
 from agents.core.routing import route
 from agents.intake.parsing import parse_posts
 from agents.polarization.analysis import POLARIZATION
-from agents.polarization.attitudes import shipped_model
+from agents.polarization.candidates import shipped_model
 from agents.polarization.features import extract
 from agents.polarization.frustration import frustration
 from agents.polarization.records import FEATURES, Attitude, PolarizationFeatures, Stance

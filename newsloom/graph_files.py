@@ -11,7 +11,13 @@ from agents.polarization.results import Edge, GraphNode, Subgraph
 from stream.errors import UserError
 
 _NODE_FIELDS = {"name": "string", "type": "string", "mentions": "long", "fellowship": "string"}
-_EDGE_FIELDS = {"weight": "double", "attitude": "double", "evidence": "double", "observations": "long"}
+_EDGE_FIELDS = {
+    "relation": "string",
+    "weight": "double",
+    "attitude": "double",
+    "evidence": "double",
+    "observations": "long",
+}
 NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 

@@ -16,7 +16,7 @@ from agents.polarization.alerts import DipoleAlerts
 from agents.polarization.config import PolarizationConfig
 from agents.polarization.graph import Graph
 from agents.polarization.network import network
-from agents.polarization.records import FEATURES
+from agents.polarization.records import FEATURES, sentence_texts
 from agents.polarization.tables import ONLY, Clock, Dipole, LedgerEntry, joined, parts
 from agents.polarization.tally import FADED, decay
 from agents.polarization.topic_scores import Population, populations, score_topics
@@ -69,7 +69,7 @@ class PolarizationAgent(AnalysisAgent):
         else:
             entry.counted = features.without(set(event.boilerplate))
         if features.entities:
-            graph.add(document.ref, entry, {i: s.text for i, s in enumerate(document.sentences) if s.text})
+            graph.add(document.ref, entry, sentence_texts(document))
             graph.keep(document)
         if not event.quiet:
             clock.may_alert, clock.latest = True, document.time

@@ -12,6 +12,7 @@ from agents.polarization import tables
 from agents.polarization.camps import Triangles, holds
 from agents.polarization.graph import Graph
 from agents.polarization.network import Network
+from agents.polarization.pair import Pair
 from agents.polarization.tables import AnnouncedDipole, Clock, Dipole, Fellowship, Sides, TopicScore
 from agents.polarization.tally import Example, Tally
 
@@ -78,7 +79,10 @@ class DipoleAlerts:
         key = stable_id(dipole.a, dipole.b, self._clock.records)
         levels = {d.topic: d.polarization for d in dipole.topics if d.polarization >= POLARIZED}
         self._remember(key, (a.members, b.members), levels)
-        clashes = sorted(self._between(a.members, b.members), key=lambda tally: tally.summary().negative_sum)
+        clashes = sorted(
+            self._between(a.members, b.members),
+            key=lambda pair: pair.summary(self._graph.half_life).negative_sum,
+        )
         if any(tally.live for tally in clashes):
             scored = next((d for d in dipole.topics if d.polarization >= tables.NAMED_AS_DIVISIVE), None)
             over = f", over {self._graph.topics.label(scored.topic)}" if scored else ""
@@ -163,7 +167,7 @@ class DipoleAlerts:
             detail |= {"polarization": scored.polarization, "mu": scored.mu, "stances": list(scored.stances)}
         return detail
 
-    def _between(self, a: list[str], b: list[str]) -> list[Tally]:
+    def _between(self, a: list[str], b: list[str]) -> list[Pair]:
         """The tallies of the edges between two sides."""
         edges, rejected = self._graph.pairs, set(self._graph.rules.rejected)
         few, many = (a, set(b)) if len(a) < len(b) else (b, set(a))

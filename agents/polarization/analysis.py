@@ -7,7 +7,7 @@ from agents.core.events import Corrected, DocumentAdded, Event
 from agents.polarization import detail_queries, queries, tables
 from agents.polarization.annotation import annotate
 from agents.polarization.config import PolarizationConfig
-from agents.polarization.records import FEATURES
+from agents.polarization.records import FEATURES, HEADLINE
 
 
 def select(event: Event) -> Event | None:
@@ -17,9 +17,12 @@ def select(event: Event) -> Event | None:
             return event.cut([], features={})
         case DocumentAdded(document=document) if features := FEATURES.of(document):
             quoted = features.sentences() - set(event.boilerplate)
-            return event.cut(
+            cut = event.cut(
                 [Sentence(s.text if i in quoted else "") for i, s in enumerate(document.sentences)]
             )
+            if document.title and HEADLINE in quoted:
+                cut.document.title = Sentence(document.title.text)
+            return cut
         case Corrected(correction=MergeEntity() | SplitEntity() | HideEntity() | RejectEdge()):
             return event
     return None

@@ -50,7 +50,7 @@ def fellowships(graph: Network, before: Mapping[str, Fellowship], resolution: fl
     clusters: defaultdict[int, list[str]] = defaultdict(list)
     # A member's standing comes from its edges within the fellowship, and a little from all its edges.
     within = np.equal(*np.array(membership)[[graph.a, graph.b]])
-    standing = graph.totals(graph.evidence * (PROMINENCE + within * graph.weight))
+    standing = graph.totals(graph.evidence * (PROMINENCE + within * graph.affinity))
     for place in np.argsort(-standing, kind="stable").tolist():
         clusters[membership[place]].append(graph.ids[place])
     standings = dict(zip(graph.ids, standing.tolist(), strict=True))
@@ -65,7 +65,7 @@ def dipoles(graph: Network, camps: Mapping[str, Fellowship]) -> Iterator[Dipole]
     number = {member: i for i, key in enumerate(keys) for member in camps[key].members}
     camp: Ints = np.array([number.get(entity, -1) for entity in graph.ids], np.intp)
     low, high = np.minimum(camp[graph.a], camp[graph.b]), np.maximum(camp[graph.a], camp[graph.b])
-    signs = np.where(graph.weight < 0, -1, 1)
+    signs = np.where(graph.affinity < 0, -1, 1)
     # Each pair of fellowships has a code, by which the edges are grouped.
     placed, pairs = np.flatnonzero(low >= 0), low * len(keys) + high
     placed = placed[np.argsort(pairs[placed], kind="stable")]
@@ -100,7 +100,7 @@ def dipoles(graph: Network, camps: Mapping[str, Fellowship]) -> Iterator[Dipole]
                 exact=found.exact,
                 edges=len(edges),
                 across=len(across),
-                strength=round(float(-(graph.weight * graph.evidence)[negative].sum()), 2),
+                strength=round(float(-(graph.affinity * graph.evidence)[negative].sum()), 2),
             )
 
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from difflib import get_close_matches
+from math import inf
 from typing import Annotated
 
 from agents.core.identity import DocRef, iso_time
@@ -9,16 +10,18 @@ from agents.core.query import Arg, Limit, build
 from agents.core.state import State, StoryId
 from agents.polarization import queries, results, tables
 from agents.polarization.config import PolarizationConfig
+from agents.polarization.pair import Pair
 from agents.polarization.queries import fellowship_name, find_entity, quote
-from agents.polarization.records import FEATURES
+from agents.polarization.records import FEATURES, Kind, sentence_texts
 from agents.polarization.tables import ENTITIES, HISTORY, LEDGER, STANCES, TOPICS, pair_key, parts
-from agents.polarization.tally import Example, Tally, decay
+from agents.polarization.tally import Example, Tally, clearest, decay
 from agents.polarization.topic_scores import Population, score_topic
 from stream.errors import UserError
 
 EntityName = Annotated[str, Arg("An entity's name, surname or id.", max_length=1000)]
 Sources = Annotated[list[str], Arg("The sources in one group. Repeat it for each.")]
 MAX_STORY_DOCUMENTS = 500
+MAX_EXAMPLES = 6
 
 
 def graph_dipole(
@@ -43,6 +46,10 @@ def graph_entity(state: State, name: EntityName, *, limit: Limit = 15) -> result
     held = view.many(STANCES, [stance for stance in view.keys(STANCES) if parts(stance)[1] == key])
     strongest = sorted(held, key=lambda stance: (-held[stance].observations, stance))[:limit]
     topics = view.many(TOPICS, [parts(stance)[0] for stance in strongest])
+
+    def those(relation: str) -> list[results.Neighbour]:
+        return [other for other in neighbours if other.relation == relation][:limit]
+
     return build(
         results.EntityDetails,
         known[key],
@@ -50,8 +57,11 @@ def graph_entity(state: State, name: EntityName, *, limit: Limit = 15) -> result
         type=known[key].type or None,
         spellings=list(known[key].forms),
         fellowship=next(camps, None),
-        allies=[other for other in neighbours if other.weight > 0][:limit],
-        opponents=[other for other in neighbours if other.weight < 0][:limit],
+        allies=those("for"),
+        opponents=those("against"),
+        mixed=those("mixed"),
+        memberships=those("member"),
+        listed=those("listed"),
         stances=[
             results.Stance(topic.label, held[stance].summary().mean, held[stance].observations)
             for stance in strongest
@@ -64,9 +74,21 @@ def graph_edge(state: State, a: EntityName, b: EntityName) -> results.EdgeDetail
     """Show the evidence for the edge between two entities."""
     a, b = find_entity(state, a), find_entity(state, b)
     key, names = pair_key(a, b), queries.entity_names(state, [a, b])
-    tally = state.view.get(tables.EDGES, key) or state.view.get(tables.PAIRS, key) or Tally(0)
-    weight = next((edge.weight for edge in queries.edges(state) if {edge.a, edge.b} == {a, b}), None)
-    status = "edge" if weight is not None else "too little evidence" if tally.voices else "never observed"
+    time, stored = queries.clock(state), state.view.get(tables.EDGES, key)
+    pair = stored or state.view.get(tables.PAIRS, key) or Pair(0)
+    edge = (
+        next(iter(queries.edges_of(state, {key: pair}, time.now, time.half_life)), None) if stored else None
+    )
+    status = "edge" if edge else "too little evidence" if pair.tallies else "never observed"
+    _, attitude, tally = pair.standing(time.half_life)
+
+    def direction(holder: str, target: str) -> results.Direction:
+        kind: Kind = "forward" if holder < target else "backward"
+        held = pair.pooled([kind], time.half_life)
+        examples = [quote(example) for example in clearest(held.examples, held.time, time.half_life)]
+        counts = held.observations, len(held.voices)
+        return results.Direction(names[holder], names[target], held.summary().mean, *counts, examples)
+
     return build(
         results.EdgeDetails,
         tally,
@@ -74,10 +96,13 @@ def graph_edge(state: State, a: EntityName, b: EntityName) -> results.EdgeDetail
         b=b,
         names=[names[a], names[b]],
         status="rejected" if key in queries.rules(state).rejected else status,
-        weight=weight,
-        attitude=tally.summary().mean,
+        relation=edge and edge.relation,
+        weight=edge and edge.weight,
+        attitude=attitude if pair.tallies else None,
         voices=len(tally.voices),
-        examples=[quote(example) for example in tally.examples],
+        examples=[quote(example) for example in pair.evidence(time.half_life)[:MAX_EXAMPLES]],
+        directions=[direction(a, b), direction(b, a)],
+        history=[results.Week(iso_time(week)[:10], *counts) for week, counts in sorted(pair.weeks.items())],
     )
 
 
@@ -110,11 +135,13 @@ def graph_topic(state: State, name: Annotated[str, Arg("Words of the topic, or i
 
 def graph_story(state: State, id: StoryId) -> results.StoryCamps:
     """Show the camps within one story, where one sentence makes an edge and nothing decays."""
-    if not (tallies := _story_tallies(state, state.story(id).id)):
+    if not (pairs := _story_pairs(state, state.story(id).id)):
         return results.StoryCamps([], [], [])
     from agents.polarization import camps
+    from agents.polarization.network import network
 
-    signed = queries.signed_network(state, tallies, now=0, half_life=1)
+    summaries = {key: pair.summary(inf) for key, pair in pairs.items()}
+    signed = network(summaries, queries.rules(state), 0, inf)
     found = camps.fellowships(signed, {}, PolarizationConfig.graph_resolution)
     known, edges = state.view.many(ENTITIES, signed.ids), []
     dipoles = [
@@ -122,9 +149,11 @@ def graph_story(state: State, id: StoryId) -> results.StoryCamps:
         for d in sorted(camps.dipoles(signed, found), key=lambda dipole: -dipole.strength)
         if camps.holds(d)
     ]
-    for edge in sorted(queries.edges_of(signed, tallies), key=_strongest_first):
+    for edge in sorted(queries.edges_of(state, pairs, 0, inf), key=_strongest_first):
         names = [known[end].name if end in known else end for end in (edge.a, edge.b)]
-        examples = [quote(example) for example in tallies[pair_key(edge.a, edge.b)].examples]
+        examples = [
+            quote(example) for example in pairs[pair_key(edge.a, edge.b)].evidence(inf)[:MAX_EXAMPLES]
+        ]
         edges.append(build(results.StoryEdge, edge, names=names, examples=examples))
     return results.StoryCamps([queries.fellowship(*camp, known) for camp in found.items()], dipoles, edges)
 
@@ -152,8 +181,10 @@ def graph_sources(state: State, a: Sources, b: Sources, *, limit: Limit = 20) ->
     return sorted(rows, key=lambda row: -row.difference)[:limit]
 
 
-def _strongest_first(relation: results.Relation) -> float:
-    return -abs(relation.weight) * relation.evidence
+def _strongest_first(relation: results.Relation) -> tuple[bool, float, float]:
+    """Attitudes come before membership and lists."""
+    is_tie = relation.relation in ("member", "listed")
+    return is_tie, -abs(relation.weight) * relation.evidence, -relation.evidence
 
 
 def _coverage(state: State, documents: list[str]) -> dict[str, Population]:
@@ -171,26 +202,27 @@ def _coverage(state: State, documents: list[str]) -> dict[str, Population]:
     return found
 
 
-def _story_tallies(state: State, story: str) -> dict[str, Tally]:
+def _story_pairs(state: State, story: str) -> dict[str, Pair]:
     retained = state.documents_of(story, MAX_STORY_DOCUMENTS)
     documents = {row.document.ref.key: row.document for row in retained if not row.duplicate_of}
-    names, tallies = queries.resolver(state), defaultdict[str, Tally](lambda: Tally(0))
+    names, pairs = queries.resolver(state), defaultdict[str, Pair](lambda: Pair(0))
     for key, entry in state.view.many(LEDGER, list(documents)).items():
         document = documents[key]
         features = entry.counted if entry.ids is None else FEATURES.of(document)
         ids = [names.current(entity) for entity in entry.ids or entry.counted_ids]
         if not features or len(ids) != len(features.entities):
             continue
-        for pair, observations in features.between(ids).items():
-            for score, sentence, holder in observations:
-                tally = tallies[pair_key(*pair)]
-                tally.observations += 1
-                tally.add(entry.voice, 1, score, 0, 1)
-                if sentence < len(document.sentences):
-                    text = document.sentences[sentence].text
-                    shown = Example(document.ref, sentence, text, document.url, document.time, score, holder)
-                    tally.show(shown, 1)
-    return tallies
+        texts = sentence_texts(document)
+        for ends, found in features.between(ids).items():
+            pair = pairs[pair_key(*ends)]
+            pair.count(entry.voice, found, 1, document.time, inf)
+            for score, sentence, holder, kind, named in found:
+                if text := texts.get(sentence):
+                    example = Example(
+                        document.ref, sentence, text, document.url, document.time, score, holder, named
+                    )
+                    pair.show(example, inf, kind)
+    return pairs
 
 
 ALL = (graph_dipole, graph_entity, graph_edge, graph_topic, graph_story, graph_sources)

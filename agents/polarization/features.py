@@ -1,72 +1,100 @@
 """Extracts a document's entities, attitudes, ties and stances. It runs in intake, on the parse."""
 
+from collections.abc import Iterator
 from itertools import groupby
 from math import comb
 
 from agents.core.inputs import ParsedPost
-from agents.parsed import Parsed
-from agents.polarization.attitudes import by_model, by_path, shipped_model
+from agents.parsed import Span
+from agents.polarization import candidates
+from agents.polarization.attitudes import by_path, judged, shortlist
+from agents.polarization.candidates import Candidate
 from agents.polarization.config import PolarizationConfig
-from agents.polarization.records import Attitude, PolarizationFeatures, Stance
-from agents.polarization.speakers import Quotation, add_pronouns
+from agents.polarization.records import HEADLINE, Attitude, PolarizationFeatures, Stance
+from agents.polarization.speakers import add_pronouns
 from agents.polarization.stances import stances, wording
 from agents.polarization.syntax import Tree
 from agents.polarization.ties import ties
-from agents.text.mentions import DocumentEntities, entities_of
+from agents.text.attitude_model import attitude_model
+from agents.text.clauses import Clause, clause, quoted_by
+from agents.text.mentions import Mention, entities_of
 
 MAX_MENTIONS_IN_A_SENTENCE = 16  # more is only a list of names, with very many pairs
 MAX_PAIRS = 20_000  # of mentions in a document, which is several times what the longest news has
 MAX_FINDINGS = 500  # of each kind in a document
 
 
+class Reading:
+    """One English document, with its mentions resolved."""
+
+    def __init__(self, parsed: ParsedPost) -> None:
+        self.body, self.tree, self.linked = parsed.body, Tree(parsed.body), entities_of(parsed)
+        self.quotations = add_pronouns(self.body, self.tree, self.linked) if parsed.entity_ids is None else []
+        self._title = parsed.title if parsed.title and parsed.title.text != self.body.text else None
+        self._in_title = self.linked.in_title(self._title) if self._title else []
+        self.headline_names = {i for mention in self._in_title for i in range(mention.start, mention.end)}
+        self.sentences = list(self._by_sentence())  # the mentions of each that has any
+
+    def candidates(self) -> Iterator[Candidate]:
+        for mentions in self.sentences:
+            acting = candidates.without_titles(self.tree, mentions, self.linked.entities)
+            yield from candidates.in_sentence(self.body, self.tree, acting, candidates.shipped_model())
+        yield from candidates.in_quotations(self.tree, self.linked, self.quotations)
+        yield from candidates.in_headline(self._in_title)
+
+    def clause(self, candidate: Candidate) -> Clause:
+        first, second = (Span(mention.start, mention.end) for mention in (candidate.first, candidate.second))
+        if self._title and candidate.sentence == HEADLINE:
+            return clause(self._title, Span(0, len(self._title.words)), first, second, self.headline_names)
+        sentence = self.body.sentences[candidate.sentence]
+        if candidate.is_quotation:
+            return quoted_by(clause(self.body, sentence, None, second))
+        return clause(self.body, sentence, first, second)
+
+    def _by_sentence(self) -> Iterator[list[Mention]]:
+        pairs = 0
+        for _, grouped in groupby(self.linked.mentions, lambda mention: mention.sentence):
+            mentions = list(grouped)[:MAX_MENTIONS_IN_A_SENTENCE]
+            if (pairs := pairs + comb(len(mentions), 2)) > MAX_PAIRS:
+                break
+            if self.body.heads[mentions[0].head] >= 0:
+                yield mentions
+
+
 def extract(parsed: ParsedPost, config: PolarizationConfig) -> PolarizationFeatures | None:
-    body = parsed.body
-    if body.lang != "en":
+    if parsed.body.lang != "en":
         return None
-    tree = Tree(body)
-    linked = entities_of(parsed)
-    quotations = add_pronouns(body, tree, linked) if parsed.entity_ids is None else []
-    features = PolarizationFeatures(linked.entities, [], [], [])
-    pairs = 0
-    for _, grouped in groupby(linked.mentions, lambda mention: mention.sentence):
-        mentions = list(grouped)[:MAX_MENTIONS_IN_A_SENTENCE]
-        if (pairs := pairs + comb(len(mentions), 2)) > MAX_PAIRS:
-            break
-        if body.heads[mentions[0].head] < 0:
-            continue
-        features.ties += [tie for tie in ties(tree, mentions, linked.entities) if tie.a != tie.b]
-        features.stances += stances(body, tree, linked, mentions)
-        if config.graph_path_score:
-            features.attitudes += by_path(tree, mentions)
-        else:
-            features.attitudes += by_model(body, tree, mentions, shipped_model())
-    _add_quoted(body, tree, linked, quotations, features)
-    strongest_last = sorted(features.attitudes, key=lambda a: abs(a.score))
+    reading = Reading(parsed)
+    tree, linked = reading.tree, reading.linked
+    strongest_last = sorted(_attitudes(reading, config), key=lambda a: abs(a.score))
     strongest = {(a.sentence, a.holder, a.target): a for a in strongest_last}
-    distinct = {(s.sentence, s.holder, s.phrase): s for s in features.stances}
-    features.attitudes = [strongest[key] for key in sorted(strongest)[:MAX_FINDINGS]]
-    features.stances = list(distinct.values())[:MAX_FINDINGS]
-    features.ties = list({(t.sentence, t.a, t.b): t for t in features.ties}.values())[:MAX_FINDINGS]
-    return features
+    tied = (tie for mentions in reading.sentences for tie in ties(tree, mentions, linked.entities))
+    held = (s for mentions in reading.sentences for s in stances(reading.body, tree, linked, mentions))
+    return PolarizationFeatures(
+        linked.entities,
+        [strongest[key] for key in sorted(strongest)[:MAX_FINDINGS]],
+        list({(t.sentence, t.a, t.b): t for t in tied if t.a != t.b}.values())[:MAX_FINDINGS],
+        list({(s.sentence, s.holder, s.phrase): s for s in (*held, *_quoted_stances(reading))}.values())[
+            :MAX_FINDINGS
+        ],
+    )
 
 
-def _add_quoted(
-    body: Parsed,
-    tree: Tree,
-    linked: DocumentEntities,
-    quotations: list[Quotation],
-    features: PolarizationFeatures,
-) -> None:
-    """What a quotation says is its speaker's attitude, even in a sentence that omits the speaker."""
-    by_head = {mention.head: mention for mention in linked.mentions}
-    for start, end, speaker in quotations:
+def _attitudes(reading: Reading, config: PolarizationConfig) -> list[Attitude]:
+    if config.graph_path_score:
+        return [found for mentions in reading.sentences for found in by_path(reading.tree, mentions)]
+    if not (chosen := shortlist(reading.candidates())):
+        return []
+    log_odds = attitude_model(config.cache).log_odds([reading.clause(candidate) for candidate in chosen])
+    return [found for found in map(judged, chosen, log_odds.tolist()) if found]
+
+
+def _quoted_stances(reading: Reading) -> Iterator[Stance]:
+    """What a quotation says is its speaker's stance, even in a sentence that omits the speaker."""
+    body, tree = reading.body, reading.tree
+    for start, end, speaker in reading.quotations:
         for token in range(start, end):
-            if body.deps[token] not in ("nsubj", "nsubjpass", "poss"):
-                continue
-            if not (score := round(tree.judgement(tree.chain(token)).score, 2)):
-                continue
-            sentence = linked.sentence_of(token)
-            if (target := by_head.get(token)) and target.entity != speaker.entity:
-                features.attitudes.append(Attitude(speaker.entity, target.entity, score, sentence, 0.0))
-            elif body.pos[token] == "NOUN" and (phrase := wording(body, tree, token)):
-                features.stances.append(Stance(speaker.entity, phrase, score, sentence))
+            if body.deps[token] in ("nsubj", "nsubjpass", "poss") and body.pos[token] == "NOUN":
+                score = round(tree.judgement(tree.chain(token)).score, 2)
+                if score and (phrase := wording(body, tree, token)):
+                    yield Stance(speaker.entity, phrase, score, reading.linked.sentence_of(token))

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 from agents.core.documents import Document
 from agents.core.identity import DAY, DocRef, TweetIds
@@ -9,6 +10,7 @@ from agents.core.storage import Cause, Storage
 from agents.polarization import tables
 from agents.polarization.config import PolarizationConfig
 from agents.polarization.linker import EntityLinker
+from agents.polarization.pair import Pair
 from agents.polarization.records import Observation, PolarizationFeatures
 from agents.polarization.relations import Pairs, Tallies
 from agents.polarization.resolver import exact_key
@@ -24,7 +26,7 @@ class Graph:
     def __init__(self, storage: Storage, config: PolarizationConfig) -> None:
         self.half_life = config.graph_half_life_days * DAY
         self.linker, self.topics = EntityLinker(storage, self._merged), Topics(storage)
-        self.pairs, self.stances = Pairs(storage, config), Tallies(storage, tables.STANCES)
+        self.pairs, self.stances = Pairs(storage, config), Tallies(storage, tables.STANCES, Tally.summary)
         self.ledger, self._rules = storage.table(tables.LEDGER), storage.table(tables.RULES)
         self.articles = storage.table(tables.KEPT_ARTICLES, self._deleted)
         self.tweets = storage.table(tables.KEPT_TWEETS, self._deleted)
@@ -43,16 +45,15 @@ class Graph:
             self.linker.count(features.entities, entry.counted_ids, entry.time, entry.voice)
             entry.counted_ids = self._ids(entry)
             entry.topics = [self.topics.assign(stance.phrase) for stance in features.stances]
-            for tallies, key, observations in self._observations(entry, features):
-                tally = tallies.get(key) or Tally(entry.time)
+            entry.by_kind = True
+            for tallies, key, found in self._observations(entry, features):
+                tally = tallies.get(key) or (Pair if tallies is self.pairs else Tally)(entry.time)
                 tally.live = entry.live or (tally.live and entry.time < tally.time)
-                self._count(tally, entry, observations, 1)
-                score, sentence, holder = max(
-                    observations, key=lambda o: (o.holder is not None, abs(o.score))
-                )
-                if text := texts.get(sentence, "")[:MAX_EXAMPLE_CHARACTERS]:
-                    example = Example(ref, sentence, text, entry.url, entry.time, score, holder)
-                    tally.show(example, self.half_life)
+                tally.count(entry.voice, found, 1, entry.time, self.half_life)
+                for score, sentence, holder, kind, named in found:
+                    if text := texts.get(sentence, "")[:MAX_EXAMPLE_CHARACTERS]:
+                        example = Example(ref, sentence, text, entry.url, entry.time, score, holder, named)
+                        tally.show(example, self.half_life, kind)
                 self.changed |= tallies.put(key, tally)
         self.ledger[ref.key] = entry
 
@@ -113,7 +114,9 @@ class Graph:
             for tallies, key, observations in self._observations(entry, features):
                 if tally := tallies.get(key):
                     texts |= tally.unquote(document)
-                    self._count(tally, entry, observations, -1)
+                    if tallies is self.pairs and not entry.by_kind:
+                        observations = tally.as_first_counted(entry.voice, observations)
+                    tally.count(entry.voice, observations, -1, entry.time, self.half_life)
                     self.changed |= tallies.put(key, tally)
             for topic, stance in zip(entry.topics, features.stances, strict=True):
                 self.topics.unassign(topic, stance.phrase)
@@ -125,7 +128,7 @@ class Graph:
 
     def _observations(
         self, entry: LedgerEntry, features: PolarizationFeatures
-    ) -> Iterator[tuple[Tallies, str, list[Observation]]]:
+    ) -> Iterator[tuple[Tallies[Any], str, list[Observation]]]:
         """A document's observations, with the table and the key of the tally that counts them."""
         ids, stances = self._ids(entry), defaultdict[str, list[Observation]](list)
         yield from ((self.pairs, joined(*pair), found) for pair, found in features.between(ids).items())
@@ -137,22 +140,20 @@ class Graph:
                 stances[joined(topic, ids[stance.holder])].append(observation)
         yield from ((self.stances, key, found) for key, found in stances.items())
 
-    def _count(self, tally: Tally, entry: LedgerEntry, observations: list[Observation], sign: int) -> None:
-        tally.observations += sign * len(observations)
-        total = sum(observation.score for observation in observations)
-        tally.add(entry.voice, sign * len(observations), sign * total, entry.time, self.half_life)
-
     def _merged(self, entity: str, into: str) -> None:
         """Move an entity's tallies and corrections to the entity that it was merged into."""
 
         def renamed(*ids: str) -> list[str]:
             return [into if part == entity else part for part in ids]
 
+        tallies: Tallies[Any]
         for tallies, key_of_parts in ((self.pairs, pair_key), (self.stances, joined)):
             for key in tallies.keys_with(entity):
                 tally, (a, b) = tallies.get(key), renamed(*parts(key))
                 tallies.discard(key)
                 if tally and a != b:
+                    if isinstance(tally, Pair) and a > b:
+                        tally.reverse()
                     if existing := tallies.get(merged := key_of_parts(a, b)):
                         tally.absorb(existing, self.half_life)
                     tallies.put(merged, tally)

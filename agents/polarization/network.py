@@ -1,4 +1,4 @@
-"""The signed graph as arrays, at one moment."""
+"""The signed graph as arrays, at one moment, for finding camps. Users see `Pair.standing` instead."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -27,14 +27,14 @@ class Network:
     keys: list[str]
     a: Ints  # indexes into `ids`
     b: Ints
-    attitude: Floats  # the mean of what was observed between the two
+    attitude: Floats  # the mean of all that was observed of the two, lists and membership included
     evidence: Floats
-    weight: Floats  # the attitude, drawn towards how far the two agree about third parties
+    affinity: Floats  # that mean, drawn towards how far the two agree about third parties
 
     @property
     def force(self) -> Floats:
-        """The weight, reduced for an edge with little evidence."""
-        return self.weight * self.evidence / (self.evidence + HALF_SURE)
+        """The affinity, reduced for an edge with little evidence."""
+        return self.affinity * self.evidence / (self.evidence + HALF_SURE)
 
     def matrix(self, values: Floats) -> sparse.csr_array:
         return _symmetric(self.a, self.b, values, len(self.ids))
@@ -56,8 +56,8 @@ def network(summaries: Mapping[str, Summary], rules: Rules, now: int, half_life:
     time, positive, positive_sum, negative, negative_sum = columns.reshape(-1, len(Summary._fields)).T
     attitude = (positive_sum + negative_sum) / np.maximum(positive + negative, 1e-9)
     evidence = (positive + negative) * 0.5 ** (np.maximum(now - time, 0) / half_life)
-    weight = _with_agreement(a, b, attitude, evidence, len(ids)) if keys else attitude
-    return Network(ids, keys, a, b, attitude, evidence, weight)
+    affinity = _with_agreement(a, b, attitude, evidence, len(ids)) if keys else attitude
+    return Network(ids, keys, a, b, attitude, evidence, affinity)
 
 
 def _with_agreement(a: Ints, b: Ints, attitude: Floats, evidence: Floats, size: int) -> Floats:

@@ -4,22 +4,20 @@ from collections import defaultdict
 from collections.abc import Mapping
 from difflib import get_close_matches
 from functools import cache, partial
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from agents.core.identity import iso_time
 from agents.core.query import Arg, Limit, OptionalLimit, build
 from agents.core.state import DocumentRow, State
 from agents.polarization import results, tables
 from agents.polarization.entity import Entity
-from agents.polarization.records import FEATURES
+from agents.polarization.pair import Pair
+from agents.polarization.records import FEATURES, HEADLINE
 from agents.polarization.resolver import NameResolver
 from agents.polarization.tables import CLOCK, EDGES, ENTITIES, FELLOWSHIPS, ONLY, STANCES, TOPICS, parts
-from agents.polarization.tally import Example, Tally
+from agents.polarization.tally import Example, decay
 from agents.text.names import key_of, surname_of
 from stream.errors import UserError
-
-if TYPE_CHECKING:
-    from agents.polarization.network import Network
 
 MAX_QUOTES = 2
 MAX_QUOTED_TOPICS = 10
@@ -131,7 +129,9 @@ def attitudes(state: State, documents: Mapping[str, DocumentRow]) -> dict[str, l
         if not ids or len(ids) != len(features.entities):  # the graph has yet to see this version
             ids = [named.id or names.by_name(named.name) for named in features.entities]
         found[key] = [
-            results.Attitude(holder, target, a.score, a.path_score, a.sentence)
+            results.Attitude(
+                holder, target, a.score, a.path_score, None if a.sentence == HEADLINE else a.sentence
+            )
             for a in features.attitudes
             if (holder := names.current(ids[a.holder])) != (target := names.current(ids[a.target]))
             and hidden.isdisjoint((holder, target))
@@ -183,22 +183,22 @@ def resolver(state: State) -> NameResolver:
 
 
 def edges(state: State) -> list[results.Edge]:
-    tallies, time = dict(state.view.rows(EDGES)), clock(state)
-    return edges_of(signed_network(state, tallies, time.now, time.half_life), tallies) if tallies else []
+    time = clock(state)
+    return edges_of(state, dict(state.view.rows(EDGES)), time.now, time.half_life)
 
 
-def signed_network(state: State, tallies: Mapping[str, Tally], now: int, half_life: float) -> "Network":
-    from agents.polarization.network import network
-
-    return network({key: tally.summary() for key, tally in tallies.items()}, rules(state), now, half_life)
-
-
-def edges_of(signed: "Network", tallies: Mapping[str, Tally]) -> list[results.Edge]:
-    columns = (signed.weight.round(3), signed.attitude.round(3), signed.evidence.round(2))
-    return [
-        results.Edge(weight, mean, evidence, tallies[k].observations, len(tallies[k].voices), *parts(k))
-        for k, weight, mean, evidence in zip(signed.keys, *(c.tolist() for c in columns), strict=True)
-    ]
+def edges_of(state: State, pairs: Mapping[str, Pair], now: int, half_life: float) -> list[results.Edge]:
+    """The edges among these pairs that no correction has removed."""
+    corrected = rules(state)
+    hidden, found = set(corrected.hidden), []
+    for key in sorted(pairs.keys() - set(corrected.rejected)):
+        if hidden.isdisjoint(ends := parts(key)):
+            relation, attitude, tally = pairs[key].standing(half_life)
+            summary = tally.summary()
+            evidence = round((summary.positive + summary.negative) * decay(now - tally.time, half_life), 2)
+            counts = evidence, tally.observations, len(tally.voices)
+            found.append(results.Edge(relation, attitude, attitude, *counts, *ends))
+    return found
 
 
 def fellowship_name(camp: tables.Fellowship, entities: Mapping[str, Entity]) -> str:

@@ -1,13 +1,17 @@
 """What intake extracts from one document. An entity is referred to by its index in `entities`."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from agents.core.documents import FeatureKey
+from agents.core.documents import Document, FeatureKey
 from agents.text.mentions import Named
 
 CLEAR_ATTITUDE = 0.5  # a weaker one is reported with its document, but makes no edge
+HEADLINE = -1  # in place of the index of a sentence
+LISTED = 0.4  # the score of a tie between two names in a list
+# What a sentence says of a pair. The first three are attitudes; format 1 did not store their direction.
+Kind = Literal["forward", "backward", "undirected", "member", "listed"]
 
 
 class Attitude(Struct, array_like=True):
@@ -16,6 +20,7 @@ class Attitude(Struct, array_like=True):
     score: float
     sentence: int
     path_score: float  # POLAR's: the mean polarity of the lexicon's words on the dependency path
+    named: bool = True  # whether the sentence names both, so that a reader can check it alone
 
 
 class Tie(Struct, array_like=True):
@@ -25,6 +30,12 @@ class Tie(Struct, array_like=True):
     b: int
     score: float
     sentence: int
+    member: bool = False
+
+    @property
+    def kind(self) -> Kind:
+        """Format 1 stored only the score."""
+        return "member" if self.member or self.score > LISTED else "listed"
 
 
 class Stance(Struct, array_like=True):
@@ -40,6 +51,8 @@ class Observation(NamedTuple):
     score: float
     sentence: int
     holder: str | None  # a name; None for a tie
+    kind: Kind = "forward"
+    named: bool = True
 
 
 class PolarizationFeatures(Struct):
@@ -63,18 +76,31 @@ class PolarizationFeatures(Struct):
 
     def between(self, ids: list[str]) -> dict[tuple[str, str], list[Observation]]:
         """For each pair of ids, one observation from each sentence: an attitude, or else a tie."""
-        held = (
-            (a.holder, a.target, Observation(a.score, a.sentence, self.entities[a.holder].name))
-            for a in self.attitudes
-            if abs(a.score) >= CLEAR_ATTITUDE
-        )
-        tied = ((tie.a, tie.b, Observation(tie.score, tie.sentence, None)) for tie in self.ties)
         found: dict[tuple[str, str], dict[int, Observation]] = {}
-        for i, j, observation in (*held, *tied):
-            if (a := ids[i]) != (b := ids[j]):
-                by_sentence = found.setdefault((a, b) if a < b else (b, a), {})
-                by_sentence.setdefault(observation.sentence, observation)
+
+        def add(a: str, b: str, observation: Observation) -> None:
+            if a != b:
+                found.setdefault((min(a, b), max(a, b)), {}).setdefault(observation.sentence, observation)
+
+        for held in self.attitudes:
+            if abs(held.score) >= CLEAR_ATTITUDE:
+                a, b, name = ids[held.holder], ids[held.target], self.entities[held.holder].name
+                add(
+                    a,
+                    b,
+                    Observation(
+                        held.score, held.sentence, name, "forward" if a < b else "backward", held.named
+                    ),
+                )
+        for tie in self.ties:
+            add(ids[tie.a], ids[tie.b], Observation(tie.score, tie.sentence, None, tie.kind))
         return {pair: list(observations.values()) for pair, observations in found.items()}
+
+
+def sentence_texts(document: Document) -> dict[int, str]:
+    """By the index that a finding gives."""
+    headline = {HEADLINE: document.title.text} if document.title else {}
+    return headline | {i: sentence.text for i, sentence in enumerate(document.sentences) if sentence.text}
 
 
 FEATURES = FeatureKey("polarization", PolarizationFeatures)

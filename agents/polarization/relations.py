@@ -1,32 +1,39 @@
 """The tallies of the graph: between pairs of entities, and between entities and topics."""
 
-from agents.core.storage import Storage
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+from agents.core.identity import DAY
+from agents.core.storage import Storage, TableRows
 from agents.core.tables import Table
 from agents.polarization.config import PolarizationConfig
+from agents.polarization.pair import Pair
 from agents.polarization.tables import EDGES, PAIRS, owner
-from agents.polarization.tally import Tally, decay
+from agents.polarization.tally import Summary, Tally, decay
 
+Row = TypeVar("Row", Tally, Pair)
 PAIR_HALF_LIVES = 4  # after which a pair that never became an edge is dropped
 LEAST_EVIDENCE = 0.25  # under which an edge or a stance has faded
 
 
-class Tallies:
+class Tallies(Generic[Row]):
     """A table of tallies, whose summaries stay in memory because every refresh reads them all."""
 
-    def __init__(self, storage: Storage, table: Table[Tally]) -> None:
-        self.rows = storage.table(table, lambda key, *_: self.summaries.__delitem__(key))
-        self.summaries = {key: tally.summary() for key, tally in self.rows.scan()}
+    def __init__(self, storage: Storage, table: Table[Row], summary: Callable[[Row], Summary]) -> None:
+        self._summary: Callable[[Row], Summary] = summary
+        self.rows: TableRows[Row] = storage.table(table, lambda key, *_: self.summaries.__delitem__(key))
+        self.summaries = {key: summary(tally) for key, tally in self.rows.scan()}
 
     def keys_with(self, entity: str) -> list[str]:
         return sorted(self.rows.owned_by(owner(entity)))
 
-    def get(self, key: str) -> Tally | None:
+    def get(self, key: str) -> Row | None:
         return self.rows[key] if key in self.summaries else None
 
-    def put(self, key: str, tally: Tally) -> bool:
+    def put(self, key: str, tally: Row) -> bool:
         """Store a tally, or delete it if it has no observation left. Says whether the graph has changed."""
         if tally.observations > 0:
-            self.summaries[key], self.rows[key] = tally.summary(), tally
+            self.summaries[key], self.rows[key] = self._summary(tally), tally
         else:
             self.discard(key)
         return True
@@ -41,23 +48,24 @@ class Tallies:
                 self.discard(key)
 
 
-class Pairs(Tallies):
+class Pairs(Tallies[Pair]):
     """Every observed pair of entities. `rows` has only those with enough evidence to be edges."""
 
     def __init__(self, storage: Storage, config: PolarizationConfig) -> None:
-        super().__init__(storage, EDGES)
+        half_life = self._half_life = config.graph_half_life_days * DAY
+        super().__init__(storage, EDGES, lambda pair: pair.summary(half_life))
         self._config, self._waiting = config, storage.table(PAIRS)
 
     def keys_with(self, entity: str) -> list[str]:
         return super().keys_with(entity) + sorted(self._waiting.owned_by(owner(entity)))
 
-    def get(self, key: str) -> Tally | None:
+    def get(self, key: str) -> Pair | None:
         return self._waiting[key] if key in self._waiting else super().get(key)
 
-    def put(self, key: str, tally: Tally) -> bool:
+    def put(self, key: str, tally: Pair) -> bool:
         config, was_edge = self._config, key in self.summaries
-        voices = len(tally.voices) if was_edge else tally.active_voices()
-        if tally.observations >= config.graph_min_observations and voices >= config.graph_min_voices:
+        tally.establish(config.graph_min_observations, config.graph_min_voices, self._half_life)
+        if tally.established:
             self._waiting.discard(key)
             return super().put(key, tally)
         if was_edge or tally.observations <= 0:

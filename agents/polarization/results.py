@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from agents.core.identity import DocRef
+from agents.polarization import pair
 
 
 class Attitude(Struct):
@@ -12,12 +13,13 @@ class Attitude(Struct):
     target: str
     score: float
     path_score: float | None
-    sentence: int
+    sentence: int | None  # None for the headline
 
 
 class Quote(Struct):
     text: str
     document: DocRef
+    sentence: int  # its index in the document; -1 for the headline
     url: str | None
     at: str
     score: float
@@ -39,8 +41,9 @@ class GraphNode(Entity):
 
 
 class Relation(Struct):
+    relation: pair.Relation
     weight: float
-    attitude: float  # the mean
+    attitude: float  # the mean; 0 for two that are only listed together
     evidence: float  # decays with time
     observations: int
     voices: int
@@ -146,7 +149,29 @@ class EntityDetails(Entity):
     fellowship: Named | None
     allies: list[Neighbour]
     opponents: list[Neighbour]
+    mixed: list[Neighbour]
+    memberships: list[Neighbour]  # its party or employer, or else its members and staff
+    listed: list[Neighbour]
     stances: list[Stance]
+
+
+class Direction(Struct):
+    """One entity's attitude to the other."""
+
+    holder: str  # this and the next are names
+    target: str
+    attitude: float | None
+    observations: int
+    voices: int
+    examples: list[Quote]
+
+
+class Week(Struct):
+    """The sentences of one week that held an attitude between two entities."""
+
+    week: str  # the date of its Monday
+    positive: int
+    negative: int
 
 
 class EdgeDetails(Struct):
@@ -154,11 +179,14 @@ class EdgeDetails(Struct):
     b: str
     names: list[str]
     status: Literal["edge", "too little evidence", "rejected", "never observed"]
-    weight: float | None  # only an edge has one
+    relation: pair.Relation | None  # only an edge has this and the next
+    weight: float | None
     attitude: float | None
     observations: int
     voices: int
-    examples: list[Quote]
+    examples: list[Quote]  # those that show the relation, the clearest first
+    directions: list[Direction]  # from `a` to `b`, and back
+    history: list[Week]
 
 
 class PolarizationPoint(Struct):

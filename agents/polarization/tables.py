@@ -11,6 +11,7 @@ from agents.core import labels
 from agents.core.identity import DocRef, TweetIds
 from agents.core.tables import Table
 from agents.polarization.entity import Entity
+from agents.polarization.pair import Pair, from_tally
 from agents.polarization.records import PolarizationFeatures
 from agents.polarization.tally import Tally
 from agents.polarization.variants import signature
@@ -75,6 +76,7 @@ class LedgerEntry(Struct, kw_only=True, omit_defaults=True):
     counted_ids: list[str] = field(default_factory=list)  # one for each of `counted.entities`
     topics: list[str] = field(default_factory=list)  # one for each of `counted.stances`; "" if it had none
     ids: list[str] | None = None  # for the entities of its latest version, if that is not the one counted
+    by_kind: bool = False  # whether its observations were counted by kind, which format 1 did not do
 
 
 class Topic(Struct):
@@ -167,9 +169,13 @@ KEPT_TWEETS = Table[TweetIds](
     belongs_to=lambda key, tweet: labels.document(DocRef.from_key(key), tweet),
     keep=lambda config: config.retain_tweets,
 )
-EDGES: Table[Tally] = _table("polarization.edges", Tally, 20_000, keep=100_000, per=_both_parts)
+EDGES: Table[Pair] = _table(
+    "polarization.edges", Pair, 20_000, keep=100_000, per=_both_parts, migrations=(from_tally,)
+)
 # The pairs of entities that have too little evidence to be edges yet.
-PAIRS: Table[Tally] = _table("polarization.pairs", Tally, 20_000, keep=200_000, per=_both_parts)
+PAIRS: Table[Pair] = _table(
+    "polarization.pairs", Pair, 20_000, keep=200_000, per=_both_parts, migrations=(from_tally,)
+)
 # Keyed by topic and entity.
 STANCES: Table[Tally] = _table("polarization.stances", Tally, 10_000, keep=100_000, per=_both_parts)
 TOPICS: Table[Topic] = _table("polarization.topics", Topic, 5_000, keep=MAX_TOPICS)

@@ -1,14 +1,18 @@
 """The decaying evidence on one relation, counted by publisher so that none can dominate it."""
 
+from collections import Counter
+from collections.abc import Iterable
 from math import sqrt
 from typing import NamedTuple
 
 from msgspec import Struct, field
 
 from agents.core.identity import DocRef
+from agents.polarization.records import Kind, Observation
 
 MAX_VOICES = 16
-MAX_EXAMPLES = 3
+MAX_EXAMPLES = 3  # of each sign
+EASY_LENGTH = 200  # characters; a longer sentence is a poorer example
 FADED = 1 / 16  # the weight under which a voice no longer helps to make an edge
 GONE = 0.001  # and that under which it is dropped, before rounding can make it 0
 
@@ -21,6 +25,7 @@ class Example(Struct, array_like=True):
     time: int
     score: float
     holder: str | None  # a name; None if the two were only named together
+    named: bool = True  # whether it names both, and has no pronoun for either
 
 
 class Summary(NamedTuple):
@@ -40,6 +45,24 @@ class Summary(NamedTuple):
 
 def decay(seconds: float, half_life: float) -> float:
     return float(0.5 ** (seconds / half_life)) if seconds > 0 else 1.0
+
+
+def clearest(examples: Iterable[Example], now: int, half_life: float) -> list[Example]:
+    """Sure, short and recent sentences first, and each source's best before any source's second.
+
+    Of equal texts, only the first published is kept.
+    """
+
+    def worth(example: Example) -> float:
+        odds = abs(example.score) / (1.02 - abs(example.score)) * (1 if example.named else 0.2)
+        return odds * min(1, EASY_LENGTH / len(example.text)) ** 2 * decay(now - example.time, half_life)
+
+    earliest = {example.text: example for example in sorted(examples, key=lambda e: -e.time)}
+    ranked, turns = [], Counter[str]()
+    for example in sorted(earliest.values(), key=worth, reverse=True):
+        turns[example.document.source] += 1
+        ranked.append((turns[example.document.source], example))
+    return [example for _, example in sorted(ranked, key=lambda turn: turn[0])]
 
 
 class Tally(Struct, omit_defaults=True):
@@ -63,18 +86,18 @@ class Tally(Struct, omit_defaults=True):
         if len(self.voices) > MAX_VOICES:
             del self.voices[min(self.voices, key=lambda name: self.voices[name][0])]
 
-    def show(self, example: Example, half_life: float) -> None:
-        """Keep the strongest recent examples, one from each source. Of equal ones, the first published."""
-        now = self.time
+    def count(self, voice: str, found: list[Observation], sign: int, time: int, half_life: float) -> None:
+        """A sign of -1 takes the observations back."""
+        self.observations += sign * len(found)
+        self.add(voice, sign * len(found), sign * sum(o.score for o in found), time, half_life)
 
-        def worth(shown: Example) -> float:
-            return abs(shown.score) * decay(now - shown.time, half_life) * (1 if shown.holder else 0.5)
-
-        earliest = {shown.text: shown for shown in sorted((example, *self.examples), key=lambda e: -e.time)}
+    def show(self, example: Example, half_life: float, kind: Kind = "forward") -> None:
+        """Keep the clearest examples of each sign, one from each source."""
+        alike = [shown for shown in self.examples if (shown.score > 0) == (example.score > 0)]
         best: dict[str, Example] = {}
-        for shown in sorted(earliest.values(), key=worth, reverse=True):
+        for shown in clearest((example, *alike), self.time, half_life):
             best.setdefault(shown.document.source, shown)
-        self.examples = list(best.values())[:MAX_EXAMPLES]
+        self.examples = [*list(best.values())[:MAX_EXAMPLES], *(e for e in self.examples if e not in alike)]
 
     def unquote(self, document: str) -> dict[int, str]:
         """Remove the examples from one document, and return their texts by sentence."""
@@ -89,9 +112,6 @@ class Tally(Struct, omit_defaults=True):
             self.show(example, half_life)
         self.observations += other.observations
         self.live = self.live or other.live
-
-    def active_voices(self) -> int:
-        return sum(weight >= FADED for weight, _ in self.voices.values())
 
     def summary(self) -> Summary:
         """A voice that says a thing n times counts as √n voices."""

@@ -1,14 +1,13 @@
-"""Signs of alliance that are not attitudes: being named in one list, or as part of a group or a staff."""
+"""Links that are not attitudes: being named in one list, or as part of a group or a staff."""
 
 from collections.abc import Iterator
 from itertools import combinations, pairwise
 
 from agents.polarization.english import STAFF
-from agents.polarization.records import Tie
+from agents.polarization.records import LISTED, Tie
 from agents.polarization.syntax import Tree
 from agents.text.mentions import Mention, Named
 
-LISTED = 0.4
 # A party or a leader says more about a person's side than a parliament or an employer does.
 BELONGING = {"group": 0.8, "person": 0.8, "place": 0.6, "organization": 0.4, "religion": 0.4}
 MAX_LISTED = 10
@@ -28,7 +27,7 @@ def ties(tree: Tree, mentions: list[Mention], entities: list[Named]) -> Iterator
             lists.setdefault(first, []).append(mention)
         for person in people if kind in BELONGING else ():
             if person is not mention and _belongs(tree, person.head, mention.head, kind):
-                yield Tie(person.entity, mention.entity, BELONGING[kind], mention.sentence)
+                yield Tie(person.entity, mention.entity, BELONGING[kind], mention.sentence, member=True)
     for listed in _runs(tree, people):
         for a, b in combinations(listed[:MAX_LISTED], 2):
             yield Tie(a.entity, b.entity, LISTED, a.sentence)

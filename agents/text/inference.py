@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 
-def load_model(model: Path | bytes) -> Any:
-    """An `onnxruntime.InferenceSession` that runs on one thread."""
+def load_model(model: Path | bytes, *unwanted: str) -> Any:
+    """An `onnxruntime.InferenceSession` that runs on one thread, without the `unwanted` optimizers."""
     # The import stores a device id and starts a thread that reports to Microsoft, unless this is set.
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
@@ -16,4 +16,6 @@ def load_model(model: Path | bytes) -> Any:
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.enable_mem_pattern = False  # it keeps a plan for every input size that it meets
     options.log_severity_level = 3
-    return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+    return onnxruntime.InferenceSession(
+        model, options, ["CPUExecutionProvider"], disabled_optimizers=unwanted
+    )

@@ -14,6 +14,7 @@ from newsloom.cli.terminal import plain, table
 Shown = Annotated[int, typer.Option(min=1, help="How many to show.")]
 MEMBERS_SHOWN = 10
 TOPICS_SHOWN = 4
+WEEKS_SHOWN = 12
 BAR_WIDTH = 20
 
 
@@ -60,24 +61,37 @@ def entity(found: results.EntityDetails) -> Iterator[RenderableType]:
     camp = f"In the fellowship of {found.fellowship.name}." if found.fellowship else "In no fellowship."
     about = f" ({found.type or 'entity'}, {found.mentions:,} mentions). {camp}"
     yield plain(found.name, "bold") + plain(about, "not bold")
-    for title, others in (("Allies", found.allies), ("Opponents", found.opponents)):
+    for title, others in (
+        ("Allies", found.allies),
+        ("Opponents", found.opponents),
+        ("Both for and against", found.mixed),
+        ("Membership and staff", found.memberships),
+        ("Only listed together", found.listed),
+    ):
         if others:
-            rows = [(o.name, o.weight, o.attitude, o.observations) for o in others]
-            yield table(["Name", "Weight", "Attitude", "Observations"], rows, title)
+            rows = [(o.name, o.weight, o.observations, o.voices) for o in others]
+            yield table(["Name", "Weight", "Sentences", "Publishers"], rows, title)
     if found.stances:
         stances = [(s.label, s.stance, s.observations) for s in found.stances]
         yield table(["Topic", "Stance", "Observations"], stances, "Stances")
 
 
 def edge(found: results.EdgeDetails) -> Iterator[RenderableType]:
-    state = found.status if found.weight is None else f"weight {found.weight:+.2f}"
+    state = f"{found.relation}, weight {found.weight:+.2f}" if found.relation else found.status
     yield plain(f"{' and '.join(found.names)}: {state}", "bold")
     if found.voices:
-        counts = f"Observations: {found.observations:,}. Voices: {found.voices}."
-        yield f"Mean attitude {found.attitude:+.2f}. {counts}"
+        yield f"Sentences: {found.observations:,}. Publishers: {found.voices}."
+    if any(way.observations for way in found.directions):
+        ways = [
+            (way.holder, way.target, way.attitude, way.observations, way.voices) for way in found.directions
+        ]
+        yield table(["Holder", "Towards", "Attitude", "Sentences", "Publishers"], ways)
     if found.examples:
         rows = [(e.at[:10], e.holder or "(named together)", e.score, _quoted(e)) for e in found.examples]
         yield table(["Date", "Holder", "Score", "Sentence"], rows)
+    if found.history:
+        weeks = [(week.week, week.positive, week.negative) for week in found.history[-WEEKS_SHOWN:]]
+        yield table(["Week of", "For", "Against"], weeks, "Sentences by week")
 
 
 def topic(found: results.Topic) -> Iterator[RenderableType]:
@@ -101,8 +115,8 @@ def story(camps: results.StoryCamps, limit: int) -> list[RenderableType]:
         opposed = [(*d.names, d.negative_share, _balance(d)) for d in camps.dipoles[:limit]]
         parts.append(table(["Side A", "Side B", "Negative", "Balance"], opposed, "Dipoles"))
     if edges := [e for e in camps.edges if e.examples][:limit]:
-        rows = [(" and ".join(e.names), e.weight, _quoted(e.examples[0])) for e in edges]
-        parts.append(table(["Between", "Weight", "For example"], rows, "Relations"))
+        rows = [(" and ".join(e.names), e.relation, e.weight, _quoted(e.examples[0])) for e in edges]
+        parts.append(table(["Between", "Relation", "Weight", "For example"], rows, "Relations"))
     return parts
 
 

@@ -3,6 +3,7 @@ import pytest
 from agents.core.identity import DocRef
 from agents.core.inputs import Post
 from agents.intake.parsing import parse_posts
+from agents.polarization.attitudes import MAX_JUDGED
 from agents.polarization.features import extract
 from agents.polarization.syntax import Tree
 from newsloom.settings import load_settings
@@ -47,6 +48,11 @@ def mentions(text):
         ('"This has gone on too long," Helen Carter said. "David Miller is a disgrace."', -1),
         ('Helen Carter said: "I support David Miller."', 1),
         ("Helen Carter spoke on Monday. She condemned David Miller.", -1),
+        ("Helen Carter imposed sanctions on David Miller.", -1),
+        ("Helen Carter is suing David Miller over the contract.", -1),
+        ("Helen Carter fired David Miller on Monday.", -1),
+        ("Helen Carter signed a peace treaty with David Miller.", 1),
+        ("Helen Carter pledged emergency aid to David Miller.", 1),
     ],
 )
 def test_an_attitude_has_its_holder_and_sign(text, sign):
@@ -57,7 +63,14 @@ def test_an_attitude_has_its_holder_and_sign(text, sign):
 
 @pytest.mark.parametrize(
     "text",
-    ["Helen Carter did not criticize David Miller.", "Helen Carter arrived an hour after David Miller."],
+    [
+        "Helen Carter did not criticize David Miller.",
+        "Helen Carter arrived an hour after David Miller.",
+        "Helen Carter denied that she had insulted David Miller.",
+        "If Helen Carter endorses David Miller, the race is over.",
+        "Will Helen Carter back David Miller?",
+        "Reporters asked whether Helen Carter had condemned David Miller.",
+    ],
 )
 def test_no_attitude(text):
     assert attitudes(text) == {}
@@ -78,10 +91,43 @@ def test_each_verb_has_its_own_target():
     assert (found["Helen Carter", "Susan Clark"], found["David Miller", "Helen Carter"]) == (1, -1)
 
 
-def test_lists_and_membership_are_mild_ties_but_a_contest_is_not():
-    assert signs("Helen Carter and Susan Clark visited the town.") == {("Helen Carter", "Susan Clark"): 1}
-    assert signs("Republican Senator Helen Carter visited the town.") == {("Helen Carter", "Republicans"): 1}
-    assert 1 not in signs("It was a debate between Helen Carter and Susan Clark.").values()
+def kinds(text):
+    found = features(text)
+    between = found.between([entity.name for entity in found.entities])
+    return {pair: observations[0].kind for pair, observations in between.items()}
+
+
+def test_lists_and_membership_are_ties_but_a_contest_is_not():
+    assert kinds("Helen Carter and Susan Clark visited the town.") == {
+        ("Helen Carter", "Susan Clark"): "listed"
+    }
+    assert kinds("Republican Senator Helen Carter visited the town.") == {
+        ("Helen Carter", "Republicans"): "member"
+    }
+    assert "listed" not in kinds("It was a debate between Helen Carter and Susan Clark.").values()
+
+
+def test_a_name_in_a_title_is_a_bystander():
+    found = attitudes("Ohio Governor Helen Carter criticized Senate leader David Miller.")
+    assert list(found) == [("Helen Carter", "David Miller")]
+
+
+def test_a_headline_counts_and_is_quoted():
+    text = "Helen Carter spoke on Monday. David Miller was abroad."
+    service = EmbeddedService(
+        article("1", text, title="Carter Slams Miller Over Bridge Toll"),
+        graph_min_voices=1,
+        graph_min_observations=1,
+    )
+    [held] = service.documents["1"]["attitudes"]
+    assert (held["holder"], held["target"], held["sentence"]) == ("helen-carter", "david-miller", None)
+    edge = service.client.graph_edge("Carter", "Miller")
+    assert (edge.relation, edge.examples[0].text) == ("against", "Carter Slams Miller Over Bridge Toll")
+
+
+def test_only_a_few_pairs_are_judged_and_other_actors_come_before_a_repeat():
+    found = features("Oda Brenwick attacked Tomo Kessel. " * 20 + "Helen Carter praised David Miller.")
+    assert len(found.attitudes) == MAX_JUDGED and found.attitudes[-1].score > 0
 
 
 def test_surnames_titles_possessives_and_acronyms_are_linked():

@@ -2,8 +2,9 @@
 import d3 from "../lib/d3.js";
 import { action } from "../lib/dialog.js";
 import { h } from "../lib/dom.js";
-import { shortened, signed } from "../lib/format.js";
+import { shortened } from "../lib/format.js";
 import { responsive } from "./charts.js";
+import { relationText } from "./edges.js";
 
 const COLOURS = 8;
 const TICKS = 300;
@@ -37,7 +38,7 @@ export function network({ entities, edges, fellowships }, choose) {
     svg.attr("height", height).on("click", (event) => event.target === svg.node() && choose([]));
     const edge = svg.append("g").selectAll("g").data(links).join("g");
     edge
-      .attr("class", (link) => `edge ${link.weight < 0 ? "against" : "for"}`)
+      .attr("class", (link) => `edge ${link.relation}`)
       .on("click", (_, link) => choose([link.a, link.b]));
     edge.append("line").attr("class", "reach");
     edge
@@ -47,7 +48,7 @@ export function network({ entities, edges, fellowships }, choose) {
     edge.style("--strength", ({ weight }) => Math.abs(weight));
     edge
       .append("title")
-      .text((link) => `${link.source.name} and ${link.target.name}: ${signed(link.weight)}`);
+      .text((link) => `${link.source.name} and ${link.target.name}: ${relationText(link)}`);
     const node = svg.append("g").selectAll("g").data(nodes).join("g").attr("class", "node");
     node
       .attr("tabindex", 0)
@@ -151,7 +152,7 @@ function arrange(nodes, links, width, height) {
       d3
         .forceLink(links)
         .id(({ id }) => id)
-        .distance(({ weight }) => room * (weight > 0 ? 3 : 9))
+        .distance(({ weight }) => room * (weight >= 0 ? 3 : 9))
         .strength(({ weight }) => (weight > 0 ? 0.08 : 0.015)),
     )
     .force("apart", d3.forceManyBody().strength(-room * 5))

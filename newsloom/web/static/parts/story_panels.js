@@ -1,9 +1,10 @@
 // A story's timeline, coherence, sentiment, sources and camps.
 import { fill, h } from "../lib/dom.js";
-import { counted, day, figure, minute, percent, signed } from "../lib/format.js";
+import { counted, day, figure, minute, percent } from "../lib/format.js";
 import { link } from "../lib/router.js";
 import { lineChart, shareBar } from "./charts.js";
 import { SENTIMENTS } from "./documents.js";
+import { relationTag } from "./edges.js";
 import {
   STYLE_NOTE,
   articleLink,
@@ -105,13 +106,13 @@ export function sources({ sources: all, style }) {
 }
 
 export function camps({ camps: { dipoles, edges } }) {
-  const relation = ({ a, b, names, weight, examples }) =>
+  const relation = ({ a, b, names, examples, ...rest }) =>
     h(
       "li",
       h(
         "p.split",
         link("graph", { a, b }, names.join(" and ")),
-        tag(signed(weight), weight < 0 ? "negative" : "positive"),
+        relationTag(rest),
       ),
       examples[0] && quotation({ ...examples[0], at: null }),
     );

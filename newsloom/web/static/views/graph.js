@@ -5,6 +5,7 @@ import { fill, h } from "../lib/dom.js";
 import { counted, day, signed } from "../lib/format.js";
 import { link, remember } from "../lib/router.js";
 import { correct, entityButtons } from "../parts/corrections.js";
+import { edgeDetails, relationTag } from "../parts/edges.js";
 import {
   columns,
   empty,
@@ -14,8 +15,6 @@ import {
   heading,
   input,
   meta,
-  note,
-  quotation,
   section,
   select,
   tag,
@@ -66,6 +65,9 @@ export default async function ({ params: { around, limit, a, b }, signal }) {
     "p.note.legend",
     h("span.key.for", "For each other"),
     h("span.key.against", "Against"),
+    h("span.key.mixed", "Mixed"),
+    h("span.key.member", "Member"),
+    h("span.key.listed", "Only listed together"),
     "Thicker has more evidence. Choose an edge to read its sentences.",
   );
   return [
@@ -90,11 +92,11 @@ async function overview({ graph: { fellowships, edges, entities }, choose }) {
       h("span.camp", h("span.swatch", { style: { background: colourOf(rank) } }), name),
       h("span.meta", counted(members.length, "member")),
     );
-  const edge = ({ a, b, weight }) =>
+  const edge = ({ a, b, ...rest }) =>
     h(
       "li.split",
       choice(`${names.get(a)} and ${names.get(b)}`, () => choose([a, b])),
-      weightTag(weight),
+      relationTag(rest),
     );
   const strongest = edges.toSorted(
     (x, y) => y.evidence * Math.abs(y.weight) - x.evidence * Math.abs(x.weight),
@@ -116,11 +118,11 @@ async function entityPanel({ ids: [name], choose, signal }) {
   const entity = await get("graph/entity", { name }, signal);
   const list = (title, items) =>
     items.length > 0 && [h("h3", title), folded(items, 6, (shown) => h("ul.compact", shown))];
-  const other = ({ id, name, weight }) =>
+  const other = ({ id, name, ...rest }) =>
     h(
       "li.split",
       choice(name, () => choose([entity.id, id])),
-      weightTag(weight),
+      relationTag(rest),
     );
   const stance = ({ label, stance }) => h("li.split", label, stance !== null && weightTag(stance));
   return section(
@@ -136,6 +138,9 @@ async function entityPanel({ ids: [name], choose, signal }) {
     ),
     list("Allies", entity.allies.map(other)),
     list("Opponents", entity.opponents.map(other)),
+    list("Both for and against", entity.mixed.map(other)),
+    list("Membership and staff", entity.memberships.map(other)),
+    list("Only listed together", entity.listed.map(other)),
     list("Stances", entity.stances.map(stance)),
     h(".controls", entityButtons(entity)),
   );
@@ -148,13 +153,7 @@ async function edgePanel({ ids: [a, b], choose, signal }) {
     correct({ action: "reject_edge", a: edge.a, b: edge.b, rejected }, rejected ? "Rejected." : "Restored.");
   return section(
     closing(edge.names.join(" and "), choose),
-    meta(
-      edge.weight === null ? tag(edge.status) : weightTag(edge.weight),
-      counted(edge.observations, "observation"),
-      counted(edge.voices, "publisher"),
-    ),
-    edge.examples.map((example) => quotation(example, signed(example.score))),
-    !edge.examples.length && note("No sentence is kept for these two."),
+    edgeDetails(edge),
     h(".controls", action(rejected ? "Reject this edge" : "Restore this edge", overrule)),
   );
 }

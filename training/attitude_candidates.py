@@ -1,4 +1,4 @@
-"""Trains the attitude model: `python -m training.attitudes DATA`.
+"""Trains the linear model that ranks pairs of mentions: `python -m training.attitude_candidates DATA`.
 
 Each direction of a pair is scored by the same weights, so the rare sentences in which the target comes
 first learn from all the rest. A word's weight is its own plus a projection of its vector, which lets
@@ -6,10 +6,7 @@ words that the training data lacks be weighed too. The vectors are folded in, an
 """
 
 import argparse
-import json
-import zlib
 from collections import Counter
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -17,23 +14,21 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import softmax
-from sklearn.metrics import f1_score
 
 from agents.core.downloads import spacy_pipeline
-from agents.intake.linguistics import Text, linguist
-from agents.parsed import Parsed
-from agents.polarization.attitudes import MODEL_FILE, PARTS, Model, by_model, by_path
+from agents.parsed import Span
+from agents.polarization.candidates import MODEL_FILE, PARTS, Model
 from agents.polarization.pair_features import PairFeatures
-from agents.polarization.records import Attitude
 from agents.polarization.syntax import Tree
 from agents.registry import Config
-from agents.text.mentions import DocumentEntities, Mention
+from agents.text.mentions import Mention
+from training.attitude_examples import LABELS, Example, labelled
 
 Floats = NDArray[np.float32]
 Feature = tuple[str, str]  # its part and its text
 
-LABELS = ("neutral", "positive_1_to_2", "negative_1_to_2", "positive_2_to_1", "negative_2_to_1")
-PENALTY, LEAST_COUNT, FOLDS = 55.0, 3, 4
+PENALTY, LEAST_COUNT = 55.0, 3
+REPEATS = {"directed-sentiment": 1, "plover_relations": 2, "allsides": 3}
 VOCABULARY, DIMENSIONS, LEAST_WEIGHT = 30_000, 100, 0.004
 # A group with a larger scale is penalised less.
 SCALES = {
@@ -58,54 +53,30 @@ VECTOR_SCALES = {
 OUTPUTS = np.array([[1, 0], [0, 1], [0.7, 0.7]], np.float32)
 
 
-@dataclass
-class Example:
-    parsed: Parsed
-    tree: Tree
-    mentions: list[Mention]
-    label: int
-
-    def features(self) -> list[list[Feature]]:
-        """The features of each direction, or none if no dependency path joins the two mentions."""
-        a, b = self.mentions
-        if not (path := self.tree.path(a.head, b.head)):
-            return []
-        of = PairFeatures(self.parsed, self.tree, self.parsed.sentences[a.sentence])
-        directions = []
-        for holder, target, way in ((a, b, path), (b, a, path.reversed())):
-            directed = of.directed(holder, target, way, self.tree.frame(holder.head, target.head))
-            found = (
-                of.words(),
-                of.path_words(way),
-                of.mention(holder),
-                of.mention(target),
-                of.pair(a, b, path) + directed,
-            )
-            directions.append(
-                [(part, text) for part, texts in zip(PARTS, found, strict=True) for text in texts]
-            )
-        return directions
+def features(example: Example) -> list[list[Feature]]:
+    """The features of each direction, or none if no dependency path joins the two mentions."""
+    parsed, tree = example.parsed, Tree(example.parsed)
+    a, b = (Mention(i, span.start, span.end, _head(tree, span), 0) for i, span in enumerate(example.spans))
+    if not (path := tree.path(a.head, b.head)):
+        return []
+    of = PairFeatures(parsed, tree, next(span for span in parsed.sentences if a.start < span.end))
+    directions = []
+    for holder, target, way in ((a, b, path), (b, a, path.reversed())):
+        directed = of.directed(holder, target, way, tree.frame(holder.head, target.head))
+        found = (
+            of.words(),
+            of.path_words(way),
+            of.mention(holder),
+            of.mention(target),
+            of.pair(a, b, path) + directed,
+        )
+        directions.append([(part, text) for part, texts in zip(PARTS, found, strict=True) for text in texts])
+    return directions
 
 
-def read_examples(path: Path, config: Config) -> list[Example]:
-    rows = [json.loads(line) for line in path.read_bytes().splitlines()]
-    texts = [
-        Text(r["text"], "en", tuple((r[e]["start"], r[e]["end"], "") for e in ("entity1", "entity2")))
-        for r in rows
-    ]
-    examples = []
-    for row, parsed in zip(rows, linguist(config).parse(texts), strict=True):
-        if len(parsed.entities) == 2:
-            tree = Tree(parsed)
-            examples.append(
-                Example(
-                    parsed,
-                    tree,
-                    DocumentEntities(parsed, ["1", "2"]).mentions,
-                    LABELS.index(row["label"]),
-                )
-            )
-    return examples
+def _head(tree: Tree, span: Span) -> int:
+    inside = range(span.start, span.end)
+    return next((i for i in reversed(inside) if tree.heads[i] not in inside), span.end - 1)
 
 
 def word_vectors(cache: Path, examples: list[Example]) -> dict[str, Floats]:
@@ -114,7 +85,7 @@ def word_vectors(cache: Path, examples: list[Example]) -> dict[str, Floats]:
 
     vocab = Vocab().from_disk(spacy_pipeline(cache, "en_core_web_lg") / "vocab")
     common = [vocab.strings[key] for key, row in vocab.vectors.key2row.items() if row < VOCABULARY]
-    seen = (word for example in examples for word in example.tree.unnamed)
+    seen = (word for example in examples for word in example.parsed.lemmas)
     words = sorted({w for w in (*common, *seen) if w.islower() and w.isalpha() and vocab.has_vector(w)})
     matrix = np.array([vocab.get_vector(word) for word in words])
     matrix /= np.linalg.norm(matrix, axis=1, keepdims=True)
@@ -123,8 +94,9 @@ def word_vectors(cache: Path, examples: list[Example]) -> dict[str, Floats]:
 
 
 def train(examples: list[Example], vectors: dict[str, Floats]) -> Model:
-    described = [(found, example.label) for example in examples if (found := example.features())]
-    counts = Counter(feature for found, _ in described for feature in {*found[0], *found[1]})
+    distinct = [(found, example) for example in examples if (found := features(example))]
+    described = [(found, example.label) for found, example in distinct for _ in range(REPEATS[example.set])]
+    counts = Counter(feature for found, _ in distinct for feature in {*found[0], *found[1]})
     with_vectors = [(part, prefix + word) for part, prefix in VECTOR_SCALES for word in vectors]
     frequent = [feature for feature, count in counts.items() if count >= LEAST_COUNT]
     columns = {feature: i for i, feature in enumerate(dict.fromkeys([*with_vectors, *sorted(frequent)]))}
@@ -176,30 +148,6 @@ def _fit(counts: sparse.csr_array, dense: Floats, labels: list[int]) -> Floats:
     return weights
 
 
-def label_of(attitudes: list[Attitude]) -> int:
-    return 1 + (attitudes[0].score < 0) + 2 * attitudes[0].holder if attitudes else 0
-
-
-def report(name: str, examples: list[Example], guesses: list[int]) -> None:
-    truth = [example.label for example in examples]
-    signs = ([label and (label - 1) % 2 + 1 for label in labels] for labels in (truth, guesses))
-    by_sign, by_label = f1_score(*signs, average="macro"), f1_score(truth, guesses, average="macro")
-    print(f"{name}: sign F1 {by_sign:.3f}, with direction {by_label:.3f}")
-
-
-def cross_validate(examples: list[Example], vectors: dict[str, Floats]) -> None:
-    folds = [zlib.crc32(example.parsed.text.encode()) % FOLDS for example in examples]
-    models = [
-        train([e for e, f in zip(examples, folds, strict=True) if f != fold], vectors)
-        for fold in range(FOLDS)
-    ]
-    guesses = (
-        by_model(e.parsed, e.tree, e.mentions, models[f]) for e, f in zip(examples, folds, strict=True)
-    )
-    report("Model, cross-validated", examples, [label_of(list(found)) for found in guesses])
-    report("Lexicon on the path", examples, [label_of(list(by_path(e.tree, e.mentions))) for e in examples])
-
-
 def save(model: Model) -> None:
     arrays = {}
     for part, weights in model.items():
@@ -210,15 +158,10 @@ def save(model: Model) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds directed-sentiment/train.jsonl")
-    parser.add_argument("--cross-validate", action="store_true", help="report F1, and save nothing")
-    arguments, config = parser.parse_args(), Config()
-    examples = read_examples(arguments.data / "directed-sentiment" / "train.jsonl", config)
-    vectors = word_vectors(config.cache, examples)
-    if arguments.cross_validate:
-        cross_validate(examples, vectors)
-    else:
-        save(train(examples, vectors))
+    parser.add_argument("data", type=Path, help="the folder that holds the data sets")
+    found = labelled(parser.parse_args().data, config := Config())
+    examples = [e for e in found if e.set in REPEATS and e.spans and not e.held_out]
+    save(train(examples, word_vectors(config.cache, examples)))
 
 
 if __name__ == "__main__":

@@ -1,0 +1,127 @@
+"""Finds the pairs of mentions that may hold an attitude, and ranks them by a cheap linear model."""
+
+from collections.abc import Iterator
+from functools import cache
+from itertools import combinations, repeat
+from math import exp
+from pathlib import Path as FilePath
+from statistics import fmean
+from typing import NamedTuple
+
+from agents.parsed import Parsed
+from agents.polarization.pair_features import PairFeatures
+from agents.polarization.records import HEADLINE
+from agents.polarization.speakers import Quotation
+from agents.polarization.syntax import Path, Tree
+from agents.text.mentions import DocumentEntities, Mention, Named
+
+MODEL_FILE = FilePath(__file__).with_name("candidates.npz")
+PARTS = ("words", "path", "holder", "target", "pair")
+MAX_PATH = 9  # steps; attitudes further apart are rare, and the model cannot tell which they are
+# Log odds under which a pair's costliest features are skipped. That is most pairs, and 1 attitude in 200.
+LEAST_LOG_ODDS = -1.7
+MAX_HEADLINE_MENTIONS = 3
+UNRANKED_CHANCE = 0.5  # of an attitude in a headline or a quotation, which the linear model cannot read
+_MODIFIERS = ("compound", "amod", "nmod")
+
+# A weight is a complex number: its real part speaks for a positive attitude, its imaginary part for a
+# negative one. That sums both at the cost of one.
+Model = dict[str, dict[str, complex]]
+
+
+class Candidate(NamedTuple):
+    first: Mention  # in the order of the text, or else the speaker of a quotation
+    second: Mention
+    sentence: int
+    # The linear model's, against no attitude: the first is for the second, against it, and the reverse.
+    log_odds: tuple[float, float, float, float] | None = None
+    path_score: float = 0.0
+
+    @property
+    def chance(self) -> float:
+        """That there is any attitude."""
+        return 1 - 1 / (1 + sum(map(exp, self.log_odds))) if self.log_odds else UNRANKED_CHANCE
+
+    @property
+    def is_quotation(self) -> bool:
+        return self.first.sentence != self.second.sentence
+
+
+@cache
+def shipped_model() -> Model:
+    import numpy as np
+
+    with np.load(MODEL_FILE) as stored:
+        features = {part: stored[f"{part}_features"].tobytes().decode().split("\n") for part in PARTS}
+        weights = {part: (stored[f"{part}_weights"] @ np.array([1, 1j])).tolist() for part in PARTS}
+    return {part: dict(zip(features[part], weights[part], strict=True)) for part in PARTS}
+
+
+def without_titles(tree: Tree, mentions: list[Mention], entities: list[Named]) -> list[Mention]:
+    """Leave out the names in a person's title: in "Norland senator Ana Ruiz", Norland does nothing."""
+    people = {mention.head for mention in mentions if entities[mention.entity].type == "person"}
+
+    def is_title(token: int) -> bool:
+        while tree.deps[token] in _MODIFIERS and tree.heads[token] > token:
+            if (token := tree.heads[token]) in people:
+                return True
+        return False
+
+    return [mention for mention in mentions if not is_title(mention.head)]
+
+
+def in_sentence(parsed: Parsed, tree: Tree, mentions: list[Mention], model: Model) -> Iterator[Candidate]:
+    if not (pairs := list(joined_pairs(tree, mentions))):
+        return
+    features = PairFeatures(parsed, tree, parsed.sentences[mentions[0].sentence])
+    sentence = _total(model["words"], features.words())
+    described = {m.start: features.mention(m) for m in mentions}
+    holding = {start: _total(model["holder"], found) for start, found in described.items()}
+    targeted = {start: _total(model["target"], found) for start, found in described.items()}
+    for a, b, path in pairs:
+        shared = sentence + _total(model["path"], features.path_words(path))
+        shared += _total(model["pair"], features.pair(a, b, path))
+        frames = tree.frame(a.head, b.head), tree.frame(b.head, a.head)
+        forward = shared + holding[a.start] + targeted[b.start]
+        backward = shared + holding[b.start] + targeted[a.start]
+        cued = any(frame and frame.cue is not None for frame in frames)
+        if not cued and max(forward.real, forward.imag, backward.real, backward.imag) < LEAST_LOG_ODDS:
+            continue
+        forward += _total(model["pair"], features.directed(a, b, path, frames[0]))
+        backward += _total(model["pair"], features.directed(b, a, path.reversed(), frames[1]))
+        log_odds = forward.real, forward.imag, backward.real, backward.imag
+        yield Candidate(a, b, a.sentence, log_odds, path_score(tree, path))
+
+
+def in_headline(mentions: list[Mention]) -> Iterator[Candidate]:
+    """The first name with each of the next ones. The parser is lost in a headline's capitals."""
+    for other in mentions[1:MAX_HEADLINE_MENTIONS]:
+        if other.entity != mentions[0].entity and other.start > mentions[0].end:
+            yield Candidate(mentions[0], other, HEADLINE)
+
+
+def in_quotations(tree: Tree, linked: DocumentEntities, quotations: list[Quotation]) -> Iterator[Candidate]:
+    """Those whom a speaker describes, in a sentence that does not name the speaker."""
+    by_head = {mention.head: mention for mention in linked.mentions}
+    for start, end, speaker in quotations:
+        for target in filter(None, map(by_head.get, range(start, end))):
+            apart = target.sentence != speaker.sentence and target.entity != speaker.entity
+            if apart and tree.judgement(tree.chain(target.head)).score:
+                yield Candidate(speaker, target, target.sentence)
+
+
+def joined_pairs(tree: Tree, mentions: list[Mention]) -> Iterator[tuple[Mention, Mention, Path]]:
+    for a, b in combinations(mentions, 2):
+        path = tree.path(a.head, b.head) if a.entity != b.entity and a.end <= b.start else None
+        if path and len(path.up) + len(path.down) <= MAX_PATH and not tree.one_party(path):
+            yield a, b, path
+
+
+def path_score(tree: Tree, path: Path) -> float:
+    """POLAR's score: the mean polarity of the lexicon's words on the dependency path."""
+    values = [tree.polarity(token) for token in path.inner if token in tree.cues]
+    return round(fmean(values), 2) if values else 0.0
+
+
+def _total(weights: dict[str, complex], features: list[str]) -> complex:
+    return sum(map(weights.get, features, repeat(0j)), 0j)

@@ -1,0 +1,80 @@
+"""A fine-tuned MiniLM that reads a clause, and says who is for or against whom. It is for English."""
+
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from agents.text import encoder
+from agents.text.clauses import Clause
+from agents.text.inference import load_model
+
+MODEL_FILE = Path(__file__).with_name("attitudes.onnx")
+START = 101  # the token that opens each input, and stands for the writer
+MAX_PIECES = 4  # of one word
+BATCH = 16
+
+
+class WordPieces:
+    """The sentence encoder's tokens and their vectors. The model shares them, which halves its size."""
+
+    def __init__(self, cache_folder: Path) -> None:
+        import onnx
+        from tokenizers import Tokenizer
+
+        folder = encoder.model_folder(cache_folder)
+        tokenizer = Tokenizer.from_file(str(folder / encoder.TOKENIZER)).compile()
+        self._of = lru_cache(50_000)(lambda word: tokenizer.encode(word, padding=None).ids[1:-1][:MAX_PIECES])
+        stored = {tensor.name: tensor for tensor in onnx.load(folder / encoder.WEIGHTS).graph.initializer}
+        self._table, self._scale, self._zero = (
+            onnx.numpy_helper.to_array(stored[f"embeddings.word_embeddings.weight_{part}"])
+            for part in ("quantized", "scale", "zero_point")
+        )
+
+    def encode(self, clause: Clause) -> tuple[list[int], tuple[int, int]]:
+        """The clause's tokens, and the places of its two mentions among them."""
+        tokens, starts = [START], []
+        for word in clause.words:
+            starts.append(len(tokens))
+            tokens += self._of(word)
+        return tokens, (0 if clause.first is None else starts[clause.first], starts[clause.second])
+
+    def vectors(self, tokens: NDArray[np.int64]) -> NDArray[np.float32]:
+        found: NDArray[np.float32] = (self._table[tokens].astype(np.float32) - self._zero) * self._scale
+        return found
+
+
+class AttitudeModel:
+    def __init__(self, cache_folder: Path) -> None:
+        self._pieces = WordPieces(cache_folder)
+        self._session = load_model(MODEL_FILE, "SkipLayerNormFusion")  # the fused operator is slower
+
+    def log_odds(self, clauses: Sequence[Clause]) -> NDArray[np.float32]:
+        """For each clause, against no attitude: the first is for the second, against it, and the reverse.
+
+        Quantized results depend a little on the batch, so pass one document's clauses at a time.
+        """
+        batches = (self._run(clauses[i : i + BATCH]) for i in range(0, len(clauses), BATCH))
+        return np.concatenate([np.zeros((0, 4), np.float32), *batches])
+
+    def scores(self, clauses: Sequence[Clause]) -> NDArray[np.float32]:
+        """From -1 to 1, in two columns: the first's attitude (or the tone) to the second, and the reverse."""
+        odds = np.exp(self.log_odds(clauses))
+        odds[[clause.first is None for clause in clauses], 2:] = 0
+        found: NDArray[np.float32] = (odds[:, ::2] - odds[:, 1::2]) / (1 + odds.sum(axis=1, keepdims=True))
+        return found
+
+    def _run(self, clauses: Sequence[Clause]) -> NDArray[np.float32]:
+        encoded, places = zip(*map(self._pieces.encode, clauses), strict=True)
+        longest = max(map(len, encoded))
+        tokens = np.array([row + [0] * (longest - len(row)) for row in encoded], np.int64)
+        inputs = {"vectors": self._pieces.vectors(tokens), "used": tokens > 0, "places": np.array(places)}
+        found: NDArray[np.float32] = self._session.run(None, inputs)[0]
+        return found
+
+
+@cache
+def attitude_model(cache_folder: Path) -> AttitudeModel:
+    return AttitudeModel(cache_folder)

@@ -1,0 +1,36 @@
+import pytest
+
+from agents.intake.linguistics import Text, linguist
+from agents.parsed import Span
+from agents.text.attitude_model import attitude_model
+from agents.text.clauses import MAX_WORDS, clause
+from newsloom.settings import load_settings
+
+
+def clause_of(text, first, second):
+    [parsed] = linguist(load_settings()).parse([Text(text, "en")])
+    spans = [word and Span(at := parsed.words.index(word), at + 1) for word in (first, second)]
+    return clause(parsed, parsed.sentences[0], *spans)
+
+
+def test_a_clause_has_no_names_and_keeps_the_words_that_join_the_two():
+    aside = "who had spent most of the long wet winter touring the small farms of the northern valleys"
+    found = clause_of(
+        f"Ruiz, {aside} with Voss, did not on Monday praise Okafor for the toll.", "Ruiz", "Okafor"
+    )
+    assert len(found.words) == MAX_WORDS and not {"ruiz", "okafor", "voss"} & set(found.words)
+    assert {"not", "praise"} <= set(found.words[found.first : found.second])
+
+
+@pytest.mark.parametrize(
+    ("text", "first", "second", "sign"),
+    [
+        ("Okafor has been a corrupt and incompetent mayor.", None, "Okafor", -1),
+        ("Okafor is a brave and widely admired mayor.", None, "Okafor", 1),
+        ("Ruiz fiercely opposes the tolls.", "Ruiz", "tolls", -1),
+        ("Ruiz strongly supports the tolls.", "Ruiz", "tolls", 1),
+    ],
+)
+def test_the_tone_towards_a_target_and_a_stance_on_a_phrase(text, first, second, sign):
+    [[score, _]] = attitude_model(load_settings().cache).scores([clause_of(text, first, second)])
+    assert score * sign > 0.5
