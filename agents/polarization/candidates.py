@@ -12,7 +12,7 @@ from agents.parsed import Parsed
 from agents.polarization.pair_features import PairFeatures
 from agents.polarization.records import HEADLINE
 from agents.polarization.speakers import Quotation
-from agents.polarization.syntax import Path, Tree
+from agents.polarization.syntax import Frame, Path, Tree
 from agents.text.mentions import DocumentEntities, Mention, Named
 
 MODEL_FILE = FilePath(__file__).with_name("candidates.npz")
@@ -89,8 +89,23 @@ def in_sentence(parsed: Parsed, tree: Tree, mentions: list[Mention], model: Mode
             continue
         forward += _total(model["pair"], features.directed(a, b, path, frames[0]))
         backward += _total(model["pair"], features.directed(b, a, path.reversed(), frames[1]))
+        forward, backward = _obeying_grammar(tree, frames, [forward, backward])
         log_odds = forward.real, forward.imag, backward.real, backward.imag
         yield Candidate(a, b, a.sentence, log_odds, path_score(tree, path))
+
+
+def _obeying_grammar(tree: Tree, frames: tuple[Frame | None, ...], ways: list[complex]) -> list[complex]:
+    """The labelled sets seldom have "angered", "drew criticism from" or "does not back"."""
+    for way, frame in reversed(list(enumerate(frames))):
+        if frame and frame.cue is not None and frame.score and frame.steps <= 2:
+            cue, sign = tree.cues[frame.cue], 1 if frame.score > 0 else 1j
+            rare = way or tree.pos[frame.cue] == "NOUN" or frame.how == "effect" or tree.is_negated(frame.cue)
+            if rare and abs(cue.polarity) >= 0.8:
+                holder = way != (frame.how == "effect")
+                ways[holder] += 12 * sign
+                ways[not holder] -= 12 * sign
+                break
+    return ways
 
 
 def in_headline(mentions: list[Mention]) -> Iterator[Candidate]:
