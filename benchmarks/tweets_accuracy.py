@@ -11,6 +11,8 @@ from typing import Any
 
 from sklearn.metrics import roc_auc_score
 
+from agents.depth.contradiction import Judge
+from agents.depth.stance import stance_of
 from agents.opinion import shifts
 from agents.opinion.feedback import FeedbackWeights
 from agents.opinion.records import SENTIMENTS, OpinionConfig, strongest
@@ -44,6 +46,7 @@ def depth_with(facts: list[Row], sentences: list[Row]) -> str:
     client = Client(engine=engine)
     judged = client.documents()
     groups = [[row for row in judged if row.subject == subject] for subject in subjects]
+    groups = [rows for rows in groups if len({deep[row.id] for row in rows}) == 2]
     auc = fmean(roc_auc_score([deep[r.id] for r in rows], [r.depth for r in rows]) for rows in groups)
     found = [[deep[t.document.id] for t in finding.tweets] for finding in client.findings()]
     members = [flag for flags in found for flag in flags]
@@ -51,6 +54,39 @@ def depth_with(facts: list[Row], sentences: list[Row]) -> str:
         f"AUC {auc:.3f}; {len(found)} findings, whose {len(members)} sentences are "
         f"{fmean(members or [0]):.0%} deep, against {fmean(deep.values()):.0%} of all {len(deep)}"
     )
+
+
+def trec_events(data: Path, besides: set[str]) -> tuple[list[Row], list[Row]]:
+    """The facts and sentences of other events than those that the depth measure was chosen on."""
+    titles = {row["story"]: row["title"] for row in read_rows(data / "trec_ts/stories.jsonl")}
+    facts = [
+        {"id": row["nugget"], "subject": titles[row["story"]], "text": row["text"]}
+        for row in read_rows(data / "trec_ts/nuggets.jsonl")
+        if titles[row["story"]] not in besides
+    ]
+    articles, sentences = {row["id"]: row for row in read_rows(data / "trec_ts/articles.jsonl.gz")}, {}
+    for number, row in enumerate(read_rows(data / "trec_ts/labels.jsonl")):
+        article = articles[row["id"]]
+        text, subject = article["text"].split("\n\n")[row["sentence"]], titles[article["story"]]
+        if row["nuggets"] and len(text) <= 600 and subject not in besides:
+            sentences[text] = {"id": str(number), "subject": subject, "text": text, "nuggets": row["nuggets"]}
+    return facts, list(sentences.values())
+
+
+def stances(replies: list[Row]) -> str:
+    """Of the replies that answer a rumour directly."""
+    judge, found = Judge(load_settings().cache), []
+    for row in (row for row in replies if not row["parent"]):
+        judge.next_record()
+        found.append((stance_of(row["text"], row["known"], judge.contradicts), row["label"]))
+    figures = []
+    for stance, label in (("denies", "deny"), ("supports", "support")):
+        right = found.count((stance, label))
+        given, true = sum(ours == stance for ours, _ in found), sum(theirs == label for _, theirs in found)
+        figures.append(
+            f"{label}: precision {right / given:.2f} of {given}, recall {right / true:.2f} of {true}"
+        )
+    return f"{len(found)} replies; {'; '.join(figures)}"
 
 
 def feedback(rows: list[Row], counts: tuple[int, ...]) -> list[float]:
@@ -87,6 +123,11 @@ def main(data: Path) -> None:
     halves = {"even": facts[::2], "odd": facts[1::2], "random": rng.sample(facts, len(facts) // 2)}
     for name, half in halves.items():
         print(f"Depth, {name} facts known: {depth_with(half, sentences)}")
+
+    facts, sentences = trec_events(data, {fact["subject"] for fact in facts})
+    print(f"Depth, even facts known, other events: {depth_with(facts[::2], sentences)}")
+    for part in ("train", "dev"):
+        print(f"RumourEval {part}: {stances(read_rows(data / f'rumoureval/{part}.jsonl'))}")
 
     rows = read_rows(data / "semeval_sentiment/items.jsonl.gz")
     unseen = [row for row in rows if not is_for_training(row["id"])]

@@ -33,6 +33,7 @@ class Post(Struct, kw_only=True):
     author: str | None = None  # the platform's id of the account, by which its notices name it
     alias: str | None = None  # another id, by which a delete notice may name it
     repost_of: str | None = None  # the original's id; its source may be another
+    reply_to: str | None = None  # the id or alias of the tweet that it answers
     links: list[str] = field(default_factory=list)  # the pages a tweet points to
     entities: list[GivenEntity] | None = None
     backfill: bool = False

@@ -1,6 +1,7 @@
 """Compares each tweet with its subject's reference, and alerts on groups that say what it lacks."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 from msgspec import structs
 
@@ -20,10 +21,12 @@ from agents.core.events import (
 from agents.core.identity import REFERENCE_SOURCE, DocRef, TweetIds, stable_id
 from agents.depth import grouping, tables
 from agents.depth.alert import alert_of
+from agents.depth.contradiction import Judge
 from agents.depth.findings import Findings
 from agents.depth.records import FEATURES, DepthConfig, DepthFeatures
 from agents.depth.reference_index import ReferenceIndex
 from agents.depth.references import References
+from agents.depth.stance import stance_of
 from agents.depth.tables import ArticleTerms, Finding, ScoredTweet, Statement, topic_of, tweet_key
 from agents.depth.terms import of_subject
 from agents.depth.windows import Windows
@@ -34,13 +37,16 @@ class DepthAgent(AnalysisAgent):
     def __init__(self, context: Context, config: DepthConfig) -> None:
         super().__init__(context, config)
         self._config = config
-        self._references = References(self.storage, lambda topic: self._findings.drop(topic))
-        self._subjects = self.table(tables.SUBJECTS)
+        self._subjects, self._judge = self.table(tables.SUBJECTS), Judge(config.cache)
+        self._references = References(self.storage, self._subjects, lambda topic: self._findings.drop(topic))
         self._tweets = self.table(tables.TWEETS, lambda key, *_: self._on_tweet_deleted(key))
         self._windows = Windows(self.storage, config.depth_window)
-        self._findings: Findings = Findings(self.storage, config, lambda t: self._references.get(t) or ())
+        self._findings: Findings = Findings(
+            self.storage, config, lambda t: self._references.get(t) or (), self._judge.contradicts
+        )
 
     def process(self, record: Event) -> None:
+        self._judge.next_record()
         # Others' reposts do not name a deleted account, so they are found through its tweets.
         if isinstance(record, DeleteNotice) and isinstance(record.what, DeleteAccount):
             for key in self._tweets.owned_by(labels.target(record.what)):
@@ -52,19 +58,23 @@ class DepthAgent(AnalysisAgent):
         if event.document.kind == "tweet":
             self._add_tweet(event, features)
             return
-        skipped = {*event.boilerplate, *features.denials}
+        skipped = set(event.boilerplate)
         article = ArticleTerms(
             story=event.story.id,
             lang=event.document.lang,
             sentences=["" if i in skipped else lemmas for i, lemmas in enumerate(features.sentences)],
             negations=features.negations,
+            denials=features.denials,
+            quoted=features.quoted,
         )
         self._findings.add_article(event.document.ref, article)
 
     def on_reference(self, event: ReferenceAdded) -> None:
-        topic = topic_of(event.subject, event.lang)
-        if not (reference := self._references.put(topic, event)):
-            return
+        for topic in self._references.put(event):
+            if reference := self._references.get(topic):
+                self._rescore(topic, reference)
+
+    def _rescore(self, topic: str, reference: ReferenceIndex) -> None:
         for key in self._tweets.group(f"unscored {topic}"):
             terms = self._tweets[key].terms.split()
             self._tweets[key] = structs.replace(self._tweets[key], depth=reference.depth(terms))
@@ -90,7 +100,8 @@ class DepthAgent(AnalysisAgent):
     def _add_tweet(self, event: DocumentAdded, features: DepthFeatures) -> None:
         document, subject = event.document, event.subject or ""
         topic = topic_of(subject, document.lang)
-        key, reference = tweet_key(topic, document.ref), self._references.get(topic)
+        first = tables.Subject(name=subject, lang=document.lang)
+        key, reference = tweet_key(topic, document.ref), self._references.get(topic, first)
         depth = reference.depth(features.terms.split()) if reference else None
         if event.edit:
             self._remove(document.ref)
@@ -100,11 +111,13 @@ class DepthAgent(AnalysisAgent):
         self._tweets[key] = ScoredTweet(story=event.story.id, terms=features.terms, depth=depth, post=post)
         if event.duplicate_of or document.repost_of:
             return
-        counted = self._subjects.get(topic) or tables.Subject(name=subject, lang=document.lang)
+        counted = self._subjects.get(topic) or first
         counted.tweets += not event.edit
         self._subjects[topic] = counted
         tweet = self._statement(event, features, depth)
-        if not (tweet.explains or tweet.denies or tweet.negated):
+        if document.reply_to and document.lang == "en":
+            self._take_side(topic, tweet, document.reply_to)
+        if not (tweet.explains or tweet.denies or tweet.negated or tweet.reply_to):
             return
         if finding := self._findings.add_tweet(topic, tweet):
             changed = [finding]
@@ -117,6 +130,15 @@ class DepthAgent(AnalysisAgent):
         if not event.quiet:
             for finding in changed:
                 self._alert_once(finding, document.time)
+
+    def _take_side(self, topic: str, reply: Statement, answered: str) -> None:
+        """Judge a reply against the tweet that it answers, if that is in a finding or may come to be."""
+        members = (member for finding in self._findings.of(f"topic {topic}") for member in finding.members)
+        for tweet in chain(members, filter(grouping.is_candidate, self._windows.of(topic))):
+            if tweet.document.id == answered:
+                if stance := stance_of(reply.text, tweet.text, self._judge.contradicts):
+                    reply.reply_to, reply.denies = answered, stance == "denies"
+                return
 
     def _statement(self, event: DocumentAdded, features: DepthFeatures, depth: float | None) -> Statement:
         document, words = event.document, features.nouns_and_verbs.split()

@@ -10,6 +10,7 @@ from agents.depth import queries, tables
 from agents.depth.records import CORROBORATING_SENTENCES, FEATURES, DepthConfig
 
 QUOTED_CHARACTERS = 400
+QUOTED_SENTENCES = 12  # of an article, for the entailment model
 
 
 def select(event: Event) -> Event | None:
@@ -22,7 +23,10 @@ def select(event: Event) -> Event | None:
                 return event.cut([Sentence(text[:QUOTED_CHARACTERS])])
             if document.kind == "article" and not event.duplicate_of:
                 lemmas = [" ".join(s.terms) for s in document.sentences[:CORROBORATING_SENTENCES]]
-                return event.cut([], features=FEATURES.pack(structs.replace(features, sentences=lemmas)))
+                doubting = list(dict.fromkeys(features.denials + features.negations))[:QUOTED_SENTENCES]
+                quoted = {i: document.sentences[i].text[:QUOTED_CHARACTERS] for i in doubting}
+                routed = structs.replace(features, sentences=lemmas, quoted=quoted)
+                return event.cut([], features=FEATURES.pack(routed))
         case DocumentAdded(edit=True):  # it has no features now, but its earlier version may have had
             return DocumentRemoved(event.document.ref, event.story.id)
         case DocumentRemoved() | StoryMerged():
@@ -31,8 +35,11 @@ def select(event: Event) -> Event | None:
 
 
 def by_subject(event: Event) -> Keys:
-    """A story's tweets may have any subjects, so its articles and its changes go to every partition."""
-    if isinstance(event, ReferenceAdded) or (
+    """A story's tweets may have any subjects, so its articles and its changes go to every partition.
+
+    So does a user's reference, whose subject may be worded in other ways.
+    """
+    if (isinstance(event, ReferenceAdded) and event.fetched) or (
         isinstance(event, DocumentAdded) and event.document.kind == "tweet"
     ):
         return subject_key(event.subject or "")

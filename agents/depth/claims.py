@@ -1,12 +1,14 @@
 """What a group of tweets claims, and who else says it or disputes it."""
 
 from collections import Counter
-from collections.abc import Collection, Container, Iterable, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
 from agents.depth.tables import ArticleTerms, Statement
 from agents.depth.terms import terms_of
+from agents.text.negation import LEMMA_REACH, negated_tokens
+from agents.text.tokens import tokenize
 
 COPIED_SHARE = 0.7  # a tweet that shares more of its pairs of terms with another is a copy of it
 KNOWN_WORD = 0.4  # the weight in a claim of a word that the reference has
@@ -65,11 +67,27 @@ class Claim:
         """The first of an article's sentences that says the same, figures included."""
         figures = {term for term in self._weights if term[0].isdigit()}
         for number, lemmas in enumerate(article.sentences if article.lang == self._lang else ()):
-            if (number in article.negations) == self._negative:
+            if (number in article.negations) == self._negative and number not in article.denials:
                 terms = set(terms_of(lemmas.split(), self._lang))
                 if figures <= terms and self.share_in(terms) >= SAYS:
                     return number
         return None
+
+    def opposing_sentences(self, article: ArticleTerms) -> Iterator[tuple[int, bool]]:
+        """The sentences that speak of the claim and deny it by their form, and whether each says it all."""
+        for number, lemmas in enumerate(article.sentences if article.lang == self._lang else ()):
+            if (number in article.negations or number in article.denials) != self._negative:
+                share = self.share_in(set(terms_of(lemmas.split(), self._lang)))
+                if share >= MENTIONS:
+                    yield number, share >= SAYS
+
+    def is_negated_in(self, english: str) -> bool:
+        """Whether one of the first words after a negation is the claim's."""
+        tokens = tokenize(english, "en")
+        negated = [
+            t for t, flag in zip(tokens, negated_tokens(tokens, "en"), strict=True) if flag and len(t) > 3
+        ]
+        return any(term in self._weights for term in terms_of(negated[:LEMMA_REACH], "en"))
 
     def _is_negated_by(self, tweet: Statement) -> bool:
         return any(term in self._weights for term in tweet.negated)

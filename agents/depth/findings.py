@@ -11,6 +11,7 @@ from agents.depth.claims import Claim, independent, is_same_voice
 from agents.depth.grouping import MIN_SIMILARITY, is_candidate, similarity
 from agents.depth.records import DepthConfig
 from agents.depth.reference_index import DEEP, ReferenceIndex
+from agents.depth.stance import Contradicts, calls_false
 from agents.depth.tables import ARTICLES, FINDINGS, ArticleTerms, Confirmation, Finding, Statement
 from agents.text.vectors import cosines
 
@@ -21,9 +22,15 @@ VOICES_PER_DISPUTE = 5  # one objection holds back a finding of up to this many 
 
 
 class Findings:
-    def __init__(self, storage: Storage, config: DepthConfig, known: Callable[[str], Container[str]]) -> None:
+    def __init__(
+        self,
+        storage: Storage,
+        config: DepthConfig,
+        known: Callable[[str], Container[str]],
+        contradicts: Contradicts,
+    ) -> None:
         """`known` gives the terms of a topic's reference."""
-        self._config, self._known = config, known
+        self._config, self._known, self._contradicts = config, known, contradicts
         self._claims: dict[str, Claim] = {}  # a cache, by the finding's id
         # Articles are opened first, so that a forgotten one is gone before a finding looks for another.
         self._articles = storage.table(ARTICLES)
@@ -38,11 +45,14 @@ class Findings:
         repeated = None
         for finding in self.of(f"topic {topic}"):
             claim = self._claim(finding)
-            if claim.is_disputed_by(tweet):
+            answers = _answers(tweet, finding.members)
+            if tweet.denies if answers else claim.is_disputed_by(tweet):
                 self._add(finding, finding.disputes, tweet)
             elif not repeated and is_candidate(tweet) and self._supports(tweet, finding, claim):
                 repeated = finding
                 self._add(finding, finding.members, tweet)
+            elif answers:
+                self._add(finding, finding.agreements, tweet)
         return repeated
 
     def create(self, finding: Finding, window: Sequence[Statement]) -> list[Statement]:
@@ -58,7 +68,16 @@ class Findings:
             return []  # the tweets are alike in pairs, but no claim is common to most of them
         finding.id = stable_id("depth", finding.topic, *sorted(m.document.key for m in finding.members))
         others = [*window, *(tweet for rival in self.of(f"topic {finding.topic}") for tweet in rival.members)]
-        finding.disputes = _one_per_voice(tweet for tweet in others if claim.is_disputed_by(tweet))
+        finding.disputes = _one_per_voice(
+            tweet
+            for tweet in others
+            if (tweet.denies if _answers(tweet, agreeing) else claim.is_disputed_by(tweet))
+        )
+        finding.agreements = _one_per_voice(
+            tweet
+            for tweet in window
+            if _answers(tweet, agreeing) and not tweet.denies and tweet not in agreeing
+        )
         self.save(finding, check=True)
         for oldest in self.of(f"topic {finding.topic}")[:-MAX_FINDINGS_OF_TOPIC]:
             self._delete(oldest)
@@ -67,11 +86,9 @@ class Findings:
     def add_article(self, document: DocRef, article: ArticleTerms) -> None:
         self._articles[document.key] = article
         for finding in self.of(labels.story(article.story)):
-            if finding.confirmation and finding.confirmation.document == document:
-                finding.confirmation = None
+            if _drop_cited(finding, document.__eq__):
                 self.save(finding, check=True)
-            elif not finding.confirmation and (at := self._claim(finding).sentence_in(article)) is not None:
-                finding.confirmation = Confirmation(document, at)
+            elif self._check(finding, document, article):
                 self.save(finding)
 
     def drop(self, topic: str) -> None:
@@ -91,19 +108,21 @@ class Findings:
             self.save(finding)
 
     def save(self, finding: Finding, *, check: bool = False) -> None:
-        """Assess a finding and store it. With `check`, also look for an article that confirms it."""
+        """Assess a finding and store it. With `check`, also compare it with its stories' articles."""
         self._delete(finding)
         self._assess(finding)
-        if check and not finding.confirmation:
-            finding.confirmation = self._confirmation(finding)
+        for story in finding.stories if check else ():
+            for key in self._articles.group(story)[-CHECKED_ARTICLES:]:
+                self._check(finding, DocRef.from_key(key), self._articles[key])
+        outvoted = VOICES_PER_DISPUTE * len(finding.disputes) >= len(finding.members)
+        finding.disputed = outvoted or finding.contradiction is not None
         self._rows[finding.key] = finding
 
     def _redact(self, _: str, finding: Finding, what: labels.Removal) -> None:
         """Take documents out. A finding left with too few voices is kept, so that it cannot alert twice."""
-        for side in (finding.members, finding.disputes):
+        for side in (finding.members, finding.disputes, finding.agreements):
             side[:] = [tweet for tweet in side if not labels.covers(what, tweet.document, tweet.post)]
-        if finding.confirmation and labels.covers(what, finding.confirmation.document):
-            finding.confirmation = None
+        _drop_cited(finding, lambda document: labels.covers(what, document))
         if finding.members:
             self.save(finding, check=True)
         else:
@@ -129,7 +148,6 @@ class Findings:
         finding.members.sort(key=lambda member: (-typical[member.document], member.document))
         finding.cohesion = round(cohesion(similar), 3)
         finding.depth = round(fmean(member.depth or 0 for member in finding.members), 3)
-        finding.disputed = VOICES_PER_DISPUTE * len(finding.disputes) >= len(finding.members)
         finding.standing = (
             len(finding.members) >= self._config.depth_min_voices
             and finding.cohesion >= self._config.depth_min_cohesion
@@ -142,17 +160,41 @@ class Findings:
             self._claims[finding.id] = Claim(finding.members, finding.lang, self._known(finding.topic))
         return self._claims[finding.id]
 
-    def _confirmation(self, finding: Finding) -> Confirmation | None:
-        for story in finding.stories:
-            for key in self._articles.group(story)[-CHECKED_ARTICLES:]:
-                if (sentence := self._claim(finding).sentence_in(self._articles[key])) is not None:
-                    return Confirmation(DocRef.from_key(key), sentence)
-        return None
+    def _check(self, finding: Finding, document: DocRef, article: ArticleTerms) -> bool:
+        """Cite the article if it is the first to confirm or contradict the finding, and say if it was."""
+        claim, before = self._claim(finding), (finding.confirmation, finding.contradiction)
+        if not finding.confirmation and (at := claim.sentence_in(article)) is not None:
+            finding.confirmation = Confirmation(document, at)
+        for at, says_all in () if finding.contradiction else claim.opposing_sentences(article):
+            text = article.quoted.get(at, "")
+            if finding.lang != "en" or at not in article.negations + article.denials:
+                opposed = says_all
+            elif says_all and calls_false(text):
+                opposed = True
+            else:
+                # "The tunnel is not open" negates something else, and the model would miss that.
+                on_it = at in article.denials or claim.is_negated_in(text)
+                opposed = bool(text) and on_it and self._contradicts(text, finding.members[0].text)
+            if opposed:
+                finding.contradiction = Confirmation(document, at)
+                break
+        return before != (finding.confirmation, finding.contradiction)
 
     def _delete(self, finding: Finding) -> None:
         self._claims.pop(finding.id, None)
         for key in self._rows.group(f"id {finding.id}"):  # its key changes with its stories
             del self._rows[key]
+
+
+def _answers(reply: Statement, tweets: Iterable[Statement]) -> bool:
+    return reply.reply_to is not None and any(tweet.document.id == reply.reply_to for tweet in tweets)
+
+
+def _drop_cited(finding: Finding, has_gone: Callable[[DocRef], bool]) -> bool:
+    """Take out the sentences of articles that have changed or gone, and say whether there were any."""
+    before = finding.confirmation, finding.contradiction
+    finding.confirmation, finding.contradiction = (None if s and has_gone(s.document) else s for s in before)
+    return before != (finding.confirmation, finding.contradiction)
 
 
 def _one_per_voice(tweets: Iterable[Statement]) -> list[Statement]:

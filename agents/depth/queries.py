@@ -36,8 +36,10 @@ class Finding(Struct):
     depth: float
     alerted: bool
     tweets: list[QuotedTweet]
-    disputes: list[QuotedTweet]
+    disputes: list[QuotedTweet]  # the tweets and replies that deny it
+    agreements: list[QuotedTweet]  # the replies that support it, which add no voice
     confirmed_by: Confirmation | None
+    contradicted_by: Confirmation | None
 
 
 def findings(state: State, *, story: str | None = None) -> list[Finding]:
@@ -76,12 +78,16 @@ def count_references(state: State, subject: str | None = None) -> int:
     return len(held & {topic_of(subject, lang) for lang in languages})
 
 
+def _sentence(state: State, cited: tables.Confirmation | None) -> Confirmation | None:
+    if not cited:
+        return None
+    rows = state.documents([cited.document.key]).values()
+    quoted = (s.text for row in rows for s in row.document.sentences[cited.sentence :])
+    return Confirmation(cited.document, next(quoted, None))
+
+
 def _finding(state: State, finding: tables.Finding) -> Finding:
-    confirmation = None
-    if found := finding.confirmation:
-        rows = state.documents([found.document.key]).values()
-        quoted = (s.text for row in rows for s in row.document.sentences[found.sentence :])
-        confirmation = Confirmation(found.document, next(quoted, None))
+    confirmation = _sentence(state, finding.confirmation)
     return build(
         Finding,
         finding,
@@ -91,5 +97,7 @@ def _finding(state: State, finding: tables.Finding) -> Finding:
         voices=len(finding.members),
         tweets=[build(QuotedTweet, member) for member in finding.members],
         disputes=[build(QuotedTweet, dispute) for dispute in finding.disputes],
+        agreements=[build(QuotedTweet, reply) for reply in finding.agreements],
         confirmed_by=confirmation,
+        contradicted_by=_sentence(state, finding.contradiction),
     )

@@ -24,6 +24,7 @@ class DepthFeatures(Struct, kw_only=True, omit_defaults=True):
     # Of a tweet or an article: the sentences that call something false. Of an article: those with a negation.
     denials: list[int] = field(default_factory=list)
     negations: list[int] = field(default_factory=list)
+    quoted: dict[int, str] = field(default_factory=dict)  # of an article, once routed: the text of those
 
 
 FEATURES = FeatureKey("depth", DepthFeatures)

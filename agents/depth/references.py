@@ -9,7 +9,8 @@ from agents.core.storage import Storage, TableRows
 from agents.depth import tables
 from agents.depth.records import FEATURES
 from agents.depth.reference_index import ReferenceIndex
-from agents.depth.tables import Page, topic_of, withdrawal_key
+from agents.depth.shared_pages import SharedPages
+from agents.depth.tables import Page, Subject, topic_of, withdrawal_key
 from stream.errors import Rejection
 
 MAX_PAGE_SENTENCES = 2_000
@@ -17,17 +18,24 @@ INDEXED_PAGES = 64
 
 
 class References:
-    def __init__(self, storage: Storage, on_removal: Callable[[str], None]) -> None:
-        """`on_removal` is called with the topic of each page that is evicted or withdrawn."""
+    def __init__(
+        self, storage: Storage, subjects: TableRows[Subject], on_removal: Callable[[str], None]
+    ) -> None:
+        """`on_removal` is called with each topic whose page is evicted or withdrawn."""
+        self._subjects, self._shared = subjects, SharedPages(storage, self._shared_removed)
         self._on_removal, self._indexed = on_removal, OrderedDict[str, ReferenceIndex]()
         self._owns, self._given = storage.context.owns, storage.table(tables.PAGES)
         self._arrivals, self._withdrawn = storage.table(tables.ARRIVALS), storage.table(tables.WITHDRAWN)
         self._fetched = storage.table(tables.FETCHED, lambda topic, *_: self._removed(topic))
         self._language_rows = storage.table(tables.LANGUAGES)
 
-    def get(self, topic: str) -> ReferenceIndex | None:
+    def get(self, topic: str, subject: Subject | None = None) -> ReferenceIndex | None:
+        """`subject` is needed only for a topic that has no tweets yet."""
+        other = self._other_wording(topic, subject or self._subjects.get(topic))
+        topic = other or topic
         if topic not in self._indexed:
-            if not (page := self._given.get(topic) or self._fetched.get(topic)):
+            shared = self._shared.rows.get(topic) if other else None
+            if not (page := shared.page if shared else self._given.get(topic) or self._fetched.get(topic)):
                 return None
             self._indexed[topic] = ReferenceIndex(page.subject, page.lang, page.sentences)
             if len(self._indexed) > INDEXED_PAGES:
@@ -35,17 +43,26 @@ class References:
         self._indexed.move_to_end(topic)
         return self._indexed[topic]
 
-    def put(self, topic: str, event: ReferenceAdded) -> ReferenceIndex | None:
-        """Store a page and give its index, or give None if that changes nothing."""
+    def put(self, event: ReferenceAdded) -> list[str]:
+        """Store a page, and give the topics whose reference has changed."""
         sentences = FEATURES.required(event.document).sentences[:MAX_PAGE_SENTENCES]
         page = Page(subject=event.subject, lang=event.lang, sentences=sentences)
+        topic, arrived = topic_of(event.subject, event.lang), event.document.arrived
+        changed = [topic] if self._owns(subject_key(event.subject)) and self._keep(topic, page, event) else []
+        withdrawn = self._withdrawn.get(withdrawal_key(event.subject), 0)
+        if not event.fetched and arrived >= withdrawn and self._shared.put(topic, page, arrived):
+            self._indexed.pop(topic, None)
+            changed += self._served_by(topic)
+        return changed
+
+    def _keep(self, topic: str, page: Page, event: ReferenceAdded) -> bool:
         pages, arrived = self._fetched if event.fetched else self._given, event.document.arrived
         withdrawn = self._withdrawn.get(withdrawal_key(event.subject))
         if event.fetched and (topic in self._given or withdrawn is not None):
-            return None
+            return False
         # After erasure has rewritten the Kafka topic, a rebuild may meet an old version after a new one.
         if arrived < max(withdrawn or 0, self._arrivals.get(topic, 0) if topic in pages else 0):
-            return None
+            return False
         if not event.fetched and topic not in pages and len(pages) >= tables.MAX_PAGES:
             raise Rejection(
                 f"its partition holds {tables.MAX_PAGES:,} references already; withdraw some with "
@@ -53,22 +70,36 @@ class References:
             )
         self._arrivals[topic] = arrived
         if pages.get(topic) == page:
-            return None
+            return False
         self._indexed.pop(topic, None)
         self._fetched.pop(topic, None)
         self._languages()[page.lang] = True
         pages[topic] = page
-        return self.get(topic)
+        return True
 
     def forget(self, subject: str | None, asked: float = 0) -> None:
         """Withdraw a subject's pages in every language, or all pages if `subject` is None."""
-        if subject is not None and self._owns(subject_key(subject)):
+        if subject is not None:
             self._withdrawn[withdrawal_key(subject)] = asked
+        self._shared.forget(subject)
         topics = None if subject is None else [topic_of(subject, lang) for lang in self._languages()]
         for pages in (self._given, self._fetched):
             for topic in pages if topics is None else topics:
                 if pages.discard(topic):
                     self._removed(topic)
+
+    def _other_wording(self, topic: str, subject: Subject | None) -> str | None:
+        """The topic of the user's page that serves this one, if it has none of its own."""
+        found = self._shared.find(subject.name, subject.lang) if subject else None
+        return found if found and found != topic and topic not in self._given else None
+
+    def _served_by(self, shared: str) -> list[str]:
+        return sorted(t for t, subject in self._subjects.scan() if self._other_wording(t, subject) == shared)
+
+    def _shared_removed(self, shared: str) -> None:
+        self._indexed.pop(shared, None)
+        for topic in self._served_by(shared):
+            self._on_removal(topic)
 
     def _languages(self) -> TableRows[bool]:
         if not self._language_rows:  # release 0.1.0 stored pages without listing their languages

@@ -7,6 +7,7 @@ from agents.core.identity import DocRef, TweetIds, stable_id, subject_key
 from agents.core.tables import Table
 
 MAX_PAGES = 5_000  # of each kind in a partition; fetched ones are evicted, and a user's own never are
+MAX_SHARED_PAGES = 500
 MAX_FINDINGS = 2_000
 
 
@@ -16,6 +17,11 @@ class Page(Struct, kw_only=True):
     subject: str
     lang: str
     sentences: list[str]  # each one's terms
+
+
+class SharedPage(Struct):
+    page: Page
+    arrived: float
 
 
 class Subject(Struct, kw_only=True):
@@ -49,6 +55,7 @@ class Statement(Struct, kw_only=True, omit_defaults=True):
     negated: list[str] = field(default_factory=list)
     explains: bool = False
     denies: bool = False
+    reply_to: str | None = None  # set only if it takes a side on that tweet: it `denies` it, or supports it
     backfill: bool = False
     depth: float | None = None
     post: TweetIds = TweetIds()
@@ -59,11 +66,15 @@ class ArticleTerms(Struct, kw_only=True, omit_defaults=True):
 
     story: str
     lang: str
-    sentences: list[str]  # each one's lemmas; empty for boilerplate and denials
+    sentences: list[str]  # each one's lemmas; empty for boilerplate
     negations: list[int] = field(default_factory=list)
+    denials: list[int] = field(default_factory=list)
+    quoted: dict[int, str] = field(default_factory=dict)  # the text of its first negations and denials
 
 
 class Confirmation(Struct):
+    """The sentence of an article that confirms a finding, or contradicts it."""
+
     document: DocRef
     sentence: int
 
@@ -78,7 +89,9 @@ class Finding(Struct, kw_only=True):
     at: int
     members: list[Statement]  # one for each independent voice, the most typical first
     disputes: list[Statement] = field(default_factory=list)
+    agreements: list[Statement] = field(default_factory=list)  # replies that support it, and add no voice
     confirmation: Confirmation | None = None
+    contradiction: Confirmation | None = None
     cohesion: float = 0.0
     depth: float = 0.0
     standing: bool = False  # it has the voices, cohesion and depth that it needs
@@ -115,14 +128,19 @@ def topic_and_document(key: str) -> tuple[str, DocRef]:
 
 
 def _quoted_in(_: str, finding: Finding) -> list[str]:
-    tweets = finding.members + finding.disputes
+    tweets = finding.members + finding.disputes + finding.agreements
     quoted = [label for tweet in tweets for label in labels.document(tweet.document, tweet.post)]
-    return quoted + (labels.document(finding.confirmation.document) if finding.confirmation else [])
+    cited = filter(None, (finding.confirmation, finding.contradiction))
+    return quoted + [label for sentence in cited for label in labels.document(sentence.document)]
 
 
 PAGES: Table[Page] = Table("depth.pages", Page, cached=8)  # by topic
 # Pages from Wikipedia have their own table, so that however many come, they evict none of the user's.
 FETCHED: Table[Page] = Table("depth.fetched", Page, cached=8, keep=lambda _: MAX_PAGES, backfill_first=False)
+# The user's latest pages, in every partition, since another wording of a subject may belong to any.
+SHARED: Table[SharedPage] = Table(
+    "depth.shared-pages", SharedPage, cached=8, keep=MAX_SHARED_PAGES, backfill_first=False
+)
 ARRIVALS: Table[float] = Table("depth.page-arrivals", float)  # when each topic's page arrived
 # Its keys are the languages that pages have come in, by which a subject's pages are found.
 LANGUAGES: Table[bool] = Table("depth.page-languages", bool)
@@ -150,4 +168,4 @@ FINDINGS: Table[Finding] = Table(
     keep=MAX_FINDINGS,
     backfill_first=False,
 )
-ALL = (PAGES, FETCHED, ARRIVALS, LANGUAGES, WITHDRAWN, SUBJECTS, TWEETS, WINDOWS, ARTICLES, FINDINGS)
+ALL = (PAGES, FETCHED, SHARED, ARRIVALS, LANGUAGES, WITHDRAWN, SUBJECTS, TWEETS, WINDOWS, ARTICLES, FINDINGS)

@@ -91,6 +91,7 @@ def _document(parsed: ParsedPost, arrived: float) -> Document:
         author=post.author,
         alias=post.alias,
         repost_of=post.repost_of,
+        reply_to=post.reply_to,
         links=post.links,
         backfill=post.backfill,
         title=_sentences(title, [Span(0, len(title.words))])[0] if title and title.words else None,

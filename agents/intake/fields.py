@@ -34,6 +34,8 @@ SPELLINGS = {
     "time_of_day": "time_of_day published_time publish_time publication_time",
     "timezone": "timezone tz",
     "repost_of": "repost_of retweeted_status_id retweet_status_id referenced_tweets_retweeted_id",
+    "reply_to": "reply_to_id in_reply_to_status_id_str in_reply_to_status_id in_reply_to_tweet_id "
+    "referenced_tweets_replied_to_id reply_to",
 }
 _ONE_SPELLING = "kind story subject links entities backfill date_order platform_author alias_id"
 SPELLINGS |= {name: name for name in _ONE_SPELLING.split()}

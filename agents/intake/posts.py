@@ -42,6 +42,7 @@ def post_of(fields: JsonObject, kind: Literal["article", "tweet"], arrived: int)
         author=_name(fields, "platform_author"),
         alias=_name(fields, "alias_id"),
         repost_of=_name(fields, "repost_of"),
+        reply_to=_answered(fields),
         links=_links(fields["links"]) if "links" in fields else [],
         entities=_entities(fields.get("entities"), len(text)),
         backfill=as_truth(fields.get("backfill", False), "backfill"),
@@ -73,6 +74,14 @@ def _id_from_words(title: str, text: str) -> str:
 
 def _name(fields: JsonObject, field: str) -> str | None:
     return as_name(fields[field], field) if field in fields else None
+
+
+def _answered(fields: JsonObject) -> str | None:
+    """Some exports list accounts under `reply_to`, which is no reason to lose the tweet."""
+    try:
+        return _name(fields, "reply_to")
+    except Rejection:
+        return None
 
 
 def _source(source: object) -> str | None:

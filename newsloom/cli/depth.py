@@ -29,6 +29,7 @@ def findings(rows: list[Finding], limit: Annotated[int, typer.Option(min=1)] = 3
         remarks: list[tuple[str, QuotedTweet | Confirmation]] = [
             ("Disputed by", dispute) for dispute in row.disputes[:1]
         ]
+        remarks += [("Contradicted in", row.contradicted_by)] if row.contradicted_by else []
         remarks += [("Also in", row.confirmed_by)] if row.confirmed_by else []
         for lead, remark in remarks:
             quote = f": {' '.join(remark.text.split())}" if remark.text else ""

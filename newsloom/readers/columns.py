@@ -82,7 +82,7 @@ class Columns:
                 f"{self._name} has no column named text, body, content, title or headline. Its columns "
                 f"are: {listed(row)}. Name the one with the text, as in --field text=COLUMN."
             )
-        for name in ("id", "repost_of", "story"):
+        for name in ("id", "repost_of", "reply_to", "story"):
             if whole := _WHOLE_NUMBER.fullmatch(fields.get(name, "")):
                 fields[name] = whole[1]
         if is_export and self._kind != "reference" and "title" not in fields:

@@ -50,6 +50,7 @@ def _post(uri: str, record: JsonObject) -> list[JsonObject]:
             "text": record["text"],
             "url": f"https://bsky.app/profile/{did}/post/{key}",
             "lang": next(iter(record.get("langs") or ()), None),
+            "reply_to": ((record.get("reply") or {}).get("parent") or {}).get("uri"),
             "links": [link["uri"] for link in (*features, card) if "uri" in link],
         }
     ]

@@ -64,6 +64,7 @@ def _status(row: JsonObject) -> list[JsonObject]:
             "url": row.get("url") or row["uri"],
             "lang": original.get("language"),
             "repost_of": None if original is row else original["uri"],
+            "reply_to": _alias(row["in_reply_to_id"]) if row.get("in_reply_to_id") else None,
             "links": [html.unescape(url) for url, attributes in anchors if "mention" not in attributes],
         }
     ]

@@ -79,6 +79,7 @@ def _record(
 ) -> JsonObject:
     entities = whole.get("entities")
     urls = entities.get("urls") or () if isinstance(entities, dict) else ()
+    answered = (r["id"] for r in tweet.get("referenced_tweets") or () if r["type"] == "replied_to")
     handle = user.get("screen_name") or user.get("username")
     user_id = tweet.get("author_id") or user.get("id_str") or user.get("id")
     return {
@@ -91,6 +92,7 @@ def _record(
         "url": f"https://x.com/{handle or 'i'}/status/{tweet_id}",
         "lang": tweet.get("lang"),
         "repost_of": repost_of,
+        "reply_to": tweet.get("in_reply_to_status_id_str") or next(answered, None),
         "links": [url.get("unwound_url") or url.get("expanded_url") or url["url"] for url in urls],
     }
 

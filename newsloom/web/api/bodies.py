@@ -30,7 +30,7 @@ BODIES = {
     "tweets": (
         "A tweet, in these fields or as X, Mastodon or Bluesky gives it.",
         _body(
-            _texts("text id source published_at url lang story subject repost_of", "text"),
+            _texts("text id source published_at url lang story subject repost_of reply_to", "text"),
             source="@example",
             text="The Orrin Island ferry is back at last!",
         ),

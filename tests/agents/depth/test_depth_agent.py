@@ -123,18 +123,16 @@ def test_a_later_article_confirms_it_until_it_is_corrected():
 
 
 @pytest.mark.parametrize(
-    ("text", "story"),
+    ("text", "story", "status"),
     [
-        (CONFIRMING, "another"),
-        ("There is no smugglers' tunnel from the cellar to the beach.", "light"),
-        ("The council denied that a smugglers' tunnel joins the cellar and the beach.", "light"),
-        ("The cellar is above the beach.", "light"),
+        (CONFIRMING, "another", "unverified"),
+        ("There is no smugglers' tunnel from the cellar to the beach.", "light", "disputed"),
+        ("The council denied that a smugglers' tunnel joins the cellar and the beach.", "light", "disputed"),
+        ("The cellar is above the beach.", "light", "unverified"),
     ],
 )
-def test_other_articles_do_not(text, story):
-    assert statuses(EmbeddedService(PAGE, article("a", text, story=story), *said(TUNNEL))) == [
-        ("unverified", 4)
-    ]
+def test_other_articles_do_not(text, story, status):
+    assert statuses(EmbeddedService(PAGE, article("a", text, story=story), *said(TUNNEL))) == [(status, 4)]
 
 
 @pytest.mark.parametrize("objection", [DENIAL, "There is no tunnel in the cellar, whatever smugglers did."])

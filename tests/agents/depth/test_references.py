@@ -5,10 +5,12 @@ from unittest.mock import patch
 
 import pytest
 
+from agents.depth.names import likeness, name_of
 from agents.depth.tables import FETCHED, LANGUAGES, PAGES
+from agents.depth.terms import terms_of
 from newsloom.erasure import reference_filter
 from stream.tables import Table
-from tests.agents.depth.lighthouse import PAGE
+from tests.agents.depth.lighthouse import KNOWN, PAGE, TUNNEL, said
 from tests.support import EmbeddedService, article, correction, inputs
 
 WITHDRAWAL = correction("forget", source="reference", id="orlen light")
@@ -89,3 +91,35 @@ def test_forgetting_reaches_a_rejected_article_that_was_cut_short():
     service = EmbeddedService({"source": "Wire", **article("long", "A wyvern. " * 110_000)})
     assert len(service.client.rejected()) == 1
     assert service.send(correction("forget", source="Wire", id="long")).client.rejected() == []
+
+
+@pytest.mark.parametrize(
+    ("subject", "found"),
+    [
+        ("the earthquake in Varn", True),
+        ("#VarnQuake", True),
+        ("Varn's 2024 earthquake", True),
+        ("Kessian earthquake", True),
+        ("1998 Varn earthquake", False),
+        ("Dorn earthquake", False),
+        ("Varn election", False),
+        ("earthquake", False),
+    ],
+)
+def test_which_wordings_name_a_reference(subject, found):
+    lead = terms_of("earthquake strike Varn town Kessia".split(), "en")
+    assert bool(likeness(name_of(subject, "en"), name_of("2024 Varn earthquake", "en"), lead)) == found
+
+
+@pytest.mark.parametrize("first", [True, False])
+def test_a_reference_serves_another_wording_until_it_is_withdrawn(first):
+    tweets = [
+        *said(TUNNEL, subject="the lighthouse Orlen Light"),
+        *said(KNOWN[:1], "k", subject="#OrlenLight"),
+    ]
+    service = EmbeddedService(*([PAGE, *tweets] if first else [*tweets, PAGE]), partitions=4)
+    assert service.documents["k0"]["depth"] < 0.5 < service.documents["t0"]["depth"]
+    assert [finding["subject"] for finding in service.story("light")["findings"]] == ["Orlen Light"]
+    service.engine.restart()
+    assert service.send(WITHDRAWAL).story("light")["findings"] == []
+    assert "whale" not in service.stored_text()

@@ -7,7 +7,7 @@ import { meta, quotation, row, tag } from "./layout.js";
 const TONES = { confirmed: "positive", disputed: "negative", unverified: "warning" };
 
 export function findingRow(finding) {
-  const { confirmed_by: confirmation, stories } = finding;
+  const { confirmed_by: confirmation, contradicted_by: contradiction, stories } = finding;
   return row(
     "li",
     h("p", { dir: "auto" }, finding.text),
@@ -16,11 +16,14 @@ export function findingRow(finding) {
       stories.length ? link("story", { id: stories[0] }, finding.subject) : finding.subject,
       time(finding.at),
     ),
+    contradiction && quotation(contradiction, "contradicts it"),
+    finding.disputes.slice(0, 1).map((tweet) => quotation(tweet, "disputes it")),
     h(
       "details",
       h("summary", counted(finding.voices, "voice")),
       finding.tweets.map((tweet) => quotation(tweet)),
-      finding.disputes.map((tweet) => quotation(tweet, "disputes it")),
+      finding.agreements.map((tweet) => quotation(tweet, "agrees in a reply")),
+      finding.disputes.slice(1).map((tweet) => quotation(tweet, "disputes it")),
       confirmation && quotation(confirmation, "confirms it"),
     ),
   );
