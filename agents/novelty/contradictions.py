@@ -57,8 +57,9 @@ def _when(claim: Claim) -> set[str]:
 
 def _differ(claim: Claim, earlier: Remembered, ours: set[str], theirs: set[str]) -> bool:
     """Whether a figure differs, or each has a word that the other lacks. Otherwise one only says more."""
-    figures = any(amount_key(figure) not in earlier.keys for figure in claim.shape.figures)
-    return figures or bool(ours - theirs and theirs - ours)
+    if figures := [figure for figure in claim.shape.figures if amount_key(figure) not in earlier.keys]:
+        return all(amounts_in(earlier.keys, figure) for figure in figures)  # inches are not centimetres
+    return bool(ours - theirs and theirs - ours)
 
 
 def _is_update(claim: Claim, earlier: Remembered, time: int) -> bool:

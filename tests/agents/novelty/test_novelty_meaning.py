@@ -61,6 +61,11 @@ def test_a_contradiction_quotes_the_earlier_sentence_and_is_novel(first, second)
         (TOLL.format(12), TOLL.format(31), 3),
         (TOLL.format(31), TOLL.format(12), 1),  # the older report arrives late
         (SAFE, UNSAFE.replace("Port Elvin", "Velmouth"), 3),
+        (
+            "The coast guard recorded a wave of 69 centimetres off Port Elvin.",
+            "The coast guard recorded a wave of 27 inches off Port Elvin.",
+            3,
+        ),
         (FIRE, "A flood struck a school in Port Elvin on Friday.", 3),
         (
             "A tremor shook the Port Elvin harbour at 10:40.",
