@@ -2,13 +2,19 @@
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from agents.core.identity import DocRef
+
+MAX_ALIASES = 50  # of a listed actor
 
 
 class _Action(Struct, frozen=True, kw_only=True, tag_field="action"):
     pass
+
+
+class Undoable(_Action, frozen=True, kw_only=True):
+    undoes: str | UnsetType = UNSET  # the id, in the history, of the correction that this one takes back
 
 
 class Forget(_Action, frozen=True, tag="forget"):
@@ -33,7 +39,7 @@ class DeleteAccount(_Action, frozen=True, tag="delete_account"):
     id: str  # a document's `author`, such as x:12 or did:plc:abc
 
 
-class Move(_Action, frozen=True, tag="move"):
+class Move(Undoable, frozen=True, tag="move"):
     document: DocRef
     story: str | None = None  # None makes it a story of its own
 
@@ -43,12 +49,12 @@ class Merge(_Action, frozen=True, tag="merge"):
     into: str
 
 
-class Rename(_Action, frozen=True, tag="rename"):
+class Rename(Undoable, frozen=True, tag="rename"):
     story: str
-    title: str
+    title: str = ""  # an empty one brings back its headline
 
 
-class NamePublisher(_Action, frozen=True, tag="publisher"):
+class NamePublisher(Undoable, frozen=True, tag="publisher"):
     """These sources belong to one publisher, and count as one independent voice."""
 
     name: str
@@ -61,32 +67,67 @@ class DescribeSources(_Action, frozen=True, tag="describe_sources"):
     sources: dict[str, dict[str, str]]
 
 
-class MergeEntity(_Action, frozen=True, tag="merge_entity"):
+class MergeEntity(Undoable, frozen=True, tag="merge_entity"):
     """Merge two entities. This also adds an alias, since `entity` may be a name not yet seen."""
 
     entity: str
     into: str
+    merged: bool = True
 
 
-class SplitEntity(_Action, frozen=True, tag="split_entity"):
+class SplitEntity(Undoable, frozen=True, tag="split_entity"):
     """Separate a name that was wrongly taken to mean this entity."""
 
     entity: str
     name: str
+    split: bool = True
 
 
-class HideEntity(_Action, frozen=True, tag="hide_entity"):
+class HideEntity(Undoable, frozen=True, tag="hide_entity"):
     entity: str
     hidden: bool = True
 
 
-class RejectEdge(_Action, frozen=True, tag="reject_edge"):
+class RejectEdge(Undoable, frozen=True, tag="reject_edge"):
     a: str
     b: str
     rejected: bool = True
 
 
-class Mute(_Action, frozen=True, tag="mute"):
+class RejectEvidence(Undoable, frozen=True, tag="reject_evidence"):
+    """One sentence of a document says nothing of how these two stand."""
+
+    a: str
+    b: str
+    document: DocRef
+    sentence: int
+    rejected: bool = True
+
+
+class RenameEntity(Undoable, frozen=True, tag="rename_entity"):
+    entity: str
+    name: str = ""  # an empty one leaves it to the news
+
+
+class SetEntityType(Undoable, frozen=True, tag="set_entity_type"):
+    entity: str
+    type: str = ""  # an empty one leaves it to the news
+
+
+class ListedActor(Struct, frozen=True):
+    name: str
+    type: str = ""
+    aliases: tuple[str, ...] = ()
+
+
+class ListActors(Undoable, frozen=True, tag="list_actors"):
+    """Fixes each actor's name and type, and merges its aliases into it."""
+
+    actors: tuple[ListedActor, ...]
+    listed: bool = True
+
+
+class Mute(Undoable, frozen=True, tag="mute"):
     what: Literal["story", "source", "entity"]
     name: str
     hours: float | None = None  # from the record's arrival; None is for good, and 0 lifts a mute
@@ -102,20 +143,26 @@ class RemoveFeed(_Action, frozen=True, tag="remove_feed"):
     url: str
 
 
-Correction = (
-    Forget
-    | DeletePost
-    | DeleteAccount
-    | Move
-    | Merge
-    | Rename
-    | NamePublisher
-    | DescribeSources
-    | MergeEntity
+GraphCorrection = (
+    MergeEntity
     | SplitEntity
     | HideEntity
+    | RenameEntity
+    | SetEntityType
+    | ListActors
     | RejectEdge
-    | Mute
-    | AddFeed
-    | RemoveFeed
+    | RejectEvidence
 )
+UndoableCorrection = Move | Rename | NamePublisher | GraphCorrection | Mute
+Correction = (
+    Forget | DeletePost | DeleteAccount | Merge | DescribeSources | UndoableCorrection | AddFeed | RemoveFeed
+)
+# The field that turns each of these corrections into its opposite.
+FLAGS: dict[type, str] = {
+    MergeEntity: "merged",
+    SplitEntity: "split",
+    HideEntity: "hidden",
+    ListActors: "listed",
+    RejectEdge: "rejected",
+    RejectEvidence: "rejected",
+}

@@ -4,7 +4,7 @@ from typing import Any, cast, get_args
 
 import msgspec
 
-from agents.core.corrections import AddFeed, Correction, Mute
+from agents.core.corrections import MAX_ALIASES, AddFeed, Correction, Mute
 from agents.core.inputs import Feedback, Watch
 from agents.core.raw_json import JsonObject
 from agents.core.watches import AlertOn
@@ -17,7 +17,9 @@ MAX_SOURCE_COLUMNS, MAX_ATTRIBUTE_CHARACTERS = 100, 1_000
 MAX_MUTE_HOURS = 10 * 366 * 24
 _SENTIMENTS = ("positive", "neutral", "negative")
 _ACTIONS = {action.__struct_config__.tag: action for action in get_args(Correction)}
-_NAMES = frozenset(("id", "source", "story", "into", "watch", "name", "entity", "a", "b", "url"))
+_NAMES = frozenset(
+    ("id", "source", "story", "into", "watch", "name", "entity", "a", "b", "url", "type", "undoes")
+)
 
 
 def watch_of(row: JsonObject) -> Watch:
@@ -58,7 +60,8 @@ def correction_of(row: JsonObject) -> Correction:
     # A misspelt `id` must not turn the removal of a document into that of its whole source.
     known = {"action", "kind", *action.__struct_fields__}
     if unknown := [key for key, value in row.items() if key not in known and value not in (None, "")]:
-        raise Rejection(f"{name} takes {', '.join(action.__struct_fields__)}, but not {shown(unknown[0])}")
+        taken = ", ".join(field for field in action.__struct_fields__ if field != "undoes")
+        raise Rejection(f"{name} takes {taken}, but not {shown(unknown[0])}")
     correction: Correction = _converted(_checked({k: v for k, v in row.items() if k in known}), action, name)
     if isinstance(correction, AddFeed) and not ("://" in correction.url and canonical_url(correction.url)):
         raise Rejection("a feed's `url` must start with http:// or https://")
@@ -86,6 +89,12 @@ def _checked(row: JsonObject) -> JsonObject:
 
 
 def _value(key: str, value: object) -> object:
+    if key == "actors" and isinstance(value, list):
+        return [_checked(actor) if isinstance(actor, dict) else actor for actor in value]
+    if key == "aliases" and isinstance(value, list):
+        if len(value) > MAX_ALIASES:
+            raise Rejection(f"an actor may have {MAX_ALIASES} `aliases` at most")
+        return [as_name(alias, key) for alias in value]
     if key == "document" and isinstance(value, dict):
         return _checked(value)
     if key == "sources" and isinstance(value, dict):

@@ -6,7 +6,6 @@ from itertools import chain
 from statistics import median_low
 
 from agents.core.agent import AnalysisAgent
-from agents.core.corrections import HideEntity, MergeEntity, RejectEdge, SplitEntity
 from agents.core.documents import Document
 from agents.core.events import Corrected, DeleteNotice, DocumentAdded, Forgotten
 from agents.core.identity import DAY, stable_id
@@ -14,6 +13,7 @@ from agents.core.storage import TableRows
 from agents.polarization import camps, tables
 from agents.polarization.alerts import DipoleAlerts
 from agents.polarization.config import PolarizationConfig
+from agents.polarization.corrections import GraphCorrections
 from agents.polarization.graph import Graph
 from agents.polarization.network import network
 from agents.polarization.records import FEATURES, sentence_texts
@@ -35,6 +35,7 @@ class PolarizationAgent(AnalysisAgent):
         super().__init__(context, config)
         self._resolution = config.graph_resolution
         self._graph = Graph(self.storage, config)
+        self._corrections = GraphCorrections(self.storage, self._graph)
         self._clock = self.table(tables.CLOCK).get(ONLY) or Clock()
         self._clock.half_life = self._graph.half_life
         self._alerts = DipoleAlerts(self.storage, self._graph, self._clock)
@@ -69,7 +70,9 @@ class PolarizationAgent(AnalysisAgent):
         else:
             entry.counted = features.without(set(event.boilerplate))
         if features.entities:
-            graph.add(document.ref, entry, sentence_texts(document))
+            texts = sentence_texts(document)
+            self._corrections.withhold(document.ref.key, entry, texts)
+            graph.add(document.ref, entry, texts)
             graph.keep(document)
         if not event.quiet:
             clock.may_alert, clock.latest = True, document.time
@@ -80,16 +83,7 @@ class PolarizationAgent(AnalysisAgent):
         self._end_record(later=event.copy_changed and not event.duplicate_of)
 
     def on_correction(self, event: Corrected) -> None:
-        graph, now = self._graph, self._clock.now
-        match event.correction:
-            case MergeEntity(entity=entity, into=into):
-                graph.merge(entity, into, now)
-            case SplitEntity(entity=entity, name=name):
-                graph.split(entity, name, now)
-            case HideEntity(entity=entity, hidden=hidden):
-                graph.hide(entity, hidden, now)
-            case RejectEdge(a=a, b=b, rejected=rejected):
-                graph.reject(a, b, rejected, now)
+        self._corrections.apply(event.correction, self._clock.now)
         self._end_record(at_once=True)
 
     def on_forget(self, event: Forgotten | DeleteNotice) -> None:

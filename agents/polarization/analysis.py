@@ -1,7 +1,7 @@
 """Polarization: a signed graph of who backs or attacks whom, with its camps."""
 
 from agents.core.analysis import Analysis, single_partition
-from agents.core.corrections import HideEntity, MergeEntity, RejectEdge, SplitEntity
+from agents.core.corrections import GraphCorrection
 from agents.core.documents import Sentence
 from agents.core.events import Corrected, DocumentAdded, Event
 from agents.polarization import detail_queries, queries, tables
@@ -23,7 +23,7 @@ def select(event: Event) -> Event | None:
             if document.title and HEADLINE in quoted:
                 cut.document.title = Sentence(document.title.text)
             return cut
-        case Corrected(correction=MergeEntity() | SplitEntity() | HideEntity() | RejectEdge()):
+        case Corrected() if isinstance(event.correction, GraphCorrection):
             return event
     return None
 

@@ -44,8 +44,13 @@ class Entity(Struct, omit_defaults=True):
     @property
     def name(self) -> str:
         """The name that most publishers use in their own voice, in full if that is usual."""
-        if self.chosen_name or len(self.forms) < 2:
-            return self.chosen_name or next(iter(self.forms), self.typed)
+        if self.chosen_name:
+            return self.chosen_name
+        if self.typed and (" " in self.typed or self.type != "person"):  # the name that its corrections know
+            alike = (form for form in self.forms if key_of(form) == key_of(self.typed))
+            return max(alike, key=self.forms.__getitem__, default=self.typed)
+        if len(self.forms) < 2:
+            return next(iter(self.forms), self.typed)
         forms = list(self.forms)
         if self.type == "person":
             forms = [form for form in forms if " " in form] or forms
@@ -55,8 +60,7 @@ class Entity(Struct, omit_defaults=True):
         most = max(self.forms[form] for form in forms)
         usual = [form for form in forms if self.forms[form] >= USUAL_SHARE * most]
         full = [f for f in usual if (f.endswith("s") if self.type in PEOPLES else " " in f)]
-        chosen = [form for form in forms if self.typed and key_of(form) == key_of(self.typed)]
-        return max(chosen or full or forms, key=self.forms.__getitem__)
+        return max(full or forms, key=self.forms.__getitem__)
 
     def count(self, named: Named, voice: str, context: list[str], change: int) -> None:
         """Add (1) or take back (-1) what one document says of it."""
@@ -74,17 +78,15 @@ class Entity(Struct, omit_defaults=True):
         # word that it does not know for a surname.
         votes = VOTES**2 if " " in named.name or named.role else 1 if named.type == "person" else VOTES
         _add(self.types, named.type, change * votes, MAX_FORMS)
-        self._choose_type()
+        self.choose_type()
         for word in context if named.type == "person" else ():
             _add(self.context, word, change, MAX_CONTEXT)
 
-    def absorb(self, other: "Entity", *, names: bool) -> None:
-        """Take over another's counts and, if `names`, its votes on the name and the type."""
+    def absorb(self, other: "Entity") -> None:
+        """Take over another's counts, and its votes on the name and the type."""
         self.mentions, self.time = self.mentions + other.mentions, max(self.time, other.time)
         self.typed = self.typed or (other.typed and self.name)
         self.type = self.type or other.type
-        if not names:
-            return
         self.chosen_name = self.chosen_name or other.chosen_name
         self.chosen_type = self.chosen_type or other.chosen_type
         self.types = self.types or {self.type: VOTES * self.documents}
@@ -95,18 +97,24 @@ class Entity(Struct, omit_defaults=True):
                 self.voices[key] = list(voices)[:MAX_VOICES]
         for kind, votes in other.types.items():
             _add(self.types, kind, votes, MAX_FORMS)
-        self._choose_type()
+        self.choose_type()
 
     def has_key(self, key: str) -> bool:
         """Whether any document that is still counted calls it so."""
         return key in self.short or key in map(key_of, self.forms)
+
+    def as_corrected(self) -> "Entity":
+        """A copy with only what corrections have said of it."""
+        return Entity(
+            "", self.time, typed=self.typed, chosen_name=self.chosen_name, chosen_type=self.chosen_type
+        )
 
     def fit(self, context: Iterable[str]) -> float:
         """The log of how much likelier a document's context is for this person than for a stranger."""
         documents = self.documents + 1
         return sum(log(0.7 + 20 * self.context.get(word, 0) / documents) for word in context)
 
-    def _choose_type(self) -> None:
+    def choose_type(self) -> None:
         votes = self.types
         if len(votes) > 1 and MANY <= votes.get("person", 0) <= self.documents:
             # News gives a person a title or a full name at some time, which would have added more votes.

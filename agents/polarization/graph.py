@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from msgspec import structs
+
 from agents.core.documents import Document
 from agents.core.identity import DAY, DocRef, TweetIds
 from agents.core.storage import Cause, Storage
@@ -13,11 +15,9 @@ from agents.polarization.linker import EntityLinker
 from agents.polarization.pair import Pair
 from agents.polarization.records import Observation, PolarizationFeatures
 from agents.polarization.relations import Pairs, Tallies
-from agents.polarization.resolver import exact_key
 from agents.polarization.tables import ONLY, LedgerEntry, Rules, joined, pair_key, parts
 from agents.polarization.tally import Example, Tally
 from agents.polarization.topics import Topics
-from agents.text.names import key_of
 
 MAX_EXAMPLE_CHARACTERS = 600
 
@@ -64,40 +64,12 @@ class Graph:
         else:
             self.articles[document.ref.key] = True
 
-    def merge(self, name: str, into: str, now: int) -> None:
-        kept = self.linker.claim(into, now)
-        # An alias that looks like a surname must not take that surname's best known bearer with it.
-        self.linker.merge(self.linker.claim(name, now, by_surname=False), kept)
-
-    def split(self, entity: str, name: str, now: int) -> None:
-        """Retained documents that used the name are counted again, under its own entity."""
-        entity_id = self.linker.claim(entity, now)
-        spelling, key = exact_key(name), key_of(name)
-
-        def uses_name(features: PolarizationFeatures) -> bool:
-            names = (named.name for named in features.entities)
-            return any(exact_key(n) == spelling or key_of(n) == key != entity_id for n in names)
-
-        using = [ref for ref, entry in self.ledger.scan() if entry.counted and uses_name(entry.counted)]
-        taken = [(document, *self._take_back(document)) for document in using]
-        self.linker.set_apart(name, entity_id, now)
-        for document, entry, texts in taken:
-            self.add(DocRef.from_key(document), entry, texts)
-
-    def hide(self, name: str, hidden: bool, now: int) -> None:
-        entity = self.linker.claim(name, now)
-        self._rules[ONLY] = Rules(_with(self.rules.hidden, entity, hidden), self.rules.rejected)
-
-    def reject(self, a: str, b: str, rejected: bool, now: int) -> None:
-        key = pair_key(self.linker.claim(a, now), self.linker.claim(b, now))
-        self._rules[ONLY] = Rules(self.rules.hidden, _with(self.rules.rejected, key, rejected))
-
     def _deleted(self, document: str, _: object, cause: Cause) -> None:
         """A forgotten document is taken back whole, whereas an evicted one leaves its counts."""
         if cause != "evicted":
             self.forgot = True
             if document in self.ledger:
-                self._take_back(document)
+                self.take_back(document)
         elif features := (entry := self.ledger.pop(document)).counted:
             # Words that only this document had go now, since a later removal could not find them.
             for tallies, key, _ in self._observations(entry, features):
@@ -107,7 +79,7 @@ class Graph:
                 self.topics.unassign_if_alone(topic, stance.phrase)
             self.linker.uncount(features.entities, self._ids(entry), entry.voice, only_alone=True)
 
-    def _take_back(self, document: str) -> tuple[LedgerEntry, dict[int, str]]:
+    def take_back(self, document: str) -> tuple[LedgerEntry, dict[int, str]]:
         """Undo a document. Returns its entry, and those of its sentences that were examples."""
         entry, texts = self.ledger.pop(document), dict[int, str]()
         if features := entry.counted:
@@ -147,20 +119,20 @@ class Graph:
             return [into if part == entity else part for part in ids]
 
         tallies: Tallies[Any]
-        for tallies, key_of_parts in ((self.pairs, pair_key), (self.stances, joined)):
+        both: list[Tallies[Any]] = [self.pairs, self.stances]
+        for tallies in both:
+            key_of_parts = pair_key if tallies is self.pairs else joined
             for key in tallies.keys_with(entity):
                 tally, (a, b) = tallies.get(key), renamed(*parts(key))
                 tallies.discard(key)
                 if tally and a != b:
-                    if isinstance(tally, Pair) and a > b:
+                    if tallies is self.pairs and a > b:
                         tally.reverse()
                     if existing := tallies.get(merged := key_of_parts(a, b)):
                         tally.absorb(existing, self.half_life)
                     tallies.put(merged, tally)
         if rules := self._rules.get(ONLY):
-            rejected = {pair_key(*renamed(*parts(key))) for key in rules.rejected}
-            self._rules[ONLY] = Rules(sorted(set(renamed(*rules.hidden))), sorted(rejected))
-
-
-def _with(items: list[str], item: str, present: bool) -> list[str]:
-    return sorted({*items, item} if present else {*items} - {item})
+            # A user's merge may be undone, so the corrections stay with the entity that they named.
+            asked = rules.as_asked()
+            asked = asked if self.linker.is_merged_by_user(entity) else asked.renamed(entity, into)
+            self._rules[ONLY] = structs.replace(rules.renamed(entity, into), asked=asked)

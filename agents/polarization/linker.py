@@ -1,12 +1,13 @@
 """Entity linking across documents: counts mentions, and merges the names of one entity."""
 
 from collections.abc import Callable
+from itertools import pairwise
 
 from agents.core.identity import stable_id
 from agents.core.storage import Storage
 from agents.polarization.entity import INDEPENDENT, Entity, context_of
 from agents.polarization.resolver import DOMINANCE, NameResolver, exact_key
-from agents.polarization.tables import ALIASES, ENTITIES, LEARNED_ALIASES, owner
+from agents.polarization.tables import ALIASES, ENTITIES, LEARNED_ALIASES, MERGED, owner
 from agents.polarization.variants import is_given_name, same_person, signature
 from agents.text.gazetteer import gazetteer
 from agents.text.mentions import Named
@@ -29,6 +30,7 @@ class EntityLinker:
         self.departed: list[str] = []  # the ids that were merged away or deleted; the agent clears it
         self.entities, self._aliases = storage.table(ENTITIES, self._deleted), storage.table(ALIASES)
         self._entity, self._learned = self.entities.get, storage.table(LEARNED_ALIASES)
+        self._merged = storage.table(MERGED)
         self.resolver = NameResolver(
             self._entity, lambda key: self._aliases.get(key) or self._learned.get(key), self._group
         )
@@ -43,7 +45,7 @@ class EntityLinker:
         ids = [self._identify(named, context) for named, context in zip(entities, contexts, strict=True)]
         for i, named in enumerate(entities):
             known = named.famous and ids[i] != key_of(named.name)
-            if named.bearers and not known and exact_key(named.name) not in self._aliases:
+            if named.bearers and not known and not self._is_named_by_user(named.name):
                 ids[i] = max((ids[bearer] for bearer in named.bearers), key=self._mentions)
         return ids
 
@@ -84,7 +86,7 @@ class EntityLinker:
         if found is None or (not by_surname and found not in (text, self.resolver.by_name(name))):
             found = self.resolver.by_name(name)
         entity = self._entity(found) or Entity("", time)
-        entity.typed = entity.name or name
+        entity.typed = entity.typed if entity.chosen_name else entity.name or name
         self.entities[found] = entity
         return found
 
@@ -98,10 +100,55 @@ class EntityLinker:
                 aliases[alias] = into
         if gone := self.entities.pop(entity_id, None):
             kept = self.entities[into]
-            kept.absorb(gone, names=learned)
+            if not learned:
+                self._merged[entity_id] = gone.as_corrected()
+                gone.chosen_name, gone.chosen_type = "", ""
+                if kept.types:  # the type of the one that stays is not put to the vote
+                    gone.types = {max(kept.types, key=kept.types.__getitem__): sum(gone.types.values())}
+            kept.absorb(gone)
             self.entities[into] = kept
             self.departed.append(entity_id)
             self._on_merge(entity_id, into)
+
+    def is_merged_by_user(self, entity_id: str) -> bool:
+        return entity_id in self._merged
+
+    def merged_as(self, name: str, into: str) -> str | None:
+        """The id that an entity had before a user merged it into this other one."""
+        hops, wanted = self._hops(name), self._hops(into)
+        if not self._entity(wanted[-1]):
+            wanted = [self.resolver.typed(into) or ""]
+        return next((a for a, b in pairwise(hops) if a in self._aliases and b in wanted), None)
+
+    def unmerge(self, entity_id: str, time: int) -> None:
+        del self._aliases[entity_id]
+        self.entities[entity_id] = self._merged.get(entity_id) or Entity("", time)
+        self._merged.discard(entity_id)
+
+    def choose(self, entity_id: str, *, name: str | None = None, kind: str | None = None) -> None:
+        """Fix an entity's name or type. An empty one leaves it to the news again."""
+        entity = self.entities[entity_id]
+        if name is not None:
+            old, new = key_of(entity.chosen_name), key_of(name)
+            if self._learned.get(old) == entity_id and not entity.has_key(old):
+                del self._learned[old]
+            if name and self.resolver.current(new) == new and not self._entity(new):
+                self._learned[new] = entity_id
+            entity.chosen_name = name
+        if kind is not None:
+            entity.chosen_type = kind.lower().replace("organisation", "organization")
+            entity.choose_type()
+        self.entities[entity_id] = entity
+
+    def rejoin(self, name: str, entity: str) -> None:
+        """Undo `set_apart`, once the documents that use the name have been taken back."""
+        if (own := self._aliases.pop(exact_key(name), None)) is None:
+            return
+        into, apart = self.resolver.typed(entity), self._entity(own)
+        if apart and into and into != own:
+            self.merge(own, into, learned=True)
+        elif apart and not apart.mentions:
+            self.entities.drop(own, "expired")
 
     def set_apart(self, name: str, entity_id: str, time: int) -> None:
         """From now on, this spelling is an entity of its own."""
@@ -130,11 +177,7 @@ class EntityLinker:
         if not is_surname(named.name) or named.type in ("nationality", "religion"):
             return found
         known, key = self._entity(found), key_of(named.name)
-        if (
-            exact_key(named.name) in self._aliases
-            or key in self._aliases
-            or (known and known.typed and found == key)
-        ):
+        if self._is_named_by_user(named.name) or (known and known.typed and found == key):
             return found
         if found != key:  # the linker's own alias gives way to a bearer who fits the context better
             is_person = named.type == "person" and known and not known.short.get(key)
@@ -213,7 +256,7 @@ class EntityLinker:
                 self.merge(*sorted((entity_id, other), key=self._mentions), learned=True)
 
     def _at_home(self, entity: Entity) -> list[str]:
-        """The plain "Senate" for "U.S. Senate", if the news is mostly about that country."""
+        """The plain "Navy" for "Kenyan Navy", if the news is mostly about that country."""
         country, rest = without_country(entity.name)
         if not country or rest.endswith("Party") or INSTITUTIONS.isdisjoint(rest.lower().split()):
             return []
@@ -224,6 +267,15 @@ class EntityLinker:
             return []
         others = [self._mentions(other) for other in self._group("country") if other != key_of(country)]
         return [plain] if self._mentions(key_of(country)) >= HOME * max(others, default=0) else []
+
+    def _hops(self, text: str) -> list[str]:
+        """From an id or a name, through each merge, to the entity's id now."""
+        keys = (text, self._aliases.get(exact_key(text)), key_of(untitled(text)))
+        found = [self.resolver.hops(key) for key in keys if key]
+        return next((hops for hops in found if self._entity(hops[-1])), found[-1])
+
+    def _is_named_by_user(self, name: str) -> bool:
+        return exact_key(name) in self._aliases or key_of(name) in self._merged
 
     def _is_set_apart(self, entity: Entity) -> bool:
         return bool(entity.typed) and exact_key(entity.typed) in self._aliases

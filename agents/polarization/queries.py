@@ -135,6 +135,7 @@ def attitudes(state: State, documents: Mapping[str, DocumentRow]) -> dict[str, l
             for a in features.attitudes
             if (holder := names.current(ids[a.holder])) != (target := names.current(ids[a.target]))
             and hidden.isdisjoint((holder, target))
+            and not (entry and entry.withheld and a in entry.withheld.attitudes)
         ]
     return found
 

@@ -26,11 +26,14 @@ class NameResolver:
 
     def current(self, entity_id: str) -> str:
         """The id that an entity has after merges."""
-        for _ in range(MAX_HOPS):
-            if (into := self._alias(entity_id)) is None:
-                break
-            entity_id = into
-        return entity_id
+        return self.hops(entity_id)[-1] if self._alias(entity_id) else entity_id
+
+    def hops(self, entity_id: str) -> list[str]:
+        """Its id, and then that of each entity into which it was merged."""
+        found = [entity_id]
+        while len(found) < MAX_HOPS and (into := self._alias(found[-1])):
+            found.append(into)
+        return found
 
     def by_name(self, name: str) -> str:
         """The id for a name. People of one name with different middle initials get different ids."""

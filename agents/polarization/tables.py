@@ -63,6 +63,17 @@ class Rules(Struct):
 
     hidden: list[str] = field(default_factory=list)
     rejected: list[str] = field(default_factory=list)  # pair keys
+    asked: "Rules | None" = None  # the same, by the ids from before any merge by a user
+
+    def as_asked(self) -> "Rules":
+        return self.asked or Rules(self.hidden, self.rejected)
+
+    def renamed(self, entity: str, into: str) -> "Rules":
+        def new(*ids: str) -> list[str]:
+            return [into if part == entity else part for part in ids]
+
+        rejected = {pair_key(*new(*parts(key))) for key in self.rejected}
+        return Rules(sorted(set(new(*self.hidden))), sorted(rejected))
 
 
 class LedgerEntry(Struct, kw_only=True, omit_defaults=True):
@@ -73,6 +84,8 @@ class LedgerEntry(Struct, kw_only=True, omit_defaults=True):
     url: str | None = None
     live: bool = True
     counted: PolarizationFeatures | None = None  # of its first version; None for a duplicate
+    withheld: PolarizationFeatures | None = None  # the findings that a user rejected
+    texts: dict[int, str] = field(default_factory=dict)  # examples that undoing a correction would show again
     counted_ids: list[str] = field(default_factory=list)  # one for each of `counted.entities`
     topics: list[str] = field(default_factory=list)  # one for each of `counted.stances`; "" if it had none
     ids: list[str] | None = None  # for the entities of its latest version, if that is not the one counted
@@ -155,6 +168,12 @@ ALIASES: Table[str] = _table(
     "polarization.aliases", str, 50_000, keep=100_000, belongs_to=lambda _, entity: [owner(entity)]
 )
 LEARNED_ALIASES: Table[str] = replace(ALIASES, name="polarization.learned-aliases")
+# The entities that users merged into others, without their counts, so that a merge can be undone.
+MERGED: Table[Entity] = _table("polarization.merged", Entity, keep=100_000)
+# For each document, the pair keys and sentences that users rejected. A document may come after its row.
+REJECTED_EVIDENCE: Table[list[tuple[str, int]]] = _table(
+    "polarization.rejected-evidence", list[tuple[str, int]], per="document"
+)
 # The ledger has a row for each key of the next two tables, which apply the two retention limits. Its row
 # leads to the tallies that quote the document, so those need no index of `quotes`.
 LEDGER: Table[LedgerEntry] = _table("polarization.ledger", LedgerEntry)

@@ -29,6 +29,7 @@ _SOUNDS = [
 ]
 _VOWELS = re.compile("(?<=.)[aiu]")
 _NUMBERED = re.compile(r"\d|\b[ivx]+\b")
+_CONSONANTS = re.compile("[^aeiouy]{2}")
 _INITIALS = re.compile("^u-?[skn](?=-)")
 _AMERICAN = {"centre": "center", "centres": "centers", "defence": "defense", "labour": "labor"}
 
@@ -62,7 +63,10 @@ def same_person(a: str, first: Entity, b: str, second: Entity) -> bool:
     if len(first.context.keys() & second.context.keys()) < least:
         return False
     (words, entity), (longer, other) = sorted(((a.split("-"), first), (b.split("-"), second)), key=_length)
-    if len(longer[-1]) == 1:  # an initial, which keeps namesakes apart
+    if len(longer[-1]) == 1 or any(
+        _CONSONANTS.fullmatch(word) for word in set(longer) - set(words) - SUFFIXES
+    ):
+        # These are initials, which keep namesakes apart.
         return False
     if longer[-1] in SUFFIXES and words[-1] != longer[-1]:
         # A formal style gives "Jr." with the middle initial. A son is told from his father without it.

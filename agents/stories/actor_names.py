@@ -8,7 +8,7 @@ from collections import Counter
 
 from msgspec.structs import replace
 
-from agents.core.corrections import MergeEntity, SplitEntity
+from agents.core.corrections import ListActors, MergeEntity, RenameEntity, SplitEntity
 from agents.core.documents import Document
 from agents.core.identity import stable_id
 from agents.core.tables import Table
@@ -20,6 +20,7 @@ REMEMBERED = 5_000  # articles
 DOMINANCE = 3  # a short name goes to a bearer who is mentioned this many times as often as all the others
 WELL_KNOWN = 50  # mentions, after which a surname is a person even where it was read as an organization
 
+NameCorrection = MergeEntity | SplitEntity | RenameEntity | ListActors
 Use = tuple[int, int, int]  # the ids of a short name and of its bearer, and a number of mentions
 NAME_USES: Table[list[Use]] = Table("stories.name-uses", list[Use], cached=0)  # by a hash of the article
 ENTITY_ALIASES: Table[list[int]] = Table("stories.entity-aliases", list[int])  # all of one actor's ids
@@ -44,14 +45,27 @@ class ActorNames:
         actors = [replace(actor, ids=actor.ids + self._other_names(actor)) for actor in actors]
         return replace(document, features=document.features | ACTORS.pack(actors))
 
-    def correct(self, correction: MergeEntity | SplitEntity) -> None:
-        if isinstance(correction, SplitEntity):
-            own = name_id(correction.name)
-            groups = [[id for id in self.aliases.get(str(own), ()) if id != own], [own]]
-        else:
-            entity, into = (name_id(untitled(name)) for name in (correction.entity, correction.into))
-            ids = entity, self._bearer(into) or into
+    def correct(self, correction: NameCorrection) -> None:
+        match correction:
+            case MergeEntity():
+                self._set_alias(correction.entity, correction.into, correction.merged)
+            case SplitEntity():
+                self._set_alias(correction.name, correction.entity, not correction.split)
+            case RenameEntity(name=name) if name:
+                self._set_alias(name, correction.entity, True)
+            case ListActors():
+                for actor in correction.actors:
+                    for alias in actor.aliases:
+                        self._set_alias(alias, actor.name, correction.listed)
+
+    def _set_alias(self, alias: str, actor: str, is_alias: bool) -> None:
+        if is_alias:
+            own, into = (name_id(untitled(name)) for name in (alias, actor))
+            ids = own, self._bearer(into) or into
             groups = [sorted({same for id in ids for same in self.aliases.get(str(id), [id])})]
+        else:
+            own = name_id(alias if str(name_id(alias)) in self.aliases else untitled(alias))
+            groups = [[id for id in self.aliases.get(str(own), ()) if id != own], [own]]
         self.aliases.update((str(id), group) for group in groups for id in group)
 
     def _other_names(self, actor: Actor) -> list[int]:

@@ -10,12 +10,14 @@ from agents.core.corrections import (
     DeletePost,
     DescribeSources,
     Forget,
+    ListActors,
     Merge,
     MergeEntity,
     Move,
     Mute,
     NamePublisher,
     Rename,
+    RenameEntity,
     SplitEntity,
 )
 from agents.core.documents import Document
@@ -38,6 +40,7 @@ from agents.stories.assignment import StoryAssigner, founded_id
 from agents.stories.catch_up import CatchUp
 from agents.stories.feedback import keep_feedback
 from agents.stories.forgetting import Forgetting
+from agents.stories.history import History
 from agents.stories.matching import Model, shipped_model
 from agents.stories.rematch import Rematch
 from agents.stories.store import StoryStore
@@ -60,11 +63,14 @@ class StoriesAgent(Agent[Accepted]):
         self._assigner = StoryAssigner(self._store, TweetMatcher(self._store, config.cache))
         self._forgetting = Forgetting(context, self._store)
         self._waiting = Storage(context, config).table(WAITING)
+        self._history = History(Storage(context, config), self._store)
         self._catch_up = CatchUp(context, self._store, analyses)
         self._rematch = Rematch(context, self._store, analyses)
 
     def process(self, record: Accepted) -> None:
         self._catch_up.begin(record)
+        if isinstance(record, Corrected):
+            self._history.record(record)
         match record:
             case RoundEnd(watches=True):
                 self._rematch.step(record)
@@ -92,7 +98,7 @@ class StoriesAgent(Agent[Accepted]):
             case Corrected(correction=NamePublisher(name=name, sources=sources)):
                 self._store.catalog.name_publisher(name, sources)
                 self._store.emit(record)
-            case Corrected(correction=MergeEntity() | SplitEntity() as alias):
+            case Corrected(correction=MergeEntity() | SplitEntity() | RenameEntity() | ListActors() as alias):
                 self._store.watches.correct(alias)
                 self._store.emit(record)
             case Corrected(correction=DescribeSources(sources=sources)):

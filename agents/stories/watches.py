@@ -5,11 +5,10 @@ from collections.abc import Collection
 from msgspec import Struct
 from msgspec.structs import replace
 
-from agents.core.corrections import MergeEntity, SplitEntity
 from agents.core.stories import DocumentRow
 from agents.core.tables import Table
 from agents.core.watches import StandingQuery, WatchMatch
-from agents.stories.actor_names import ActorNames
+from agents.stories.actor_names import ActorNames, NameCorrection
 from agents.stories.tables import WATCHES
 from agents.text.query.actors import with_aliases
 from agents.text.query.fields import DocumentFields
@@ -46,7 +45,7 @@ class Watches:
             self.rows[name] = watch
             self._index.add(self._with_aliases(watch))
 
-    def correct(self, correction: MergeEntity | SplitEntity) -> None:
+    def correct(self, correction: NameCorrection) -> None:
         self.names.correct(correction)
         self._index = self._indexed()
 

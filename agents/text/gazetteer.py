@@ -1,4 +1,4 @@
-"""Countries, with their other names, demonyms and capitals, from the `countryinfo` package."""
+"""Countries, with their other names, demonyms, capitals and provinces, from the `countryinfo` package."""
 
 from functools import cache
 from typing import NamedTuple
@@ -33,13 +33,14 @@ class Gazetteer(NamedTuple):
     countries: dict[str, str]
     demonyms: dict[str, str]
     capitals: dict[str, str]
+    provinces: dict[str, str]
 
 
 @cache
 def gazetteer() -> Gazetteer:
     from countryinfo import all_countries
 
-    found = Gazetteer({}, {}, {})
+    found = Gazetteer({}, {}, {}, {})
     # Where countries share a demonym, as a territory shares its state's, the most populous comes last.
     for row in sorted(
         (country.info() for country in all_countries()), key=lambda row: row.get("population") or 0
@@ -50,6 +51,7 @@ def gazetteer() -> Gazetteer:
         official = [other for other in row.get("altSpellings") or () if " " in other and name in other]
         found.countries.update(dict.fromkeys(map(strip_accents, [name, *official]), name))
         found.demonyms.update(dict.fromkeys(filter(None, (row.get("demonym") or "").split(",")), name))
+        found.provinces.update(dict.fromkeys(map(strip_accents, row.get("provinces") or ()), name))
         is_large = (row.get("population") or 0) > 1_000_000  # small islands' capitals are common surnames
         if is_large and isinstance(city := row.get("capital"), str) and city not in _NOT_GOVERNMENTS:
             found.capitals[strip_accents(city)] = name

@@ -203,6 +203,10 @@ def _by_spelling(written: str, kind: str) -> tuple[str, str] | None:
         return country, "person" if kind == "person" and not rest else "place"
     if kind == "group" or text in places.demonyms:
         return text, "group"
+    if (rest or kind != "person") and (text in places.provinces or text in places.capitals):
+        return text, "place"
+    if rest in ("Cyclone", "Hurricane", "Storm", "Tropical Storm", "Typhoon"):
+        return text, "event"
     if seat := next(filter(strip_accents(text).endswith, SEATS), None):
         return seat, "organization"
     if rest.strip(", &") and bare(last) in name_words.COMPANY_FORMS:

@@ -14,8 +14,8 @@ _WORD = re.compile(r"[^\s\-–,]+")
 def without_country(name: str) -> tuple[str, str]:
     """The country that a body's name starts with, or "", and the rest.
 
-    >>> without_country("U.S. Senate"), without_country("Kenya's Supreme Court"), without_country("Senate")
-    (('United States', 'Senate'), ('Kenya', 'Supreme Court'), ('', 'Senate'))
+    >>> without_country("Kenya's Water Board"), without_country("Water Board")
+    (('Kenya', 'Water Board'), ('', 'Water Board'))
     """
     words, places = name.split(), gazetteer()
     for length in (2, 1):
@@ -29,8 +29,8 @@ def without_country(name: str) -> tuple[str, str]:
 def acronyms(name: str, is_person: bool = False) -> frozenset[str]:
     """In capitals.
 
-    >>> sorted(acronyms("Justice Department"))
-    ['DJ', 'DOJ', 'JD']
+    >>> sorted(acronyms("Water Department"))
+    ['DOW', 'DW', 'WD']
     """
     forms = [_WORD.findall(name)]
     if not is_person:
@@ -78,7 +78,7 @@ def shortened(name: str, is_person: bool = False) -> frozenset[str]:
 
 @lru_cache(maxsize=20_000)
 def after_the(name: str) -> frozenset[str]:
-    """The keys that may stand for a body only after "the": "the Herald", or "the Fed" for "Federal ..."."""
+    """The keys that may stand for a body only after "the": its last word, or the start of its first."""
     words = without_country(name)[1].lower().split()
     if len(words) < 2 or name in SEATS or not MINOR_WORDS.isdisjoint(words):
         return frozenset()

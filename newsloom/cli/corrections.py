@@ -15,6 +15,7 @@ from agents.depth.queries import count_references
 from newsloom.cli.commands import action, command, opened
 from newsloom.cli.terminal import say, table
 from newsloom.client import Client
+from newsloom.queries.corrections import PastCorrection
 from stream.errors import UserError
 
 commands = typer.Typer()
@@ -27,10 +28,27 @@ action(correct, Client.rename)
 action(correct, Client.merge_entity)
 action(correct, Client.split_entity)
 action(correct, Client.hide_entity)
+action(correct, Client.rename_entity)
+action(correct, Client.set_entity_type)
 action(correct, Client.reject_edge)
+action(correct, Client.reject_evidence)
+action(correct, Client.undo, done="Undone: {}.")
 action(correct, Client.publisher)
 action(commands, Client.mute, span=typer.Option("--for", metavar="SPAN"))
 action(commands, Client.unmute)
+
+
+@correct.command()
+def load_actors(file: Annotated[str, typer.Argument(metavar="FILE", help="CSV, .xlsx or .ods.")]) -> None:
+    """Load a spreadsheet of actors, with the columns name, type and aliases."""
+    with opened() as client:
+        say(f"Actors loaded: {client.load_actors(file):,}.")
+
+
+@command(commands, Client.corrections, empty="Nothing has been corrected.", shown=30)
+def corrections(rows: list[PastCorrection]) -> RenderableType:
+    cells = [(row.id, row.at, row.summary, row.status, "yes" if row.undo else "no") for row in rows]
+    return table(["Id", "When", "Correction", "Status", "Can be undone"], cells)
 
 
 @command(commands, Client.mutes, empty="Nothing is muted.")

@@ -28,9 +28,10 @@ from agents.polarization import detail_queries
 from agents.polarization import queries as polarization
 from agents.registry import ADDED, ALERT_KINDS
 from newsloom.client.base import BaseClient, checked, query, settings_with
+from newsloom.client.correcting import CorrectingClient
 from newsloom.client.reports import ReportingClient
 from newsloom.client.subscription import Subscription
-from newsloom.client.writing import DateOrder, InputKind, Inputs, WritingClient
+from newsloom.client.writing import DateOrder, InputKind, Inputs
 from newsloom.digest import briefing
 from newsloom.export import export
 from newsloom.queries import alerts as alert_pages
@@ -57,7 +58,7 @@ class Resent(msgspec.Struct):
     skipped: list[str]  # why each of the others was not sent
 
 
-class Client(ReportingClient, WritingClient):
+class Client(ReportingClient, CorrectingClient):
     """The running service. Threads may share one client. What goes wrong is a `newsloom.Error`."""
 
     stories = query(story_queries.stories)

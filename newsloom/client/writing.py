@@ -35,7 +35,6 @@ Inputs = Annotated[Iterable[Any] | Mapping[str, Any] | str | PathLike[str], Arg(
 InputKind = Literal["article", "tweet", "reference", "watch", "feedback", "correction"]
 DateOrder = Literal["dmy", "mdy"]
 Mutable = Literal["story", "source", "entity"]
-Undo = Annotated[bool, Arg("Take the correction back.")]
 NewId = Annotated[str | None, Arg("Its name, by default from the query. Naming a watch replaces it.")]
 ARCHIVE_HELP = "Start from the retained documents, which raise no alerts."
 ALERT_ON_HELP = "Alert on the articles about the subject, or on every mention of it."
@@ -189,26 +188,6 @@ class WritingClient(BaseClient):
         self.correct(corrections.Rename(story, title))
 
     @checked
-    def merge_entity(self, entity: str, into: str) -> None:
-        """Say that one entity is another. The first may be an alias that has not been seen yet."""
-        self._correct_graph(corrections.MergeEntity(entity, into), into)
-
-    @checked
-    def split_entity(self, entity: str, name: str) -> None:
-        """Say that a name does not belong to an entity."""
-        self._correct_graph(corrections.SplitEntity(entity, name), entity)
-
-    @checked
-    def hide_entity(self, entity: str, *, undo: Undo = False) -> None:
-        """Keep an entity out of the graph."""
-        self._correct_graph(corrections.HideEntity(entity, hidden=not undo), entity)
-
-    @checked
-    def reject_edge(self, a: str, b: str, *, undo: Undo = False) -> None:
-        """Keep the edge between two entities out of the graph."""
-        self._correct_graph(corrections.RejectEdge(a, b, rejected=not undo), a, b)
-
-    @checked
     def publisher(self, name: str, sources: list[str]) -> None:
         """Count several sources as one voice."""
         self.correct(corrections.NamePublisher(name, tuple(sources)))
@@ -262,11 +241,3 @@ class WritingClient(BaseClient):
                 raise UserError(f"{count} feeds are shown as {url}. Give the whole URL, as it was added.")
         self.correct(*map(corrections.RemoveFeed, urls))
         return len(urls)
-
-    def _correct_graph(self, correction: corrections.Correction, *names: str) -> None:
-        """A name that the graph lacks may be yet to come, or mistyped. It is sent, with a warning."""
-        for name in names:
-            if graph.resolver(self.state).typed(name) is None:
-                advice = graph.no_such_entity(self.state, name)
-                self.reporter.warn(f"{advice} The correction takes the name as you typed it.")
-        self.correct(correction)

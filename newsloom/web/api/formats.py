@@ -3,6 +3,7 @@
 from typing import Annotated, Literal
 
 from fastapi import HTTPException, Query, Request, Response
+from msgspec import Struct
 
 from agents.credibility.factors import FACTORS, Factor
 from agents.credibility.source_queries import Comparison
@@ -26,7 +27,15 @@ _WATCH_LIST = {
     "required": True,
     "content": {"text/csv": {"schema": {"type": "string"}, "example": "id,query\nferry,ferr*"}},
 }
+_ACTOR_LIST = {
+    "required": True,
+    "content": {"text/csv": {"schema": {"type": "string"}, "example": "name,aliases\nOrrin Ferries,OFL"}},
+}
 _FILES = {"text": ("txt", "text/plain"), "markdown": ("md", "text/markdown"), "html": ("html", "text/html")}
+
+
+class LoadedActors(Struct):
+    actors: int
 
 
 @stories.get("/story", **returns(StoryDetails, BriefStory))
@@ -67,6 +76,13 @@ def whole_graph(backend: Back, format: Literal["json", "graphml", "gexf"] = "jso
     if format == "json":
         return reply(whole)
     return download(graph_files.WRITERS[format](whole), f"graph.{format}", "application/xml")
+
+
+@graph.post("/graph/actors", **returns(LoadedActors), openapi_extra={"requestBody": _ACTOR_LIST})
+async def load_actors(request: Request, backend: Back) -> Response:
+    """The body is a CSV, .xlsx or .ods file with the columns `name`, `type` and `aliases`."""
+    file = Upload("the file", await request.body())
+    return reply(LoadedActors(await backend.posting.run(backend.client.load_actors, file)))
 
 
 @service.get("/feeds", **returns(Page[FeedHealth], files=["text/x-opml"]))

@@ -60,6 +60,7 @@ route(service, "/webhooks", Client.webhooks, "list_webhooks")
 route(service, "/deliveries/failed", Client.failed_deliveries, "list_failed_deliveries")
 route(service, "/rejected", Client.rejected_previews, "list_rejected")
 route(service, "/rejected/record", Client.rejected_record, "show_rejected")
+route(service, "/corrections", Client.corrections, "list_corrections")
 route(service, "/mutes", Client.mutes, "list_mutes")
 route(service, "/languages", Client.languages, "list_languages")
 

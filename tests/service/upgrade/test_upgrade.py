@@ -172,6 +172,15 @@ def check_the_waiting_work_was_done(service, saved, outboxes):
     assert {id for id, alert in raised.items() if "story_only" not in alert["detail"]} <= set(published)
 
 
+def check_the_corrections_can_be_undone(client):
+    listed = {each.summary: each for each in client.corrections()}
+    assert {"Hid Amira Haddad", "Rejected the edge between Helena Voss and Tomas Reyes"} <= listed.keys()
+    for summary in ("Hid Amira Haddad", "Merged mayor into Helena Voss"):
+        client.undo(listed[summary].id)
+    assert client.graph_entity("Amira Haddad").mentions
+    assert client.graph_entity("The Mayor").id != "helena-voss"
+
+
 def check_the_stored_articles_have_developments(service, saved):
     documents, developments = service.documents, plain(service.client.developments())
     articles = {id for id, document in documents.items() if document["kind"] == "article"}
@@ -245,6 +254,7 @@ def test_a_backup_is_restored_and_carried_on(service, release, saved):
         service.catch_up()
         check_the_waiting_work_was_done(service, saved, outboxes)
         check_the_stored_articles_have_developments(service, saved)
+        check_the_corrections_can_be_undone(service.client)
 
 
 def test_a_state_at_rest_shows_what_it_showed(environment):

@@ -7,6 +7,10 @@ import { go, reload } from "../lib/router.js";
 import { empty, field, input, note, select } from "./layout.js";
 
 const CHOICES = 8;
+const TYPES = [
+  ["", "Whatever the news says"],
+  ..."person organization group nationality religion place product event law".split(" ").map((t) => [t, t]),
+];
 const SPANS = [
   ["24", "A day"],
   ["1", "An hour"],
@@ -85,6 +89,18 @@ export function entityButtons(entity) {
   const then = () => go("graph");
   const hide = { action: "hide_entity", entity: entity.id };
   return [
+    asking("Rename", () => ({
+      title: `Rename ${entity.name}`,
+      body: [field("Name", input("name", entity.name)), note("An empty name leaves it to the news.")],
+      verb: "Rename",
+      submit: ({ name }) => correct({ action: "rename_entity", entity: entity.id, name }, "Renamed."),
+    })),
+    asking("Set type", () => ({
+      title: `${entity.name} is…`,
+      body: field("Type", select("type", TYPES, entity.type ?? "")),
+      verb: "Set",
+      submit: ({ type }) => correct({ action: "set_entity_type", entity: entity.id, type }, "Set."),
+    })),
     asking("Merge", () => ({
       title: `${entity.name} is the same as…`,
       body: field("The other's name", input("into", "", { required: true })),
@@ -109,6 +125,13 @@ export function entityButtons(entity) {
     ),
     muteButton("entity", entity.name),
   ];
+}
+
+/** For one of the sentences that an edge shows. */
+export function rejectEvidenceButton({ a, b }, { document, sentence }) {
+  const rejection = { action: "reject_evidence", a, b, document, sentence };
+  const undo = { ...rejection, rejected: false };
+  return action("Not evidence", () => correct(rejection, "It no longer counts.", { undo }), { class: "quiet" });
 }
 
 function choice(value, title, about, checked) {

@@ -1,6 +1,7 @@
 // An edge of the graph: its relation, each direction, its weeks and its sentences.
 import { h } from "../lib/dom.js";
 import { counted, signed } from "../lib/format.js";
+import { rejectEvidenceButton } from "./corrections.js";
 import { folded, meta, note, quotation, table, tag } from "./layout.js";
 
 const RELATIONS = {
@@ -35,7 +36,11 @@ export function edgeDetails(edge) {
     edge.directions.some(({ observations }) => observations) &&
       table(["Holder and target", "#Attitude", "#Sentences"], edge.directions.map(way)),
     edge.examples.map((example) =>
-      quotation(example, example.holder && `${example.holder}: ${signed(example.score)}`),
+      quotation(
+        example,
+        example.holder && `${example.holder}: ${signed(example.score)}`,
+        rejectEvidenceButton(edge, example),
+      ),
     ),
     !edge.examples.length && note("No sentence is kept for these two."),
     weeks.length > 0 && [

@@ -3,6 +3,7 @@ export { default as alerts } from "./alerts.js";
 export { default as article } from "./article.js";
 export { default as briefing } from "./briefing.js";
 export { default as connect } from "./connect.js";
+export { default as corrections } from "./corrections.js";
 export { default as coverage } from "./coverage.js";
 export { default as development } from "./development.js";
 export { default as developments } from "./developments.js";
