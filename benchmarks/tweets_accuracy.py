@@ -91,7 +91,7 @@ def stances(replies: list[Row]) -> str:
 
 def feedback(rows: list[Row], counts: tuple[int, ...]) -> list[float]:
     """Accuracy for a user who calls neutral tweets negative, after so many of that user's labels."""
-    classifier = shipped_classifier("en")
+    classifier = shipped_classifier("en", load_settings().cache)
     assert classifier
     examples = [
         (classifier.logits(r["text"]), r["text"], r["label"].replace("neutral", "negative")) for r in rows

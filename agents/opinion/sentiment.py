@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec import structs
 
 from agents.core.inputs import ParsedPost
+from agents.opinion.blend import BlendedClassifier
 from agents.opinion.records import SENTIMENTS, OpinionConfig, OpinionFeatures
 from agents.text.classifier import Classifier, Model
 from stream.errors import UserError
@@ -21,11 +22,14 @@ def extract(parsed: ParsedPost, config: OpinionConfig) -> OpinionFeatures | None
         return None
     classifier = _by_language(config.opinion_models).get(parsed.body.lang)
     if not classifier and parsed.enabled:
-        classifier = shipped_classifier(parsed.body.lang)
+        classifier = shipped_classifier(parsed.body.lang, config.cache)
     return OpinionFeatures([round(x, 4) for x in classifier.logits(parsed.body.text)]) if classifier else None
 
 
-def shipped_classifier(lang: str) -> Classifier | None:
+@cache
+def shipped_classifier(lang: str, cache_folder: Path) -> Classifier | None:
+    if lang == "en":
+        return BlendedClassifier(Model.load(SHIPPED[lang]), cache_folder)
     return _loaded(SHIPPED[lang]) if lang in SHIPPED else None
 
 

@@ -201,9 +201,10 @@ def predict(
     """Give each text a label, and a score for how sure the model is."""
     from agents.opinion.sentiment import SHIPPED, shipped_classifier
     from agents.text.classifier import Classifier, Model
+    from newsloom.settings import load_settings
     from newsloom.workbench.examples import read_examples
 
-    classifier = Classifier(Model.load(model)) if model else shipped_classifier(lang)
+    classifier = Classifier(Model.load(model)) if model else shipped_classifier(lang, load_settings().cache)
     if classifier is None:
         raise UserError(
             f"Models are shipped for {' and '.join(sorted(SHIPPED))} only. "

@@ -3,12 +3,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import chi2_contingency
 
+from agents.core.settings import CommonConfig
 from agents.opinion.sentiment import shipped_classifier
 from agents.opinion.shifts import g_test
 
 
 def test_negation_turns_the_shipped_model():
-    model = shipped_classifier("en")
+    model = shipped_classifier("en", CommonConfig.cache)
     assert model.probabilities("This ferry is good")["positive"] > 0.5
     assert model.probabilities("This ferry is not good")["negative"] > 0.5
 
@@ -16,7 +17,7 @@ def test_negation_turns_the_shipped_model():
 @settings(derandomize=True, deadline=None)
 @given(st.text())
 def test_any_text_gets_probabilities(text):
-    assert sum(shipped_classifier("en").probabilities(text).values()) == pytest.approx(1)
+    assert sum(shipped_classifier("en", CommonConfig.cache).probabilities(text).values()) == pytest.approx(1)
 
 
 def test_the_shift_test_agrees_with_scipy():
