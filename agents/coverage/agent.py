@@ -51,7 +51,7 @@ class CoverageAgent(AnalysisAgent):
 
     def on_document(self, event: DocumentAdded) -> None:
         document, kind = event.document, event.document.kind
-        reader = ToneReader(document, self.config.cache)
+        reader = ToneReader(document, self.config.cache, len(event.matches))
         added = self._record(event, reader)
         if event.duplicate_of or event.edit:
             return

@@ -1,18 +1,161 @@
 """How a document treats a subject: its tone towards it, and the sentences for and against it."""
 
+import re
+from collections.abc import Callable
+from math import ceil, copysign
 from pathlib import Path
+from statistics import fmean
 
-from agents.core.documents import Document
-from agents.core.watches import Mention
-from agents.coverage.tables import Match
+from agents.core.documents import Document, Sentence
+from agents.core.watches import TITLE, Mention
+from agents.coverage.analysis import OPENING
+from agents.coverage.tables import Match, Quote
+from agents.parsed import Parsed, Span
+from agents.text.attitude_model import attitude_model
+from agents.text.clauses import Clause, clause
+from agents.text.dates import WEEKDAYS
+
+MENTIONS_READ = 6  # for one watch; each costs about a millisecond
+BUDGET = 48  # for one document, which its watches share
+MAX_QUOTE_CHARACTERS = 400
+REACH = 300  # characters on each side of a mention, which hold more words than a clause does
+CLEAR_ATTITUDE = 0.7  # for both models
+# A sentence that is nobody's attitude has one model's word alone, and that model reads only so many words.
+CLEAR_TONE, MAX_QUOTE_WORDS = 0.9, 32
+_TOKEN = re.compile(r"\w+(?=n['’]t\b)|n['’]t\b|(?<=\w)['’](?:s|re|ve|ll|d|m)\b|(?:[A-Z]\.){2,}|\w+|\S")
+_SETTING = re.compile(r"\b(?:on|in|at|via|from|through|took to) $", re.IGNORECASE)
+_AIMED_AT = re.compile(
+    r"\b(?:(?:attack|assault|war|blame|pressure|sanction|ban|crackdown)(?:s|ed)? on"
+    r"|(?:out|aim|back|shots?|anger|angry) at|(?:faith|confidence|trust) in) $",
+    re.IGNORECASE,
+)
+_NOT_NAMES = WEEKDAYS | {"i"}
 
 
 class ToneReader:
-    def __init__(self, document: Document, cache: Path) -> None:
+    """Reads one document. Watches that mean the same words share the model's answer."""
+
+    def __init__(self, document: Document, cache: Path, watches: int) -> None:
         self._document, self._cache = document, cache
+        self._each = max(min(MENTIONS_READ, BUDGET // max(watches, 1)), 1)
+        self._scores: dict[Mention, float] = {}
 
     def match(self, mentions: list[Mention], about: bool) -> Match:
-        return Match(about)
+        if self._document.lang != "en" or not mentions:
+            return Match(about)
+        judged = [mention for mention in mentions if not self._is_setting(mention)]
+        if not (first := sorted({mention.sentence: mention for mention in reversed(judged)}.values())):
+            return Match(about, 0.0)
+        sample = _sample(first, self._each)
+        is_subject = self._subject_test(mentions)
+        held = [
+            (mention, attitude.holder, attitude.score)
+            for mention in first
+            for attitude in self._sentence(mention.sentence).attitudes
+            if is_subject(attitude.target) and not is_subject(attitude.holder)
+        ]
+        held = sorted(held, key=lambda each: -abs(each[2]))[: self._each]
+        self._read([*sample, *(mention for mention, _, _ in held)])
+        # Two models must agree on an attitude: the graph's, and that of the tone.
+        quotes = [
+            self._quote(mention, (score + self._scores[mention]) / 2, holder)
+            for mention, holder, score in held
+            if min(abs(score), self._scores[mention] * copysign(1, score)) >= CLEAR_ATTITUDE
+        ]
+        clearest = dict.fromkeys(choose(sample, key=self._scores.__getitem__) for choose in (max, min))
+        for mention in clearest:
+            sentence, score = self._sentence(mention.sentence), self._scores[mention]
+            # The tone of "Ruiz attacked the plan" is negative, but it is not against Ruiz.
+            speaks = any(is_subject(attitude.holder) for attitude in sentence.attitudes)
+            if abs(score) >= CLEAR_TONE and len(sentence.text.split()) <= MAX_QUOTE_WORDS and not speaks:
+                seen = any(map(is_subject, (*sentence.entities, *(a.target for a in sentence.attitudes))))
+                quotes.append(self._quote(mention, score, None if seen else self._holder(mention, score)))
+        quotes = [quote for quote in quotes if len(quote.text) <= MAX_QUOTE_CHARACTERS]
+        return Match(about, round(fmean(self._scores[mention] for mention in sample), 3), quotes)
 
     def opening(self, name: str) -> Match:
-        return Match(True)
+        """Towards a name, where the headline or the opening first has it or its last word."""
+        pattern = re.compile(rf"\b(?:{re.escape(name)}|{re.escape(name.rpartition(' ')[2] or name)})\b")
+        numbers = [TITLE] * bool(self._document.title) + list(range(len(self._document.sentences)))[:OPENING]
+        found = ((number, pattern.search(self._sentence(number).text)) for number in numbers)
+        return self.match([Mention(number, *place.span()) for number, place in found if place][:2], True)
+
+    def _is_setting(self, mention: Mention) -> bool:
+        """In "she paid tribute on Chirp" or "a crash in Kessock", the tone is not towards the name."""
+        before = self._sentence(mention.sentence).text[max(mention.start - 40, 0) : mention.start]
+        return bool(_SETTING.search(before)) and not _AIMED_AT.search(before)
+
+    def _subject_test(self, mentions: list[Mention]) -> Callable[[str], bool]:
+        """Tells whether a name or a phrase in one of the document's attitudes stands for the subject."""
+        names = {_spaced(self._sentence(m.sentence).text[m.start : m.end]) for m in mentions}
+        return lambda name: any(own in _spaced(name) or _spaced(name) in own for own in names)
+
+    def _holder(self, mention: Mention, tone: float) -> str | None:
+        """The graph has no attitudes to a subject that was not recognised as a name, so ask the model."""
+        sentence = self._sentence(mention.sentence)
+        name = next(iter(sentence.entities), "")
+        if not name or (start := sentence.text.find(name, 0, mention.start)) < 0:
+            return None
+        pair = self._clause(mention, Mention(mention.sentence, start, start + len(name)))
+        score = float(attitude_model(self._cache).scores([pair])[0, 0])
+        return name if score * copysign(1, tone) >= CLEAR_TONE else None
+
+    def _read(self, mentions: list[Mention]) -> None:
+        if new := [mention for mention in dict.fromkeys(mentions) if mention not in self._scores]:
+            scores = attitude_model(self._cache).scores([self._clause(mention) for mention in new])
+            self._scores |= zip(new, scores[:, 0].tolist(), strict=True)
+
+    def _clause(self, mention: Mention, holder: Mention | None = None) -> Clause:
+        """With no parse here, the clause is the words nearest to the mention, and capitals mark names."""
+        sentence = self._sentence(mention.sentence)
+        tokens = list(
+            _TOKEN.finditer(sentence.text, max((holder or mention).start - REACH, 0), mention.end + REACH)
+        )
+        words = [token[0] for token in tokens]
+        capitals = [i for i, word in enumerate(words) if word[0].isupper() and word.lower() not in _NOT_NAMES]
+        headline = mention.sentence == TITLE and 2 * len(capitals) > len(words)
+        named_in = self._document.sentences if headline else [sentence]
+        known = {word for each in named_in for name in each.entities for word in name.split()}
+        names = {
+            i for i in capitals if words[i] in known or (not headline and i and words[i - 1][-1].isalnum())
+        }
+        target = _span(tokens, mention)
+        end = target.end
+        while end - 1 in names and end in names:  # a watch on "Orrin" means all of "Orrin Ferries"
+            end += 1
+        blank = [""] * len(words)
+        parsed = Parsed(text="", lang="en", words=words, pos=blank, deps=blank, heads=[-1] * len(words))
+        return clause(
+            parsed,
+            Span(0, len(words)),
+            _span(tokens, holder) if holder else None,
+            Span(target.start, end),
+            names,
+        )
+
+    def _quote(self, mention: Mention, score: float, holder: str | None = None) -> Quote:
+        return Quote(
+            self._sentence(mention.sentence).text, (mention.start, mention.end), round(score, 3), holder
+        )
+
+    def _sentence(self, number: int) -> Sentence:
+        title = self._document.title
+        return title if number == TITLE and title else self._document.sentences[number]
+
+
+def _span(tokens: list[re.Match[str]], mention: Mention) -> Span:
+    inside = [
+        i for i, token in enumerate(tokens) if token.end() > mention.start and token.start() < mention.end
+    ]
+    return Span(inside[0], inside[-1] + 1)
+
+
+def _sample(mentions: list[Mention], size: int) -> list[Mention]:
+    """Half from the start, which sets a reader's impression, and half spread evenly over the rest."""
+    start, rest = mentions[: ceil(size / 2)], mentions[ceil(size / 2) :]
+    return [*start, *rest[:: ceil(len(rest) / max(size // 2, 1)) or 1]][:size]
+
+
+def _spaced(name: str) -> str:
+    """So that one name is in another only as whole words."""
+    return " " + " ".join(re.findall(r"\w+", name.casefold())) + " "

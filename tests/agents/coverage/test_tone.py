@@ -1,0 +1,59 @@
+"""Tone towards a watch's subject, the sentences for and against it, and surges of hostile documents."""
+
+from newsloom.report.formats import as_html, as_text
+from tests.agents.coverage.test_surges import WATCH, WORDS, news
+from tests.coverage_news import MAY, NEWS, WATCHES
+from tests.support import EmbeddedService, article, tweet
+
+
+def tones(service, watch):
+    return {mention.id: mention.tone for mention in service.client.mentions(watch, **MAY)}
+
+
+def test_tone_is_towards_the_subject_and_not_of_the_whole_text():
+    both = (
+        "Orrin Ferries is a reckless and incompetent firm. "
+        "Islanders praised Kessock Rail for its excellent and generous help."
+    )
+    service = EmbeddedService(
+        *WATCHES,
+        article("both", both),
+        tweet("angry", "I can't stand Orrin, they lied to us again"),
+        article("place", "Three workers were badly hurt in a terrible fire at Orrin."),
+        article("german", "Die Reederei Orrin ist eine Schande für die ganze Insel.", lang="de"),
+    )
+    assert tones(service, "orrin") == {
+        "both": "negative",
+        "angry": "negative",
+        "place": "neutral",
+        "german": None,
+    }
+    assert tones(service, "kessock") == {"both": "positive"}
+
+
+def test_a_report_quotes_who_backed_and_attacked_the_subject():
+    service = EmbeddedService(*WATCHES, *NEWS)
+    report = service.client.report(["orrin"], **MAY)
+    [found] = report.watches
+    assert [(h.name, h.documents) for h in found.backing.holders] == [("Tomas Brandt", 1)]
+    assert [(h.name, h.documents) for h in found.criticism.holders] == [("Ilona Varga", 1)]
+    quote = found.criticism.holders[0].quote
+    assert (quote.document.source, quote.text[slice(*quote.marks[0])][:5]) == ("Herald", "Orrin")
+    assert [m.id for m in service.client.mentions("orrin", critic="Ilona Varga", **MAY)] == ["attack"]
+    assert (found.current.positive, found.current.negative) == (1, 2)
+    assert "Tomas Brandt, in 1 document" in as_text(report)
+    assert "praised <mark>Orrin" in as_html(report)
+
+
+def test_hostile_tone_surges_while_the_volume_stays_usual():
+    def hostile(n):
+        text = f"Orrin Ferries is a reckless firm that lied about the {WORDS[n]} {n} times."
+        return article(f"h{n}", text, source=f"Blog {n}", hours=240 + 3 * n, story="ferries")
+
+    usual = [news(n, 4 * n, story="ferries") for n in range(60)]
+    alerts = EmbeddedService(WATCH, *usual, *map(hostile, range(7))).alerts("surge")
+    assert {(alert["watch"], alert["story"], alert["detail"]["measure"]) for alert in alerts} == {
+        ("ferry", None, "hostile"),
+        (None, "ferries", "hostile"),
+    }
+    assert all("reckless" in alert["evidence"][0]["text"] for alert in alerts)
