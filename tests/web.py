@@ -20,6 +20,8 @@ from tests.live import PATIENCE, free_port
 from tests.support import at
 
 TOKEN = "a-token-for-tests-only"
+HOSTILE = '<img src=x onerror="window.ran=1">'
+PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True}
 expect.set_options(timeout=PATIENCE * 1000)
 
 
@@ -107,3 +109,7 @@ def visit(page, place):
     page.goto(f"/#/{place}")
     expect(page.locator("main h1")).to_be_visible()
     return page.locator("main")
+
+
+def button(place, name):
+    return place.get_by_role("button", name=name, exact=True).first

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support import EmbeddedService, sample
-from tests.web import serving
+from tests.web import chromium, serving, tab
 
 
 @pytest.fixture(scope="module")
@@ -14,3 +14,15 @@ def service():
 def client(service):
     with serving(service) as client:
         yield client
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def page(browser, client):
+    with tab(browser, client) as page:
+        yield page
