@@ -8,6 +8,8 @@ from collections import Counter
 from pathlib import Path
 
 import newsloom
+from agents.core.identity import DocRef
+from agents.core.stories import DOCUMENTS
 from benchmarks.common import cpu_seconds, read_rows, stock_spacy_seconds
 from newsloom.report.formats import as_html
 
@@ -21,7 +23,13 @@ def compare_counts(client):
     with tempfile.TemporaryDirectory() as folder:
         client.export(folder)
         documents = read_rows(Path(folder) / "documents.jsonl")
-    texts = [" ".join([row["title"] or "", *(s["text"] for s in row["sentences"])]) for row in documents]
+    # No query matches boilerplate, such as an author's biography, and the export does not mark it.
+    skipped = {key: row.boilerplate for key, row in client.state.view.rows(DOCUMENTS)}
+    texts = []
+    for row in documents:
+        own = skipped[DocRef(row["source"], row["id"]).key]
+        sentences = (sentence["text"] for i, sentence in enumerate(row["sentences"]) if i not in own)
+        texts.append(" ".join([row["title"] or "", *sentences]))
     for found in client.report(list(NAMES), **WHOLE).watches:
         name = re.compile(rf"\b{found.watch}(?:s|ed|ing)?\b", re.IGNORECASE)
         direct = [row for row, text in zip(documents, texts, strict=True) if name.search(text)]

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from datetime import date, datetime, timedelta
-from functools import cache
+from functools import cache, partial
 from math import sqrt
 from typing import Annotated, Any, NamedTuple
 
@@ -52,7 +52,8 @@ class Reading:
         self.first_day: int | None = days[0] if days else None
         self.periods = periods = Periods.of(since, until, timezone, days[1] if days else None)
         self.which, self.date = cache(periods.which), cache(lambda time: periods.day(time).isoformat())
-        self.holder, self._resolver = cache(self._holder), resolver(state)
+        self._actor, self._resolver = cache(self._look_up), resolver(state)
+        self._in_full: dict[str, dict[str, str]] = {}  # by watch, once its entries have been read
 
     def read(self, watches: list[str], start: int) -> dict[str, Found]:
         # A bare date is stored in UTC, so it may be up to a day outside the period that it counts in.
@@ -67,12 +68,13 @@ class Reading:
             if self.which(row.time) == "current"
             for match in [row.watches[watch]]
         ]
+        self._in_full[watch] = self._full_names(entries)
         return sorted(entries, key=lambda entry: (-entry.row.time, entry.ref))
 
     def mention(self, entry: Entry) -> Mention:
         watch, ref, day, tally, row, match = entry
         backers, critics = (
-            sorted({self.holder(q.holder) for q in match.quotes if q.holder and q.score * sign > 0})
+            sorted({self.holder(watch, q.holder) for q in match.quotes if q.holder and q.score * sign > 0})
             for sign in (1, -1)
         )
         prominence: Prominence = "about" if match.about else "passing"
@@ -81,10 +83,22 @@ class Reading:
             *(prominence, tally.tone, match.score, backers, critics, self.groups.of(ref.source)),
         )
 
-    def _holder(self, name: str) -> str:
+    def holder(self, watch: str, name: str) -> str:
         """The graph's name for them, which follows aliases and corrections."""
+        name = self._actor(name)[0]
+        return self._in_full[watch].get(name, name)
+
+    def _look_up(self, name: str) -> tuple[str, bool]:
+        """The name in the graph, and whether it is a person's."""
         entity = self._resolver.entity(self._resolver.by_name(name))
-        return entity.name if entity else name
+        return (entity.name, entity.type == "person") if entity else (name, False)
+
+    def _full_names(self, entries: list[Entry]) -> dict[str, str]:
+        """A bare surname stands for the one person among the holders who has it."""
+        actors = {self._actor(q.holder) for entry in entries for q in entry.match.quotes if q.holder}
+        surnames = {name: name.rpartition(" ")[2] for name, is_person in actors if is_person and " " in name}
+        bearers = Counter(surnames.values())
+        return {surname: name for name, surname in surnames.items() if bearers[surname] == 1}
 
 
 def report(
@@ -156,8 +170,8 @@ def mentions(
         and tone in (None, each.tone)
         and (not source or source.casefold() == each.source.casefold())
         and (not column or each.groups.get(column, "").casefold() == value.strip().casefold())
-        and (not backer or reading.holder(backer) in each.backers)
-        and (not critic or reading.holder(critic) in each.critics)
+        and (not backer or reading.holder(watch, backer) in each.backers)
+        and (not critic or reading.holder(watch, critic) in each.critics)
     ]
     return Results(found[offset:][:limit], total=len(found))
 
@@ -198,8 +212,8 @@ def _coverage(
         developments=_developments(reading, watch, entries, top),
         sources=[results.SourceFigures(**_figures(by_source[s]), source=s) for s in busiest[: 2 * top]],
         breakdowns=[_breakdown(groups, column, by_source) for column in columns],
-        backing=_side(entries, 1, reading.holder, top),
-        criticism=_side(entries, -1, reading.holder, top),
+        backing=_side(entries, 1, partial(reading.holder, watch), top),
+        criticism=_side(entries, -1, partial(reading.holder, watch), top),
         mentions=list(map(reading.mention, entries)) if with_mentions else UNSET,
     )
 
@@ -273,10 +287,12 @@ def _side(entries: list[Entry], sign: int, name_of: Callable[[str], str], top: i
     held = [(name_of(quote.holder), quote, entry) for quote, entry in said if quote.holder]
     counts = Counter(name for name, _ in dict.fromkeys((name, entry.ref) for name, _, entry in held))
     holders: list[results.Holder] = []
-    for name, count in counts.most_common(top):
-        theirs = [(quote, entry) for holder, quote, entry in held if holder == name]
-        fresh = (pair for pair in theirs if all(pair[0].text != other.quote.text for other in holders))
-        holders.append(results.Holder(name, count, _quotation(*next(fresh, theirs[0]))))
+    for name, count in counts.most_common(2 * top):
+        # "Kessock mayor Ana Ruiz attacked it" may count for both names, but is shown for only one.
+        used = {holder.quote.text for holder in holders}
+        fresh = (_quotation(q, entry) for holder, q, entry in held if holder == name and q.text not in used)
+        if len(holders) < top and (quotation := next(fresh, None)):
+            holders.append(results.Holder(name, count, quotation))
     shown, quotes = [holder.quote for holder in holders], list[results.Quotation]()
     for quote, entry in said:
         if len(quotes) == top:
