@@ -16,6 +16,9 @@ from stream.errors import Rejection
 
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1f\x7f\ufeff]")
 _CONTROL_SEQUENCE = re.compile(rf"\x1b\[[0-9;]*[A-Za-z]|{_CONTROL.pattern}")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+_MAY_BE_GARBLED = re.compile(r"[^\x00-\x7f]{2}")
+_LOST_BYTE = re.compile(r"â€(?![^\x00-\x7f])")  # of a closing quotation mark, which Windows-1252 cannot hold
 _LINE_END = re.compile(r"\r\n?")
 
 
@@ -43,6 +46,19 @@ def clean(post: Post) -> Post:
     return structs.replace(post, title=headline, text=text, entities=entities, cut_off=cut_off)
 
 
+def _repair_encoding(draft: Draft) -> None:
+    """Undo the damage of UTF-8 that was read as another encoding, as in donâ€™t."""
+    from ftfy import fix_encoding
+
+    if fix_encoding(draft.text) == draft.text and "â€" not in draft.text:
+        return
+    draft.replace(_LOST_BYTE, "â€\x9d")
+    if draft.entities:  # their offsets can follow only small edits
+        draft.replace(_NOT_ASCII, fix_encoding)
+    else:
+        draft.text = fix_encoding(draft.text)
+
+
 def _make_plain(draft: Draft) -> None:
     if "\r" in draft.text:
         draft.replace(_LINE_END, "\n")
@@ -53,6 +69,8 @@ def _make_plain(draft: Draft) -> None:
     if has_markup(draft.text):  # it was escaped
         marked_up = True
         strip_tags(draft)
+    if _MAY_BE_GARBLED.search(draft.text):
+        _repair_encoding(draft)
     if _CONTROL.search(draft.text):
         draft.replace(_CONTROL_SEQUENCE, "")
     if not unicodedata.is_normalized("NFC", draft.text):

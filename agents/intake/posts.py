@@ -1,5 +1,6 @@
 """Checks an article or a tweet, and fills in what it leaves out."""
 
+import re
 from typing import Literal
 
 import msgspec
@@ -10,12 +11,13 @@ from agents.core.raw_json import JsonObject, loads
 from agents.intake.dates import DATE_ORDERS, believable, parse_time
 from agents.intake.fields import as_name, as_text, as_truth, composed, shown
 from agents.intake.language_codes import language_code
-from agents.text.urls import canonical_url, site_of
+from agents.text.urls import canonical_url, source_of
 from stream.errors import Rejection
 
 MAX_TITLE_CHARACTERS = 2_000
 MAX_ENTITIES = 10_000
 MAX_LINKS = 100
+_CARRIER = re.compile(r"(?:\w+\.)?(?:(?:x|twitter|google|bing)\.com|archive\.(?:org|today|ph|is))")
 
 
 def post_of(fields: JsonObject, kind: Literal["article", "tweet"], arrived: int) -> Post:
@@ -55,8 +57,15 @@ def reference_of(fields: JsonObject) -> DocRef:
 
 
 def _reference(fields: JsonObject, url: str | None, title: str, text: str) -> DocRef:
-    source = _source(fields.get("source")) or site_of(url) or UNKNOWN_SOURCE
+    source = _source(fields.get("source"))
+    if not source or _is_carrier(source, url):
+        source = source_of(url) or source or UNKNOWN_SOURCE
     return DocRef(source, _name(fields, "id") or url or _id_from_words(title, text))
+
+
+def _is_carrier(source: str, url: str | None) -> bool:
+    """Whether a scraper gave the link's host as the source, though that host only carries others' pages."""
+    return _CARRIER.fullmatch(source) is not None and not _CARRIER.fullmatch(source_of(url) or source)
 
 
 def _url(fields: JsonObject) -> str | None:

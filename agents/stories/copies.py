@@ -164,7 +164,9 @@ def _repeats(article: Document, boilerplate: Sequence[int], original: Document, 
     if same_page and same_headline and _close_in_time(article, original):
         return True
     # Two pages with nothing but a paywall's notice differ in their headlines alone.
-    if len(headline & vocabulary) < HEADLINE_SHARE * len(headline):
+    if len(headline & vocabulary) < HEADLINE_SHARE * len(headline) and not _is_retitled(
+        article, content, original
+    ):
         return False
     # Wire copy sent again with a higher toll is news.
     ours, theirs = features_of(article), features_of(original)
@@ -186,6 +188,13 @@ def _repeats(article: Document, boilerplate: Sequence[int], original: Document, 
         return known.issuperset(signatures)
     new = len(changed - _pairs(sentences))
     return new <= _new_pairs_allowed(content, SAME_PAGE_SHARE if same_page else COPIED_SHARE)
+
+
+def _is_retitled(article: Document, content: Sequence[Sentence], original: Document) -> bool:
+    """Whether the text tells what another outlet's headline does, which a paywall's notice would not."""
+    headline, terms = set(headline_terms(original)), set[str]().union(*(s.terms for s in content))
+    told = len(headline & terms) >= max(2, HEADLINE_SHARE * len(headline))
+    return told and article.ref.source != original.ref.source
 
 
 def _new_pairs_allowed(content: Sequence[Sentence], copied_share: float) -> float:

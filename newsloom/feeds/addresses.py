@@ -40,7 +40,7 @@ def is_url(name: str) -> bool:
 
 
 def feed_url(given: str) -> str:
-    url = re.sub(r"^feed://", "http://", given.strip())
+    url = re.sub(r"^feed:(?=https?:)", "", re.sub(r"^feed://", "http://", given.strip()))
     if not (is_url(url) and canonical_url(url)):
         raise UserError(f"{redacted(url)} is not a feed's URL, which starts with http:// or https://.")
     try:

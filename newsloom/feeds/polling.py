@@ -1,6 +1,7 @@
 """One poll of one feed."""
 
 import io
+from collections import Counter
 from dataclasses import dataclass
 
 from agents.core.corrections import AddFeed
@@ -17,15 +18,18 @@ from newsloom.feeds.walls import before_wall, is_wall
 from newsloom.readers.columns import Columns
 from newsloom.readers.files import Text, Unreadable, Upload, as_text, suffix_of
 from newsloom.readers.formats import file_rows, rows_of
+from newsloom.readers.identities import Identities
 from newsloom.readers.pages import read_page
 from newsloom.readers.records import Checked, Defaults, entries_of, records_of
 from newsloom.readers.rows import is_json
 from newsloom.readers.sitemaps import SITEMAP_ROOTS, read_sitemap
-from newsloom.readers.syndication import FEED_ROOTS, read_feed, root_element
+from newsloom.readers.syndication import FEED_ROOTS, read_feed
 from newsloom.readers.workbooks import WORKBOOK_SUFFIXES
+from newsloom.readers.xml_documents import is_xml, root_element
 from stream.errors import UserError
 
 REMEMBERED_ENTRIES = 1_000  # besides those in the feed now, for entries that drop out and come back
+REMEMBERED_VERSIONS = 100
 LONGEST_TEASER = 1_500
 MAX_PAGES_A_POLL, TRIES_A_PAGE = 100, 5
 _NEWS_TOPICS = (ARTICLES.name, TWEETS.name, REFERENCES.name)  # a feed must not send corrections or watches
@@ -61,7 +65,11 @@ def poll(
         title, rows = _rows(download, download.content, pages, defaults)
     except UserError as error:
         raise DownloadFailed(str(error).removesuffix(".")) from error
-    entries, seen = {_fingerprint(row): row for row in rows}, set(position.seen)
+    identities = Identities(position.versions, len(rows) + REMEMBERED_VERSIONS)
+    entries, seen = (
+        dict(zip(map(_fingerprint, rows), identities.of_feed(rows), strict=True)),
+        set(position.seen),
+    )
     new = {fingerprint: row for fingerprint, row in entries.items() if fingerprint not in seen}
     teasers: dict[str, int] = {}
     if feed.full_text:
@@ -77,6 +85,7 @@ def poll(
             modified=download.headers.get("last-modified", ""),
             seen=[*earlier[-REMEMBERED_ENTRIES:], *entries],
             teasers=teasers,
+            versions=identities.known,
         ),
     )
 
@@ -89,8 +98,8 @@ def _rows(
     columns = Columns("it", defaults)
     if pages and suffix in WORKBOOK_SUFFIXES:
         return "", [row for _, row in file_rows(Upload(suffix, content), "it", columns, lambda _: None)]
-    if text.opening(1) == "<":
-        if (root := root_element(text.rest())) in SITEMAP_ROOTS:
+    if is_xml(content) or text.opening(1) == "<":
+        if (root := root_element(content)) in SITEMAP_ROOTS:
             return "", [*read_sitemap(content, "it")]
         if root in FEED_ROOTS:
             title, articles = read_feed(content, "it", address, content_type)
@@ -133,6 +142,9 @@ def _add_full_texts(
 ) -> tuple[dict[str, JsonObject], dict[str, int]]:
     """The entries that gained their page's text, and the failed tries of those left for the next poll."""
     teasers = {key: row for key in tries if isinstance(row := entries.get(key), dict) and _is_teaser(row)}
+    # A page that several entries link to is a list of them, and the text of none.
+    links = Counter(str(usual_fields(row).get("url")) for row in entries.values() if isinstance(row, dict))
+    teasers = {key: row for key, row in teasers.items() if links[str(usual_fields(row)["url"])] == 1}
     completed, left = {}, {key: tries[key] for key in teasers}
     for key in sorted(left, key=left.__getitem__)[:MAX_PAGES_A_POLL]:
         fields = usual_fields(teasers[key])

@@ -8,6 +8,7 @@ from msgspec import Struct, field
 
 from agents.core.corrections import AddFeed
 from agents.core.identity import stable_id
+from newsloom.readers.identities import Version
 from stream.engine import Engine
 
 
@@ -27,6 +28,7 @@ class Position(Struct, kw_only=True):
     modified: str = ""
     seen: list[str] = field(default_factory=list)  # hashes of entries, the oldest first
     teasers: dict[str, int] = field(default_factory=dict)  # failed tries, by entry still without its page
+    versions: dict[str, Version] = field(default_factory=dict)  # by the hash of a guid or link
 
 
 class FeedStates:

@@ -3,11 +3,10 @@
 import re
 
 from agents.text.speech import REPORTED
+from newsloom.readers.wording import stems
 
 _LEAST_SHARED_WORDS = 0.4  # of the words of the headline, or of the teaser
 _FEWEST_WORDS = 3  # less tells nothing of what the entry is about
-_WORD = re.compile(r"[\u3040-\u9fff]{2}|[^\W\u3040-\u9fff]{4,}")
-_STEM_LETTERS = 5
 _PLEA = re.compile(
     r"(?i)\b(?:(?:subscribe|sign (?:in|up)|log ?in|register)(?: \w+){0,3} to (?:continue|keep|read|unlock)"
     r"|to (?:continue|keep) reading\b.{0,60}\b(?:subscri|sign|log|regist)"
@@ -31,12 +30,6 @@ def is_wall(text: str, title: str, teaser: str) -> bool:
     shown = before_wall(text)
     if shown != text and len(shown) <= len(teaser):
         return True
-    found, wanted = (
-        _stems(shown),
-        [stems for stems in map(_stems, (title, teaser)) if len(stems) >= _FEWEST_WORDS],
-    )
-    return bool(wanted) and all(len(stems & found) < _LEAST_SHARED_WORDS * len(stems) for stems in wanted)
-
-
-def _stems(text: str) -> set[str]:
-    return {word[:_STEM_LETTERS] for word in _WORD.findall(text.lower())}
+    found = stems(shown)
+    wanted = [words for words in map(stems, (title, teaser)) if len(words) >= _FEWEST_WORDS]
+    return bool(wanted) and all(len(words & found) < _LEAST_SHARED_WORDS * len(words) for words in wanted)

@@ -112,6 +112,13 @@ def _open(source: Source) -> BinaryIO:
     )
 
 
+def whole_document(raw: BinaryIO, name: str) -> bytes:
+    content = raw.read(MAX_VALUE_CHARACTERS)
+    if len(content) >= MAX_VALUE_CHARACTERS:
+        raise UserError(f"{name} is one document of over {MAX_VALUE_CHARACTERS // 2**20} MB. Split it.")
+    return content
+
+
 @contextmanager
 def text_of(raw: Any, name: str) -> Iterator[TextIO]:
     if raw.peek(4).startswith(_OLD_OFFICE):

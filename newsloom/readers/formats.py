@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable
 from contextlib import ExitStack
+from typing import Any
 
 from newsloom.readers.columns import Columns
 from newsloom.readers.event_rows import event_rows, is_event_stream
@@ -21,15 +22,18 @@ from newsloom.readers.files import (
     size_of,
     suffix_of,
     text_of,
+    whole_document,
 )
+from newsloom.readers.identities import Identities
 from newsloom.readers.json_rows import json_rows
 from newsloom.readers.nexis import is_nexis, nexis_rows
 from newsloom.readers.pages import read_page, read_plain
 from newsloom.readers.rows import JSON_SUFFIXES, is_json
 from newsloom.readers.sitemaps import SITEMAP_ROOTS, read_sitemap
-from newsloom.readers.syndication import FEED_ROOTS, read_feed, root_element
+from newsloom.readers.syndication import FEED_ROOTS, read_feed
 from newsloom.readers.table_rows import table_rows, workbook_rows
 from newsloom.readers.workbooks import WORKBOOK_SUFFIXES, is_workbook, open_workbook
+from newsloom.readers.xml_documents import HEAD_BYTES, is_xml, root_element
 from stream.errors import UserError
 
 _ROWS_A_STEP = 100  # of the progress bar
@@ -53,9 +57,11 @@ def file_rows(
         book = stack.enter_context(open_workbook(raw, name)) if is_workbook(raw) else None
         if book:
             rows: Placed = ((at, columns.of_table(row)) for at, row in workbook_rows(book, columns, report))
+        elif _is_markup(raw, suffix := suffix_of(source)):
+            rows = placed(_markup(whole_document(raw, name), name, suffix), name)
         else:
             text = Text(stack.enter_context(text_of(raw, name)), name)
-            rows = placed(rows_of(text, suffix_of(source), columns), name)
+            rows = placed(rows_of(text, suffix, columns), name)
         for number, row in enumerate(rows):
             if size and number % _ROWS_A_STEP == 0:
                 read = int(size * book.share_read()) if book else os.lseek(raw.fileno(), 0, os.SEEK_CUR)
@@ -72,7 +78,7 @@ def rows_of(text: Text, suffix: str, columns: Columns) -> Numbered:
         yield from ((line, entry) for line, row in json_rows(text) for entry in columns.of_json(row))
         columns.check_all_found()
     elif suffix in _PAGE_SUFFIXES or (text.opening(1) == "<" and suffix not in _PLAIN_SUFFIXES):
-        yield from _markup(text.rest(), text.name, suffix)
+        yield from _markup(original_bytes(text.rest()), text.name, suffix)
     elif suffix not in _TABLE_SUFFIXES and not _starts_with_header(text, columns) and _is_prose(text, suffix):
         yield from _prose(text)
     else:
@@ -80,14 +86,18 @@ def rows_of(text: Text, suffix: str, columns: Columns) -> Numbered:
             yield line, row if isinstance(row, Unreadable) else columns.of_table(row)
 
 
-def _markup(markup: str, name: str, suffix: str) -> Numbered:
+def _is_markup(raw: Any, suffix: str) -> bool:
+    return suffix not in (*_TABLE_SUFFIXES, *_PLAIN_SUFFIXES) and is_xml(raw.peek(HEAD_BYTES))
+
+
+def _markup(markup: bytes, name: str, suffix: str) -> Numbered:
     root = root_element(markup)
     if root in FEED_ROOTS:
-        yield from enumerate(read_feed(original_bytes(markup), name)[1], 1)
+        yield from enumerate(Identities().of_feed(read_feed(markup, name)[1]), 1)
     elif root in SITEMAP_ROOTS:
-        yield from enumerate(read_sitemap(original_bytes(markup), name), 1)
+        yield from enumerate(read_sitemap(markup, name), 1)
     elif root in ("html", "head", "body", "meta", "article", "div", "p", "h1") or suffix in _PAGE_SUFFIXES:
-        yield 1, read_page(original_bytes(markup))
+        yield 1, read_page(markup)
     else:
         raise UserError(f"{name} is XML, but not RSS, Atom, a news sitemap or HTML.")
 

@@ -10,6 +10,7 @@ from newsloom.feeds.addresses import feed_url, is_url, redacted
 from newsloom.readers.columns import Columns
 from newsloom.readers.files import STANDARD_INPUT, Source, short_name, size_of, suffix_of
 from newsloom.readers.formats import SUFFIXES, file_rows
+from newsloom.readers.identities import Identities
 from newsloom.readers.opml import is_opml, read_opml
 from newsloom.readers.records import Checked, Defaults, records_of
 from newsloom.settings import load_settings
@@ -23,6 +24,7 @@ class Sources:
 
     items: list["File | AddFeed"] = field(default_factory=list)
     left_out: list[Path] = field(default_factory=list)  # files in folders that are of no known format
+    notes: list[str] = field(default_factory=list)
 
     @property
     def feeds(self) -> list[AddFeed]:
@@ -80,7 +82,7 @@ def find_sources(names: Iterable[str], *, full_text: bool = False) -> Sources:
             if not _add_folder(path, sources):
                 faults.append(f"The folder {name} has no file that ends in {', '.join(SUFFIXES)}.")
         elif is_opml(path):
-            sources.items += read_opml(path, full_text=full_text)
+            sources.items += read_opml(path, sources.notes.append, full_text=full_text)
         else:
             sources.items.append(file_of(name))
     if faults:
@@ -103,6 +105,8 @@ def read_sources(
     """
     if left_out := sources.left_out:
         report(f"Left out, being of no known format: {len(left_out):,}, such as {left_out[0]}.")
+    for note in sources.notes:
+        report(note)
     barren = {item.folder: None for item in sources.items if isinstance(item, File) and item.folder}
     for item in sources.items:
         folder = item.folder if isinstance(item, File) else ""
@@ -148,8 +152,9 @@ def read_file(
 ) -> Iterator[Checked]:
     """Stream a file's records. Raises `NoRecords` at its end if none was good."""
     passed, first_passed, good, fault = 0, "", False, ""
+    identities = Identities()
     for place, row in file_rows(file.source, file.name, columns, report, advance):
-        records = list(records_of(row, place, defaults))
+        records = list(records_of(row, place, defaults, identities))
         if not records:
             passed, first_passed = passed + 1, first_passed or place
         for record in records:

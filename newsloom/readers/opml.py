@@ -1,39 +1,57 @@
 """OPML, the format in which feed readers exchange their lists."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Any
 from xml.etree import ElementTree
 
 from agents.core.corrections import AddFeed
-from newsloom.feeds.addresses import feed_url
-from newsloom.readers.files import open_text, original_bytes, suffix_of
-from newsloom.readers.syndication import root_element
+from newsloom.feeds.addresses import feed_url, redacted
+from newsloom.readers.files import open_bytes, suffix_of, whole_document
+from newsloom.readers.xml_documents import HEAD_BYTES, in_utf8, root_element
 from stream.errors import UserError
+
+_EMPTY_TITLE = re.compile(rb"<title\s*/>")  # in HTML it would stay open to the end
 
 
 def is_opml(path: Path) -> bool:
-    if suffix_of(path) == ".xml" and path.is_file():  # as several feed readers name their export
-        with open_text(path) as text:
-            return root_element(text.read(2**14)) == "opml"
+    if suffix_of(path) in (".xml", "") and path.is_file():  # as several feed readers name their export
+        with open_bytes(path) as raw:
+            return root_element(raw.read(HEAD_BYTES)) == "opml"
     return suffix_of(path) == ".opml"
 
 
-def read_opml(path: Path, *, full_text: bool = False) -> list[AddFeed]:
-    with open_text(path) as text:
-        content = original_bytes(text.read().lstrip())
-    try:
-        outlines = list(ElementTree.fromstring(content).iter("outline"))
-    except (ElementTree.ParseError, ValueError, LookupError) as error:
-        raise UserError(f"{path} is not valid OPML: {error}. In a URL, & must be written &amp;.") from error
+def read_opml(
+    path: Path, report: Callable[[str], None] = lambda _: None, *, full_text: bool = False
+) -> list[AddFeed]:
+    """The feeds that a file lists. An outline with another kind of address is reported and passed over."""
     feeds = {}
-    for outline in outlines:
-        fields = {name.lower(): value.strip() for name, value in outline.attrib.items()}
-        if fields.get("xmlurl"):
-            url = feed_url(fields["xmlurl"])
-            feeds[url] = AddFeed(url, fields.get("title") or fields.get("text", ""), full_text)
+    for outline in _outlines(path):
+        fields = {name: (value or "").strip() for name, value in outline.attributes.items()}
+        if address := fields.get("xmlurl"):
+            try:
+                url = feed_url(address)
+            except UserError:
+                report(f"Passed over, being no feed's URL: {redacted(address)}")
+            else:
+                feeds[url] = AddFeed(url, fields.get("title") or fields.get("text", ""), full_text)
     if not feeds:
-        raise UserError(f"{path} lists no feed: none of its outlines has an xmlUrl.")
+        raise UserError(f"{path} lists no feed: none of its outlines has an http(s) xmlUrl.")
     return list(feeds.values())
+
+
+def _outlines(path: Path) -> list[Any]:
+    """Many exports are not well-formed XML, mostly for a bare &, so the more lenient rules of HTML apply."""
+    from selectolax.lexbor import LexborHTMLParser
+
+    with open_bytes(path) as raw:
+        content = in_utf8(whole_document(raw, str(path)))
+    if root_element(content) != "opml":
+        raise UserError(f"{path} is not OPML, the list of feeds that a feed reader exports.")
+    if b"</opml" not in content.lower():
+        raise UserError(f"{path} is OPML that is cut short.")
+    return list(LexborHTMLParser(_EMPTY_TITLE.sub(b"", content)).css("outline"))
 
 
 def write_opml(titles_and_urls: Iterable[tuple[str, str]]) -> bytes:

@@ -14,6 +14,7 @@ from agents.intake.shapes import unpack
 from agents.intake.shapes.items import Faulty
 from agents.intake.validation import MAX_INPUT_BYTES, Valid, validate
 from newsloom.readers.files import Unreadable
+from newsloom.readers.identities import Identities
 from stream.errors import Rejection
 from stream.topics import Input
 
@@ -37,11 +38,13 @@ class Checked:
     reason: str | None = None  # why it will be rejected
 
 
-def records_of(row: JsonObject | Unreadable, sender: str, defaults: Defaults) -> Iterator[Checked]:
+def records_of(
+    row: JsonObject | Unreadable, sender: str, defaults: Defaults, identities: Identities | None = None
+) -> Iterator[Checked]:
     """Make a row's records. An unreadable row is sent unchanged, so that it is kept as rejected."""
     for entry in entries_of(row):
         if not isinstance(entry, Unreadable):
-            yield from _checked(entry, sender, defaults)
+            yield from _checked(identities.of_row(entry) if identities else entry, sender, defaults)
         elif not entry.private:
             yield from _refused(ARTICLES.name, entry.bytes, sender, entry.reason)
 

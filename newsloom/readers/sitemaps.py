@@ -3,6 +3,7 @@
 from xml.etree import ElementTree
 
 from agents.core.raw_json import JsonObject
+from newsloom.readers.xml_documents import in_utf8
 from stream.errors import UserError
 
 SITEMAP_ROOTS = ("urlset", "sitemapindex")
@@ -10,7 +11,7 @@ SITEMAP_ROOTS = ("urlset", "sitemapindex")
 
 def read_sitemap(content: bytes, name: str) -> list[JsonObject]:
     try:
-        root = ElementTree.fromstring(content.lstrip())
+        root = ElementTree.fromstring(in_utf8(content))
     except (ElementTree.ParseError, ValueError, LookupError) as error:
         raise UserError(f"{name} is a sitemap, but not valid XML: {error}.") from error
     if listed := root.findtext("{*}sitemap/{*}loc"):

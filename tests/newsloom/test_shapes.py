@@ -40,6 +40,7 @@ TOOT = {
     "content": f'<p><a href="{LINK}"><span>Bri</span>dge</a> &amp; <a href="https://toots.example/t" '
     'class="mention hashtag">tunnel</a> shut.</p>',
 }
+QUOTE = '<p class="quote-inline">RE: <a href="https://toots.example/0"><span>toots.example/0</span></a></p>'
 BOOST = TOOT | {"uri": "https://toots.example/2", "content": "", "account": {"acct": "wren@far.example"}}
 NEWSAPI = {"source": {"name": "Beacon"}, "title": "Shut", "url": LINK, "publishedAt": TIME}
 FEED_ITEM = {"id": 7, "url": LINK, "date_published": TIME, "content_html": "<p>Bridge &amp; tunnel shut.</p>"}
@@ -48,6 +49,11 @@ FEED_ITEM = {"id": 7, "url": LINK, "date_published": TIME, "content_html": "<p>B
 def jetstream(operation, collection="app.bsky.feed.post", **more):
     commit = {"operation": operation, "collection": collection, "rkey": "k1", **more}
     return {"did": "did:plc:pell", "kind": "commit", "commit": commit}
+
+
+def jetstream_v2(kind, **fields):
+    payload = {"$type": f"network.bsky.jetstream.subscribeEvents#{kind}", "did": "did:plc:pell", **fields}
+    return {"$type": "message", "payload": payload}
 
 
 def frame(event, payload):
@@ -78,6 +84,41 @@ def read(request, tmp_path):
         ({"data": [V2_RETWEET], "includes": {"tweets": [V2]}}, "x:6", "12", X_ID),
         (jetstream("create", record=SKY_POST), "did:plc:pell", SKY_URI, None),
         ({"feed": [{"post": {"uri": SKY_URI, "record": SKY_POST}}]}, "did:plc:pell", SKY_URI, None),
+        (
+            jetstream_v2("commit", **jetstream("create", record=SKY_POST)["commit"]),
+            "did:plc:pell",
+            SKY_URI,
+            None,
+        ),
+        (
+            {
+                "data": [
+                    {
+                        "id": "12",
+                        "created_at": TIME,
+                        "text": "RT…",
+                        "username": "wren",
+                        "referenced_posts": V2_RETWEET["referenced_tweets"],
+                    }
+                ],
+                "includes": {
+                    "posts": [
+                        {
+                            "id": X_ID,
+                            "text": "Bri…",
+                            "note_post": V2["note_tweet"],
+                            "edit_history_post_ids": ["9", X_ID],
+                        }
+                    ]
+                },
+            },
+            "@wren",
+            "12",
+            "9",
+        ),
+        (V1 | {"edit_history": {"initial_tweet_id": "9"}}, "@pell", "9", None),
+        (V2 | {"edit_history_tweet_ids": ["9", X_ID]}, "x:5", "9", None),
+        (TOOT | {"content": QUOTE + TOOT["content"]}, "@pell@toots.example", TOOT["uri"], None),
         (TOOT, "@pell@toots.example", TOOT["uri"], None),
         (frame("update", TOOT), "@pell@toots.example", TOOT["uri"], None),
         (frame("status.update", TOOT), "@pell@toots.example", TOOT["uri"], None),
@@ -151,6 +192,8 @@ def test_delete_notices_become_corrections(read):
     assert read({"delete": {"status": {"id_str": "11"}}}) == [DeletePost("11")]
     assert read({"data": {"delete": {"tweet": {"id": "11"}}}}) == [DeletePost("11")]
     assert read(jetstream("delete")) == [DeletePost(SKY_URI)]
+    assert read(jetstream_v2("commit", **jetstream("delete")["commit"])) == [DeletePost(SKY_URI)]
+    assert read(jetstream_v2("account", account={"active": False})) == [DeleteAccount("did:plc:pell")]
 
 
 @pytest.mark.parametrize(
@@ -164,6 +207,7 @@ def test_delete_notices_become_corrections(read):
         {"event": "filters_changed"},
         {"event": "announcement.delete", "payload": "1"},
         account(active=True),
+        jetstream_v2("info", name="OutdatedCursor", message="Resumed from 7"),
         account(active=False, status="throttled"),
         {"data": {"scrub_geo": {"user": {"id": "5"}, "up_to_tweet_id": "11"}}},
         {"user_unsuspend": {"id": 5}},

@@ -1,16 +1,32 @@
-"""Bluesky's Jetstream events, and the post views of its API."""
+"""Bluesky's Jetstream events, of versions 1 and 2, and the post views of its API."""
 
 from agents.core.raw_json import JsonObject
 from agents.intake.shapes.items import notice
 
 _POSTS = "app.bsky.feed.post"
+_V2 = "network.bsky.jetstream.subscribeEvents#"
 # An account that is inactive for one of these reasons is only out of reach for now.
 _TECHNICAL = ("desynchronized", "throttled")
 
 
 def read(row: JsonObject) -> list[JsonObject] | None:
+    event = row["payload"] if row.get("$type") == "message" and "payload" in row else row
+    if (kind := str(event.get("$type"))).startswith(_V2):
+        return (
+            _commit(event["did"], event)
+            if kind == f"{_V2}commit"
+            else _account(event)
+            if kind == f"{_V2}account"
+            else []
+        )
     if "did" in row and row.get("kind") in ("commit", "identity", "account"):
-        return _event(row) if row["kind"] == "commit" else _account(row) if row["kind"] == "account" else []
+        return (
+            _commit(row["did"], row["commit"])
+            if row["kind"] == "commit"
+            else _account(row)
+            if row["kind"] == "account"
+            else []
+        )
     view = row["post"] if isinstance(row.get("post"), dict) else row
     if "record" in view and str(view.get("uri")).startswith("at://"):
         return _post(view["uri"], view["record"])
@@ -24,11 +40,10 @@ def _account(event: JsonObject) -> list[JsonObject]:
     return [notice("delete_account", event["did"])] if is_gone else []
 
 
-def _event(event: JsonObject) -> list[JsonObject]:
-    commit = event["commit"]
+def _commit(did: str, commit: JsonObject) -> list[JsonObject]:
     if commit["collection"] != _POSTS:
         return []
-    uri = f"at://{event['did']}/{_POSTS}/{commit['rkey']}"
+    uri = f"at://{did}/{_POSTS}/{commit['rkey']}"
     if commit["operation"] == "delete":
         return [notice("delete_post", uri)]
     return _post(uri, commit["record"])
@@ -39,7 +54,10 @@ def _post(uri: str, record: JsonObject) -> list[JsonObject]:
         return []  # only a picture
     did, _, key = uri.removeprefix("at://").split("/")
     features = [feature for facet in record.get("facets") or () for feature in facet["features"]]
-    card = (record.get("embed") or {}).get("external") or {}
+    embed = record.get("embed") or {}
+    card = (
+        embed.get("media", embed).get("external") or {}
+    )  # a post that also quotes another has it in `media`
     return [
         {
             "kind": "tweet",

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from agents.core.raw_json import JsonObject
 from agents.intake.shapes.items import Item
-from agents.text.urls import site_of
+from agents.text.urls import site_of, source_of
 
 
 def read(row: JsonObject) -> Iterable[Item] | None:
@@ -21,8 +21,8 @@ def _google_reader(item: JsonObject) -> JsonObject:
     texts = [body.get("content") if isinstance(body, dict) else body for body in bodies]
     return {
         # The reader's own id would keep the article apart from the same one in its feed.
-        "id": item.get("originId") or item.get("guid"),
-        "source": site_of(url) or site_of(origin.get("htmlUrl")) or origin.get("title"),
+        "guid": item.get("originId") or item.get("guid"),
+        "source": source_of(url) or site_of(origin.get("htmlUrl")) or origin.get("title"),
         "published_at": item.get("published") or item.get("crawlTimeMsec") or item.get("crawled"),
         "title": item.get("title"),
         "text": next(filter(None, texts), None),

@@ -11,6 +11,8 @@ from agents.intake.shapes.items import notice
 from agents.text.urls import site_of
 
 _ANCHOR = re.compile(r'<a href="([^"<>]+)"([^<>]*)>')
+# For older apps, the server writes "RE:" and a link into a post that quotes another.
+_QUOTE_LINK = re.compile(r'<(p|span) class="quote-inline">.{0,2000}?</a></\1>')
 
 _WITH_A_STATUS = ("update", "status.update", "notification")
 _WITHOUT_NEWS = (
@@ -48,10 +50,13 @@ def _status(row: JsonObject) -> list[JsonObject]:
     original = row.get("reblog") or row
     if any(status.get("visibility", "public") not in ("public", "unlisted") for status in (row, original)):
         return []
-    text, account = html_to_text(original["content"]), row["account"]["acct"]
+    content = _QUOTE_LINK.sub("", original["content"])
+    # A content warning is the post's first line.
+    text = "\n\n".join(filter(None, (original.get("spoiler_text"), html_to_text(content))))
+    account = row["account"]["acct"]
     if not text:
         return []  # only a picture
-    anchors = _ANCHOR.findall(original["content"])
+    anchors = _ANCHOR.findall(content)
     return [
         {
             "kind": "tweet",

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from agents.core.raw_json import JsonObject
 from agents.intake.markup import html_to_text
 from agents.intake.shapes.items import Item, each
-from agents.text.urls import site_of
+from agents.text.urls import site_of, source_of
 
 # The ellipsis before it stays, and tells cleaning that the text was cut.
 _CHARACTERS_LEFT = re.compile(r" ?\[\+?\d+ chars\]\s*$")
@@ -37,8 +37,8 @@ def _newsapi(article: JsonObject) -> list[JsonObject]:
 def _feed_item(item: JsonObject, feed: JsonObject) -> JsonObject:
     text = item.get("content_text") or html_to_text(item.get("content_html") or "") or item.get("summary")
     return {
-        "id": item.get("id"),
-        "source": site_of(item.get("url")) or site_of(feed.get("home_page_url")) or feed.get("title"),
+        "guid": item.get("id"),
+        "source": source_of(item.get("url")) or site_of(feed.get("home_page_url")) or feed.get("title"),
         "published_at": item.get("date_published") or item.get("date_modified"),
         "title": item.get("title"),
         "text": text,

@@ -40,6 +40,7 @@ def _as_v1(post: JsonObject) -> JsonObject:
         "full_text": legacy["full_text"],
         "author_id": account.get("rest_id") or legacy.get("user_id_str"),
         "user": user,
+        "edit_history": tweet.get("edit_control"),
         "extended_tweet": note and {"full_text": note["text"], "entities": note.get("entity_set")},
         "retweeted_status": original and _as_v1(original),
     }
