@@ -44,8 +44,8 @@ def in_utf8(content: bytes, content_type: str = "") -> bytes:
     """The document alone. A byte-order mark counts first, then the server's charset, then the declaration."""
     from feedparser.encodings import convert_to_utf8
 
-    if _marked_encoding(content) and (content := _without_mark(content)):
-        content_type = "application/xml; charset=utf-8"
+    if str(_marked_encoding(content)).startswith("utf"):
+        content, content_type = _without_mark(content), "application/xml; charset=utf-8"
     document = content[_start(content[:HEAD_BYTES]) :].lstrip()
     converted: bytes = convert_to_utf8({"content-type": content_type or "application/xml"}, document, {})
     return converted

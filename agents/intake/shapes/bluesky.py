@@ -55,9 +55,7 @@ def _post(uri: str, record: JsonObject) -> list[JsonObject]:
     did, _, key = uri.removeprefix("at://").split("/")
     features = [feature for facet in record.get("facets") or () for feature in facet["features"]]
     embed = record.get("embed") or {}
-    card = (
-        embed.get("media", embed).get("external") or {}
-    )  # a post that also quotes another has it in `media`
+    card = (embed.get("media") or embed).get("external") or {}  # in `media` if it also quotes a post
     return [
         {
             "kind": "tweet",
