@@ -2,8 +2,10 @@ SUPPORTED := -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))
 PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.11; do \
 	$$name $(SUPPORTED) 2>/dev/null && break; done; echo $$name)
 BIN := .venv/bin
+# Node comes from PyPI with the other development tools. It only checks the dashboard, so users need none.
+NPM := PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/npm
 
-.PHONY: demo quick test lint install chromium bytecode
+.PHONY: demo quick test lint format install chromium bytecode
 
 demo: .venv/.installed
 	@$(BIN)/newsloom demo
@@ -27,13 +29,21 @@ chromium: .venv/.installed-dev
 	elif [ "$$(id -u)" = 0 ]; then $(BIN)/playwright install --with-deps chromium; \
 	else $(BIN)/playwright install chromium; fi
 
-lint: .venv/.installed-dev
+lint: .venv/.installed-dev node_modules/.package-lock.json
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(NPM) run --silent lint
+
+format: .venv/.installed-dev node_modules/.package-lock.json
+	$(BIN)/ruff format .
+	$(NPM) run --silent format
 
 install: .venv/.installed
+
+node_modules/.package-lock.json: package.json package-lock.json | .venv/.installed-dev
+	$(NPM) ci --loglevel=error --no-audit --no-fund
 
 $(BIN)/uv:
 	@$(PYTHON) $(SUPPORTED) 2>/dev/null || \

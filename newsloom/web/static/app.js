@@ -8,10 +8,11 @@ import signIn from "./views/sign_in.js";
 
 document.getElementById("skip").onclick = () => document.querySelector("main").focus();
 document.getElementById("help").onclick = showShortcuts;
-document.getElementById("find").onsubmit = (event) => {
+const find = document.forms.namedItem("find");
+find.onsubmit = (event) => {
   event.preventDefault();
-  go("search", { q: event.target.q.value });
-  event.target.reset();
+  go("search", { q: find.q.value });
+  find.reset();
 };
 listenToKeys();
 showPicked();

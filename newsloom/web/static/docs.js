@@ -1,2 +1,7 @@
 // Without `validatorUrl: null`, Swagger UI would call its makers' host.
-SwaggerUIBundle({ url: "openapi.json", dom_id: "#docs", validatorUrl: null, defaultModelsExpandDepth: 0 });
+globalThis.SwaggerUIBundle({
+  url: "openapi.json",
+  dom_id: "#docs",
+  validatorUrl: null,
+  defaultModelsExpandDepth: 0,
+});

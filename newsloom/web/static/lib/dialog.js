@@ -29,7 +29,7 @@ export function action(label, work, attributes = {}) {
 }
 
 /** A form in a dialog. `submit` gets its values; if it throws, the dialog stays and says why. */
-export function ask({ title, body, verb, danger, submit }) {
+export function ask({ title, body, verb = "", danger = false, submit = null }) {
   const failure = h("p.error", { role: "alert" });
   const confirm = verb && h(danger ? "button.danger" : "button.primary", verb);
   const cancel = h("button", { type: "button", onclick: () => dialog.close() }, verb ? "Cancel" : "Close");

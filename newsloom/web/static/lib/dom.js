@@ -9,11 +9,14 @@ export function h(selector, ...rest) {
   for (const [name, value] of Object.entries(attributes)) {
     if (value === undefined || value === null || value === false) continue;
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
-    else if (name === "style") Object.entries(value).forEach((rule) => element.style.setProperty(...rule));
+    else if (name === "style") for (const rule of Object.entries(value)) element.style.setProperty(...rule);
     else element.setAttribute(name, value === true ? "" : value);
   }
   return fill(element, rest);
 }
+
+/** @returns {HTMLElement[]} */
+export const findAll = (selector) => [...document.querySelectorAll(selector)];
 
 export function fill(element, ...children) {
   element.replaceChildren(...present(children));

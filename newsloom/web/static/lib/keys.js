@@ -1,6 +1,6 @@
 // Keyboard shortcuts. A view takes part by marking its list items `data-row`, and their controls `data-key`.
 import { ask } from "./dialog.js";
-import { h } from "./dom.js";
+import { findAll, h } from "./dom.js";
 
 const SHORTCUTS = [
   ["1 to 8", "Go to a view"],
@@ -14,15 +14,16 @@ const SHORTCUTS = [
 
 export function listenToKeys() {
   addEventListener("keydown", (event) => {
-    const { key, target } = event;
+    const { key } = event;
+    const target = /** @type {HTMLElement} */ (event.target);
     if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]")) return;
     if (target.matches("select, textarea, input:not([type=checkbox])")) return;
-    const controls = target.closest("[data-row]")?.querySelectorAll("[data-key]") ?? [];
-    const control = [...controls].find((each) => each.dataset.key === key);
-    if (key === "/") document.querySelector("#find input").focus();
+    const row = target.closest("[data-row]");
+    const control = findAll("[data-key]").find((each) => row?.contains(each) && each.dataset.key === key);
+    if (key === "/") findAll("#find input")[0].focus();
     else if (key === "?") showShortcuts();
     else if (key === "j" || key === "k") step(key === "j" ? 1 : -1);
-    else if (/^[1-8]$/.test(key)) document.querySelectorAll(".bar nav a")[key - 1].click();
+    else if (/^[1-8]$/.test(key)) findAll(".bar nav a")[Number(key) - 1].click();
     else if (control) control.click();
     else return;
     event.preventDefault();
@@ -35,7 +36,7 @@ export function showShortcuts() {
 }
 
 function step(by) {
-  const rows = [...document.querySelectorAll("[data-row]")];
+  const rows = findAll("[data-row]");
   const at = rows.indexOf(document.activeElement.closest("[data-row]"));
   const next = at < 0 ? rows.find((row) => row.getBoundingClientRect().top > 0) : rows[at + by];
   next?.focus({ preventScroll: true });

@@ -1,6 +1,6 @@
 // Each view is a module under views/, and all of its state is in the address, so any view can be shared.
 import { ApiError, query } from "./api.js";
-import { fill, h } from "./dom.js";
+import { fill, findAll, h } from "./dom.js";
 
 const RETRY_SECONDS = 5;
 const SCROLLS_KEPT = 50;
@@ -49,7 +49,7 @@ export async function reload() {
   fill(main, content).ariaBusy = "false";
   main.dataset.view = name;
   document.title = `${main.querySelector("h1").textContent} · newsloom`;
-  for (const tab of document.querySelectorAll("nav [data-views]")) {
+  for (const tab of findAll("nav [data-views]")) {
     tab.ariaCurrent = tab.dataset.views.split(" ").includes(name) ? "page" : null;
     if (tab.ariaCurrent) tab.scrollIntoView({ block: "nearest", inline: "nearest" });
   }

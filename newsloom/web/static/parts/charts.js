@@ -26,7 +26,7 @@ export function responsive(label, draw) {
 }
 
 /** Values at even steps, each point `{label, value}`. With `choose`, a point is chosen by pointer or arrow keys. */
-export function lineChart(title, points, { most = 1, height = 150, chosen, choose } = {}) {
+export function lineChart(title, points, { most = 1, height = 150, chosen = 0, choose = null } = {}) {
   const frame = responsive(title, (svg, width) => {
     const x = d3.scaleLinear([0, Math.max(points.length - 1, 1)], [MARGIN.left + 6, width - MARGIN.right]);
     const y = d3.scaleLinear([0, most], [height - MARGIN.bottom, MARGIN.top]).nice(2);
@@ -74,7 +74,7 @@ export function lineChart(title, points, { most = 1, height = 150, chosen, choos
       .attr("aria-label", title)
       .attr("aria-valuemax", points.length - 1);
     svg.on("pointermove pointerdown", (event) => move(x.invert(d3.pointer(event)[0])));
-    svg.on("keydown", ({ key }) => move(chosen + (key === "ArrowRight") - (key === "ArrowLeft")));
+    svg.on("keydown", ({ key }) => move(chosen + ({ ArrowRight: 1, ArrowLeft: -1 }[key] ?? 0)));
     move(chosen);
   });
   frame.style.minHeight = `${height}px`;

@@ -19,7 +19,7 @@ const SPANS = [
 ];
 
 /** Sends a record, says so, and calls `then`. `undo` is the record that takes it back. */
-export async function apply(topic, record, done, { then = reload, undo } = {}) {
+export async function apply(topic, record, done, { then = () => void reload(), undo = null } = {}) {
   const { applied } = await post(topic, record);
   const back = undo && action("Undo", () => apply(topic, undo, "Undone."));
   toast(applied ? done : "Saved. It takes effect when the workers catch up.", back);
@@ -65,7 +65,7 @@ export const storyButtons = (story) => [
   muteButton("story", story.id, story.title),
 ];
 
-export const documentButtons = ({ source, id, title, story, kind }, afterForgetting = reload) => [
+export const documentButtons = ({ source, id, title, story, kind }, afterForgetting = () => void reload()) => [
   asking("Move", () => ({
     title: `Move this ${kind}`,
     body: [title && h("p", title), choice("", "A story of its own", null, true), storyChooser(story)],

@@ -30,7 +30,9 @@ export function feedbackButtons(id, targets, then = () => {}) {
       { "data-key": key },
     ),
   );
-  const press = (name) => buttons.forEach((button) => (button.ariaPressed = button.textContent === name));
+  const press = (name) => {
+    for (const button of buttons) button.ariaPressed = button.textContent === name;
+  };
   press(given().get(id));
   return buttons;
 }

@@ -41,6 +41,7 @@ export function uploadButton() {
     const preview = h("div", { role: "status" });
     let latest = 0;
     const look = async ({ target }) => {
+      /** @type {any} */
       const values = Object.fromEntries(new FormData(target.form));
       if (!values.file.name) return;
       const turn = ++latest;

@@ -65,7 +65,7 @@ export const watchListButton = () =>
   );
 
 /** With an `id` it changes that watch. */
-export function watchButton(label, { id, query, alert_on = "about", archive } = {}) {
+export function watchButton(label, { id = null, query = "", alert_on = "about", archive = false } = {}) {
   return action(label, () => {
     const words = input("query", query, { required: true, placeholder: '"port strike" OR dockers' });
     const preview = h("div", { role: "status" });

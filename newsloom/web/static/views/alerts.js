@@ -67,7 +67,7 @@ function feed(first, wanted, state, signal) {
   const byArrival = () => [...list.children].sort((a, b) => a.dataset.cursor - b.dataset.cursor);
   let waiting = [];
   let count = 0;
-  let timer;
+  let timer = null;
   if (!filtered) markSeen(first.items[0]?.cursor ?? 0);
 
   async function showOlder() {
@@ -113,7 +113,7 @@ function feed(first, wanted, state, signal) {
     alert(alert) {
       waiting = [...waiting.slice(1 - PAGE), alert];
       count += 1;
-      timer ??= setTimeout(() => signal.aborted || offer(), 200);
+      if (!timer) timer = setTimeout(() => signal.aborted || offer(), 200);
     },
     state(live) {
       state.textContent = live ? "Live" : "Reconnecting";

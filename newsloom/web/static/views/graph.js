@@ -50,6 +50,7 @@ export default async function ({ params: { around, limit, a, b }, signal }) {
     latest = ids;
     remember("graph", { around, limit, a: ids[0], b: ids[1] });
     drawing.highlight(ids);
+    /** @type {Function} */
     const draw = [overview, entityPanel, edgePanel][ids.length];
     const content = await draw({ graph, ids, choose, signal }).catch((error) => empty(error.message));
     if (latest !== ids) return;

@@ -176,7 +176,7 @@ function feedTable(feeds) {
       state !== "ok" && error && h("p.error", error),
     );
   };
-  const ailingFirst = feeds.toSorted((a, b) => (a.state === "ok") - (b.state === "ok"));
+  const ailingFirst = feeds.toSorted((a, b) => Number(a.state === "ok") - Number(b.state === "ok"));
   return [
     h("ul.lines", ailingFirst.map(item)),
     note(h("a", { href: address("feeds", { format: "opml" }) }, "Download as OPML")),

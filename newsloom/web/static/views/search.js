@@ -11,7 +11,6 @@ import {
   heading,
   input,
   meta,
-  note,
   opener,
   paged,
   row,
