@@ -38,7 +38,7 @@ class Settings(WebConfig, WebhooksConfig, FeedsConfig, WikipediaConfig, Config):
     prefix: str = setting("newsloom", "Starts each topic, consumer group and Redis key")
     home: Path = setting(user_data_path("newsloom"), "Where `up` keeps its data and logs")
     partitions: int = setting(4, "Partitions of each topic that has several", least=1, most=256)
-    replication: int = setting(1, "Replicas of each topic that the service creates", least=1)
+    replication: int = setting(0, "Replicas of each new topic; 0 means one a broker, up to three", least=0)
     kafka_retention_days: float = setting(30.0, "How long topics keep their records", least=1)
     kafka_security: Literal["PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"] = setting(
         "PLAINTEXT", "PLAINTEXT, SSL, SASL_PLAINTEXT or SASL_SSL"

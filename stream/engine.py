@@ -33,7 +33,7 @@ class Status(Struct):
     agents: list[AgentStatus]
     problems: list[str]  # empty while the service is healthy
     losses: list[str]  # input that Kafka had dropped before it could be read
-    warnings: list[str] = []  # upkeep that has failed, while the work goes on
+    warnings: list[str] = []  # risks, and upkeep that has failed, while the work goes on
 
     @classmethod
     def of(

@@ -12,7 +12,14 @@ from aiokafka.errors import KafkaError, KafkaStorageError, TopicAlreadyExistsErr
 from stream.agent import Topology
 from stream.errors import Unavailable, Unreachable
 from stream.kafka.cluster import Cluster
-from stream.kafka.topic_config import BROKER_LIMIT_BYTES, TopicConfigs, new_topic_config
+from stream.kafka.topic_config import (
+    BROKER_LIMIT_BYTES,
+    IN_SYNC,
+    SAFE_IN_SYNC,
+    SAFE_REPLICAS,
+    TopicConfigs,
+    new_topic_config,
+)
 from stream.topics import Topic
 
 CONNECT_SECONDS = 8
@@ -65,15 +72,22 @@ class Broker:
         self, topology: Topology, topics: Iterable[Topic[Any]], generation: str = ""
     ) -> None:
         """Create the topics that are missing, and wait until Kafka lists them."""
-        admin, wanted = await self.admin(), {}
-        for topic in topics:
-            name = self._cluster.topic_name(topic, generation)
-            config = new_topic_config(self._cluster, topic)
-            count = topology.partitions_of(topic)
-            wanted[name] = NewTopic(name, count, self._cluster.replication, topic_configs=config)
+        admin, configs = await self.admin(), await self.configs()
+        wanted = {self._cluster.topic_name(topic, generation): topic for topic in topics}
         async with self.within():
-            if missing := [wanted[name] for name in wanted.keys() - set(await admin.list_topics())]:
-                for name, code, *message in (await admin.create_topics(missing)).topic_errors:
+            if missing := wanted.keys() - set(await admin.list_topics()):
+                replicas = await configs.replicas()
+                in_sync = {IN_SYNC: str(SAFE_IN_SYNC)} if replicas >= SAFE_REPLICAS else {}
+                new = [
+                    NewTopic(
+                        name,
+                        topology.partitions_of(wanted[name]),
+                        replicas,
+                        topic_configs=new_topic_config(self._cluster, wanted[name]) | in_sync,
+                    )
+                    for name in missing
+                ]
+                for name, code, *message in (await admin.create_topics(new)).topic_errors:
                     if code not in (0, TopicAlreadyExistsError.errno):
                         reason = next(iter(message), None) or for_code(code).__name__
                         raise Unavailable(f"Kafka would not create the topic {name}: {reason}")

@@ -69,7 +69,7 @@ class KafkaEngine:
 
     def status(self) -> Status:
         status = self._run(self._monitor().status())
-        status.warnings = list(self.notes(WARNINGS).values())
+        status.warnings = [*self.notes(WARNINGS).values(), *self._run(self._weaknesses(self.generation))]
         return status
 
     def notes(self, name: str) -> MutableMapping[str, str]:
@@ -96,6 +96,15 @@ class KafkaEngine:
 
     def _run(self, work: Coroutine[Any, Any, T]) -> T:
         return asyncio.run_coroutine_threadsafe(work, self._loop).result()
+
+    async def _weaknesses(self, generation: str) -> list[str]:
+        names = {self._cluster.topic_name(topic, generation) for topic in self._topics.values()}
+        configs = await self._broker.configs()
+        try:
+            async with self._broker.within():
+                return await configs.weaknesses(names)
+        except UserError as error:  # the rest of the status is still worth showing
+            return [str(error)]
 
     async def _create_input_topics(self) -> None:
         """So that users can publish before any worker has run."""

@@ -16,7 +16,7 @@ class Cluster:
     kafka: str
     redis: str = field(repr=False)
     prefix: str
-    replication: int = 1
+    replication: int = 0  # 0 leaves it to the number of brokers
     retention_days: float = 30
     compaction_seconds: float = 450  # a replaced record may stay on a compacted topic for twice as long
     security: str = "PLAINTEXT"

@@ -3,6 +3,7 @@
 A broker's defaults delete records after a week, and take their time from the client.
 """
 
+import asyncio
 import logging
 from collections.abc import Mapping
 from typing import Any
@@ -17,6 +18,9 @@ from stream.topics import MAX_RECORD_BYTES, Topic
 log = logging.getLogger(__name__)
 BROKER_LIMIT_BYTES = 2 * MAX_RECORD_BYTES
 DAY_MS = 86_400_000
+# With these, one broker may fail: no acknowledged record is lost, and writing goes on.
+SAFE_REPLICAS, SAFE_IN_SYNC = 3, 2
+IN_SYNC = "min.insync.replicas"
 _SET_ON_TOPIC = 1  # Kafka's number for this source of a value
 
 
@@ -74,6 +78,36 @@ class TopicConfigs:
             if changes := {key: wanted[key] for key in faults if actual[key] != wanted[key]}:
                 await self.change(name, changes)
                 log.info("Changed the topic %s: %s", name, changes)
+
+    async def weaknesses(self, names: set[str]) -> list[str]:
+        """A warning for each way in which these topics are less safe than the cluster allows."""
+        wanted = await self.replicas()
+        if wanted == 1:
+            return []
+        replicas = {
+            topic["topic"]: min((len(partition["replicas"]) for partition in topic["partitions"]), default=0)
+            for topic in await self._admin.describe_topics()
+            if topic["topic"] in names
+        }
+        few = sorted(name for name, count in replicas.items() if 0 < count < wanted)
+        safe = sorted(name for name, count in replicas.items() if count >= SAFE_REPLICAS)
+        configs = await asyncio.gather(*map(self.describe, safe))
+        lax = [name for name, (got, _) in zip(safe, configs, strict=True) if int(got[IN_SYNC]) < SAFE_IN_SYNC]
+        faults = (
+            (few, f"fewer than {wanted} replicas", "Add replicas with kafka-reassign-partitions.sh"),
+            (lax, f"{IN_SYNC} below {SAFE_IN_SYNC}", "Raise it with kafka-configs.sh"),
+        )
+        return [
+            f"These topics have {fault}, so a broker's failure may lose records: {', '.join(found)}. {fix}."
+            for found, fault, fix in faults
+            if found
+        ]
+
+    async def replicas(self) -> int:
+        """How many a new topic gets: the setting, or else one on each running broker, up to three."""
+        return self._cluster.replication or min(
+            SAFE_REPLICAS, len((await self._admin.describe_cluster())["brokers"])
+        )
 
     async def describe(self, name: str) -> tuple[dict[str, str], dict[str, str]]:
         """All the values in force, and those of them that are set on the topic itself."""

@@ -1,0 +1,51 @@
+"""A cluster of three real brokers, of which the first is also the controller."""
+
+import re
+from contextlib import ExitStack
+
+from aiokafka.admin import NewTopic
+
+from newsloom.local import servers
+from newsloom.local.supervisor import Supervisor
+from newsloom.settings import load_settings
+from tests.live import Service, addresses, start_servers, until
+from tests.service.test_existing_topics import config, open_as_a_worker
+from tests.service.test_recovery import admin
+
+
+def further_broker(first, home, number):
+    settings, port = load_settings(addresses(home)), int(first.kafka.split(":")[1])
+    [cluster_id] = re.findall(r"cluster.id=.*", (first.home / "kafka/data/meta.properties").read_text())
+    (home / "kafka/data").mkdir(parents=True)
+    (home / "kafka/data/meta.properties").write_text(f"version=1\nnode.id={number}\n{cluster_id}\n")
+    options = {
+        "process.roles": "broker",
+        "node.id": number,
+        "listeners": f"PLAINTEXT://{settings.kafka}",
+        "controller.quorum.voters": f"1@127.0.0.1:{port + 1}",
+    }
+    return servers.kafka(settings, options)
+
+
+def test_new_topics_survive_a_broker_and_weaker_ones_show_in_the_status(tmp_path):
+    environment = addresses(tmp_path / "1")
+    with start_servers(environment), ExitStack() as brokers, Service(environment, partitions=1) as service:
+        for number in (2, 3):
+            home = tmp_path / str(number)
+            program = further_broker(service.settings, home, number)
+            brokers.enter_context(Supervisor(home / "run", print)).start(program)
+        until(lambda: len(admin(service, lambda client: client.describe_cluster())["brokers"]) == 3)
+        tweets, watches = (f"{service.settings.prefix}.{name}" for name in ("tweets", "watches"))
+        admin(service, lambda client: client.create_topics([NewTopic(tweets, 1, 1), NewTopic(watches, 1, 3)]))
+        open_as_a_worker(service.settings)
+
+        def replicas():
+            topics = admin(service, lambda client: client.describe_topics())
+            own = (topic for topic in topics if topic["topic"].startswith(service.settings.prefix))
+            return {topic["topic"]: len(topic["partitions"][0]["replicas"]) for topic in own}
+
+        assert {name: count for name, count in replicas().items() if count != 3} == {tweets: 1}
+        assert config(service, "articles")["min.insync.replicas"] == "2"
+        few, lax = until(lambda: service.client.status().warnings)
+        assert f"fewer than 3 replicas, so a broker's failure may lose records: {tweets}. " in few
+        assert f"min.insync.replicas below 2, so a broker's failure may lose records: {watches}. " in lax
