@@ -15,6 +15,7 @@ from agents.polarization.alerts import DipoleAlerts
 from agents.polarization.config import PolarizationConfig
 from agents.polarization.corrections import GraphCorrections
 from agents.polarization.graph import Graph
+from agents.polarization.history import CampHistory
 from agents.polarization.network import network
 from agents.polarization.records import FEATURES, sentence_texts
 from agents.polarization.tables import ONLY, Clock, Dipole, LedgerEntry, joined, parts
@@ -38,6 +39,7 @@ class PolarizationAgent(AnalysisAgent):
         self._corrections = GraphCorrections(self.storage, self._graph)
         self._clock = self.table(tables.CLOCK).get(ONLY) or Clock()
         self._clock.half_life = self._graph.half_life
+        self._past = CampHistory(self.storage, self._clock)
         self._alerts = DipoleAlerts(self.storage, self._graph, self._clock)
         self._fellowships, self._history = self.table(tables.FELLOWSHIPS), self.table(tables.HISTORY)
 
@@ -132,10 +134,11 @@ class PolarizationAgent(AnalysisAgent):
 
         for dipole in dipoles:
             dipole.topics = score_topics(stances(dipole.a), stances(dipole.b))[:MAX_TOPICS_OF_A_DIPOLE]
-        holding = {f"{dipole.a}-{dipole.b}": dipole for dipole in dipoles if camps.holds(dipole)}
+        holding = {dipole.id: dipole for dipole in dipoles if camps.holds(dipole)}
         _replace(self._fellowships, fellowships)
         _replace(self.table(tables.DIPOLES), holding)
         self._add_history(holding)
+        self._past.record(before, fellowships, list(holding.values()))
         for alert in self._alerts.review(signed, fellowships, dipoles):
             quoted = (evidence.document.key for evidence in alert.evidence)
             self.alert(alert, {key: graph.tweets[key] for key in quoted if key in graph.tweets})

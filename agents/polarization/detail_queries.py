@@ -11,6 +11,7 @@ from agents.core.state import State, StoryId
 from agents.polarization import queries, results, tables
 from agents.polarization.config import PolarizationConfig
 from agents.polarization.pair import Pair
+from agents.polarization.past import On
 from agents.polarization.queries import fellowship_name, find_entity, quote
 from agents.polarization.records import FEATURES, Kind, sentence_texts
 from agents.polarization.tables import ENTITIES, HISTORY, LEDGER, STANCES, TOPICS, pair_key, parts
@@ -25,10 +26,10 @@ MAX_EXAMPLES = 6
 
 
 def graph_dipole(
-    state: State, number: Annotated[int, Arg("Its rank by strength.", least=1)] = 1
+    state: State, number: Annotated[int, Arg("Its rank by strength.", least=1)] = 1, *, on: On = None
 ) -> results.Dipole:
     """Show one dipole's topics, with each side's stance and quotes."""
-    if len(found := queries.graph_dipoles(state, limit=number)) < number:
+    if len(found := queries.graph_dipoles(state, limit=number, on=on)) < number:
         raise UserError(f"There is no dipole {number}: the graph has {len(found)}. See `newsloom graph`.")
     return found[-1]
 

@@ -28,6 +28,7 @@ class Graph:
         self.linker, self.topics = EntityLinker(storage, self._merged), Topics(storage)
         self.pairs, self.stances = Pairs(storage, config), Tallies(storage, tables.STANCES, Tally.summary)
         self.ledger, self._rules = storage.table(tables.LEDGER), storage.table(tables.RULES)
+        self._memberships = storage.table(tables.MEMBERSHIPS)
         self.articles = storage.table(tables.KEPT_ARTICLES, self._deleted)
         self.tweets = storage.table(tables.KEPT_TWEETS, self._deleted)
         # The agent reads and clears these after each record.
@@ -118,6 +119,10 @@ class Graph:
         def renamed(*ids: str) -> list[str]:
             return [into if part == entity else part for part in ids]
 
+        self._memberships.discard(entity)
+        for key in sorted(self.pairs.history.rows.owned_by(tables.owner(entity))):
+            a, b = renamed(*parts(key))
+            self.pairs.history.move(key, pair_key(a, b) if a != b else None)
         tallies: Tallies[Any]
         both: list[Tallies[Any]] = [self.pairs, self.stances]
         for tallies in both:

@@ -9,31 +9,47 @@ from typing import Annotated
 from agents.core.identity import iso_time
 from agents.core.query import Arg, Limit, OptionalLimit, build
 from agents.core.state import DocumentRow, State
-from agents.polarization import results, tables
+from agents.polarization import past, results, tables
 from agents.polarization.entity import Entity
 from agents.polarization.pair import Pair
+from agents.polarization.past import On
 from agents.polarization.records import FEATURES, HEADLINE
 from agents.polarization.resolver import NameResolver
-from agents.polarization.tables import CLOCK, EDGES, ENTITIES, FELLOWSHIPS, ONLY, STANCES, TOPICS, parts
-from agents.polarization.tally import Example, decay
+from agents.polarization.tables import (
+    CLOCK,
+    EDGES,
+    ENTITIES,
+    FELLOWSHIPS,
+    ONLY,
+    STANCES,
+    TOPICS,
+    EdgePoint,
+    parts,
+)
+from agents.polarization.tally import Example, clearest, decay
 from agents.text.names import key_of, surname_of
 from stream.errors import UserError
 
 MAX_QUOTES = 2
 MAX_QUOTED_TOPICS = 10
+MAX_QUOTED_MEMBERS = 20
 
 
-def graph(state: State) -> results.Graph:
+def graph(state: State, *, on: On = None) -> results.Graph:
     """Give the whole graph, as in `graph.json`."""
-    camps, dipoles = graph_fellowships(state), graph_dipoles(state)
-    return results.Graph(_as_of(state), _nodes(state), edges(state), camps, dipoles)
+    at, camps, dipoles = past.moment(state, on), graph_fellowships(state, on=on), graph_dipoles(state, on=on)
+    nodes, found = _nodes(state, camps), edges(state, at)
+    return results.Graph(as_of(state, at), _among(nodes, found) if at else nodes, found, camps, dipoles)
 
 
-def graph_overview(state: State, *, limit: Limit = 5) -> results.GraphOverview:
+def graph_overview(state: State, *, limit: Limit = 5, on: On = None) -> results.GraphOverview:
     """Show who is against whom: the largest camps, and the topics that divide them."""
     counts = state.view.count(ENTITIES), state.view.count(EDGES)
-    camps = graph_fellowships(state)[:limit]
-    return results.GraphOverview(_as_of(state), *counts, camps, graph_dipoles(state, limit=limit))
+    if at := past.moment(state, on):
+        found = edges(state, at)
+        counts = len({end for edge in found for end in (edge.a, edge.b)}), len(found)
+    camps, dipoles = graph_fellowships(state, on=on)[:limit], graph_dipoles(state, limit=limit, on=on)
+    return results.GraphOverview(as_of(state, at), *counts, camps, dipoles)
 
 
 def graph_core(
@@ -41,20 +57,23 @@ def graph_core(
     *,
     limit: Annotated[int, Arg("How many entities.", least=2)] = 50,
     around: Annotated[str | None, Arg("An entity's name or id.", max_length=1000)] = None,
+    on: On = None,
 ) -> results.GraphCore:
     """Give as much as can be drawn: the entities with the most evidence, or one and its neighbours."""
-    centre, every_edge = find_entity(state, around) if around else None, edges(state)
+    at, camps = past.moment(state, on), graph_fellowships(state, on=on)
+    centre, every_edge = find_entity(state, around) if around else None, edges(state, at)
     evidence = defaultdict[str, float](float)
     for edge in every_edge:
         if centre in (None, edge.a, edge.b):
             evidence[edge.a] += edge.evidence
             evidence[edge.b] += edge.evidence
     chosen = set(sorted(evidence, key=lambda key: (key != centre, -evidence[key], key))[:limit])
-    nodes = [node for node in _nodes(state) if node.id in chosen]
+    nodes = [node for node in _nodes(state, camps) if node.id in chosen]
     drawn = {node.id for node in nodes}
     among = [edge for edge in every_edge if {edge.a, edge.b} <= drawn]
-    camps = [camp for camp in graph_fellowships(state) if not drawn.isdisjoint(camp.members)]
-    return results.GraphCore(_as_of(state), nodes, among, camps, centre, len(evidence))
+    camps = [camp for camp in camps if not drawn.isdisjoint(camp.members)]
+    days = past.first_day(state), as_of(state, None) and iso_time(clock(state).newest)[:10]
+    return results.GraphCore(as_of(state, at), nodes, among, camps, centre, len(evidence), *days)
 
 
 def graph_entities(
@@ -70,35 +89,37 @@ def graph_entities(
     return sorted(rows, key=lambda row: (-row.mentions, row.id))[:limit]
 
 
-def graph_edges(state: State) -> list[results.Edge]:
+def graph_edges(state: State, *, on: On = None) -> list[results.Edge]:
     """List the edges, those with the most evidence first."""
-    return sorted(edges(state), key=lambda edge: (-edge.evidence, edge.a, edge.b))
+    return sorted(edges(state, past.moment(state, on)), key=lambda edge: (-edge.evidence, edge.a, edge.b))
 
 
-def graph_fellowships(state: State) -> list[results.Fellowship]:
+def graph_fellowships(state: State, *, on: On = None) -> list[results.Fellowship]:
     """List the groups of allied entities, the largest first."""
-    camps = dict(state.view.rows(FELLOWSHIPS))
+    camps = camps_at(state, past.moment(state, on))
     entities = state.view.many(ENTITIES, [member for camp in camps.values() for member in camp.members])
     rows = [fellowship(key, camp, entities) for key, camp in camps.items()]
     return sorted(rows, key=lambda row: (-len(row.members), row.id))
 
 
-def graph_dipoles(state: State, *, limit: OptionalLimit = None) -> list[results.Dipole]:
+def graph_dipoles(state: State, *, limit: OptionalLimit = None, on: On = None) -> list[results.Dipole]:
     """List the pairs of opposed fellowships, the strongest first, with each side's stances and quotes."""
-    view = state.view
-    found = sorted(view.rows(tables.DIPOLES), key=lambda item: (-item[1].strength, item[0]))[:limit]
-    camps = view.many(FELLOWSHIPS, [side for _, dipole in found for side in (dipole.a, dipole.b)])
+    view, at, half_life = state.view, past.moment(state, on), clock(state).half_life
+    found, camps = list(dipoles_at(state, at).items())[:limit], camps_at(state, at)
     entities = view.many(ENTITIES, [member for camp in camps.values() for member in camp.namesakes])
     topics = view.many(TOPICS, [scored.topic for _, dipole in found for scored in dipole.topics])
-    stances = set(view.keys(STANCES)) if topics else set()
+    stances = set(view.keys(STANCES)) if topics and not at else set()
+    earlier = past.Stances(state, at, resolver(state), topics) if at else None
 
     def quotes(topic: str, side: str, stance: float) -> list[results.Quote]:
-        """Quotes that lean as the side does, from its leading members first."""
-        keys = [key for member in camps[side].members if (key := tables.joined(topic, member)) in stances]
-        tallies = view.many(STANCES, keys[: 4 * MAX_QUOTES]).values()
-        leaning = ([e for e in tally.examples if e.score * stance >= 0] for tally in tallies)
-        distinct = {examples[0].text: examples[0] for examples in leaning if examples}
-        return [quote(example) for example in distinct.values()][:MAX_QUOTES]
+        """The clearest quotes of the side's leading members that lean as the side does."""
+        members = camps[side].members
+        keys = [key for member in members if (key := tables.joined(topic, member)) in stances]
+        tallies = view.many(STANCES, keys[:MAX_QUOTED_MEMBERS]).values()
+        examples = [e for tally in tallies for e in tally.examples if e.score * stance >= 0]
+        examples += earlier.examples(topic, members, stance) if earlier else []
+        latest = max((example.time for example in examples), default=0)
+        return [quote(example) for example in clearest(examples, latest, half_life)[:MAX_QUOTES]]
 
     def topic(rank: int, scored: tables.TopicScore, sides: tuple[str, str]) -> results.DipoleTopic:
         held = zip(sides, scored.stances, strict=True)
@@ -183,23 +204,31 @@ def resolver(state: State) -> NameResolver:
     return NameResolver(cache(partial(view.get, ENTITIES)), cache(alias), bearers)
 
 
-def edges(state: State) -> list[results.Edge]:
+def camps_at(state: State, at: int | None) -> dict[str, tables.Fellowship]:
+    """Here and below, `at` is from `past.moment`."""
+    return past.fellowships(state, at, rules(state).hidden) if at else dict(state.view.rows(FELLOWSHIPS))
+
+
+def dipoles_at(state: State, at: int | None) -> dict[str, tables.Dipole]:
+    """The strongest first."""
+    found = past.dipoles(state, at).items() if at else state.view.rows(tables.DIPOLES)
+    return dict(sorted(found, key=lambda item: (-item[1].strength, item[0])))
+
+
+def edges(state: State, at: int | None = None) -> list[results.Edge]:
     time = clock(state)
+    if at:
+        return _uncorrected(state, past.edges(state, at, time.half_life), at, time.half_life)
     return edges_of(state, dict(state.view.rows(EDGES)), time.now, time.half_life)
 
 
 def edges_of(state: State, pairs: Mapping[str, Pair], now: int, half_life: float) -> list[results.Edge]:
     """The edges among these pairs that no correction has removed."""
-    corrected = rules(state)
-    hidden, found = set(corrected.hidden), []
-    for key in sorted(pairs.keys() - set(corrected.rejected)):
-        if hidden.isdisjoint(ends := parts(key)):
-            relation, attitude, tally = pairs[key].standing(half_life)
-            summary = tally.summary()
-            evidence = round((summary.positive + summary.negative) * decay(now - tally.time, half_life), 2)
-            counts = evidence, tally.observations, len(tally.voices)
-            found.append(results.Edge(relation, attitude, attitude, *counts, *ends))
-    return found
+    return _uncorrected(state, {key: EdgePoint.of(p, half_life) for key, p in pairs.items()}, now, half_life)
+
+
+def as_of(state: State, at: int | None) -> str | None:
+    return iso_time(at or time.now) if (time := clock(state)).records else None
 
 
 def fellowship_name(camp: tables.Fellowship, entities: Mapping[str, Entity]) -> str:
@@ -217,16 +246,31 @@ def quote(example: Example) -> results.Quote:
     return build(results.Quote, example, at=iso_time(example.time))
 
 
-def _nodes(state: State) -> list[results.GraphNode]:
-    camp_of = {member: camp.id for camp in graph_fellowships(state) for member in camp.members}
+def _uncorrected(
+    state: State, points: Mapping[str, EdgePoint], now: int, half_life: float
+) -> list[results.Edge]:
+    corrected = rules(state)
+    hidden, found = set(corrected.hidden), []
+    for key in sorted(points.keys() - set(corrected.rejected)):
+        if hidden.isdisjoint(ends := parts(key)):
+            point = points[key]
+            evidence = round(point.evidence * decay(now - point.time, half_life), 2)
+            counts = evidence, point.observations, point.voices
+            found.append(results.Edge(point.relation, point.attitude, point.attitude, *counts, *ends))
+    return found
+
+
+def _nodes(state: State, camps: list[results.Fellowship]) -> list[results.GraphNode]:
+    camp_of = {member: camp.id for camp in camps for member in camp.members}
     return [
         build(results.GraphNode, entity, fellowship=camp_of.get(entity.id))
         for entity in graph_entities(state)
     ]
 
 
-def _as_of(state: State) -> str | None:
-    return iso_time(time.now) if (time := clock(state)).records else None
+def _among(nodes: list[results.GraphNode], found: list[results.Edge]) -> list[results.GraphNode]:
+    ends = {end for edge in found for end in (edge.a, edge.b)}
+    return [node for node in nodes if node.id in ends or node.fellowship]
 
 
 ALL = (graph, graph_overview, graph_core, graph_entities, graph_edges, graph_fellowships, graph_dipoles)

@@ -7,13 +7,13 @@ from agents.core.identity import DAY
 from agents.core.storage import Storage, TableRows
 from agents.core.tables import Table
 from agents.polarization.config import PolarizationConfig
+from agents.polarization.history import EdgeHistory
 from agents.polarization.pair import Pair
 from agents.polarization.tables import EDGES, PAIRS, owner
-from agents.polarization.tally import Summary, Tally, decay
+from agents.polarization.tally import LEAST_EVIDENCE, Summary, Tally, decay
 
 Row = TypeVar("Row", Tally, Pair)
 PAIR_HALF_LIVES = 4  # after which a pair that never became an edge is dropped
-LEAST_EVIDENCE = 0.25  # under which an edge or a stance has faded
 
 
 class Tallies(Generic[Row]):
@@ -55,6 +55,7 @@ class Pairs(Tallies[Pair]):
         half_life = self._half_life = config.graph_half_life_days * DAY
         super().__init__(storage, EDGES, lambda pair: pair.summary(half_life))
         self._config, self._waiting = config, storage.table(PAIRS)
+        self.history = EdgeHistory(storage, half_life)
 
     def keys_with(self, entity: str) -> list[str]:
         return super().keys_with(entity) + sorted(self._waiting.owned_by(owner(entity)))
@@ -65,6 +66,7 @@ class Pairs(Tallies[Pair]):
     def put(self, key: str, tally: Pair) -> bool:
         config, was_edge = self._config, key in self.summaries
         tally.establish(config.graph_min_observations, config.graph_min_voices, self._half_life)
+        self.history.record(key, tally)
         if tally.established:
             self._waiting.discard(key)
             return super().put(key, tally)

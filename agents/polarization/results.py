@@ -122,6 +122,8 @@ class Graph(Subgraph):
 class GraphCore(Subgraph):
     around: str | None
     connected: int  # all the entities that could have been drawn
+    first_day: str | None  # this and the next bound the days on which it can be seen as it stood
+    last_day: str | None
 
 
 class GraphOverview(Struct):
@@ -207,3 +209,54 @@ class Topic(Struct):
     phrases: list[str]
     observations: int
     dipoles: list[DipoleHistory]
+
+
+class DipoleDay(Struct):
+    day: str
+    strength: float
+    negative_share: float
+    balance: float
+    across: int
+    topics: list[str]  # the labels of those that divided it
+
+
+class DipoleDays(Struct):
+    id: str
+    names: list[str | None]  # as on its last day; None for a side whose members have all left the graph
+    days: list[DipoleDay]
+
+
+class EdgeChange(Struct):
+    a: str
+    b: str
+    names: list[str]
+    before: Edge | None
+    after: Edge | None
+
+
+class Move(Named):
+    """An entity that is in another fellowship on the later day."""
+
+    before: Named
+    after: Named
+
+
+class DipoleChange(Struct):
+    id: str
+    names: list[str | None]
+    before: float | None  # its strength, or None if the two were no dipole on that day
+    after: float | None
+    new_topics: list[str]
+    former_topics: list[str]
+
+
+class GraphChanges(Struct):
+    """Each list has its greatest change first."""
+
+    since: str | None
+    until: str | None
+    turned: list[EdgeChange]  # their relation changed
+    appeared: list[EdgeChange]
+    faded: list[EdgeChange]
+    moved: list[Move]
+    dipoles: list[DipoleChange]

@@ -11,7 +11,7 @@ from agents.core import labels
 from agents.core.identity import DocRef, TweetIds
 from agents.core.tables import Table
 from agents.polarization.entity import Entity
-from agents.polarization.pair import Pair, from_tally
+from agents.polarization.pair import Pair, Relation, from_tally
 from agents.polarization.records import PolarizationFeatures
 from agents.polarization.tally import Tally
 from agents.polarization.variants import signature
@@ -56,6 +56,11 @@ class Clock(Struct):
     refreshed_at: int = 0  # `now` at the last refresh
     changed: bool = False  # whether an edge or a stance has changed since then
     may_alert: bool = field(default=False, name="heard")  # whether live news has arrived since then
+
+    @property
+    def newest(self) -> int:
+        """The time under which history is recorded. `now` lags, and would put news on the day before."""
+        return min(max([self.now, *self.recent[-1:]]), self.now + round(self.half_life))
 
 
 class Rules(Struct):
@@ -129,6 +134,43 @@ class Dipole(Struct):
     across: int  # the edges between the sides
     strength: float  # the evidence on the negative ones
     topics: list[TopicScore] = field(default_factory=list)
+
+    @property
+    def id(self) -> str:
+        return f"{self.a}-{self.b}"
+
+
+class Day(Struct):
+    """The graph at the last refresh of one day."""
+
+    records: int  # the clock's
+    dipoles: list[Dipole]  # the strongest, in that order
+
+
+class Membership(Struct, array_like=True):
+    """An entity's place from this time on."""
+
+    time: int
+    fellowship: str | None
+    namesake: int | None  # its place in the fellowship's name
+
+
+class EdgePoint(Struct, array_like=True):
+    """An edge as it stood after an observation."""
+
+    time: int
+    relation: Relation
+    attitude: float
+    evidence: float  # 0 if the pair had ceased to be an edge
+    observations: int
+    voices: int
+
+    @classmethod
+    def of(cls, pair: Pair, half_life: float) -> "EdgePoint":
+        relation, attitude, tally = pair.standing(half_life)
+        summary = tally.summary()
+        evidence = round(summary.positive + summary.negative, 4)
+        return cls(pair.time, relation, attitude, evidence, tally.observations, len(tally.voices))
 
 
 class AnnouncedDipole(Struct):
@@ -207,4 +249,11 @@ ANNOUNCED: Table[AnnouncedDipole] = _table("polarization.conflicts", AnnouncedDi
 # Keyed by topic and dipole. A point is a time, μ and the polarization, and there is at most one a day.
 Points = list[tuple[int, float, float]]
 HISTORY: Table[Points] = _table("polarization.history", Points, keep=5_000)
+EDGE_HISTORY: Table[list[EdgePoint]] = _table(
+    "polarization.edge-history", list[EdgePoint], 5_000, keep=100_000, per=_both_parts
+)
+MEMBERSHIPS: Table[list[Membership]] = _table(
+    "polarization.memberships", list[Membership], 5_000, keep=100_000, per=lambda entity: [owner(entity)]
+)
+DAYS: Table[Day] = _table("polarization.days", Day, 60, keep=1_100)  # keyed by date
 ALL = [table for table in list(globals().values()) if isinstance(table, Table)]  # those above

@@ -15,6 +15,7 @@ MAX_EXAMPLES = 3  # of each sign
 EASY_LENGTH = 200  # characters; a longer sentence is a poorer example
 FADED = 1 / 16  # the weight under which a voice no longer helps to make an edge
 GONE = 0.001  # and that under which it is dropped, before rounding can make it 0
+LEAST_EVIDENCE = 0.25  # under which an edge or a stance has faded
 
 
 class Example(Struct, array_like=True):

@@ -103,8 +103,37 @@ def topic(found: results.Topic) -> Iterator[RenderableType]:
             (p.at[:10], p.mu, p.polarization, "█" * round(p.polarization * BAR_WIDTH))
             for p in divided.history
         ]
-        yield " against ".join(name or "a former fellowship" for name in divided.names)
+        yield _sides(divided.names)
         yield table(["Date", "μ", "Polarization", ""], rows)
+
+
+def history(found: results.DipoleDays) -> Iterator[RenderableType]:
+    yield plain(_sides(found.names), "bold")
+    rows = [(d.day, d.strength, d.negative_share, ", ".join(d.topics[:TOPICS_SHOWN])) for d in found.days]
+    yield table(["Day", "Strength", "Negative", "Divided over"], rows)
+
+
+def changes(found: results.GraphChanges) -> Iterator[RenderableType]:
+    def relation(edge: results.Edge | None) -> str | None:
+        return f"{edge.relation} {edge.weight:+.2f}" if edge else None
+
+    if not (found.turned or found.appeared or found.faded or found.moved or found.dipoles):
+        yield "Nothing changed between those days."
+        return
+    yield f"From {str(found.since)[:10]} to {str(found.until)[:10]}."
+    for title, edges in (("Turned", found.turned), ("New edges", found.appeared), ("Faded", found.faded)):
+        if edges:
+            rows = [(" and ".join(e.names), relation(e.before), relation(e.after)) for e in edges]
+            yield table(["Between", "Before", "After"], rows, title)
+    if found.moved:
+        moves = [(move.name, move.before.name, move.after.name) for move in found.moved]
+        yield table(["Name", "From", "To"], moves, "In another fellowship")
+    if found.dipoles:
+        opposed = [
+            (_sides(d.names), d.before, d.after, ", ".join(d.new_topics), ", ".join(d.former_topics))
+            for d in found.dipoles
+        ]
+        yield table(["Sides", "Strength before", "After", "New topics", "Former topics"], opposed, "Dipoles")
 
 
 def story(camps: results.StoryCamps, limit: int) -> list[RenderableType]:
@@ -130,6 +159,10 @@ def source_topics(rows: list[results.SourceTopic]) -> RenderableType:
 def _fellowships(camps: list[results.Fellowship]) -> RenderableType:
     rows = [(camp.name, len(camp.members), ", ".join(camp.names[:MEMBERS_SHOWN])) for camp in camps]
     return table(["Fellowship", "Size", "Leading members"], rows, "Fellowships")
+
+
+def _sides(names: list[str | None]) -> str:
+    return " against ".join(name or "a former fellowship" for name in names)
 
 
 def _balance(found: results.StoryDipole) -> str:

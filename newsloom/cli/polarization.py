@@ -16,6 +16,8 @@ from newsloom.cli.terminal import JsonOption, print_json, say, show
 from newsloom.client import Client
 from newsloom.queries.stories import StoryDetails
 
+On = Annotated[str | None, typer.Option(metavar="DATE", help="As it stood at the end of this day.")]
+
 commands = typer.Typer()
 graph = typer.Typer()
 commands.add_typer(graph, name="graph")
@@ -23,17 +25,26 @@ evaluate.command()(ranking)
 
 
 @graph.callback(invoke_without_command=True)
-def overview(context: typer.Context, limit: pages.Shown = 5, as_json: JsonOption = False) -> None:
+def overview(
+    context: typer.Context,
+    limit: pages.Shown = 5,
+    on: On = None,
+    as_json: JsonOption = False,
+) -> None:
     """Show who is against whom: the camps, and the topics that divide them.
 
     With --json, print the whole graph as one object.
     """
     if context.invoked_subcommand:
-        if as_json:
-            raise typer.BadParameter(f"put it after `{context.invoked_subcommand}`.", param_hint="--json")
+        if as_json or on:
+            option = "--json" if as_json else "--on"
+            raise typer.BadParameter(f"put it after `{context.invoked_subcommand}`.", param_hint=option)
         return
     with opened() as client:
-        print_json([client.graph()]) if as_json else show(*pages.overview(client.graph_overview(limit=limit)))
+        if as_json:
+            print_json([client.graph(on=on)])
+        else:
+            show(*pages.overview(client.graph_overview(limit=limit, on=on)))
 
 
 command(graph, Client.graph_dipole)(pages.dipole)
@@ -60,16 +71,19 @@ def export(
             "--from", help="A graph.json from `analyze`, in place of the live graph.", dir_okay=False
         ),
     ] = None,
+    on: On = None,
 ) -> None:
     """Write the graph as GraphML or GEXF."""
     write = graph_files.WRITERS.get(out.suffix.lower()[1:])
     if not write:
         raise typer.BadParameter("its name must end in .graphml or .gexf.", param_hint="FILE")
+    if saved and on:
+        raise typer.BadParameter("a graph.json has no history.", param_hint="--on")
     if saved:
         found = graph_files.read_graph(saved)
     else:
         with opened() as client:
-            found = client.graph()
+            found = client.graph(on=on)
     out.write_bytes(write(found))
     say(f"Wrote {len(found.edges):,} edges to {out}.")
 

@@ -105,7 +105,7 @@ def test_export(run, tmp_path):
 @pytest.mark.parametrize("write", [graphml, gexf])
 def test_names_stay_text_in_xml(write):
     entities = [GraphNode("a", "<b>&\x01", None, 1, None)]
-    graph = Subgraph(None, entities, [Edge(-1.0, -1.0, 2.0, 2, 2, "a", '"')], [])
+    graph = Subgraph(None, entities, [Edge("against", -1.0, -1.0, 2.0, 2, 2, "a", '"')], [])
     assert "&lt;b&gt;&amp;" in ElementTree.tostring(ElementTree.fromstring(write(graph)), "unicode")
 
 

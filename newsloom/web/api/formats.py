@@ -70,9 +70,11 @@ def digest(
 
 
 @graph.get("/graph", **returns(Graph, files=["application/xml"]))
-def whole_graph(backend: Back, format: Literal["json", "graphml", "gexf"] = "json") -> Response:
-    """The whole of `graph.json`, or a file for Gephi and the like."""
-    whole = backend.client.graph()
+def whole_graph(
+    backend: Back, format: Literal["json", "graphml", "gexf"] = "json", on: str | None = None
+) -> Response:
+    """The whole of `graph.json`, or a file for Gephi and the like. With `on`, as it stood on that day."""
+    whole = backend.client.graph(on=on)
     if format == "json":
         return reply(whole)
     return download(graph_files.WRITERS[format](whole), f"graph.{format}", "application/xml")

@@ -1,0 +1,97 @@
+"""Reads the graph as it stood at the end of a day, from what `history.py` recorded."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from datetime import date
+from typing import Annotated
+
+from msgspec import structs
+
+from agents.core.identity import DAY, DocRef, iso_time
+from agents.core.query import Arg
+from agents.core.state import State
+from agents.core.times import Time, parse_time
+from agents.polarization import tables
+from agents.polarization.records import sentence_texts
+from agents.polarization.resolver import NameResolver
+from agents.polarization.tables import CLOCK, DAYS, EDGE_HISTORY, EDGES, ONLY, Dipole, EdgePoint, Fellowship
+from agents.polarization.tally import LEAST_EVIDENCE, Example, decay
+
+On = Annotated[str | float | date | None, Arg("As it stood at the end of this day, in UTC.", parsed=True)]
+MAX_READ = 6  # the documents read for one side's quotes on one topic
+
+
+def moment(state: State, on: Time) -> int | None:
+    """The last second of that day, or None if the graph has yet to pass it and so stands as it does now."""
+    if (time := parse_time(on)) is None:
+        return None
+    end, clock = time - time % DAY + DAY - 1, state.view.get(CLOCK, ONLY)
+    return end if clock and end < clock.newest else None
+
+
+def first_day(state: State) -> str | None:
+    return min(state.view.keys(DAYS), default=None)
+
+
+def edges(state: State, at: int, half_life: float) -> dict[str, EdgePoint]:
+    histories = dict(state.view.rows(EDGE_HISTORY))
+    # An edge of format 1 has no history until it is observed again.
+    unchanged = state.view.many(EDGES, [key for key in state.view.keys(EDGES) if key not in histories])
+    histories |= {key: [EdgePoint.of(pair, half_life)] for key, pair in unchanged.items()}
+    return {
+        key: point
+        for key, points in histories.items()
+        if (point := next((p for p in reversed(points) if p.time <= at), None))
+        and point.evidence * decay(at - point.time, half_life) >= LEAST_EVIDENCE
+    }
+
+
+def fellowships(state: State, at: int, hidden: Iterable[str]) -> dict[str, Fellowship]:
+    """After its namesakes, a fellowship's members come in the order of their mentions."""
+    histories = dict(state.view.rows(tables.MEMBERSHIPS))
+    known = state.view.many(tables.ENTITIES, sorted(histories.keys() - set(hidden)))
+    members: defaultdict[str, list[str]] = defaultdict(list)
+    namesakes: defaultdict[str, list[tuple[int, str]]] = defaultdict(list)
+    for entity in sorted(known, key=lambda entity: -known[entity].mentions):
+        point = next((p for p in reversed(histories[entity]) if p.time <= at), None)
+        if point and point.fellowship:
+            members[point.fellowship].append(entity)
+            if point.namesake is not None:
+                namesakes[point.fellowship].append((point.namesake, entity))
+    names = {key: [entity for _, entity in sorted(namesakes[key])] or members[key][:1] for key in members}
+    return {key: Fellowship(list(dict.fromkeys([*names[key], *members[key]])), names[key]) for key in members}
+
+
+def dipoles(state: State, at: int) -> dict[str, Dipole]:
+    last = iso_time(at)[:10]
+    day = state.view.get(DAYS, max((key for key in state.view.keys(DAYS) if key <= last), default=""))
+    return {dipole.id: dipole for dipole in day.dipoles} if day else {}
+
+
+class Stances:
+    """The sentences in which entities had taken a stance by then. Tallies keep only recent examples."""
+
+    def __init__(self, state: State, at: int, names: NameResolver, topics: Mapping[str, object]) -> None:
+        self._state, self._held = state, defaultdict[str, list[tuple[str, Example]]](list)
+        for key, entry in state.view.rows(tables.LEDGER) if topics else ():
+            if entry.time <= at and (features := entry.counted):
+                for topic, stance in zip(entry.topics, features.stances, strict=True):
+                    if topic in topics:
+                        ref, holder = DocRef.from_key(key), features.entities[stance.holder].name
+                        found = Example(
+                            ref, stance.sentence, stance.phrase, entry.url, entry.time, stance.score, holder
+                        )
+                        self._held[topic].append((names.current(entry.counted_ids[stance.holder]), found))
+
+    def examples(self, topic: str, members: Iterable[str], lean: float) -> list[Example]:
+        """The latest that lean this way, in documents that are still retained."""
+        among = set(members)
+        found = [e for holder, e in self._held[topic] if holder in among and e.score * lean >= 0]
+        latest, quoted = sorted(found, key=lambda e: -e.time)[:MAX_READ], []
+        rows = self._state.documents(example.document.key for example in latest)
+        for example in latest:
+            row = rows.get(example.document.key)
+            text = sentence_texts(row.document).get(example.sentence, "") if row else ""
+            if example.text.casefold() in text.casefold():  # an edit may have moved the sentence
+                quoted.append(structs.replace(example, text=text))
+        return quoted
