@@ -33,6 +33,13 @@ class DeletePost(_Action, frozen=True, tag="delete_post"):
     id: str
 
 
+class EditPost(_Action, frozen=True, tag="edit_post"):
+    """A platform's notice that a post has a newer version. It removes the text of the earlier ones."""
+
+    id: str  # of the latest version
+    earlier: tuple[str, ...]
+
+
 class DeleteAccount(_Action, frozen=True, tag="delete_account"):
     """A platform's notice that an account is gone or hidden. It removes all that it has posted so far."""
 
@@ -137,6 +144,7 @@ class AddFeed(_Action, frozen=True, tag="add_feed"):
     url: str
     title: str = ""
     full_text: bool = False
+    match: str = ""  # a query; only the posts that match it are sent
 
 
 class RemoveFeed(_Action, frozen=True, tag="remove_feed"):
@@ -155,7 +163,15 @@ GraphCorrection = (
 )
 UndoableCorrection = Move | Rename | NamePublisher | GraphCorrection | Mute
 Correction = (
-    Forget | DeletePost | DeleteAccount | Merge | DescribeSources | UndoableCorrection | AddFeed | RemoveFeed
+    Forget
+    | DeletePost
+    | EditPost
+    | DeleteAccount
+    | Merge
+    | DescribeSources
+    | UndoableCorrection
+    | AddFeed
+    | RemoveFeed
 )
 # The field that turns each of these corrections into its opposite.
 FLAGS: dict[type, str] = {

@@ -6,7 +6,7 @@ from agents.core.alerts import Alert, AlertRaised, AudiencesMerged
 from agents.core.events import Accepted, DeleteNotice, Event, Forgotten, Reparse, RoundEnd
 from stream.topics import Rejected, Topic
 
-_DELETE_NOTICE = re.compile(rb'"action"\s*:\s*"delete_(?:post|account)"')
+_DELETE_NOTICE = re.compile(rb'"action"\s*:\s*"(?:delete_post|delete_account|edit_post)"')
 
 
 def _is_delete_notice(value: bytes) -> bool:

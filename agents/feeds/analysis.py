@@ -10,6 +10,7 @@ from agents.core.events import (
 from agents.core.tables import Table
 
 FEEDS: Table[AddFeed] = Table("feeds.feeds", AddFeed)  # by URL
+ADDED: Table[float] = Table("feeds.added", float)  # when each was last added, which revives a dead one
 
 
 class FeedsAgent(AnalysisAgent):
@@ -17,8 +18,10 @@ class FeedsAgent(AnalysisAgent):
         match event.correction:
             case AddFeed() as feed:
                 self.table(FEEDS)[feed.url] = feed
+                self.table(ADDED)[feed.url] = event.arrived
             case RemoveFeed(url=url):
                 self.table(FEEDS).discard(url)
+                self.table(ADDED).discard(url)
 
 
 def select(event: Event) -> Event | None:
@@ -28,5 +31,5 @@ def select(event: Event) -> Event | None:
 
 
 FEEDS_ANALYSIS = Analysis(
-    name="feeds", agent=FeedsAgent, key=single_partition, select=select, kinds=(), tables=[FEEDS]
+    name="feeds", agent=FeedsAgent, key=single_partition, select=select, kinds=(), tables=[FEEDS, ADDED]
 )

@@ -10,7 +10,8 @@ from agents.core.raw_json import JsonObject
 from agents.core.watches import AlertOn
 from agents.intake.fields import as_name, as_text, as_truth, shown
 from agents.text.query.grammar import MAX_CHARACTERS as MAX_QUERY_CHARACTERS
-from agents.text.urls import canonical_url
+from agents.text.query.grammar import parse_query
+from agents.text.urls import is_feed_url
 from stream.errors import Rejection
 
 MAX_SOURCE_COLUMNS, MAX_ATTRIBUTE_CHARACTERS = 100, 1_000
@@ -63,11 +64,21 @@ def correction_of(row: JsonObject) -> Correction:
         taken = ", ".join(field for field in action.__struct_fields__ if field != "undoes")
         raise Rejection(f"{name} takes {taken}, but not {shown(unknown[0])}")
     correction: Correction = _converted(_checked({k: v for k, v in row.items() if k in known}), action, name)
-    if isinstance(correction, AddFeed) and not ("://" in correction.url and canonical_url(correction.url)):
-        raise Rejection("a feed's `url` must start with http:// or https://")
+    if isinstance(correction, AddFeed):
+        check_feed(correction)
     if isinstance(correction, Mute) and not 0 <= (correction.hours or 0) <= MAX_MUTE_HOURS:
         raise Rejection("`hours` must be from 0 to ten years, or null for good")
     return correction
+
+
+def check_feed(feed: AddFeed) -> None:
+    if not is_feed_url(feed.url):
+        raise Rejection("a feed's `url` must start with http://, https:// or wss://")
+    nodes = [parse_query(feed.match)] if feed.match.strip() else []
+    for node in nodes:
+        if node.kind == "entity":
+            raise Rejection("`match` cannot use entity:, since it applies before names are recognised")
+        nodes += node.parts
 
 
 def source_attributes(row: object) -> dict[str, str]:

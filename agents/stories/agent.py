@@ -9,6 +9,7 @@ from agents.core.corrections import (
     DeleteAccount,
     DeletePost,
     DescribeSources,
+    EditPost,
     Forget,
     ListActors,
     Merge,
@@ -88,6 +89,8 @@ class StoriesAgent(Agent[Accepted]):
                 self._waiting.remove(what, "forgotten")
             case Corrected(correction=DeletePost(id=post_id)):
                 self._forgetting.delete_post(post_id, record.arrived)
+            case Corrected(correction=EditPost() as edit):
+                self._forgetting.drop_versions(edit, record.arrived)
             case Corrected(correction=DeleteAccount() as account):
                 self._forgetting.delete_account(account, record.arrived)
             case Corrected(correction=Move() | Merge() | Rename() as correction):
@@ -114,6 +117,8 @@ class StoriesAgent(Agent[Accepted]):
 
     def _on_document(self, document: Document) -> None:
         store, ref = self._store, document.ref
+        if self._forgetting.is_outdated(document):
+            return
         if ref.key in store.archive.entries:
             self._assigner.edit(store.watches.names.linked(document))
             return

@@ -6,7 +6,7 @@ A document's reprints and reposts hold its text, so they go with it. A copy that
 from collections import Counter
 
 from agents.core import labels
-from agents.core.corrections import DeleteAccount, DeletePost, Forget
+from agents.core.corrections import DeleteAccount, DeletePost, EditPost, Forget
 from agents.core.documents import Document
 from agents.core.events import DeleteNotice, Forgotten
 from agents.core.identity import DocRef
@@ -52,6 +52,31 @@ class Forgetting:
         self._erase(keys, asked, deleted=True)
         self._erase_expired(what)
         self._store.emit(DeleteNotice(what))
+
+    def drop_versions(self, edit: EditPost, asked: float) -> None:
+        """Remove a post's earlier versions. Their reposts stay, and its latest version may still come."""
+        entries, outdated = self._store.archive.entries, []
+        for version in edit.earlier:
+            self._tombstones.add_version(version, asked)
+            for key in self._store.archive.find(post_signature(version)):
+                if (ids := entries[key].tweet) and (ids.alias or DocRef.from_key(key).id) == version:
+                    outdated.append(key)
+        self._erase(outdated, asked, alone=True)
+
+    def is_outdated(self, post: Document) -> bool:
+        """Whether a later version of the post is retained, or was announced."""
+        if post.kind != "tweet":
+            return False
+        kept = self._store.archive.entries.get(post.ref.key)
+        if (
+            kept
+            and kept.tweet
+            and kept.tweet.alias not in (None, post.alias)
+            and kept.dated
+            and post.time < kept.time
+        ):
+            return True
+        return self._tombstones.has_version(post.alias or post.ref.id)
 
     def delete_account(self, what: DeleteAccount, asked: float) -> None:
         archive = self._store.archive
@@ -110,9 +135,15 @@ class Forgetting:
                 store.emit_document(store.archive[key], story)
 
     def _erase(
-        self, keys: list[str], asked: float, *, deleted: bool = False, reported: Forget | None = None
+        self,
+        keys: list[str],
+        asked: float,
+        *,
+        deleted: bool = False,
+        reported: Forget | None = None,
+        alone: bool = False,
     ) -> None:
-        """Remove documents and their copies. The caller emits the event for those in `reported`."""
+        """Remove documents and, unless `alone`, their copies. The caller emits events for `reported`."""
         store = self._store
         queue, named, gone = list(keys), set(keys), dict[str, list[DocumentRow]]()
         for key in queue:
@@ -123,11 +154,12 @@ class Forgetting:
             store.archive.remove(key)
             store.corpus.remove(key)
             gone.setdefault(row.story, []).append(row)
-            own_text = not row.duplicate_of and not _is_repost(document)
-            queue += reposts_of(document, store.archive)
-            queue += store.copies_of(ref) if own_text or key not in named else []
-            text = text_signatures(document, row.boilerplate) if own_text else []
-            self._add_tombstones(document, text, asked, deleted=deleted)
+            if not alone:
+                own_text = not row.duplicate_of and not _is_repost(document)
+                queue += reposts_of(document, store.archive)
+                queue += store.copies_of(ref) if own_text or key not in named else []
+                text = text_signatures(document, row.boilerplate) if own_text else []
+                self._add_tombstones(document, text, asked, deleted=deleted)
             if not (reported and reported.covers(ref)):
                 store.emit(Forgotten(Forget(source=ref.source, id=ref.id), row.story))
         for name, rows in gone.items():

@@ -37,6 +37,12 @@ class Tombstones:
         self._posts[stable_id("post", post_id)] = asked
         self._posts.update({stable_id("text", signature): asked for signature in text or ()})
 
+    def add_version(self, version_id: str, asked: float) -> None:
+        self._posts[stable_id("version", version_id)] = asked
+
+    def has_version(self, version_id: str) -> bool:
+        return bool(self._posts) and stable_id("version", version_id) in self._posts
+
     def add_account(self, account: str, asked: float) -> None:
         name = stable_id("account", account)
         self._posts[name] = max(self._posts.get(name, asked), asked)

@@ -61,6 +61,11 @@ def _without_tracking(query: str, path: str) -> str:
     return "&".join(pairs)
 
 
+def is_feed_url(url: str) -> bool:
+    """Whether it is a whole http(s) URL, or a WebSocket's."""
+    return "://" in url.partition("?")[0] and _normalised(re.sub("(?i)^ws", "http", url)) is not None
+
+
 def source_of(url: str | None) -> str | None:
     """Whose page it is: the author's, for a post on X, and otherwise the site's."""
     post = _AT_X.match((url and canonical_url(url)) or "")

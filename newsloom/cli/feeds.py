@@ -5,13 +5,40 @@ from typing import Annotated
 
 import typer
 
-from newsloom.cli.commands import action, opened
+from newsloom.cli.commands import action, command, opened
 from newsloom.cli.terminal import JsonOption, print_json, say, show, table
 from newsloom.client import Client
 from newsloom.feeds.addresses import MASK
+from newsloom.queries.service import AddedFeed
 
 feeds = typer.Typer(help="The feeds that the running service polls.", no_args_is_help=True)
-action(feeds, Client.add_feeds, "add", "Feeds added: {:,}. `newsloom feeds list` shows how their polls go.")
+
+
+def _exit_on_failure(tried: list[AddedFeed], **given: object) -> None:
+    if all(feed.error for feed in tried) or not all(feed.added for feed in tried):
+        for feed in tried:
+            say(_in_words(feed))
+        raise typer.Exit(1)
+
+
+@command(feeds, Client.add_feeds, remark=_exit_on_failure)
+def add(tried: list[AddedFeed]) -> list[str]:
+    return [_in_words(feed) for feed in tried]
+
+
+def _in_words(feed: AddedFeed) -> str:
+    if not feed.added:
+        return f"Did not add {feed.url}: {feed.error}."
+    if feed.error:
+        return f"Added {feed.url}, but it failed: {feed.error}. The service will keep trying."
+    name = f"{feed.title} ({feed.url})" if feed.title else feed.url
+    place = f", found on {feed.found_on}" if feed.found_on else ""
+    latest = f", the latest of {feed.latest}" if feed.latest else ""
+    return f"Added {name}{place}. " + (
+        "It is live." if feed.entries is None else f"Entries: {feed.entries:,}{latest}."
+    )
+
+
 action(feeds, Client.remove_feeds, "remove", "Feeds removed: {:,}.")
 
 

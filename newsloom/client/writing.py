@@ -23,8 +23,9 @@ from agents.stories.tables import WATCHES
 from newsloom.client.base import BaseClient, checked
 from newsloom.client.checks import resolved
 from newsloom.connection import apply
-from newsloom.feeds.addresses import feed_url, is_url
+from newsloom.feeds.addresses import feed_url, is_url, with_scheme
 from newsloom.files import replacing
+from newsloom.queries.service import AddedFeed
 from newsloom.queries.watches import WatchId, WatchQuery, watch
 from newsloom.readers.files import Source
 from newsloom.readers.table_writer import TableFormat
@@ -216,22 +217,33 @@ class WritingClient(BaseClient):
     @checked
     def add_feeds(
         self,
-        urls: Annotated[list[str], Arg("Feed URLs or OPML files.")],
+        urls: Annotated[list[str], Arg("URLs of feeds, home pages or streams, or OPML files.")],
         *,
         title: Annotated[str, Arg("A name to list it by, in place of the feed's own.")] = "",
         full_text: Annotated[bool, Arg("Fetch the article behind a feed's teaser.")] = False,
-    ) -> int:
-        """Add feeds. Adding one again changes its options."""
+        match: Annotated[str, Arg("A query. Only the posts that match it are taken.")] = "",
+    ) -> list[AddedFeed]:
+        """Add feeds, and try each at once. Adding one again changes its options, and revives a dead one."""
+        from agents.intake.instructions import check_feed
+        from newsloom.feeds.trial import try_feeds
         from newsloom.readers.opml import read_opml
 
-        added = []
+        named = []
         for name in urls:
             if not is_url(name) and Path(name).exists():
-                added += read_opml(Path(name), full_text=full_text)
+                named += read_opml(Path(name), self.reporter.warn, full_text=full_text)
             else:
-                added.append(corrections.AddFeed(feed_url(name), title, full_text))
-        self.correct(*added)
-        return len(added)
+                named.append(corrections.AddFeed(feed_url(with_scheme(name)), title, full_text))
+        named = [replace(feed, match=match) for feed in named]
+        try:
+            for feed in named:
+                check_feed(feed)
+        except Rejection as rejection:
+            raise InvalidArgument(f"{rejection}.") from None
+        with self.reporter.progress("Trying"):
+            tried = try_feeds(named, self.settings)
+        self.correct(*(feed for feed, result in tried if result.added))
+        return [result for _, result in tried]
 
     @checked
     def remove_feeds(self, urls: Annotated[list[str], Arg("As added, or as listed.")]) -> int:

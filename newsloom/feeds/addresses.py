@@ -4,13 +4,15 @@ import re
 from urllib.parse import urlsplit
 
 from agents.core.identity import stable_id
-from agents.text.urls import canonical_url
+from agents.text.urls import is_feed_url
 from stream.errors import UserError
 
 MASK = "***"
+MASTODON_PATH = "/api/v1/streaming"
 MIN_HASHED_CHARACTERS = 16  # a shorter secret could be found from its hash by trying them all
 
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
+_TYPED_SITE = re.compile(r"(?:[\w-]+\.)+(?!(?:opml|xml|txt|csv|json|gz|rss|atom)\b)[a-z]{2,}(?:/|$)", re.I)
 _USER = re.compile(r"(?<=://)[^/?#]*@")
 _SECRET = re.compile(r"([?&;][^=&]*(?:token|key|auth|secret|pass|pwd|sig|cred|session)[^=&]*=)[^&]*", re.I)
 _SERVER = re.compile(r"[^/]*//[^/?#]*")
@@ -39,10 +41,21 @@ def is_url(name: str) -> bool:
     return _SCHEME.match(name) is not None
 
 
+def is_stream(url: str) -> bool:
+    return url.lower().startswith(("ws://", "wss://")) or urlsplit(url).path.startswith(MASTODON_PATH)
+
+
+def with_scheme(given: str) -> str:
+    """A site as people type it, such as post.example, as a URL. The name of a missing file stays as it is."""
+    return f"https://{given}" if _TYPED_SITE.match(given) else given
+
+
 def feed_url(given: str) -> str:
     url = re.sub(r"^feed:(?=https?:)", "", re.sub(r"^feed://", "http://", given.strip()))
-    if not (is_url(url) and canonical_url(url)):
-        raise UserError(f"{redacted(url)} is not a feed's URL, which starts with http:// or https://.")
+    if not is_feed_url(url):
+        raise UserError(
+            f"{redacted(url)} is not a feed's URL, which starts with http://, https:// or wss://."
+        )
     try:
         urlsplit(url).port  # noqa: B018
     except ValueError as error:

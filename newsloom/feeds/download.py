@@ -7,6 +7,8 @@ import ssl
 import time
 import urllib.request
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 
@@ -15,7 +17,8 @@ import httpx
 from newsloom.feeds.config import FeedsConfig
 
 MAX_REDIRECTS = 5
-_HEADERS = {"User-Agent": "newsloom (feed reader)", "Accept-Encoding": "gzip"}
+USER_AGENT = "newsloom (feed reader)"
+_HEADERS = {"User-Agent": USER_AGENT, "Accept-Encoding": "gzip"}
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 _GZIP = 16 + zlib.MAX_WBITS
 
@@ -27,9 +30,29 @@ Origin = tuple[str, str, int | None]
 class DownloadFailed(Exception):
     """A download failed. The message never includes the URL, which may hold a secret."""
 
-    def __init__(self, reason: str, *, gone: bool = False, retry_after: int = 0) -> None:
+    def __init__(self, reason: str, *, status: int = 0, retry_after: int = 0) -> None:
         super().__init__(reason)
-        self.gone, self.retry_after = gone, retry_after
+        self.status, self.gone, self.retry_after = status, status == httpx.codes.GONE, retry_after
+        self.reason = reason[:300].encode(errors="replace").decode()  # fit to be stored and shown
+
+
+def refusal(status: int, retry_after: str) -> DownloadFailed:
+    return DownloadFailed(
+        f"HTTP {status} {httpx.codes.get_reason_phrase(status)}".strip(),
+        status=status,
+        retry_after=int(retry_after[:9]) if retry_after.isdecimal() else 0,
+    )
+
+
+@contextmanager
+def as_failure() -> Iterator[None]:
+    """A parser's fault on one feed is that feed's failure."""
+    try:
+        yield
+    except DownloadFailed:
+        raise
+    except Exception as error:
+        raise DownloadFailed(f"it could not be read ({type(error).__name__})") from error
 
 
 @dataclass(frozen=True)
@@ -46,18 +69,28 @@ class Downloader:
     """
 
     def __init__(self, config: FeedsConfig) -> None:
-        self._timeout = config.feed_timeout_seconds
+        self.timeout = config.feed_timeout_seconds
         self._megabytes = config.feed_max_megabytes
         self._private_origin: Origin | None = None
 
     def given(self, url: str, headers: dict[str, str]) -> Download:
         return self._get(url, headers, trusted=True)
 
-    def linked(self, url: str) -> Download:
-        return self._get(url, {}, trusted=False)
+    def linked(self, url: str, headers: dict[str, str] | None = None) -> Download:
+        return self._get(url, headers or {}, trusted=False)
+
+    def socket_to(self, url: httpx.URL, trusted: bool) -> socket.socket | None:
+        """A connection to an address that was checked, or None if a proxy must make it. Raises `OSError`."""
+        addresses, port = self._addresses(url, trusted), url.port or (443 if url.scheme == "https" else 80)
+        if _is_proxied(url):
+            return None
+        for address in addresses[:-1]:
+            with suppress(OSError):
+                return _connected(address, port, self.timeout / len(addresses))
+        return _connected(addresses[-1], port, self.timeout)
 
     def _get(self, address: str, headers: dict[str, str], *, trusted: bool) -> Download:
-        deadline = time.monotonic() + self._timeout
+        deadline = time.monotonic() + self.timeout
         try:
             url = httpx.URL(address)
             for _ in range(MAX_REDIRECTS + 1):
@@ -68,9 +101,10 @@ class Downloader:
                 # Credentials follow a redirect only to the same server, or to its https.
                 upgraded = _origin(target) == ("https", url.host, None)
                 same = _origin(target) == _origin(url) or upgraded
+                headers = {name: v for name, v in headers.items() if same or name != "Authorization"}
                 url = target.copy_with(userinfo=url.userinfo) if same and url.userinfo else target
         except httpx.TimeoutException as error:
-            raise DownloadFailed(f"no whole answer within {self._timeout:g} seconds") from error
+            raise DownloadFailed(f"no whole answer within {self.timeout:g} seconds") from error
         except socket.gaierror as error:
             raise DownloadFailed("its host name is not known") from error
         except (httpx.InvalidURL, UnicodeError) as error:
@@ -100,7 +134,7 @@ class Downloader:
         targets = [url] if proxied else [url.copy_with(host=address) for address in addresses]
         headers = _HEADERS | headers | {"Host": url.netloc.decode()}
         extensions = {} if proxied else {"sni_hostname": url.raw_host.decode()}
-        with httpx.Client(verify=_tls(), trust_env=proxied) as client:
+        with httpx.Client(verify=tls_context(), trust_env=proxied) as client:
             while True:
                 left = max(0.001, deadline - time.monotonic())
                 timeout = httpx.Timeout(left, connect=left / len(targets))
@@ -145,12 +179,13 @@ def _finished(url: httpx.URL, response: httpx.Response, content: bytes) -> Downl
         return Download(str(url), response.headers, None)
     if response.is_success:
         return Download(str(url), response.headers, content)
-    wait = response.headers.get("retry-after", "")
-    raise DownloadFailed(
-        f"HTTP {response.status_code} {httpx.codes.get_reason_phrase(response.status_code)}".strip(),
-        gone=response.status_code == httpx.codes.GONE,
-        retry_after=int(wait[:9]) if wait.isdecimal() else 0,
-    )
+    raise refusal(response.status_code, response.headers.get("retry-after", ""))
+
+
+def _connected(address: str, port: int, timeout: float) -> socket.socket:
+    connection = socket.create_connection((address, port), timeout)
+    connection.settimeout(None)
+    return connection
 
 
 def _origin(url: httpx.URL) -> Origin:
@@ -163,5 +198,5 @@ def _is_proxied(url: httpx.URL) -> bool:
 
 
 @cache
-def _tls() -> ssl.SSLContext:
+def tls_context() -> ssl.SSLContext:
     return httpx.create_ssl_context()

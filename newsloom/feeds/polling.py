@@ -2,6 +2,7 @@
 
 import io
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from agents.core.corrections import AddFeed
@@ -10,9 +11,11 @@ from agents.core.raw_json import JsonObject
 from agents.core.topics import ARTICLES, REFERENCES, TWEETS
 from agents.intake.fields import usual_fields
 from agents.text.urls import canonical_url, site_of
-from newsloom.feeds.addresses import redacted, without_credentials
+from newsloom.feeds.addresses import is_stream, redacted, without_credentials
 from newsloom.feeds.config import FeedsConfig
+from newsloom.feeds.discovery import WebPage
 from newsloom.feeds.download import Download, Downloader, DownloadFailed
+from newsloom.feeds.filters import Filter
 from newsloom.feeds.state import Position
 from newsloom.feeds.walls import before_wall, is_wall
 from newsloom.readers.columns import Columns
@@ -30,6 +33,7 @@ from stream.errors import UserError
 
 REMEMBERED_ENTRIES = 1_000  # besides those in the feed now, for entries that drop out and come back
 REMEMBERED_VERSIONS = 100
+MAX_TITLE_CHARACTERS = 200
 LONGEST_TEASER = 1_500
 MAX_PAGES_A_POLL, TRIES_A_PAGE = 100, 5
 _NEWS_TOPICS = (ARTICLES.name, TWEETS.name, REFERENCES.name)  # a feed must not send corrections or watches
@@ -41,9 +45,15 @@ class Poll:
     records: list[Checked]  # those that are new or changed
     position: Position | None  # None if nothing has changed
 
+    @property
+    def shown_title(self) -> str:
+        return self.title[:MAX_TITLE_CHARACTERS].encode(errors="replace").decode()
+
 
 def read_once(feed: AddFeed, config: FeedsConfig, defaults: Defaults) -> list[Checked]:
     """Read all the entries of a feed, or a single web page."""
+    if is_stream(feed.url):
+        raise UserError(f"{redacted(feed.url)} is a live stream. Use `feeds add`, or `publish --follow`.")
     try:
         return poll(feed, Position(), config, defaults, pages=True).records
     except DownloadFailed as failure:
@@ -51,14 +61,22 @@ def read_once(feed: AddFeed, config: FeedsConfig, defaults: Defaults) -> list[Ch
 
 
 def poll(
-    feed: AddFeed, position: Position, config: FeedsConfig, defaults: Defaults, *, pages: bool = False
+    feed: AddFeed,
+    position: Position,
+    config: FeedsConfig,
+    defaults: Defaults,
+    *,
+    pages: bool = False,
+    fetch: Callable[[str, dict[str, str]], Download] | None = None,
 ) -> Poll:
     """Download a feed and return what is new since `position`. Raises `DownloadFailed`."""
     downloader = Downloader(config)
     conditions = {"If-None-Match": position.etag, "If-Modified-Since": position.modified}
     if position.teasers:  # their links are needed again, even if the feed has not changed
         conditions = {}
-    download = downloader.given(feed.url, {name: v for name, v in conditions.items() if v and v.isascii()})
+    download = (fetch or downloader.given)(
+        feed.url, {name: v for name, v in conditions.items() if v and v.isascii()}
+    )
     if download.content is None:
         return Poll("", [], None)
     try:
@@ -76,6 +94,7 @@ def poll(
         completed, teasers = _add_full_texts(entries, dict.fromkeys(new, 0) | position.teasers, downloader)
         new |= completed
     records = [record for row in new.values() for record in records_of(row, redacted(feed.url), defaults)]
+    records = list(filter(Filter(feed.match).passes, records))
     earlier = [fingerprint for fingerprint in position.seen if fingerprint not in entries]
     return Poll(
         title,
@@ -105,7 +124,7 @@ def _rows(
             title, articles = read_feed(content, "it", address, content_type)
             return title, [*articles]
         if not pages:
-            raise DownloadFailed("it is a web page, not a feed")
+            raise WebPage(download.url, content)
         return "", [read_page(content, without_credentials(download.url))]
     if not text.opening(1) or not (pages or is_json(text, "") or suffix in (".csv", ".tsv")):
         raise DownloadFailed("it is not a feed")

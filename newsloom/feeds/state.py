@@ -21,6 +21,7 @@ class Health(Struct, kw_only=True):
     last_item: float | None = None  # when it last had something new
     last_error: str | None = None
     next_poll: float = 0
+    added: float = 0  # when the feed was last added, as far as its poller has seen
 
 
 class Position(Struct, kw_only=True):
@@ -29,6 +30,8 @@ class Position(Struct, kw_only=True):
     seen: list[str] = field(default_factory=list)  # hashes of entries, the oldest first
     teasers: dict[str, int] = field(default_factory=dict)  # failed tries, by entry still without its page
     versions: dict[str, Version] = field(default_factory=dict)  # by the hash of a guid or link
+    cursor: str = ""  # of a stream
+    sent: str = ""  # a stream's `SentIds`
 
 
 class FeedStates:
@@ -41,6 +44,9 @@ class FeedStates:
 
     def health(self, feed: AddFeed) -> Health:
         return msgspec.json.decode(self._health.get(key_of(feed), "{}"), type=Health)
+
+    def all_health(self) -> dict[str, Health]:
+        return {key: msgspec.json.decode(saved, type=Health) for key, saved in self._health.items()}
 
     def position(self, feed: AddFeed) -> Position:
         return msgspec.json.decode(self._positions.get(key_of(feed), "{}"), type=Position)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import msgspec
 
-from agents.core.corrections import DeleteAccount, DeletePost
+from agents.core.corrections import DeleteAccount, DeletePost, EditPost
 from agents.core.identity import iso_time
 from agents.core.inputs import Post
 from agents.core.raw_json import JsonObject
@@ -82,4 +82,4 @@ def input_rows(record: Checked) -> list[JsonObject]:
 
 
 def _is_delete_notice(record: Checked) -> bool:
-    return isinstance(record.valid[0], DeletePost | DeleteAccount)
+    return isinstance(record.valid[0], DeletePost | DeleteAccount | EditPost)

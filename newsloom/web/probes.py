@@ -56,6 +56,7 @@ class _Metrics(Collector):
         status = self._status
         yield GaugeMetricFamily("newsloom_ready", "1 while healthy", bool(status and not status.problems))
         if status:
+            yield GaugeMetricFamily("newsloom_warnings", "Such as feeds that fail", len(status.warnings))
             yield GaugeMetricFamily("newsloom_workers", "Workers that are running", len(status.workers))
             for kind, name, field, about in _BY_AGENT:
                 family = kind(f"newsloom_{name}", about, labels=["agent"])

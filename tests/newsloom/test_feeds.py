@@ -12,6 +12,7 @@ import pytest
 from typer.testing import CliRunner
 
 from agents.core.corrections import AddFeed
+from agents.feeds.analysis import FEEDS
 from newsloom import connection
 from newsloom.cli import app
 from newsloom.feeds import download, polling
@@ -23,6 +24,7 @@ from newsloom.feeds.service import Follower, poll_feeds
 from newsloom.feeds.state import FeedStates, Position
 from newsloom.readers.records import Defaults
 from stream.errors import Unavailable, UserError
+from tests import web
 from tests.site import rss, serving
 from tests.support import EmbeddedService, plain
 
@@ -331,12 +333,63 @@ def test_an_ordinary_url_is_shown_whole(path):
     assert redacted("https://beacon.example" + path) == "https://beacon.example" + path
 
 
-def test_a_url_that_stands_for_two_feeds_removes_neither(service):
-    run("feeds", "add", "https://beacon.example/rss?key=a", "https://beacon.example/rss?key=b")
+def test_a_url_that_stands_for_two_feeds_removes_neither(site, service):
+    run("feeds", "add", f"{site.url}/rss?key=a", f"{site.url}/rss?key=b")
     assert "hidden as ***: 2" in run("feeds", "list", "--opml").stderr
     with pytest.raises(UserError, match="2 feeds are shown as"):
-        run("feeds", "remove", "https://beacon.example/rss?key=***")
+        run("feeds", "remove", f"{site.url}/rss?key=***")
     assert len(plain(service.client.feeds())) == 2
+
+
+@pytest.mark.parametrize(
+    ("markup", "path"),
+    [
+        (
+            '<link rel="alternate" type="application/rss+xml" href="/comments/feed">'
+            '<link rel="alternate" type="application/atom+xml" href="?view=atom&amp;cid=4">',
+            "/?view=atom&cid=4",
+        ),
+        ('<a href="/rss-help">Help</a><a href="news.rss">Subscribe</a>', "/news.rss"),
+        ("", "/index.xml"),
+    ],
+)
+def test_adding_a_home_page_finds_its_feed(site, service, markup, path):
+    site.put("/comments/feed", rss("First!"))
+    site.put("/rss-help", PAGE)
+    url, home = site.put(path, rss("One.", "Two.")), site.put("/", f"<html>{markup}</html>".encode())
+    said = " ".join(run("feeds", "add", home).stdout.split())
+    assert said == f"Added Beacon ({redacted(url)}), found on {home}. Entries: 2."
+    assert list(service.view.keys(FEEDS)) == [url]
+
+
+def test_a_page_without_a_feed_of_its_own_is_not_added(site, other_site, service):
+    link = f'<html><link type="application/rss+xml" href="{other_site.put("/feed", rss("One."))}"></html>'
+    result = run("feeds", "add", site.put("/", link.encode()))
+    assert (result.exit_code, service.client.feeds(), other_site.requests) == (1, [], [])
+    assert "offers no feed" in " ".join(result.stderr.split())
+
+
+def test_a_dead_feed_shows_in_the_status_until_it_is_added_again(site, service):
+    class WhileWaiting(threading.Event):
+        def is_set(self):
+            return service.client.feeds()[0].state != "waiting"
+
+    [tried] = service.client.add_feeds([site.put("/feed", status=410)])
+    assert (tried.added, tried.error) == (True, "HTTP 410 Gone")
+    poll_feeds(service.engine, CONFIG, WhileWaiting())
+    service.client.add_feeds([site.put("/feed", rss(FULL, "Owls nested."))], match="bridge")
+    poll_feeds(service.engine, CONFIG, WhileWaiting())
+    assert (list(service.documents), service.client.status().warnings) == (["n0"], [])
+
+
+def test_the_api_tries_a_feed_and_reads_no_file(site, service, tmp_path):
+    (tmp_path / "a.opml").write_text(f'<opml><outline xmlUrl="{site.url}/listed"/></opml>')
+    with web.serving(service) as client:
+        tried = client.post("/api/feeds", json={"url": site.put("/news", rss("One."))}).json()
+        assert (tried["title"], tried["entries"]) == ("Beacon", 1)
+        for url in (str(tmp_path / "a.opml"), site.put("/", PAGE)):
+            assert client.post("/api/feeds", json={"url": url}).is_client_error
+    assert len(service.client.feeds()) == 1
 
 
 def test_an_apis_error_reply_fails_the_poll(site):

@@ -7,7 +7,7 @@ from agents.core.raw_json import JsonObject
 from stream.errors import Rejection
 
 MALFORMED = (LookupError, TypeError, AttributeError, ValueError, RecursionError)
-NOTICES = ("delete_post", "delete_account")  # the corrections that may come among posts
+NOTICES = ("delete_post", "delete_account", "edit_post")  # the corrections that may come among posts
 
 
 class Faulty(NamedTuple):

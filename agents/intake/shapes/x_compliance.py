@@ -9,10 +9,10 @@ _REMOVE_POST = ("delete", "drop", "withheld", "status_withheld")
 _REMOVE_ACCOUNT = ("user_delete", "user_protect", "user_suspend", "user_withheld")
 # No place or profile is kept, and what was removed cannot be brought back.
 _NO_EFFECT = (
-    "scrub_geo", "user_profile_modification", "tweet_edit", "undrop", "user_undelete", "user_unprotect",
+    "scrub_geo", "user_profile_modification", "undrop", "user_undelete", "user_unprotect",
     "user_unsuspend", "limit", "disconnect", "warning",
 )  # fmt: skip
-_EVENTS = frozenset((*_REMOVE_POST, *_REMOVE_ACCOUNT, *_NO_EFFECT))
+_EVENTS = frozenset((*_REMOVE_POST, *_REMOVE_ACCOUNT, *_NO_EFFECT, "tweet_edit"))
 
 
 def read(row: JsonObject) -> list[JsonObject] | None:
@@ -23,6 +23,12 @@ def read(row: JsonObject) -> list[JsonObject] | None:
     if usual_fields(row | event).keys() & {"text", "title"}:
         return None  # a tweet has a `withheld` field of its own
     about = event[name]
+    if name == "tweet_edit":
+        latest, versions = (
+            _id(about.get("tweet") or about),
+            [as_name(id, "id") for id in about["edit_tweet_ids"]],
+        )
+        return [notice("edit_post", latest) | {"earlier": versions[: versions.index(latest)]}]
     if name in _REMOVE_ACCOUNT:
         return [notice("delete_account", account_id(_id(about.get("user") or about)))]
     if name in _REMOVE_POST and not about.keys() & {"favorite", "direct_message"}:

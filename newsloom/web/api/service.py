@@ -1,12 +1,15 @@
 """The service itself: its status, sending things again, and signing in."""
 
+from functools import partial
 from typing import Annotated, Literal
 
-from fastapi import HTTPException, Query, Request, Response
+from fastapi import Body, HTTPException, Query, Request, Response
 from msgspec import Struct
 
 from agents.core.query import build
 from newsloom.client import Resent
+from newsloom.feeds.addresses import feed_url, with_scheme
+from newsloom.queries.service import AddedFeed
 from newsloom.web import access, sessions
 from newsloom.web.api.reading import service as router
 from newsloom.web.backend import Back
@@ -54,6 +57,22 @@ async def test_delivery(backend: Back, name: str) -> Response:
     """Sends an endpoint a sample: a fictional alert, or its briefing or report."""
     await backend.computing.run(backend.client.test_delivery, name)
     return Response(status_code=204)
+
+
+@router.post("/feeds", **returns(AddedFeed))
+async def add_feed(
+    backend: Back,
+    url: Annotated[str, Body(description="Of a feed, a site's home page or a stream.")],
+    title: Annotated[str, Body()] = "",
+    full_text: Annotated[bool, Body()] = False,
+    match: Annotated[str, Body(description="A query that its posts must match.")] = "",
+) -> Response:
+    """Adds a feed and tries it at once. A feed that fails is added all the same, with its `error`."""
+    add = partial(backend.client.add_feeds, title=title, full_text=full_text, match=match)
+    [tried] = await backend.posting.run(add, [feed_url(with_scheme(url))])  # never the name of a file
+    if not tried.added:
+        raise HTTPException(422, f"Did not add {tried.url}: {tried.error}.")
+    return reply(tried)
 
 
 @router.post("/session", status_code=204)

@@ -13,7 +13,7 @@ from schemathesis.specs.openapi.checks import response_schema_conformance
 from tests.support import EmbeddedService, sample
 from tests.web import serving
 
-ENDLESS = "/api/alerts/stream"
+LEFT_OUT = ("GET /api/alerts/stream", "POST /api/feeds")  # one never ends, and one would fetch made-up URLs
 
 
 def test_every_reply_has_a_schema(client):
@@ -54,7 +54,9 @@ def test_no_input_gives_a_server_error_or_a_reply_unlike_its_schema():
     }
     with serving(service) as client:
         schema = schemathesis.openapi.from_dict(client.get("/openapi.json").json())
-        operations = [result.ok() for result in schema.get_all_operations() if result.ok().path != ENDLESS]
+        operations = [
+            result.ok() for result in schema.get_all_operations() if result.ok().label not in LEFT_OUT
+        ]
         assert len(operations) > 40
         for operation in operations:
             try_out(operation, str(client.base_url), real.get(operation.path))

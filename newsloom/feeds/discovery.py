@@ -1,0 +1,42 @@
+"""Finds the feeds that a web page offers."""
+
+import re
+from contextlib import suppress
+from urllib.parse import urljoin, urlsplit
+
+from newsloom.feeds.download import DownloadFailed
+
+MAX_LINKS = 5
+_USUAL_PATHS = ("/feed", "/rss", "/rss.xml", "/feed.xml", "/atom.xml", "/index.xml")
+_TYPE = re.compile(r"rss|atom|rdf|feed\+json", re.IGNORECASE)
+_ADDRESS = re.compile(r"\.(?:rss|atom)$|\b(?:rss2?|atom|feeds?)\b", re.IGNORECASE)
+_COMMENTS = re.compile(r"\bcomments?\b", re.IGNORECASE)
+
+
+class WebPage(DownloadFailed):
+    """A URL gave a web page where a feed was expected."""
+
+    def __init__(self, url: str, content: bytes) -> None:
+        super().__init__("it is a web page, not a feed")
+        self._url, self._content = url, content
+
+    def feed_urls(self) -> list[str]:
+        """Those that it declares, then those that it links to, then the places where sites usually have one.
+
+        trafilatura's own search would fetch by itself, and drops the parameters that a feed may need.
+        """
+        from selectolax.lexbor import LexborHTMLParser
+        from trafilatura.utils import decode_file
+
+        page = LexborHTMLParser(decode_file(self._content))
+        base = next((node.attributes["href"] for node in page.css("base[href]")), None) or ""
+        declared = [n for n in page.css("link[href]") if _TYPE.search(n.attributes.get("type") or "")]
+        linked = [n for n in page.css("a[href]") if _ADDRESS.search(n.attributes["href"] or "")]
+        urls = []
+        for link in (node.attributes["href"] or "" for node in declared + linked):
+            with suppress(ValueError):
+                url = urljoin(urljoin(self._url, base), link.strip())
+                if urlsplit(url).scheme in ("http", "https") and not _COMMENTS.search(link):
+                    urls.append(url)
+        usual = [urljoin(self._url, path) for path in _USUAL_PATHS]
+        return list(dict.fromkeys([*list(dict.fromkeys(urls))[:MAX_LINKS], *usual]))

@@ -1,0 +1,1 @@
+"""Follows the live streams of social platforms."""
