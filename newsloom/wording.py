@@ -1,5 +1,7 @@
 """Phrases for messages."""
 
+from babel import Locale
+
 from agents.core.alerts import Alert
 
 ALONE = "Only one source so far"
@@ -7,6 +9,17 @@ ALONE = "Only one source so far"
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def language_name(code: str) -> str:
+    return str(Locale("en").languages.get(code, code))
+
+
+def language_remark(lang: str | None, only_in: str | None = None) -> str | None:
+    """Says that only one language's press has it, or else names a language other than the message's."""
+    if only_in:
+        return f"Only in {language_name(only_in)}"
+    return f"In {language_name(lang)}" if lang and lang != "en" else None
 
 
 def is_date(at: str) -> bool:
@@ -20,12 +33,14 @@ def minute(at: str) -> str:
 
 
 def alert_remarks(alert: Alert) -> list[str]:
-    """What a reader should know beside an alert's title: a new fact, a lone source, and its watches."""
+    """What to say beside an alert's title: a new fact, a lone source, its language and its watches."""
     remarks = []
     if alert.development and (change := alert.detail.get("change")):
         remarks.append(f"Update ({change})")
     if alert.detail.get("stands_alone"):
         remarks.append("Only one source at the time")  # an alert is not rewritten when others follow
+    if language := language_remark(alert.detail.get("lang"), alert.detail.get("only_in")):
+        remarks.append(language)
     if alert.watches:
         remarks.append(f"{'Watches' if alert.watches[1:] else 'Watch'}: {', '.join(alert.watches)}")
     return remarks

@@ -48,7 +48,7 @@ class Document(Struct, kw_only=True, omit_defaults=True, tag="Document", dict=Tr
     backfill: bool = False
     title: Sentence | None = None
     sentences: list[Sentence]  # of the text; of the title if there is no text
-    # The sentence vector of an English article's headline and lead. Read it with `text.encoder.unpacked`.
+    # The sentence vector of an article's headline and lead. Read it with `text.encoder.unpacked`.
     vector: bytes = b""
     # What each analysis extracted, by its name. It stays JSON until a `FeatureKey` reads it.
     features: dict[str, Raw] = field(name="readings")

@@ -52,6 +52,7 @@ class StoryState(Struct, kw_only=True):
     voices: int  # independent publishers of those articles
     title_tweet: TweetIds | None = field(default=None, name="title_post")  # if `title_from` is a tweet
     pinned: bool = False  # a user chose its documents
+    languages: list[str] = field(default_factory=list)
 
 
 class DocumentAdded(Struct, kw_only=True, omit_defaults=True, tag="Filed"):
@@ -61,6 +62,8 @@ class DocumentAdded(Struct, kw_only=True, omit_defaults=True, tag="Filed"):
     story: StoryState
     voice: str  # equal for all of one publisher's sources; unique to the document if the source is unknown
     duplicate_of: DocRef | None = None  # a reprint or repost: no alert, no corroboration, no statistics
+    translation: bool = False  # its story already had the same text in another language, so it is no voice
+    translation_of: DocRef | None = None  # that text; given only when the translation arrives
     edit: bool = False  # a new version of a document added before; statistics count the first only
     # A merge or a correction brought it here, so it is new only to this story.
     moved: bool = field(default=False, name="refiled")

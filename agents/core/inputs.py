@@ -69,7 +69,7 @@ class ParsedPost(Struct, kw_only=True, dict=True):
     title: Parsed | None
     body: Parsed  # the cleaned text; the title again if there is no text
     entity_ids: list[str] | None = None  # the user's own, one for each of `body.entities`
-    vector: bytes = b""  # see `Document.vector`
+    vector: bytes = b""  # as in `Document`, but empty unless it is a parsed English article
     reference: bool = False  # what is already known of `post.subject`, not news
     enabled: bool = True  # the user has enabled its language's models
     sentences: list[Sentence] = field(default_factory=list)  # with the scores of the analyses in `uses`

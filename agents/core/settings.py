@@ -17,6 +17,9 @@ def setting(default: T, help: str, *, least: float | None = None, most: float | 
 @dataclass(frozen=True, kw_only=True)
 class CommonConfig:
     cache: Path = setting(user_cache_path("newsloom"), "Where downloaded programs and models are kept")
+    reader_languages: tuple[str, ...] = setting(
+        ("en",), "The languages to take titles and summaries from, the preferred first, such as tr,en"
+    )
     retain_articles: int = setting(30_000, "Articles kept for search, export and corrections", least=1)
     retain_tweets: int = setting(100_000, "Tweets kept likewise", least=1)
     retain_stories: int = setting(20_000, "Stories kept, the least recently active going first", least=1)

@@ -19,6 +19,7 @@ class DocumentRow(Struct, kw_only=True):
     subject: str | None
     duplicate_of: DocRef | None
     boilerplate: list[int] = field(default_factory=list)  # the indexes of such sentences
+    translation: bool = False  # its story already had the same text in another language
 
 
 class Headline(Struct, kw_only=True, omit_defaults=True):
@@ -33,11 +34,13 @@ class Headline(Struct, kw_only=True, omit_defaults=True):
     names: list[str]
     subject: str | None
     tweet: TweetIds | None = field(default=None, name="post")
+    lang: str = ""  # release 0.1.0 stored none, and the catch-up fills it in
 
 
 class Outlet(Struct, array_like=True):
     articles: int
     publisher: str  # as its name and address suggest
+    translations: int = 0  # of those articles
 
 
 class Story(Struct, kw_only=True, omit_defaults=True):
@@ -49,13 +52,15 @@ class Story(Struct, kw_only=True, omit_defaults=True):
     dated: bool = False  # if not, none of its documents had a usable date, and its times are arrivals
     name: str | None = None  # a user's title
     subject: str | None = None
-    headlines: list[Headline] = field(default_factory=list)  # the first gives the title
+    headlines: list[Headline] = field(
+        default_factory=list
+    )  # a few of each language; the first gives the title
     articles: int = 0  # reprints left out
     reprints: int = 0
     tweets: int = 0  # reposts too
     reposts: int = 0
     sources: dict[str, Outlet] = field(default_factory=dict)  # the sources of its `articles`
-    unsourced: int = 0  # articles of unknown source, each a voice of its own
+    unsourced: int = 0  # articles of unknown source, translations left out; each is a voice
     voices: int = 0
     reviewed: int = 0  # how many articles it had when it was last checked for a split
     split_from: str | None = None  # the story that it was split from, and will not merge back into
@@ -70,6 +75,10 @@ class Story(Struct, kw_only=True, omit_defaults=True):
     @property
     def title_from(self) -> DocRef | None:
         return self.headlines[0].document if self.headlines and not self.name else None
+
+    @property
+    def languages(self) -> list[str]:
+        return list(dict.fromkeys(headline.lang for headline in self.headlines if headline.lang))
 
     @property
     def documents(self) -> int:

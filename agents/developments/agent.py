@@ -5,6 +5,7 @@ The task is first story detection within a topic, or event threading (Nallapati 
 
 from collections.abc import Callable
 from functools import partial
+from math import inf
 
 from msgspec.structs import replace
 
@@ -120,6 +121,15 @@ class DevelopmentsAgent(AnalysisAgent):
         """Place a new or edited article. An edited one stays where it is, unless it now tells of another."""
         profile, matches = self._compare(event, article)
         matches.sort(key=lambda match: not (own and match.key == own.id and match.same))
+        if original := event.translation_of and self._placements.get(event.translation_of.key):
+            was = original.article  # only English can be told from comment, so its judgement stands for both
+            article = (
+                replace(article, report=was.report, text_report=was.text_report)
+                if was.lang == "en"
+                else article
+            )
+            if original.development and original.development in self._rows:
+                matches = [Match(original.development, inf)]
         earlier = self._rows[matches[0].key].reports if matches and matches[0].same else []
         row = self._join(article, profile, matches)
         for match in matches if is_new and not article.duplicate else ():
@@ -197,7 +207,8 @@ class DevelopmentsAgent(AnalysisAgent):
 
     def _adopt(self, id: str, article: Article) -> None:
         """Move an article to a development, and its reprints with it."""
-        if _may_share(self._rows[id], article):
+        row = self._rows[id]
+        if _may_share(row, article) and (article.story in row.stories or article.lang in row.languages):
             own = self._development_of(article.document.key)
             reprints = [a for a in own.articles if a.duplicate and a.lead == article.lead] if own else []
             for each in (article, *reprints):
@@ -218,7 +229,9 @@ class DevelopmentsAgent(AnalysisAgent):
         def may_join(id: str) -> bool:
             if article.pinned or self._rows.has(pinned_label(id)):
                 return id in in_story and _may_share(self._rows[id], article)
-            return True
+            # Vectors alone are weak evidence, so languages meet only where the stories agent joined them.
+            entry = self._store.index.get(id)
+            return id in in_story or not entry or any(each.lang == article.lang for each in entry.profiles)
 
         return may_join
 
@@ -261,6 +274,7 @@ def _article(event: DocumentAdded, before: Placement | None) -> Article:
         time=document.time,
         story=event.story.id,
         voice=event.voice,
+        lang=document.lang,
         title=document.with_title[0].text if features.headline_tells else None,
         lead=document.sentences[features.lead].text,
         url=document.url,
@@ -274,6 +288,7 @@ def _article(event: DocumentAdded, before: Placement | None) -> Article:
         watches=sorted(set(watches)),
         late_watches=was.late_watches if was else [],
         duplicate=event.duplicate_of is not None,
+        translation=event.translation,
         pinned=event.story.pinned,
         quiet=was.quiet if was else document.backfill or event.catch_up or event.moved or event.edit,
         dismissed=bool(was and was.dismissed),

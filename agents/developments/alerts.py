@@ -56,6 +56,8 @@ def alert_for(event: DocumentAdded, article: Article, row: DevelopmentRow, fact:
         best = max([lead, *(s for _, s in event.content())], key=lambda s: len(terms.intersection(s.terms)))
         if len(quoted) < MAX_EVIDENCE:
             quoted.setdefault(best.text, (best, []))
+    alone = fact is not None or row.languages == [document.lang]
+    only_in = document.lang if alone and len(story.languages) > 1 else None
     return Alert(
         id=stable_id(row.id, document.ref.key, fact and fact.reason, *row.watches),
         kind="novelty",
@@ -75,6 +77,8 @@ def alert_for(event: DocumentAdded, article: Article, row: DevelopmentRow, fact:
             "story_title": story.title,
             "sources": row.voices,
             "stands_alone": row.voices == 1,
+            "lang": document.lang,
+            "only_in": only_in,
             "major": fact is not None,
             "change": fact and fact.reason,
         },

@@ -6,8 +6,9 @@ from agents.core.inputs import ParsedPost
 from agents.developments.analysis import DevelopmentsConfig
 from agents.developments.facts import denied_in, highlights, tolls_in
 from agents.developments.model import Model, load
-from agents.developments.records import ArticleFeatures
+from agents.developments.records import ArticleFeatures, Fact
 from agents.developments.signals import form_of, major_signals, report_signals
+from agents.text.foreign_tolls import foreign_tolls
 from agents.text.lead import Opening
 from agents.text.linear import sigmoid
 
@@ -18,7 +19,8 @@ def extract(parsed: ParsedPost, config: DevelopmentsConfig) -> ArticleFeatures |
         return None
     if not parsed.vector:
         titled = bool(parsed.title and parsed.title.words)
-        return ArticleFeatures(headline_tells=titled, highlights=highlights(parsed, 0))
+        tolls = [Fact(t.unit, t.value, t.sentence, t.span) for t in foreign_tolls(parsed, config.cache)]
+        return ArticleFeatures(headline_tells=titled, highlights=highlights(parsed, 0), tolls=tolls)
     return english_features(parsed, load(config.developments_model))
 
 

@@ -1,6 +1,7 @@
 """Decides which recent development, if any, an article reports."""
 
 from collections.abc import Collection, Mapping, Sequence
+from functools import partial
 from math import log, log1p, sqrt
 from statistics import fmean
 from typing import NamedTuple
@@ -10,11 +11,13 @@ import numpy as np
 from agents.core.documents import Document
 from agents.core.identity import DAY, UNKNOWN_SOURCE
 from agents.developments import terms
-from agents.developments.index import WINDOW, Allowed, Index, Neighbour
-from agents.developments.model import Model, Signals
+from agents.developments.index import WINDOW, Index, Neighbour
+from agents.developments.model import Linear, Model, Signals
 from agents.developments.records import ArticleFeatures, Profile
 from agents.text.encoder import DIMENSIONS, SCALE, packed, unpacked
 from agents.text.hashes import fingerprint
+from agents.text.multilingual import shrinkage
+from agents.text.nearest import Allowed
 
 MEANING = "meaning"
 CANDIDATES = 10
@@ -26,6 +29,8 @@ COMMENT_WINDOW = 2 * DAY
 MIN_TWEET_SHARE = 0.5
 MIN_TURN_REPORT = 0.8
 LATER_TURN = -2.0  # not fitted: keeps one day of a running story apart from the next, in like words
+# Two languages share no words to compare. See training/cards/multilingual.md.
+ACROSS_LANGUAGES = Linear(-8.4, {"meaning": 14.3, "gap": -3.1})
 
 
 class Match(NamedTuple):
@@ -56,13 +61,14 @@ def place(
     near = index.near(space, vector, document.time)
 
     # Words that the story already had yesterday say little about which of today's turns this is.
-    earlier = near.best(EARLIER, until=document.time - EARLIER_BY)
+    earlier = index.entries(near.best(EARLIER, until=document.time - EARLIER_BY))
     known = [terms.slots_of(neighbour.profiles[0].body) for neighbour in earlier]
     weights /= 1 + sum(np.isin(slots, each, kind="table") for each in known)
     head_slots, head_weights = terms.hashed({term: idf.get(term, 1) for term in headline.terms})
     profile = Profile(
         time=document.time,
         space=space,
+        lang=document.lang,
         vector=vector,
         source=0 if document.ref.source == UNKNOWN_SOURCE else fingerprint(document.ref.source),
         report=features.report,
@@ -71,7 +77,7 @@ def place(
         headline=terms.stored(head_slots, head_weights / (head_weights.sum() or 1)),
         opening=terms.present(term for found in sentences[: OPENING_SENTENCES + 1] for term in found),
     )
-    return profile, _scored(profile, near.best(CANDIDATES, allowed=allowed), model)
+    return profile, _scored(profile, index.entries(near.best(CANDIDATES, allowed=allowed)), model)
 
 
 def nearest(
@@ -79,7 +85,7 @@ def nearest(
 ) -> list[Match]:
     """The entries of an index that are nearest to a profile that was made earlier, the best first."""
     near = index.near(profile.space, profile.vector, profile.time, window)
-    return _scored(profile, near.best(CANDIDATES, allowed=allowed), model)
+    return _scored(profile, index.entries(near.best(CANDIDATES, allowed=allowed)), model)
 
 
 def fits_better(profile: Profile, founder: Profile, peers: Sequence[Profile], model: Model) -> bool:
@@ -123,11 +129,23 @@ def pair_signals(ours: Profile, others: Sequence[Profile]) -> list[Signals]:
     ]
 
 
+def _logit(model: Model, ours: Profile, other: Profile, signals: Signals) -> float:
+    if ours.lang != other.lang:
+        meaning = signals["meaning"] / shrinkage(ours.lang, other.lang)
+        days = max(abs(ours.time - other.time) / DAY - 0.5, 0)  # it was fitted on dates without hours
+        return ACROSS_LANGUAGES.logit({"meaning": meaning, "gap": log1p(days)})
+    return (model.same if ours.space == MEANING and ours.lang == "en" else model.same_by_words).logit(signals)
+
+
 def _scored(profile: Profile, candidates: Sequence[Neighbour], model: Model) -> list[Match]:
-    same = model.same if profile.space == MEANING else model.same_by_words
-    logits = map(same.logit, pair_signals(profile, [p for c in candidates for p in c.profiles]))
+    others = [p for c in candidates for p in c.profiles]
+    logits = map(partial(_logit, model, profile), others, pair_signals(profile, others))
     matches = []
     for key, profiles in candidates:
-        score = fmean([next(logits) for _ in profiles]) + SIZE_BONUS * log(len(profiles))
+        found = [next(logits) for _ in profiles]
+        score = fmean(found)
+        if all(each.lang != profile.lang for each in profiles):  # some pairs of languages are read poorly
+            score = (score + max(found)) / 2
+        score += SIZE_BONUS * log(len(profiles))
         matches.append(Match(key, score + LATER_TURN * is_later_turn(profile, profiles[0])))
     return sorted(matches, key=lambda match: (-match.score, match.key))

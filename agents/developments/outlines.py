@@ -24,9 +24,14 @@ def outlines(state: State, stories: list[str]) -> dict[str, Outline]:
     wanted = {id: None for main, days in chosen.values() for id in (*main, *days.values())}
     rows, found = state.view.many(DEVELOPMENTS, list(wanted)), {}
     for story, (main, ids) in chosen.items():
-        days = {day: rows[id].entry for day, id in ids.items() if id in rows}
+        days = {day: _entry(rows[id], state) for day, id in ids.items() if id in rows}
         for day, entry in past.get(story, {}).items():
             if day not in days or entry.importance > days[day].importance:
                 days[day] = entry
         found[story] = Outline([rows[id] for id in main if id in rows], days)
     return found
+
+
+def _entry(row: DevelopmentRow, state: State) -> DayEntry:
+    report = row.told_by(state.settings)
+    return DayEntry(row.id, row.importance, report.lead, report.document)

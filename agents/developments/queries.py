@@ -9,6 +9,7 @@ from agents.core.errors import NotFound
 from agents.core.identity import DAY, DocRef, iso_date, iso_time
 from agents.core.query import Arg, Offset, OptionalLimit, Results
 from agents.core.state import Matching, State, resolve_story
+from agents.core.stories import STORIES
 from agents.core.times import Time, parse_time
 from agents.developments.tables import (
     ARTICLES,
@@ -33,15 +34,21 @@ class Report(Struct):
     title: str  # its headline, or its lead if the headline does not say what happened
     text: str  # its lead
     duplicate: bool  # it reprints another of the reports
+    lang: str
+    translation: bool  # it is another language's version of an earlier article, and so no voice
 
 
 class Development(Struct):
-    """One thing that happened. The fields from `story` to `url` are those of its first report."""
+    """One thing that happened. `story`, `document`, `at` and `url` are those of its first report."""
 
     id: str
     story: str
     title: str
     text: str  # one verbatim sentence that says it
+    lang: str  # of `title` and `text`: the first of the reader's languages that has a report, if any has
+    text_from: DocRef
+    languages: list[str]  # of its reports
+    only_in: str | None  # its one language, if its story has others
     document: DocRef
     at: str
     url: str | None
@@ -89,13 +96,13 @@ def developments(
         ids = [id for id in ids if id in reported]
     ids.sort(key=lambda id: (-listed[id].importance, listed[id].time, id))
     rows = state.view.many(DEVELOPMENTS, ids[offset:][:limit])
-    return Results(map(development_of, rows.values()), total=len(ids))
+    return Results(developments_of(state, list(rows.values())), total=len(ids))
 
 
 def development(state: State, id: Annotated[str, Arg("A development's id.")]) -> Development:
     """Show one development, with all its reports."""
     if row := state.view.get(DEVELOPMENTS, id):
-        return development_of(row)
+        return developments_of(state, [row])[0]
     raise NotFound(f"development “{id}”", "developments")
 
 
@@ -104,14 +111,31 @@ def placements(state: State, keys: Iterable[str]) -> dict[str, tuple[str | None,
     return {key: (row.development, row.role) for key, row in state.view.many(ARTICLES, list(keys)).items()}
 
 
-def development_of(row: DevelopmentRow) -> Development:
+def developments_of(state: State, rows: list[DevelopmentRow]) -> list[Development]:
+    """As the reader is shown them."""
+    stories = state.view.many(STORIES, list({row.first.story: None for row in rows}))
+    found = [development_of(row, row.told_by(state.settings)) for row in rows]
+    for each in found:
+        if len(each.languages) == 1 and each.story in stories and len(stories[each.story].languages) > 1:
+            each.only_in = each.lang
+    return found
+
+
+def development_of(row: DevelopmentRow, told: Article | None = None) -> Development:
+    """`told` is the report to quote, if not the first."""
     first, *later = row.reports
+    told = told or first
     reports = [first, *sorted(later, key=lambda report: report.time)]
+    titles = (r.title for r in reports if r is told or (r.can_found and r.lang == told.lang))
     return Development(
         id=row.id,
         story=first.story,
-        title=next((r.title for r in reports if r.title and (r is first or r.can_found)), first.lead),
-        text=first.lead,
+        title=next(filter(None, titles), told.lead),
+        text=told.lead,
+        lang=told.lang,
+        text_from=told.document,
+        languages=sorted(row.languages),
+        only_in=None,
         document=first.document,
         at=iso_time(first.time),
         url=first.url,
@@ -130,7 +154,18 @@ def development_of(row: DevelopmentRow) -> Development:
 def _report(article: Article) -> Report:
     ref, title = article.document, article.title or article.lead
     at = iso_time(article.time)
-    return Report(ref.source, ref.id, article.story, at, article.url, title, article.lead, article.duplicate)
+    return Report(
+        ref.source,
+        ref.id,
+        article.story,
+        at,
+        article.url,
+        title,
+        article.lead,
+        article.duplicate,
+        article.lang,
+        article.translation,
+    )
 
 
 def _listed(state: State, story: str | None, start: int | None, end: int | None) -> dict[str, Listed]:

@@ -44,8 +44,11 @@ class Profile(Struct, kw_only=True, frozen=True):
     """An article as matching sees it. A development is matched by the profiles of its first articles."""
 
     time: int
-    space: str  # only profiles of one space are compared: the language, or `MEANING` if there is a vector
+    space: (
+        str  # only profiles of one space are compared: `MEANING` if there is a vector, or else the language
+    )
     vector: bytes  # int8; outside `MEANING` it is a hash of the terms, which only finds candidates
+    lang: str = "en"
     source: int  # a fingerprint, or 0 if the source is unknown
     report: float
     day: int | None

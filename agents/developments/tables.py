@@ -7,6 +7,8 @@ from msgspec import Struct, field
 
 from agents.core import labels
 from agents.core.identity import DAY, DocRef
+from agents.core.languages import language_for_reader
+from agents.core.settings import CommonConfig
 from agents.core.tables import Table
 from agents.developments.records import MIN_FOUNDER, MIN_REPORT, MIN_TEXT_FOUNDER, Profile
 
@@ -21,6 +23,7 @@ class Article(Struct, kw_only=True, omit_defaults=True):
     time: int
     story: str
     voice: str
+    lang: str = "en"
     title: str | None = None  # its headline, if that says what happened
     lead: str
     url: str | None = None
@@ -34,6 +37,7 @@ class Article(Struct, kw_only=True, omit_defaults=True):
     watches: list[str] = field(default_factory=list)
     late_watches: list[str] = field(default_factory=list)  # those of them that found it in the archive
     duplicate: bool = False
+    translation: bool = False
     pinned: bool = False  # a user chose its story
     quiet: bool = False  # it came in a backfill or by a correction, so its news needs no alert
     dismissed: bool = False  # a user said that its lead is not novel, or not relevant
@@ -90,6 +94,15 @@ class DevelopmentRow(Struct, kw_only=True, omit_defaults=True):
         return list(dict.fromkeys(report.story for report in self.reports))
 
     @property
+    def languages(self) -> list[str]:
+        return list(dict.fromkeys(report.lang for report in self.reports))
+
+    def told_by(self, config: CommonConfig) -> Article:
+        """The first report in the language that the reader prefers."""
+        lang = language_for_reader(self.languages, config)
+        return min((r for r in self.reports if r.lang == lang), key=lambda r: (r is not self.first, r.time))
+
+    @property
     def watches(self) -> list[str]:
         return sorted({watch for report in self.reports for watch in report.watches})
 
@@ -123,7 +136,7 @@ class ComparedArticle(Struct):
 
 
 def count_voices(articles: list[Article]) -> int:
-    return len({article.voice for article in articles if not article.duplicate}) or 1
+    return len({article.voice for article in articles if not (article.duplicate or article.translation)}) or 1
 
 
 def listing_key(row: DevelopmentRow) -> str:

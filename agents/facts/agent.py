@@ -28,12 +28,14 @@ class FactsAgent(AnalysisAgent):
         stored = self._reports.get(story, [])
         reports = [report for report in stored if report.document != document.ref]  # an edit replaces them
         self._conflicts.follow(event)
-        # A reprint gives an old figure under a new time.
-        for claim in [] if event.duplicate_of else CLAIMS.of(document) or []:
+        # A reprint or a translation gives an old figure under a new time.
+        for claim in [] if event.duplicate_of or event.translation else CLAIMS.of(document) or []:
             sentence = document.title if claim.sentence is None else document.sentences[claim.sentence]
             if sentence and claim.sentence not in event.boilerplate:
                 voice = fingerprint32(event.voice)
-                report = Report(claim, sentence.text, document.ref, document.time, voice, document.url)
+                report = Report(
+                    claim, sentence.text, document.ref, document.time, voice, document.url, document.lang
+                )
                 add(reports, report)
                 for found in self._conflicts_of(report, reports, stored, story):
                     self._conflicts.add(event, found, important=claim.leads)

@@ -3,13 +3,16 @@
 import re
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import cast
 
 from agents.core.inputs import ParsedPost
+from agents.core.settings import CommonConfig
 from agents.facts import states, tolls
 from agents.facts.context import is_background
-from agents.facts.records import LEAD, Claim
+from agents.facts.records import LEAD, Claim, Qualifier
 from agents.parsed import Parsed, Span
 from agents.text.attribution import same_speaker, speaker_in
+from agents.text.foreign_tolls import Toll, foreign_tolls
 
 SENTENCES = 12  # further down, most figures are background
 MAX_TOKENS = 70  # a longer sentence is usually a list of headlines
@@ -18,9 +21,11 @@ MAX_SETTING = 6  # places
 _CONTRAST = re.compile(r";|\b(?:but|while|whereas|although|though)\b")
 
 
-def extract(parsed: ParsedPost, config: object) -> list[Claim] | None:
-    """The result is None unless it is an English article that gives a figure or a state."""
+def extract(parsed: ParsedPost, config: CommonConfig) -> list[Claim] | None:
+    """The result is None unless it is an article that gives a figure or a state."""
     body, time = parsed.body, parsed.post.time
+    if parsed.post.kind == "article" and body.lang != "en":
+        return [_claim_of(toll) for toll in foreign_tolls(parsed, config.cache)] or None
     if parsed.post.kind != "article" or body.lang != "en" or not any(body.deps):
         return None
     parts: list[tuple[int | None, Parsed, Span]] = [
@@ -51,6 +56,18 @@ def extract(parsed: ParsedPost, config: object) -> list[Claim] | None:
                 same = [found.setdefault(key, claim)]
             same[0].headlined |= index is None
     return list(found.values())[:MAX_CLAIMS] or None
+
+
+def _claim_of(toll: Toll) -> Claim:
+    return Claim(
+        kind=toll.unit,
+        value=toll.value,
+        qualifier=cast(Qualifier | None, toll.qualifier),
+        shown=f"{toll.qualifier or ''} {toll.value:,.0f}".strip(),
+        sentence=toll.sentence,
+        span=toll.span,
+        headlined=toll.sentence is None,
+    )
 
 
 def _first_of(claim: Claim, found: dict[tuple[object, ...], Claim]) -> Claim | None:

@@ -46,6 +46,7 @@ class Report(Struct, omit_defaults=True):
     time: int
     voice: int  # a fingerprint of the publisher
     url: str | None = None
+    lang: str = "en"
 
 
 CLAIMS = FeatureKey("facts", list[Claim])

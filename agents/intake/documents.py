@@ -17,6 +17,7 @@ from agents.intake.config import IntakeConfig
 from agents.parsed import Parsed, Span
 from agents.text.encoder import encoder, packed
 from agents.text.lead import Opening
+from agents.text.multilingual import multilingual_encoder, opening_of
 from stream.codec import encode
 from stream.errors import Rejection, UserError
 
@@ -42,6 +43,8 @@ def document_of(
     parsed.vector = _vector(parsed, config)
     parsed.enabled = _is_enabled(parsed.body.lang, config.cache, config.languages)
     document = _document(parsed, arrived)
+    if document.kind == "article" and document.lang != "en" and not parsed.reference:
+        document.vector = multilingual_encoder(config.cache).vector(opening_of(document))
     parsed.sentences = document.sentences
     for extractor in extractors:
         try:

@@ -41,6 +41,7 @@ from agents.novelty.tables import (
     row_key,
     scope_label,
 )
+from agents.novelty.translations import mark_translated
 from agents.text.cascade import Cascade
 from agents.text.conflicts import ConflictLog
 from agents.text.hashes import fingerprint32
@@ -87,6 +88,9 @@ class NoveltyAgent(AnalysisAgent):
         english = document.lang == "en"
         if document.kind == "article" and not is_watch(scope):
             self._check_meaning(scope, event, article, sentences if counts and english else [], memory)
+        outdone = []
+        if counts and len(event.story.languages) > 1 and not is_watch(scope):
+            outdone = mark_translated(event, sentences, self._memories.latest(memory), state, self._config)
         judgements = self.table(tables.judgement_table(scope, document.kind))
         key, judgement = row_key(scope, document.ref.key), _judgement(event, sentences)
         if not counts:
@@ -97,6 +101,7 @@ class NoveltyAgent(AnalysisAgent):
             event, article, sentences, state, memory, cascade.vector, self._config
         )
         judgements[key] = judgement
+        update.removed += outdone
         state.articles += not event.edit
         state.latest = max(state.latest, document.time)
         if update.news or update.added or update.removed:

@@ -34,7 +34,7 @@ def digest(
     Also gives the article's lead as a line, if it could stand in a story's summary.
     """
     document, update = event.document, Update(time=event.document.time)
-    lines.corroborate(state.summary, sentences, event.voice)
+    lines.corroborate(state.summary, [] if event.translation else sentences, event.voice)
 
     weighed = weigh(article, sentences, bool(event.topic and event.topic.terms))
     for news in _news(weighed, event.story.articles == 1, config):
@@ -47,7 +47,9 @@ def digest(
     weighed.sort(key=lambda w: (not w.scored.comparison.revises, -w.quality))
     # A sentence that needs its neighbours may only correct the summary, or start one.
     whole = [w for w in weighed if w.stands_alone or w.scored.comparison.revises]
-    chosen = whole[:vacancies] if whole or state.summary else weighed[:1]
+    chosen = (
+        [w for w in whole if not w.scored.redundant][:vacancies] if whole or state.summary else weighed[:1]
+    )
     candidates = [lines.line_of(w, document, event.voice) for w in chosen]
     if event.edit:
         _withdraw(event, sentences, candidates, state, update)

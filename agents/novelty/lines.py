@@ -18,6 +18,7 @@ def line_of(weighed: RatedSentence, document: Document, voice: str) -> Line:
         document=document.ref,
         time=document.time,
         url=document.url,
+        lang=document.lang,
         stems=" ".join(claim.stems),
         names=" ".join(claim.names),
         denied=" ".join(claim.denied),

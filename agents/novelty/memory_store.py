@@ -1,8 +1,9 @@
 """Saves the `Memory` of each story and watch, keeps it within bounds, and caches it."""
 
 from collections import OrderedDict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
+from itertools import islice
 from typing import NamedTuple
 
 from agents.core.events import DocumentAdded
@@ -20,6 +21,7 @@ MAX_FADED = 12_000
 WATCH_SHARE = 3  # a watch remembers few sentences of each article, so its limits are these divided by this
 CACHED_SENTENCES = 60_000  # in the indexes that one partition holds in memory
 _CACHE_OVERHEAD = 10  # what an index counts for besides its sentences
+LATEST_PASSAGES = 40
 MAX_TEXT = 800  # characters of a sentence whose wording is kept
 
 
@@ -53,10 +55,10 @@ class Past:
         return [mask for mask in map(self.mask, keys) if mask]
 
     def recall(self, number: int) -> Remembered | None:
-        """A sentence by its number in the `Memory`, if its wording was kept."""
+        """A sentence by its number in the `Memory`, if it is English and its wording was kept."""
         key = self._memory.origins[number]
         row, place = self._passage(key), number - self._memory.origins.index(key)
-        if place >= len(row.texts) or not row.texts[place]:
+        if row.lang != "en" or place >= len(row.texts) or not row.texts[place]:
             return None
         sentence = row.texts[place], row.sentences[place].split(), row.traits[place]
         return Remembered(
@@ -88,6 +90,11 @@ class StoredMemories:
     def past(self, scope: str, document: DocRef, memory: Memory) -> Past:
         return Past(memory, row_key(scope, document.key), self._passages.__getitem__)
 
+    def latest(self, memory: Memory) -> Iterator[tuple[DocRef, Passage]]:
+        """The passages of a memory's last articles, the latest first."""
+        for key in islice(dict.fromkeys(reversed(memory.origins)), LATEST_PASSAGES):
+            yield DocRef.from_key(split_key(key)[1]), self._passages[key]
+
     def save(self, scope: str, event: DocumentAdded, memory: Memory, claims: list[Claim]) -> None:
         """Save the last sentences of `memory`, which are the document's `claims`."""
         document, count = event.document, len(claims)
@@ -97,7 +104,8 @@ class StoredMemories:
         passage = Passage(
             memory.sentences[first:], [i for i in range(count) if anchors >> i & 1], memory.freshness
         )
-        if document.lang == "en" and not is_watch(scope):
+        if not is_watch(scope):
+            passage.lang = document.lang
             passage.texts = [c.sentence.text if len(c.sentence.text) <= MAX_TEXT else "" for c in claims]
             passage.traits = [claim.shape.traits for claim in claims]
             passage.time, passage.voice, passage.url = document.time, fingerprint32(event.voice), document.url

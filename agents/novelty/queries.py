@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from agents.core.errors import NotFound
 from agents.core.identity import DocRef, iso_time
+from agents.core.languages import language_for_reader
 from agents.core.query import build
 from agents.core.state import DocumentRow, State
 from agents.novelty import tables
@@ -48,6 +49,7 @@ class Quotation(Struct):
     document: DocRef
     url: str | None
     at: str
+    lang: str
     style: Literal["fact", "opinion"] | None
     sources: int  # how many independent publishers have said it
 
@@ -137,6 +139,7 @@ def summaries(
             [lead for key in keys[story, each.id] if key in judged and (lead := judged[key].lead)]
             for each in developments
         ]
+        leads = [_for_reader(lines, state) for lines in leads]
         told = {line.text: each for each, lines in zip(developments, leads, strict=True) for line in lines}
         first = led_by(leads, row, size)
         lines = updated(story, first)
@@ -146,6 +149,11 @@ def summaries(
             lines = updated(story, led_by([spare] * size, row, len(first), kept))
         found[story] = [_summary_line(new, told.get(old.text) if old in kept else None) for old, new in lines]
     return found
+
+
+def _for_reader(leads: list[Line], state: State) -> list[Line]:
+    lang = language_for_reader((lead.lang for lead in leads), state.settings)
+    return [lead for lead in leads if lead.lang == lang]
 
 
 def summary_of(lines: list[Line]) -> list[SummaryLine]:

@@ -37,6 +37,7 @@ class ScoredSentence:
     relevance: float
     novelty: float
     unadapted: tuple[float, float]  # the two scores before feedback
+    redundant: bool = False  # the story has it in a language that suits the reader as well
 
     @property
     def relevant(self) -> bool:

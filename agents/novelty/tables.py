@@ -53,6 +53,7 @@ class Line(Struct, kw_only=True, omit_defaults=True):
     document: DocRef
     time: int
     url: str | None = None
+    lang: str = "en"
     stems: str  # joined by spaces, as are `names` and `denied`
     names: str = ""
     denied: str = ""
@@ -105,13 +106,14 @@ class Passage(Struct, omit_defaults=True):
     sentences: list[str]  # as in `Memory.sentences`
     anchors: list[int]  # indexes
     freshness: float  # of the memory after it
-    # The entailment model needs the wording, so a story keeps these of its English articles.
+    # The models need the wording, so a story keeps these of its articles.
     texts: list[str] = field(default_factory=list)
     traits: list[int] = field(default_factory=list)
     time: int = 0
     voice: int = 0  # a fingerprint of the publisher
     url: str | None = None
     debunks: bool = False  # it calls something false
+    lang: str = "en"
 
 
 class EarlierSentence(Struct):

@@ -47,6 +47,11 @@ class Archive:
         earlier = self._added[key].features if key in self._added else {}
         self._added[key] = Extracted(earlier | extracted.features, extracted.vector)
 
+    def language(self, key: str) -> str:
+        entry = self.entries[key]
+        entry.lang = entry.lang or self._documents[key].document.lang
+        return entry.lang
+
     def with_signature(self, signature: int) -> Iterator[str]:
         """The keys of the documents that have a signature, the latest written first."""
         return self._by_signature.latest(signature)
@@ -112,6 +117,7 @@ class Archive:
             backfill=document.backfill,
             tweet=document.tweet_ids,
             original_author=author,
+            lang=document.lang,
         )
         self._documents[key], self._entry_rows[key] = row, entry
         self._added.pop(key, None)  # the row has them now, or else it is a new version

@@ -11,6 +11,7 @@ from agents.stories.boilerplate import boilerplate_of, scoped_sentences
 from agents.stories.copies import early_reprints, original_of, page_signatures, reposts_of
 from agents.stories.feedback import carry_feedback
 from agents.stories.headlines import headline_of
+from agents.stories.languages import ALIKE, links_of, translated_from
 from agents.stories.names import key_entities
 from agents.stories.profile import Profile, profile_of
 from agents.stories.records import features_of
@@ -45,27 +46,36 @@ class StoryAssigner:
             return
         if moved_to:
             row.duplicate_of = None
-        profile, ranked = None, []
+        profile, ranked, links, original = None, [], [], None
         reposts = reposts_of(document, store.archive)
         if not row.duplicate_of:
             profile = self._count(row, scoped)
             name = moved_to or document.story or self._linked(document, reposts)
             ranked = [] if name else self._ranked(profile, document)
             ranked = [entry for entry in ranked if not self._is_too_old_for(document, entry[1])]
-            row.story = name or (ranked[0][1] if ranked and ranked[0][0] > 0 else founded_id(document.ref))
+            links = [] if name else links_of(store, document, profile)
+            links = [link for link in links if not self._is_too_old_for(document, link.story.id)]
+            by_words = [story for odds, story in ranked[:1] if odds > 0]
+            alike = [link.story.id for link in links if link.score > ALIKE]
+            original = translated_from(store, document, [store.catalog.resolve(name)] if name else alike)
+            found = [*by_words, *(link.story.id for link in links if link.holds), founded_id(document.ref)]
+            row.story, row.translation = name or (original.story if original else found[0]), bool(original)
         story = store.story_for(row.story, document)
         story.pinned |= bool(moved_to or document.story)
+        row.document = store.watches.spellings.linked(document, story)
         store.add(row, story, profile)
         early = [key for key in reposts if store.archive.entries[key].story == story.id]
         store.make_copies(early, row.duplicate_of or document.ref)
-        store.emit_document(row, story)
+        store.emit_document(row, story, translation_of=original and original.document.ref)
         if store.affects_profile(row, story):
             regrouping = Regrouping(store)
             if len(ranked) > 1 and ranked[0][0] > 0 and ranked[1][0] > RIVAL_ODDS:
-                story = regrouping.merge_duplicate(story)
+                story = regrouping.merge_duplicate(story, document.lang)
+            if any(link.score > ALIKE for link in links if link.story.id != story.id):
+                story = regrouping.merge_languages(story, document)
             if document.kind == "article" and (story.backfill or not document.backfill):
                 regrouping.gather_tweets(story, document, self._tweets)
-                regrouping.split_if_two(story)
+                regrouping.split_if_two(story, document.lang)
 
     def edit(self, document: Document) -> None:
         """Replace a retained document with its new version. It keeps its story, and is counted once."""
@@ -88,8 +98,10 @@ class StoryAssigner:
         store.corpus.remove(key)
         row, scoped = self._examine(document)
         row.duplicate_of = before.duplicate_of if row.duplicate_of else None
+        row.translation = before.translation
         profile = None if row.duplicate_of else self._count(row, scoped)
         story = store.story_for(before.story, document)
+        row.document = store.watches.spellings.linked(document, story)
         if row.duplicate_of != before.duplicate_of:
             store.catalog.count(story, before, -1)
             store.add(row, story, profile)

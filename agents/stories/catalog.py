@@ -128,9 +128,10 @@ class Catalog:
         else:
             story.articles += change
             if source == UNKNOWN_SOURCE:
-                story.unsourced += change
+                story.unsourced += 0 if row.translation else change
             else:
-                _count_source(story, source, Outlet(change, self._names.of(source, document.url)))
+                publisher = self._names.of(source, document.url)
+                _count_source(story, source, Outlet(change, publisher, change * row.translation))
             self.count_voices(story)
 
     def add_up(self, story: Story, other: Story) -> None:
@@ -144,8 +145,9 @@ class Catalog:
         self.count_voices(story)
 
     def count_voices(self, story: Story) -> None:
-        voices = {self._given_voice(source) or outlet.publisher for source, outlet in story.sources.items()}
-        story.voices = len(voices) + story.unsourced
+        own = ((source, each) for source, each in story.sources.items() if each.articles > each.translations)
+        voices = {self._given_voice(source) or outlet.publisher for source, outlet in own}
+        story.voices = len(voices) + story.unsourced or min(story.articles, 1)
 
     def _given_voice(self, source: str) -> str | None:
         """The publisher that a user named, or else the owner in their source list."""
@@ -175,6 +177,7 @@ def extend_time_span(story: Story, first: int, last: int, dated: bool) -> None:
 def _count_source(story: Story, source: str, change: Outlet) -> None:
     if outlet := story.sources.get(source):
         outlet.articles += change.articles
+        outlet.translations += change.translations
         if outlet.articles <= 0:
             del story.sources[source]
     elif change.articles > 0 and len(story.sources) < MAX_SOURCES:

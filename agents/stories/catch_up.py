@@ -87,7 +87,10 @@ class CatchUp:
         if isinstance(record, Reparsed):
             entry = self._archive.entries.get(record.document.key)
             if entry and entry.version == record.version:  # or else it was forgotten or edited meanwhile
+                had_vector = bool(self._archive[record.document.key].document.vector)
                 self._archive.add_features(record.document.key, record.extracted)
+                if not had_vector:
+                    self._store.adopt_vector(record.document.key)
         elif isinstance(record, CatchUpDue):
             self._next_round(now)
         elif record.round == now.number:

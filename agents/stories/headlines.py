@@ -1,18 +1,21 @@
 """A story's title and subject, taken from its most central documents."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain
 
 import numpy as np
 
+from agents.core.languages import language_for_reader
+from agents.core.settings import CommonConfig
 from agents.core.stories import DocumentRow, Headline, Story
+from agents.stories.clusters import MAX_LANGUAGES
 from agents.stories.corpus import Frequencies
 from agents.stories.profile import BODY, LEAD, Profile, headline_terms, without
 from agents.stories.records import features_of
 from agents.text.vectors import term_ids
 
-KEPT = 6
+KEPT, KEPT_OF_OTHERS = 6, 2  # in the language of the title, and in each other language
 MAX_CHARACTERS, MAX_TERMS = 200, 30
 INCUMBENT = 1.05  # so that the title does not change with every article
 UNTITLED = 0.5
@@ -41,21 +44,32 @@ def headline_of(row: DocumentRow) -> Headline:
         names=features.names,
         subject=document.subject or features.subject,
         tweet=document.tweet_ids,
+        lang=document.lang,
     )
 
 
 def retitle(
-    story: Story, offered: Sequence[Headline], profile: Profile | None, frequencies: Frequencies
+    story: Story,
+    offered: Sequence[Headline],
+    profiles: Mapping[str, Profile],
+    frequencies: Frequencies,
+    config: CommonConfig,
 ) -> None:
-    """Keep the most central of the story's headlines and those offered, and choose its subject."""
-    headlines = list({headline.document: headline for headline in (*story.headlines, *offered)}.values())
-    if profile and len(headlines) > 1:
-        centrality = _centrality(headlines, profile, frequencies)
-        centrality[0] *= INCUMBENT
-        headlines = [headlines[i] for i in sorted(range(len(headlines)), key=lambda i: -centrality[i])]
-    story.headlines = headlines[:KEPT]
+    """Keep each language's most central headlines, of the story's and those offered. Choose its subject."""
+    by_language: dict[str, list[Headline]] = {}
+    for headline in {headline.document: headline for headline in (*story.headlines, *offered)}.values():
+        headline.lang = headline.lang or next(iter(profiles), "")
+        by_language.setdefault(headline.lang, []).append(headline)
+    for lang, headlines in by_language.items():
+        if lang in profiles and len(headlines) > 1:
+            centrality = _centrality(headlines, profiles[lang], frequencies)
+            centrality[0] *= INCUMBENT
+            headlines[:] = [headlines[i] for i in sorted(range(len(headlines)), key=lambda i: -centrality[i])]
+    story.headlines = by_language.pop(language_for_reader(by_language, config), [])[:KEPT]
+    for headlines in list(by_language.values())[: MAX_LANGUAGES - 1]:
+        story.headlines += headlines[:KEPT_OF_OTHERS]
     # Deep information is gathered by subject, so the subject stays until it is well outvoted.
-    votes = Counter(headline.subject for headline in story.headlines if headline.subject)
+    votes = Counter(h.subject for h in story.headlines if h.subject and h.lang == story.headlines[0].lang)
     leader, most = votes.most_common(1)[0] if votes else (None, 0)
     held = votes[story.subject] if story.subject else 0
     if not held or most > held + 1:

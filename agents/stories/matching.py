@@ -18,6 +18,7 @@ from agents.stories.corpus import Frequencies
 from agents.stories.profile import BODY, HOLDERS, LEAD, NAMES, Profile
 from agents.text.encoder import DIMENSIONS, unpacked
 from agents.text.linear import Linear
+from agents.text.multilingual import KNOWN
 from agents.text.vectors import Floats
 
 MODEL = Path(__file__).with_name("model.json")
@@ -41,7 +42,7 @@ class Scorers(msgspec.Struct):
 
 class Model(msgspec.Struct):
     by_meaning: Scorers  # where both sides have a sentence vector
-    by_words: Scorers  # for tweets, other languages, and stories that 0.1.0 began or a user merged
+    by_words: Scorers  # for tweets, rare languages, and stories that 0.1.0 began or a user merged
 
 
 @cache
@@ -64,7 +65,8 @@ def scores(
     """The log odds for each story."""
     results = []
     for story, row in zip(stories, features(query, stories, frequencies), strict=True):
-        scorers = model.by_meaning if query.vector and story.vector else model.by_words
+        by_meaning = query.vector and story.vector and query.lang in KNOWN
+        scorers = model.by_meaning if by_meaning else model.by_words
         linear = scorers.brief if is_brief(query, story) else scorers.merge if merging else scorers.full
         results.append(linear.logit(row[name] for name in linear.weights))
     return results

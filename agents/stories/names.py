@@ -25,6 +25,6 @@ def in_full(counts: Counter[str]) -> list[str]:
 
 def key_entities(story: Story) -> list[str]:
     counts: Counter[str] = Counter()
-    for headline in story.headlines:
+    for headline in (each for each in story.headlines if each.lang == story.headlines[0].lang):
         counts.update({name: 12 - rank for rank, name in enumerate(headline.names)})
     return in_full(counts)[:KEY_ENTITIES]

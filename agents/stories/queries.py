@@ -4,9 +4,12 @@ from itertools import islice
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from agents.core.identity import DocRef, iso_time
+from agents.core.languages import language_for_reader
 from agents.core.query import build
+from agents.core.settings import CommonConfig
 from agents.core.state import DOCUMENTS, ArticleLink, State, headline
 from agents.core.stories import STORIES, Story
 from agents.stories.names import key_entities
@@ -25,6 +28,8 @@ class StoryInfo(Struct):
     id: str
     title: str
     title_from: DocRef | None  # None if a user named it
+    lang: str | None  # of the title; None if a user named it
+    languages: list[str]  # of its articles, or of its tweets if it has none
     subject: str | None
     entities: list[str]
     first_at: str
@@ -57,14 +62,17 @@ def ranked(
 
 
 def infos(state: State, story_ids: list[str]) -> list[StoryInfo]:
-    return [info(row) for row in state.view.many(STORIES, story_ids).values()]
+    return [info(row, state.settings) for row in state.view.many(STORIES, story_ids).values()]
 
 
-def info(story: Story) -> StoryInfo:
+def info(story: Story, config: CommonConfig) -> StoryInfo:
+    lang = language_for_reader(story.languages, config)
+    story = replace(story, headlines=sorted(story.headlines, key=lambda headline: headline.lang != lang))
     sources = [SourceCount(source, outlet.articles) for source, outlet in story.sources.items()]
     sources.sort(key=lambda count: (-count.articles, count.source))
     times = {"first_at": iso_time(story.first), "last_at": iso_time(story.last)}
-    return build(StoryInfo, story, entities=key_entities(story), sources=sources, **times)
+    languages = {"lang": None if story.name else lang or None, "languages": sorted(story.languages)}
+    return build(StoryInfo, story, entities=key_entities(story), sources=sources, **times, **languages)
 
 
 def latest_articles(state: State, story_id: str, limit: int) -> list[StoryArticle]:

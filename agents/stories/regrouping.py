@@ -1,14 +1,17 @@
 """Merges stories that turn out to be one event, and splits a story that turns out to be two."""
 
-from itertools import islice
+from statistics import fmean
 
 from agents.core.documents import Document
 from agents.core.identity import DocRef, stable_id
 from agents.core.stories import Kind, Story
 from agents.stories.copies import page_signatures
+from agents.stories.languages import MERGE, links_of
+from agents.stories.profile import Profile
 from agents.stories.splitting import MIN_PART, events_in, may_hold_two
 from agents.stories.store import StoryStore
 from agents.stories.tweet_matching import TweetMatcher
+from agents.text.likeness import cosine
 from stream.codec import encode
 from stream.task import MAX_STORED_BYTES
 
@@ -27,10 +30,22 @@ class Regrouping:
     def __init__(self, store: StoryStore) -> None:
         self._store, self._bytes_left = store, MAX_MOVED_BYTES
 
-    def merge_duplicate(self, story: Story) -> Story:
-        """Merge the story with the one most like it, if they are one. Gives the survivor."""
+    def merge_duplicate(self, story: Story, lang: str) -> Story:
+        """Merge the story with the one most like it in a language, if they are one. Gives the survivor."""
+        return self._merge(story, self._same_event(story, story.kind, lang))
+
+    def merge_languages(self, story: Story, article: Document) -> Story:
+        """The same for a story in other languages, which the first articles of each were too few to show."""
+        ours = self._store.clusters.profiles(story)
+        links = links_of(self._store, article, ours[article.lang]) if article.lang in ours else []
+        twins = (link.story for link in links if link.score > MERGE and _may_merge(story, link.story))
+        return self._merge(
+            story, [t for t in twins if ours.keys().isdisjoint(self._store.clusters.profiles(t))]
+        )
+
+    def _merge(self, story: Story, twins: list[Story]) -> Story:
         store = self._store
-        for twin in self._same_event(story, story.kind)[:1]:
+        for twin in twins[:1]:
             if not story.pinned and twin.backfill == story.backfill:
                 ended, survivor = sorted((story, twin), key=lambda s: (s.articles, s.tweets, -s.first, s.id))
                 if self._reserve(list(store.archive.members(ended.id))):
@@ -38,16 +53,19 @@ class Regrouping:
                     return survivor
         return story
 
-    def split_if_two(self, story: Story) -> None:
-        """Each time a story has grown by a part of its size, split off any second event."""
+    def split_if_two(self, story: Story, lang: str) -> None:
+        """Each time a story has grown by a part of its size, split off any second event.
+
+        Words tell events apart only within a language, so the articles of one decide.
+        """
         store, entries = self._store, self._store.archive.entries
         if story.pinned or story.articles < max(2 * MIN_PART, story.reviewed * REVIEW_GROWTH):
             return
         story.reviewed = story.articles
         store.catalog.save(story)
         members = store.archive.members(story.id)
-        articles = (key for key in members if entries[key].keys and not entries[key].original)
-        keys = list(islice(articles, REVIEWED))[::-1]
+        articles = [key for key in members if entries[key].keys and not entries[key].original]
+        keys = [key for key in articles if store.archive.language(key) == lang][:REVIEWED][::-1]
         reviewed = [entries[key] for key in keys]
         if not may_hold_two(reviewed):
             return
@@ -55,6 +73,10 @@ class Regrouping:
         if parts := events_in(profiles, reviewed, store.corpus.frequencies["article"]):
             leaving = [keys[i] for i in parts[1]]
             name = stable_id("split", story.id, leaving[0])
+            others = [key for key in articles if store.archive.language(key) != lang][:REVIEWED][::-1]
+            leaving += self._followers(
+                others, [profiles[i] for i in parts[0]], [profiles[i] for i in parts[1]]
+            )
             links = page_signatures([store.archive[key].document.url for key in leaving], "link")
             tweets = store.archive.find(*links)
             leaving += [key for key in tweets if entries[key].story == story.id and not entries[key].original]
@@ -73,7 +95,9 @@ class Regrouping:
         keys = store.archive.find(*page_signatures([article.url], "link"), limit=LINKING_TWEETS)
         names = [store.archive.entries[key].story for key in keys]
         if not story.pinned:
-            names += [twin.id for twin in self._same_event(story, "tweet") if tweets.would_join(twin)]
+            names += [
+                twin.id for twin in self._same_event(story, "tweet", article.lang) if tweets.would_join(twin)
+            ]
         for name in dict.fromkeys(names):
             other = store.catalog.get(name)
             if (
@@ -95,13 +119,21 @@ class Regrouping:
         self._bytes_left -= size
         return True
 
-    def _same_event(self, story: Story, among: Kind) -> list[Story]:
+    def _same_event(self, story: Story, among: Kind, lang: str) -> list[Story]:
         store = self._store
-        profile = store.clusters.profile(story)
+        profile = store.clusters.profiles(story).get(lang)
         ranked = store.clusters.ranked(profile, among, besides=story.id) if profile else []
         found = (store.catalog.get(name) for odds, name in ranked if odds > 0)
-        return [
-            twin
-            for twin in found
-            if twin and not twin.pinned and story.id != twin.split_from and twin.id != story.split_from
-        ]
+        return [twin for twin in found if twin and _may_merge(story, twin)]
+
+    def _followers(self, others: list[str], staying: list[Profile], leaving: list[Profile]) -> list[str]:
+        """The articles in other languages that are nearer to the part that leaves a story."""
+
+        def nearness(key: str, part: list[Profile]) -> float:
+            return fmean(cosine(self._store.archive[key].document.vector, each.vector) for each in part)
+
+        return [key for key in others if nearness(key, leaving) > nearness(key, staying)]
+
+
+def _may_merge(story: Story, twin: Story) -> bool:
+    return not twin.pinned and story.id != twin.split_from and twin.id != story.split_from

@@ -1,10 +1,12 @@
 """Adds documents to stories, moves and merges them, and sends the analyses an event for each change."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
+import numpy as np
 from msgspec import structs
 
 from agents.core.analysis import Analysis
@@ -34,10 +36,12 @@ from agents.stories.index import STORY_KEYS
 from agents.stories.matching import Model
 from agents.stories.profile import Profile, profile_of
 from agents.stories.watches import Watches
+from agents.text.encoder import SCALE, packed, unpacked
 from agents.text.vectors import term_ids
 from stream.agent import Context
 
-REBUILT_FROM = 20  # a story that loses a document gets a new profile from this many of its latest
+REBUILT_FROM = 20  # a story that loses a document gets a new profile from this many of each language
+ADOPTED_FROM = 6  # articles; see `adopt_vector`
 RETIMED = 1_000  # a story with more documents than this keeps its first and last times when it loses one
 
 
@@ -47,7 +51,7 @@ class StoryStore:
     def __init__(
         self, context: Context, config: CommonConfig, model: Model, analyses: Sequence[Analysis]
     ) -> None:
-        self._context, self._analyses = context, analyses
+        self._context, self._config, self._analyses = context, config, analyses
         self.archive, self.catalog = Archive(context, config), Catalog(context, config)
         self.corpus, self.backlog = Corpus(context), Backlog(context)
         self.clusters = Clusters(context, self.corpus, model)
@@ -104,24 +108,19 @@ class StoryStore:
         """
         if row.duplicate_of or row.document.kind != story.kind:
             return False
-        return story.backfill or not row.document.backfill or self.clusters.profile(story) is None
+        return story.backfill or not row.document.backfill or not self.clusters.profiles(story)
 
     def retitle(self, story: Story, offered: list[Headline]) -> None:
-        retitle(story, offered, self.clusters.profile(story), self.corpus.frequencies[story.kind])
+        retitle(
+            story, offered, self.clusters.profiles(story), self.corpus.frequencies[story.kind], self._config
+        )
 
-    def emit_document(
-        self,
-        row: DocumentRow,
-        story: Story,
-        edit: bool = False,
-        moved: bool = False,
-        copy_changed: bool = False,
-    ) -> None:
-        """Send the analyses a `DocumentAdded`, and then any feedback on the document."""
+    def emit_document(self, row: DocumentRow, story: Story, **flags: Any) -> None:
+        """Send the analyses a `DocumentAdded` with these fields, and then any feedback on the document."""
         matches = self.watches.matches(row)
-        if not (edit or moved):
+        if not (flags.get("edit") or flags.get("moved")):
             self.watches.count(row, matches)
-        self.emit(self.document_added(row, story, matches, edit=edit, moved=moved, copy_changed=copy_changed))
+        self.emit(self.document_added(row, story, matches, **flags))
         for feedback in feedback_again(self.archive, row):
             self.emit(feedback)
 
@@ -137,6 +136,7 @@ class StoryStore:
             articles=story.articles,
             voices=story.voices,
             pinned=story.pinned,
+            languages=story.languages,
             title_tweet=story.headlines[0].tweet if story.title_from else None,
         )
         return DocumentAdded(
@@ -144,6 +144,7 @@ class StoryStore:
             story=state,
             voice=self.catalog.voice(document, story),
             duplicate_of=row.duplicate_of,
+            translation=row.translation,
             boilerplate=row.boilerplate,
             idf=self._idf(document),
             topic=self.watches.topic(story.id, matches),
@@ -152,7 +153,7 @@ class StoryStore:
         )
 
     def merge(self, ended: Story, survivor: Story) -> None:
-        profile, kinds = self.clusters.profile(ended), (ended.kind, survivor.kind)
+        profiles, kinds = self.clusters.profiles(ended), (ended.kind, survivor.kind)
         self.clusters.remove(ended.id)
         self.catalog.remove(ended.id)
         self.catalog.alias(ended.id, survivor.id)
@@ -165,7 +166,7 @@ class StoryStore:
         if kinds == ("article", "tweet"):
             survivor.headlines = []
         if ended.kind == survivor.kind:
-            if profile:
+            for profile in profiles.values():
                 # A user may merge unlike stories, and their mean sentence vector would be far from both.
                 self.clusters.grow(survivor, replace(profile, vector=b"") if survivor.pinned else profile)
             self.retitle(survivor, ended.headlines)
@@ -255,10 +256,35 @@ class StoryStore:
             self.emit(StoryExpired(name))
         return gone
 
+    def latest_originals(self, story: Story, count: int) -> list[str]:
+        """The keys of this many in each language, the latest first."""
+        seen, keys = Counter[str](), []
+        for key in islice(self.archive.originals(story.id, story.kind), RETIMED):
+            seen[lang := self.archive.language(key)] += 1
+            if seen[lang] <= count:
+                keys.append(key)
+        return keys
+
+    def adopt_vector(self, key: str) -> None:
+        """A story of release 0.1.0 has no vector. It gets one as the catch-up brings its articles'."""
+        story, lang = self.catalog.get(self.archive.entries[key].story), self.archive.language(key)
+        if not story:
+            return
+        if not story.languages:
+            self.retitle(story, [structs.replace(each, lang=lang) for each in story.headlines])
+            self.catalog.save(story)
+        if lang in self.clusters.profiles(story) and key in (
+            latest := self.latest_originals(story, ADOPTED_FROM)
+        ):
+            documents = [self.archive[each].document for each in latest]
+            vectors = [unpacked(each.vector) for each in documents if each.lang == lang and each.vector]
+            if vectors and not story.pinned:
+                self.clusters.set_vector(story, lang, packed(np.mean(vectors, axis=0) / SCALE))
+
     def _rebuild(self, story: Story) -> None:
         entries = self.archive.entries
         keys = list(islice(self.archive.members(story.id), RETIMED if story.documents <= RETIMED else 1))
-        originals = list(islice(self.archive.originals(story.id, story.kind), REBUILT_FROM))
+        originals = self.latest_originals(story, REBUILT_FROM)
         rows = [self.archive[key] for key in originals[::-1] or keys[:1]]
         self.clusters.remove(story.id)
         for row in rows:

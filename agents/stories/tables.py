@@ -33,6 +33,7 @@ class DocumentEntry(Struct, kw_only=True, omit_defaults=True, gc=False):
     backfill: bool = False
     tweet: TweetIds | None = field(default=None, name="post")
     original_author: str | None = None  # so that a repost is found after its original has expired
+    lang: str = ""  # release 0.1.0 stored none: use `Archive.language`
 
 
 class Listed(Struct, array_like=True, gc=False):
@@ -57,6 +58,7 @@ class StoredProfile(Struct, kw_only=True, omit_defaults=True):
     vector: bytes = b""
     closed: bool = False
     backfill: bool = False
+    others: list["StoredProfile"] = field(default_factory=list)  # of the languages that came later
 
 
 class CorpusEntry(Struct, kw_only=True, omit_defaults=True):

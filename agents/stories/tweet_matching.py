@@ -82,7 +82,7 @@ class TweetMatcher:
 
     def compare(self, tweet: Document, query: Profile) -> dict[str, Features]:
         """The features of each candidate story. One that has no sentence vector gets only "words"."""
-        index = self.store.clusters.index("article")
+        index = self.store.clusters.index("article", "en")
         if not index.profiles or not len(query.terms):
             return {}
         shares = self._hashtag_shares(tweet)

@@ -9,6 +9,7 @@ from agents.core.stories import DocumentRow
 from agents.core.tables import Table
 from agents.core.watches import StandingQuery, WatchMatch
 from agents.stories.actor_names import ActorNames, NameCorrection
+from agents.stories.spellings import Spellings
 from agents.stories.tables import WATCHES
 from agents.text.query.actors import with_aliases
 from agents.text.query.fields import DocumentFields
@@ -34,6 +35,8 @@ class Watches:
     def __init__(self, context: Context) -> None:
         self.rows, self.counts = context.table(WATCHES), context.table(COUNTS)
         self.names = ActorNames(context)
+        self.spellings = Spellings(context, self._spelling_changed)
+        self._watched_names: set[str] = set()
         self._index = self._indexed()
 
     def set(self, name: str, watch: StandingQuery | None) -> None:
@@ -79,4 +82,12 @@ class Watches:
         return WatchIndex(self._with_aliases(watch) for _, watch in self.rows.scan())
 
     def _with_aliases(self, watch: StandingQuery) -> StandingQuery:
-        return replace(watch, tree=with_aliases(watch.tree, self.names.aliases.get))
+        return replace(watch, tree=with_aliases(watch.tree, self._other_names))
+
+    def _other_names(self, key: str) -> list[int]:
+        self._watched_names.add(key)
+        return [*self.names.aliases.get(key, ()), *self.spellings.rows.get(key, ())]
+
+    def _spelling_changed(self, key: str) -> None:
+        if key in self._watched_names:
+            self._index = self._indexed()

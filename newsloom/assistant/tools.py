@@ -61,8 +61,8 @@ class Tool:
         }
 
 
-_STORY = "id title first_at last_at articles tweets voices entities"
-_DEVELOPMENT = "id story title text document url at importance voices watches"
+_STORY = "id title first_at last_at articles tweets voices entities languages"
+_DEVELOPMENT = "id story title text document url at importance voices watches lang only_in"
 READING = (
     Tool(Client.search),
     Tool(Client.developments, _DEVELOPMENT),

@@ -4,12 +4,13 @@ import typer
 from rich.console import Group, RenderableType
 from rich.padding import Padding
 
-from agents.developments.queries import Development
+from agents.core.identity import DocRef
+from agents.developments.queries import Development, Report
 from newsloom.cli.commands import command
 from newsloom.cli.terminal import plain, table
 from newsloom.client import Client
 from newsloom.queries.stories import StoryDetails
-from newsloom.wording import ALONE, counted, minute
+from newsloom.wording import ALONE, counted, language_remark, minute
 
 commands = typer.Typer()
 
@@ -31,7 +32,7 @@ def developments(rows: list[Development], limit: int) -> list[RenderableType]:
 def development(row: Development) -> list[RenderableType]:
     reports = [
         Group(
-            plain(f"{minute(report.at)}  {report.source}{' (reprint)' * report.duplicate}: {report.title}"),
+            plain(f"{minute(report.at)}  {report.source}{_kind(report)}: {report.title}"),
             plain(f"  {report.url or f'id {report.id}'}", "dim"),
         )
         for report in row.reports
@@ -39,6 +40,10 @@ def development(row: Development) -> list[RenderableType]:
     parts = [_development(row), Group(plain("Reports (UTC)", "bold"), *reports)]
     comments = [(comment.source, comment.id) for comment in row.comments]
     return [*parts, table(("Source", "Id"), comments, "Comment")] if comments else parts
+
+
+def _kind(report: Report) -> str:
+    return " (reprint)" if report.duplicate else " (translation)" * report.translation
 
 
 def story_sections(story: StoryDetails) -> list[RenderableType]:
@@ -52,7 +57,9 @@ def _development(row: Development) -> RenderableType:
     reported = ALONE if row.stands_alone else counted(row.voices, "independent source")
     watches = "".join(f"  watch {watch}" for watch in row.watches)
     lines = [plain(" ".join(row.text.split()))] if row.text != row.title else []
-    lines.append(plain("– " + " · ".join(filter(None, (row.document.source, reported, row.url))), "dim"))
+    url = next(report.url for report in row.reports if DocRef(report.source, report.id) == row.text_from)
+    credit = row.text_from.source, reported, language_remark(row.lang, row.only_in), url
+    lines.append(plain("– " + " · ".join(filter(None, credit)), "dim"))
     return Group(
         plain(
             f"{minute(row.at)}  importance {row.importance:.2f}  id {row.id}  story {row.story}{watches}",

@@ -3,10 +3,15 @@
 from typing import Annotated
 
 import typer
+from rich.console import RenderableType
 
 from agents.intake import queries
+from newsloom.cli.commands import command
 from newsloom.cli.terminal import JsonOption, print_json, say, show, table
+from newsloom.client import Client
+from newsloom.queries.languages import LanguageCoverage
 from newsloom.settings import load_settings
+from newsloom.wording import language_name
 from stream.errors import UserError
 
 commands = typer.Typer()
@@ -34,6 +39,12 @@ def list_languages(as_json: JsonOption = False) -> None:
     cells = [(r.lang, r.name, "yes" if r.enabled else "no", r.model, r.megabytes, r.licence) for r in rows]
     note = "Without a model, any language still gets stories and novelty."
     show(table(("Code", "Language", "Enabled", "Model", "MB", "Model's licence"), cells, note=note))
+
+
+@command(group, Client.entity_languages, empty="No retained document mentions that name.")
+def coverage(rows: list[LanguageCoverage]) -> RenderableType:
+    cells = ((language_name(row.lang), row.articles, row.tweets) for row in rows)
+    return table(("Language", "Articles", "Tweets"), cells)
 
 
 @group.command()

@@ -21,7 +21,7 @@ from newsloom.cli.summary_text import summary_sections
 from newsloom.cli.terminal import plain, say, table
 from newsloom.client import Client
 from newsloom.queries.stories import Story, StoryDetails
-from newsloom.wording import counted, minute
+from newsloom.wording import counted, language_name, minute
 
 commands = typer.Typer()
 
@@ -75,6 +75,7 @@ def _header(story: StoryDetails) -> RenderableType:
         "Story": story.id,
         "When": f"{minute(story.first_at)} to {minute(story.last_at)} UTC",
         "Size": ", ".join(counts),
+        "In": ", ".join(map(language_name, story.languages)) if story.languages != ["en"] else None,
         "Subject": story.subject,
         "Names": ", ".join(story.entities),
         "Sources": ", ".join(sources),

@@ -8,6 +8,7 @@ from agents.novelty.queries import Changes, Quotation, RemovedLine
 from newsloom.cli.terminal import marked, plain
 from newsloom.queries.stories import StoryDetails
 from newsloom.queries.watches import WatchDetails
+from newsloom.wording import language_remark
 
 
 def summary_sections(row: StoryDetails | WatchDetails) -> list[RenderableType]:
@@ -38,6 +39,7 @@ def _sentence(line: Quotation) -> Text:
         line.document.source + (f" and {others} more" if others else ""),
         line.at[:16].replace("T", " "),
         "opinion" if line.style == "opinion" else None,
+        language_remark(line.lang),
     )
     return Text.assemble(text, plain(f" ({', '.join(filter(None, credit))})", "dim"))
 

@@ -37,6 +37,7 @@ from newsloom.export import export
 from newsloom.queries import alerts as alert_pages
 from newsloom.queries import chains
 from newsloom.queries import documents as document_queries
+from newsloom.queries import languages as language_queries
 from newsloom.queries import stories as story_queries
 from newsloom.queries import watches as watch_queries
 from newsloom.queries.service import FeedHealth, WebhookHealth, feeds
@@ -89,6 +90,7 @@ class Client(ReportingClient, CorrectingClient):
     sources = query(source_queries.sources)
     source = query(source_queries.source)
     compare_sources = query(source_queries.compare_sources)
+    entity_languages = query(language_queries.entity_languages)
     graph = query(polarization.graph)
     graph_overview = query(polarization.graph_overview)
     graph_core = query(polarization.graph_core)

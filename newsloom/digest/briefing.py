@@ -15,7 +15,7 @@ from agents.core.query import Arg
 from agents.core.state import State
 from agents.core.times import Time
 from agents.credibility.wires import DATELINE
-from agents.developments.queries import Development, Report, development_of, developments
+from agents.developments.queries import Development, Report, developments, developments_of
 from agents.developments.tables import DEVELOPMENTS
 from agents.stories.queries import infos
 from agents.stories.tables import WATCHES
@@ -47,6 +47,8 @@ class Line(Struct, kw_only=True):
     also: list[Credit] = field(default_factory=list)  # the other sources that report it, without reprints
     stands_alone: bool = False  # only one publisher has reported it
     update: bool = False  # it gives a new fact about a development of an earlier period
+    lang: str | None = None
+    only_in: str | None = None  # the one language that reports it, if its story has others
 
 
 class Item(Struct):
@@ -133,7 +135,8 @@ def _news(
     end = None if period.end is None else period.end + ZONE_MARGIN
     found = {each.id: each for each in developments(state, since=period.start - ZONE_MARGIN, until=end)}
     older = {alert.development for alert in alerts if alert.development} - found.keys()
-    found |= {id: development_of(row) for id, row in state.view.many(DEVELOPMENTS, list(older)).items()}
+    rows = state.view.many(DEVELOPMENTS, list(older))
+    found |= {each.id: each for each in developments_of(state, list(rows.values()))}
     new_facts = {a.evidence[0].document: a for a in alerts if a.development and a.detail.get("major")}
     late = {a.development for a in alerts if a.at not in period and not a.detail.get("change")}
     return [
@@ -151,7 +154,8 @@ def _line(
     is_new = bool(reports) and (is_late or reports[0].at in period)
     if not (is_new or updates):
         return None
-    report, texts = updates[-1] if updates else reports[0], list[str]()
+    first = next((report for report in reports if report.lang == found.lang), reports[0])
+    report, texts = updates[-1] if updates else first, list[str]()
     if updates:  # the alert marks the new fact, which may be outside the report's lead
         evidence = new_facts[DocRef(report.source, report.id)].evidence
         texts = [quoted.text for quoted in evidence if quoted.marks and quoted.text != report.title]
@@ -171,6 +175,8 @@ def _line(
         also=[Credit(source, url) for source, url in reversed(others.items())],
         stands_alone=found.stands_alone,
         update=not is_new,
+        lang=report.lang,
+        only_in=found.only_in,
     )
 
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 from newsloom.digest.blocks import Block, write_html, write_markdown, write_text
 from newsloom.digest.briefing import Briefing, Credit, Item, Line
-from newsloom.wording import ALONE
+from newsloom.wording import ALONE, language_remark
 
 Format = Literal["text", "markdown", "html"]
 NOTHING = "Nothing new."
@@ -59,4 +59,5 @@ def _credits(line: Line) -> Block:
     if rest := len(credits[MAX_CREDITS:]):
         credits[MAX_CREDITS:] = [Credit(f"and {rest:,} more", None)]
     remarks = [line.when, line.update and "Updates earlier news", line.stands_alone and ALONE]
+    remarks.append(language_remark(line.lang, line.only_in))
     return Block("credit", " ".join(f"{remark}." for remark in remarks if remark), tuple(credits))

@@ -11,7 +11,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from agents.core.downloads import spacy_pipeline
-from agents.text import encoder, entailment
+from agents.text import encoder, entailment, multilingual
 from newsloom.connection import connect
 from newsloom.files import private_folder
 from newsloom.local import servers
@@ -57,6 +57,7 @@ def _supervise(settings: Settings, workers: int, report: Callable[[str], None]) 
     spacy_pipeline(settings.cache, "en_core_web_sm")
     encoder.model_folder(settings.cache)
     entailment.model_folder(settings.cache)
+    multilingual.model_folder(settings.cache)
     # -P keeps a folder named like one of our packages, where the user happens to be, off the path.
     command = [sys.executable, "-P", "-m", "newsloom"]
     with Supervisor(settings.home / "run", report) as supervisor, connect(settings) as engine:

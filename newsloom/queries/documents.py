@@ -52,6 +52,7 @@ class Document(Struct):
     development: str | None  # the one that an article reports or comments on
     role: Role | None
     duplicate_of: DocRef | None
+    translation: bool  # its story already had the same text in another language
     subject: str | None
     opinion: float | None
     bias: float | None
@@ -132,6 +133,7 @@ def _join(state: State, rows: Mapping[str, DocumentRow]) -> Iterator[Document]:
             story=row.story,
             development=development,
             role=role,
+            translation=row.translation,
             duplicate_of=row.duplicate_of,
             subject=row.subject,
             attitudes=attitudes.get(key),

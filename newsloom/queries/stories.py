@@ -99,7 +99,7 @@ def brief_story(state: State, id: StoryId, *, since: Time = None) -> BriefStory:
     """Show only a story's title, times and counts. `since` adds what has changed."""
     start, row = parse_time(since), state.story(id)
     changes = UNSET if start is None else novelty.story_changes(state, row.id, start, summary(state, row.id))
-    return build(BriefStory, info(row), since=changes)
+    return build(BriefStory, info(row, state.settings), since=changes)
 
 
 def _join(state: State, rows: list[StoryInfo], *, detailed: bool) -> list[Story]:

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 from itertools import chain, groupby, islice
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from agents.core.state import ArticleLink
 from agents.core.stories import DOCUMENTS, DocumentRow, Kind
 from agents.core.watches import ABOUT, TITLE, Node
 from agents.stories.actor_names import ENTITY_ALIASES
+from agents.stories.spellings import SPELLINGS
 from agents.text.query.actors import with_aliases
 from agents.text.query.fields import DocumentFields
 from agents.text.query.matching import positive_leaves
@@ -62,7 +62,9 @@ def matching_keys(index: SearchIndex, view: View, query: Node) -> list[str]:
 
 
 def aliased(query: Node, view: View) -> Node:
-    return with_aliases(query, partial(view.get, ENTITY_ALIASES))
+    return with_aliases(
+        query, lambda key: [id for t in (ENTITY_ALIASES, SPELLINGS) for id in view.get(t, key) or ()]
+    )
 
 
 def hit_of(row: DocumentRow, text: DocumentFields, query: Node | None) -> Hit:

@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 import psutil
 import pytest
 
-from agents.text import encoder, entailment
+from agents.text import encoder, entailment, multilingual
 from newsloom.sample import SAMPLE
 from newsloom.settings import load_settings
 from tests.live import PATIENCE, Service, addresses, newsloom, until
@@ -66,6 +66,7 @@ def models():
     cache = EmbeddedService(sample()[0]).settings.cache
     encoder.model_folder(cache)
     entailment.model_folder(cache)
+    multilingual.model_folder(cache)
 
 
 @pytest.fixture

@@ -1,6 +1,8 @@
 """Whom a document mentions, and where. `entity:` matches these."""
 
+import re
 from collections.abc import Callable, Iterator
+from itertools import chain, groupby, pairwise
 
 from msgspec import Struct, field
 from msgspec.structs import replace
@@ -12,6 +14,10 @@ from agents.parsed import Parsed, Span
 from agents.text.hashes import fingerprint
 from agents.text.mentions import entities_of
 from agents.text.names import key_of, surname_of, untitled
+from agents.text.sounds import in_latin, uninflected
+
+_WORD = re.compile(r"[ァ-ヺー]+|[^\W\d_ぁ-ヿ一-鿿]+|[^\s・]")
+_TURKISH_ENDING = re.compile(r"(?<=\w\w)['’][a-zçğıöşü]+$")
 
 
 class Actor(Struct, array_like=True):
@@ -28,7 +34,11 @@ ACTORS = FeatureKey("actors", list[Actor])
 
 
 def name_id(name: str) -> int:
-    return fingerprint(key_of(name))
+    return fingerprint(_in_latin(key_of(name)))
+
+
+def _in_latin(key: str) -> str:
+    return key if key.isascii() else "-".join(in_latin(word) or word for word in key.split("-"))
 
 
 def extract(parsed: ParsedPost, config: object) -> list[Actor] | None:
@@ -67,13 +77,38 @@ def actors_of(document: Document) -> list[Actor]:
     if (actors := ACTORS.of(document)) is not None:
         return actors
     numbered = enumerate(document.with_title, TITLE if document.title else 0)
-    return [actor for index, sentence in numbered for actor in _as_written(index, sentence)]
+    if document.lang == "en":
+        return [
+            actor for index, sentence in numbered for actor in _as_written(index, sentence, sentence.entities)
+        ]
+    recognized = any(sentence.entities for sentence in document.sentences)
+    return [
+        actor
+        for index, sentence in numbered
+        for actor in _as_written(
+            index, sentence, sentence.entities if recognized else _capitalized(sentence), True
+        )
+    ]
 
 
-def _as_written(index: int, sentence: Sentence) -> Iterator[Actor]:
-    for name in sentence.entities:
+def _capitalized(sentence: Sentence) -> list[str]:
+    """What may be names, in a language with no model to find them: single words, and runs of them."""
+    runs = [list(words) for is_name, words in groupby(_WORD.findall(sentence.text), _may_be_name) if is_name]
+    pairs = (joint.join(pair) for run in runs for pair in pairwise(run) for joint in " ・")
+    return list(dict.fromkeys((*pairs, *(" ".join(run) for run in runs), *chain(*runs))))
+
+
+def _may_be_name(word: str) -> bool:
+    return len(word) > 1 and (word[0].isupper() or "ァ" <= word[0] <= "ヺ")
+
+
+def _as_written(index: int, sentence: Sentence, names: list[str], inflected: bool = False) -> Iterator[Actor]:
+    for name in names:
         if (start := sentence.text.find(name)) >= 0:
-            ids = [name_id(untitled(name)), name_id(name.rpartition(" ")[2])]
+            bare = _TURKISH_ENDING.sub("", name).replace("・", " ") if inflected else name
+            keys = [_in_latin(key_of(each)) for each in (untitled(bare), bare.rpartition(" ")[2])]
+            keys += [stem for key in keys if inflected for stem in uninflected(key)]
+            ids = list(dict.fromkeys(map(fingerprint, keys)))
             yield Actor(ids, [Mention(index, start, start + len(name))])
 
 

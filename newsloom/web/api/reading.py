@@ -63,6 +63,14 @@ route(service, "/rejected/record", Client.rejected_record, "show_rejected")
 route(service, "/corrections", Client.corrections, "list_corrections")
 route(service, "/mutes", Client.mutes, "list_mutes")
 route(service, "/languages", Client.languages, "list_languages")
+route(
+    graph,
+    "/languages/coverage",
+    Client.entity_languages,
+    "entity_languages",
+    threads="searching",
+    paged=False,
+)
 
 ROUTERS.append(added := APIRouter(tags=["Added analyses"]))
 for method in ADDED_QUERIES:

@@ -1,9 +1,13 @@
 """Articles that were stored before there were developments get theirs."""
 
-from agents.core.stories import DOCUMENTS
+import re
+
+from agents.core.stories import DOCUMENTS, STORIES
 from agents.developments.analysis import DEVELOPMENTS
 from agents.developments.tables import PROFILES
+from agents.stories.tables import PROFILES as STORY_PROFILES
 from tests.agents.stories.test_catch_up import Service
+from tests.agents.test_across_languages import ENGLISH, RUSSIAN
 from tests.service.test_developments_topic import NEWS
 from tests.support import plain, sample
 
@@ -34,3 +38,15 @@ def test_live_news_alerts_and_a_retelling_does_not_though_both_come_before_the_c
     service = Service([flood], DEVELOPMENTS).send(retelling, fire).finish()
     assert [alert["title"] for alert in service.alerts() if alert["development"]] == [fire["title"]]
     assert sorted(len(each.documents) for each in service.client.developments()) == [1, 2]
+
+
+def test_a_stored_story_takes_a_report_in_another_language():
+    upgraded = Service([ENGLISH], DEVELOPMENTS)
+    tables = upgraded.engine.store._tables
+    for table in (DOCUMENTS, STORY_PROFILES, STORIES):  # release 0.1.0 stored no vectors or languages
+        for key, (write, stored) in (rows := tables[table.name, 0]).items():
+            rows[key] = write, re.sub(rb',"vector":"[^"]*"(?=,"readings|})|,"lang":"en"(?=})', b"", stored)
+    assert not any(row.vector for _, row in upgraded.view.rows(STORY_PROFILES))
+    upgraded.start_worker().finish().send(RUSSIAN)
+    [story] = upgraded.client.stories()
+    assert (story.languages, len(upgraded.client.developments())) == (["en", "ru"], 1)

@@ -209,6 +209,7 @@ def check_new_news_joins_the_old(service):
     assert service.documents["next"]["story"] == flood
     assert service.story(flood)["articles"] == before + 1
     assert "44" in " ".join(line["text"] for line in service.story(flood)["summary"])
+    assert service.story(service.documents["a01"]["story"])["languages"] == ["en"]
     assert {row["agent"] for row in service.rejected} == {"intake"}
 
 
