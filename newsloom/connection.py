@@ -1,6 +1,6 @@
 """How commands reach the running service."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 
 from agents.core.topics import CORRECTIONS
@@ -10,7 +10,7 @@ from newsloom.wiring import cluster, topology
 from stream.codec import encode
 from stream.engine import Engine
 from stream.errors import Unavailable, UserError
-from stream.topics import Input
+from stream.topics import Input, Rejected
 
 APPLY_TIMEOUT_SECONDS = 60
 
@@ -35,7 +35,14 @@ def apply(engine: Engine, records: Iterable[object], topic: str = CORRECTIONS.na
             "Kafka has the change, but the workers have not applied it yet. It will apply when they "
             "catch up: see `newsloom status`."
         )
-    for _, _, rejected in engine.view.since(REJECTED, cursor):
-        # Between agents, a record travels whole inside the event that passes it on.
-        if any(record.value in rejected.bytes for record in inputs):
-            raise UserError(f"The change was refused by {rejected.agent}: {rejected.reason}")
+    for _, rejected in refusals(engine, inputs, cursor):
+        raise UserError(f"The change was refused by {rejected.agent}: {rejected.reason}")
+
+
+def refusals(engine: Engine, inputs: Sequence[Input], cursor: int) -> Iterator[tuple[int, Rejected]]:
+    """The inputs, by their place in the list, that an agent has rejected since this cursor of `REJECTED`."""
+    while page := engine.view.since(REJECTED, cursor):
+        cursor = page[-1][0]
+        for _, _, rejected in page:
+            # Between agents, a record travels whole inside the event that passes it on.
+            yield from ((at, rejected) for at, sent in enumerate(inputs) if sent.value in rejected.bytes)

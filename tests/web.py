@@ -22,6 +22,14 @@ from tests.support import at
 TOKEN = "a-token-for-tests-only"
 HOSTILE = '<img src=x onerror="window.ran=1">'
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True}
+FERRY = {
+    "title": "Ferry sinks off Orrin Island",
+    "text": "A ferry sank off Orrin Island on Monday after it struck rocks, the coastguard said.",
+}
+BRIDGE = {
+    "title": "Council closes Skarrow bridge",
+    "text": "The council closed the Skarrow bridge on Monday after engineers found cracks in a pier.",
+}
 expect.set_options(timeout=PATIENCE * 1000)
 
 

@@ -2,8 +2,9 @@
 
 import re
 import time
-from datetime import UTC, date, datetime, tzinfo
+from datetime import UTC, date, datetime, timedelta, tzinfo
 from typing import Annotated
+from zoneinfo import ZoneInfo
 
 from agents.core.errors import InvalidArgument
 from agents.core.identity import DAY
@@ -23,6 +24,15 @@ def parse_span(text: str) -> int:
     raise InvalidArgument(f"{text!r} is not a span of time such as 90m, 24h or 7d.")
 
 
+def parse_zone(name: str) -> ZoneInfo:
+    try:
+        return ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise InvalidArgument(
+            f"`timezone` is {name!r}, but must be a name such as Europe/Paris or UTC."
+        ) from None
+
+
 def parse_time(given: Time, *, whole_day: bool = False, zone: tzinfo = UTC) -> int | None:
     """Unix seconds, or None if no time is given. A time with no offset is in `zone`.
 
@@ -38,8 +48,9 @@ def parse_time(given: Time, *, whole_day: bool = False, zone: tzinfo = UTC) -> i
             seconds = int(time.time()) - parse_span(text)
         else:
             moment = datetime.fromisoformat(text.upper().replace("/", "-"))
+            if whole_day and re.fullmatch(r"\d{4}\W?\d\d\W?\d\d", text) and moment.date() < date.max:
+                moment += timedelta(days=1)  # by the zone's clocks, since a day may have 23 or 25 hours
             seconds = int(moment.replace(tzinfo=moment.tzinfo or zone).timestamp())
-            seconds += DAY if whole_day and re.fullmatch(r"\d{4}\W?\d\d\W?\d\d", text) else 0
     except (ValueError, OverflowError):
         raise InvalidArgument(
             f"{given!r} is not a time. Give an age such as 24h, a date such as 2024-05-01, "

@@ -14,12 +14,18 @@ from agents.stories.store import StoryStore
 from agents.text.names import key_of
 from stream.codec import encode
 
+MAX_STORIES = 1_000  # that one correction is listed under
+
 
 class Recorded(Struct, omit_defaults=True):
     correction: Correction
     arrived: float
     undo: list[Correction] = []  # empty if it cannot be undone
     undone: float | None = None  # when
+    stories: list[str] = []  # those that it changed, as they were before it
+    # A merged story's title is not kept, since it may have to be forgotten. These two lead to it.
+    name: str = ""  # the one that a user gave it
+    headline: str = ""  # the `stable_id` of the key of the document whose headline it had
 
 
 def subject_of(correction: Correction) -> str | None:
@@ -69,7 +75,7 @@ class History:
 
     def record(self, event: Corrected) -> None:
         """Call it before the correction applies, while what it replaces can still be read."""
-        correction = event.correction
+        correction, stories = event.correction, self._changed(event.correction)
         if isinstance(correction, labels.Removal):
             self._rows.remove(correction, "forgotten")
         if isinstance(correction, actions.Forget):  # no table may name what was forgotten
@@ -84,7 +90,23 @@ class History:
             return
         key = stable_id(encode(correction), event.arrived, len(self._rows))[:8]
         undo: list[Correction] = [structs.replace(each, undoes=key) for each in self._inverse(correction)]
-        self._rows[key] = Recorded(correction, event.arrived, undo)
+        row = Recorded(correction, event.arrived, undo, stories=stories)
+        if isinstance(correction, actions.Merge) and (ended := self._store.catalog.get(correction.story)):
+            row.name = ended.name or ""
+            row.headline = stable_id(ended.title_from.key) if ended.title_from else ""
+        self._rows[key] = row
+
+    def _changed(self, correction: Correction) -> list[str]:
+        archive = self._store.archive
+        match correction:
+            case actions.Forget():
+                stories = {archive.entries[key].story for key in archive.reached_by(correction)}
+                return sorted(stories)[:MAX_STORIES]
+            case actions.Move(document=document) if document.key in archive.entries:
+                return [archive.entries[document.key].story]
+            case actions.Merge(story=story) | actions.Rename(story=story) | actions.Mute("story", story):
+                return [story]
+        return []
 
     def _inverse(self, correction: Correction) -> list[actions.UndoableCorrection]:
         store = self._store

@@ -13,13 +13,14 @@ from agents.core.corrections import (
     SetEntityType,
 )
 from agents.core.errors import NotFound
-from agents.core.inputs import Watch
+from agents.core.inputs import Feedback, Watch
 from agents.feeds.analysis import FEEDS
 from agents.polarization.queries import resolver
 from agents.polarization.tables import LEDGER
 from agents.text.query.grammar import parse_query
 from newsloom.client.base import BaseClient
 from newsloom.feeds.addresses import redacted
+from stream.errors import Rejection
 
 
 def resolved(client: BaseClient, record: object) -> list[object]:
@@ -48,6 +49,13 @@ def resolved(client: BaseClient, record: object) -> list[object]:
                 raise NotFound(f"feed {redacted(given)}", "feeds list")
             return [RemoveFeed(url) for url in urls]
     return [record]
+
+
+def check_feedback(client: BaseClient, feedback: Feedback) -> None:
+    """Refuses feedback that would wait for its document, or that no agent would read."""
+    document = client.state.document(feedback.document).document
+    if feedback.label == "sentiment" and document.kind != "tweet":
+        raise Rejection("only a tweet has a sentiment, and this is an article")
 
 
 def _check_evidence(client: BaseClient, record: RejectEvidence) -> None:

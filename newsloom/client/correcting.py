@@ -10,8 +10,11 @@ from agents.core.query import Arg
 from agents.polarization import queries as graph
 from agents.polarization.detail_queries import EntityName
 from newsloom.client.base import checked, query
+from newsloom.client.front_page import FrontPageClient
 from newsloom.client.writing import WritingClient
 from newsloom.queries.corrections import corrections
+from newsloom.queries.forgetting import preview_forget
+from newsloom.queries.labels import labels
 from newsloom.readers.files import Upload
 from stream.codec import encode
 from stream.errors import UserError
@@ -21,8 +24,10 @@ ActorList = Annotated[str | PathLike[str] | Upload, Arg("A CSV, .xlsx or .ods fi
 _BYTES_IN_A_RECORD = 200_000
 
 
-class CorrectingClient(WritingClient):
+class CorrectingClient(WritingClient, FrontPageClient):
     corrections = query(corrections)
+    labels = query(labels)
+    preview_forget = query(preview_forget)
 
     @checked
     def undo(self, id: Annotated[str, Arg("A correction's id, as listed.")]) -> str:

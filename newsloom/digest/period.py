@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from agents.core.errors import InvalidArgument
-from agents.core.times import Time, parse_time
+from agents.core.times import Time, parse_time, parse_zone
 from newsloom.wording import is_date
 
 ONE_DAY = timedelta(days=1)
@@ -23,12 +23,7 @@ class Period:
     @classmethod
     def of(cls, since: Time, until: Time, timezone: str) -> "Period":
         """Dates and times are read in the zone. With no `since`, the period is one day long."""
-        try:
-            zone = ZoneInfo(timezone)
-        except (KeyError, ValueError, OSError):
-            raise InvalidArgument(
-                f"`timezone` is {timezone!r}, but must be a name such as Europe/Paris or UTC."
-            ) from None
+        zone = parse_zone(timezone)
         start, end = parse_time(since, zone=zone), parse_time(until, zone=zone)
         if start is None:  # by the zone's clocks, since a day on which they change has 23 or 25 hours
             last = datetime.fromtimestamp(time.time() if end is None else end, zone)

@@ -13,6 +13,7 @@ from agents.core.identity import iso_time
 from agents.core.query import Arg, Limit, build
 from agents.core.state import State
 from agents.credibility.source_queries import Distribution, find_source
+from newsloom.queries.labels import SentenceLabels, alert_labels
 
 
 class SourceStyle(Struct):
@@ -28,6 +29,7 @@ class ListedAlert(Alert, kw_only=True):
     arrived: str
     replayed: bool  # a rebuild raised it again
     source_style: SourceStyle | None
+    labels: list[SentenceLabels]  # of the sentences that it quotes, if feedback can be given on them
 
 
 class AlertPage(Struct):
@@ -65,7 +67,10 @@ def listed(state: State, page: Sequence[tuple[int, StoredAlert]]) -> list[Listed
     style_of, rows = cache(lambda source: source and source_style(state, source)), []
     for cursor, stored in page:
         more = {"arrived": iso_time(stored.arrived), "source_style": style_of(stored.alert.source)}
-        rows.append(build(ListedAlert, stored.alert, cursor=cursor, replayed=stored.replayed, **more))
+        labels = alert_labels(state, stored.alert)
+        rows.append(
+            build(ListedAlert, stored.alert, cursor=cursor, replayed=stored.replayed, labels=labels, **more)
+        )
     return rows
 
 

@@ -146,8 +146,8 @@ class SearchIndex:
             self._pruning_seconds = time.monotonic() - started
 
     def _keys(self, search: Search) -> list[str]:
-        given = {"time >= ?": search.since, "time < ?": search.until}
-        conditions: dict[str, object] = {test: value for test, value in given.items() if value is not None}
+        bounds = [(sign, at) for sign, at in ((">=", search.since), ("<", search.until)) if at is not None]
+        conditions: dict[str, object] = {f"{search.time_sql(at)} {sign} ?": at for sign, at in bounds}
         tables, order = "documents", "time DESC"
         if search.query:
             tables = "texts CROSS JOIN documents ON id = texts.rowid"

@@ -1,8 +1,10 @@
 """What a search asks for: a query, and the filters that are given beside it."""
 
 from dataclasses import dataclass
+from datetime import UTC, datetime, tzinfo
 
 from agents.core.errors import InvalidArgument
+from agents.core.identity import DAY
 from agents.core.watches import Node
 from agents.text.query.grammar import joined, parse_query
 from stream.errors import Rejection, UserError
@@ -19,6 +21,12 @@ class Search:
     query: Node | None = None
     since: int | None = None
     until: int | None = None
+    zone: tzinfo = UTC  # in which a document that has only a date begins that day
+
+    def time_sql(self, bound: int | None) -> str:
+        """A document's time, for comparing with a bound. A bare date is stored as midnight in UTC."""
+        offset = datetime.fromtimestamp(bound or 0, self.zone).utcoffset()
+        return f"time - (time % {DAY} = 0) * {int(offset.total_seconds())}" if offset else "time"
 
 
 def parsed(query: str, error: type[UserError] = InvalidArgument) -> Node:

@@ -15,7 +15,16 @@ from starlette.types import ASGIApp
 
 from agents.core.errors import InvalidArgument, NotFound
 from newsloom.web import probes
-from newsloom.web.api import alerts, files, formats, posting, reading, reports, service  # noqa: F401 (they add routes)
+from newsloom.web.api import (  # noqa: F401 (they add routes)
+    alerts,
+    files,
+    formats,
+    front_page,
+    posting,
+    reading,
+    reports,
+    service,
+)
 from newsloom.web.backend import Backend
 from newsloom.web.guard import Guard
 from newsloom.web.replies import problem

@@ -3,7 +3,7 @@
 A table's partition is a hash of JSON rows, with a sorted set of its keys by write number beside it.
 """
 
-from collections.abc import ItemsView, Iterator, MutableMapping, Sequence
+from collections.abc import ItemsView, Iterator, Mapping, MutableMapping, Sequence
 from contextlib import contextmanager
 from itertools import chain
 from typing import Any
@@ -134,6 +134,12 @@ class RedisNotes(MutableMapping[str, str]):
     def __setitem__(self, key: str, value: str) -> None:
         with self._store.connection() as client:
             client.hset(self._key, key, value)
+
+    def update(self, notes: Mapping[str, str], /) -> None:  # type: ignore[override]
+        """In one request, however many there are."""
+        if notes:
+            with self._store.connection() as client:
+                client.hset(self._key, mapping={**notes})
 
     def __delitem__(self, key: str) -> None:
         with self._store.connection() as client:

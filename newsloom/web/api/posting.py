@@ -9,10 +9,13 @@ import msgspec
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 
 from agents.core.errors import NotFound
-from agents.core.inputs import Post
+from agents.core.inputs import Feedback, Post
+from agents.core.topics import FEEDBACK
+from agents.intake.rejections import REJECTED
 from agents.intake.validation import Valid, parts_of
 from newsloom.client import Client
-from newsloom.client.checks import resolved
+from newsloom.client.checks import check_feedback, resolved
+from newsloom.connection import refusals
 from newsloom.web.api.bodies import BODIES
 from newsloom.web.backend import Back
 from newsloom.web.replies import reply
@@ -27,7 +30,8 @@ WAIT_SECONDS = 20
 SENDER = "the HTTP API"
 _ANSWER = (
     "The body is one record, an array of them, or JSON Lines. The answer comes once Kafka has them, with "
-    "the number `accepted`, and the `index` and `reason` of each that was `rejected` and so not sent."
+    "the number `accepted`, and the `index` and `reason` of each that was `rejected`. With `wait`, that "
+    "includes the instructions that an agent then refused."
 )
 Wait = Annotated[bool, Query(description=f"Also wait, up to {WAIT_SECONDS} seconds, until it is `applied`.")]
 
@@ -37,7 +41,7 @@ class Refused(msgspec.Struct):
     reason: str
 
 
-class TweetIds(msgspec.Struct):
+class Posted(msgspec.Struct):
     accepted: int
     rejected: list[Refused]
     applied: bool | None  # null without `wait`
@@ -51,7 +55,7 @@ def _route(topic: str, about: str, body: dict[str, Any]) -> None:
     router.post(
         f"/{topic}",
         name=f"post_{topic}",
-        **returns(TweetIds, status=202),
+        **returns(Posted, status=202),
         description=f"{about}\n\n{_ANSWER}",
         openapi_extra={"requestBody": {"required": True, "content": {"application/json": body}}},
     )(post)
@@ -62,22 +66,41 @@ for _topic, (_about, _body) in BODIES.items():
 
 
 def _post(client: Client, topic: str, body: bytes, wait: bool) -> Response:
-    inputs, rejected, accepted = list[Input](), list[Refused](), 0
-    for index, value in enumerate(_records(body)):
+    engine, inputs, rejected, accepted = client.engine, list[Input](), list[Refused](), 0
+    instructions = list[tuple[int, Input]]()  # by index, as the agents pass each on
+    records = _records(body)
+    if checking := wait and topic == FEEDBACK.name:
+        checking = engine.settle(WAIT_SECONDS)  # its document may still be on the way
+    for index, value in enumerate(records):
         for part in parts_of(topic, value, int(time.time())):
             try:
                 if isinstance(part.record, Rejection):
                     raise part.record
+                if checking and isinstance(part.record, Feedback):
+                    check_feedback(client, part.record)
                 inputs += _inputs(client, topic, part.value, part.record)
+                if not isinstance(part.record, Post):
+                    instructions += [(index, inputs[-1]), (index, Input(topic, encode(part.record)))]
                 accepted += 1
             except (Rejection, NotFound) as error:
-                reason = str(error).rstrip(".") if isinstance(error, NotFound) else str(error)
-                rejected.append(Refused(index, reason.encode(errors="backslashreplace").decode()))
+                rejected.append(_refused(index, str(error)))
+    applied = None
+    if accepted or not rejected:
+        cursor = engine.view.cursor(REJECTED) if wait else 0
+        engine.send(inputs)
+        if wait:
+            applied = engine.settle(WAIT_SECONDS)
+            found = refusals(engine, [sent for _, sent in instructions], cursor)
+            reasons = {instructions[at][0]: record.reason for at, record in found}
+            rejected += [_refused(index, reason) for index, reason in reasons.items()]
+            accepted -= len(reasons)
     if rejected and not accepted:
-        detail = f"Rejected: {rejected[0].reason.rstrip('.')}."
-        return reply({"detail": detail, "accepted": 0, "rejected": rejected}, 422)
-    client.engine.send(inputs)
-    return reply(TweetIds(accepted, rejected, client.engine.settle(WAIT_SECONDS) if wait else None), 202)
+        return reply({"detail": f"Rejected: {rejected[0].reason}.", "accepted": 0, "rejected": rejected}, 422)
+    return reply(Posted(accepted, rejected, applied), 202)
+
+
+def _refused(index: int, reason: str) -> Refused:
+    return Refused(index, reason.rstrip(".").encode(errors="backslashreplace").decode())
 
 
 def _records(body: bytes) -> list[bytes]:

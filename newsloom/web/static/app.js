@@ -2,7 +2,9 @@
 import { listenToKeys, showShortcuts } from "./lib/keys.js";
 import { watchHealth } from "./lib/pulse.js";
 import { go, startRouter } from "./lib/router.js";
-import { showPicked } from "./parts/picks.js";
+import { followMutes } from "./parts/mutes.js";
+import { followPicked } from "./parts/picks.js";
+import { showZone } from "./parts/zone.js";
 import * as views from "./views/index.js";
 import signIn from "./views/sign_in.js";
 
@@ -15,6 +17,8 @@ find.onsubmit = (event) => {
   find.reset();
 };
 listenToKeys();
-showPicked();
+showZone();
+followMutes();
+followPicked();
 watchHealth();
 startRouter(views, signIn);

@@ -45,7 +45,7 @@ def test_hostile_text_stays_text(browser):
         f"source?{urlencode({'name': HOSTILE})}",
         f"watch?{urlencode({'id': HOSTILE})}",
         f"story?{urlencode({'id': HOSTILE})}",
-        "alerts",
+        *("front", "start", "corrections", "alerts"),
     ]
     with serving(service) as client, tab(browser, client) as page:
         for place in places:
@@ -108,7 +108,7 @@ def test_feedback_watches_and_corrections_reach_the_agents(browser):
 
         button(visit(page, "article?source=Meridian+Wire&id=a01"), "Forget").click()
         button(dialog, "Forget").click()
-        expect(main.locator("h1")).to_have_text("Stories")
+        expect(main.locator("h1")).to_have_text("The flood")
         assert "a01" not in service.documents
 
 

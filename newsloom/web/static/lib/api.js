@@ -1,4 +1,5 @@
 // Talks to the server. Its paths are relative, so that a proxy may serve it under a folder.
+import { zone } from "./zone.js";
 
 export class ApiError extends Error {
   constructor(status, message) {
@@ -15,7 +16,11 @@ export function query(parameters = {}) {
   return pairs.length ? `?${new URLSearchParams(pairs)}` : "";
 }
 
-export const address = (path, parameters) => `api/${path}${query(parameters)}`;
+/** A date always goes with the zone in which to read it. */
+export function address(path, parameters) {
+  const dated = parameters?.since || parameters?.until;
+  return `api/${path}${query(dated ? { timezone: zone, ...parameters } : parameters)}`;
+}
 
 export const get = (path, parameters, signal) => request(address(path, parameters), { signal });
 
@@ -31,19 +36,20 @@ export async function post(topic, records) {
 }
 
 export async function request(url, options) {
-  const response = await fetch(url, options).catch((error) => {
+  const lost = (error) => {
     throw error.name === "AbortError" ? error : new ApiError(0, "The server cannot be reached.");
-  });
-  if (response.ok) return response.status === 204 ? null : response.json();
+  };
+  const response = await fetch(url, options).catch(lost);
+  if (response.ok) return response.status === 204 ? null : response.json().catch(lost);
   const { detail } = await response.json().catch(() => ({}));
   throw new ApiError(response.status, detail ?? `The server answered ${response.status}.`);
 }
 
-/** Calls `work` every few seconds while the tab is in sight, until `signal` aborts. */
-export function every(seconds, signal, work) {
+/** Calls `work` every few seconds while the tab is in sight, or even `unseen`, until `signal` aborts. */
+export function every(seconds, signal, work, { unseen = false } = {}) {
   let busy = false;
   const tick = async () => {
-    if (document.hidden || busy) return;
+    if ((document.hidden && !unseen) || busy) return;
     busy = true;
     try {
       await work();
@@ -54,6 +60,7 @@ export function every(seconds, signal, work) {
       busy = false;
     }
   };
+  if (signal?.aborted) return tick;
   const timer = setInterval(tick, seconds * 1000);
   document.addEventListener("visibilitychange", tick, { signal });
   signal?.addEventListener("abort", () => clearInterval(timer));

@@ -1,14 +1,19 @@
 // Asking the user, and telling them what came of it.
 import { fill, h } from "./dom.js";
 
-const TOAST_SECONDS = 7;
+const TOAST_SECONDS = 10;
 let toastTimer;
 
 export function toast(message, ...controls) {
   const place = document.getElementById("toast");
   fill(place, h(".slip", h("span", message), controls));
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => fill(place), TOAST_SECONDS * 1000);
+  // It stays for a reader who is on the way to its button.
+  const expire = () => {
+    if (place.matches(":hover, :focus-within")) toastTimer = setTimeout(expire, 1000);
+    else fill(place);
+  };
+  toastTimer = setTimeout(expire, TOAST_SECONDS * 1000);
 }
 
 /** A button that ignores clicks while `work` runs, and reports its failure. It keeps the focus. */

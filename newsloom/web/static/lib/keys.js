@@ -3,11 +3,13 @@ import { ask } from "./dialog.js";
 import { findAll, h } from "./dom.js";
 
 const SHORTCUTS = [
-  ["1 to 8", "Go to a view"],
+  ["1 to 9", "Go to a view"],
   ["/", "Search"],
   ["j, k", "Next or previous item"],
   ["o", "Open the item"],
+  ["r", "Mark a development as read, or unread"],
   ["u, n, x", "Mark an alert useful, not new, or not relevant"],
+  ["z", "Clear an alert's mark"],
   ["c", "Pick an article to connect"],
   ["?", "This list"],
 ];
@@ -23,7 +25,7 @@ export function listenToKeys() {
     if (key === "/") findAll("#find input")[0].focus();
     else if (key === "?") showShortcuts();
     else if (key === "j" || key === "k") step(key === "j" ? 1 : -1);
-    else if (/^[1-8]$/.test(key)) findAll(".bar nav a")[Number(key) - 1].click();
+    else if (/^[1-9]$/.test(key)) findAll(".bar nav a")[Number(key) - 1].click();
     else if (control) control.click();
     else return;
     event.preventDefault();

@@ -4,6 +4,7 @@ import { every, get } from "./api.js";
 import { reload } from "./router.js";
 
 const SECONDS = 10;
+const SECONDS_IN_TROUBLE = 2;
 const MOST_COUNTED = 20;
 const [dot, banner, badge] = ["pulse", "trouble", "unseen"].map((id) => document.getElementById(id));
 let seenUpTo;
@@ -11,16 +12,18 @@ let seenUpTo;
 export function watchHealth() {
   every(SECONDS, undefined, checkHealth)();
   every(SECONDS, undefined, countUnseen);
+  every(SECONDS_IN_TROUBLE, undefined, () => banner.hidden || checkHealth());
 }
 
 export async function checkHealth() {
-  const problem = await get("status").then(
-    (status) => status.problems[0],
-    (error) => (error.status === 401 ? null : error.message),
+  const [problem, warning] = await get("status").then(
+    (status) => [status.problems[0], status.warnings[0]],
+    (error) => [error.status === 401 ? null : error.message],
   );
   if (problem === null && dot.dataset.state) reload(); // the session has ended
-  dot.dataset.state = problem ? "bad" : problem === null ? "" : "good";
-  dot.ariaLabel = problem ? "Trouble" : problem === null ? "Unknown" : "Healthy";
+  dot.dataset.state = problem ? "bad" : problem === null ? "" : warning ? "warning" : "good";
+  dot.ariaLabel = problem ? "Trouble" : problem === null ? "Unknown" : (warning ?? "Healthy");
+  dot.title = dot.ariaLabel;
   banner.hidden = !problem;
   if (banner.textContent !== (problem ?? "")) banner.textContent = problem ?? "";
 }

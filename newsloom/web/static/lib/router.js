@@ -31,10 +31,10 @@ export function startRouter(allViews, signInView) {
   reload();
 }
 
-/** Draws the view anew. The old one stays until the new one is ready. */
+/** Draws the view anew. The old one stays until the new one is ready, and then "drawn" is dispatched. */
 export async function reload() {
   const [, view, search] = location.hash.match(/^(?:#\/?)?([^?]*)(.*)$/s);
-  const name = view || "alerts";
+  const name = view || "front";
   const all = new URLSearchParams(search);
   leaving.abort();
   const { signal } = (leaving = new AbortController());
@@ -57,6 +57,7 @@ export async function reload() {
   (control || main.querySelector("[autofocus]") || main).focus({ preventScroll: true });
   shown = { name, visit };
   if (!control) scrollTo(0, scrolls.get(visit) ?? 0);
+  dispatchEvent(new Event("drawn"));
 }
 
 async function render(name, context) {
@@ -73,7 +74,7 @@ async function render(name, context) {
       ".notice",
       h("h1", passing ? "Waiting for the service" : "This cannot be shown"),
       h("p", error.message),
-      passing ? h("p.soft", "This page tries again by itself.") : link("alerts", {}, "Back to the alerts"),
+      passing ? h("p.soft", "This page tries again by itself.") : link("front", {}, "Back to the front page"),
     );
   }
 }

@@ -1,11 +1,11 @@
 // One alert.
 import { h, marked } from "../lib/dom.js";
-import { counted, figure, percent, time } from "../lib/format.js";
+import { counted, percent, time } from "../lib/format.js";
 import { link } from "../lib/router.js";
-import { muteButton } from "./corrections.js";
-import { watchLinks } from "./developments.js";
-import { feedbackButtons, sentencesOf } from "./feedback.js";
-import { STYLE_NOTE, credit, folded, meta, meter, note, opener, row, tag } from "./layout.js";
+import { IMPORTANCE, watchLinks } from "./developments.js";
+import { feedbackButtons } from "./feedback.js";
+import { STYLE_NOTE, credit, explained, folded, meta, note, opener, row, score, tag } from "./layout.js";
+import { muteButton, mutedTag } from "./mutes.js";
 
 const KINDS = {
   story: "New story",
@@ -18,6 +18,18 @@ const KINDS = {
   depth: "Deep finding",
   surge: "Surge",
 };
+const SCORES = {
+  story: IMPORTANCE,
+  novelty: IMPORTANCE,
+  contradiction: "The score says how surely these conflict, not who is right.",
+  coherence: "The score says how little this article shares with the story before it.",
+  credibility: "The score says how far the source's style has moved.",
+  polarization: "The score says how sharply the two camps are opposed.",
+  opinion: "The score is the share of voices that changed sides.",
+  depth: "The score grows with how much this adds to what was known, and with how many accounts say it.",
+  surge: "The score says how far coverage is above its usual level.",
+};
+const ANY_SCORE = "The score, from 0 to 1, says how much this deserves your attention.";
 const QUOTES_SHOWN = 3;
 
 /** A kind that another package adds goes by its own name. */
@@ -26,7 +38,7 @@ export const kindName = (kind) => KINDS[kind] ?? kind[0].toUpperCase() + kind.sl
 export function alertCard(alert) {
   const { detail, story } = alert;
   const target = destination(alert);
-  const teachable = ["story", "novelty"].includes(alert.kind) && alert.evidence.length > 0;
+  const meaning = SCORES[alert.kind] ?? ANY_SCORE;
   const card = row(
     "article.card.alert",
     h(
@@ -37,7 +49,7 @@ export function alertCard(alert) {
         watchLinks(alert.watches),
         detail.story_title !== alert.title && detail.story_title,
       ),
-      h("span.score", { title: "Score, from 0 to 1" }, meter(alert.score), figure(alert.score)),
+      score(meaning === IMPORTANCE ? "Importance" : "Score", alert.score, meaning),
     ),
     h("h2", opener(...target, alert.title)),
     folded(
@@ -47,17 +59,20 @@ export function alertCard(alert) {
       `Show all ${alert.evidence.length} quotes`,
     ),
     particulars(alert),
+    meaning !== IMPORTANCE && note(meaning),
     h(
       ".controls",
-      teachable && feedbackButtons(alert.id, () => sentencesOf(alert)),
+      feedbackButtons(alert.labels),
       story && muteButton("story", story, detail.story_title ?? alert.title, "Mute story"),
+      alert.source && mutedTag("source", alert.source, true),
     ),
   );
-  Object.assign(card.dataset, { kind: alert.kind, cursor: alert.cursor });
+  Object.assign(card.dataset, { id: alert.id, kind: alert.kind, cursor: alert.cursor });
   return card;
 }
 
-function destination({ kind, story, watch, source, detail }) {
+export function destination({ kind, story, watch, source, detail }) {
+  if (detail.pair) return ["graph", { a: detail.pair[0], b: detail.pair[1] }];
   if (story) return ["story", { id: story }];
   if (watch) return ["watch", { id: watch }];
   if (kind === "credibility" && source) return ["source", { name: source }];
@@ -72,7 +87,8 @@ function quotes(alert, evidence) {
   for (const each of evidence) {
     const last = runs.at(-1)?.[0].document;
     const sides = alert.kind === "contradiction"; // each has a quotation of its own
-    if (!sides && last?.source === each.document.source && last.id === each.document.id) runs.at(-1).push(each);
+    if (!sides && last?.source === each.document.source && last.id === each.document.id)
+      runs.at(-1).push(each);
     else runs.push([each]);
   }
   return runs.map((run) => {
@@ -87,17 +103,16 @@ function quotes(alert, evidence) {
 function sourceStyle(style) {
   if (!style) return null;
   const over = `over ${counted(style.measured, "article")}${style.uncertain ? ", uncertain" : ""}`;
-  return h("span", { title: STYLE_NOTE }, `opinion ${figure(style.opinion.mean)} ${over} (style, not truth)`);
+  const meaning = `The chance that a sentence of this source gives the writer's own view, ${over}. ${STYLE_NOTE}`;
+  return explained(`${percent(style.opinion.mean)} opinion (style, not truth)`, meaning);
 }
 
 function particulars({ kind, detail, development }) {
   if (kind === "credibility") return note(STYLE_NOTE);
-  if (kind === "contradiction") return note("The score says how surely these conflict, not who is right.");
   if (kind === "opinion") {
     const [before, after] = [detail.before, detail.after].map((shares) => percent(shares[detail.towards]));
     return note(`From ${before} ${detail.towards} to ${after}, among ${counted(detail.voices, "voice")}.`);
   }
-  if (kind === "coherence") return note(`The link has strength ${figure(detail.link.strength)}.`);
   return (
     development &&
     meta(

@@ -1,50 +1,30 @@
 // Overruling the service.
-import { get, post } from "../lib/api.js";
-import { action, ask, toast } from "../lib/dialog.js";
+import { get } from "../lib/api.js";
+import { action, ask } from "../lib/dialog.js";
 import { fill, h } from "../lib/dom.js";
-import { counted, day } from "../lib/format.js";
+import { counted, day, listed, shortened } from "../lib/format.js";
 import { go, reload } from "../lib/router.js";
+import { correct } from "./history.js";
 import { empty, field, input, note, select } from "./layout.js";
+import { muteButton } from "./mutes.js";
+
+export { apply } from "./history.js";
+export { correct, muteButton };
 
 const CHOICES = 8;
 const TYPES = [
   ["", "Whatever the news says"],
   ..."person organization group nationality religion place product event law".split(" ").map((t) => [t, t]),
 ];
-const SPANS = [
-  ["24", "A day"],
-  ["1", "An hour"],
-  ["168", "A week"],
-  ["", "For good"],
-];
 
-/** Sends a record, says so, and calls `then`. `undo` is the record that takes it back. */
-export async function apply(topic, record, done, { then = () => void reload(), undo = null } = {}) {
-  const { applied } = await post(topic, record);
-  const back = undo && action("Undo", () => apply(topic, undo, "Undone."));
-  toast(applied ? done : "Saved. It takes effect when the workers catch up.", back);
-  then();
+const asking = (label, question) => action(label, async () => ask(await question()));
+
+function contents({ articles, reprints, tweets }) {
+  const counts = Object.entries({ article: articles, reprint: reprints, tweet: tweets }).filter(
+    ([, n]) => n > 0,
+  );
+  return listed(counts.map(([noun, count]) => counted(count, noun)));
 }
-
-export const correct = (record, done, options) => apply("corrections", record, done, options);
-
-const asking = (label, question) => action(label, () => ask(question()));
-
-export const muteButton = (what, name, shown = name, label = "Mute") =>
-  asking(label, () => ({
-    title: `Mute this ${what}`,
-    body: [
-      h("p", shown),
-      field("For", select("hours", SPANS, "24")),
-      note("Its alerts stop. Its state goes on updating."),
-    ],
-    verb: "Mute",
-    submit({ hours }) {
-      const mute = { action: "mute", what, name, hours: hours ? Number(hours) : null };
-      const then = () => dispatchEvent(new Event("muted"));
-      return correct(mute, "Muted.", { then, undo: { ...mute, hours: 0 } });
-    },
-  }));
 
 export const storyButtons = (story) => [
   asking("Rename", () => ({
@@ -55,8 +35,16 @@ export const storyButtons = (story) => [
   })),
   asking("Merge", () => ({
     title: "Merge this story into another",
-    body: [h("p", story.title), storyChooser(story.id, story.entities)],
+    body: [
+      h(
+        "p",
+        `“${story.title}” will stop being a story of its own. Its ${contents(story)} will go to the story that you choose.`,
+      ),
+      h("p", h("strong", "This cannot be undone.")),
+      storyChooser(story.id, story.entities),
+    ],
     verb: "Merge",
+    danger: true,
     submit({ into }) {
       if (!into) throw new Error("Choose a story.");
       return correct({ action: "merge", story: story.id, into }, "Merged.");
@@ -65,25 +53,55 @@ export const storyButtons = (story) => [
   muteButton("story", story.id, story.title),
 ];
 
-export const documentButtons = ({ source, id, title, story, kind }, afterForgetting = () => void reload()) => [
-  asking("Move", () => ({
+/** `afterForgetting` is told whether the story has gone too. */
+export const documentButtons = (document, afterForgetting = leaveEndedStory) => [
+  asking("Move", () => moving(document)),
+  asking("Forget", () => forgetting(document, afterForgetting)),
+];
+
+const leaveEndedStory = (ended) => (ended && location.hash.startsWith("#/story?") ? go("stories") : reload());
+const titleOf = ({ title, sentences, text }) => title ?? shortened(sentences?.[0]?.text ?? text ?? "", 140);
+
+function moving(document) {
+  const { source, id, story, kind } = document;
+  return {
     title: `Move this ${kind}`,
-    body: [title && h("p", title), choice("", "A story of its own", null, true), storyChooser(story)],
+    body: [h("p", titleOf(document)), storyChooser(story), choice("", "A story of its own")],
     verb: "Move",
-    submit: ({ into }) =>
-      correct({ action: "move", document: { source, id }, story: into || null }, "Moved."),
-  })),
-  asking("Forget", () => ({
+    submit({ into }) {
+      if (into === undefined) throw new Error("Choose a story.");
+      return correct({ action: "move", document: { source, id }, story: into || null }, "Moved.");
+    },
+  };
+}
+
+async function forgetting(document, then) {
+  const { source, id, kind } = document;
+  const { copies, alerts, ends_story } = await get("document/forget_preview", { source, id });
+  const sources = [...new Set(copies.map((copy) => copy.source))];
+  const named = sources.length > CHOICES ? [...sources.slice(0, CHOICES), "others"] : sources;
+  const going = [
+    `“${titleOf(document)}”, from ${source}`,
+    copies.length > 0 &&
+      `${counted(copies.length, kind === "tweet" ? "repost" : "reprint")}, from ${listed(named)}`,
+    alerts > 0 && `${counted(alerts, "alert that quotes", "alerts that quote")} it`,
+    ends_story && "Its story, which has nothing else",
+  ];
+  return {
     title: `Forget this ${kind}?`,
     body: [
-      title && h("p", title),
-      note("It goes, with its reprints and the alerts that quote it. This cannot be undone."),
+      h("p", "This will go:"),
+      h(
+        "ul.bullets",
+        going.map((text) => text && h("li", text)),
+      ),
+      h("p", h("strong", "This cannot be undone,"), " and it is refused if it is sent again."),
     ],
     verb: "Forget",
     danger: true,
-    submit: () => correct({ action: "forget", source, id }, "Forgotten.", { then: afterForgetting }),
-  })),
-];
+    submit: () => correct({ action: "forget", source, id }, "Forgotten.", { then: () => then(ends_story) }),
+  };
+}
 
 export function entityButtons(entity) {
   const then = () => go("graph");
@@ -120,9 +138,7 @@ export function entityButtons(entity) {
         verb: "Split",
         submit: ({ name }) => correct({ action: "split_entity", entity: entity.id, name }, "Split."),
       })),
-    action("Hide", () =>
-      correct(hide, `${entity.name} is hidden.`, { then, undo: { ...hide, hidden: false } }),
-    ),
+    action("Hide", () => correct(hide, `${entity.name} is hidden.`, { then })),
     muteButton("entity", entity.name),
   ];
 }
@@ -130,12 +146,11 @@ export function entityButtons(entity) {
 /** For one of the sentences that an edge shows. */
 export function rejectEvidenceButton({ a, b }, { document, sentence }) {
   const rejection = { action: "reject_evidence", a, b, document, sentence };
-  const undo = { ...rejection, rejected: false };
-  return action("Not evidence", () => correct(rejection, "It no longer counts.", { undo }), { class: "quiet" });
+  return action("Not evidence", () => correct(rejection, "It no longer counts."), { class: "quiet" });
 }
 
-function choice(value, title, about, checked) {
-  const radio = h("input", { type: "radio", name: "into", value, checked });
+function choice(value, title, about) {
+  const radio = h("input", { type: "radio", name: "into", value });
   return h("label.choice", radio, h("span", title, about && h("small.soft", about)));
 }
 
@@ -154,6 +169,13 @@ function storyChooser(except, names = []) {
   }
   offer(names.map((name) => `"${name.replaceAll('"', " ")}"`).join(" OR "));
   const search = h("input", { type: "search", oninput: () => offer(search.value) });
+  // Enter here means "find", and must not send the form.
+  search.onkeydown = async (event) => {
+    if (event.key !== "Enter") return;
+    event.preventDefault();
+    await offer(search.value);
+    list.querySelector("input")?.focus();
+  };
   return [field("Find a story", search), list];
 }
 

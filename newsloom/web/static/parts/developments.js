@@ -1,18 +1,19 @@
 // A development in a list, and the filters that the views of developments share.
 import { get } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { counted, figure } from "../lib/format.js";
+import { counted } from "../lib/format.js";
 import { link } from "../lib/router.js";
-import { credit, field, folded, meter, opener, row, section, select, tag } from "./layout.js";
+import { credit, field, folded, opener, row, score, section, select, tag } from "./layout.js";
 
 const SHOWN_IN_STORY = 4;
 
 export const alone = () => tag("Only one source so far");
-export const watchLinks = (ids) => ids.map((id) => link("watch", { id }, `watch ${id}`));
+export const watchLinks = (ids) => ids.map((id) => link("watch", { id }, `Watch: ${id}`));
 export const support = ({ stands_alone, voices }) =>
   stands_alone ? alone() : counted(voices, "independent source");
-export const importance = (value) =>
-  h("span.score", { title: "Importance, from 0 to 1" }, meter(value), figure(value));
+export const IMPORTANCE =
+  "Importance, from 0 to 1, grows with how major the news sounds and how many publishers take it up. An average lone report has 0.5.";
+export const importance = (value) => score("Importance", value, IMPORTANCE);
 
 export function developmentRow(found, level = "h2") {
   const { id, title, text, document, url, at } = found;

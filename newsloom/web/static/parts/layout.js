@@ -1,7 +1,7 @@
 // The pieces that pages are made of.
-import { action } from "../lib/dialog.js";
+import { action, toast } from "../lib/dialog.js";
 import { fill, h, joined, outside } from "../lib/dom.js";
-import { percent, time } from "../lib/format.js";
+import { figure, percent, time } from "../lib/format.js";
 import { go, href, link } from "../lib/router.js";
 
 export const STYLE_NOTE = "These figures describe writing style, not truth.";
@@ -30,6 +30,14 @@ export const articleLink = ({ source, id }, text) => link("article", { source, i
 export const meter = (share) =>
   h("span.meter", { style: { "--share": percent(share) }, "aria-hidden": "true" });
 
+/** A term or a figure that tells what it means: on hover, on a tap, and by keyboard. */
+export const explained = (content, sentence) =>
+  h("button.explained", { type: "button", title: sentence, onclick: () => toast(sentence) }, content);
+
+/** A score from 0 to 1. */
+export const score = (label, value, sentence) =>
+  explained(h("span.score", label, " ", value !== null && meter(value), figure(value)), sentence);
+
 /** Who said it, with a way to the whole text here, and to the original. */
 export const credit = (document, url, at, ...more) =>
   meta(articleLink(document, document.source), at && time(at), more, url && outside(url, "original"));
@@ -48,6 +56,7 @@ export function table(headings, rows) {
   const cell = (name, at, content) => h(headings[at].startsWith("#") ? `${name}.number` : name, content);
   return h(
     ".scroller",
+    { tabindex: 0 },
     h(
       "table",
       h(
@@ -111,8 +120,8 @@ export function paged(list, first, draw, load, label = "Show more") {
 
 /** The first few, and the rest on request. */
 export function folded(items, shown, wrap, label = `Show all ${items.length}`) {
-  const place = h("div", wrap(items.slice(0, shown)));
-  if (items.length > shown)
-    place.append(action(label, () => fill(place, wrap(items)), { class: "quiet more" }));
+  const place = h("div", { tabindex: -1 }, wrap(items.slice(0, shown)));
+  const unfold = () => fill(place, wrap(items)).focus({ preventScroll: true }); // since its button goes
+  if (items.length > shown) place.append(action(label, unfold, { class: "quiet more" }));
   return place;
 }

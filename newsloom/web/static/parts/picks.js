@@ -1,32 +1,54 @@
 // Picking two articles to connect. The first waits at the foot of every view until there is a second.
-import { get } from "../lib/api.js";
+// Its headline is not stored in the browser, so that it goes when the article is forgotten.
+import { every, get } from "../lib/api.js";
 import { action } from "../lib/dialog.js";
 import { fill, h } from "../lib/dom.js";
 import { shortened } from "../lib/format.js";
 import { go } from "../lib/router.js";
 
-const picked = () => JSON.parse(sessionStorage.getItem("picked"));
+const SECONDS = 5;
+const place = document.getElementById("picked");
+const picked = () => JSON.parse(sessionStorage.getItem("pick"));
+const nameOf = ({ source, id }) => `${source}:${id}`;
 
 function pick(article) {
-  sessionStorage.setItem("picked", JSON.stringify(article));
-  showPicked();
+  if (!article) {
+    sessionStorage.removeItem("pick");
+    fill(place);
+    return;
+  }
+  const { source, id, title } = article;
+  sessionStorage.setItem("pick", JSON.stringify({ source, id }));
+  const text = `Pick a second article to connect with “${shortened(title ?? source, 60)}”`;
+  if (place.querySelector("span")?.textContent !== text)
+    fill(
+      place,
+      h(
+        ".slip",
+        h("span", text),
+        action("Cancel", () => pick(null)),
+      ),
+    );
 }
 
-export function showPicked() {
+async function check() {
   const first = picked();
-  const slip = () => [
-    h("span", `Pick a second article to connect with “${shortened(first.title, 60)}”`),
-    action("Cancel", () => pick(null)),
-  ];
-  fill(document.getElementById("picked"), first && h(".slip", slip()));
+  if (!first) return;
+  const found = await get("document", first).catch((error) => (error.status === 404 ? null : undefined));
+  if (found !== undefined && picked() && nameOf(picked()) === nameOf(first)) pick(found);
 }
 
-export function pickButton({ source, id, title }) {
-  const name = `${source}:${id}`;
+export function followPicked() {
+  every(SECONDS, undefined, check);
+  for (const name of ["drawn", "corrected"]) addEventListener(name, check);
+}
+
+export function pickButton(article) {
+  const name = nameOf(article);
   const choose = () => {
     const first = picked();
-    pick(first ? null : { name, title: title ?? source });
-    if (first && first.name !== name) go("connect", { a: first.name, b: name });
+    pick(first ? null : article);
+    if (first && nameOf(first) !== name) go("connect", { a: nameOf(first), b: name });
     // The server indexes articles on first use, and can do so while the second is chosen.
     if (!first) get("chains/score", { article: name }).catch(() => {});
   };

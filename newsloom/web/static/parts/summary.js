@@ -1,6 +1,7 @@
 // The running summary of a story or a watch, and what has changed in it.
 import { h, marked } from "../lib/dom.js";
 import { counted } from "../lib/format.js";
+import { correctionRow } from "./history.js";
 import { credit, empty, filters, folded, note, section, select, tag } from "./layout.js";
 
 const SPANS = [
@@ -23,7 +24,7 @@ export function summarySection(lines) {
   return section("Summary", lines.length ? list : empty("No article has given it a summary yet."));
 }
 
-export function changesSection(view, params, changes) {
+export function changesSection(view, params, changes, corrections = []) {
   const spans = select("hours", SPANS, params.hours);
   spans.ariaLabel = "Changes in";
   const dropped = changes.removed.map(({ text, reason }) => note(h("del", text), ` (${reason})`));
@@ -35,6 +36,10 @@ export function changesSection(view, params, changes) {
     dropped.length > 0 &&
       h("details", h("summary", `${counted(dropped.length, "line")} left the summary`), dropped),
     !changes.complete && note("The changes that are kept do not reach back that far."),
+    corrections.length > 0 && [
+      h("h3", "Your corrections"),
+      h("ul.lines.corrections", corrections.map(correctionRow)),
+    ],
   );
 }
 

@@ -15,7 +15,8 @@ const DATES = [
   ["mdy", "Month first"],
 ];
 
-function send({ file, kind, dates, backfill, columns }, dry_run) {
+function send(values, dry_run) {
+  const { file, kind, dates, backfill, columns } = values;
   const pairs = columns.split(/,(?=[^,=]+=)/).filter((pair) => pair.trim());
   const options = { name: file.name, kind, dates, backfill, field: pairs, dry_run };
   return request(address("files", options), { method: "POST", body: file });
@@ -36,33 +37,58 @@ function understood(found) {
   ];
 }
 
-export function uploadButton() {
-  return action("Upload a file", () => {
-    const preview = h("div", { role: "status" });
-    let latest = 0;
-    const look = async ({ target }) => {
-      /** @type {any} */
-      const values = Object.fromEntries(new FormData(target.form));
-      if (!values.file.name) return;
-      const turn = ++latest;
-      const shown = await send(values, true).then(understood, (error) => h("p.error", error.message));
-      if (turn === latest) fill(preview, shown);
-    };
-    ask({
-      title: "Upload a file",
-      body: h(
-        ".stack",
-        { onchange: look },
-        field("File", h("input", { type: "file", name: "file", required: true })),
-        note("A spreadsheet, CSV, JSON, a feed, a saved page, or an export of Nexis, Reddit or Telegram."),
-        field("It holds", select("kind", KINDS, "article")),
-        field("Dates such as 01/02/2024", select("dates", DATES)),
-        field("Columns (optional)", input("columns", "", { placeholder: "text=Body, source=Paper" })),
-        h("label.choice", input("backfill", "true", { type: "checkbox" }), "Old news: raise no alerts"),
-        preview,
-      ),
-      verb: "Send",
-      submit: async (values) => toast(`Sent ${counts(await send(values, false))}`),
-    });
+export const uploadButton = () => action("Upload a file", () => askForFile());
+
+/** A place on which to drop a file, with the button that does the same, and any `others`. */
+export function dropZone(...others) {
+  const zone = h(
+    ".drop",
+    h("p.soft", "Drop a spreadsheet, CSV or JSON file here"),
+    h(".controls.plain", uploadButton(), others),
+  );
+  zone.ondragover = (event) => {
+    event.preventDefault();
+    zone.classList.add("over");
+  };
+  zone.ondragleave = () => zone.classList.remove("over");
+  zone.ondrop = (event) => {
+    event.preventDefault();
+    zone.classList.remove("over");
+    if (event.dataTransfer.files.length) askForFile(event.dataTransfer.files[0]);
+  };
+  return zone;
+}
+
+function askForFile(dropped) {
+  const preview = h("div", { role: "status" });
+  const file = h("input", { type: "file", name: "file", required: true });
+  let latest = 0;
+  const look = async () => {
+    const values = Object.fromEntries(new FormData(file.form));
+    if (!file.files.length) return;
+    const turn = ++latest;
+    const shown = await send(values, true).then(understood, (error) => h("p.error", error.message));
+    if (turn === latest) fill(preview, shown);
+  };
+  ask({
+    title: "Upload a file",
+    body: h(
+      ".stack",
+      { onchange: look },
+      field("File", file),
+      note("A spreadsheet, CSV, JSON, a feed, a saved page, or an export of Nexis, Reddit or Telegram."),
+      field("It holds", select("kind", KINDS, "article")),
+      field("Dates such as 01/02/2024", select("dates", DATES)),
+      field("Columns (optional)", input("columns", "", { placeholder: "text=Body, source=Paper" })),
+      h("label.choice", input("backfill", "true", { type: "checkbox" }), "Old news: raise no alerts"),
+      preview,
+    ),
+    verb: "Send",
+    submit: async (values) => toast(`Sent ${counts(await send(values, false))}`),
   });
+  if (!dropped) return;
+  const chosen = new DataTransfer();
+  chosen.items.add(dropped);
+  file.files = chosen.files;
+  look();
 }

@@ -1,5 +1,5 @@
 // The live feed.
-import { address, get } from "../lib/api.js";
+import { address, every, get } from "../lib/api.js";
 import { action } from "../lib/dialog.js";
 import { fill, h } from "../lib/dom.js";
 import { counted, number } from "../lib/format.js";
@@ -7,30 +7,35 @@ import { follow } from "../lib/live.js";
 import { markSeen } from "../lib/pulse.js";
 import { link, reload } from "../lib/router.js";
 import { alertCard, kindName } from "../parts/alert.js";
-import { columns, empty, field, filters, heading, select } from "../parts/layout.js";
+import { IMPORTANCE } from "../parts/developments.js";
+import { columns, empty, field, filters, heading, input, note, select } from "../parts/layout.js";
 import { sidebar } from "../parts/sidebar.js";
 
 const PAGE = 30;
+const RECHECK_SECONDS = 30;
 const MOST_KEPT = 200; // so that a tab left open all day stays light
 const SCORES = [
   ["", "Any"],
   ...["0.4", "0.5", "0.6", "0.7", "0.8"].map((least) => [least, `${least} or more`]),
 ];
 
-export default async function ({ params: { kind, story, watch, min_score }, signal }) {
-  const wanted = { kind, story, watch, min_score };
+export default async function ({ params: { kind, story, watch, entity, min_score }, signal }) {
+  const wanted = { kind, story, watch, entity, min_score };
   const [first, kinds, watches, side, about] = await Promise.all([
     get("alerts", { ...wanted, limit: PAGE }, signal),
     get("alerts/kinds", {}, signal),
     get("watches", { limit: 500 }, signal),
     sidebar(signal),
-    story && get("story", { id: story, brief: true }, signal).catch(() => ({ title: story })),
+    story &&
+      get("story", { id: story, brief: true }, signal).catch(() => ({ title: "a story that has gone" })),
   ]);
   const state = h("span.state", { role: "status" }, "Connecting");
   return [
     heading(
       "Alerts",
-      about && ["In ", link("story", { id: story }, about.title), ". ", link("alerts", {}, "Show all")],
+      about
+        ? ["In ", link("story", { id: story }, about.title), ". ", link("alerts", {}, "Show all")]
+        : "Everything as it came in, the latest first.",
       action("Watches", () => side.scrollIntoView(), { class: "quiet jump" }),
       state,
     ),
@@ -41,9 +46,11 @@ export default async function ({ params: { kind, story, watch, min_score }, sign
           { story },
           field("Kind", select("kind", [["", "All"], ...kinds.items.map((k) => [k, kindName(k)])], kind)),
           field("Watch", select("watch", [["", "Any"], ...watches.items.map(({ id }) => [id, id])], watch)),
+          field("Actor", input("entity", entity, { size: 12 })),
           field("Score", select("min_score", SCORES, min_score)),
           h("a.aside", { href: address("alerts.atom", wanted) }, "Atom feed"),
         ),
+        first.items.length > 0 && note(IMPORTANCE),
         feed(first, wanted, state, signal),
       ],
       side,
@@ -60,7 +67,7 @@ function feed(first, wanted, state, signal) {
   const nothing = empty(
     filtered
       ? "No alert matches so far."
-      : "No alerts so far. They appear here as news comes in: try `newsloom publish`.",
+      : ["No alerts so far. They appear here as news comes in. ", link("start", {}, "Add some news")],
   );
   const older = action("Show older alerts", showOlder, { class: "more", hidden: first.next === null });
   const pill = action("", showWaiting, { class: "pill", hidden: true });
@@ -109,6 +116,24 @@ function feed(first, wanted, state, signal) {
     document.title = `${count ? `(${number(count)}) ` : ""}Alerts · newsloom`;
   }
 
+  /** The stream tells of no removal, so this drops the alerts whose articles have been forgotten since. */
+  async function dropForgotten() {
+    const known = [...byArrival().map((card) => card.dataset), ...waiting];
+    const page = await get(
+      "alerts",
+      { ...wanted, limit: Math.min(known.length + count + PAGE, 500) },
+      signal,
+    );
+    const kept = new Set(page.items.map(({ id }) => id));
+    const covered = known.filter(({ cursor }) => Number(cursor) >= (page.next ?? 0));
+    const gone = new Set(covered.map(({ id }) => id).filter((id) => !kept.has(id)));
+    for (const card of byArrival()) if (gone.has(card.dataset.id)) card.remove();
+    const left = waiting.filter(({ id }) => !gone.has(id));
+    [waiting, count] = [left, left.length && count - (waiting.length - left.length)];
+    announce();
+  }
+
+  every(RECHECK_SECONDS, signal, dropForgotten);
   follow(wanted, first.last_event_id, signal, {
     alert(alert) {
       waiting = [...waiting.slice(1 - PAGE), alert];

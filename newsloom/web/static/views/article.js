@@ -17,15 +17,28 @@ import {
   section,
   table,
 } from "../parts/layout.js";
+import { mutedTag } from "../parts/mutes.js";
 import { pickButton } from "../parts/picks.js";
+
+const MEANINGS = {
+  Relevance: "How much it is about the story's subject.",
+  Novelty: "How surely it says something that the story had not said.",
+  Contradiction: "How surely it conflicts with an earlier report.",
+  Opinion: "The chance that a sentence gives the writer's own view.",
+  "Biased wording": "The chance that a sentence's wording is loaded or one-sided.",
+  Depth: "How much it adds to what is already known of its subject.",
+};
 
 const scores = (pairs) =>
   h(
-    "dl.pairs",
-    pairs.map(([name, value]) => [
-      h("dt", name),
-      h("dd.score", value !== null && meter(value), figure(value)),
-    ]),
+    "dl.scores",
+    pairs
+      .filter(([, value]) => value !== null)
+      .map(([name, value]) => [
+        h("dt", name),
+        h("dd.score", meter(value), figure(value)),
+        h("dd.note", MEANINGS[name]),
+      ]),
   );
 
 const earlier = ({ text, document }) =>
@@ -34,6 +47,7 @@ const earlier = ({ text, document }) =>
 export default async function ({ params: { source, id, sentence: chosen }, signal }) {
   const document = await get("document", { source, id }, signal);
   const story = await get("story", { id: document.story, brief: true }, signal).catch(() => null);
+  const { items: labels } = await get("document/labels", { source, id }, signal);
   const isTweet = document.kind === "tweet";
   const inspector = h(".stack.tight", note("Choose a sentence to see its scores, or to correct them."));
 
@@ -41,7 +55,6 @@ export default async function ({ params: { source, id, sentence: chosen }, signa
     element.closest(".prose")?.querySelector(".chosen")?.classList.remove("chosen");
     element.classList.add("chosen");
     remember("article", { source, id, sentence: String(at) });
-    const target = [{ document: { source, id }, sentence: at }];
     fill(
       inspector,
       scores([
@@ -51,11 +64,7 @@ export default async function ({ params: { source, id, sentence: chosen }, signa
         ["Opinion", sentence.opinion],
         ["Biased wording", sentence.bias],
       ]),
-      sentence.novelty !== null &&
-        h(
-          ".controls",
-          feedbackButtons(`${source}\t${id}\t${at}`, () => target, reload),
-        ),
+      h(".controls", feedbackButtons(labels.slice(at, at + 1), reload)),
     );
   }
 
@@ -101,8 +110,9 @@ export default async function ({ params: { source, id, sentence: chosen }, signa
           articleLink(document.duplicate_of, `a copy of ${document.duplicate_of.source}`),
         document.url && outside(document.url, "original"),
       ]),
+      mutedTag("source", source, true),
       !isTweet && pickButton(document),
-      documentButtons(document, () => go("stories")),
+      documentButtons(document, (ended) => (ended ? go("stories") : go("story", { id: document.story }))),
     ),
     columns(
       h(
@@ -111,14 +121,15 @@ export default async function ({ params: { source, id, sentence: chosen }, signa
         h("p.note.legend", h("mark", "New to the story"), h("i", "Reads as opinion"), h("u", "Loaded word")),
       ),
       [
-        story && section("Story", link("story", { id: story.id }, story.title)),
+        story && section("Story", link("story", { id: story.id }, story.title), mutedTag("story", story.id)),
         isTweet &&
           section(
             "Sentiment",
             h(".controls", sentimentButtons(document)),
             scores([["Depth", document.depth]]),
           ),
-        conflicts.length > 0 && section(
+        conflicts.length > 0 &&
+          section(
             "Conflicts with earlier reports",
             h(
               ".soft",
@@ -140,6 +151,7 @@ export default async function ({ params: { source, id, sentence: chosen }, signa
           section(
             "Attitudes",
             folded(attitudes, 3, (shown) => table(["Holder and target", "#Score"], shown)),
+            note("How the article says one actor stands to another, from −1 (against) to 1 (for)."),
           ),
       ],
     ),

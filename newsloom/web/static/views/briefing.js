@@ -1,11 +1,24 @@
 // A period's developments, as they would be forwarded.
 import { address, get } from "../lib/api.js";
 import { h, outside } from "../lib/dom.js";
-import { isDate } from "../lib/format.js";
+import { isDate, zone } from "../lib/format.js";
 import { link } from "../lib/router.js";
 import { alone, latestNews, watchField } from "../parts/developments.js";
-import { empty, field, filters, heading, input, meta, note, opener, row, select, tag } from "../parts/layout.js";
+import {
+  empty,
+  field,
+  filters,
+  heading,
+  input,
+  meta,
+  note,
+  opener,
+  row,
+  select,
+  tag,
+} from "../parts/layout.js";
 import { sinceOf } from "../parts/summary.js";
+import { zoneButton, zoneName } from "../parts/zone.js";
 
 const SPANS = [
   ["", "A day"],
@@ -15,9 +28,8 @@ const SPANS = [
   ["720", "30 days"],
 ];
 
-export default async function ({ params: { hours, day, watch, timezone }, signal }) {
-  timezone ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
-  const wanted = { ...period(day || (await latestNews(signal)), hours), watch, timezone };
+export default async function ({ params: { hours, day, watch }, signal }) {
+  const wanted = { ...period(day || (await latestNews(signal)), hours), watch, timezone: zone };
   const [briefing, watches] = await Promise.all([get("digest", wanted, signal), watchField(watch, signal)]);
   const parts = [
     ["Watches", briefing.watches],
@@ -25,14 +37,17 @@ export default async function ({ params: { hours, day, watch, timezone }, signal
     ["Polarization", briefing.polarization],
   ]
     .filter(([, items]) => items.length)
-    .map(([name, items, more]) => [h("h2.group", name), h("ul.card.rows", items.map(item)), more && note(more)]);
+    .map(([name, items, more]) => [
+      h("h2.group", name),
+      h("ul.card.rows", items.map(item)),
+      more && note(more),
+    ]);
   const download = (format, name) => h("a", { href: address("digest", { ...wanted, format }) }, name);
-  const zones = ["UTC", ...Intl.supportedValuesOf("timeZone")].map((zone) => [zone, zone]);
   return h(
     ".narrow",
     heading(
       "Briefing",
-      briefing.title.replace("Briefing", "The news"),
+      `${briefing.title.replace("Briefing", "The news")} (${zoneName()})`,
       download("text", "Text"),
       download("markdown", "Markdown"),
       download("html", "HTML"),
@@ -43,8 +58,8 @@ export default async function ({ params: { hours, day, watch, timezone }, signal
       field("Length", select("hours", SPANS, hours)),
       field("Last day", input("day", day, { type: "date" })),
       watches,
-      field("Time zone", select("timezone", zones, timezone)),
       h("button", "Show"),
+      zoneButton("Change time zone"),
     ),
     parts.length ? parts : empty("Nothing new."),
   );

@@ -36,7 +36,8 @@ export default async function ({ params: { a, b, min_link, min_length }, signal 
     ".narrow",
     heading(
       "From one article to another",
-      chain && `${counted(chain.articles.length, "article")} · coherence ${figure(chain.coherence)}`,
+      chain &&
+        `${counted(chain.articles.length, "article")}, with a coherence of ${figure(chain.coherence)}. Coherence, from 0 to 1, says how well the same few themes hold from end to end. A link's strength says how much two neighbours share.`,
     ),
     filters(
       "connect",

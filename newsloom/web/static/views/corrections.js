@@ -2,10 +2,10 @@
 import { get, request } from "../lib/api.js";
 import { action, ask, toast } from "../lib/dialog.js";
 import { h } from "../lib/dom.js";
-import { counted, time } from "../lib/format.js";
+import { counted } from "../lib/format.js";
 import { reload } from "../lib/router.js";
-import { correct } from "../parts/corrections.js";
-import { empty, field, heading, meta, note, paged, row, tag } from "../parts/layout.js";
+import { correctionRow } from "../parts/history.js";
+import { empty, field, heading, note, paged } from "../parts/layout.js";
 
 const loadActors = () =>
   ask({
@@ -22,17 +22,14 @@ const loadActors = () =>
     },
   });
 
-function item({ summary, at, status, undo }) {
-  const button = undo.length > 0 && action("Undo", () => correct(undo, "Undone."));
-  const state = button ? null : tag(status === "in force" ? "cannot be undone" : status);
-  return row("li.card.split", h("div", h("p", { dir: "auto" }, summary), meta(at && time(at), state)), button);
-}
-
 export default async function ({ signal }) {
   const load = (offset) => get("corrections", { offset }, signal);
   const first = await load();
-  return [
+  return h(
+    ".narrow",
     heading("Corrections", "What you have overruled, the latest first.", action("Load actors", loadActors)),
-    first.items.length ? paged(h("ul.stack"), first, item, load) : empty("Nothing has been corrected."),
-  ];
+    first.items.length
+      ? paged(h("ul.card.rows"), first, correctionRow, load)
+      : empty("Nothing has been corrected."),
+  );
 }

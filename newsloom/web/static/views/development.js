@@ -3,13 +3,15 @@ import { get } from "../lib/api.js";
 import { h, joined } from "../lib/dom.js";
 import { day, time } from "../lib/format.js";
 import { link } from "../lib/router.js";
-import { importance, support, watchLinks } from "../parts/developments.js";
-import { articleLink, credit, folded, heading, row, section, tag } from "../parts/layout.js";
+import { markRead } from "../parts/cards.js";
+import { IMPORTANCE, importance, support, watchLinks } from "../parts/developments.js";
+import { articleLink, credit, folded, heading, note, row, section, tag } from "../parts/layout.js";
 
 const REPORTS_SHOWN = 10;
 
 export default async function ({ params: { id }, signal }) {
   const found = await get("development", { id }, signal);
+  await markRead([id]);
   const facts = joined([
     found.happened_on && `Happened on ${day(found.happened_on)}`,
     h("span", "First reported ", time(found.at)),
@@ -19,7 +21,12 @@ export default async function ({ params: { id }, signal }) {
   const comments = found.comments.map((document) => articleLink(document, document.source));
   return h(
     ".narrow",
-    heading(found.title, facts, importance(found.importance), link("story", { id: found.story }, "Its story")),
+    heading(
+      found.title,
+      facts,
+      importance(found.importance),
+      link("story", { id: found.story }, "Its story"),
+    ),
     h(
       ".stack",
       section(
@@ -27,6 +34,7 @@ export default async function ({ params: { id }, signal }) {
         folded(found.reports, REPORTS_SHOWN, (shown) => h("ul.lines", shown.map(reportRow))),
       ),
       comments.length > 0 && section("Comment and analysis", h("p.chips", comments)),
+      note(IMPORTANCE),
     ),
   );
 }

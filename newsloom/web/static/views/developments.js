@@ -2,9 +2,9 @@
 import { get } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { link } from "../lib/router.js";
-import { developmentRow, latestNews, watchField } from "../parts/developments.js";
+import { IMPORTANCE, developmentRow, latestNews, watchField } from "../parts/developments.js";
 import { freshButton } from "../parts/fresh.js";
-import { empty, field, filters, heading, input, paged, select } from "../parts/layout.js";
+import { empty, field, filters, heading, input, note, paged, select } from "../parts/layout.js";
 import { sinceOf } from "../parts/summary.js";
 
 const PAGE = 30;
@@ -37,5 +37,6 @@ export default async function ({ params: { hours, story, watch, matching }, sign
     first.items.length
       ? paged(h("ul.card.rows"), first, (each) => developmentRow(each), load)
       : empty("Nothing was reported in that time."),
+    first.items.length > 0 && h(".rest", note(IMPORTANCE)),
   );
 }
