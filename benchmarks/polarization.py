@@ -64,6 +64,7 @@ def articles(path: Path, count: int, settings: Settings) -> None:
             kind="article",
             ref=DocRef(r["source"], r["id"]),
             time=int(datetime.fromisoformat(r["published_at"]).timestamp()),
+            title=r["title"],
             text=r["text"],
             lang="en",
         )

@@ -3,7 +3,6 @@
 import argparse
 import csv
 import pickle
-import random
 import zlib
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
@@ -18,7 +17,6 @@ from agents.core.inputs import ParsedPost, Post
 from agents.intake.linguistics import Text, linguist
 from agents.intake.parsing import parse_posts
 from agents.parsed import Parsed, Span
-from agents.polarization.attitudes import shortlist
 from agents.polarization.features import Reading
 from agents.registry import Config
 from agents.text.attitude_model import WordPieces
@@ -29,7 +27,6 @@ from training import attitude_patterns
 LABELS = ("neutral", "positive_1_to_2", "negative_1_to_2", "positive_2_to_1", "negative_2_to_1")
 MODEL_LABELS = Path(__file__).with_name("data") / "attitude_labels.tsv"
 PATTERNS, VOCABULARY = 4_000, 30_522
-UNLABELLED_ARTICLES, UNLABELLED_FROM_EACH = 2_000, 8
 
 
 class Example(NamedTuple):
@@ -55,14 +52,6 @@ def labelled(data: Path, config: Config) -> Iterator[Example]:
         if rows := labels.get(article["id"]):
             post = _parsed(article, config)
             yield from (_from_article(post, row) for row in rows)
-
-
-def unlabelled(data: Path, config: Config) -> Iterator[Clause]:
-    """Clauses such as the model will be asked about, for the teacher to label."""
-    articles = read_rows(data / "allsides/articles.jsonl.gz")
-    for article in random.Random(0).sample(articles, UNLABELLED_ARTICLES):
-        reading = Reading(_parsed(article, config))
-        yield from map(reading.clause, shortlist(reading.candidates(), UNLABELLED_FROM_EACH))
 
 
 def _from_sentences(name: str, rows: list[dict[str, Any]], config: Config) -> Iterator[Example]:
@@ -116,18 +105,11 @@ def main() -> None:
     arguments, config = parser.parse_args(), Config()
     pieces = WordPieces(config.cache)
 
-    def row(found: Clause, name: str, label: int | None = None, held_out: bool = False) -> dict[str, Any]:
-        tokens, places = pieces.encode(found)
-        return found._asdict() | {
-            "tokens": tokens,
-            "places": places,
-            "set": name,
-            "label": label,
-            "held_out": held_out,
-        }
-
-    examples = [row(e.clause, e.set, e.label, e.held_out) for e in labelled(arguments.data, config)]
-    examples += [row(found, "unlabelled") for found in unlabelled(arguments.data, config)]
+    examples = []
+    for example in labelled(arguments.data, config):
+        tokens, places = pieces.encode(example.clause)
+        about = {"set": example.set, "label": example.label, "held_out": example.held_out}
+        examples.append({"tokens": tokens, "places": places, "first": example.clause.first, **about})
     vectors = pieces.vectors(np.arange(VOCABULARY)).tobytes()
     arguments.out.write_bytes(pickle.dumps({"examples": examples, "vectors": vectors}))
 

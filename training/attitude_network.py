@@ -1,8 +1,7 @@
 """Trains the attitude model: `python -m training.attitude_network EXAMPLES`. It needs PyTorch.
 
-A DeBERTa teacher learns from the labelled examples, and a small MiniLM student from those and from the
-teacher's judgement of many more. `training.attitude_examples` writes EXAMPLES. This module imports nothing
-of newsloom, so that it can run in an environment of its own, with torch, transformers, onnx and onnxruntime.
+`training.attitude_examples` writes EXAMPLES. This module imports nothing of newsloom, so that it can run
+in an environment of its own, with torch, transformers, onnx and onnxruntime.
 """
 
 import argparse
@@ -15,82 +14,34 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from transformers import AutoModel, AutoTokenizer
+from transformers import AutoModel
 
-TEACHER, STUDENT = "cross-encoder/nli-deberta-v3-xsmall", "sentence-transformers/all-MiniLM-L6-v2"
+BASE = "sentence-transformers/all-MiniLM-L6-v2"
 MODEL_FILE = Path(__file__).parents[1] / "agents" / "text" / "attitudes.onnx"
 WIDTH, HEADS, MAX_TOKENS, BATCH = 384, 12, 128, 32
-STUDENT_LAYERS = (0, 1, 3, 5)
-# For each epoch, how often on average it shows each set's examples.
-TEACHER_EPOCHS = [
-    {"directed-sentiment": 0.9, "plover_relations": 1, "newsmtsc": 0.4, "patterns": 0.3, "allsides": 1},
-    {"directed-sentiment": 0.7, "plover_relations": 1.5, "newsmtsc": 0.35, "patterns": 0.2, "allsides": 2},
-]
-STUDENT_EPOCHS = [
-    {
-        "directed-sentiment": 1,
-        "plover_relations": 2,
-        "newsmtsc": 0.5,
-        "patterns": 0.5,
-        "allsides": 1.5,
-        "unlabelled": 1,
-    }
-] * 4
-TEACHER_SHARE = 0.6  # of the student's target, where there is also a label
-Example = dict[str, Any]  # as `training.attitude_examples` writes it; `taught` is added here
+DROPPED_LAYER = 4  # after the first stage, to save a fifth of the cost
+# For each epoch, how often on average it shows each set's examples. The second stage is mostly about news.
+FIRST_STAGE = [{"directed-sentiment": 1, "plover_relations": 1.5, "newsmtsc": 0.5, "patterns": 0.5}] * 2
+SECOND_STAGE = [
+    {"directed-sentiment": 0.4, "plover_relations": 1, "newsmtsc": 0.2, "patterns": 0.3, "allsides": 1.3}
+] * 3
+Example = dict[str, Any]  # as `training.attitude_examples` writes it
 
 
-def both_ways(head: nn.Module, states: Tensor) -> Tensor:
-    """Both directions of a pair are scored by the same weights."""
-    odds: Tensor = head(torch.stack([states, states[:, [1, 0]]], 1).flatten(2)).flatten(1)
-    return odds
-
-
-def new_head() -> nn.Module:
-    return nn.Sequential(nn.Linear(2 * WIDTH, WIDTH), nn.GELU(), nn.Linear(WIDTH, 2))
-
-
-class Teacher(nn.Module):
-    def __init__(self) -> None:
-        super().__init__()
-        self.tokenizer, self.base = AutoTokenizer.from_pretrained(TEACHER), AutoModel.from_pretrained(TEACHER)
-        self.base.embeddings.word_embeddings.requires_grad_(False)
-        self.marks, self.head = nn.Parameter(torch.randn(2, WIDTH) * 0.03), new_head()
-        # Clauses are short, and attending to distances that never occur would double the cost.
-        encoder, reach = self.base.encoder, 40
-        middle = len(encoder.rel_embeddings.weight) // 2
-        near = encoder.rel_embeddings.weight[middle - reach : middle + reach].detach().clone()
-        encoder.rel_embeddings = nn.Embedding.from_pretrained(near)
-        for layer in encoder.layer:
-            layer.attention.self.pos_ebd_size = reach
-
-    def read(self, group: list[Example]) -> Tensor:
-        cased = [[w.title() if w in ("smith", "jones", "miller") else w for w in e["words"]] for e in group]
-        found = self.tokenizer(cased, is_split_into_words=True, padding=True, return_tensors="pt")
-        places = [
-            [0 if word is None else found.word_to_tokens(i, word).start for word in (e["first"], e["second"])]
-            for i, e in enumerate(group)
-        ]
-        chosen = functional.one_hot(torch.tensor(places), found.input_ids.shape[1]).float()
-        vectors = self.base.embeddings.word_embeddings(found.input_ids) + chosen.transpose(1, 2) @ self.marks
-        states = self.base(inputs_embeds=vectors, attention_mask=found.attention_mask).last_hidden_state
-        return both_ways(self.head, chosen @ states)
-
-
-class Student(nn.Module):
-    """BERT over given word vectors."""
+class Network(nn.Module):
+    """BERT over given word vectors. Both directions of a pair are scored by the same weights."""
 
     def __init__(self, table: Tensor) -> None:
         super().__init__()
-        self.table, base = table, AutoModel.from_pretrained(STUDENT)
+        self.table, base = table, AutoModel.from_pretrained(BASE)
         start = (
             base.embeddings.position_embeddings.weight[:MAX_TOKENS]
             + base.embeddings.token_type_embeddings.weight[0]
         )
         self.positions = nn.Parameter(start.detach().clone())
         self.marks = nn.Parameter(torch.randn(2, WIDTH) * 0.03)
-        self.norm, self.head = base.embeddings.LayerNorm, new_head()
-        self.layers = nn.ModuleList(base.encoder.layer[i] for i in STUDENT_LAYERS)
+        self.norm, self.layers = base.embeddings.LayerNorm, base.encoder.layer
+        self.head = nn.Sequential(nn.Linear(2 * WIDTH, WIDTH), nn.GELU(), nn.Linear(WIDTH, 2))
 
     def read(self, group: list[Example]) -> Tensor:
         tokens = nn.utils.rnn.pad_sequence([torch.tensor(e["tokens"]) for e in group], batch_first=True)
@@ -113,7 +64,8 @@ class Student(nn.Module):
             attended = (weights @ value).transpose(1, 2).reshape(size, -1, WIDTH)
             states = mixed(attended, asking)
             states = layer.output(layer.intermediate(states), states)
-        return both_ways(self.head, states)
+        odds: Tensor = self.head(torch.stack([states, states[:, [1, 0]]], 1).flatten(2)).flatten(1)
+        return odds
 
 
 def batches(examples: list[Example]) -> list[list[Example]]:
@@ -123,23 +75,14 @@ def batches(examples: list[Example]) -> list[list[Example]]:
     return random.sample(groups, len(groups))
 
 
-def logits(network: Teacher | Student, group: list[Example]) -> Tensor:
+def logits(network: Network, group: list[Example]) -> Tensor:
     with torch.autocast("cpu", torch.bfloat16):
         odds = functional.pad(network.read(group).float(), (1, 0))
     odds[torch.tensor([e["first"] is None for e in group]), 3:] = -1e4  # nobody has an attitude to the writer
     return odds
 
 
-def target(example: Example) -> Tensor:
-    if example["label"] is None:
-        return torch.tensor(example["taught"])
-    label = torch.eye(5)[example["label"]]
-    return label.lerp(torch.tensor(example["taught"]), TEACHER_SHARE) if "taught" in example else label
-
-
-def train(
-    network: Teacher | Student, examples: list[Example], shares: list[dict[str, float]], rate: float
-) -> None:
+def train(network: Network, examples: list[Example], shares: list[dict[str, float]], rate: float) -> None:
     epochs = [
         batches([e for e in examples for _ in range(int(share.get(e["set"], 0) + random.random()))])
         for share in shares
@@ -150,11 +93,11 @@ def train(
     )
     optimizer = torch.optim.AdamW(weights, rate, weight_decay=0.05, fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda n: min((n + 1) / 60, 1 - n / steps))
-    network.eval()  # dropout would slow training by a third, and there are too few epochs to need it
+    network.train()
     for groups in epochs:
         total = 0.0
         for group in groups:
-            loss = functional.cross_entropy(logits(network, group), torch.stack([target(e) for e in group]))
+            loss = functional.cross_entropy(logits(network, group), torch.tensor([e["label"] for e in group]))
             loss.backward()
             nn.utils.clip_grad_norm_(weights, 1.0, foreach=True)
             optimizer.step()
@@ -162,17 +105,10 @@ def train(
             optimizer.zero_grad()
             total += loss.item()
         print(f"Loss {total / len(groups):.3f}", flush=True)
+    network.eval()
 
 
-@torch.no_grad()
-def teach(teacher: Teacher, examples: list[Example]) -> None:
-    """Give each example the teacher's chances, unless its label is right by construction."""
-    for group in batches([example for example in examples if example["set"] not in ("patterns", "allsides")]):
-        for example, chances in zip(group, logits(teacher, group).softmax(1).tolist(), strict=True):
-            example["taught"] = chances
-
-
-def export(network: Student, out: Path) -> None:
+def export(network: Network, out: Path) -> None:
     """Weights of seven bits cannot overflow on processors without VNNI instructions."""
     from onnxruntime.quantization import quantize_dynamic
 
@@ -193,11 +129,11 @@ def main() -> None:
     random.seed(0)
     torch.manual_seed(0)
     examples = [example for example in stored["examples"] if not example["held_out"]]
-    train(teacher := Teacher(), examples, TEACHER_EPOCHS, 1e-4)
-    teach(teacher, examples)
     table = torch.frombuffer(bytearray(stored["vectors"]), dtype=torch.float32).view(-1, WIDTH)
-    train(student := Student(table), examples, STUDENT_EPOCHS, 2e-4)
-    export(student, MODEL_FILE)
+    train(network := Network(table), examples, FIRST_STAGE, 2e-4)
+    del network.layers[DROPPED_LAYER]
+    train(network, examples, SECOND_STAGE, 1.3e-4)
+    export(network, MODEL_FILE)
 
 
 if __name__ == "__main__":

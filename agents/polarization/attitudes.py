@@ -2,20 +2,23 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from math import exp
+from math import exp, log
 
 from agents.polarization.candidates import Candidate, joined_pairs, path_score
 from agents.polarization.records import Attitude
 from agents.polarization.syntax import Tree
+from agents.text.linear import sigmoid
 from agents.text.mentions import Mention
 
 # The neural model judges this many of a document's pairs, which bounds its cost.
-MAX_JUDGED = 6
+MAX_JUDGED = 7
 REPEATED = 0.6  # a pair's chance is cut to this share for each better sentence on the same two entities
 LEAST_CHANCE = 0.1  # by the linear model; a pair under it is never judged
-# The two models' log odds are mixed in these shares. Most pairs are neutral, so an attitude need not be
-# likelier than none: it is reported from a lower chance, though it counts in the graph only from a half.
-NEURAL_SHARE, LINEAR_SHARE, REPORTED = 0.7, 0.4, 0.3
+# The shares in which the two models' log odds are mixed.
+NEURAL_SHARE, LINEAR_SHARE = 0.5, 0.5
+# Most pairs are neutral, and in few does the holder come second, so neither need be likelier than the rest.
+BACKWARD_ODDS, REPORTED_ODDS = 4.0, 1 / 3
+TEMPERATURE = 3  # the models are too sure of themselves, so a score is their log odds over this
 
 
 def shortlist(candidates: Iterable[Candidate], size: int = MAX_JUDGED) -> list[Candidate]:
@@ -30,22 +33,22 @@ def shortlist(candidates: Iterable[Candidate], size: int = MAX_JUDGED) -> list[C
 
 
 def judged(candidate: Candidate, log_odds: Sequence[float]) -> Attitude | None:
-    """The attitude, if any, given the neural model's log odds. Its score is the chance of its sign."""
-    if candidate.log_odds:
-        pairs = zip(log_odds, candidate.log_odds, strict=True)
-        log_odds = [NEURAL_SHARE * neural + LINEAR_SHARE * linear for neural, linear in pairs]
-    odds = [exp(value) for value in log_odds]
-    if candidate.is_quotation:  # the words are the speaker's, so the attitude can only be theirs
-        odds[2:] = 0.0, 0.0
-    is_negative = odds[1] + odds[3] > odds[0] + odds[2]
-    forward, backward = odds[is_negative::2]
-    if (chance := (forward + backward) / (1 + sum(odds))) < REPORTED:
+    """The attitude, if any, given the neural model's log odds."""
+    both = zip(log_odds, candidate.log_odds or (0, 0, 0, 0), strict=True)
+    odds = [exp(NEURAL_SHARE * neural + LINEAR_SHARE * linear) for neural, linear in both]
+    # In a quotation the words are the speaker's, so the attitude can only be theirs.
+    backward_odds = 0 if candidate.is_quotation else BACKWARD_ODDS
+    liked, disliked = (odds[sign] + backward_odds * odds[sign + 2] for sign in (0, 1))
+    if max(liked, disliked) < REPORTED_ODDS * (1 + min(liked, disliked)):
         return None
+    is_negative = disliked > liked
+    forward, backward = odds[is_negative::2]
     first, second = candidate.first, candidate.second
-    holder, target = (first, second) if forward >= backward else (second, first)
+    holder, target = (first, second) if forward >= backward_odds * backward else (second, first)
+    score = sigmoid(log(max(liked, disliked) / (1 + min(liked, disliked))) / TEMPERATURE)
     named = not (first.pronoun or second.pronoun or candidate.is_quotation)
-    score = round(-chance if is_negative else chance, 2)
-    return Attitude(holder.entity, target.entity, score, candidate.sentence, candidate.path_score, named)
+    signed = round(-score if is_negative else score, 2)
+    return Attitude(holder.entity, target.entity, signed, candidate.sentence, candidate.path_score, named)
 
 
 def by_path(tree: Tree, mentions: list[Mention]) -> Iterator[Attitude]:

@@ -9,19 +9,21 @@ from statistics import fmean
 from typing import NamedTuple
 
 from agents.parsed import Parsed
+from agents.polarization.english import MUTUAL
 from agents.polarization.pair_features import PairFeatures
 from agents.polarization.records import HEADLINE
 from agents.polarization.speakers import Quotation
-from agents.polarization.syntax import Frame, Path, Tree
+from agents.polarization.syntax import Path, Tree
 from agents.text.mentions import DocumentEntities, Mention, Named
 
 MODEL_FILE = FilePath(__file__).with_name("candidates.npz")
 PARTS = ("words", "path", "holder", "target", "pair")
 MAX_PATH = 9  # steps; attitudes further apart are rare, and the model cannot tell which they are
-# Log odds under which a pair's costliest features are skipped. That is most pairs, and 1 attitude in 200.
-LEAST_LOG_ODDS = -1.7
+# Log odds under which a pair's costliest features are skipped.
+LEAST_LOG_ODDS = -2.2
 MAX_HEADLINE_MENTIONS = 3
 UNRANKED_CHANCE = 0.5  # of an attitude in a headline or a quotation, which the linear model cannot read
+_PLACING, _AFTER_DATELINE = ("in", "across", "near", "outside"), (["("], ["—"], ["–"])
 _MODIFIERS = ("compound", "amod", "nmod")
 
 # A weight is a complex number: its real part speaks for a positive attitude, its imaginary part for a
@@ -57,8 +59,8 @@ def shipped_model() -> Model:
     return {part: dict(zip(features[part], weights[part], strict=True)) for part in PARTS}
 
 
-def without_titles(tree: Tree, mentions: list[Mention], entities: list[Named]) -> list[Mention]:
-    """Leave out the names in a person's title: in "Norland senator Ana Ruiz", Norland does nothing."""
+def without_bystanders(tree: Tree, mentions: list[Mention], entities: list[Named]) -> list[Mention]:
+    """Norland does nothing in "Norland senator Ana Ruiz", in "a strike in Norland", or in a dateline."""
     people = {mention.head for mention in mentions if entities[mention.entity].type == "person"}
 
     def is_title(token: int) -> bool:
@@ -67,7 +69,17 @@ def without_titles(tree: Tree, mentions: list[Mention], entities: list[Named]) -
                 return True
         return False
 
-    return [mention for mention in mentions if not is_title(mention.head)]
+    def is_setting(mention: Mention) -> bool:
+        is_dateline = tree.lemmas[mention.end : mention.end + 1] in _AFTER_DATELINE
+        return is_dateline or (
+            tree.deps[mention.head] == "pobj" and tree.lemmas[tree.heads[mention.head]] in _PLACING
+        )
+
+    return [
+        m
+        for m in mentions
+        if not (is_title(m.head) or (entities[m.entity].type == "place" and is_setting(m)))
+    ]
 
 
 def in_sentence(parsed: Parsed, tree: Tree, mentions: list[Mention], model: Model) -> Iterator[Candidate]:
@@ -89,23 +101,8 @@ def in_sentence(parsed: Parsed, tree: Tree, mentions: list[Mention], model: Mode
             continue
         forward += _total(model["pair"], features.directed(a, b, path, frames[0]))
         backward += _total(model["pair"], features.directed(b, a, path.reversed(), frames[1]))
-        forward, backward = _obeying_grammar(tree, frames, [forward, backward])
         log_odds = forward.real, forward.imag, backward.real, backward.imag
         yield Candidate(a, b, a.sentence, log_odds, path_score(tree, path))
-
-
-def _obeying_grammar(tree: Tree, frames: tuple[Frame | None, ...], ways: list[complex]) -> list[complex]:
-    """The labelled sets seldom have "angered", "drew criticism from" or "does not back"."""
-    for way, frame in reversed(list(enumerate(frames))):
-        if frame and frame.cue is not None and frame.score and frame.steps <= 2:
-            cue, sign = tree.cues[frame.cue], 1 if frame.score > 0 else 1j
-            rare = way or tree.pos[frame.cue] == "NOUN" or frame.how == "effect" or tree.is_negated(frame.cue)
-            if rare and abs(cue.polarity) >= 0.8:
-                holder = way != (frame.how == "effect")
-                ways[holder] += 12 * sign
-                ways[not holder] -= 12 * sign
-                break
-    return ways
 
 
 def in_headline(mentions: list[Mention]) -> Iterator[Candidate]:
@@ -128,8 +125,20 @@ def in_quotations(tree: Tree, linked: DocumentEntities, quotations: list[Quotati
 def joined_pairs(tree: Tree, mentions: list[Mention]) -> Iterator[tuple[Mention, Mention, Path]]:
     for a, b in combinations(mentions, 2):
         path = tree.path(a.head, b.head) if a.entity != b.entity and a.end <= b.start else None
-        if path and len(path.up) + len(path.down) <= MAX_PATH and not tree.one_party(path):
+        if (
+            path
+            and len(path.up) + len(path.down) <= MAX_PATH
+            and (not tree.one_party(path) or _mutual(tree, path))
+        ):
             yield a, b, path
+
+
+def _mutual(tree: Tree, path: Path) -> bool:
+    """As in "Norland and Estovia signed a treaty". Any other list holds no attitude."""
+    if path.up or [tree.deps[i] for i in (path.top, *path.down)] != ["nsubj", "conj"]:
+        return False
+    verb = tree.heads[path.top]
+    return not MUTUAL.isdisjoint(tree.lemmas[max(0, verb - 1) : verb + 5])
 
 
 def path_score(tree: Tree, path: Path) -> float:

@@ -77,9 +77,7 @@ def graph_edge(state: State, a: EntityName, b: EntityName) -> results.EdgeDetail
     key, names = pair_key(a, b), queries.entity_names(state, [a, b])
     time, stored = queries.clock(state), state.view.get(tables.EDGES, key)
     pair = stored or state.view.get(tables.PAIRS, key) or Pair(0)
-    edge = (
-        next(iter(queries.edges_of(state, {key: pair}, time.now, time.half_life)), None) if stored else None
-    )
+    edge = next((edge for edge in queries.edges(state) if {edge.a, edge.b} == {a, b}), None)
     status = "edge" if edge else "too little evidence" if pair.tallies else "never observed"
     _, attitude, tally = pair.standing(time.half_life)
 

@@ -37,7 +37,7 @@ class Reading:
 
     def candidates(self) -> Iterator[Candidate]:
         for mentions in self.sentences:
-            acting = candidates.without_titles(self.tree, mentions, self.linked.entities)
+            acting = candidates.without_bystanders(self.tree, mentions, self.linked.entities)
             yield from candidates.in_sentence(self.body, self.tree, acting, candidates.shipped_model())
         yield from candidates.in_quotations(self.tree, self.linked, self.quotations)
         yield from candidates.in_headline(self._in_title)

@@ -1,4 +1,4 @@
-"""The signed graph as arrays, at one moment, for finding camps. Users see `Pair.standing` instead."""
+"""The signed graph as arrays, at one moment, for finding camps. An edge's relation does not depend on it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

@@ -1,12 +1,13 @@
 """The evidence on two entities, kept apart by kind, and the relation that it shows."""
 
 from collections.abc import Iterable
+from math import copysign
 from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct, field
 
 from agents.core.identity import DAY
-from agents.polarization.records import CLEAR_ATTITUDE, Kind, Observation
+from agents.polarization.records import CLEAR_ATTITUDE, SURE_ATTITUDE, Kind, Observation
 from agents.polarization.tally import FADED, Example, Summary, Tally, clearest, decay
 
 Relation = Literal["for", "against", "mixed", "member", "listed"]
@@ -17,6 +18,7 @@ KINDS: dict[Basis, tuple[Kind, ...]] = {
     "listed": ("listed",),
 }
 LEANING = 0.25  # the mean attitude from which a pair is for or against, and not mixed
+MOST_LISTED = 0.2  # the weight of two that are only listed together stays below that
 MAX_WEEKS = 160
 _REVERSED: dict[Kind, Kind] = {"forward": "backward", "backward": "forward"}
 
@@ -32,6 +34,16 @@ class Standing(NamedTuple):
     tally: Tally  # the evidence on which the relation rests
 
 
+def weight_of(relation: Relation, attitude: float, affinity: float) -> float:
+    """What the rest of the graph says of the two can weaken their edge, but never change its relation."""
+    if relation == "mixed":
+        return attitude
+    if relation == "listed":
+        return round(MOST_LISTED * max(affinity, 0.0), 3)
+    low, high = sorted((copysign(LEANING, attitude), attitude))
+    return round(min(max(affinity, low), high), 3)
+
+
 class Pair(Struct, omit_defaults=True):
     """Two entities in the order of their ids. "Forward" is the first's attitude to the second."""
 
@@ -40,6 +52,7 @@ class Pair(Struct, omit_defaults=True):
     tallies: dict[Kind, Tally] = field(default_factory=dict)
     established: list[Basis] = field(default_factory=list)  # what enough publishers have reported
     weeks: dict[int, tuple[int, int]] = field(default_factory=dict)  # sentences for and against
+    sure: int = 0  # the sentences whose attitude is beyond doubt
     live: bool = False  # whether it was last observed in news rather than in a backfill
 
     @property
@@ -56,6 +69,7 @@ class Pair(Struct, omit_defaults=True):
             if tally.observations <= 0:
                 del self.tallies[kind]
         if scores := [o.score for o in found if o.kind in _REVERSED]:
+            self.sure += sign * sum(abs(score) >= SURE_ATTITUDE for score in scores)
             backing = sum(score > 0 for score in scores)
             self._add_to_week(week_of(time), sign * backing, sign * (len(scores) - backing))
 
@@ -76,13 +90,16 @@ class Pair(Struct, omit_defaults=True):
             self._add_to_week(week, *counts)
         self.time, self.observations = max(self.time, other.time), self.observations + other.observations
         self.established = sorted({*self.established, *other.established})
-        self.live = self.live or other.live
+        self.sure, self.live = self.sure + other.sure, self.live or other.live
 
     def establish(self, observations: int, voices: int, half_life: float) -> None:
         """Decide which kinds of evidence suffice. Publishers that disagree on the sign do not add up."""
 
         def suffices(basis: Basis) -> bool:
             if sum(tally.observations for tally in self._of(KINDS[basis])) < observations:
+                return False
+            is_sure = self.sure or observations == 1 or "undirected" in self.tallies
+            if basis == "attitudes" and not is_sure:
                 return False
             least = 0 if basis in self.established else FADED
             heard = self.pooled(KINDS[basis], half_life).voices.values()

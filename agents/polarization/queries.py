@@ -11,9 +11,9 @@ from agents.core.query import Arg, Limit, OptionalLimit, build
 from agents.core.state import DocumentRow, State
 from agents.polarization import past, results, tables
 from agents.polarization.entity import Entity
-from agents.polarization.pair import Pair
+from agents.polarization.pair import Pair, weight_of
 from agents.polarization.past import On
-from agents.polarization.records import FEATURES, HEADLINE
+from agents.polarization.records import FEATURES, HEADLINE, LISTED
 from agents.polarization.resolver import NameResolver
 from agents.polarization.tables import (
     CLOCK,
@@ -26,7 +26,7 @@ from agents.polarization.tables import (
     EdgePoint,
     parts,
 )
-from agents.polarization.tally import Example, clearest, decay
+from agents.polarization.tally import Example, Summary, clearest
 from agents.text.names import key_of, surname_of
 from stream.errors import UserError
 
@@ -249,14 +249,24 @@ def quote(example: Example) -> results.Quote:
 def _uncorrected(
     state: State, points: Mapping[str, EdgePoint], now: int, half_life: float
 ) -> list[results.Edge]:
-    corrected = rules(state)
-    hidden, found = set(corrected.hidden), []
-    for key in sorted(points.keys() - set(corrected.rejected)):
-        if hidden.isdisjoint(ends := parts(key)):
-            point = points[key]
-            evidence = round(point.evidence * decay(now - point.time, half_life), 2)
-            counts = evidence, point.observations, point.voices
-            found.append(results.Edge(point.relation, point.attitude, point.attitude, *counts, *ends))
+    if not points:
+        return []
+    from agents.polarization.network import network
+
+    summaries = {
+        key: Summary(
+            p.time, p.evidence, p.evidence * (LISTED if p.relation == "listed" else p.attitude), 0, 0
+        )
+        for key, p in points.items()
+    }
+    signed, found = network(summaries, rules(state), now, half_life), []
+    for key, affinity, evidence in zip(
+        signed.keys, signed.affinity.tolist(), signed.evidence.tolist(), strict=True
+    ):
+        point = points[key]
+        weight = weight_of(point.relation, point.attitude, affinity)
+        counts = round(evidence, 2), point.observations, point.voices
+        found.append(results.Edge(point.relation, weight, point.attitude, *counts, *parts(key)))
     return found
 
 

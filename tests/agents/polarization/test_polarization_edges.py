@@ -24,12 +24,13 @@ def tied(feed, times, score=LISTED, member=False):
 
 
 def shown(feed):
-    return feed.edges[EDGE]["relation"], feed.edges[EDGE]["weight"]
+    return feed.edges[EDGE]["relation"], feed.edges[EDGE]["attitude"]
 
 
 def test_being_listed_together_is_never_support_but_helps_to_find_camps():
     feed = tied(Feed(), 6)
     assert shown(feed) == ("listed", 0) and feed.camps == [["Ana Ruiz", "Di Okafor"]]
+    assert feed.edges[EDGE]["weight"] < 0.2
     entity = feed.client.graph_entity("Ana Ruiz")
     assert not entity.allies and [other.name for other in entity.listed] == ["Di Okafor"]
     assert shown(feed.report(ATTACK, times=2)) == ("against", -0.9)
@@ -38,7 +39,13 @@ def test_being_listed_together_is_never_support_but_helps_to_find_camps():
 
 def test_agreeing_about_others_does_not_turn_an_edge():
     common = [(name, f"Person N{other}", -0.9) for name in ("Ana Ruiz", "Di Okafor") for other in range(8)]
-    assert shown(Feed().report(common, times=6).report(ATTACK, times=2)) == ("against", -0.9)
+    feed = Feed().report(common, times=6).report(ATTACK, times=2)
+    assert shown(feed) == ("against", -0.9) and feed.edges[EDGE]["weight"] == -0.25
+
+
+def test_an_edge_needs_one_sure_sentence():
+    feed = Feed().report([("Ana Ruiz", "Di Okafor", -0.6)], times=4)
+    assert not feed.edges and feed.report(ATTACK).edges[EDGE]["observations"] == 5
 
 
 def test_membership_lasts_until_hostility_outweighs_it():

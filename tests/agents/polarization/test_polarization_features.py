@@ -112,6 +112,19 @@ def test_a_name_in_a_title_is_a_bystander():
     assert list(found) == [("Helen Carter", "David Miller")]
 
 
+def test_a_place_that_is_only_the_setting_is_a_bystander():
+    assert list(attitudes("KABUL (Wire) - Helen Carter attacked David Miller in France.")) == [
+        ("Helen Carter", "David Miller")
+    ]
+
+
+def test_two_who_are_named_together_can_act_on_each_other():
+    assert [
+        score >= 0.5 for score in attitudes("Peru and Chile signed a peace treaty on Monday.").values()
+    ] == [True]
+    assert attitudes("Peru and Chile export copper.") == {}
+
+
 def test_a_headline_counts_and_is_quoted():
     text = "Helen Carter spoke on Monday. David Miller was abroad."
     service = EmbeddedService(
