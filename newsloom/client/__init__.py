@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
+from msgspec import structs
 
 from agents.alerts import queries as alert_queries
 from agents.alerts.queries import AlertFilter, Kinds, Score
@@ -40,7 +41,7 @@ from newsloom.queries import documents as document_queries
 from newsloom.queries import languages as language_queries
 from newsloom.queries import stories as story_queries
 from newsloom.queries import watches as watch_queries
-from newsloom.queries.service import FeedHealth, WebhookHealth, feeds
+from newsloom.queries.service import FeedHealth, WebhookHealth, feed_warnings, feeds
 from newsloom.search.hits import Hit, hits, index_path
 from newsloom.search.index import SearchIndex
 from newsloom.search.query import QUERY_HELP, Search, combined
@@ -165,8 +166,10 @@ class Client(ReportingClient, CorrectingClient):
     @checked
     def status(self, *, wait: Annotated[float | None, Arg(least=0)] = None) -> Status:
         """Give health, lag and counts. `wait` first waits up to so many seconds for all input to be read."""
-        if wait is None:
-            return self.engine.status()
+        found = self.engine.status() if wait is None else self._status_once_idle(wait)
+        return structs.replace(found, warnings=[*found.warnings, *feed_warnings(self.engine)])
+
+    def _status_once_idle(self, wait: float) -> Status:
         deadline, shown = time.monotonic() + wait, 0
         with self.reporter.progress("Records read") as advance:
             while True:

@@ -374,9 +374,10 @@ def test_a_dead_feed_shows_in_the_status_until_it_is_added_again(site, service):
         def is_set(self):
             return service.client.feeds()[0].state != "waiting"
 
-    [tried] = service.client.add_feeds([site.put("/feed", status=410)])
+    [tried] = service.client.add_feeds([url := site.put("/feed", status=410)])
     assert (tried.added, tried.error) == (True, "HTTP 410 Gone")
     poll_feeds(service.engine, CONFIG, WhileWaiting())
+    assert service.client.status().warnings == [f"Feeds that fail: 1 of 1, such as {url} (HTTP 410 Gone)."]
     service.client.add_feeds([site.put("/feed", rss(FULL, "Owls nested."))], match="bridge")
     poll_feeds(service.engine, CONFIG, WhileWaiting())
     assert (list(service.documents), service.client.status().warnings) == (["n0"], [])

@@ -37,7 +37,7 @@ def test_feeds_resume_after_a_restart(service, monkeypatch):
     with serving() as site:
         service.run("feeds", "add", site.put("/feed", rss("The bridge shut.")))
         with polling(service):
-            until(lambda: len(site.requests) >= 2)
+            until(lambda: len(site.requests) >= 3)  # the trial, and two polls
         service.restart()
         site.put("/feed", rss("The bridge shut.", "A heron nested."))
         with polling(service):
