@@ -57,7 +57,7 @@ class Watch(Struct, kw_only=True):
 class Feedback(Struct, kw_only=True):
     document: DocRef
     label: Literal["relevant", "novel", "sentiment"]
-    value: bool | str  # a string for sentiment
+    value: bool | str | None  # a string for sentiment; None takes back one of the other two labels
     sentence: int | None = None
     watch: str | None = None
 

@@ -103,11 +103,13 @@ class DevelopmentsAgent(AnalysisAgent):
             return
         article, own, profile = placed.article, self._development_of(key), self._store.profile(key)
         if feedback.watch in (None, event.story):
-            article = replace(article, dismissed=not feedback.value)
+            article = replace(article, dismissed=feedback.value is False)
+            if feedback.value is None and feedback.label == "novel":
+                article = replace(article, report=FEATURES.required(event.document).report)
             if feedback.value and feedback.label == "novel" and not article.can_found:
                 article = replace(article, report=1.0)
         else:
-            article = _with_watch(article, str(feedback.watch), bool(feedback.value))
+            article = _with_watch(article, str(feedback.watch), feedback.value is not False)
         if article == placed.article:
             return
         if own or not profile:

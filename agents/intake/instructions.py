@@ -44,7 +44,7 @@ def feedback_of(row: JsonObject) -> Feedback:
         if fields["value"] not in _SENTIMENTS:
             raise Rejection(f"a sentiment's `value` is {shown(value)}, but must be {', '.join(_SENTIMENTS)}")
     elif row.get("label") in ("relevant", "novel"):
-        fields["value"] = as_truth(value, "value")
+        fields["value"] = None if value is None and "value" in row else as_truth(value, "value")
     else:
         raise Rejection(f"`label` is {shown(row.get('label'))}, but must be relevant, novel or sentiment")
     feedback: Feedback = _converted(fields, Feedback, "feedback")

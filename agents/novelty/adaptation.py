@@ -24,13 +24,16 @@ class Adapter(Struct):
         learned = sum(self.words.get(word, 0.0) * value for word, value in _vector(stems).items())
         return min(max(learned, -MAX_SHIFT), MAX_SHIFT)
 
-    def learn(self, stems: list[str], unadapted: float, label: bool) -> None:
-        """`unadapted` is the shipped model's score for the sentence. Only its mistakes teach anything."""
+    def learn(self, stems: list[str], unadapted: float, label: bool) -> float:
+        """`unadapted` is the shipped model's score for the sentence. Only its mistakes teach anything.
+
+        Gives the step that each word's weight took, which is the same for all.
+        """
         from river import linear_model, optim
 
         offset, vector = logit(unadapted) + self.shift(stems), _vector(stems)
         if (offset >= 0) == label:
-            return
+            return 0.0
         # River learns the step to take, on top of the present score as a fixed intercept.
         model = linear_model.LogisticRegression(
             optim.SGD(_LEARNING_RATE), intercept_init=offset, intercept_lr=0
@@ -40,6 +43,11 @@ class Adapter(Struct):
         for word in vector:
             self.words[word] = round(self.words.pop(word, 0.0) + steps[word], 4)
         self.words = dict(list(self.words.items())[-MAX_WORDS:])
+        return round(float(next(iter(steps.values()), 0.0)), 4)
+
+    def unlearn(self, stems: list[str], step: float) -> None:
+        for word in _vector(stems).keys() & self.words.keys():
+            self.words[word] = round(self.words[word] - step, 4)
 
 
 def _vector(stems: list[str]) -> dict[int, float]:
@@ -51,6 +59,9 @@ class Adapters(Struct):
     novel: Adapter = field(default_factory=Adapter)
     labels: int = 0
 
-    def teach(self, label: str, stems: list[str], unadapted: float, value: bool) -> None:
-        (self.novel if label == "novel" else self.relevant).learn(stems, unadapted, value)
+    def teach(self, label: str, stems: list[str], unadapted: float, value: bool) -> float:
         self.labels += 1
+        return self.of(label).learn(stems, unadapted, value)
+
+    def of(self, label: str) -> Adapter:
+        return self.novel if label == "novel" else self.relevant

@@ -14,7 +14,6 @@ from agents.core.events import (
     StoryMerged,
     WatchSet,
 )
-from agents.core.identity import DocRef
 from agents.core.labels import Removal
 from agents.core.storage import Cause, TableRows
 from agents.novelty import tables
@@ -34,7 +33,6 @@ from agents.novelty.tables import (
     Contradiction,
     EarlierSentence,
     Judgement,
-    Moved,
     NoveltyState,
     Update,
     is_watch,
@@ -42,6 +40,7 @@ from agents.novelty.tables import (
     scope_label,
 )
 from agents.novelty.translations import mark_translated
+from agents.novelty.withdrawal import put_back, withdraw
 from agents.text.cascade import Cascade
 from agents.text.conflicts import ConflictLog
 from agents.text.hashes import fingerprint32
@@ -182,33 +181,35 @@ class NoveltyAgent(AnalysisAgent):
                 f"The document's sentences are numbered 0 to {count - 1}, not {feedback.sentence}."
             )
         indexes = range(count) if feedback.sentence is None else [feedback.sentence]
-        label, value = feedback.label, bool(feedback.value)
+        label, value = feedback.label, None if feedback.value is None else bool(feedback.value)
         changed = [i for i in indexes if judgement.labels.get(f"{label} {i}") != value]
         adapters = self._adapters.get(scope) or Adapters()
         # A sentence without a score is treated as one that the model got only just wrong.
-        unadapted, near_miss = judgement.unadapted_scores(), THRESHOLD - 0.01 * value
+        unadapted, near_miss = judgement.unadapted_scores(), THRESHOLD - 0.01 * bool(value)
         for i in changed:
-            judgement.labels[f"{label} {i}"] = value
+            name, stems = f"{label} {i}", keys_of(document.sentences[i].terms, document.lang)
+            if value is None:
+                del judgement.labels[name]
+                adapters.of(label).unlearn(stems, judgement.steps.pop(name, 0.0))
+                continue
+            judgement.labels[name] = value
             if not event.learned:
                 score = unadapted[i][label == "novel"] if i in unadapted else near_miss
-                adapters.teach(label, keys_of(document.sentences[i].terms, document.lang), score, value)
-        refused = {document.sentences[i].text for i in changed if label == "relevant" and not value}
-        if judgement.lead and judgement.lead.text in refused:
-            judgement.lead = None
-        judgements[key] = judgement
+                if step := adapters.teach(label, stems, score, value):
+                    judgement.steps[name] = round(judgement.steps.get(name, 0.0) + step, 4)
         if state := self._states(scope).get(scope):
             self._adapters[scope] = adapters
-            if refused:
-                self._withdraw(scope, state, document.ref, refused)
-
-    def _withdraw(self, scope: str, state: NoveltyState, document: DocRef, texts: set[str]) -> None:
-        """Sentences that the user calls irrelevant leave the summary, and overrule no others."""
-        state.revisions = [x for x in state.revisions if not (x.document == document and x.text in texts)]
-        if gone := [x for x in state.summary if x.document == document and x.text in texts]:
-            state.summary = [line for line in state.summary if line not in gone]
-            removed = [Moved(line.text, line.document, "marked not relevant") for line in gone]
-            self._log(scope, state, Update(time=state.latest, removed=removed))
-        self._states(scope)[scope] = state
+        if label == "relevant" and changed:
+            texts, now = {document.sentences[i].text for i in changed}, state or NoveltyState()
+            if value is False:
+                update = withdraw(judgement, now, document.ref, texts)
+            else:
+                update = put_back(judgement, now, texts, self._config.summary_sentences)
+            if state:
+                if update.added or update.removed:
+                    self._log(scope, state, update)
+                self._states(scope)[scope] = state
+        judgements[key] = judgement
 
     def _states(self, scope: str) -> TableRows[NoveltyState]:
         return self._watches if is_watch(scope) else self._stories

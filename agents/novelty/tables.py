@@ -141,11 +141,14 @@ class Judgement(Struct, omit_defaults=True):
     relevance: list[float]
     novelty: list[float]
     labels: dict[str, bool] = field(default_factory=dict)  # the user's, by "novel 3" or "relevant 0"
+    steps: dict[str, float] = field(default_factory=dict)  # what each label taught, so that it can be undone
     unadapted: list[tuple[float, float]] | None = None  # the shipped model's scores, if feedback moved them
     indexes: list[int] | None = None  # of the sentences that were judged, if some were not
     unjudged: int = 0  # how many were not
     posted: TweetIds | None = None  # of a tweet
     lead: Line | None = None  # of an article in its story, if that sentence could stand in a summary
+    # What labels of "not relevant" took out, so that it can be put back. Each is under where it stood.
+    withdrawn: list[tuple[Literal["lead", "summary", "revisions"], Line]] = field(default_factory=list)
 
     def scores(self) -> list[tuple[float, float]]:
         """Each sentence's relevance and novelty. One that was not judged scores 0."""

@@ -58,4 +58,7 @@ def _add(archive: Archive, kept: KeptFeedback) -> None:
         for old in archive.feedback.get(key, [])
         if old.feedback.label != new.label or new.sentence not in (None, old.feedback.sentence)
     ]
-    archive.feedback[key] = [*others, kept]
+    if now := others if new.value is None else [*others, kept]:
+        archive.feedback[key] = now
+    else:
+        archive.feedback.pop(key, None)

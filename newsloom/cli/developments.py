@@ -1,4 +1,4 @@
-"""`developments` and `development`."""
+"""`developments`, `development`, `unread` and `mark-read`."""
 
 import typer
 from rich.console import Group, RenderableType
@@ -6,9 +6,10 @@ from rich.padding import Padding
 
 from agents.core.identity import DocRef
 from agents.developments.queries import Development, Report
-from newsloom.cli.commands import command
+from newsloom.cli.commands import action, command
 from newsloom.cli.terminal import plain, table
 from newsloom.client import Client
+from newsloom.client.front_page import Card
 from newsloom.queries.stories import StoryDetails
 from newsloom.wording import ALONE, counted, language_remark, minute
 
@@ -44,6 +45,15 @@ def development(row: Development) -> list[RenderableType]:
 
 def _kind(report: Report) -> str:
     return " (reprint)" if report.duplicate else " (translation)" * report.translation
+
+
+@command(commands, Client.unread, empty="You are up to date.", shown=LISTED)
+def unread(rows: list[Card], limit: int) -> list[RenderableType]:
+    """List what the front page shows: the latest developments that nobody has marked as read."""
+    return developments([*rows], limit)
+
+
+action(commands, Client.mark_read, done="Developments marked: {}.")
 
 
 def story_sections(story: StoryDetails) -> list[RenderableType]:

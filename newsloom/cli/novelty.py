@@ -36,6 +36,7 @@ def feedback(
     watch_id: Annotated[
         str | None, typer.Option("--watch", metavar="ID", help="Teach this watch, not the document's story.")
     ] = None,
+    clear: Annotated[bool, typer.Option("--clear", help="Take back your marks.")] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Mark sentences relevant, new or not. Their story or watch learns from it.
@@ -46,9 +47,15 @@ def feedback(
         rows = client.sentences(source, document_id, watch=watch_id)
         if sentence and max(sentence) >= len(rows):
             raise UserError(f"The document's sentences are numbered 0 to {len(rows) - 1}.")
-        if relevant is not None or novel is not None:
+        if relevant is not None or novel is not None or clear:
             client.feedback(
-                source, document_id, sentence=sentence, relevant=relevant, novel=novel, watch=watch_id
+                source,
+                document_id,
+                sentence=sentence,
+                relevant=relevant,
+                novel=novel,
+                watch=watch_id,
+                clear=clear,
             )
             rows = client.sentences(source, document_id, watch=watch_id)
             say(f"The {'story' if watch_id is None else 'watch'} has learned from it.")

@@ -16,7 +16,7 @@ from agents.core.identity import REFERENCE_SOURCE
 from agents.core.plugins import PluginError
 from agents.core.query import Arg, Offset, OptionalLimit
 from agents.core.stories import Kind
-from agents.core.times import Time, parse_time
+from agents.core.times import Time, parse_time, parse_zone
 from agents.credibility import source_queries
 from agents.depth import queries as depth
 from agents.developments import queries as development_queries
@@ -30,6 +30,7 @@ from agents.polarization import queries as polarization
 from agents.registry import ADDED, ALERT_KINDS
 from newsloom.client.base import BaseClient, checked, query, settings_with
 from newsloom.client.correcting import CorrectingClient
+from newsloom.client.front_page import FrontPageClient
 from newsloom.client.reports import ReportingClient
 from newsloom.client.subscription import Subscription
 from newsloom.client.writing import DateOrder, InputKind, Inputs
@@ -60,7 +61,7 @@ class Resent(msgspec.Struct):
     skipped: list[str]  # why each of the others was not sent
 
 
-class Client(ReportingClient, CorrectingClient):
+class Client(ReportingClient, CorrectingClient, FrontPageClient):
     """The running service. Threads may share one client. What goes wrong is a `newsloom.Error`."""
 
     stories = query(story_queries.stories)
@@ -142,14 +143,18 @@ class Client(ReportingClient, CorrectingClient):
         kind: Kind | None = None,
         since: Time = None,
         until: Time = None,
+        timezone: Annotated[str, Arg("For reading `since` and `until`, such as Europe/Paris.")] = "UTC",
         limit: Annotated[int, Arg("How many.", 1, 10_000)] = 20,
         offset: Offset = 0,
     ) -> list[Hit]:
         """Find retained articles and tweets: the best match first, or with no words the newest."""
-        start, end = parse_time(since), parse_time(until, whole_day=True)
+        zone = parse_zone(timezone)
+        start, end = parse_time(since, zone=zone), parse_time(until, whole_day=True, zone=zone)
         watched = [watch_queries.stored_watch(self.state, watch).tree] if watch else []
         tree = combined(query, *watched, entity=entity, source=source, lang=lang, kind=kind)
-        return hits(self._refreshed_index(), self.engine.view, Search(tree, start, end), limit, offset, about)
+        return hits(
+            self._refreshed_index(), self.engine.view, Search(tree, start, end, zone), limit, offset, about
+        )
 
     @checked
     def forget(self, source: str, id: str | None = None) -> None:

@@ -10,7 +10,6 @@ from agents.core.query import Arg
 from agents.polarization import queries as graph
 from agents.polarization.detail_queries import EntityName
 from newsloom.client.base import checked, query
-from newsloom.client.front_page import FrontPageClient
 from newsloom.client.writing import WritingClient
 from newsloom.queries.corrections import corrections
 from newsloom.queries.forgetting import preview_forget
@@ -24,7 +23,7 @@ ActorList = Annotated[str | PathLike[str] | Upload, Arg("A CSV, .xlsx or .ods fi
 _BYTES_IN_A_RECORD = 200_000
 
 
-class CorrectingClient(WritingClient, FrontPageClient):
+class CorrectingClient(WritingClient):
     corrections = query(corrections)
     labels = query(labels)
     preview_forget = query(preview_forget)

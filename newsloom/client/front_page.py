@@ -11,10 +11,9 @@ from msgspec import Struct
 
 from agents.alerts.queries import mutes
 from agents.alerts.tables import mute_key
-from agents.core.errors import NotFound
 from agents.core.identity import DAY, DocRef, iso_time
-from agents.core.query import Arg, build
-from agents.developments.queries import Development, development
+from agents.core.query import Arg, OptionalLimit, build
+from agents.developments.queries import Development, developments_of
 from agents.developments.tables import BY_DAY, DEVELOPMENTS
 from agents.disputes.queries import Dispute, story_disputes
 from agents.facts.queries import Fact, fact_of, story_series
@@ -22,6 +21,9 @@ from agents.stories.queries import infos
 from newsloom.client.base import BaseClient, checked
 
 Ids = Annotated[list[str], Arg("Developments' ids.")]
+Days = Annotated[int, Arg("How far back from the latest news. 0 takes in all.", 0, 36_500)]
+Watch = Annotated[str | None, Arg("Only those with a report that matches this watch.")]
+DAYS = 7
 
 
 class FrontPage(Struct):
@@ -47,8 +49,8 @@ class FrontPageClient(BaseClient):
     def front_page(
         self,
         *,
-        days: Annotated[int, Arg("How far back from the latest news. 0 takes in all.", 0, 36_500)] = 7,
-        watch: Annotated[str | None, Arg("Only those with a report that matches this watch.")] = None,
+        days: Days = DAYS,
+        watch: Watch = None,
     ) -> FrontPage:
         """Sort the latest developments into those that you have read and those that you have not."""
         listed = {id: entry for _, row in self.state.view.rows(BY_DAY) for id, entry in row.items()}
@@ -69,12 +71,8 @@ class FrontPageClient(BaseClient):
     @checked
     def cards(self, ids: Ids) -> list[Card]:
         """Show developments as the front page does. One that has gone is left out."""
-        state, found, notes = self.state, [], self._read
-        for id in dict.fromkeys(ids):
-            try:
-                found.append(development(state, id))
-            except NotFound:
-                continue
+        state, notes = self.state, self._read
+        found = developments_of(state, list(state.view.many(DEVELOPMENTS, ids).values()))
         stories = list({story: None for each in found for story in each.stories})
         titles, disputes = (
             {row.id: row.title for row in infos(state, stories)},
@@ -93,6 +91,11 @@ class FrontPageClient(BaseClient):
             )
             for each in found
         ]
+
+    @checked
+    def unread(self, *, days: Days = DAYS, watch: Watch = None, limit: OptionalLimit = None) -> list[Card]:
+        """List the latest developments that nobody has marked as read, the most important first."""
+        return self.cards(self.front_page(days=days, watch=watch).unread[:limit])
 
     @checked
     def mark_read(self, ids: Ids, *, undo: Annotated[bool, Arg("Mark them unread.")] = False) -> int:

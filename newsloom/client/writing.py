@@ -148,6 +148,7 @@ class WritingClient(BaseClient):
         novel: bool | None = None,
         sentiment: Literal["positive", "neutral", "negative"] | None = None,
         watch: str | None = None,
+        clear: Annotated[bool, Arg("Take back `relevant` and `novel`, where they are not given.")] = False,
     ) -> None:
         """Label some sentences or all, for the story or a watch to learn from, or a tweet's sentiment."""
         ref = self.state.document(DocRef(source, id)).document.ref
@@ -157,15 +158,18 @@ class WritingClient(BaseClient):
             Feedback(document=ref, label=label, value=value, sentence=index, watch=watch)
             for label, value in labels.items()
             for index in list[int | None](indexes) or [None]
-            if value is not None
+            if value is not None or clear
         ]
+        records.sort(key=lambda record: record.value is not None)  # what is given has the last word
         if records and set(indexes) - set(
             known := range(len(sentences(self.state, source, id, watch=watch)))
         ):
             raise UserError(f"The document's sentences are numbered 0 to {len(known) - 1}.")
         records += [Feedback(document=ref, label="sentiment", value=sentiment)] if sentiment else []
         if not records:
-            raise InvalidArgument("Give `relevant`, `novel` or `sentiment`.")
+            raise InvalidArgument("Give `relevant`, `novel`, `sentiment` or `clear`.")
+        if sentiment and self.state.document(ref).document.kind != "tweet":
+            raise UserError("Only a tweet has a sentiment, and this is an article.")
         apply(self.engine, records, topics.FEEDBACK.name)
 
     def correct(self, *records: corrections.Correction) -> None:

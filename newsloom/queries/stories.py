@@ -20,6 +20,7 @@ from agents.polarization.detail_queries import graph_story
 from agents.polarization.results import StoryCamps
 from agents.stories.queries import Order, StoryArticle, StoryInfo, info, infos, latest_articles, ranked
 from agents.stories.tables import ENTRIES
+from newsloom.queries.corrections import PastCorrection, corrections, story_after_moves
 from newsloom.queries.summaries import summaries, summary
 from newsloom.queries.timelines import TimelineDay, timelines
 from newsloom.report.blind_spots import StoryBreakdown, story_breakdowns
@@ -40,6 +41,7 @@ class Story(StoryInfo):
 class StoryDetails(Story):
     developments: list[Development]  # the ten most important
     publisher_corrections: list[Dispute]
+    corrections: list[PastCorrection]  # the latest ten of yours that changed it
     chain: chains.Chain | None
     coherence_history: list[chains.CoherencePoint]
     camps: StoryCamps
@@ -85,6 +87,7 @@ def story(
         _join(state, [brief], detailed=True)[0],
         developments=developments(state, story=brief.id, limit=10),
         publisher_corrections=disputes(state, brief.id, case="correction"),
+        corrections=corrections(state, story=brief.id, limit=10),
         chain=chains.latest_chain(state, brief.id),
         coherence_history=chains.coherence_history(state, brief.id),
         camps=graph_story(state, brief.id),
@@ -97,7 +100,7 @@ def story(
 
 def brief_story(state: State, id: StoryId, *, since: Time = None) -> BriefStory:
     """Show only a story's title, times and counts. `since` adds what has changed."""
-    start, row = parse_time(since), state.story(id)
+    start, row = parse_time(since), state.story(story_after_moves(state, id))
     changes = UNSET if start is None else novelty.story_changes(state, row.id, start, summary(state, row.id))
     return build(BriefStory, info(row, state.settings), since=changes)
 

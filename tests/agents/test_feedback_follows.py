@@ -88,3 +88,13 @@ def test_feedback_goes_with_a_forgotten_document():
     assert service.view.count(FEEDBACK) == 1
     service.send(correction("forget", source="Paper a", id="a"))
     assert service.view.count(FEEDBACK) == 0
+
+
+def test_a_label_that_is_taken_back_leaves_no_effect_and_follows_nowhere():
+    before = EmbeddedService(ARTICLE)
+    service = check_restarts_and_batches_change_nothing([ARTICLE, LABEL, LABEL | {"value": None}])
+    assert service.documents == before.documents and summary(service, "x") == summary(before, "x")
+    [learned] = lessons(service).values()
+    assert learned["relevant"]["words"] and not any(learned["relevant"]["words"].values())
+    assert service.view.count(FEEDBACK) == 0
+    assert service.send(move("y")).documents["a"]["sentences"][1]["relevant"]

@@ -138,3 +138,8 @@ def test_evaluate_leaves_out_a_document_that_the_service_would_reject(tmp_path):
     assert "Document 1 is left out" in result.stderr
     scored = {(row["topic"], row["recall"]) for row in map(json.loads, result.stdout.splitlines())}
     assert scored == {("docks", 1), ("(mean)", 1)}
+
+
+def test_a_mark_is_cleared(service):
+    marking = ("feedback", "--source", "Wire", "--id", "a")
+    assert [rows(*marking, option)[0]["novel"] for option in ("--not-novel", "--clear")] == [False, True]

@@ -109,3 +109,20 @@ def test_only_the_good_public_items_of_a_reply_are_sent(service, client, monkeyp
     answer = client.post("/api/articles", json={"articles": items}).json()
     assert (answer["accepted"], len(answer["rejected"])) == (1, 1)
     assert [json.loads(record.value) for record in sent] == [FERRY]
+
+
+def test_one_who_waits_is_told_what_an_agent_refused_or_would_not_read(service, client):
+    service.send(FERRY)
+    good = {"document": {"source": "Wire", "id": "f1"}, "label": "novel", "value": False}
+    faults = [
+        {"sentence": 9},
+        {"watch": "none"},
+        {"label": "sentiment", "value": "positive"},
+        {"document": {"source": "Wire", "id": "none"}},
+    ]
+    answer = client.post("/api/feedback?wait=true", json=[good, *(good | each for each in faults)]).json()
+    reasons = {row["index"]: row["reason"] for row in answer["rejected"]}
+    assert answer["accepted"] == 1
+    for index, words in enumerate(("numbered 0 to 0", "has not judged", "only a tweet", "no document"), 1):
+        assert words in reasons[index]
+    assert client.post("/api/feedback", json=good | faults[-1]).status_code == 202  # it waits for its article

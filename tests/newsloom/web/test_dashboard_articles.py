@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.support import EmbeddedService, article
-from tests.web import button, serving, tab, visit
+from tests.web import BRIDGE, FERRY, button, serving, tab, visit
 
 
 def test_developments_lead_to_their_reports_and_to_a_briefing_in_the_readers_zone(service, browser, client):
@@ -52,3 +52,24 @@ def test_two_articles_are_picked_and_connected(service, page):
         button(rows.nth(at), "Connect").click()
     expect(main.locator(".chain h2").first).to_have_text(titles[0])
     expect(main.locator(".chain h2").last).to_have_text(titles[1])
+
+
+def test_filters_times_and_briefings_use_one_named_time_zone(browser):
+    service = EmbeddedService(
+        article("f", **FERRY, published_at="2024-05-07T03:30:00Z"),
+        article("b", **BRIDGE, published_at="2024-05-07"),  # the same day everywhere
+    )
+    with serving(service) as client, tab(browser, client, timezone_id="America/Los_Angeles") as page:
+        for day, found, shown in (("06", FERRY, "6 May 2024, 20:30"), ("07", BRIDGE, "7 May 2024")):
+            main = visit(page, f"search?since=2024-05-{day}&until=2024-05-{day}")
+            expect(main.locator("h2")).to_have_text([found["title"]])
+            expect(main.locator("time")).to_have_text(shown)
+            expect(visit(page, f"briefing?day=2024-05-{day}").locator("h3")).to_have_text([found["title"]])
+        expect(main.locator(".heading")).to_contain_text("Tuesday 7 May 2024 (America/Los Angeles)")
+        expect(page.locator("#zone")).to_contain_text("America/Los Angeles")
+
+        button(main, "Change time zone").click()
+        page.get_by_label("Show times in").select_option("Asia/Tokyo")
+        button(page, "Save").click()
+        expect(main).to_contain_text("Tue 7 May, 12:30")
+        expect(visit(page, "alerts")).to_contain_text("7 May 2024, 12:30")

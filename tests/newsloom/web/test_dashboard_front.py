@@ -10,7 +10,7 @@ from tests.support import EmbeddedService, article
 from tests.web import BRIDGE, FERRY, PHONE, button, serving, tab, visit
 
 
-def test_a_card_has_its_sentence_sources_watches_disputes_and_newer_figures(service, page):
+def test_a_card_has_its_sentence_sources_languages_watches_disputes_and_newer_figures(service, page):
     main, ranked = visit(page, ""), service.client.developments()
     expect(main.locator(".front h2")).to_have_text([each.title for each in ranked])
     expect(main).to_contain_text("Importance, from 0 to 1")
@@ -18,6 +18,7 @@ def test_a_card_has_its_sentence_sources_watches_disputes_and_newer_figures(serv
     for text in ("independent sources", "Meridian Wire", "Watch: flood", "Since updated. Dead: 31"):
         expect(flood).to_contain_text(text)
     expect(main.locator(".front .disputed").first).to_contain_text("Nandakumar denied")
+    expect(main.locator(".front", has_text="Karsova")).to_contain_text("in English, Russian, Turkish")
     main.get_by_label("Watch").select_option("flood")
     expect(main.locator(".front")).to_have_count(len(service.client.developments(watch="flood")))
     main.get_by_role("link", name="Feed in order of time").click()

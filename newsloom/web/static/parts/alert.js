@@ -4,6 +4,7 @@ import { counted, percent, time } from "../lib/format.js";
 import { link } from "../lib/router.js";
 import { IMPORTANCE, watchLinks } from "./developments.js";
 import { feedbackButtons } from "./feedback.js";
+import { languageTag } from "./languages.js";
 import { STYLE_NOTE, credit, explained, folded, meta, note, opener, row, score, tag } from "./layout.js";
 import { muteButton, mutedTag } from "./mutes.js";
 
@@ -118,6 +119,7 @@ function particulars({ kind, detail, development }) {
     meta(
       detail.change && tag(`Update (${detail.change})`),
       detail.stands_alone && tag("Only one source at the time"),
+      languageTag(detail),
       link("development", { id: development }, "All reports"),
     )
   );

@@ -4,7 +4,8 @@ import { action } from "../lib/dialog.js";
 import { h, joined, marked, outside } from "../lib/dom.js";
 import { capital, counted, time } from "../lib/format.js";
 import { link } from "../lib/router.js";
-import { importance, support, watchLinks } from "./developments.js";
+import { importance, quotedReport, support, watchLinks } from "./developments.js";
+import { languageList, languageTag } from "./languages.js";
 import { articleLink, meta, opener, row, tag } from "./layout.js";
 import { muteButton, mutedTag } from "./mutes.js";
 
@@ -83,23 +84,24 @@ function developmentCard(found, changed) {
   const { id, title, text, story, story_title, reports, read, disputes } = found;
   const own = reports.filter((report) => !report.duplicate);
   const latest = [found.at, ...own.map(({ at }) => at)].sort().at(-1);
-  const quoted = found.text_from ?? found.document;
+  const quoted = quotedReport(found);
   const toggle = () => markRead([id], !read).then(changed);
   return row(
     `article.card.front${read ? ".read" : ""}`,
     h("header", meta(time(found.at), watchLinks(found.watches)), importance(found.importance)),
-    h("h2", opener("development", { id }, title)),
-    text !== title && h("p.says", { dir: "auto" }, text),
+    h("h2", { lang: found.lang }, opener("development", { id }, title)),
+    text !== title && h("p.says", { dir: "auto", lang: found.lang }, text),
     meta(
-      h("strong", support(found)),
+      h("span", h("strong", support(found)), " ", languageList(found.languages)),
       sources(own, quoted),
       latest !== found.at && h("span", "latest ", time(latest)),
-      ...original(reports.find(({ source, id }) => source === quoted.source && id === quoted.id)),
+      quoted.url && outside(quoted.url, "original"),
     ),
     found.updates.map(update),
     disputes.slice(0, DISPUTES_SHOWN).map(dispute),
     h(
       "p.tags",
+      languageTag(found),
       found.new_reports > 0 && tag(`${counted(found.new_reports, "report")} since you read it`, "positive"),
       disputes.length > DISPUTES_SHOWN && link("story", { id: story }, `All ${disputes.length} disputes`),
       [...new Set(own.map((report) => report.source))]
@@ -123,8 +125,6 @@ function developmentCard(found, changed) {
     ),
   );
 }
-
-const original = (report) => (report?.url ? [outside(report.url, "original")] : []);
 
 /** Each once, and first the one that is quoted. */
 function sources(reports, quoted) {

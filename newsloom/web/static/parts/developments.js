@@ -3,6 +3,7 @@ import { get } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { counted } from "../lib/format.js";
 import { link } from "../lib/router.js";
+import { languageTag } from "./languages.js";
 import { credit, field, folded, opener, row, score, section, select, tag } from "./layout.js";
 
 const SHOWN_IN_STORY = 4;
@@ -15,13 +16,18 @@ export const IMPORTANCE =
   "Importance, from 0 to 1, grows with how major the news sounds and how many publishers take it up. An average lone report has 0.5.";
 export const importance = (value) => score("Importance", value, IMPORTANCE);
 
+/** The report that gives its title and sentence, which is in the reader's language if any is. */
+export const quotedReport = ({ reports, text_from }) =>
+  reports.find(({ source, id }) => source === text_from.source && id === text_from.id);
+
 export function developmentRow(found, level = "h2") {
-  const { id, title, text, document, url, at } = found;
+  const { id, title, text } = found;
+  const quoted = quotedReport(found);
   return row(
     "li.development",
     h("header", h(level, opener("development", { id }, title)), importance(found.importance)),
     text !== title && h("p", { dir: "auto" }, text),
-    credit(document, url, at, support(found), watchLinks(found.watches)),
+    credit(quoted, quoted.url, quoted.at, support(found), languageTag(found), watchLinks(found.watches)),
   );
 }
 

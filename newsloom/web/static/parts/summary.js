@@ -2,6 +2,7 @@
 import { h, marked } from "../lib/dom.js";
 import { counted } from "../lib/format.js";
 import { correctionRow } from "./history.js";
+import { languageTag } from "./languages.js";
 import { credit, empty, filters, folded, note, section, select, tag } from "./layout.js";
 
 const SPANS = [
@@ -43,10 +44,16 @@ export function changesSection(view, params, changes, corrections = []) {
   );
 }
 
-function line({ text, marks, document, url, at, style, sources }) {
+function line({ text, marks, document, url, at, style, sources, lang }) {
   return h(
     "li",
     h("p", { dir: "auto" }, marked(text, marks), style === "opinion" && [" ", tag("opinion")]),
-    credit(document, url, at, sources > 1 && `said by ${sources} publishers`),
+    credit(
+      document,
+      url,
+      at,
+      sources > 1 && `said by ${sources} publishers`,
+      languageTag({ lang, only_in: null }),
+    ),
   );
 }

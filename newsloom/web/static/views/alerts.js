@@ -50,7 +50,7 @@ export default async function ({ params: { kind, story, watch, entity, min_score
           field("Score", select("min_score", SCORES, min_score)),
           h("a.aside", { href: address("alerts.atom", wanted) }, "Atom feed"),
         ),
-        first.items.length > 0 && note(IMPORTANCE),
+        (!kind || ["story", "novelty"].includes(kind)) && note(IMPORTANCE),
         feed(first, wanted, state, signal),
       ],
       side,

@@ -57,6 +57,7 @@ export default async function ({ params: { source, id, sentence: chosen }, signa
     remember("article", { source, id, sentence: String(at) });
     fill(
       inspector,
+      h(".controls", feedbackButtons(labels.slice(at, at + 1), reload)),
       scores([
         ["Relevance", sentence.relevance],
         ["Novelty", sentence.novelty],
@@ -64,7 +65,6 @@ export default async function ({ params: { source, id, sentence: chosen }, signa
         ["Opinion", sentence.opinion],
         ["Biased wording", sentence.bias],
       ]),
-      h(".controls", feedbackButtons(labels.slice(at, at + 1), reload)),
     );
   }
 

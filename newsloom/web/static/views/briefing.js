@@ -4,6 +4,7 @@ import { h, outside } from "../lib/dom.js";
 import { isDate, zone } from "../lib/format.js";
 import { link } from "../lib/router.js";
 import { alone, latestNews, watchField } from "../parts/developments.js";
+import { languageTag } from "../parts/languages.js";
 import {
   empty,
   field,
@@ -86,6 +87,7 @@ function item({ title, lines, story, watch, note: more }) {
         [line, ...line.also].map(({ source, url }) => outside(url, source)),
         line.update && tag("Updates earlier news"),
         line.stands_alone && alone(),
+        languageTag(line),
       ),
     );
   return row("li", h("h3", opener(...target, title)), h("ul.lines", lines.map(entry)), more && note(more));

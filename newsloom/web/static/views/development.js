@@ -5,6 +5,7 @@ import { day, time } from "../lib/format.js";
 import { link } from "../lib/router.js";
 import { markRead } from "../parts/cards.js";
 import { IMPORTANCE, importance, support, watchLinks } from "../parts/developments.js";
+import { languageList, languageTag } from "../parts/languages.js";
 import { articleLink, credit, folded, heading, note, row, section, tag } from "../parts/layout.js";
 
 const REPORTS_SHOWN = 10;
@@ -16,6 +17,7 @@ export default async function ({ params: { id }, signal }) {
     found.happened_on && `Happened on ${day(found.happened_on)}`,
     h("span", "First reported ", time(found.at)),
     support(found),
+    languageList(found.languages),
     watchLinks(found.watches),
   ]);
   const comments = found.comments.map((document) => articleLink(document, document.source));
@@ -45,6 +47,13 @@ function reportRow(report) {
     "li",
     h("h3", { dir: "auto" }, articleLink(report, title)),
     !duplicate && text !== title && h("p", { dir: "auto" }, text),
-    credit(report, url, at, duplicate && tag("reprint")),
+    credit(
+      report,
+      url,
+      at,
+      duplicate && tag("reprint"),
+      report.translation && tag("translation"),
+      languageTag(report),
+    ),
   );
 }
