@@ -11,7 +11,7 @@ from agents.text.linear import sigmoid
 from agents.text.mentions import Mention
 
 # The neural model judges this many of a document's pairs, which bounds its cost.
-MAX_JUDGED = 7
+MAX_JUDGED = 6
 REPEATED = 0.6  # a pair's chance is cut to this share for each better sentence on the same two entities
 LEAST_CHANCE = 0.1  # by the linear model; a pair under it is never judged
 # The shares in which the two models' log odds are mixed.

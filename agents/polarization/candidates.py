@@ -20,7 +20,7 @@ MODEL_FILE = FilePath(__file__).with_name("candidates.npz")
 PARTS = ("words", "path", "holder", "target", "pair")
 MAX_PATH = 9  # steps; attitudes further apart are rare, and the model cannot tell which they are
 # Log odds under which a pair's costliest features are skipped.
-LEAST_LOG_ODDS = -2.2
+LEAST_LOG_ODDS = -1.7
 MAX_HEADLINE_MENTIONS = 3
 UNRANKED_CHANCE = 0.5  # of an attitude in a headline or a quotation, which the linear model cannot read
 _PLACING, _AFTER_DATELINE = ("in", "across", "near", "outside"), (["("], ["—"], ["–"])
