@@ -1,6 +1,7 @@
 """Queries on one part of the graph: an entity, an edge, a topic, a story or two groups of sources."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from difflib import get_close_matches
 from math import inf
 from typing import Annotated
@@ -39,9 +40,15 @@ def graph_entity(state: State, name: EntityName, *, limit: Limit = 15) -> result
     view, key = state.view, find_entity(state, name)
     others = {e.b if e.a == key else e.a: e for e in queries.edges(state) if key in (e.a, e.b)}
     known = view.many(ENTITIES, [key, *others])
-    neighbours = [
-        build(results.Neighbour, e, id=o, name=known[o].name) for o, e in others.items() if o in known
-    ]
+    pairs = view.many(tables.EDGES, [pair_key(key, other) for other in others])
+    half_life = queries.clock(state).half_life
+
+    def neighbour(other: str) -> results.Neighbour:
+        examples = pair.evidence(half_life) if (pair := pairs.get(pair_key(key, other))) else []
+        example = quote(examples[0]) if examples else None
+        return build(results.Neighbour, others[other], id=other, name=known[other].name, example=example)
+
+    neighbours = [neighbour(other) for other in others if other in known]
     neighbours.sort(key=_strongest_first)
     camps = (results.Named(c.id, c.name) for c in queries.graph_fellowships(state) if key in c.members)
     held = view.many(STANCES, [stance for stance in view.keys(STANCES) if parts(stance)[1] == key])
@@ -68,6 +75,7 @@ def graph_entity(state: State, name: EntityName, *, limit: Limit = 15) -> result
             for stance in strongest
             if (topic := topics.get(parts(stance)[0]))
         ],
+        history=_weeks(pairs.values()),
     )
 
 
@@ -101,7 +109,7 @@ def graph_edge(state: State, a: EntityName, b: EntityName) -> results.EdgeDetail
         voices=len(tally.voices),
         examples=[quote(example) for example in pair.evidence(time.half_life)[:MAX_EXAMPLES]],
         directions=[direction(a, b), direction(b, a)],
-        history=[results.Week(iso_time(week)[:10], *counts) for week, counts in sorted(pair.weeks.items())],
+        history=_weeks([pair]),
     )
 
 
@@ -178,6 +186,14 @@ def graph_sources(state: State, a: Sources, b: Sources, *, limit: Limit = 20) ->
         difference = round(abs(found.stances[0] - found.stances[1]) / 2 * found.confidence, 3)
         rows.append(build(results.SourceTopic, found, id=key, label=row.label, difference=difference))
     return sorted(rows, key=lambda row: -row.difference)[:limit]
+
+
+def _weeks(pairs: Iterable[Pair]) -> list[results.Week]:
+    totals = defaultdict[int, tuple[int, int]](lambda: (0, 0))
+    for pair in pairs:
+        for week, (positive, negative) in pair.weeks.items():
+            totals[week] = totals[week][0] + positive, totals[week][1] + negative
+    return [results.Week(iso_time(week)[:10], *counts) for week, counts in sorted(totals.items())]
 
 
 def _strongest_first(relation: results.Relation) -> tuple[bool, float, float]:

@@ -62,6 +62,7 @@ class StoryEdge(Edge):
 class Neighbour(Relation):
     id: str
     name: str
+    example: Quote | None  # the sentence that shows the relation most clearly
 
 
 class Fellowship(Named):
@@ -146,6 +147,14 @@ class Stance(Struct):
     observations: int
 
 
+class Week(Struct):
+    """The sentences of one week that held an attitude between two entities."""
+
+    week: str  # the date of its Monday
+    positive: int
+    negative: int
+
+
 class EntityDetails(Entity):
     spellings: list[str]
     fellowship: Named | None
@@ -155,6 +164,7 @@ class EntityDetails(Entity):
     memberships: list[Neighbour]  # its party or employer, or else its members and staff
     listed: list[Neighbour]
     stances: list[Stance]
+    history: list[Week]  # summed over all its edges
 
 
 class Direction(Struct):
@@ -166,14 +176,6 @@ class Direction(Struct):
     observations: int
     voices: int
     examples: list[Quote]
-
-
-class Week(Struct):
-    """The sentences of one week that held an attitude between two entities."""
-
-    week: str  # the date of its Monday
-    positive: int
-    negative: int
 
 
 class EdgeDetails(Struct):
