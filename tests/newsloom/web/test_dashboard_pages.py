@@ -1,4 +1,4 @@
-"""The pages of stories, the graph and health, in a real Chromium."""
+"""The pages of stories, actors, the graph and health, in a real Chromium."""
 
 import re
 import time
@@ -9,7 +9,7 @@ from newsloom.webhooks.config import Webhook
 from newsloom.webhooks.delivery import AlertSender
 from tests.receiver import SECRET, Receiver
 from tests.support import EmbeddedService
-from tests.web import HOSTILE, PHONE, button, raise_alerts, read, serving, tab, visit
+from tests.web import HOSTILE, button, raise_alerts, read, serving, tab, visit
 
 
 def test_a_story_shows_its_current_toll_and_how_it_changed(service, page):
@@ -29,44 +29,89 @@ def test_a_story_shows_both_sides_of_a_dispute_and_what_settled_it(service, page
     expect(quotes.first).to_contain_text("Meridian Wire")
 
 
-def test_every_view_opens_and_fits_a_phone(service, browser, client):
-    story = service.stories[service.documents["a04"]["story"]]
-    views = {
-        "alerts": ["Kessock", "style, not truth"],
-        "watch?id=flood": ["Summary", "Kessock"],
-        "stories": [story["title"]],
-        f"story?id={story['id']}": [
-            story["summary"][0]["text"],
-            *("What changed", "Timeline", "Weakest link", "Tweet sentiment", "Deep findings", "not truth"),
-        ],
-        "findings": ["peat"],
-        "article?source=Meridian+Wire&id=a04": ["At least 3 people died"],
-        "search?q=comet": ["Oyelaran"],
-        "connect?a=a01&b=a28&min_length=3": ["weakest link"],
-        "developments?hours=all": ["Kessock", "Only one source so far"],
-        f"development?id={service.client.developments()[0].id}": ["Reports", "independent sources"],
-        "briefing?hours=720": ["Top stories"],
-        "sources?compare=The+Lantern&compare=Meridian+Wire": ["not truth", "Yes, by more than chance"],
-        "source?name=The+Lantern": ["95% interval", "not truth"],
-        "graph?a=helena-voss": ["Opponents"],
-        "dipoles": ["automation plan"],
-        "health": ["Records waiting", "polarization"],
-        "story?id=nothing": ["There is no story"],
-        "nowhere": ["no such page"],
+def test_a_story_opens_with_its_facts_its_disputes_and_its_developments_in_time(service, page):
+    story = service.documents["a04"]["story"]
+    main = visit(page, f"story?id={story}")
+    expect(main.locator("h2").first).to_have_text("Current facts")
+    developments = sorted(service.client.developments(story=story, limit=6), key=lambda each: each.at)
+    assert len(developments) > 1
+    expect(main.locator(".timeline h3")).to_have_text([each.title for each in developments])
+    titles = visit(page, f"story?id={service.documents['a11']['story']}").locator("h2").all_inner_texts()
+    assert [title for title in titles if title != "Current facts"][:2] == ["Disputes", "Developments in time"]
+
+
+def test_an_actor_has_a_page_with_its_relations_their_evidence_and_its_coverage(service, page):
+    actor = service.client.graph_entity("Helena Voss")
+    opponent = actor.opponents[0]
+    main = visit(page, "graph?a=helena-voss")
+    main.get_by_role("link", name="Open its page").click()
+    expect(main.locator("h1")).to_have_text("Helena Voss")
+    relation = main.locator(".relations > li").first
+    expect(relation.locator("blockquote")).to_contain_text(opponent.example.text)
+    hostile = sum(week.negative for week in actor.history)
+    expect(main.locator("figure")).to_have_attribute("aria-label", re.compile(f" {hostile} of hostility"))
+    expect(main.locator("aside")).to_contain_text("Coverage by language")
+    expect(main.locator("aside")).to_contain_text(service.stories[service.documents["a01"]["story"]]["title"])
+    relation.locator("summary").press("Enter")
+    expect(relation).to_contain_text(service.client.graph_edge(actor.id, opponent.id).examples[-1].text)
+    relation.get_by_role("link", name=opponent.name, exact=True).click()
+    expect(main.locator("h1")).to_have_text(opponent.name)
+
+
+def test_the_slider_shows_the_graph_of_an_earlier_day_and_the_address_keeps_it(service, page):
+    now = service.client.graph_core()
+    then = service.client.graph_core(on=now.first_day)
+    assert len(then.edges) < len(now.edges)
+    main = visit(page, "graph")
+    expect(main.locator(".edge")).to_have_count(len(now.edges))
+    slider = main.get_by_role("slider")
+    slider.press("Home")
+    expect(main.locator(".edge")).to_have_count(len(then.edges))
+    expect(slider).to_be_focused()
+    expect(page).to_have_url(re.compile(f"on={now.first_day}"))
+    page.reload()
+    expect(slider).to_have_value("0")
+    slider.press("End")
+    expect(main.locator(".edge")).to_have_count(len(now.edges))
+
+
+def test_the_graph_is_searched_and_read_as_a_table_by_keyboard_alone(service, page):
+    main = visit(page, "graph")
+    main.locator(".node[aria-label='Helena Voss']").press("Space")
+    expect(button(main, "Close")).to_be_focused()
+    search = main.get_by_label("Find an actor")
+    search.press_sequentially("rey")
+    expect(main.locator("datalist option[value='Tomas Reyes']")).to_be_attached()
+    search.press_sequentially("es")
+    search.press("Enter")
+    expect(page).to_have_url(re.compile("around=reyes"))
+    expect(main).to_have_attribute("aria-busy", "false")
+    main.get_by_label("Show as").press("ArrowDown")
+    expect(main.locator("tbody tr")).to_have_count(len(service.client.graph_core(around="Reyes").edges))
+    main.get_by_role("button", name=re.compile("sentences on Helena Voss and Tomas Reyes")).press("Enter")
+    expect(main.locator("aside")).to_contain_text(service.client.graph_edge("Voss", "Reyes").examples[0].text)
+    search.fill("Reyez")
+    search.press("Enter")
+    expect(main.locator(".empty")).to_contain_text("Reyez")
+
+
+def test_scores_are_explained_where_they_are_shown_and_no_id_stands_for_a_title(service, page):
+    story = service.documents["a04"]["story"]
+    explanations = {
+        f"story?id={story}": ["A larger dot marks", "follow on from one another", "the writer's own view"],
+        "watch?id=flood": ["Net tone is", "Copies of an earlier"],
+        "actor?name=helena-voss": ["wholly against"],
+        "graph": ["A camp is", "wholly against"],
+        "dipoles": ["How far apart the two camps stand", "Their balance is"],
+        "sources?compare=The+Lantern&compare=Meridian+Wire": ["the true mean", "p is how often"],
+        "source?name=The+Lantern": ["loaded or one-sided", "Half of its articles"],
+        "findings": ["A finding is"],
+        "health": ["not yet analysed", "from reaching the stage"],
     }
-    with tab(browser, client, **PHONE) as page:
-        for place, texts in views.items():
-            main = visit(page, place)
-            for text in texts:
-                expect(main).to_contain_text(text)
-            assert not re.search(r"undefined|NaN|\[object|null", main.inner_text()), place
-            assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["viewport"]["width"], place
-
-
-def test_an_empty_service_says_what_to_do(browser):
-    with serving(EmbeddedService()) as client, tab(browser, client) as page:
-        for place in "alerts stories developments briefing sources graph dipoles search findings".split():
-            expect(visit(page, place).locator(".empty").first).to_be_visible()
+    for place, sentences in explanations.items():
+        text = visit(page, place).inner_text()
+        assert [sentence for sentence in sentences if sentence not in text] == [], place
+        assert not re.findall(rf"(?i)dipole|fellowship|\bentit|\bedge|helena-voss|{story}", text), place
 
 
 def test_a_click_on_an_edge_shows_its_sentences(page, client):

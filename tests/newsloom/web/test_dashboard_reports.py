@@ -22,7 +22,7 @@ def browser():
 def test_a_watchs_page_is_its_report_and_each_figure_opens_its_documents(browser, client):
     with tab(browser, client, timezone_id="UTC") as page:
         main = visit(page, "watch?id=orrin&from=2024-05-01&to=2024-05-31")
-        expect(main.locator(".tiles dd").first).to_have_text("6")
+        expect(main.locator(".tiles dd a").first).to_have_text("6")
         main.get_by_label("Compare with").select_option("kessock")
         expect(main.locator("tr", has_text="kessock")).to_contain_text("25%")
         main.locator(".volume a[title^='7 May']").click()

@@ -1,9 +1,10 @@
 // Charts. D3 draws them, and the style sheets colour them, so they follow the theme.
 import d3 from "../lib/d3.js";
 import { h } from "../lib/dom.js";
-import { figure, percent, signed } from "../lib/format.js";
+import { day, figure, percent, signed } from "../lib/format.js";
 
 const MARGIN = { top: 10, right: 12, bottom: 24, left: 34 };
+const LEAST_WEEKS = 12;
 
 /** An SVG that `draw(svg, width)` fills, and fills again whenever its width changes. */
 export function responsive(label, draw) {
@@ -105,6 +106,52 @@ export function stepChart(title, points, height = 48) {
       .attr("cy", up)
       .append("title")
       .text(({ label }) => label);
+  });
+  frame.style.minHeight = `${height}px`;
+  return frame;
+}
+
+/** A bar for each `{week, positive, negative}`: up for the one count, and down for the other. */
+export function weekChart(weeks, height = 150) {
+  const [up, down] = ["positive", "negative"].map((tone) => d3.sum(weeks, (week) => week[tone]));
+  const [first, last] = [weeks[0].week, weeks.at(-1).week];
+  const said = `From ${day(first)}, ${up} sentences of support and ${down} of hostility`;
+  const frame = responsive(said, (svg, width) => {
+    const start = d3.min([new Date(first), d3.utcMonday.offset(new Date(last), 1 - LEAST_WEEKS)]);
+    const mondays = d3.utcMonday.range(start, Date.parse(last) + 1).map(Number);
+    const room = width - MARGIN.right;
+    const x = d3.scaleBand(mondays, [MARGIN.left, room]).padding(0.15);
+    const extent = [-d3.max(weeks, (week) => week.negative), d3.max(weeks, (week) => week.positive)];
+    const y = d3.scaleLinear(extent, [height - MARGIN.bottom, MARGIN.top]).nice(3);
+    const axis = d3.axisLeft(y).tickValues(y.ticks(3).filter(Number.isInteger)).tickFormat(Math.abs);
+    svg.attr("height", height);
+    svg
+      .append("g")
+      .attr("class", "axis")
+      .attr("transform", `translate(${MARGIN.left})`)
+      .call(axis.tickSize(MARGIN.left - room));
+    for (const tone of ["positive", "negative"]) {
+      svg
+        .append("g")
+        .attr("data-tone", tone)
+        .selectAll("rect")
+        .data(weeks)
+        .join("rect")
+        .attr("x", ({ week }) => x(Date.parse(week)))
+        .attr("width", x.bandwidth())
+        .attr("y", (week) => y(tone === "positive" ? week.positive : 0))
+        .attr("height", (week) => y(0) - y(week[tone]))
+        .append("title")
+        .text(({ week, positive, negative }) => `Week of ${day(week)}: ${positive} for, ${negative} against`);
+    }
+    const label = (at, text) =>
+      svg
+        .append("text")
+        .attr("x", at)
+        .attr("y", height - 6)
+        .text(day(text));
+    label(MARGIN.left, start.toJSON().slice(0, 10));
+    label(room, last).attr("text-anchor", "end");
   });
   frame.style.minHeight = `${height}px`;
   return frame;

@@ -14,7 +14,20 @@ export const FACTORS = {
   tagged: ["Emotive sentences", "The share of its sentences that are strongly positive or negative."],
   bias_share: ["Share of bias words", "The share of its words that are on the list of bias words."],
   bias_words: ["Bias words an article", "How many listed bias words an article has. It grows with length."],
-  so_pmi: ["Semantic orientation", "How far its phrases keep positive company. It grows with length."],
+  so_pmi: [
+    "Semantic orientation",
+    "How much more often its phrases occur near positive words than near negative ones. It grows with length.",
+  ],
+};
+
+export const INTERVAL = "The range in which the true mean very likely lies. More articles make it narrower.";
+
+export const BIAS_CLASSES = {
+  lemma: "words often found in biased writing",
+  hedge: "hedges, such as “possibly”",
+  factive: "verbs that take a claim as true, such as “reveal”",
+  implicative: "verbs that imply an outcome, such as “manage”",
+  report: "verbs of saying, such as “claim”",
 };
 
 export const factorFigure = (factor, value) =>

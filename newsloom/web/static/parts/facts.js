@@ -2,10 +2,17 @@
 import { h, marked } from "../lib/dom.js";
 import { counted } from "../lib/format.js";
 import { stepChart } from "./charts.js";
-import { credit, section } from "./layout.js";
+import { credit, note, section } from "./layout.js";
 
 export function currentFacts({ facts }) {
-  return facts.length > 0 && section("Current facts", h("ul.lines.facts", facts.map(fact)));
+  return (
+    facts.length > 0 &&
+    section(
+      "Current facts",
+      note("The figures and states that its reports now give. A line shows how one has changed."),
+      h("ul.facts", facts.map(fact)),
+    )
+  );
 }
 
 function fact({ label, kind, shown, history, document, url, at }) {

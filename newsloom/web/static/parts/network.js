@@ -32,32 +32,29 @@ export function network({ entities, edges, fellowships }, choose) {
   let redraw = () => {};
   let zoomBy;
 
-  const frame = responsive("The signed graph", (svg, width) => {
+  const frame = responsive("Actors and their relations. The same can be shown as a table.", (svg, width) => {
     const height = Math.max(420, Math.min(innerHeight - 290, width * 1.3, nodes.length > 10 ? 760 : 480));
     arrange(nodes, links, width, height);
     svg.attr("height", height).on("click", (event) => event.target === svg.node() && choose([]));
     const edge = svg.append("g").selectAll("g").data(links).join("g");
-    edge
-      .attr("class", (link) => `edge ${link.relation}`)
-      .on("click", (_, link) => choose([link.a, link.b]));
+    edge.attr("class", (link) => `edge ${link.relation}`).on("click", (_, link) => choose([link.a, link.b]));
     edge.append("line").attr("class", "reach");
     edge
       .append("line")
       .attr("class", "stroke")
       .attr("stroke-width", (link) => thickness(link.evidence));
     edge.style("--strength", ({ weight }) => Math.abs(weight));
-    edge
-      .append("title")
-      .text((link) => `${link.source.name} and ${link.target.name}: ${relationText(link)}`);
+    edge.append("title").text((link) => `${link.source.name} and ${link.target.name}: ${relationText(link)}`);
     const node = svg.append("g").selectAll("g").data(nodes).join("g").attr("class", "node");
     node
       .attr("tabindex", 0)
       .attr("role", "button")
       .attr("aria-label", ({ name }) => name);
-    node.on(
-      "click keydown",
-      (event, { id }) => (event.type === "click" || event.key === "Enter") && choose([id]),
-    );
+    node.on("click keydown", (event, { id }) => {
+      if (event.type === "keydown" && !["Enter", " "].includes(event.key)) return;
+      event.preventDefault();
+      choose([id]);
+    });
     node
       .append("circle")
       .attr("r", ({ r }) => r)

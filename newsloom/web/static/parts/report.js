@@ -1,10 +1,11 @@
 // A watch's coverage report. Every count is a link to the documents behind it.
 import { address } from "../lib/api.js";
 import { h, marked } from "../lib/dom.js";
-import { capital, counted, day, number, percent } from "../lib/format.js";
+import { capital, counted, day, number, percent, zone } from "../lib/format.js";
 import { href, link } from "../lib/router.js";
 import { shareBar } from "./charts.js";
-import { credit, field, filters, folded, input, note, section, select, table, tiles } from "./layout.js";
+import { credit, field, filters, folded, input, note, section, select, table } from "./layout.js";
+import { explainedTiles } from "./terms.js";
 
 const TONES = ["negative", "neutral", "positive"];
 const MAX_BARS = 92;
@@ -15,12 +16,14 @@ export const TONE_NOTE =
 
 /** What to ask the API for. The last day is part of the period. */
 export function reportQuery({ id, rival, from, to }) {
-  const timezone = Intl.DateTimeFormat().resolvedOptions().timeZone;
-  return { watch: [id, ...rival].filter(Boolean), since: from, until: to && dayAfter(to), timezone };
+  return { watch: [id, ...rival].filter(Boolean), since: from, until: to && dayAfter(to), timezone: zone };
 }
 
-export function reportFilters({ id, rival, from, to }, watches) {
-  const others = [["", "None"], ...watches.filter((each) => each.id !== id).map((each) => [each.id, each.id])];
+export function reportFilters({ id, rival, from, to }, watches, wanted) {
+  const others = [
+    ["", "None"],
+    ...watches.filter((each) => each.id !== id).map((each) => [each.id, each.id]),
+  ];
   const rivals = [...rival, ""].slice(0, others.length - 1);
   return filters(
     "watch",
@@ -29,10 +32,11 @@ export function reportFilters({ id, rival, from, to }, watches) {
     field("To", input("to", to, { type: "date" })),
     rivals.map((chosen, at) => field(at ? "And with" : "Compare with", select(`rival${at}`, others, chosen))),
     h("button", "Show"),
+    h(".controls.downloads", downloads(wanted)),
   );
 }
 
-export const downloads = (wanted) =>
+const downloads = (wanted) =>
   Object.entries({ html: "Page to print", csv: "Figures as CSV", mentions: "Documents as CSV" }).map(
     ([format, name]) => h("a", { href: address("report", { ...wanted, format }) }, name),
   );
@@ -43,9 +47,13 @@ export function reportSections(report, { until }) {
   const [own] = watches;
   const count = (value, filter, watch = own.watch, text = number(value)) =>
     value ? link("mentions", { watch, since, until, timezone, ...filter }, text) : text;
-  const tile = (name, key, filter) => [
+  const tile = (name, key, filter, sentence) => [
     name,
-    [count(own.current[key], filter), own.comparable && h("small.soft", ` ${number(own.previous[key])} before`)],
+    [
+      count(own.current[key], filter),
+      own.comparable && h("small.soft", ` ${number(own.previous[key])} before`),
+    ],
+    sentence,
   ];
   const rows = (name, found, label, filter) =>
     folded(found, 10, (shown) =>
@@ -75,29 +83,45 @@ export function reportSections(report, { until }) {
     );
   return h(
     ".stack.report",
-    note(`${report.period}, compared with ${report.previous_period}. `, own.notes.join(" ")),
-    tiles([
-      tile("Documents", "documents", {}),
-      tile("About the subject", "about", { prominence: "about" }),
-      tile("Reprints", "reprints", { kind: "reprint" }),
-      ...(own.current.tweets ? [tile("Tweets", "tweets", { kind: "tweet" })] : []),
-      tile("Negative", "negative", { tone: "negative" }),
-      tile("Positive", "positive", { tone: "positive" }),
+    note(
+      `${report.period}, compared with ${report.previous_period}. `,
+      own.notes.join(" "),
+      " Every count opens its documents.",
+    ),
+    explainedTiles([
+      tile("Documents", "documents", {}, "Articles and tweets that match the watch."),
+      tile("About the subject", "about", { prominence: "about" }, "More than a passing mention."),
+      tile("Reprints", "reprints", { kind: "reprint" }, "Copies of an earlier document."),
+      ...(own.current.tweets
+        ? [tile("Tweets", "tweets", { kind: "tweet" }, "Posts on social platforms.")]
+        : []),
+      tile("Negative", "negative", { tone: "negative" }, "Mostly negative towards the subject."),
+      tile("Positive", "positive", { tone: "positive" }, "Mostly positive towards the subject."),
     ]),
     watches.length > 1 && shareOfVoice(watches, count),
     own.current.documents > 0 && section("Volume and tone", volume(own, timezone), note(TONE_NOTE)),
-    own.developments.length > 0 && section("Top developments", h("ul.lines", own.developments.map(development))),
-    h(".columns.even", side("For", own.backing, "backer"), side("Against", own.criticism, "critic")),
+    own.developments.length > 0 &&
+      section("Top developments", h("ul.lines", own.developments.map(development))),
+    h(
+      ".columns.even",
+      side("Who backs it", own.backing, "backer"),
+      side("Who criticises it", own.criticism, "critic"),
+    ),
     own.sources.length > 0 &&
       section(
         "Who covered it",
         note(
-          `${counted(own.source_count, "source")}, and ${counted(own.voices, "independent voice")}. `,
+          `${counted(own.source_count, "source")}, from ${counted(own.voices, "independent publisher or author", "independent publishers or authors")}. `,
           own.reach !== null && `Their reach, summed over the documents, is ${number(own.reach)}. `,
           link("coverage", {}, "Load a source list"),
           " to break this down by owner, country or leaning.",
         ),
-        rows("Source", own.sources, ({ source }) => source, ({ source }) => ({ source })),
+        rows(
+          "Source",
+          own.sources,
+          ({ source }) => source,
+          ({ source }) => ({ source }),
+        ),
         own.breakdowns.map(({ column, groups }) =>
           rows(
             capital(column),
@@ -122,7 +146,10 @@ function shareOfVoice(watches, count) {
   return section(
     "Share of voice",
     table(["Watch", "#Documents", "#Share", "#Before", "Tone", "#Net tone"], watches.map(cells)),
-    note("Each watch's part of the documents of all these watches."),
+    note(
+      "Each watch's part of the documents of all these watches, in this period and the one before. ",
+      TONE_NOTE,
+    ),
   );
 }
 
@@ -146,7 +173,7 @@ function volume({ watch, days }, timezone) {
       parts.map(([tone, part]) => part > 0 && h("span", { "data-tone": tone, style: { flex: part } })),
     );
   };
-  const about = `A bar is ${counted(size, "day")}, and the tallest is ${number(most)}. Orange is negative, blue positive.`;
+  const about = `A bar is ${counted(size, "day")}, and the tallest is ${number(most)}. Orange is negative, blue positive, and grey neutral or not judged.`;
   return h(
     "figure.volume",
     h("div", bars.map(draw)),

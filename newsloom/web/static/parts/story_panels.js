@@ -1,10 +1,10 @@
-// A story's timeline, coherence, sentiment, sources and camps.
+// A story's coherence, sentiment, sources and camps.
 import { fill, h } from "../lib/dom.js";
 import { counted, day, figure, minute, percent } from "../lib/format.js";
 import { link } from "../lib/router.js";
 import { lineChart, shareBar } from "./charts.js";
 import { SENTIMENTS } from "./documents.js";
-import { relationTag } from "./edges.js";
+import { SCALE, relationTag } from "./edges.js";
 import {
   STYLE_NOTE,
   articleLink,
@@ -17,31 +17,11 @@ import {
   table,
   tag,
 } from "./layout.js";
+import { terms } from "./terms.js";
 
-const DAYS_SHOWN = 6;
 const SOURCES_SHOWN = 8;
 const EDGES_SHOWN = 4;
 const MOST_EDGES = 30;
-
-export function timeline({ timeline: days }) {
-  const entry = ({ date, importance, text, document, articles }) =>
-    h(
-      "li",
-      { style: { "--importance": importance }, title: `Importance ${figure(importance)}` },
-      meta(
-        h("strong", day(date)),
-        articles > 0 && counted(articles, "article"),
-        document && articleLink(document, document.source),
-      ),
-      h("p", { dir: "auto" }, text),
-    );
-  const inOrder = (chosen) => h("ol.timeline", days.filter((each) => chosen.includes(each)).map(entry));
-  const ranked = days.toSorted((a, b) => b.importance - a.importance);
-  return (
-    days.length > 0 &&
-    section("Timeline", folded(ranked, DAYS_SHOWN, inOrder, `Show all ${days.length} days`))
-  );
-}
 
 export function coherence({ coherence: now, coherence_history: history }) {
   if (!history.length) return null;
@@ -54,8 +34,9 @@ export function coherence({ coherence: now, coherence_history: history }) {
       detail,
       meta(minute(when), `coherence ${figure(value)}`),
       h("h3", `Weakest link: ${figure(weakest.strength)}`),
+      note("The two neighbouring articles that have least in common, on the same scale."),
       h("ol.bullets", end(weakest.from), end(weakest.to)),
-      note(weakest.words.length ? `Carried by: ${weakest.words.join(", ")}.` : "They share no telling word."),
+      note(weakest.words.length ? `They share: ${weakest.words.join(", ")}.` : "They share no telling word."),
     );
   };
   const points = history.map((point) => ({ label: day(point.at), value: point.coherence }));
@@ -63,7 +44,9 @@ export function coherence({ coherence: now, coherence_history: history }) {
   choose(lowest);
   return section(
     [h("h2", "Coherence"), h("span.score", `now ${figure(now)}`)],
-    note("How well the latest articles held together after each update."),
+    note(
+      "How well its latest articles follow on from one another, from 0 to 1. A fall may mean that the story has turned, or holds a stray article.",
+    ),
     points.length > 1 &&
       lineChart("Coherence after each update", points, { chosen: lowest, choose, height: 130 }),
     detail,
@@ -78,9 +61,10 @@ export function sentiment({ sentiment: mood }) {
     note(`${minute(at)}: from ${percent(before[towards])} ${towards} to ${percent(after[towards])}.`);
   return section(
     "Tweet sentiment",
-    bar(`By author, of ${counted(mood.voices, "voice")}`, mood.shares),
-    JSON.stringify(mood.recent) !== JSON.stringify(mood.shares) && bar("The latest voices", mood.recent),
-    bar(`By reach, of ${counted(mood.reach, "tweet")} with reposts`, mood.reach_shares),
+    note("How positive or negative its tweets are, as a model reads them."),
+    bar(`${counted(mood.voices, "author")}, each counted once`, mood.shares),
+    JSON.stringify(mood.recent) !== JSON.stringify(mood.shares) && bar("The latest authors", mood.recent),
+    bar(`${counted(mood.reach, "tweet")}, with every repost counted`, mood.reach_shares),
     h(
       "p.legend",
       SENTIMENTS.map((tone) => tag(tone, tone)),
@@ -102,24 +86,32 @@ export function sources({ sources: all, style }) {
   };
   const draw = (shown) => table(["Source", "#Articles", "#Opinion", "#Usually"], shown.map(cells));
   const balance = style && `${percent(style.opinion_share)} of its sentences read as opinion. `;
-  return all.length > 0 && section("Sources", folded(all, SOURCES_SHOWN, draw), note(balance, STYLE_NOTE));
+  return (
+    all.length > 0 &&
+    section(
+      "Sources",
+      folded(all, SOURCES_SHOWN, draw),
+      terms({
+        Opinion: "The chance that one of its sentences on this story gives the writer's own view.",
+        Usually: "The same, over all that the source has written.",
+      }),
+      note(balance, STYLE_NOTE),
+    )
+  );
 }
 
 export function camps({ camps: { dipoles, edges } }) {
   const relation = ({ a, b, names, examples, ...rest }) =>
     h(
       "li",
-      h(
-        "p.split",
-        link("graph", { a, b }, names.join(" and ")),
-        relationTag(rest),
-      ),
+      h("p.split", link("graph", { a, b }, names.join(" and ")), relationTag(rest)),
       examples[0] && quotation({ ...examples[0], at: null }),
     );
   return (
     edges.length > 0 &&
     section(
       "Who is for and against whom",
+      note(`As this story's sentences report it. ${SCALE}`),
       dipoles
         .slice(0, 2)
         .map(({ names }) => h("p", h("strong", names[0]), " against ", h("strong", names[1]))),

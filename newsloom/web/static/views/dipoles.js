@@ -4,7 +4,9 @@ import { fill, h } from "../lib/dom.js";
 import { counted, day, figure, percent, signed } from "../lib/format.js";
 import { href, link } from "../lib/router.js";
 import { lineChart, stances } from "../parts/charts.js";
+import { SCALE } from "../parts/edges.js";
 import { columns, empty, folded, heading, meta, note, quotation, section } from "../parts/layout.js";
+import { terms } from "../parts/terms.js";
 
 const TOPICS_SHOWN = 12;
 const badge = (side) => h("span.side", { "data-side": side }, "AB"[side]);
@@ -14,13 +16,16 @@ export default async function ({ params: { id }, signal }) {
     get("graph/dipoles", { limit: 100 }, signal),
     get("graph/fellowships", { limit: 500 }, signal),
   ]);
-  const title = heading("Dipoles", "Fellowships that oppose each other, and the topics that divide them.");
-  if (!items.length) return [title, empty("No two fellowships form a dipole yet.")];
+  const title = heading(
+    "Camps",
+    "A camp is a group of actors who support one another. These are the camps that oppose each other, and the topics that divide them.",
+  );
+  if (!items.length) return [title, empty("No two camps oppose each other yet.")];
   const asked = items.find((dipole) => dipole.id === id);
   const dipole = asked ?? items[0];
   const side = (key, at) => {
     const { members = [], names = [] } = camps.items.find((camp) => camp.id === key) ?? {};
-    const chips = members.map((a, i) => link("graph", { a }, names[i]));
+    const chips = members.map((a, i) => link("actor", { name: a }, names[i]));
     return h(
       "div",
       h("h2", badge(at), dipole.names[at]),
@@ -35,25 +40,25 @@ export default async function ({ params: { id }, signal }) {
         { href: href("dipoles", { id: each.id }), "aria-current": each === dipole && "true" },
         each.names.join(" against "),
       ),
-      meta(`${percent(each.negative_share)} negative`, counted(each.topics.length, "topic")),
+      meta(`${percent(each.negative_share)} of relations hostile`, counted(each.topics.length, "topic")),
     );
   return [
     title,
     columns(
       [
-        id && !asked && empty("That dipole has since dissolved. This is the strongest there is now."),
+        id && !asked && empty("Those two camps no longer oppose each other. This is the strongest pair now."),
         h(
           "section.card",
           h(".sides", [dipole.a, dipole.b].map(side)),
           note(
-            `${percent(dipole.negative_share)} of the ${counted(dipole.across, "edge")} between them are negative. `,
-            `Structural balance: ${dipole.exact ? "" : "at least "}${figure(dipole.balance)}.`,
+            `${percent(dipole.negative_share)} of the ${counted(dipole.across, "relation")} between them are hostile. `,
+            `Their balance is ${dipole.exact ? "" : "at least "}${figure(dipole.balance)}, where 1 means only support within each camp, and only hostility between them.`,
           ),
         ),
         section("Topics", topics(dipole, signal)),
       ],
       section(
-        "All dipoles, the strongest first",
+        "Opposed camps, the strongest first",
         folded(items, 10, (shown) => h("ul.lines", shown.map(entry))),
       ),
     ),
@@ -71,6 +76,11 @@ function topics(dipole, signal) {
   return [
     axis,
     folded(dipole.topics, TOPICS_SHOWN, (shown) => shown.map((each) => topic(dipole, each, signal))),
+    terms({
+      Stance: `Where a camp's sentences on a topic stand, on average. ${SCALE} Open a topic to read them.`,
+      Polarization:
+        "How far apart the two camps stand, from 0 to 1. It is lower where there are few sentences.",
+    }),
   ];
 }
 

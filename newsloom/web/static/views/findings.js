@@ -3,7 +3,7 @@ import { get } from "../lib/api.js";
 import { action, ask } from "../lib/dialog.js";
 import { h } from "../lib/dom.js";
 import { correct } from "../parts/corrections.js";
-import { findingRow } from "../parts/findings.js";
+import { FINDINGS_NOTE, findingRow } from "../parts/findings.js";
 import { empty, field, heading, input, note, paged } from "../parts/layout.js";
 
 export default async function ({ signal }) {
@@ -11,11 +11,7 @@ export default async function ({ signal }) {
   const first = await load(0);
   return h(
     ".narrow",
-    heading(
-      "Deep findings",
-      "What several tweets say about a subject that its reference lacks.",
-      withdrawButton(),
-    ),
+    heading("Deep findings", FINDINGS_NOTE, withdrawButton()),
     first.total
       ? paged(h("ul.card.rows"), first, findingRow, load)
       : empty("No findings. They need a subject's reference: publish one, or set NEWSLOOM_WIKIPEDIA=true."),

@@ -1,160 +1,136 @@
-// The signed graph, with the evidence for whatever is chosen in it.
+// Who supports and who opposes whom, on any day, as a picture or a table.
 import { address, get } from "../lib/api.js";
-import { action } from "../lib/dialog.js";
+import { toast } from "../lib/dialog.js";
 import { fill, h } from "../lib/dom.js";
-import { counted, day, signed } from "../lib/format.js";
-import { link, remember } from "../lib/router.js";
-import { correct, entityButtons } from "../parts/corrections.js";
-import { edgeDetails, relationTag } from "../parts/edges.js";
-import {
-  columns,
-  empty,
-  field,
-  filters,
-  folded,
-  heading,
-  input,
-  meta,
-  section,
-  select,
-  tag,
-} from "../parts/layout.js";
-import { colourOf, network } from "../parts/network.js";
+import { counted, number } from "../lib/format.js";
+import { go, link, remember } from "../lib/router.js";
+import { daySlider } from "../parts/day_slider.js";
+import { SCALE, relationTag } from "../parts/edges.js";
+import { choice, graphPanel, strongestFirst } from "../parts/graph_panels.js";
+import { columns, empty, field, filters, folded, heading, input, select, table } from "../parts/layout.js";
+import { network } from "../parts/network.js";
+import { terms } from "../parts/terms.js";
 
 const SIZES = ["20", "40", "80", "160"].map((size) => [size, size]);
+const FORMS = [
+  ["", "A picture"],
+  ["table", "A table"],
+];
 const NARROW = 600;
-const weightTag = (weight) => tag(signed(weight), weight < 0 ? "negative" : "positive");
+const ROWS_SHOWN = 25;
+const SUGGESTIONS = 8;
 
-export default async function ({ params: { around, limit, a, b }, signal }) {
+export default async function ({ params: { around, limit, as, on, a, b }, signal }) {
   const size = limit ?? (innerWidth < NARROW ? "20" : "40");
+  const kept = { on };
+  const load = () => get("graph/core", { around, limit: size, on: kept.on }, signal);
+  const download = h("a.aside", "Download for Gephi");
   const controls = filters(
     "graph",
-    {},
-    field("Centre on", input("around", around, { placeholder: "A name", type: "search" })),
-    field("Entities", select("limit", SIZES, size)),
-    h("a.aside", { href: address("graph", { format: "gexf" }) }, "Download for Gephi"),
+    kept,
+    actorSearch(around, (name) => go("graph", { around: name, limit, as, ...kept }), signal),
+    field("Actors", select("limit", SIZES, size)),
+    field("Show as", select("as", FORMS, as)),
+    download,
   );
-  const graph = await get("graph/core", { around, limit: size }, signal).catch((error) => {
-    if (error.status !== 400) throw error;
-    return { error: error.message, entities: [], edges: [], fellowships: [] };
-  });
-  if (!graph.edges.length && !a) {
-    const why = graph.error ?? "There are no edges yet. An edge takes reports from several publishers.";
-    return [heading("Graph"), controls, empty(why)];
-  }
-  const panel = h(".stack", { "aria-live": "polite" });
-  const drawing = network(graph, choose);
-  let latest;
+  const [count, stage, panel] = [h("span"), h(".card"), h(".stack")];
+  const title = heading("Graph", ["Who supports and who opposes whom, as the news reports it. ", count]);
+  let graph, names, drawing, ids;
 
-  async function choose(ids) {
-    latest = ids;
-    remember("graph", { around, limit, a: ids[0], b: ids[1] });
-    drawing.highlight(ids);
-    /** @type {Function} */
-    const draw = [overview, entityPanel, edgePanel][ids.length];
-    const content = await draw({ graph, ids, choose, signal }).catch((error) => empty(error.message));
-    if (latest !== ids) return;
+  async function choose(chosen, moveFocus = true) {
+    ids = chosen;
+    remember("graph", { around, limit, as, ...kept, a: ids[0], b: ids[1] });
+    drawing?.highlight(ids);
+    const context = { graph, names, ids, on: kept.on, choose, signal };
+    const content = await graphPanel(context).catch((error) => empty(error.message));
+    if (ids !== chosen) return;
     const hadFocus = panel.contains(document.activeElement);
     fill(panel, content);
-    if (hadFocus) panel.querySelector("button")?.focus();
-    const isBelow = panel.getBoundingClientRect().top > drawing.element.getBoundingClientRect().bottom;
-    if (ids.length && isBelow) panel.scrollIntoView({ block: "nearest" });
+    if (!moveFocus) return;
+    // A keyboard would otherwise have to pass every other actor on its way to the panel.
+    if (hadFocus || stage.querySelector(":focus-visible")) panel.querySelector("button, summary")?.focus();
+    const isBelow = panel.getBoundingClientRect().top > stage.getBoundingClientRect().bottom;
+    if (ids.length && (isBelow || as)) panel.scrollIntoView({ block: "nearest" });
   }
 
-  await choose([a, b].filter(Boolean));
-  const key = h(
+  function show(found, chosen) {
+    graph = found;
+    names = new Map(graph.entities.map(({ id, name }) => [id, name]));
+    count.textContent = `It shows ${names.size} of the ${counted(graph.connected, "actor")} with relations.`;
+    download.href = address("graph", { format: "gexf", ...kept });
+    drawing = graph.edges.length && !as ? network(graph, choose) : null;
+    if (!graph.edges.length) fill(stage, empty("No relation was known on this day."));
+    else fill(stage, drawing ? [drawing.element, legend()] : relationTable(graph, names, choose));
+    return choose(chosen, false);
+  }
+
+  async function travel(date) {
+    kept.on = date;
+    stage.ariaBusy = "true";
+    const found = await load().catch((error) => signal.aborted || toast(error.message));
+    if (kept.on !== date || signal.aborted) return;
+    stage.ariaBusy = "false";
+    if (found) await show(found, [...ids]);
+  }
+
+  const first = await load().catch((error) => {
+    if (error.status !== 400) throw error;
+    return { error: error.message, edges: [] };
+  });
+  if (first.error || !(first.edges.length || a || on)) {
+    download.remove();
+    const why = first.error ?? "No relation is known yet. One takes sentences from several publishers.";
+    return [title, controls, empty(why)];
+  }
+  await show(first, [a, b].filter(Boolean));
+  const { first_day, last_day } = first;
+  if (first_day && first_day < last_day) controls.append(daySlider(first_day, last_day, on, travel));
+  return [title, controls, columns(stage, panel)];
+}
+
+/** Suggests names while the user types. */
+function actorSearch(value, choose, signal) {
+  const options = h("datalist", { id: "actors" });
+  const box = input("around", value, { type: "search", list: "actors", placeholder: "A name" });
+  box.oninput = async ({ inputType }) => {
+    const containing = box.value;
+    // Picking a suggestion, or clearing the box by its button, is not typing.
+    if (!inputType || inputType === "insertReplacementText") return choose(containing);
+    const found = await get("graph/entities", { containing, limit: SUGGESTIONS }, signal).catch(() => null);
+    if (!found || box.value !== containing) return;
+    fill(
+      options,
+      found.items.map(({ name }) => h("option", { value: name })),
+    );
+  };
+  return [field("Find an actor", box), options];
+}
+
+const legend = () =>
+  h(
     "p.note.legend",
-    h("span.key.for", "For each other"),
-    h("span.key.against", "Against"),
-    h("span.key.mixed", "Mixed"),
-    h("span.key.member", "Member"),
+    h("span.key.for", "Support"),
+    h("span.key.against", "Hostility"),
+    h("span.key.mixed", "Both"),
+    h("span.key.member", "One belongs to the other"),
     h("span.key.listed", "Only listed together"),
-    "Thicker has more evidence. Choose an edge to read its sentences.",
+    "A larger dot is named more often, and its colour is its camp's. A thicker line has more evidence: ",
+    "choose one to read its sentences.",
   );
-  return [
-    heading(
-      "Graph",
-      graph.as_of &&
-        `${graph.entities.length} of ${counted(graph.connected, "entity", "entities")} with edges, as of ${day(graph.as_of)}.`,
-    ),
-    controls,
-    columns(h(".card", drawing.element, key), panel),
+
+function relationTable({ edges }, names, choose) {
+  const cells = ({ a, b, ...edge }) => [
+    [link("actor", { name: a }, names.get(a)), " and ", link("actor", { name: b }, names.get(b))],
+    relationTag(edge),
+    choice(number(edge.observations), () => choose([a, b]), {
+      "aria-label": `Read the ${edge.observations} sentences on ${names.get(a)} and ${names.get(b)}`,
+    }),
+    number(edge.voices),
   ];
-}
-
-const choice = (label, onclick) => h("button.link", { onclick }, label);
-const closing = (title, choose) => [h("h2", title), action("Close", () => choose([]))];
-
-async function overview({ graph: { fellowships, edges, entities }, choose }) {
-  const names = new Map(entities.map(({ id, name }) => [id, name]));
-  const camp = ({ name, members }, rank) =>
-    h(
-      "li.split",
-      h("span.camp", h("span.swatch", { style: { background: colourOf(rank) } }), name),
-      h("span.meta", counted(members.length, "member")),
-    );
-  const edge = ({ a, b, ...rest }) =>
-    h(
-      "li.split",
-      choice(`${names.get(a)} and ${names.get(b)}`, () => choose([a, b])),
-      relationTag(rest),
-    );
-  const strongest = edges.toSorted(
-    (x, y) => y.evidence * Math.abs(y.weight) - x.evidence * Math.abs(x.weight),
-  );
   return [
-    fellowships.length > 0 &&
-      section(
-        "Fellowships",
-        folded(fellowships, 8, (shown) => h("ul.compact", shown.map(camp))),
-      ),
-    section(
-      "Strongest edges",
-      folded(strongest, 8, (shown) => h("ul.compact", shown.map(edge))),
+    terms({ Relation: SCALE, Sentences: "How many report it. Choose the number to read them." }),
+    folded(strongestFirst(edges), ROWS_SHOWN, (shown) =>
+      table(["Actors", "Relation", "#Sentences", "#Publishers"], shown.map(cells)),
     ),
   ];
-}
-
-async function entityPanel({ ids: [name], choose, signal }) {
-  const entity = await get("graph/entity", { name }, signal);
-  const list = (title, items) =>
-    items.length > 0 && [h("h3", title), folded(items, 6, (shown) => h("ul.compact", shown))];
-  const other = ({ id, name, ...rest }) =>
-    h(
-      "li.split",
-      choice(name, () => choose([entity.id, id])),
-      relationTag(rest),
-    );
-  const stance = ({ label, stance }) => h("li.split", label, stance !== null && weightTag(stance));
-  return section(
-    closing(entity.name, choose),
-    meta(
-      entity.type,
-      counted(entity.mentions, "mention"),
-      entity.fellowship && `in the fellowship of ${entity.fellowship.name}`,
-    ),
-    meta(
-      link("graph", { around: entity.name, a: entity.id }, "Centre on it"),
-      link("search", { entity: entity.name }, "Articles"),
-    ),
-    list("Allies", entity.allies.map(other)),
-    list("Opponents", entity.opponents.map(other)),
-    list("Both for and against", entity.mixed.map(other)),
-    list("Membership and staff", entity.memberships.map(other)),
-    list("Only listed together", entity.listed.map(other)),
-    list("Stances", entity.stances.map(stance)),
-    h(".controls", entityButtons(entity)),
-  );
-}
-
-async function edgePanel({ ids: [a, b], choose, signal }) {
-  const edge = await get("graph/edge", { a, b }, signal);
-  const rejected = edge.status !== "rejected";
-  const overrule = () =>
-    correct({ action: "reject_edge", a: edge.a, b: edge.b, rejected }, rejected ? "Rejected." : "Restored.");
-  return section(
-    closing(edge.names.join(" and "), choose),
-    edgeDetails(edge),
-    h(".controls", action(rejected ? "Reject this edge" : "Restore this edge", overrule)),
-  );
 }

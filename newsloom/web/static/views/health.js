@@ -2,28 +2,46 @@
 import { address, every, get, request } from "../lib/api.js";
 import { action, ask, toast } from "../lib/dialog.js";
 import { fill, h } from "../lib/dom.js";
-import { counted, figure, number, time } from "../lib/format.js";
+import { capital, counted, figure, number, time, zone } from "../lib/format.js";
+import { addFeedButton } from "../parts/add-feed.js";
 import { lineChart } from "../parts/charts.js";
 import { correct } from "../parts/corrections.js";
-import {
-  empty,
-  field,
-  heading,
-  input,
-  meta,
-  note,
-  paged,
-  section,
-  table,
-  tag,
-  tiles,
-} from "../parts/layout.js";
+import { empty, heading, meta, note, paged, section, table, tag } from "../parts/layout.js";
+import { explainedTiles, terms } from "../parts/terms.js";
 import { uploadButton } from "../parts/upload.js";
 
 const SECONDS = 3;
 const SAMPLES = 100;
 const RATE_SAMPLES = 4;
-const TONES = { ok: "positive", stale: "warning", failing: "warning", dead: "negative" };
+const STATES = {
+  ok: ["Working", "positive"],
+  waiting: ["Not yet read"],
+  stale: ["Nothing new for 30 days", "warning"],
+  failing: ["Failing, and being tried again", "warning"],
+  dead: ["Gone, or failed many times", "negative"],
+};
+const STAGES = {
+  intake: "Reading records",
+  stories: "Grouping into stories",
+  reparse: "Reading stored news anew",
+  developments: "Finding developments",
+  facts: "Following figures",
+  disputes: "Finding disputes",
+  novelty: "Finding what is new",
+  chains: "Linking articles",
+  credibility: "Measuring writing style",
+  polarization: "Building the graph",
+  opinion: "Reading tweets' sentiment",
+  depth: "Finding claims in tweets",
+  coverage: "Counting coverage",
+  feeds: "Keeping the list of feeds",
+  alerts: "Raising alerts",
+  rejections: "Keeping rejected records",
+};
+
+const stateTag = (state) => (STATES[state] ? tag(STATES[state][0], STATES[state][1]) : tag(capital(state)));
+// The agent's own name is its tooltip, since logs and metrics use it.
+const stage = (name) => h("span", { title: name }, STAGES[name] ?? name);
 
 export default async function ({ signal }) {
   const [top, agents, feeds, hooks, rejected] = [h(".stack"), h("div"), h("div"), h("div"), h("div")];
@@ -52,7 +70,8 @@ export default async function ({ signal }) {
     samples.push(sample);
     samples.splice(0, samples.length - SAMPLES);
     fill(top, overview(samples));
-    fill(agents, agentTable(before, sample));
+    // Drawing the table anew would take the focus from a keyboard that is scrolling it.
+    if (!agents.contains(document.activeElement)) fill(agents, agentTable(before, sample));
     update(feeds, followed.items, feedTable);
     update(hooks, endpoints.items, webhookSection);
     update(refused, failed, (first) => failedSection(first, loadFailed));
@@ -83,7 +102,15 @@ export default async function ({ signal }) {
       top,
       h(
         ".columns.even",
-        section("Agents", agents),
+        section(
+          "Stages of the analysis",
+          agents,
+          terms({
+            "A minute": "The records that it has lately done in a minute.",
+            Latency: "How long a record lately took, from reaching the stage to being done.",
+            CPU: "The processor time that it has used in all.",
+          }),
+        ),
         h(
           ".stack",
           section([h("h2", "Feeds"), addFeedButton()], feeds),
@@ -110,7 +137,7 @@ function overview(samples) {
   const chart = (title, key) => {
     const known = samples.filter((sample) => sample[key] !== undefined);
     const points = known.map((sample) => ({
-      label: new Date(sample.at).toLocaleTimeString("en-GB"),
+      label: new Date(sample.at).toLocaleTimeString("en-GB", { timeZone: zone }),
       value: sample[key],
     }));
     return section(
@@ -120,11 +147,15 @@ function overview(samples) {
   };
   return [
     [...now.problems, ...now.losses, ...now.warnings].map((problem) => h("p.card.error", problem)),
-    tiles([
-      ["Waiting", number(now.lag)],
-      ["Records a minute", now.rate === undefined ? "–" : number(Math.round(now.rate))],
-      ["Accepted", number(now.accepted)],
-      ["Rejected", number(now.rejected)],
+    explainedTiles([
+      ["Waiting", number(now.lag), "Records that are not yet analysed."],
+      [
+        "Records a minute",
+        now.rate === undefined ? "–" : number(Math.round(now.rate)),
+        "A record is an article, a tweet or an instruction.",
+      ],
+      ["Accepted", number(now.accepted), "All the records that were taken in."],
+      ["Rejected", number(now.rejected), "Records that could not be used. They are listed below."],
       [
         "Workers",
         h(
@@ -132,6 +163,7 @@ function overview(samples) {
           { title: now.workers.map(({ host, pid }) => `${host} ${pid}`).join(", ") },
           now.workers.length,
         ),
+        "The processes that do the analysis.",
       ],
     ]),
     h(".columns.even", chart("Records a minute", "rate"), chart("Records waiting", "lag")),
@@ -143,7 +175,7 @@ function agentTable(before, now) {
     const { perMinute, latency } = before ? rates(before, now, at) : {};
     const rate = perMinute === undefined ? "–" : number(Math.round(perMinute));
     return [
-      agent.name,
+      stage(agent.name),
       number(agent.lag),
       rate,
       latency ? `${figure(latency)} s` : "–",
@@ -153,14 +185,14 @@ function agentTable(before, now) {
     ];
   };
   return table(
-    ["Agent", "#Waiting", "#A minute", "#Latency", "#Done", "#Rejected", "#CPU"],
+    ["Stage", "#Waiting", "#A minute", "#Latency", "#Done", "#Rejected", "#CPU"],
     now.agents.map(cells),
   );
 }
 
 function feedTable(feeds) {
   if (!feeds.length) return empty("The service follows no feed.");
-  const item = ({ url, title, state, sent, last_success: polled, last_error: error }) => {
+  const item = ({ url, title, state, sent, match, last_success: polled, last_error: error }) => {
     const remove = () =>
       ask({
         title: "Stop following this feed?",
@@ -172,7 +204,13 @@ function feedTable(feeds) {
     return h(
       "li",
       h(".split", h("strong", title || url), action("Remove", remove)),
-      meta(tag(state, TONES[state]), title && url, `${counted(sent, "record")} sent`, polled && time(polled)),
+      meta(
+        stateTag(state),
+        title && url,
+        match && `only ${match}`,
+        `${counted(sent, "record")} sent`,
+        polled && time(polled),
+      ),
       state !== "ok" && error && h("p.error", error),
     );
   };
@@ -181,25 +219,6 @@ function feedTable(feeds) {
     h("ul.lines", ailingFirst.map(item)),
     note(h("a", { href: address("feeds", { format: "opml" }) }, "Download as OPML")),
   ];
-}
-
-function addFeedButton() {
-  return action("Add", () =>
-    ask({
-      title: "Follow a feed",
-      body: [
-        field("Its URL", input("url", "", { type: "url", required: true })),
-        h(
-          "label.choice",
-          input("full_text", "yes", { type: "checkbox" }),
-          "Fetch the article behind each teaser",
-        ),
-      ],
-      verb: "Add feed",
-      submit: ({ url, full_text }) =>
-        correct({ action: "add_feed", url, full_text: Boolean(full_text) }, "Added."),
-    }),
-  );
 }
 
 function webhookSection(endpoints) {
@@ -214,7 +233,7 @@ function webhookSection(endpoints) {
       h(".split", h("strong", name), test(name)),
       meta(
         `gets ${sends}`,
-        tag(failures ? "failing" : "ok", TONES[failures ? "failing" : "ok"]),
+        stateTag(failures ? "failing" : "ok"),
         `${number(delivered)} delivered`,
         refused > 0 && `${number(refused)} refused`,
         expired > 0 && `${number(expired)} expired unsent`,
@@ -253,7 +272,11 @@ function rejectedRow({ id, agent, reason, sender, topic, partition, offset, arri
   return h(
     "li",
     h(".split", h("strong", reason), action("Send again", resend)),
-    meta(`by ${agent}`, sender || `${topic}:${partition}:${offset}`, time(arrived)),
+    meta(
+      STAGES[agent] ?? agent,
+      sender || `record ${offset} of ${topic}, partition ${partition}`,
+      time(arrived),
+    ),
     h("code", begins),
   );
 }

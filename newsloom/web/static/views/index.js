@@ -1,4 +1,5 @@
 // Loaded together at the start: a module that failed to load during a restart would stay broken.
+export { default as actor } from "./actor.js";
 export { default as alerts } from "./alerts.js";
 export { default as article } from "./article.js";
 export { default as briefing } from "./briefing.js";

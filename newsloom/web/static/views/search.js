@@ -4,18 +4,8 @@ import { h, marked, outside } from "../lib/dom.js";
 import { time } from "../lib/format.js";
 import { link } from "../lib/router.js";
 import { documentButtons } from "../parts/corrections.js";
-import {
-  empty,
-  field,
-  filters,
-  heading,
-  input,
-  meta,
-  opener,
-  paged,
-  row,
-  select,
-} from "../parts/layout.js";
+import { watchField } from "../parts/developments.js";
+import { empty, field, filters, heading, input, meta, opener, paged, row, select } from "../parts/layout.js";
 import { pickButton } from "../parts/picks.js";
 import { queryHelp, watchButton } from "../parts/watches.js";
 
@@ -27,7 +17,7 @@ const KINDS = [
 
 const PROMINENCE = [
   ["", "Any mention"],
-  ["true", "About the subject"],
+  ["true", "Mainly about them"],
 ];
 const ABOUT = 0.5; // the prominence from which a document is about the subject
 
@@ -35,6 +25,7 @@ export default async function ({ params, signal }) {
   const { q, watch, about, entity, source, kind, lang, since, until } = params;
   const load = (offset) =>
     get("search", { q, watch, about, entity, source, kind, lang, since, until, offset, limit: 20 }, signal);
+  const watches = await watchField(watch, signal);
   const results = await load(0).then(
     (first) => (first.items.length ? paged(h("ul.card.rows"), first, hit, load) : empty("Nothing found.")),
     (error) => {
@@ -60,12 +51,12 @@ export default async function ({ params, signal }) {
         h("summary", "Filters"),
         h(
           ".fields",
-          field("Watch", input("watch", watch)),
-          field("Prominence", select("about", PROMINENCE, about)),
-          field("Names", input("entity", entity)),
+          watches,
+          field("How much it is about the words", select("about", PROMINENCE, about)),
+          field("Actor named", input("entity", entity, { placeholder: "A person, body or place" })),
           field("Source", input("source", source)),
           field("Kind", select("kind", KINDS, kind)),
-          field("Language", input("lang", lang, { placeholder: "en" })),
+          field("Language code", input("lang", lang, { placeholder: "en for English" })),
           field("From", input("since", since, { placeholder: "2024-05-01 or 7d" })),
           field("To", input("until", until, { placeholder: "2024-05-31" })),
         ),

@@ -1,21 +1,12 @@
 // Every statistic of one source.
 import { get } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { day, number, percent, span } from "../lib/format.js";
+import { capital, day, number, percent, span } from "../lib/format.js";
 import { link } from "../lib/router.js";
 import { muteButton } from "../parts/corrections.js";
-import { FACTORS, factorFigure } from "../parts/factors.js";
-import {
-  STYLE_NOTE,
-  articleLink,
-  columns,
-  heading,
-  meta,
-  note,
-  section,
-  table,
-  tiles,
-} from "../parts/layout.js";
+import { BIAS_CLASSES, FACTORS, INTERVAL, factorFigure } from "../parts/factors.js";
+import { STYLE_NOTE, articleLink, columns, heading, meta, note, section, table } from "../parts/layout.js";
+import { explainedTiles, terms } from "../parts/terms.js";
 
 export default async function ({ params, signal }) {
   const source = await get("source", { name: params.name }, signal);
@@ -24,7 +15,7 @@ export default async function ({ params, signal }) {
   const cells = ([factor, [label, about]]) => {
     const show = (value) => factorFigure(factor, value);
     const { mean, low, high, median } = source[factor] ?? {};
-    const title = h("span", { title: about }, link("sources", { by: factor }, label));
+    const title = [link("sources", { by: factor }, label), h("p.note", about)];
     return [
       title,
       show(mean),
@@ -33,8 +24,8 @@ export default async function ({ params, signal }) {
       show(source.recent[factor]?.mean),
     ];
   };
-  const classes = Object.entries(source.bias_classes ?? {}).map(
-    ([kind, { share }]) => `${kind} ${(share * 100).toFixed(1)}%`,
+  const classes = Object.entries(source.bias_classes ?? {}).map(([kind, { share }]) =>
+    h("li.split", capital(BIAS_CLASSES[kind] ?? kind), h("span.number", `${(share * 100).toFixed(1)}%`)),
   );
   const article = (hit) => h("li", articleLink(hit, hit.title ?? hit.text), meta(day(hit.published_at)));
   return [
@@ -44,11 +35,11 @@ export default async function ({ params, signal }) {
       link("search", { source: name }, "Search its articles"),
       muteButton("source", name),
     ),
-    tiles([
-      ["Articles", number(source.articles)],
-      ["Agency copy", number(source.wire_copy)],
-      ["Reprints", number(source.duplicates)],
-      ["Sentences that read as opinion", percent(source.opinion_share)],
+    explainedTiles([
+      ["Articles", number(source.articles), "All that it has sent."],
+      ["Agency copy", number(source.wire_copy), "Articles that a news agency wrote."],
+      ["Reprints", number(source.duplicates), "Copies of an earlier article."],
+      ["Opinion", percent(source.opinion_share), "Sentences that read as the writer's own view."],
     ]),
     columns(
       section(
@@ -60,9 +51,18 @@ export default async function ({ params, signal }) {
               Object.entries(FACTORS).map(cells),
             )
           : note("Only a source's own articles in English are measured."),
-        classes.length > 0 && note(`Bias words by class, as a share of all words: ${classes.join(", ")}.`),
+        source.measured > 0 &&
+          terms({
+            "95% interval": INTERVAL,
+            Median: "Half of its articles score higher, and half lower.",
+            Latest: "The mean of its most recent articles alone.",
+          }),
       ),
-      latest.items.length > 0 && section("Its latest", h("ul.lines", latest.items.map(article))),
+      [
+        latest.items.length > 0 && section("Its latest", h("ul.lines", latest.items.map(article))),
+        classes.length > 0 &&
+          section("Bias words by kind", note("As a share of all its words."), h("ul.compact", classes)),
+      ],
     ),
   ];
 }

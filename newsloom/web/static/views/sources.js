@@ -2,9 +2,9 @@
 import { get } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { number, pValue, percent } from "../lib/format.js";
-import { remember } from "../lib/router.js";
+import { link, remember } from "../lib/router.js";
 import { intervals } from "../parts/charts.js";
-import { FACTORS, factorFigure } from "../parts/factors.js";
+import { FACTORS, INTERVAL, factorFigure } from "../parts/factors.js";
 import {
   STYLE_NOTE,
   columns,
@@ -21,6 +21,8 @@ import {
   select,
   tag,
 } from "../parts/layout.js";
+import { mutedTag } from "../parts/mutes.js";
+import { terms } from "../parts/terms.js";
 
 const PAGE = 40;
 const MEASURES = Object.entries(FACTORS).map(([factor, [name]]) => [factor, name]);
@@ -37,8 +39,7 @@ export default async function ({ params: { by = "opinion", recent, lowest_first 
   const load = (offset) => get("sources", { by, recent, lowest_first, offset, limit: PAGE }, signal);
   const first = await load(0);
   const title = heading("Sources", STYLE_NOTE);
-  if (!first.total)
-    return [title, empty("There are no sources yet. Send some articles with `newsloom publish`.")];
+  if (!first.total) return [title, empty("There are no sources yet. ", link("start", {}, "Add some news"))];
 
   const estimate = (source) => (recent ? source.recent : source)[by];
   // The wide intervals of sources with few articles would squeeze all the others into a corner.
@@ -74,7 +75,7 @@ export default async function ({ params: { by = "opinion", recent, lowest_first 
         checked: kept.compare.includes(name),
         onchange,
       }),
-      opener("source", { name }, name),
+      h("span.name", opener("source", { name }, name), mutedTag("source", name)),
       scale.mark(figures),
       h("span.number", mean),
       h("span.number.soft.wide", figures?.low != null && `${low} to ${high}`),
@@ -107,7 +108,11 @@ export default async function ({ params: { by = "opinion", recent, lowest_first 
     columns(
       section(
         FACTORS[by][0],
-        note(FACTORS[by][1], " A hollow point has too few articles to be ranked."),
+        note(
+          FACTORS[by][1],
+          " A point is a source's mean, and a hollow one has too few articles to be ranked.",
+        ),
+        terms({ "95% interval": `The bar around a point. ${INTERVAL}` }),
         head,
         paged(h("ul.forest"), first, sourceRow, load),
       ),
@@ -132,13 +137,18 @@ function verdict({ factor, anova, pairs, groups }) {
   return [
     h("p", h("strong", anova.p < 0.05 ? "Yes, by more than chance." : "Not by more than chance.")),
     note(
-      `ANOVA ${pValue(anova.p)}. The source accounts for ${percent(anova.omega_squared)} of the variation between articles.`,
+      `The source accounts for ${percent(anova.omega_squared)} of the variation between articles (ANOVA, ${pValue(anova.p)}). `,
+      "p is how often chance alone would give a gap this large. Below 0.05, the gap is taken as real.",
     ),
     folded(
       pairs.toSorted((a, b) => a.p - b.p),
       6,
       (shown) => h("ul.lines", shown.map(pair)),
     ),
-    note("Pairs by Scheffé's test. ", few.length > 0 && `Few articles: ${few.join(", ")}. `, STYLE_NOTE),
+    note(
+      "Each pair's p allows for the number of pairs (Scheffé's test). ",
+      few.length > 0 && `Few articles: ${few.join(", ")}. `,
+      STYLE_NOTE,
+    ),
   ];
 }

@@ -33,7 +33,12 @@ export default async function ({ params: { order, since, min_articles, matching 
   const first = await load(0);
   const top = ({ items }) => items.slice(0, 3).map(activity);
   return [
-    heading("Stories", null, link("coverage", {}, "Who covers what"), link("findings", {}, "Deep findings")),
+    heading(
+      "Stories",
+      "A story is all the articles and tweets about one event.",
+      link("coverage", {}, "Who covers what"),
+      link("findings", {}, "Deep findings"),
+    ),
     filters(
       "stories",
       {},
@@ -46,9 +51,9 @@ export default async function ({ params: { order, since, min_articles, matching 
     first.items.length
       ? paged(h("ul.card.rows"), first, storyRow, load)
       : empty(
-          since || min_articles
+          since || min_articles || matching
             ? "No story matches."
-            : "There are no stories yet. Send some news with `newsloom publish`.",
+            : ["There are no stories yet. ", link("start", {}, "Add some news")],
         ),
   ];
 }

@@ -2,14 +2,16 @@
 import { get } from "../lib/api.js";
 import { action, ask } from "../lib/dialog.js";
 import { h, joined } from "../lib/dom.js";
-import { counted, minute } from "../lib/format.js";
+import { counted, minute, number } from "../lib/format.js";
 import { go, link } from "../lib/router.js";
 import { alertCard } from "../parts/alert.js";
 import { apply } from "../parts/corrections.js";
 import { heading, note } from "../parts/layout.js";
-import { downloads, reportFilters, reportQuery, reportSections } from "../parts/report.js";
+import { reportFilters, reportQuery, reportSections } from "../parts/report.js";
 import { changesSection, sinceOf, summarySection } from "../parts/summary.js";
 import { watchButton } from "../parts/watches.js";
+
+const ALERTS_SHOWN = 3;
 
 export default async function ({ params, signal }) {
   const { id } = params;
@@ -19,7 +21,7 @@ export default async function ({ params, signal }) {
   const wanted = reportQuery({ ...params, rival });
   const [watch, alerts, report, watches] = await Promise.all([
     get("watch", { id }, signal),
-    get("alerts", { watch: id, limit: 10 }, signal),
+    get("alerts", { watch: id, limit: ALERTS_SHOWN }, signal),
     get("report", wanted, signal),
     get("watches", { limit: 500 }, signal),
   ]);
@@ -27,36 +29,43 @@ export default async function ({ params, signal }) {
     watch.last_at && (await get("watch", { id, since: sinceOf(watch.last_at, params.hours) }, signal));
   const remove = () =>
     ask({
-      title: "Remove this watch?",
-      body: note("Its summary goes, with what it has learned. Its past alerts stay."),
+      title: `Remove the watch “${id}”?`,
+      body: [
+        h("p", watch.query),
+        note(
+          "Its coverage figures and its summary go, with what it has learned from your marks. This cannot be undone. The articles and its past alerts stay.",
+        ),
+      ],
       verb: "Remove",
       danger: true,
       submit: () => apply("watches", { id, query: null }, "Removed.", { then: () => go("alerts") }),
     });
   return [
     heading(
-      watch.query,
+      id,
       joined([
-        `Watch ${id}`,
-        `${counted(watch.articles, "article")} matched`,
-        `${watch.about} about it`,
-        `${watch.passing} in passing`,
-        counted(watch.tweets, "tweet"),
+        h("span", "Watches for ", h("strong", { dir: "auto" }, watch.query)),
+        `${counted(watch.articles, "article")} in all`,
+        watch.passing > 0 && `${number(watch.passing)} in passing`,
+        watch.tweets > 0 && counted(watch.tweets, "tweet"),
         watch.reading_archive && "still reading the archive",
         watch.last_at && `the latest ${minute(watch.last_at)}`,
       ]),
       link("search", { watch: id }, "Its documents"),
       link("alerts", { watch: id }, "Follow its alerts"),
-      downloads(wanted),
       watchButton("Change", watch),
       action("Remove", remove),
     ),
-    reportFilters({ ...params, rival }, watches.items),
+    reportFilters({ ...params, rival }, watches.items, wanted),
     reportSections(report, wanted),
     h(
       ".columns.even",
       h(".stack", summarySection(watch.summary), changed && changesSection("watch", params, changed.since)),
-      h(".stack", alerts.items.map(alertCard)),
+      h(
+        ".stack",
+        alerts.items.length > 0 && h("h2.group.latest", "Its latest alerts"),
+        alerts.items.map(alertCard),
+      ),
     ),
   ];
 }
