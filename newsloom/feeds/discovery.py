@@ -26,9 +26,8 @@ class WebPage(DownloadFailed):
         trafilatura's own search would fetch by itself, and drops the parameters that a feed may need.
         """
         from selectolax.lexbor import LexborHTMLParser
-        from trafilatura.utils import decode_file
 
-        page = LexborHTMLParser(decode_file(self._content))
+        page = LexborHTMLParser(self._content.decode(errors="replace"))
         base = next((node.attributes["href"] for node in page.css("base[href]")), None) or ""
         declared = [n for n in page.css("link[href]") if _TYPE.search(n.attributes.get("type") or "")]
         linked = [n for n in page.css("a[href]") if _ADDRESS.search(n.attributes["href"] or "")]
