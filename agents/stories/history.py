@@ -1,5 +1,7 @@
 """The history of users' corrections, each with the records that would undo it."""
 
+from typing import TYPE_CHECKING
+
 from msgspec import Struct, structs
 
 from agents.core import corrections as actions
@@ -10,9 +12,11 @@ from agents.core.events import Corrected
 from agents.core.identity import DocRef, TweetIds, stable_id
 from agents.core.storage import Storage
 from agents.core.tables import Table
-from agents.stories.store import StoryStore
 from agents.text.names import key_of
 from stream.codec import encode
+
+if TYPE_CHECKING:  # the commands read this table, and start faster without the store's numpy
+    from agents.stories.store import StoryStore
 
 MAX_STORIES = 1_000  # that one correction is listed under
 
@@ -70,7 +74,7 @@ HISTORY: Table[Recorded] = Table(
 
 
 class History:
-    def __init__(self, storage: Storage, store: StoryStore) -> None:
+    def __init__(self, storage: Storage, store: "StoryStore") -> None:
         self._rows, self._store = storage.table(HISTORY), store
 
     def record(self, event: Corrected) -> None:
