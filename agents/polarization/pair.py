@@ -132,11 +132,12 @@ class Pair(Struct, omit_defaults=True):
         if attitude >= LEANING:
             return Standing("for", attitude, held)
         if "member" in bases:
-            # Criticism within a party or a staff does not end membership until it outweighs it.
+            # The news dwells on quarrels within a party or a staff. They end membership only if they
+            # outweigh both it and the praise.
             kinds = KINDS["member"] + (KINDS["attitudes"] if "attitudes" in bases else ())
             both = self.pooled(kinds, half_life)
-            if (mean := both.summary().mean or 0.0) >= LEANING:
-                return Standing("member", mean, both)
+            if (mean := both.summary().mean or 0.0) >= LEANING or attitude > -LEANING:
+                return Standing("member", max(mean, LEANING), both)
         if "attitudes" in bases:
             return Standing("against" if attitude <= -LEANING else "mixed", attitude, held)
         return Standing("listed", 0.0, self.pooled(KINDS["listed"], half_life))

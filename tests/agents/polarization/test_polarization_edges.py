@@ -55,6 +55,11 @@ def test_membership_lasts_until_hostility_outweighs_it():
     assert shown(feed.report(ATTACK, times=12)) == ("against", -0.9)
 
 
+def test_a_member_who_is_both_praised_and_attacked_is_still_a_member():
+    feed = tied(Feed(), 2, 0.8, member=True).report(ATTACK, times=7).report(PRAISE, times=6)
+    assert shown(feed) == ("member", 0.25)
+
+
 def test_publishers_that_disagree_make_no_edge_until_one_sign_has_two():
     assert not Feed().report(ATTACK).report(PRAISE).edges
 
