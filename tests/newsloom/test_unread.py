@@ -26,3 +26,15 @@ def test_marks_of_developments_that_have_gone_are_dropped_in_time():
     service.engine.notes("read").update({f"gone-{n}": "1" for n in range(200)})
     service.client.mark_read(ids := service.client.front_page().unread)
     assert list(service.engine.notes("read")) == ids
+
+
+def test_a_read_report_that_is_moved_to_a_story_of_its_own_stays_read():
+    again = "A ferry sank off Orrin Island on Monday after hitting rocks, and its crew was rescued."
+    later = article("g", again, title="Orrin Island ferry sinks", source="Herald", hours=1)
+    client = EmbeddedService(article("f", **FERRY), later).client
+    assert client.mark_read(client.front_page().unread) == 1
+    client.move(source="Herald", id="g")
+    page = client.front_page()
+    assert (len(page.read), page.unread) == (2, [])
+    client.mark_read(page.read, undo=True)
+    assert client.front_page().unread == page.read

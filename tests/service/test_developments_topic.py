@@ -55,6 +55,8 @@ def test_the_topic_follows_the_state_through_a_late_write_a_restore_and_a_rebuil
         service.start()
         service.send(NEWS[0]).send(NEWS[1])
         wait_for_agreement(service, "flood")
+        assert service.client.mark_read(service.client.front_page().unread) == 1
+        assert service.client.unread() == [] and service.client.front_page().read
         first, second = records(service)
         assert first.topic == f"{service.settings.prefix}.developments"
         assert first.key == second.key == json.loads(second.value)["id"].encode()

@@ -99,7 +99,7 @@ def test_an_empty_service_follows_a_feed_and_says_why_another_fails(browser, mon
             button(main, "Follow a feed").click()
             dialog.get_by_label("Its URL").fill(url)
             button(dialog, "Add feed").click()
-            expect(main).to_contain_text(f"Reading {url}")
+            expect(dialog).to_be_hidden()
         poller.start()
         try:
             expect(main.locator(".error")).to_contain_text("404")

@@ -5,8 +5,8 @@ import { h } from "../lib/dom.js";
 import { number } from "../lib/format.js";
 import { field, input, note } from "./layout.js";
 
-export const addFeedButton = () =>
-  action("Add", () =>
+export const addFeedButton = (label = "Add") =>
+  action(label, () =>
     ask({
       title: "Follow a feed",
       body: [

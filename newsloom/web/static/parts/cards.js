@@ -2,7 +2,7 @@
 import { address, get, request } from "../lib/api.js";
 import { action } from "../lib/dialog.js";
 import { h, joined, marked, outside } from "../lib/dom.js";
-import { capital, counted, time } from "../lib/format.js";
+import { counted, time } from "../lib/format.js";
 import { link } from "../lib/router.js";
 import { importance, quotedReport, support, watchLinks } from "./developments.js";
 import { languageList, languageTag } from "./languages.js";
@@ -142,15 +142,16 @@ function update({ label, shown, document, at }) {
   return h(".updated", h("p", h("strong", "Since updated."), ` ${label}: `, h("strong", shown)), source);
 }
 
-function dispute({ claims, settled }) {
-  const claim = ({ speaker, text, marks, document }) =>
-    h(
-      "p",
-      { dir: "auto" },
-      h("q", marked(text, marks)),
-      " ",
-      articleLink(document, speaker ? `${capital(speaker)}, in ${document.source}` : document.source),
-    );
-  const title = settled ? "Disputed, and settled later" : "Disputed";
-  return h(".disputed", h("p", h("strong", title), ": these two claims conflict."), claims.map(claim));
+function dispute({ claims, settled_by: last }) {
+  const quote = ({ text, marks, document }) => [
+    h("q", { dir: "auto" }, marked(text, marks)),
+    " ",
+    articleLink(document, document.source),
+  ];
+  return h(
+    ".disputed",
+    h("p", h("strong", "Disputed."), " These two claims conflict."),
+    claims.map((claim) => h("p", quote(claim))),
+    last && h("p", h("strong", "Settled later. "), quote(last)),
+  );
 }

@@ -3,7 +3,7 @@ import { every, get } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { href, link } from "../lib/router.js";
 import { alertCard } from "../parts/alert.js";
-import { addFeedButton } from "../parts/feeds.js";
+import { addFeedButton } from "../parts/add-feed.js";
 import { heading, note } from "../parts/layout.js";
 import { dropZone } from "../parts/upload.js";
 import { watchButton } from "../parts/watches.js";
