@@ -13,10 +13,14 @@ from agents.core.alerts import Alert
 from agents.core.identity import iso_time
 from agents.core.query import Arg
 from agents.core.state import State, resolve_story
+from agents.text.names import key_of
 from stream.view import View
 
 Kinds = Annotated[list[str] | str | None, Arg("Only these kinds. May be repeated.")]
 Score = Annotated[float, Arg("Only alerts with at least this score.", least=0, most=1)]
+About = Annotated[
+    str | None, Arg("Only those about an entity with these words in its name.", max_length=1000)
+]
 WINDOW = 200  # alerts read at a time when going backwards
 
 
@@ -32,15 +36,22 @@ class AlertFilter:
     story: str | None = None
     watch: str | None = None
     min_score: float = 0.0
+    entity: str | None = None
 
     @classmethod
-    def of(cls, kind: Kinds, story: str | None, watch: str | None, min_score: float) -> "AlertFilter":
+    def of(
+        cls, kind: Kinds, story: str | None, watch: str | None, min_score: float, entity: str | None
+    ) -> "AlertFilter":
         kinds = (kind,) if isinstance(kind, str) else tuple(kind or ())
-        return cls(kinds=kinds, story=story or None, watch=watch or None, min_score=min_score)
+        return cls(
+            kinds=kinds, story=story or None, watch=watch or None, min_score=min_score, entity=entity or None
+        )
 
     def test(self, view: View) -> Callable[[StoredAlert], bool]:
         """A story's alerts include those of the stories merged into it."""
         survivor = cache(lambda story: story and resolve_story(view, story))
+
+        words = self.entity and f"-{key_of(self.entity)}-"
 
         def is_for_subscriber(stored: StoredAlert) -> bool:
             if self.watch:
@@ -53,6 +64,7 @@ class AlertFilter:
             stored.alert.score >= self.min_score
             and (not self.kinds or stored.alert.kind in self.kinds)
             and (self.story is None or survivor(stored.alert.story) == survivor(self.story))
+            and (not words or any(words in f"-{key_of(name)}-" for name in stored.alert.entities))
             and is_for_subscriber(stored)
         )
 
@@ -77,10 +89,11 @@ def alerts(
     kind: Kinds = None,
     story: str | None = None,
     watch: str | None = None,
+    entity: About = None,
     min_score: Score = 0,
 ) -> list[Alert]:
     """List the alerts so far, the oldest first."""
-    reader = AlertReader(state.view, AlertFilter.of(kind, story, watch, min_score))
+    reader = AlertReader(state.view, AlertFilter.of(kind, story, watch, min_score, entity))
     return [stored.alert for stored in reader.read()]
 
 

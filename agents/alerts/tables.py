@@ -55,9 +55,10 @@ def _with_audience(row: dict[str, Any]) -> dict[str, Any]:
 def stored_alert(
     alert: Alert, arrived: float, replayed: bool, tweets: dict[str, TweetIds] | None
 ) -> StoredAlert:
-    """An alert that is no development's names at most one watch, as those of release 0.1.0 did."""
+    """An alert may give only `watch`, as those of release 0.1.0 did."""
     stored = StoredAlert(alert, arrived, replayed, tweets)
-    return stored if alert.development else convert(_with_audience(to_builtins(stored)), StoredAlert)
+    is_addressed = alert.development or alert.watches
+    return stored if is_addressed else convert(_with_audience(to_builtins(stored)), StoredAlert)
 
 
 # Keyed by the alert's id, in the order raised.

@@ -1,22 +1,26 @@
 """The agent that updates the graph with each document, and refreshes its camps from time to time."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from itertools import chain
 from statistics import median_low
 
 from agents.core.agent import AnalysisAgent
+from agents.core.alerts import Alert
 from agents.core.documents import Document
 from agents.core.events import Corrected, DeleteNotice, DocumentAdded, Forgotten
 from agents.core.identity import DAY, stable_id
 from agents.core.storage import TableRows
 from agents.polarization import camps, tables
-from agents.polarization.alerts import DipoleAlerts
+from agents.polarization.alerts import AlertWriter
+from agents.polarization.camp_alerts import CampAlerts
 from agents.polarization.config import PolarizationConfig
 from agents.polarization.corrections import GraphCorrections
+from agents.polarization.dipole_alerts import DipoleAlerts
 from agents.polarization.graph import Graph
 from agents.polarization.history import CampHistory
 from agents.polarization.network import network
+from agents.polarization.pair_alerts import PairAlerts
 from agents.polarization.records import FEATURES, sentence_texts
 from agents.polarization.tables import ONLY, Clock, Dipole, LedgerEntry, joined, parts
 from agents.polarization.tally import FADED, decay
@@ -40,13 +44,20 @@ class PolarizationAgent(AnalysisAgent):
         self._clock = self.table(tables.CLOCK).get(ONLY) or Clock()
         self._clock.half_life = self._graph.half_life
         self._past = CampHistory(self.storage, self._clock)
-        self._alerts = DipoleAlerts(self.storage, self._graph, self._clock)
+        shared = self.storage, self._graph, self._clock, AlertWriter(self.storage, self._graph, self._clock)
+        self._alerts, self._turns, self._moves = (
+            DipoleAlerts(*shared),
+            PairAlerts(*shared),
+            CampAlerts(*shared),
+        )
         self._fellowships, self._history = self.table(tables.FELLOWSHIPS), self.table(tables.HISTORY)
 
     def on_document(self, event: DocumentAdded) -> None:
         graph, clock, document = self._graph, self._clock, event.document
         if event.only_moved:
-            if document.ref.key in graph.ledger:
+            if entry := graph.ledger.get(document.ref.key):
+                entry.story = event.story.id
+                graph.ledger[document.ref.key] = entry
                 graph.keep(document)
             return
         features = FEATURES.of(document)
@@ -55,7 +66,7 @@ class PolarizationAgent(AnalysisAgent):
             graph.articles.drop(document.ref.key, "moved")
             graph.tweets.drop(document.ref.key, "moved")
         if entry := graph.ledger.get(document.ref.key):
-            entry.ids = graph.linker.identify(features.entities)
+            entry.ids, entry.story = graph.linker.identify(features.entities), event.story.id
             graph.ledger[document.ref.key] = entry
             graph.keep(document)
             return
@@ -64,20 +75,27 @@ class PolarizationAgent(AnalysisAgent):
         # One record from far ahead must not age everything that it touches.
         time = min(document.time, clock.now + round(graph.half_life))
         entry = LedgerEntry(
-            time=time, voice=stable_id(event.voice)[:6], url=document.url, live=not event.quiet
+            time=time,
+            voice=stable_id(event.voice)[:6],
+            url=document.url,
+            live=not event.quiet,
+            story=event.story.id,
+            watches=[watch.id for watch in event.watches],
         )
         faded = document.backfill and decay(clock.now - time, graph.half_life) < FADED
         if event.duplicate_of or event.edit or faded:
             entry.ids = graph.linker.identify(features.entities)
         else:
             entry.counted = features.without(set(event.boilerplate))
+        held = []
         if features.entities:
             texts = sentence_texts(document)
             self._corrections.withhold(document.ref.key, entry, texts)
-            graph.add(document.ref, entry, texts)
+            held = graph.add(document.ref, entry, texts)
             graph.keep(document)
         if not event.quiet:
             clock.may_alert, clock.latest = True, document.time
+            self._raise(chain(self._turns.review(held, time), self._moves.review(held)))
         if clock.records % PRUNE_EVERY == 0:
             graph.pairs.drop_stale(clock.now, graph.half_life)
             graph.linker.drop_stale(clock.now, graph.half_life)
@@ -119,8 +137,8 @@ class PolarizationAgent(AnalysisAgent):
 
     def _refresh(self) -> None:
         graph, clock = self._graph, self._clock
-        graph.pairs.drop_faded(clock.now, graph.half_life)
-        graph.stances.drop_faded(clock.now, graph.half_life)
+        graph.pairs.drop_faded(clock.now)
+        graph.stances.drop_faded(clock.now)
         signed = network(graph.pairs.summaries, graph.rules, clock.now, graph.half_life)
         before = {key: self._fellowships[key] for key in sorted(self._fellowships)}
         fellowships = camps.fellowships(signed, before, self._resolution)
@@ -130,7 +148,7 @@ class PolarizationAgent(AnalysisAgent):
         def stances(fellowship: str) -> dict[str, Population]:
             keys = chain.from_iterable(map(graph.stances.keys_with, fellowships[fellowship].members))
             held = ((parts(key)[0], graph.stances.summaries[key]) for key in keys)
-            return populations(held, clock.now, graph.half_life)
+            return populations(held, clock.now, graph.stances.half_life)
 
         for dipole in dipoles:
             dipole.topics = score_topics(stances(dipole.a), stances(dipole.b))[:MAX_TOPICS_OF_A_DIPOLE]
@@ -139,11 +157,15 @@ class PolarizationAgent(AnalysisAgent):
         _replace(self.table(tables.DIPOLES), holding)
         self._add_history(holding)
         self._past.record(before, fellowships, list(holding.values()))
-        for alert in self._alerts.review(signed, fellowships, dipoles):
-            quoted = (evidence.document.key for evidence in alert.evidence)
-            self.alert(alert, {key: graph.tweets[key] for key in quoted if key in graph.tweets})
+        self._raise(self._alerts.review(signed, fellowships, dipoles))
         clock.refreshed, clock.refreshed_at = clock.records, clock.now
         clock.changed = clock.may_alert = False
+
+    def _raise(self, alerts: Iterable[Alert]) -> None:
+        tweets = self._graph.tweets
+        for alert in alerts:
+            quoted = (evidence.document.key for evidence in alert.evidence)
+            self.alert(alert, {key: tweets[key] for key in quoted if key in tweets})
 
     def _add_history(self, dipoles: Mapping[str, Dipole]) -> None:
         now = self._clock.now

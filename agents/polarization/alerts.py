@@ -1,201 +1,74 @@
-"""Decides which changes in the dipoles deserve an alert, and writes the alerts."""
+"""Writes the graph's alerts, each with its sentences, their story and the watches that they match."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from functools import cache
-from math import sqrt
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from agents.core.alerts import Alert, Evidence
-from agents.core.identity import iso_time, stable_id
+from agents.core.identity import DAY, iso_time, stable_id
 from agents.core.storage import Storage
 from agents.polarization import tables
-from agents.polarization.camps import Triangles, holds
 from agents.polarization.graph import Graph
-from agents.polarization.network import Network
-from agents.polarization.pair import Pair
-from agents.polarization.tables import AnnouncedDipole, Clock, Dipole, Fellowship, Sides, TopicScore
-from agents.polarization.tally import Example, Tally
+from agents.polarization.issues import THINGS
+from agents.polarization.tables import Clock
+from agents.polarization.tally import Example, clearest
 
-LEADERS = 8  # the members of each side by which an announced dipole is recognised
 MAX_EVIDENCE = 4
-# An announced dipole has dissolved when it has been missing for this many refreshes and records.
-MISSED_REFRESHES, MISSED_RECORDS = 5, 10
-# A new dipole needs this many edges across, and this strength for each root of the graph's edges.
-LEAST_ACROSS, NOTABLE = 3, 0.7
-# A topic alerts at the first level, and again after it falls under the second or rises by the third.
-POLARIZED, CALMED, JUMP = 0.35, 0.15, 0.2
+LEADERS = 8  # the members of each side that an alert names
+QUIET_DAYS = 45  # in which one change is not told again
 
 
-class DipoleAlerts:
+class AlertWriter:
     def __init__(self, storage: Storage, graph: Graph, clock: Clock) -> None:
-        self._graph, self._clock, self._announced = graph, clock, storage.table(tables.ANNOUNCED)
+        self._graph, self._clock, self._told = graph, clock, storage.table(tables.TOLD)
 
-    def review(self, network: Network, camps: Mapping[str, Fellowship], dipoles: list[Dipole]) -> list[Alert]:
-        """Compare the dipoles, the strongest first, with those that users have been told of."""
-        alerts: list[Alert] = []
-        camp_of = {member: key for key, camp in camps.items() for member in camp.members}
-        by_sides = {(dipole.a, dipole.b): dipole for dipole in dipoles}
-        told: set[tuple[str, str]] = set()
-        followed: set[tuple[str, str]] = set()
-        for key in sorted(self._announced):
-            announced = self._announced[key]
-            a, b = ({camp_of[e] for e in self._current(side) if e in camp_of} for side in announced.sides)
-            successors = {(min(i, j), max(i, j)) for i in a for j in b} & by_sides.keys()
-            if fresh := successors - followed:
-                dipole = by_sides[max(fresh, key=lambda sides: (by_sides[sides].strength, sides))]
-                followed.add((dipole.a, dipole.b))
-                alerts += self._continued(key, announced, dipole, camps[dipole.a], camps[dipole.b])
-            elif successors:  # it has merged with another dipole, and may separate again
-                self._remember(key, announced.sides, announced.levels)
-            else:
-                alerts += self._missing(key, announced)
-            told |= successors
-        triangles = cache(lambda: Triangles(network))
-        for dipole in dipoles:
-            if (dipole.a, dipole.b) not in told and _is_news(dipole, network):
-                first, second = camps[dipole.a], camps[dipole.b]
-                if triangles().confirm([*first.members, *second.members]):
-                    alerts += self._formed(dipole, first, second)
-        return alerts if self._clock.may_alert else []
-
-    def pending(self) -> bool:
-        """Whether an announced dipole is missing, but not yet declared dissolved."""
-        return any(self._announced[key].missed for key in self._announced)
-
-    def drop(self, entities: Iterable[str]) -> None:
-        """Replace merged entities in the announced dipoles, and remove deleted ones."""
-        gone = set(entities)
-        for key in self._announced if gone else ():
-            announced = self._announced[key]
-            if not gone.isdisjoint((*announced.sides[0], *announced.sides[1])):
-                announced.sides = self._current(announced.sides[0]), self._current(announced.sides[1])
-                self._announced[key] = announced
-
-    def _remember(self, key: str, sides: Sides, levels: dict[str, float]) -> None:
-        leaders = sides[0][:LEADERS], sides[1][:LEADERS]
-        self._announced[key] = AnnouncedDipole(leaders, 0, self._clock.records, levels)
-
-    def _formed(self, dipole: Dipole, a: Fellowship, b: Fellowship) -> Iterator[Alert]:
-        key = stable_id(dipole.a, dipole.b, self._clock.records)
-        levels = {d.topic: d.polarization for d in dipole.topics if d.polarization >= POLARIZED}
-        self._remember(key, (a.members, b.members), levels)
-        clashes = sorted(
-            self._between(a.members, b.members),
-            key=lambda pair: pair.summary(self._graph.half_life).negative_sum,
-        )
-        if any(tally.live for tally in clashes):
-            scored = next((d for d in dipole.topics if d.polarization >= tables.NAMED_AS_DIVISIVE), None)
-            over = f", over {self._graph.topics.label(scored.topic)}" if scored else ""
-            examples = [e for tally in clashes for e in [e for e in tally.examples if e.score < 0][:1]]
-            quotes = self._quotes(scored, a, b) if scored else []
-            score = dipole.negative_share * dipole.balance * (1 - 0.5 ** (dipole.across / 3))
-            title = f"Two camps have formed: {self._name(a.namesakes)} against {self._name(b.namesakes)}"
-            detail = self._detail("formed", dipole, scored)
-            evidence = [*examples[: MAX_EVIDENCE - len(quotes)], *quotes]
-            yield self._alert(key, score, title + over, (a.members, b.members), evidence, detail)
-
-    def _continued(
-        self, key: str, announced: AnnouncedDipole, dipole: Dipole, a: Fellowship, b: Fellowship
-    ) -> Iterator[Alert]:
-        levels = {}
-        for scored in dipole.topics:
-            level = announced.levels.get(scored.topic)
-            if level is not None and scored.polarization >= CALMED:
-                levels[scored.topic] = level
-            if scored.polarization >= POLARIZED and (level is None or scored.polarization >= level + JUMP):
-                levels[scored.topic] = scored.polarization
-                if any(tally.live for camp in (a, b) for tally in self._stances(scored.topic, camp)):
-                    yield self._topic_alert(key, dipole, scored, level, a, b)
-        self._remember(key, (a.members, b.members), levels)
-
-    def _missing(self, key: str, announced: AnnouncedDipole) -> Iterator[Alert]:
-        announced.missed += 1
-        self._announced[key] = announced
-        if announced.missed >= MISSED_REFRESHES and self._clock.records - announced.seen >= MISSED_RECORDS:
-            del self._announced[key]
-            a, b = (self._current(side) for side in announced.sides)
-            if a and b:
-                title = f"Two camps no longer stand opposed: {self._name(a[:2])}, and {self._name(b[:2])}"
-                latest = sorted((e for t in self._between(a, b) for e in t.examples), key=lambda e: -e.time)
-                yield self._alert(key, 0.5, title, (a, b), latest[:MAX_EVIDENCE], {"change": "dissolved"})
-
-    def _topic_alert(
-        self, key: str, dipole: Dipole, scored: TopicScore, level: float | None, *camps: Fellowship
-    ) -> Alert:
-        backers, opponents = camps if scored.stances[0] > 0 else camps[::-1]
-        what = "now divides two camps" if level is None else "divides two camps more sharply"
-        title = (
-            f"“{self._graph.topics.label(scored.topic)}” {what}: "
-            f"{self._name(backers.namesakes)} for, {self._name(opponents.namesakes)} against"
-        )
-        detail = self._detail("polarized" if level is None else "jumped", dipole, scored) | {"before": level}
-        sides, quotes = (camps[0].members, camps[1].members), self._quotes(scored, *camps)
-        score = min(1.0, 0.3 + scored.polarization)
-        return self._alert(tables.joined(key, scored.topic), score, title, sides, quotes, detail)
-
-    def _alert(
+    def write(
         self,
         cause: str,
         score: float,
         title: str,
-        sides: Sides,
-        examples: list[Example],
+        sides: tuple[Sequence[str], Sequence[str]],
+        examples: Iterable[Example],
         detail: dict[str, Any],
     ) -> Alert:
+        """Its story is that of its latest sentence. `detail` has the `change`, `before` and `after`."""
         names = [[self._graph.linker.name(entity) for entity in side[:LEADERS]] for side in sides]
-        distinct = {example.text: example for example in examples}.values()
+        quoted = list({example.text: example for example in examples}.values())
+        entries = [self._graph.ledger.get(example.document.key) for example in quoted]
+        latest = max(filter(None, entries), key=lambda entry: entry.time, default=None)
+        watches = sorted({watch for entry in entries if entry for watch in entry.watches})
         return Alert(
             id=stable_id("polarization", cause, detail["change"], self._clock.records),
             kind="polarization",
             at=iso_time(self._clock.latest),
             score=round(score, 3),
             title=title,
+            story=latest.story if latest else None,
+            watch=next(iter(watches), None),
+            watches=watches,
             entities=[*names[0], *names[1]],
-            evidence=[Evidence(text=e.text, document=e.document, url=e.url) for e in distinct],
-            detail={"sides": names, **detail},
+            evidence=[Evidence(text=e.text, document=e.document, url=e.url) for e in quoted],
+            detail={"sides": names, **detail, "stories": [entry and entry.story for entry in entries]},
         )
 
-    def _detail(self, change: str, dipole: Dipole, scored: TopicScore | None) -> dict[str, Any]:
-        detail = {
-            "change": change,
-            "fellowships": [dipole.a, dipole.b],
-            "negative_share": dipole.negative_share,
-            "balance": dipole.balance,
-            "topic": scored and self._graph.topics.label(scored.topic),
-        }
-        if scored:
-            detail |= {"polarization": scored.polarization, "mu": scored.mu, "stances": list(scored.stances)}
-        return detail
+    def clearest(self, examples: Iterable[Example], most: int = MAX_EVIDENCE) -> list[Example]:
+        return clearest(examples, self._clock.latest, self._graph.half_life)[:most]
 
-    def _between(self, a: list[str], b: list[str]) -> list[Pair]:
-        """The tallies of the edges between two sides."""
-        edges, rejected = self._graph.pairs, set(self._graph.rules.rejected)
-        few, many = (a, set(b)) if len(a) < len(b) else (b, set(a))
-        keys = (key for entity in few for key in sorted(edges.rows.owned_by(tables.owner(entity))))
-        return [edges.rows[k] for k in keys if k not in rejected and not many.isdisjoint(tables.parts(k))]
+    def publishers(self, examples: Iterable[Example]) -> int:
+        """Of the sentences that came as live news."""
+        entries = (self._graph.ledger.get(example.document.key) for example in examples)
+        return len({entry.voice for entry in entries if entry and entry.live})
 
-    def _stances(self, topic: str, camp: Fellowship) -> list[Tally]:
-        rows = self._graph.stances.rows
-        return [rows[key] for member in camp.members if (key := tables.joined(topic, member)) in rows]
+    def are_actors(self, entities: Iterable[str]) -> bool:
+        """A law or a storm is opposed, but it does not quarrel."""
+        return all(self._graph.linker.entities[entity].type not in THINGS for entity in entities)
 
-    def _quotes(self, scored: TopicScore, *camps: Fellowship) -> list[Example]:
-        """One example from each side, which leans as that side does."""
-        quotes = []
-        for camp, stance in zip(camps, scored.stances, strict=True):
-            examples = (e for tally in self._stances(scored.topic, camp) for e in tally.examples)
-            quotes += [example for example in examples if example.score * stance > 0][:1]
-        return quotes
-
-    def _current(self, side: list[str]) -> list[str]:
-        linker, hidden = self._graph.linker, self._graph.rules.hidden
-        merged = dict.fromkeys(map(linker.resolver.current, side))
-        return [entity for entity in merged if entity in linker.entities and entity not in hidden]
-
-    def _name(self, members: list[str]) -> str:
+    def name(self, members: Iterable[str]) -> str:
         return " and ".join(map(self._graph.linker.name, members))
 
+    def was_told(self, key: str, change: str) -> bool:
+        """Whether this change of a pair, an entity or a topic has been told lately."""
+        told = self._told.get(key, {}).get(change)
+        return told is not None and abs(self._clock.latest - told) < QUIET_DAYS * DAY
 
-def _is_news(dipole: Dipole, network: Network) -> bool:
-    """A large graph has many slight dipoles, so the bar rises with its size."""
-    least_strength = NOTABLE * sqrt(len(network.keys))
-    return holds(dipole) and dipole.across >= LEAST_ACROSS and dipole.strength >= least_strength
+    def remember(self, key: str, *changes: str) -> None:
+        self._told[key] = self._told.get(key, {}) | dict.fromkeys(changes, self._clock.latest)

@@ -1,10 +1,12 @@
 """Polarization: a signed graph of who backs or attacks whom, with its camps."""
 
+from msgspec import structs
+
 from agents.core.analysis import Analysis, single_partition
 from agents.core.corrections import GraphCorrection
 from agents.core.documents import Sentence
 from agents.core.events import Corrected, DocumentAdded, Event
-from agents.polarization import detail_queries, queries, tables
+from agents.polarization import detail_queries, history_queries, queries, tables
 from agents.polarization.annotation import annotate
 from agents.polarization.config import PolarizationConfig
 from agents.polarization.records import FEATURES, HEADLINE
@@ -22,6 +24,7 @@ def select(event: Event) -> Event | None:
             )
             if document.title and HEADLINE in quoted:
                 cut.document.title = Sentence(document.title.text)
+            cut.watches = [structs.replace(w, terms=[], mentions=[]) for w in event.matches if w.alerts]
             return cut
         case Corrected() if isinstance(event.correction, GraphCorrection):
             return event
@@ -38,6 +41,6 @@ POLARIZATION = Analysis(
     alert_kinds=["polarization"],
     cost=4,
     tables=tables.ALL,
-    queries=[*queries.ALL, *detail_queries.ALL],
+    queries=[*queries.ALL, *detail_queries.ALL, *history_queries.ALL],
     config=PolarizationConfig,
 )

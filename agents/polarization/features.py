@@ -12,7 +12,7 @@ from agents.polarization.candidates import Candidate
 from agents.polarization.config import PolarizationConfig
 from agents.polarization.records import HEADLINE, Attitude, PolarizationFeatures, Stance
 from agents.polarization.speakers import add_pronouns
-from agents.polarization.stances import stances, wording
+from agents.polarization.stances import StanceFinder, stance
 from agents.polarization.syntax import Tree
 from agents.polarization.ties import ties
 from agents.text.attitude_model import attitude_model
@@ -69,14 +69,11 @@ def extract(parsed: ParsedPost, config: PolarizationConfig) -> PolarizationFeatu
     strongest_last = sorted(_attitudes(reading, config), key=lambda a: abs(a.score))
     strongest = {(a.sentence, a.holder, a.target): a for a in strongest_last}
     tied = (tie for mentions in reading.sentences for tie in ties(tree, mentions, linked.entities))
-    held = (s for mentions in reading.sentences for s in stances(reading.body, tree, linked, mentions))
     return PolarizationFeatures(
         linked.entities,
         [strongest[key] for key in sorted(strongest)[:MAX_FINDINGS]],
         list({(t.sentence, t.a, t.b): t for t in tied if t.a != t.b}.values())[:MAX_FINDINGS],
-        list({(s.sentence, s.holder, s.phrase): s for s in (*held, *_quoted_stances(reading))}.values())[
-            :MAX_FINDINGS
-        ],
+        _stances(reading, config),
     )
 
 
@@ -89,12 +86,11 @@ def _attitudes(reading: Reading, config: PolarizationConfig) -> list[Attitude]:
     return [found for found in map(judged, chosen, log_odds.tolist()) if found]
 
 
-def _quoted_stances(reading: Reading) -> Iterator[Stance]:
-    """What a quotation says is its speaker's stance, even in a sentence that omits the speaker."""
-    body, tree = reading.body, reading.tree
-    for start, end, speaker in reading.quotations:
-        for token in range(start, end):
-            if body.deps[token] in ("nsubj", "nsubjpass", "poss") and body.pos[token] == "NOUN":
-                score = round(tree.judgement(tree.chain(token)).score, 2)
-                if score and (phrase := wording(body, tree, token)):
-                    yield Stance(speaker.entity, phrase, score, reading.linked.sentence_of(token))
+def _stances(reading: Reading, config: PolarizationConfig) -> list[Stance]:
+    finder = StanceFinder(reading.body, reading.tree, reading.linked, reading.quotations)
+    claims = finder.claims()
+    log_odds = attitude_model(config.cache).log_odds([finder.clause(claim) for claim in claims])
+    found = (*finder.owned(), *filter(None, map(stance, claims, log_odds.tolist())))
+    return list(
+        {(s.sentence, s.holder, s.phrase): s for s in sorted(found, key=lambda s: s.sentence)}.values()
+    )

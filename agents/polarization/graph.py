@@ -13,6 +13,7 @@ from agents.polarization import tables
 from agents.polarization.config import PolarizationConfig
 from agents.polarization.linker import EntityLinker
 from agents.polarization.pair import Pair
+from agents.polarization.recent import RecentAttitudes
 from agents.polarization.records import Observation, PolarizationFeatures
 from agents.polarization.relations import Pairs, Tallies
 from agents.polarization.tables import ONLY, LedgerEntry, Rules, joined, pair_key, parts
@@ -20,15 +21,20 @@ from agents.polarization.tally import Example, Tally
 from agents.polarization.topics import Topics
 
 MAX_EXAMPLE_CHARACTERS = 600
+STANCE_HALF_LIVES = 2  # a position on an issue outlasts a quarrel, and is reported more rarely
 
 
 class Graph:
     def __init__(self, storage: Storage, config: PolarizationConfig) -> None:
         self.half_life = config.graph_half_life_days * DAY
         self.linker, self.topics = EntityLinker(storage, self._merged), Topics(storage)
-        self.pairs, self.stances = Pairs(storage, config), Tallies(storage, tables.STANCES, Tally.summary)
+        self.pairs, self.stances = (
+            Pairs(storage, config),
+            Tallies(storage, tables.STANCES, Tally.summary, STANCE_HALF_LIVES * self.half_life),
+        )
         self.ledger, self._rules = storage.table(tables.LEDGER), storage.table(tables.RULES)
-        self._memberships = storage.table(tables.MEMBERSHIPS)
+        self.recent = RecentAttitudes(storage)
+        self._memberships, self._told = storage.table(tables.MEMBERSHIPS), storage.table(tables.TOLD)
         self.articles = storage.table(tables.KEPT_ARTICLES, self._deleted)
         self.tweets = storage.table(tables.KEPT_TWEETS, self._deleted)
         # The agent reads and clears these after each record.
@@ -39,8 +45,18 @@ class Graph:
     def rules(self) -> Rules:
         return self._rules.get(ONLY) or Rules()
 
-    def add(self, ref: DocRef, entry: LedgerEntry, texts: Mapping[int, str]) -> None:
-        """Count `entry.counted`, with the sentences in `texts` as examples."""
+    def shows(self, key: str) -> bool:
+        """Whether a pair is an edge that no correction has removed."""
+        rules = self.rules
+        return (
+            key in self.pairs.summaries
+            and key not in rules.rejected
+            and set(parts(key)).isdisjoint(rules.hidden)
+        )
+
+    def add(self, ref: DocRef, entry: LedgerEntry, texts: Mapping[int, str]) -> list[str]:
+        """Count `entry.counted`, with `texts` as examples. Returns the pairs with attitudes."""
+        held = []
         if features := entry.counted:
             entry.counted_ids = self.linker.identify(features.entities)
             self.linker.count(features.entities, entry.counted_ids, entry.time, entry.voice)
@@ -50,13 +66,19 @@ class Graph:
             for tallies, key, found in self._observations(entry, features):
                 tally = tallies.get(key) or (Pair if tallies is self.pairs else Tally)(entry.time)
                 tally.live = entry.live or (tally.live and entry.time < tally.time)
-                tally.count(entry.voice, found, 1, entry.time, self.half_life)
+                tally.count(entry.voice, found, 1, entry.time, tallies.half_life)
+                examples = []
                 for score, sentence, holder, kind, named in found:
                     if text := texts.get(sentence, "")[:MAX_EXAMPLE_CHARACTERS]:
                         example = Example(ref, sentence, text, entry.url, entry.time, score, holder, named)
-                        tally.show(example, self.half_life, kind)
+                        tally.show(example, tallies.half_life, kind)
+                        examples.append(example)
+                if tallies is self.pairs and any(observation.holder for observation in found):
+                    self.recent.add(key, entry.time, found, examples)
+                    held.append(key)
                 self.changed |= tallies.put(key, tally)
         self.ledger[ref.key] = entry
+        return held
 
     def keep(self, document: Document) -> None:
         """Make a document the last to leave the ledger."""
@@ -74,6 +96,7 @@ class Graph:
         elif features := (entry := self.ledger.pop(document)).counted:
             # Words that only this document had go now, since a later removal could not find them.
             for tallies, key, _ in self._observations(entry, features):
+                self.recent.remove(key, document, entry.time, [])
                 if (tally := tallies.get(key)) and tally.unquote(document):
                     tallies.put(key, tally)
             for topic, stance in zip(entry.topics, features.stances, strict=True):
@@ -85,11 +108,12 @@ class Graph:
         entry, texts = self.ledger.pop(document), dict[int, str]()
         if features := entry.counted:
             for tallies, key, observations in self._observations(entry, features):
+                texts |= self.recent.remove(key, document, entry.time, observations)
                 if tally := tallies.get(key):
                     texts |= tally.unquote(document)
                     if tallies is self.pairs and not entry.by_kind:
                         observations = tally.as_first_counted(entry.voice, observations)
-                    tally.count(entry.voice, observations, -1, entry.time, self.half_life)
+                    tally.count(entry.voice, observations, -1, entry.time, tallies.half_life)
                     self.changed |= tallies.put(key, tally)
             for topic, stance in zip(entry.topics, features.stances, strict=True):
                 self.topics.unassign(topic, stance.phrase)
@@ -120,9 +144,13 @@ class Graph:
             return [into if part == entity else part for part in ids]
 
         self._memberships.discard(entity)
-        for key in sorted(self.pairs.history.rows.owned_by(tables.owner(entity))):
+        for past in (self.pairs.history, self.recent):
+            for key in sorted(past.rows.owned_by(tables.owner(entity))):
+                a, b = renamed(*parts(key))
+                past.move(key, pair_key(a, b) if a != b else None)
+        for key in self._told.owned_by(tables.owner(entity)):
             a, b = renamed(*parts(key))
-            self.pairs.history.move(key, pair_key(a, b) if a != b else None)
+            self._told[pair_key(a, b) if b else a] = self._told.pop(key)
         tallies: Tallies[Any]
         both: list[Tallies[Any]] = [self.pairs, self.stances]
         for tallies in both:
@@ -134,7 +162,7 @@ class Graph:
                     if tallies is self.pairs and a > b:
                         tally.reverse()
                     if existing := tallies.get(merged := key_of_parts(a, b)):
-                        tally.absorb(existing, self.half_life)
+                        tally.absorb(existing, tallies.half_life)
                     tallies.put(merged, tally)
         if rules := self._rules.get(ONLY):
             # A user's merge may be undone, so the corrections stay with the entity that they named.

@@ -75,7 +75,7 @@ def graph_changes(
 
 def _moves(
     state: State, camps: tuple[Mapping[str, Fellowship], ...], names: tuple[dict[str, str], ...]
-) -> list[results.Move]:
+) -> list[results.CampMove]:
     """The entities that left most of their fellows, the most mentioned first."""
     was, now = ({member: key for key, camp in each.items() for member in camp.members} for each in camps)
     successors = {
@@ -85,7 +85,7 @@ def _moves(
     moved = [e for e in was if e in now and now[e] not in (was[e], successors[was[e]][0][0])]
     known = state.view.many(ENTITIES, moved)
     return [
-        results.Move(
+        results.CampMove(
             e,
             known[e].name,
             *(results.Named(of[e], named[of[e]]) for of, named in zip((was, now), names, strict=True)),

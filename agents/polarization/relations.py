@@ -19,7 +19,10 @@ PAIR_HALF_LIVES = 4  # after which a pair that never became an edge is dropped
 class Tallies(Generic[Row]):
     """A table of tallies, whose summaries stay in memory because every refresh reads them all."""
 
-    def __init__(self, storage: Storage, table: Table[Row], summary: Callable[[Row], Summary]) -> None:
+    def __init__(
+        self, storage: Storage, table: Table[Row], summary: Callable[[Row], Summary], half_life: float
+    ) -> None:
+        self.half_life = half_life
         self._summary: Callable[[Row], Summary] = summary
         self.rows: TableRows[Row] = storage.table(table, lambda key, *_: self.summaries.__delitem__(key))
         self.summaries = {key: summary(tally) for key, tally in self.rows.scan()}
@@ -42,9 +45,9 @@ class Tallies(Generic[Row]):
         if self.summaries.pop(key, None):
             del self.rows[key]
 
-    def drop_faded(self, now: int, half_life: float) -> None:
+    def drop_faded(self, now: int) -> None:
         for key, (time, positive, _, negative, _) in list(self.summaries.items()):
-            if (positive + negative) * decay(now - time, half_life) < LEAST_EVIDENCE:
+            if (positive + negative) * decay(now - time, self.half_life) < LEAST_EVIDENCE:
                 self.discard(key)
 
 
@@ -52,8 +55,8 @@ class Pairs(Tallies[Pair]):
     """Every observed pair of entities. `rows` has only those with enough evidence to be edges."""
 
     def __init__(self, storage: Storage, config: PolarizationConfig) -> None:
-        half_life = self._half_life = config.graph_half_life_days * DAY
-        super().__init__(storage, EDGES, lambda pair: pair.summary(half_life))
+        half_life = config.graph_half_life_days * DAY
+        super().__init__(storage, EDGES, lambda pair: pair.summary(half_life), half_life)
         self._config, self._waiting = config, storage.table(PAIRS)
         self.history = EdgeHistory(storage, half_life)
 
@@ -65,7 +68,7 @@ class Pairs(Tallies[Pair]):
 
     def put(self, key: str, tally: Pair) -> bool:
         config, was_edge = self._config, key in self.summaries
-        tally.establish(config.graph_min_observations, config.graph_min_voices, self._half_life)
+        tally.establish(config.graph_min_observations, config.graph_min_voices, self.half_life)
         self.history.record(key, tally)
         if tally.established:
             self._waiting.discard(key)

@@ -236,7 +236,7 @@ class EdgeChange(Struct):
     after: Edge | None
 
 
-class Move(Named):
+class CampMove(Named):
     """An entity that is in another fellowship on the later day."""
 
     before: Named
@@ -260,5 +260,5 @@ class GraphChanges(Struct):
     turned: list[EdgeChange]  # their relation changed
     appeared: list[EdgeChange]
     faded: list[EdgeChange]
-    moved: list[Move]
+    moved: list[CampMove]
     dipoles: list[DipoleChange]

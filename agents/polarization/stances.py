@@ -1,104 +1,147 @@
-"""The noun phrases that entities support or oppose."""
+"""Finds who supports or opposes which issue. The attitude models judge an issue as they would a name."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from agents.parsed import Parsed, Span
-from agents.polarization.english import EMPTY_MODIFIERS, TIMES, VAGUE_NOUNS
-from agents.polarization.records import Stance
+from agents.polarization import candidates
+from agents.polarization.attitudes import judged
+from agents.polarization.candidates import Candidate
+from agents.polarization.issues import THINGS, Issue, is_named_issue, issues
+from agents.polarization.records import CLEAR_ATTITUDE, Stance
+from agents.polarization.speakers import Quotation
 from agents.polarization.syntax import Tree
+from agents.text.clauses import Clause, clause, quoted_by
 from agents.text.mentions import DocumentEntities, Mention
+from agents.text.words import word_set
 
-MAX_MODIFIERS = 2
-MAX_CHARACTERS = 80
-_ARGUMENTS = frozenset(("dobj", "pobj", "nsubj", "nsubjpass", "conj"))
-_HOLDERS = ("person", "group", "organization", "place", "")
-_NAMED_TOPICS = ("law", "event", "product")
-# To kill or to help something is an act in the world, not a stance on it.
-_STANCE_KINDS = frozenset(
-    ("criticise", "oppose", "dislike", "praise", "support", "seek", "end", "bad", "good")
-)
-_OWN_CAUSES = frozenset(
-    ("agenda", "ban", "bill", "cut", "deal", "order", "plan", "policy", "proposal", "tariff", "tax")
-)
-OWN_CAUSE = 0.5
-# The prepositions that lead from a cue to its object, as in "opposition to" and "attacked him over".
-_ABOUT = frozenset(("about", "against", "for", "of", "over", "to"))
+MAX_ISSUES = 40  # mentions of them in one document
+MAX_JUDGED = 3
+LEAST_CHANCE = 0.45  # by the linear model; a pair under it is never judged
+OWN_MEASURE = 0.5  # the score of "Ruiz's toll plan"
+MAX_PATH = 4  # words between a holder and an issue in the tree
+ISSUE = -1  # in place of the index of an entity
+WORDS_BEFORE, WORDS_AFTER = 2, 8  # that the model reads around a holder and an issue
+# What "some Greens" or "no Green" thinks is not the stance of the Greens.
+_QUANTIFIERS = word_set("a an another any few first handful lone no one only other several some")
 
 
-def stances(
-    parsed: Parsed, tree: Tree, linked: DocumentEntities, mentions: list[Mention]
-) -> Iterator[Stance]:
-    """The stances that the mentions of one sentence take."""
-    kinds = {mention.head: linked.entities[mention.entity].type for mention in mentions}
-    for owner in mentions:  # "Ruiz's toll plan"
-        cause = tree.heads[owner.head]
-        owns = tree.deps[owner.head] == "poss" and tree.lemmas[cause] in _OWN_CAUSES
-        if owns and kinds[owner.head] in _HOLDERS and (phrase := wording(parsed, tree, cause)):
-            yield Stance(owner.entity, phrase, OWN_CAUSE, owner.sentence)
-    holders = [m for m in mentions if kinds[m.head] in _HOLDERS and tree.predicate(m.head) is not None]
-    span = parsed.sentences[mentions[0].sentence]
-    tokens = range(span.start, span.end)
-    if not holders or not any(cue.kind in _STANCE_KINDS for i in tokens if (cue := tree.cues.get(i))):
-        return
-    named = {m.head: linked.entities[m.entity].name for m in mentions if kinds[m.head] in _NAMED_TOPICS}
-    for noun in tokens:
-        if parsed.deps[noun] not in _ARGUMENTS or not (parsed.pos[noun] == "NOUN" or noun in named):
-            continue
-        for holder in holders:
-            frame = tree.frame(holder.head, noun)
-            if frame and frame.score and frame.cue is not None and _is_object(tree, noun, frame.cue):
-                phrase = named.get(noun) or wording(parsed, tree, noun)
-                if phrase:
-                    yield Stance(holder.entity, phrase, round(frame.score, 2), holder.sentence)
+class Claim(NamedTuple):
+    """That the holder may have a stance on the phrase."""
+
+    holder: int
+    phrase: str
+    candidate: Candidate
 
 
-def wording(parsed: Parsed, tree: Tree, head: int) -> str:
-    """The noun with its modifiers, or "" if it is too vague to name a topic."""
-    start = head
-    while start > 0 and head - start < MAX_MODIFIERS and _specifies(parsed, tree, start - 1, head):
-        start -= 1
-    if start > 1 and parsed.words[start - 1] == "-":
-        start -= 2
-    lemma, cue = parsed.lemmas[head], tree.cues.get(head)
-    vague = lemma in VAGUE_NOUNS or (cue is not None and cue.kind != "harm")
-    has_noun_before = any(parsed.pos[i] == "NOUN" for i in range(start, head))
-    if lemma in TIMES or not lemma.isalpha() or (vague and not has_noun_before):
-        return ""
-    phrase = " ".join(parsed.quote(Span(start, head + 1)).split())[:MAX_CHARACTERS]
-    inside_sentence = start > 0 and parsed.words[start - 1].isalpha()
-    keeps_case = phrase.split()[-1].islower() and (inside_sentence or parsed.pos[start] == "PROPN")
-    return phrase if keeps_case else phrase.lower()
+class StanceFinder:
+    def __init__(
+        self, parsed: Parsed, tree: Tree, linked: DocumentEntities, quotations: list[Quotation]
+    ) -> None:
+        self._parsed, self._tree, self._linked, self._quotations = parsed, tree, linked, quotations
+        self._holders: defaultdict[int, list[Mention]] = defaultdict(list)
+        named, found = set[int](), []
+        for mention in linked.mentions:
+            entity = linked.entities[mention.entity]
+            if entity.type != "person" and is_named_issue(parsed, mention.head):
+                found.append(Issue(Span(mention.start, mention.end), mention.head, entity.name, "anyone"))
+            elif entity.type not in THINGS and (entity.type == "person" or not self._is_part(mention)):
+                self._holders[mention.sentence].append(mention)
+            if entity.type != "place":  # "the Norland deal" is an issue, but "the Ruiz plan" says only whose
+                named.update(range(mention.start, mention.end))
+        unnamed = (i for i in issues(parsed) if named.isdisjoint(range(i.span.start, i.span.end)))
+        self._issues = sorted([*found, *unnamed], key=lambda issue: issue.head)[:MAX_ISSUES]
 
+    def owned(self) -> Iterator[Stance]:
+        tree = self._tree
+        for issue in self._issues:
+            for owner in self._holders[self._linked.sentence_of(issue.head)] if issue.owners else ():
+                may_own = issue.owners == "anyone" or self._linked.entities[owner.entity].type != "person"
+                if may_own and tree.deps[owner.head] == "poss" and tree.heads[owner.head] == issue.head:
+                    yield Stance(owner.entity, issue.phrase, OWN_MEASURE, owner.sentence)
 
-def _is_object(tree: Tree, noun: int, cue: int) -> bool:
-    """Whether the cue is about the noun itself, not about something that the noun places or dates."""
-    found, chain = tree.cues[cue], tree.chain(noun)
-    if found.kind not in _STANCE_KINDS:
-        return False
-    if found.role == "quality":
-        return tree.deps[noun] in ("nsubj", "dobj") and tree.heads[cue] != noun and cue != tree.heads[noun]
-    if cue not in chain:
-        return tree.deps[noun] == "nsubjpass" or tree.heads[cue] == noun
-    between = chain[1 : chain.index(cue)]
-    for token in between:
-        if tree.deps[token] == "prep":
-            leads_on = tree.lemmas[token] in _ABOUT
-        else:  # "a plan for tolls" is about tolls, but to oppose "a ban on tolls" is not to oppose them
-            is_frame = tree.lemmas[token] in VAGUE_NOUNS or tree.deps[noun] == "conj"
-            leads_on = is_frame and tree.pos[token] == "NOUN" and token not in tree.cues
-        if not leads_on:
+    def claims(self, size: int = MAX_JUDGED) -> list[Claim]:
+        """The likeliest, and one for each holder and phrase."""
+        ranked = sorted(
+            (c for issue in self._issues for c in self._claims(issue)), key=lambda c: -c.candidate.chance
+        )
+        best: dict[tuple[int, str], Claim] = {}
+        for claim in ranked:
+            if claim.candidate.chance >= LEAST_CHANCE:
+                best.setdefault((claim.holder, claim.phrase), claim)
+        return list(best.values())[:size]
+
+    def clause(self, claim: Claim) -> Clause:
+        """Words after an object are left out. They cost time, and "a ban against Ruiz" reads as hostile."""
+        first, second, sentence, *_ = candidate = claim.candidate
+        tree, whole = self._tree, self._parsed.sentences[sentence]
+        goes_on = (
+            second.entity != ISSUE
+            or tree.deps[second.head].startswith("nsubj")
+            or tree.judgement(tree.chain(second.head)).score
+        )
+        end = min(whole.end, second.end + (WORDS_AFTER if goes_on else 0))
+        a, b = Span(first.start, first.end), Span(second.start, second.end)
+        if candidate.is_quotation:
+            return quoted_by(
+                clause(self._parsed, Span(max(whole.start, b.start - WORDS_AFTER), end), None, b)
+            )
+        return clause(self._parsed, Span(max(whole.start, a.start - WORDS_BEFORE), end), a, b)
+
+    def _claims(self, issue: Issue) -> Iterator[Claim]:
+        tree, sentence = self._tree, self._linked.sentence_of(issue.head)
+        target = Mention(ISSUE, issue.span.start, issue.span.end, issue.head, sentence)
+        acting = [m for m in self._holders[sentence] if tree.predicate(m.head) is not None]
+        for holder in candidates.without_bystanders(tree, acting, self._linked.entities) if acting else ():
+            if (
+                (frame := tree.frame(holder.head, issue.head))
+                and frame.how != "other"
+                and self._is_direct(holder, issue)
+            ):
+                pair = sorted((holder, target), key=lambda mention: mention.start)
+                for candidate in candidates.in_sentence(self._parsed, tree, pair, candidates.shipped_model()):
+                    yield Claim(holder.entity, issue.phrase, candidate)
+        for start, end, speaker in self._quotations:
+            if (
+                start <= issue.head < end
+                and speaker.sentence != sentence
+                and tree.judgement(tree.chain(issue.head)).score
+            ):
+                yield Claim(speaker.entity, issue.phrase, Candidate(speaker, target, sentence))
+
+    def _is_part(self, group: Mention) -> bool:
+        tree, phrase = (
+            self._tree,
+            self._tree.chain(group.head)[:2]
+            if self._tree.deps[group.head] in ("amod", "compound")
+            else [group.head],
+        )
+        return any(
+            tree.heads[i] in phrase and (tree.deps[i] == "nummod" or tree.lemmas[i] in _QUANTIFIERS)
+            for i in range(max(0, group.start - 4), group.start)
+        )
+
+    def _is_direct(self, holder: Mention, issue: Issue) -> bool:
+        """It is not Ruiz who backs tolls if she notes "public support" or "Lind's push" for them."""
+        tree, path = self._tree, self._tree.path(holder.head, issue.head)
+        if not path or len(path.inner) > MAX_PATH:
             return False
-    # "Thanked her for the vote" gives a reason, whereas "voted for the toll" gives a target.
-    is_reason = bool(between) and tree.lemmas[between[-1]] in ("for", "of") and between[-1] != cue + 1
-    return len(between) <= 3 and not (is_reason and tree.pos[cue] == "VERB")
+        for noun in (i for i in path.down[1:] if tree.pos[i] == "NOUN"):
+            before = range(max(0, noun - 4), noun)
+            owners = [
+                i
+                for i in before
+                if tree.heads[i] == noun and (tree.deps[i] == "poss" or tree.lemmas[i] == "public")
+            ]
+            if any(tree.pos[i] != "PRON" for i in owners):
+                return False
+        return True
 
 
-def _specifies(parsed: Parsed, tree: Tree, token: int, head: int) -> bool:
-    cue = tree.cues.get(token)
-    return (
-        parsed.deps[token] in ("compound", "amod")
-        and token < parsed.heads[token] <= head
-        and parsed.pos[token] in ("NOUN", "ADJ", "PROPN")
-        and parsed.lemmas[token] not in EMPTY_MODIFIERS
-        and not (cue and cue.role == "quality")
-    )
+def stance(claim: Claim, log_odds: Sequence[float]) -> Stance | None:
+    """The stance, if it is a clear one, given the neural model's log odds."""
+    found = judged(claim.candidate, log_odds)
+    if found and found.target == ISSUE and abs(found.score) >= CLEAR_ATTITUDE:
+        return Stance(claim.holder, claim.phrase, found.score, found.sentence)
+    return None

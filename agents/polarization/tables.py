@@ -8,12 +8,12 @@ from typing import Any, Literal
 from msgspec import Struct, field
 
 from agents.core import labels
-from agents.core.identity import DocRef, TweetIds
+from agents.core.identity import DAY, DocRef, TweetIds
 from agents.core.tables import Table
 from agents.polarization.entity import Entity
 from agents.polarization.pair import Pair, Relation, from_tally
 from agents.polarization.records import PolarizationFeatures
-from agents.polarization.tally import Tally
+from agents.polarization.tally import Example, Tally
 from agents.polarization.variants import signature
 from agents.text.gazetteer import gazetteer
 from agents.text.names import surname_of
@@ -88,6 +88,8 @@ class LedgerEntry(Struct, kw_only=True, omit_defaults=True):
     voice: str
     url: str | None = None
     live: bool = True
+    story: str | None = None
+    watches: list[str] = field(default_factory=list)  # those for whose alerts it is prominent enough
     counted: PolarizationFeatures | None = None  # of its first version; None for a duplicate
     withheld: PolarizationFeatures | None = None  # the findings that a user rejected
     texts: dict[int, str] = field(default_factory=dict)  # examples that undoing a correction would show again
@@ -173,6 +175,26 @@ class EdgePoint(Struct, array_like=True):
         return cls(pair.time, relation, attitude, evidence, tally.observations, len(tally.voices))
 
 
+class Recent(Struct):
+    """A pair's attitudes of the last weeks. A day is counted from the epoch."""
+
+    days: dict[int, tuple[int, int]] = field(default_factory=dict)  # sentences for and against
+    examples: list[Example] = field(default_factory=list)
+
+    def count(self, day: int, scores: list[float], sign: int) -> None:
+        backing, before = sum(score > 0 for score in scores), self.days.pop(day, (0, 0))
+        after = max(0, before[0] + sign * backing), max(0, before[1] + sign * (len(scores) - backing))
+        if any(after):
+            self.days[day] = after
+
+    def between(self, first: int, last: int) -> tuple[int, int]:
+        counts = [counts for day, counts in self.days.items() if first <= day <= last]
+        return sum(backing for backing, _ in counts), sum(opposing for _, opposing in counts)
+
+    def since(self, day: int) -> list[Example]:
+        return [example for example in self.examples if example.time >= day * DAY]
+
+
 class AnnouncedDipole(Struct):
     """A dipole that an alert has announced. Its leaders identify it, so it outlasts a new clustering."""
 
@@ -180,6 +202,7 @@ class AnnouncedDipole(Struct):
     missed: int = 0  # the refreshes in a row that did not find it
     seen: int = 0  # the clock's `records` when it was last found
     levels: dict[str, float] = field(default_factory=dict)  # each topic's polarization at its last alert
+    strength: float | None = None  # when it was last found
 
 
 def _both_parts(key: str) -> Iterable[str]:
@@ -256,4 +279,7 @@ MEMBERSHIPS: Table[list[Membership]] = _table(
     "polarization.memberships", list[Membership], 5_000, keep=100_000, per=lambda entity: [owner(entity)]
 )
 DAYS: Table[Day] = _table("polarization.days", Day, 60, keep=1_100)  # keyed by date
+RECENT: Table[Recent] = _table("polarization.recent", Recent, 5_000, keep=50_000, per=_both_parts)
+# When each kind of change was last told of a pair, an entity or a topic.
+TOLD: Table[dict[str, int]] = _table("polarization.told", dict[str, int], 1_000, keep=10_000, per=_both_parts)
 ALL = [table for table in list(globals().values()) if isinstance(table, Table)]  # those above

@@ -4,14 +4,15 @@ import numpy as np
 
 from agents.core.identity import stable_id
 from agents.core.storage import Storage
+from agents.polarization.issues import slant
 from agents.polarization.tables import MAX_TOPICS, PHRASES, TOPICS, VECTORS, Topic, owner
 from agents.text.encoder import DIMENSIONS, encoder
 
-SAME_TOPIC = 0.62  # cosine
+SAME_TOPIC = 0.68  # cosine
 SCALE = 400  # vectors are kept as whole numbers, so that their products are exact in any order
 MAX_PHRASES_IN_A_TOPIC = 8
 # Most phrases never recur. Once this many are known, a new one is encoded only when it is met again.
-ENCODED_AT_ONCE = 1_000
+ENCODED_AT_ONCE = 5_000
 
 
 class Topics:
@@ -59,10 +60,14 @@ class Topics:
     def _nearest(self, phrase: str) -> str:
         vector = np.clip(np.rint(encoder(self._storage.config.cache).encode(phrase) * SCALE), -127, 127)
         similarities = self._matrix[: len(self._ids)] @ vector
-        if self._ids and (best := similarities.max()) >= SAME_TOPIC * SCALE**2:
-            return min(self._ids[i] for i in np.flatnonzero(similarities == best))
+        near = np.flatnonzero(similarities >= SAME_TOPIC * SCALE**2)
+        for _, topic in sorted((-similarities[i], self._ids[i]) for i in near):
+            if slant(self.label(topic)) == slant(phrase):
+                return topic
         # The prefix keeps topic ids apart from entity ids, since `owner` labels both.
         topic = f"topic:{stable_id(phrase)[:8]}"
+        if topic in self._vectors:  # its first phrase was forgotten, and has come again
+            return topic
         self._vectors[topic] = vector.astype(np.int8).tobytes()
         self._place(topic, self._vectors[topic])
         return topic

@@ -27,12 +27,20 @@ def alerts(
     kind: Annotated[list[Kind] | None, typer.Option(case_sensitive=False, help="May be repeated.")] = None,
     story: Annotated[str | None, typer.Option(metavar="ID")] = None,
     watch: Annotated[str | None, typer.Option(metavar="ID")] = None,
+    entity: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A name, or a part such as a surname.")
+    ] = None,
     min_score: Annotated[float, typer.Option(min=0, max=1)] = 0,
     follow: Annotated[bool, typer.Option("--follow", "-f", help="Go on printing new alerts.")] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Print the alerts so far, the oldest first."""
-    wanted: dict[str, Any] = {"kind": list(map(str, kind or ())), "story": story, "watch": watch}
+    wanted: dict[str, Any] = {
+        "kind": list(map(str, kind or ())),
+        "story": story,
+        "watch": watch,
+        "entity": entity,
+    }
     with opened() as client:
         for what, id, look_up in (("story", story, client.brief_story), ("watch", watch, client.watch)):
             try:

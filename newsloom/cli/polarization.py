@@ -51,6 +51,8 @@ command(graph, Client.graph_dipole)(pages.dipole)
 command(graph, Client.graph_entities, limit=30)(pages.entities)
 command(graph, Client.graph_entity)(pages.entity)
 command(graph, Client.graph_edge)(pages.edge)
+command(graph, Client.graph_history)(pages.history)
+command(graph, Client.graph_changes)(pages.changes)
 command(graph, Client.graph_topic)(pages.topic)
 command(graph, Client.graph_sources, "sources", a=typer.Option("--a", "-a"), b=typer.Option("--b", "-b"))(
     pages.source_topics

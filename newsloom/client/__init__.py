@@ -10,7 +10,7 @@ import msgspec
 from msgspec import structs
 
 from agents.alerts import queries as alert_queries
-from agents.alerts.queries import AlertFilter, Kinds, Score
+from agents.alerts.queries import About, AlertFilter, Kinds, Score
 from agents.core.corrections import Forget
 from agents.core.identity import REFERENCE_SOURCE
 from agents.core.plugins import PluginError
@@ -25,7 +25,7 @@ from agents.facts import queries as fact_queries
 from agents.intake import queries as intake_queries
 from agents.intake.queries import LanguageModel, languages
 from agents.novelty import queries as novelty
-from agents.polarization import detail_queries
+from agents.polarization import detail_queries, history_queries
 from agents.polarization import queries as polarization
 from agents.registry import ADDED, ALERT_KINDS
 from newsloom.client.base import BaseClient, checked, query, settings_with
@@ -103,6 +103,8 @@ class Client(ReportingClient, CorrectingClient, FrontPageClient):
     graph_dipole = query(detail_queries.graph_dipole)
     graph_entity = query(detail_queries.graph_entity)
     graph_edge = query(detail_queries.graph_edge)
+    graph_history = query(history_queries.graph_history)
+    graph_changes = query(history_queries.graph_changes)
     graph_topic = query(detail_queries.graph_topic)
     graph_story = query(detail_queries.graph_story)
     graph_sources = query(detail_queries.graph_sources)
@@ -120,6 +122,7 @@ class Client(ReportingClient, CorrectingClient, FrontPageClient):
         kind: Kinds = None,
         story: str | None = None,
         watch: str | None = None,
+        entity: About = None,
         min_score: Score = 0,
         history: bool = False,
         timeout: Annotated[float | None, Arg(least=0)] = None,
@@ -128,7 +131,7 @@ class Client(ReportingClient, CorrectingClient, FrontPageClient):
 
         With `history`, the stored alerts come first. The loop ends after `timeout` seconds without an alert.
         """
-        return Subscription(self, AlertFilter.of(kind, story, watch, min_score), history, timeout)
+        return Subscription(self, AlertFilter.of(kind, story, watch, min_score, entity), history, timeout)
 
     @checked
     def search(

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from msgspec import Struct
 
-from agents.alerts.queries import AlertFilter, Kinds, Score, newest
+from agents.alerts.queries import About, AlertFilter, Kinds, Score, newest
 from agents.alerts.tables import ALERTS, StoredAlert
 from agents.core.alerts import Alert
 from agents.core.identity import iso_time
@@ -44,6 +44,7 @@ def alert_page(
     kind: Kinds = None,
     story: str | None = None,
     watch: str | None = None,
+    entity: About = None,
     min_score: Score = 0,
     limit: Limit = 50,
     before: Annotated[int | None, Arg("The `next` of the page before.", 0, 2**53)] = None,
@@ -53,7 +54,7 @@ def alert_page(
     Give `last_event_id` to the event stream, and it goes on from this list with nothing lost or repeated.
     """
     generation, head = state.generation, state.view.cursor(ALERTS)
-    wanted = AlertFilter.of(kind, story, watch, min_score)
+    wanted = AlertFilter.of(kind, story, watch, min_score, entity)
     page = newest(state.view, wanted, limit + 1, head + 1 if before is None else min(before, head + 1))
     following = page[limit - 1][0] if page[limit:] else None
     return AlertPage(listed(state, page[:limit]), following, event_id(generation, head))

@@ -19,7 +19,7 @@ Weekday = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 DayOfMonth = Annotated[int, Meta(ge=1, le=28)]  # every month has these
 # For each key that is not for every endpoint, the values of `send` that use it.
 _KEYS = {
-    **dict.fromkeys(("digest", "kinds", "story", "min_score"), ("alerts",)),
+    **dict.fromkeys(("digest", "kinds", "story", "entity", "min_score"), ("alerts",)),
     **dict.fromkeys(("at", "days", "timezone"), ("briefing", "report")),
     "watch": ("alerts", "briefing"),
     "watches": ("report",),
@@ -36,6 +36,7 @@ class Webhook(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     kinds: tuple[AlertKind, ...] = ()
     story: str | None = None
     watch: str | None = None
+    entity: str | None = None
     min_score: Annotated[float, Meta(ge=0, le=1)] = 0
     watches: tuple[str, ...] = ()  # those that a report compares
     at: str = ""  # the time of day of a briefing or report

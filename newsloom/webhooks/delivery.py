@@ -25,7 +25,7 @@ class AlertSender(Sender):
     def __init__(self, engine: Engine, hook: Webhook) -> None:
         super().__init__(engine, hook)
         self._wanted = AlertFilter(
-            kinds=hook.kinds, story=hook.story, watch=hook.watch, min_score=hook.min_score
+            kinds=hook.kinds, story=hook.story, watch=hook.watch, entity=hook.entity, min_score=hook.min_score
         )
         self._refusals, self._next_prune = Refusals(engine, hook.name), 0.0
 

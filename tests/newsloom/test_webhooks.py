@@ -52,6 +52,16 @@ def test_filtered_alerts_arrive_signed_and_in_order(service, receiver):
     ]
 
 
+def test_a_webhook_can_follow_one_entity(receiver):
+    service = EmbeddedService()
+    raise_alerts(service.engine, range(1, 3), entities=["Bo Lind"])
+    raise_alerts(service.engine, range(1), entities=["Ode Zabel"])
+    run_until_idle(
+        AlertSender(service.engine, Webhook(name="a", url=receiver.url, secret=SECRET, entity="Zabel"))
+    )
+    assert [body["data"]["entities"] for _, body in receiver.received] == [["Ode Zabel"]]
+
+
 def test_a_failing_endpoint_is_tried_ever_more_rarely_and_misses_nothing(service, receiver):
     hook = Webhook(name="a", url=receiver.url, secret=SECRET)
     sender, receiver.status = AlertSender(service.engine, hook), 503

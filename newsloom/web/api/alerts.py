@@ -20,9 +20,10 @@ async def _wanted(
     kind: Annotated[list[AlertKind] | None, Query(description="May be repeated.")] = None,
     story: str | None = None,
     watch: str | None = None,
+    entity: Annotated[str | None, Query(description="Words of an entity's name.", max_length=1000)] = None,
     min_score: Annotated[float, Query(ge=0, le=1)] = 0,
 ) -> AlertFilter:
-    return AlertFilter.of(kind, story, watch, min_score)
+    return AlertFilter.of(kind, story, watch, min_score, entity)
 
 
 Wanted = Annotated[AlertFilter, Depends(_wanted)]

@@ -2,7 +2,6 @@ import pytest
 
 from agents.core.errors import InvalidArgument
 from agents.core.identity import DAY, iso_time
-from agents.polarization import history_queries
 from agents.polarization.tables import EDGE_HISTORY
 from tests.agents.polarization.feeding import NORTH, SOUTH, Feed, two_camps
 from tests.support import START, EmbeddedService, article, correction, plain
@@ -47,19 +46,19 @@ def test_an_edge_that_has_faded_is_still_there_on_its_day():
 
 def test_two_days_are_compared():
     feed, _ = defection()
-    changes = history_queries.graph_changes(feed.state, day(0))
+    changes = feed.client.graph_changes(day(0))
     assert [(move.name, move.before.id != move.after.id) for move in changes.moved] == [("Cy Marsh", True)]
     turned = {(*change.names, change.before.relation, change.after.relation) for change in changes.turned}
     assert ("Ana Ruiz", "Cy Marsh", "for", "against") in turned and len(turned) == 5
     [dipole] = changes.dipoles
     assert dipole.new_topics == ["bridge toll"] and dipole.after > dipole.before
-    assert len(history_queries.graph_changes(feed.state, day(-1), day(0)).appeared) == 15
+    assert len(feed.client.graph_changes(day(-1), day(0)).appeared) == 15
     with pytest.raises(InvalidArgument, match="not after"):
-        history_queries.graph_changes(feed.state, day(5), day(0))
+        feed.client.graph_changes(day(5), day(0))
 
 
 def test_a_dipole_has_a_history():
-    days = history_queries.graph_history(defection()[0].state).days
+    days = defection()[0].client.graph_history().days
     assert [(each.day, each.topics) for each in days] == [(day(0), []), (day(30), ["bridge toll"])]
 
 

@@ -177,6 +177,24 @@ def test_stances_are_on_the_object_and_not_on_the_setting():
     ]
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Helen Carter rejected the idea, and praised the timing.", []),
+        ("Helen Carter denounced the impeachment inquiry.", [("impeachment", False)]),
+        ("Helen Carter backed a ban on abortion.", [("ban on abortion", True)]),
+        ("Helen Carter does not support the tariffs.", [("tariffs", False)]),
+        ("Helen Carter opposes the Harbour Safety Act.", [("Harbour Safety Act", False)]),
+        ("Voters have yet to read Helen Carter's housing plan.", [("housing plan", True)]),
+        ("Helen Carter's impeachment trial opens on Monday.", []),
+        ("Some Republicans support the tariffs.", []),
+        ("Helen Carter noted public support for the tariffs.", []),
+    ],
+)
+def test_a_stance_is_the_holders_own_and_on_an_issue(text, expected):
+    assert [(s.phrase, s.score > 0) for s in features(text).stances] == expected
+
+
 def test_the_worked_example_of_the_slides():
     text = (
         "Derek Chauvin, an officer of the Minneapolis Police Department, is accused of the murder of Floyd. "

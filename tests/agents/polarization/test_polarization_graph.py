@@ -110,7 +110,7 @@ def test_a_wavering_dipole_does_not_flap_and_a_reconciled_one_dissolves():
         )
     assert feed.changes == ["formed"]
     feed.report(two_camps(across=0.9), times=45, days=60)
-    assert feed.changes == ["formed", "dissolved"] and len(feed.camps) == 1
+    assert [c for c in feed.changes if c != "made_up"] == ["formed", "dissolved"] and len(feed.camps) == 1
 
 
 def test_a_topic_turns_polarized_then_jumps_and_has_a_history():
@@ -120,6 +120,11 @@ def test_a_topic_turns_polarized_then_jumps_and_has_a_history():
     assert feed.changes[2] == "jumped" and set(feed.changes[2:]) == {"jumped"}
     first, *_, last = plain(feed.client.graph_topic("toll"))["dipoles"][0]["history"]
     assert first["at"] < last["at"] and first["mu"] < last["mu"]
+
+
+def test_a_measure_against_a_thing_is_another_topic():
+    feed = Feed().report(stances=[("Ana Ruiz", p, 0.9) for p in ("abortion", "abortions", "abortion ban")])
+    assert sorted(s.label for s in feed.client.graph_entity("Ruiz").stances) == ["abortion", "abortion ban"]
 
 
 def test_backfill_builds_the_graph_in_silence():

@@ -100,7 +100,10 @@ def test_the_graph_counts_the_original_in_place_of_its_reprint():
         tallies = EmbeddedService(*(record | {"text": f"{TEXT} {ATTACK}"} for record in records)).view.rows(
             PAIRS
         )
-        return {pair: (tally.observations, list(tally.voices), tally.examples) for pair, tally in tallies}
+        return {
+            pair: (tally.observations, [list(t.voices) for t in tally.tallies.values()], tally.examples)
+            for pair, tally in tallies
+        }
 
     assert pair_key("helena-voss", "tomas-reyes") in (timely := examples(ORIGINAL, REPRINT))
     assert examples(REPRINT, ORIGINAL) == timely

@@ -48,6 +48,13 @@ def test_pages_hold_each_alert_once_the_latest_first(service, client, wanted, nu
     assert [alert["id"] for alert in found] == named(reversed(numbers))
 
 
+def test_alerts_are_filtered_by_entity(service, client):
+    raise_alerts(service.engine, range(2), entities=["Ana Ruiz", "United States"])
+    raise_alerts(service.engine, range(2, 3), entities=["Bo Lind"])
+    counts = [len(read(client, "alerts", entity=name)["items"]) for name in ("ruiz", "U.S.", "Lind", "An")]
+    assert counts == [2, 2, 1, 0]
+
+
 def test_the_stream_starts_now_and_is_filtered(service, client):
     raise_alerts(service.engine, [0], kind="depth", score=0.9)
     with events(client, kind=["depth", "opinion"], min_score=0.8) as stream:
