@@ -71,6 +71,9 @@ def test_the_slider_shows_the_graph_of_an_earlier_day_and_the_address_keeps_it(s
     expect(page).to_have_url(re.compile(f"on={now.first_day}"))
     page.reload()
     expect(slider).to_have_value("0")
+    main.get_by_text("What has changed since").click()
+    new = service.client.graph_changes(now.first_day).appeared[0]
+    expect(main.locator("aside details").first).to_contain_text(" and ".join(new.names))
     slider.press("End")
     expect(main.locator(".edge")).to_have_count(len(now.edges))
 
@@ -102,7 +105,7 @@ def test_scores_are_explained_where_they_are_shown_and_no_id_stands_for_a_title(
         "watch?id=flood": ["Net tone is", "Copies of an earlier"],
         "actor?name=helena-voss": ["wholly against"],
         "graph": ["A camp is", "wholly against"],
-        "dipoles": ["How far apart the two camps stand", "Their balance is"],
+        "dipoles": ["How far apart the two camps stand", "Their balance is", "How much hostility"],
         "sources?compare=The+Lantern&compare=Meridian+Wire": ["the true mean", "p is how often"],
         "source?name=The+Lantern": ["loaded or one-sided", "Half of its articles"],
         "findings": ["A finding is"],

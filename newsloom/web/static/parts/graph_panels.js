@@ -6,6 +6,7 @@ import { capital, counted, day } from "../lib/format.js";
 import { link } from "../lib/router.js";
 import { correct, entityButtons } from "./corrections.js";
 import { GROUPS, SCALE, edgeDetails, relationTag } from "./edges.js";
+import { changesSince } from "./graph_changes.js";
 import { folded, meta, note, section } from "./layout.js";
 import { colourOf } from "./network.js";
 
@@ -25,7 +26,7 @@ export function graphPanel(context) {
   return length === 0 ? overview(context) : length === 1 ? actorPanel(context) : relationPanel(context);
 }
 
-async function overview({ graph: { fellowships, edges }, names, choose }) {
+async function overview({ graph: { fellowships, edges }, names, on, choose, signal }) {
   const camp = ({ name, members, names: memberNames }, rank) =>
     h(
       "li",
@@ -49,6 +50,7 @@ async function overview({ graph: { fellowships, edges }, names, choose }) {
       relationTag(rest),
     );
   return [
+    on && changesSince(on, signal),
     fellowships.length > 0 &&
       section(
         "Camps",

@@ -23,6 +23,7 @@ export default async function ({ params: { id }, signal }) {
   if (!items.length) return [title, empty("No two camps oppose each other yet.")];
   const asked = items.find((dipole) => dipole.id === id);
   const dipole = asked ?? items[0];
+  const { days } = await get("graph/history", { dipole: dipole.id }, signal).catch(() => ({ days: [] }));
   const side = (key, at) => {
     const { members = [], names = [] } = camps.items.find((camp) => camp.id === key) ?? {};
     const chips = members.map((a, i) => link("actor", { name: a }, names[i]));
@@ -56,6 +57,7 @@ export default async function ({ params: { id }, signal }) {
           ),
         ),
         section("Topics", topics(dipole, signal)),
+        days.length > 1 && strength(days),
       ],
       section(
         "Opposed camps, the strongest first",
@@ -63,6 +65,28 @@ export default async function ({ params: { id }, signal }) {
       ),
     ),
   ];
+}
+
+function strength(days) {
+  const points = days.map((each) => ({ label: day(each.day), value: each.strength }));
+  const detail = h("p.meta");
+  const choose = (at) => {
+    const { label, value } = points[at];
+    const divided = days[at].topics.slice(0, 3).join(", ");
+    fill(
+      detail,
+      link("graph", { on: days[at].day }, label),
+      ` (UTC): ${figure(value, 1)}`,
+      divided && `, divided on ${divided}`,
+    );
+  };
+  const most = Math.max(...points.map(({ value }) => value));
+  return section(
+    "Strength in time",
+    note("How much hostility the news reported between the two camps. Older sentences count for less."),
+    lineChart("Strength by day", points, { most, chosen: points.length - 1, choose }),
+    detail,
+  );
 }
 
 function topics(dipole, signal) {
