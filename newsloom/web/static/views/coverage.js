@@ -47,7 +47,11 @@ function blindSpot({ id, title, first_at, last_at, ignored_by, voices, expected,
   return row(
     "li",
     h("h2", opener("story", { id }, title || "Untitled")),
-    h("p", tag(`Ignored by ${ignored_by}`, "warning"), ` ${counted(voices, "voice")}, where ${expected} would be usual`),
+    h(
+      "p",
+      tag(`Ignored by ${ignored_by}`, "warning"),
+      ` ${counted(voices, "voice")}, where ${expected} would be usual`,
+    ),
     meta(span(first_at, last_at), `Covered by ${voicesOf(groups)}`),
   );
 }
@@ -57,14 +61,23 @@ function upload() {
     title: "Load a source list",
     body: [
       note(ABOUT),
-      field("File", h("input", { type: "file", name: "file", required: true, accept: ".csv,.tsv,.xlsx,.ods" })),
-      h("label", h("input", { type: "checkbox", name: "replace" }), " Drop the sources that it does not list"),
+      field(
+        "File",
+        h("input", { type: "file", name: "file", required: true, accept: ".csv,.tsv,.xlsx,.ods" }),
+      ),
+      h(
+        "label",
+        h("input", { type: "checkbox", name: "replace" }),
+        " Drop the sources that it does not list",
+      ),
     ],
     verb: "Load",
     async submit({ file, replace }) {
       const target = address("sources/list", { replace: Boolean(replace) });
       const { sources, unseen } = await request(target, { method: "POST", body: file });
-      const unmatched = unseen.length ? ` ${unseen.length} of them have no article so far, such as ${unseen[0]}.` : "";
+      const unmatched = unseen.length
+        ? ` ${unseen.length} of them have no article so far, such as ${unseen[0]}.`
+        : "";
       toast(`Loaded ${counted(sources, "source")}.${unmatched}`);
       reload();
     },

@@ -19,13 +19,19 @@ export default async function ({ params, signal }) {
       joined([counted(first.total, "document"), chosen]),
       link("watch", { id: params.watch }, "Its report"),
     ),
-    first.items.length ? paged(h("ul.card.rows"), first, mention, load) : empty("None of them is still kept."),
+    first.items.length
+      ? paged(h("ul.card.rows"), first, mention, load)
+      : empty("None of them is still kept."),
     note(TONE_NOTE),
   );
 }
 
 function mention({ source, id, title, url, published_at, kind, prominence, tone }) {
-  const remarks = [kind !== "article" && kind, prominence === "passing" && "passing mention", tone && tag(tone, tone)];
+  const remarks = [
+    kind !== "article" && kind,
+    prominence === "passing" && "passing mention",
+    tone && tag(tone, tone),
+  ];
   return row(
     "li",
     h("h2", opener("article", { source, id }, title)),
