@@ -55,6 +55,7 @@ class Message(Struct, kw_only=True):
     sender: str = ""  # the file and line, where the publisher gave them
     origin: Origin | None = None
     replayed: bool = False  # it stems from input that an earlier generation had processed
+    before_upgrade: bool = False  # it is input that was published while the state had format 1
 
 
 class Output(Struct, kw_only=True):

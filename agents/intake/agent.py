@@ -15,6 +15,7 @@ from agents.intake.parsing import parse_each, parse_phrase, parse_posts
 from agents.intake.privacy import looks_private
 from agents.intake.validation import Part, Valid, parts_of
 from agents.text.query.matching import compile_watch
+from agents.text.query.upgrade import compile_old_watch
 from stream.agent import Agent, Context
 from stream.errors import Rejection
 from stream.topics import Message
@@ -71,7 +72,10 @@ class IntakeAgent(Agent[bytes]):
             case Watch(id=name, query=None):
                 return WatchSet(name, None)
             case Watch(id=name):
-                return WatchSet(name, compile_watch(record, partial(parse_phrase, config=self._config)))
+                parse = partial(parse_phrase, config=self._config)
+                # Today's client always gives `alert_on`, and may publish before any worker has upgraded.
+                is_old = self._context.message.before_upgrade and b'"alert_on"' not in part.whole
+                return WatchSet(name, (compile_old_watch if is_old else compile_watch)(record, parse))
             case Feedback():
                 return FeedbackGiven(record)
         assert not isinstance(record, Post | Watch)

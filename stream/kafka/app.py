@@ -85,6 +85,7 @@ def _message(record: Any, headers: Mapping[str, Any], topic: Topic[Any], generat
     if topic.public:  # its headers are the publisher's, and decide nothing
         message.sender = (headers.get(SENDER_HEADER) or b"")[:MAX_SENDER_BYTES].decode(errors="replace")
         message.replayed = record.offset < generation.replays(topic.name, record.partition)
+        message.before_upgrade = record.offset < generation.upgraded_at(topic.name, record.partition)
     else:
         message.origin = decode(headers[ORIGIN_HEADER], Origin) if ORIGIN_HEADER in headers else None
         message.replayed = REPLAYED_HEADER in headers

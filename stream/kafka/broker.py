@@ -131,13 +131,14 @@ class Broker:
         finally:
             await _stop(consumer)
 
-    async def group_offsets(self) -> dict[tuple[str, int], int]:
+    async def group_offsets(self) -> dict[tuple[str, int], tuple[int, str]]:
+        """The offsets that workers have committed, each with its metadata."""
         admin = await self.admin()
         async with self.within():
             while True:
                 try:
                     offsets = await admin.list_consumer_group_offsets(self._cluster.prefix)
-                    return {tp: committed.offset for tp, committed in offsets.items()}
+                    return {tp: (saved.offset, saved.metadata) for tp, saved in offsets.items()}
                 except KafkaError as error:
                     if not error.retriable:  # a new broker takes a moment to have a coordinator
                         raise

@@ -111,7 +111,7 @@ class ConsumerThread(driver.AIOKafkaConsumerThread):
         queue = self.owner.scheduler.owned.get(tp)
         return max(follows, queue.expected if queue else 0)
 
-    async def save_offsets(self, offsets: Mapping[PartitionId, int]) -> None:
+    async def save_offsets(self, offsets: Mapping[PartitionId, tuple[int, str]]) -> None:
         consumer = self._ensure_consumer()
         await self.call_thread(consumer.commit, {aiokafka.TopicPartition(*p): n for p, n in offsets.items()})
 

@@ -6,7 +6,7 @@ A worker that finds Redis empty starts a new generation, with new internal topic
 import uuid
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from stream.agent import Topology
@@ -19,6 +19,7 @@ from stream.kafka.store import RedisStore
 # Raise this when an earlier release could no longer read what is stored. Format 2 has versioned rows.
 FORMAT = 2
 OLDEST_REDIS = (7, 2)  # for WAITAOF
+Offsets = dict[str, dict[int, int]]  # for each input topic and partition
 
 
 class _Versioned(Struct):
@@ -28,11 +29,20 @@ class _Versioned(Struct):
 class Generation(_Versioned):
     id: str
     partitions: int
-    # For each input topic and partition: below this offset, an earlier generation has alerted already.
-    replay_until: dict[str, dict[int, int]]
+    replay_until: Offsets  # below these, an earlier generation has alerted already
+    format_1_until: Offsets = field(
+        default_factory=dict
+    )  # below these, input was published before the upgrade
 
     def replays(self, topic: str, partition: int) -> int:
         return self.replay_until.get(topic, {}).get(partition, 0)
+
+    def upgraded_at(self, topic: str, partition: int) -> int:
+        return self.format_1_until.get(topic, {}).get(partition, 0)
+
+    def checkpoint(self, topic: str, partition: int, done: int) -> tuple[int, str]:
+        """The offset and metadata to commit in Kafka, which a later generation begins with."""
+        return max(done, self.replays(topic, partition)), str(self.upgraded_at(topic, partition))
 
 
 def read_generation(store: RedisStore) -> Generation | None:
@@ -55,14 +65,10 @@ async def open_generation(
     """Join the current generation or start one, with its topics. Several workers may do so at once."""
     _check_redis(cluster, store)
     if not (generation := read_generation(store)):
-        processed = await broker.group_offsets()
-        replay_until = {
-            topic.name: {
-                p: offset for (name, p), offset in processed.items() if name == cluster.topic_name(topic)
-            }
-            for topic in topology.stages[0].topics
-        }
-        fresh = Generation(FORMAT, uuid.uuid4().hex[:8], topology.partitions, replay_until)
+        saved = await broker.group_offsets()
+        processed = {tp: offset for tp, (offset, _) in saved.items()}
+        offsets = (_by_topic(cluster, topology, each) for each in (processed, processed | _upgrade_in(saved)))
+        fresh = Generation(FORMAT, uuid.uuid4().hex[:8], topology.partitions, *offsets)
         with store.connection() as client:
             earlier = client.set(store.key("generation"), encode(fresh), nx=True, get=True)
         generation = decode(earlier, Generation) if earlier else fresh
@@ -72,8 +78,6 @@ async def open_generation(
             f"{generation.partitions}. Set it back. For another count, start a second service under "
             "another NEWSLOOM_PREFIX."
         )
-    if generation.format < FORMAT:
-        _mark_format(store)
     await broker.create_topics(topology, topology.topics.values(), generation.id)
     named = {cluster.topic_name(topic, generation.id): topic for topic in topology.topics.values()}
     configs = await broker.configs()
@@ -90,16 +94,35 @@ async def open_generation(
                 f"{expected}. Add the rest: kafka-topics.sh --bootstrap-server {cluster.kafka} --alter "
                 f"--topic {name} --partitions {expected}"
             )
-    return generation
+    if generation.format < FORMAT:
+        inputs = map(cluster.topic_name, topology.stages[0].topics)
+        ends = await broker.end_offsets([(name, p) for name in inputs for p in range(counts[name])])
+        # If this is a backup from before the upgrade, the topics have grown since.
+        _mark_format(store, _by_topic(cluster, topology, ends | _upgrade_in(await broker.group_offsets())))
+    return read_generation(store) or generation
 
 
-def _mark_format(store: RedisStore) -> None:
+def _upgrade_in(saved: dict[tuple[str, int], tuple[int, str]]) -> dict[tuple[str, int], int]:
+    """Where the checkpoints say that format 1 ended. Those that format 1 itself wrote have no metadata."""
+    return {tp: int(metadata) for tp, (_, metadata) in saved.items() if metadata and metadata.isdecimal()}
+
+
+def _by_topic(cluster: Cluster, topology: Topology, offsets: dict[tuple[str, int], int]) -> Offsets:
+    return {
+        topic.name: {p: offset for (name, p), offset in offsets.items() if name == cluster.topic_name(topic)}
+        for topic in topology.stages[0].topics
+    }
+
+
+def _mark_format(store: RedisStore, until: Offsets) -> None:
     """Make earlier releases refuse the state, before this one writes a row that they cannot read."""
 
     def mark(transaction: Any) -> None:
         if (generation := read_generation(store)) and generation.format < FORMAT:
             transaction.multi()
-            transaction.set(store.key("generation"), encode(replace(generation, format=FORMAT)))
+            transaction.set(
+                store.key("generation"), encode(replace(generation, format=FORMAT, format_1_until=until))
+            )
 
     with store.connection() as client:
         client.transaction(mark, store.key("generation"))

@@ -60,7 +60,7 @@ class Worker:
         self._checked_at: float | None = None
         self._ready = False
         self._failure: BaseException | None = None
-        self._saved: dict[PartitionId, int] = {}
+        self._saved: dict[PartitionId, tuple[int, str]] = {}
 
     def is_live(self) -> bool:
         """Whether the watchdog ran recently. True before it starts, as models may take long to download."""
@@ -218,7 +218,7 @@ class Worker:
     async def _checkpoint(self) -> None:
         """Note in Kafka, which outlives Redis, how much input has been through every agent.
 
-        A rebuild reads these offsets to know which alerts users have had.
+        A rebuild reads these offsets to know which alerts users have had, and which input is of format 1.
         """
         while True:
             await asyncio.sleep(CHECKPOINT_SECONDS)
@@ -227,10 +227,7 @@ class Worker:
                 self._task_store.states, [queue.name for queue in entries.values()]
             )
             offsets = {
-                tp: max(
-                    states[queue.name].sent_up_to,
-                    self._generation.replays(self._readers[tp[0]][1], tp[1]),
-                )
+                tp: self._generation.checkpoint(self._readers[tp[0]][1], tp[1], states[queue.name].sent_up_to)
                 for tp, queue in entries.items()
             }
             if offsets and offsets != self._saved:

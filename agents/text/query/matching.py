@@ -14,10 +14,10 @@ from agents.text.words import UNSPACED
 MAX_MENTIONS = 100
 
 
-def compile_watch(watch: Watch, parse: Callable[[str], Parsed]) -> StandingQuery:
+def compile_watch(watch: Watch, parse: Callable[[str], Parsed], tree: Node | None = None) -> StandingQuery:
     """Parse a query, and find the lemmas by which novelty knows its subject. Raises `Rejection`."""
     assert watch.query
-    tree, terms = parse_query(watch.query), []
+    tree, terms = tree or parse_query(watch.query), []
     if asked := " ".join(filter(None, map(_plain_words, positive_leaves(tree)))):
         parsed = parse(asked)
         terms = list(dict.fromkeys(parsed.terms(Span(0, len(parsed.words)))))

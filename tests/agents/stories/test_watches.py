@@ -1,14 +1,21 @@
 """What a watch matches, counts and alerts on."""
 
+from functools import partial
+
 import pytest
 
+from agents.core.inputs import Watch
 from agents.core.stories import DOCUMENTS
+from agents.intake.parsing import parse_phrase
 from agents.stories import rematch
 from agents.stories.tables import WATCHES
 from agents.text.query.fields import DocumentFields
 from agents.text.query.grammar import parse_query
 from agents.text.query.prominence import prominence
+from agents.text.query.upgrade import compile_old_watch
+from newsloom.settings import load_settings
 from stream.codec import encode
+from stream.errors import Rejection
 from tests.support import (
     EmbeddedService,
     article,
@@ -138,6 +145,29 @@ def word(*forms):
 def test_a_watch_of_the_first_release_keeps_its_meaning(text, tree, now):
     stored = WATCHES.decode(encode({"id": "w", "query": text, "terms": [], "needed": 0, "tree": tree}))
     assert (stored.query, stored.alert_on) == (now or text, "mention")
+
+
+@pytest.mark.parametrize(
+    ("text", "now"),
+    [
+        ("the ports paid -wine", "the ports paid -wine"),
+        ("=Apple OR top ferry", "Apple OR ferry"),
+        ("port NEAR/5 wom?n", 'port AND "NEAR 5" AND "wom n"'),
+        ('WHO source:"Q*News"', '=WHO AND source:"Q*News"'),
+        ("investigat*", None),
+        ("title:ferry", None),
+        ("port or wine", None),
+    ],
+)
+def test_a_record_of_the_first_release_is_read_as_it_was_then(text, now):
+    read = partial(
+        compile_old_watch, Watch(id="w", query=text), partial(parse_phrase, config=load_settings())
+    )
+    if now:
+        assert (read().query, read().alert_on) == (now, "mention")
+    else:
+        with pytest.raises(Rejection):
+            read()
 
 
 def test_a_query_filters_developments_stories_and_documents():
