@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal
 from agents.chains.analysis import CHAINS
 from agents.core import plugins
 from agents.core.analysis import Extractor
-from agents.coverage.analysis import COVERAGE
+from agents.coverage.analysis import COVERAGE, SURGES
 from agents.credibility.analysis import CREDIBILITY
 from agents.depth.analysis import DEPTH
 from agents.developments.analysis import DEVELOPMENTS
@@ -31,6 +31,7 @@ BUILT_IN = (
     OPINION,
     DEPTH,
     COVERAGE,
+    SURGES,
     FEEDS_ANALYSIS,
 )
 ADDED = plugins.load(entry_points(group=ENTRY_POINT_GROUP), BUILT_IN)  # with each one's package

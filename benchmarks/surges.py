@@ -2,6 +2,7 @@
 
 from bisect import bisect
 from dataclasses import dataclass
+from itertools import islice
 from statistics import median
 
 import msgspec
@@ -12,6 +13,7 @@ from agents.coverage import surges
 from agents.coverage.surges import HOUR, Series
 
 FIRST_DAY, WARM_UP = 19_999, 28  # a Thursday
+HOSTILE = 0.15  # the usual share of a watch's documents
 WEEKDAYS = np.array([1.2, 1.1, 0.5, 0.5, 1.2, 1.25, 1.25])  # from Thursday, since 1970 began on one
 HOURS = 1 + 0.8 * np.sin((np.arange(24) - 8) * np.pi / 12)
 
@@ -24,6 +26,7 @@ class Scenario:
     others: float = 100  # and that of the rest of the stream
     busy_days: float = 0  # the share of days on which the whole stream is four times as busy
     weekly: bool = False  # the watch has half of its week's news on one weekday, as a Sunday league does
+    kinds: int = 1  # 2 if it has as many tweets as articles, each of which can raise false alarms
 
     def documents(self, rng, start, days, rise=1):
         """Each one's time, and whether the watch matches it."""
@@ -38,33 +41,60 @@ class Scenario:
         return sorted(found)
 
 
-def alarms(documents, state):
-    """For each of the watch's documents, whether it raised an alarm."""
-    series, stream = state
-    for time, matches in documents:
-        surges.count(stream, time)
-        if matches:
-            fresh = surges.add(series, stream, time, stream.total)
-            yield fresh and surges.detect(series, stream, surges.WATCH_SENSITIVITY) is not None
+class Watch(msgspec.Struct):
+    """The series that the agents keep for one kind of a watch's documents."""
+
+    stream: Series
+    volume: Series
+    hostile: Series
+
+    def alarms(self, documents, kinds, rng, hostile_share=HOSTILE):
+        """For each of its documents, whether that raised an alarm of volume, and one of tone or else None."""
+
+        def detect(series, whole, sensitivity):
+            fresh = surges.add(series, whole, time, whole.total)
+            return fresh and surges.detect(series, whole, sensitivity.shared([series] * kinds)) is not None
+
+        for time, matches in documents:
+            surges.count(self.stream, time)
+            if matches:
+                volume = detect(self.volume, self.stream, surges.WATCH_VOLUME)
+                is_hostile = rng.random() < hostile_share
+                yield volume, detect(self.hostile, self.volume, surges.WATCH_TONE) if is_hostile else None
+
+    def copy(self):
+        return msgspec.json.decode(msgspec.json.encode(self), type=Watch)
+
+
+def first_alarm(alarms):
+    """The number of the document that raised it, among those that count."""
+    counted = (alarm for alarm in alarms if alarm is not None)
+    return next((n for n, alarm in enumerate(islice(counted, 30), 1) if alarm), np.inf)
 
 
 def measure(scenario, months, rises, seed=1):
-    """False alarms a month, and for each fivefold rise the number of the document that caught it.
+    """For volume and then for tone: false alarms a month, and the document that caught each fivefold rise.
 
     Each rise branches off the steady stream at a random hour, unless a false alarm has just been raised.
     """
-    rng, state = np.random.default_rng(seed), (Series(FIRST_DAY), Series(FIRST_DAY))
-    list(alarms(scenario.documents(rng, FIRST_DAY * DAY, WARM_UP), state))
-    start, false, delays = (FIRST_DAY + WARM_UP) * DAY, 0, []
-    steady = scenario.documents(rng, start, 30 * months)
-    for branch in sorted(start + HOUR * rng.integers(30 * months * 24, size=rises)):
+    rng, watch = np.random.default_rng(seed), Watch(*(Series(FIRST_DAY) for _ in range(3)))
+    list(watch.alarms(scenario.documents(rng, FIRST_DAY * DAY, WARM_UP), scenario.kinds, rng))
+    start, false, delays = (FIRST_DAY + WARM_UP) * DAY, [], ([], [])
+    steady, days = scenario.documents(rng, start, 30 * months), 1 + int(30 / scenario.daily)
+    for branch in sorted((start + HOUR * rng.integers(30 * months * 24, size=rises)).tolist()):
         past = bisect(steady, (branch,))
-        false, steady = false + sum(alarms(steady[:past], state)), steady[past:]
-        if branch - state[0].high_at > surges.PAUSE:
-            copy = msgspec.json.decode(msgspec.json.encode(state), type=tuple[Series, Series])
-            rise = scenario.documents(rng, int(branch), 1 + int(15 / scenario.daily), rise=5)
-            delays.append(next((n for n, alarm in enumerate(alarms(rise, copy), 1) if alarm), np.inf))
-    return (false + sum(alarms(steady, state))) / months, delays
+        false += watch.alarms(steady[:past], scenario.kinds, rng)
+        steady = steady[past:]
+        if branch - watch.volume.high_at > surges.PAUSE:
+            rise = watch.copy().alarms(scenario.documents(rng, branch, days, rise=5), scenario.kinds, rng)
+            delays[0].append(first_alarm(volume for volume, _ in rise))
+        if branch - watch.hostile.high_at > surges.PAUSE:
+            turn = watch.copy().alarms(
+                scenario.documents(rng, branch, days), scenario.kinds, rng, 5 * HOSTILE
+            )
+            delays[1].append(first_alarm(tone for _, tone in turn))
+    false += watch.alarms(steady, scenario.kinds, rng)
+    return [scenario.kinds * sum(map(bool, each)) / months for each in zip(*false, strict=True)], delays
 
 
 SCENARIOS = {
@@ -76,11 +106,13 @@ SCENARIOS = {
     "10 a day, and nothing else in the stream": Scenario(10, others=0),
     "10 a day, with the whole stream fourfold on a tenth of days": Scenario(10, busy_days=0.1),
     "10 a day, half of them on Sundays": Scenario(10, weekly=True),
+    "10 articles and 10 tweets a day": Scenario(10, kinds=2),
 }
 
 if __name__ == "__main__":
-    print("| The watch gets | False alarms a month | Rises caught within ten documents | Median document |")
-    print("| --- | --- | --- | --- |")
+    print("| The watch gets | False alarms a month | Of those, tone | Rises of volume caught | Of tone |")
+    print("| --- | --- | --- | --- | --- |")
     for name, scenario in SCENARIOS.items():
-        false, delays = measure(scenario, months=12 if scenario.daily > 10 else 36, rises=200)
-        print(f"| {name} | {false:.2f} | {np.mean(np.array(delays) <= 10):.0%} | {median(delays):g} |")
+        false, delays = measure(scenario, months=24 if scenario.daily > 10 else 48, rises=200)
+        caught = (f"{np.mean(np.array(each) <= 10):.0%} ({median(each):g})" for each in delays)
+        print(f"| {name} | {sum(false):.2f} | {false[1]:.2f} | {' | '.join(caught)} |", flush=True)

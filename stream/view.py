@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from stream.tables import READ_CHUNK, Store, Table, V
+from stream.topics import partition_of
 
 
 class View:
@@ -14,10 +15,12 @@ class View:
     def get(self, table: Table[V], key: str) -> V | None:
         return self.many(table, [key]).get(key)
 
-    def many(self, table: Table[V], keys: Sequence[str]) -> dict[str, V]:
-        """The rows that exist, in the order asked for."""
+    def many(self, table: Table[V], keys: Sequence[str], beside: str | None = None) -> dict[str, V]:
+        """The rows that exist, in the order asked for. With `beside`, only those in that key's partition."""
         found: dict[str, V] = {}
-        for partition in self._partitions:
+        for partition in (
+            self._partitions if beside is None else [partition_of(beside, len(self._partitions))]
+        ):
             found.update(self._read(table, partition, [key for key in keys if key not in found]))
         return {key: found[key] for key in keys if key in found}
 

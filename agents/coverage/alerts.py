@@ -3,8 +3,9 @@
 from typing import Literal
 
 from agents.core.alerts import Alert, Evidence
+from agents.core.documents import Document
 from agents.core.events import DocumentAdded
-from agents.core.identity import DAY, iso_time, stable_id
+from agents.core.identity import DAY, TweetIds, iso_time, stable_id
 from agents.core.state import headline
 from agents.coverage.surges import HOUR, Surge
 from agents.coverage.tables import Quote
@@ -40,6 +41,10 @@ def surge_alert(
             "usual": round(surge.usual, 2),
         },
     )
+
+
+def tweets_of(document: Document) -> dict[str, TweetIds]:
+    return {document.ref.key: document.tweet_ids} if document.tweet_ids else {}
 
 
 def _span(seconds: int) -> str:

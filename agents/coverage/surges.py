@@ -1,12 +1,15 @@
 """Detects when documents come much faster than is usual for them.
 
-It is a Poisson CUSUM (Page, 1954) over the latest documents, tuned to a fivefold rise. The usual rate comes
-from the series' own past weeks, by weekday and hour, and is raised while the rest of the stream is busy.
+There are two tests. A Poisson CUSUM (Page, 1954), tuned to a fivefold rise, catches sharp bursts and long
+ones. A scan of just the latest ten documents is the surest way to catch such a rise by its tenth, so it gets
+most of the false alarms that are allowed. The usual rate comes from the series' own past weeks, by weekday
+and hour, and is raised while the rest of the stream is busy.
 """
 
 from bisect import insort
+from collections.abc import Iterable
 from itertools import accumulate
-from math import log, log1p, sqrt
+from math import exp, factorial, log, sqrt
 from statistics import median_low
 from typing import NamedTuple
 
@@ -19,6 +22,7 @@ HOUR = 3600
 HISTORY_DAYS = 56
 RECENT = 30  # the documents whose times are kept
 MIN_DOCUMENTS = 5  # in a surge
+SCANNED = 10  # documents
 LONGEST_WINDOW = 14 * DAY
 PAUSE = 36 * HOUR  # a rise that lets up for less than this is the same surge
 # Until a series has about this many documents on a weekday, or in all its hours, the stream's pattern counts
@@ -47,11 +51,19 @@ class Series(Struct, omit_defaults=True):
 
 class Sensitivity(NamedTuple):
     min_days: int  # of history
-    strictness: float  # each 0.7 more about halves the false alarms
+    strictness: float  # of the CUSUM; each 0.7 more about halves its false alarms
+    chance: float  # the scans in a month that may look high by luck; they come in runs, and a run alerts once
+
+    def shared(self, kinds: Iterable[Series]) -> "Sensitivity":
+        """A subject's articles and its tweets divide its false alarms between them."""
+        parts = max(sum(series.total >= SCANNED for series in kinds), 1)
+        return Sensitivity(self.min_days, self.strictness + log(parts), self.chance / parts)
 
 
+# Together, these give a watch less than one false alarm a month.
+WATCH_VOLUME, WATCH_TONE = Sensitivity(7, 1.2, 0.8), Sensitivity(7, 2, 0.15)
 # There are far more stories than watches, and nobody has asked to follow most of them.
-WATCH_SENSITIVITY, STORY_SENSITIVITY = Sensitivity(7, -0.3), Sensitivity(2, 2)
+STORY = Sensitivity(2, 2, 0)
 
 
 class Surge(NamedTuple):
@@ -85,7 +97,7 @@ def add(series: Series, stream: Series, time: int, document: int) -> bool:
 
 def detect(series: Series, stream: Series, sensitivity: Sensitivity) -> Surge | None:
     """Gives a surge once, as it begins."""
-    min_days, strictness = sensitivity
+    min_days, strictness, chance = sensitivity
     if len(series.recent) < MIN_DOCUMENTS or not (usual := Usual.of(series, stream, min_days)):
         return None
     now = series.recent[-1].time
@@ -100,12 +112,16 @@ def detect(series: Series, stream: Series, sensitivity: Sensitivity) -> Surge | 
             # The first document only marks the window's start, so it is no evidence of the rate.
             windows.append((first.time, documents, documents - 1, others_now - others_then))
     # A busy series has more chances in a month to look high by luck, so it needs more evidence.
-    needed = log1p(30 * usual.daily_mean) + strictness
-    best, surge = needed, None
+    trials = 1 + 30 * usual.daily_mean
+    needed, best, surge = log(trials) + strictness, 0.0, None
     for start, documents, counted, others in windows:
-        if documents >= MIN_DOCUMENTS and counted * log(RISE) > best:
+        is_scan = documents == SCANNED > counted
+        if is_scan or (documents >= MIN_DOCUMENTS and counted * log(RISE) > needed):
             expected = usual.expected(start, end, others)
-            if (evidence := counted * log(RISE) - (RISE - 1) * expected * usual.margin) > best:
+            likely = expected * usual.margin
+            evidence = counted * log(RISE) - (RISE - 1) * likely
+            is_rare = is_scan and RISE * likely <= 2 * documents and trials * _tail(counted, likely) < chance
+            if (evidence > needed or is_rare) and (not surge or evidence > best):
                 score = 1 - min(RISE * expected / documents, 2) / 4
                 best, surge = evidence, Surge(start, documents, expected, round(score, 3))
     begins = not series.high and now - series.high_at > PAUSE
@@ -172,11 +188,18 @@ class Usual(NamedTuple):
             for rates in (self.own, self.others)
         )
         # A few more documents than expected do not make the stream busy.
-        return own * ((others + 1) / (rest + 1) if others > rest + 2 * sqrt(rest) + 1 else 1)
+        if others <= rest + 2 * sqrt(rest) + 1:
+            return own
+        return own * (others + sqrt(others) + 1) / (rest + 1)  # it may be busier than this small count shows
 
     def _elapsed(self, time: int) -> float:
         hour, seconds = divmod(time % DAY, HOUR)
         return self.by_hour[hour] + (self.by_hour[hour + 1] - self.by_hour[hour]) * seconds / HOUR
+
+
+def _tail(least: int, mean: float) -> float:
+    """The chance that a Poisson count is at least so high."""
+    return max(1 - exp(-mean) * sum(mean**n / factorial(n) for n in range(least)), 0)
 
 
 def _without_surges(days: list[int], counts: list[int]) -> list[int]:

@@ -12,7 +12,7 @@ from agents.coverage.surges import Series
 
 Tone = Literal["positive", "neutral", "negative"]
 NEUTRAL_WITHIN = 0.35  # a document whose score is nearer to 0 is neutral
-MAX_DAYS = 400_000  # of all watches together: ten years for a hundred watches
+MAX_DAYS = 400_000  # of a partition's watches: ten years for a hundred watches
 
 
 def tone_of(score: float | None) -> Tone | None:
@@ -40,7 +40,7 @@ class Match(Struct, array_like=True, gc=False):
 
 
 class Matched(Struct, array_like=True, gc=False):
-    """A document that at least one watch matched."""
+    """A document that at least one of the partition's watches matched."""
 
     time: int
     voice: str
@@ -71,9 +71,16 @@ class Followed(Struct):
     """A watch, and the days between which it has documents."""
 
     query: str
-    since: int | None  # the stream's latest day when the watch was added
     first: int | None = None
     last: int | None = None
+
+
+class Counted(Struct):
+    """A watch whose volume is counted."""
+
+    query: str
+    archive: bool
+    since: int | None  # the stream's latest day when the watch was added
 
 
 class Trend(Struct):
@@ -109,7 +116,12 @@ MATCHED: dict[Kind, Table[Matched]] = {
 PAGES: Table[list[str]] = Table("coverage.pages", list[str], per=_of_watch)
 DAYS: Table[Day] = Table("coverage.days", Day, per=_of_watch, keep=MAX_DAYS, backfill_first=False)
 FOLLOWED: Table[Followed] = Table("coverage.watches", Followed, per="watch")
-STREAM: Table[Series] = Table("coverage.stream", Series)  # by kind
 WATCH_TRENDS: Table[dict[Kind, Trend]] = Table("coverage.watch-trends", dict[Kind, Trend], per="watch")
 STORY_TRENDS: Table[dict[Kind, Trend]] = Table("coverage.story-trends", dict[Kind, Trend], per="story")
-ALL: list[Table[Any]] = [*MATCHED.values(), PAGES, DAYS, FOLLOWED, STREAM, WATCH_TRENDS, STORY_TRENDS]
+OF_COVERAGE: list[Table[Any]] = [*MATCHED.values(), PAGES, DAYS, FOLLOWED, WATCH_TRENDS, STORY_TRENDS]
+
+STREAM: Table[Series] = Table("surges.stream", Series)  # by kind
+COUNTED: Table[Counted] = Table("surges.watches", Counted, per="watch")
+WATCH_VOLUMES: Table[dict[Kind, Series]] = Table("surges.watch-volumes", dict[Kind, Series], per="watch")
+STORY_VOLUMES: Table[dict[Kind, Series]] = Table("surges.story-volumes", dict[Kind, Series], per="story")
+OF_SURGES: list[Table[Any]] = [STREAM, COUNTED, WATCH_VOLUMES, STORY_VOLUMES]

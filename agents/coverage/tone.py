@@ -6,8 +6,10 @@ from math import ceil, copysign
 from pathlib import Path
 from statistics import fmean
 
+from msgspec.structs import replace
+
 from agents.core.documents import Document, Sentence
-from agents.core.watches import TITLE, Mention
+from agents.core.watches import TITLE, Mention, WatchMatch
 from agents.coverage.analysis import OPENING
 from agents.coverage.tables import Match, Quote
 from agents.parsed import Parsed, Span
@@ -16,7 +18,7 @@ from agents.text.clauses import Clause, clause
 from agents.text.dates import WEEKDAYS
 
 MENTIONS_READ = 6  # for one watch; each costs about a millisecond
-BUDGET = 48  # for one document, which its watches share
+BUDGET = 48  # for one document, which the subjects of a partition's watches share
 MAX_QUOTE_CHARACTERS = 400
 REACH = 300  # characters on each side of a mention, which hold more words than a clause does
 CLEAR_ATTITUDE = 0.7  # for both models
@@ -35,18 +37,25 @@ _NOT_NAMES = WEEKDAYS | {"i"}
 class ToneReader:
     """Reads one document. Watches that mean the same words share the model's answer."""
 
-    def __init__(self, document: Document, cache: Path, watches: int) -> None:
+    def __init__(self, document: Document, cache: Path) -> None:
         self._document, self._cache = document, cache
-        self._each = max(min(MENTIONS_READ, BUDGET // max(watches, 1)), 1)
         self._scores: dict[Mention, float] = {}
 
-    def match(self, mentions: list[Mention], about: bool) -> Match:
+    def matches(self, watches: list[WatchMatch]) -> dict[str, Match]:
+        """If there are more subjects than the budget allows, the least prominent are not judged."""
+        ranked = sorted(watches, key=lambda watch: -watch.prominence)
+        subjects = list(dict.fromkeys(tuple(watch.mentions) for watch in ranked if watch.mentions))[:BUDGET]
+        each = min(MENTIONS_READ, BUDGET // max(len(subjects), 1))
+        judged = {subject: self._match(list(subject), each) for subject in subjects}
+        return {w.id: replace(judged.get(tuple(w.mentions)) or Match(True), about=w.about) for w in watches}
+
+    def _match(self, mentions: list[Mention], most: int) -> Match:
         if self._document.lang != "en" or not mentions:
-            return Match(about)
+            return Match(True)
         judged = [mention for mention in mentions if not self._is_setting(mention)]
         if not (first := sorted({mention.sentence: mention for mention in reversed(judged)}.values())):
-            return Match(about, 0.0)
-        sample = _sample(first, self._each)
+            return Match(True, 0.0)
+        sample = _sample(first, most)
         is_subject = self._subject_test(mentions)
         held = [
             (mention, attitude.holder, attitude.score)
@@ -54,7 +63,7 @@ class ToneReader:
             for attitude in self._sentence(mention.sentence).attitudes
             if is_subject(attitude.target) and not is_subject(attitude.holder)
         ]
-        held = sorted(held, key=lambda each: -abs(each[2]))[: self._each]
+        held = sorted(held, key=lambda each: -abs(each[2]))[:most]
         self._read([*sample, *(mention for mention, _, _ in held)])
         # Two models must agree on an attitude: the graph's, and that of the tone.
         quotes = [
@@ -71,14 +80,14 @@ class ToneReader:
                 seen = any(map(is_subject, (*sentence.entities, *(a.target for a in sentence.attitudes))))
                 quotes.append(self._quote(mention, score, None if seen else self._holder(mention, score)))
         quotes = [quote for quote in quotes if len(quote.text) <= MAX_QUOTE_CHARACTERS]
-        return Match(about, round(fmean(self._scores[mention] for mention in sample), 3), quotes)
+        return Match(True, round(fmean(self._scores[mention] for mention in sample), 3), quotes)
 
     def opening(self, name: str) -> Match:
         """Towards a name, where the headline or the opening first has it or its last word."""
         pattern = re.compile(rf"\b(?:{re.escape(name)}|{re.escape(name.rpartition(' ')[2] or name)})\b")
         numbers = [TITLE] * bool(self._document.title) + list(range(len(self._document.sentences)))[:OPENING]
         found = ((number, pattern.search(self._sentence(number).text)) for number in numbers)
-        return self.match([Mention(number, *place.span()) for number, place in found if place][:2], True)
+        return self._match([Mention(number, *place.span()) for number, place in found if place][:2], 2)
 
     def _is_setting(self, mention: Mention) -> bool:
         """In "she paid tribute on Chirp" or "a crash in Kessock", the tone is not towards the name."""

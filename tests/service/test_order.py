@@ -9,6 +9,7 @@ from aiokafka import AIOKafkaProducer
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 
 from stream.topics import Input
+from tests.coverage_news import MAY, NEWS, WATCHES
 from tests.live import Service
 from tests.service.bank import Bank
 from tests.support import article
@@ -128,3 +129,15 @@ def test_a_rebuild_gives_watches_and_feedback_their_first_effect(environment):
         service.start()
         service.settle()
         assert effects() == first
+
+
+def test_a_watch_reads_the_archive_and_is_reported_on(service):
+    service.send(*NEWS[:5], *(watch | {"archive": True} for watch in WATCHES), *NEWS[5:])
+    service.catch_up()
+    assert not any(watch.reading_archive for watch in service.client.watches())
+    [report] = service.json("report", "orrin", "kessock", "--since", MAY["since"], "--until", MAY["until"])
+    counts = [(each["current"]["documents"], each["previous"]["documents"]) for each in report["watches"]]
+    assert counts == [(6, 1), (2, 0)]
+    assert [each["name"] for each in report["watches"][0]["criticism"]["holders"]] == ["Ilona Varga"]
+    alerted = {alert.evidence[0].document.id for alert in service.client.alerts(watch="orrin")}
+    assert alerted.isdisjoint(each["id"] for each in NEWS[:5])

@@ -4,6 +4,7 @@ from statistics import median
 
 import pytest
 
+from agents.coverage.tables import WATCH_VOLUMES
 from benchmarks.surges import SCENARIOS, measure
 from tests.support import EmbeddedService, article, tweet
 
@@ -13,9 +14,14 @@ WORDS = "harbour timetable cargo pilot engine lounge ticket quay anchor cabin ra
 
 @pytest.mark.parametrize("name", [name for name, scenario in SCENARIOS.items() if scenario.daily <= 10])
 def test_a_steady_stream_rarely_alarms_and_a_fivefold_rise_is_caught_within_ten_documents(name):
-    false_alarms, delays = measure(SCENARIOS[name], months=8, rises=25)
-    assert false_alarms < 1
-    assert median(delays) <= 10
+    false_alarms, delays = measure(SCENARIOS[name], months=12 * SCENARIOS[name].kinds, rises=15)
+    assert sum(false_alarms) < 1
+    assert max(map(median, delays)) <= 10
+
+
+def test_a_busy_watch_catches_most_rises_within_ten_documents():
+    _, (delays, _) = measure(SCENARIOS["100 a day"], months=1, rises=100)
+    assert sum(delay <= 10 for delay in delays) > 0.62 * len(delays)
 
 
 def news(n, hours, make=article, subject="Orrin Ferries", **fields):
@@ -60,3 +66,8 @@ def test_a_new_watch_has_no_usual_range_yet():
     others = [news(day, 24 * day, subject="Kessock Rail") for day in range(10)]
     assert not [a for a in surges(*others, WATCH, *burst()) if a["watch"]]
     assert [a for a in surges(WATCH, *others, *burst()) if a["watch"]]
+
+
+def test_reading_the_archive_does_not_count_a_document_twice():
+    service = EmbeddedService(WATCH, *(news(n, n) for n in range(40))).send(WATCH | {"archive": True})
+    assert service.view.get(WATCH_VOLUMES, "ferry")["article"].total == 40

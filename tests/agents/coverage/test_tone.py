@@ -1,5 +1,8 @@
 """Tone towards a watch's subject, the sentences for and against it, and surges of hostile documents."""
 
+from agents.coverage.tables import MATCHED
+from agents.coverage.tone import BUDGET
+from agents.text.attitude_model import AttitudeModel
 from newsloom.report.formats import as_html, as_text
 from tests.agents.coverage.test_surges import WATCH, WORDS, news
 from tests.coverage_news import MAY, NEWS, WATCHES
@@ -57,3 +60,25 @@ def test_hostile_tone_surges_while_the_volume_stays_usual():
         (None, "ferries", "hostile"),
     }
     assert all("reckless" in alert["evidence"][0]["text"] for alert in alerts)
+
+
+def test_the_model_reads_a_bounded_part_of_a_document_however_many_watches_match(monkeypatch):
+    read, scores = [], AttitudeModel.scores
+    words = [f"{first}{second}" for first in WORDS for second in WORDS]
+    text = " ".join(f"They sold the {word} today." for word in words)
+    watches = [{"kind": "watch", "id": word, "query": word} for word in words]
+    service = EmbeddedService(*watches, partitions=1)
+    monkeypatch.setattr(AttitudeModel, "scores", lambda model, new: read.extend(new) or scores(model, new))
+    service.send(article("long", text))
+    found = [mention for word in words for mention in service.client.mentions(word, **MAY)]
+    assert len(found) == len(words)
+    assert sum(mention.tone is not None for mention in found) == len(read) == BUDGET
+
+
+def test_watches_share_the_work_among_partitions_and_each_follows_an_edit():
+    watches = [WATCH | {"id": f"w{n}"} for n in range(8)]
+    service = EmbeddedService(*watches, article("a", "Orrin is a reckless firm."), partitions=4)
+    assert all(list(service.view.rows(MATCHED["article"], partition)) for partition in range(4))
+    assert [tones(service, watch["id"]) for watch in watches] == [{"a": "negative"}] * 8
+    service.send(article("a", "Kessock is a reckless firm.", hours=1))
+    assert [tones(service, watch["id"]) for watch in watches] == [{}] * 8
