@@ -33,6 +33,9 @@ def report(
     since: TimeOption = None,
     until: TimeOption = None,
     timezone: Annotated[str, typer.Option(help="For days and times. Such as Europe/Paris.")] = "UTC",
+    matching: Annotated[
+        str | None, typer.Option(metavar="QUERY", help="Count only the retained documents that match it too.")
+    ] = None,
     by: Annotated[
         list[str] | None, typer.Option(metavar="COLUMN", help="Of the source list. By default, all.")
     ] = None,
@@ -47,9 +50,16 @@ def report(
     """
     with opened() as client:
         found = client.report(
-            watches, since=since, until=until, timezone=timezone, by=by, top=top, mentions=format == "html"
+            watches,
+            since=since,
+            until=until,
+            timezone=timezone,
+            matching=matching,
+            by=by,
+            top=top,
+            mentions=format == "html",
         )
-    if not any(each.current.documents or each.previous.documents for each in found.watches):
+    if not matching and not any(each.current.documents or each.previous.documents for each in found.watches):
         say("A watch counts from when it is added. To count earlier news, add it again with --archive.")
     if as_json:
         print_json([found])

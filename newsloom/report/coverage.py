@@ -29,6 +29,7 @@ LONGEST_BLANK = timedelta(366)  # a longer period lists its days only from the f
 CANDIDATES = 100  # the developments from which the top ones are chosen, at the least
 _FOREVER = 2**40
 Zone = Annotated[str, Arg("For days, and for times with no offset. Such as Europe/Paris.")]
+Narrowing = Annotated[str | None, Arg("Count only the retained documents that match this query too.")]
 Columns = Annotated[list[str] | None, Arg("Columns of the source list to break down by. By default, all.")]
 
 
@@ -46,7 +47,8 @@ class Entry(NamedTuple):
 class Reading:
     """What the watches matched in a period, with the look-ups that they share."""
 
-    def __init__(self, state: State, since: Time, until: Time, timezone: str) -> None:
+    def __init__(self, state: State, since: Time, until: Time, timezone: str, matching: str | None) -> None:
+        self.matching = matching
         self.state, self.groups = state, SourceGroups(state)
         days = stream_days(state)
         self.first_day: int | None = days[0] if days else None
@@ -58,7 +60,14 @@ class Reading:
     def read(self, watches: list[str], start: int) -> dict[str, Found]:
         # A bare date is stored in UTC, so it may be up to a day outside the period that it counts in.
         end = _FOREVER if self.periods.open_ended else self.periods.end + DAY
-        return matched(self.state, watches, start - 2 * DAY, end)
+        found = matched(self.state, watches, start - 2 * DAY, end)
+        if not self.matching:
+            return found
+        keys = set(self.state.matching(self.matching))
+        return {
+            watch: each._replace(documents=[d for d in each.documents if d[0] in keys], expired=[])
+            for watch, each in found.items()
+        }
 
     def entries(self, watch: str, found: Found) -> list[Entry]:
         """The latest first."""
@@ -108,6 +117,7 @@ def report(
     since: Time = None,
     until: Time = None,
     timezone: Zone = "UTC",
+    matching: Narrowing = None,
     by: Columns = None,
     top: Annotated[int, Arg("How many developments, critics and quotes, and half the sources.", 1, 100)] = 5,
     mentions: Annotated[bool, Arg("Also list every document.")] = False,
@@ -118,7 +128,7 @@ def report(
     """
     if not watches:
         raise InvalidArgument("Name at least one watch. `newsloom watch list` shows their ids.")
-    reading = Reading(state, since, until, timezone)
+    reading = Reading(state, since, until, timezone, matching)
     periods, groups = reading.periods, reading.groups
     columns = [groups.column(name) for name in by] if by else groups.columns
     found = reading.read(list(dict.fromkeys(watches)), periods.previous)
@@ -129,7 +139,7 @@ def report(
                 each.share_of_voice = round(each.documents / whole, 4)
     _fill_days(periods, covered)
     return CoverageReport(
-        title=f"Coverage report: {', '.join(found)}",
+        title=f"Coverage report: {', '.join(found)}" + (f", matching {matching}" if matching else ""),
         period=periods.describe(periods.start, periods.end),
         previous_period=periods.describe(periods.previous, periods.start),
         since=iso_time(periods.start),
@@ -147,6 +157,7 @@ def mentions(
     since: Time = None,
     until: Time = None,
     timezone: Zone = "UTC",
+    matching: Narrowing = None,
     kind: Counted | None = None,
     prominence: Prominence | None = None,
     tone: Annotated[Tone | None, Arg("Towards the watch's subject.")] = None,
@@ -158,7 +169,7 @@ def mentions(
     offset: Offset = 0,
 ) -> list[Mention]:
     """List the documents behind a report's figures, the latest first."""
-    reading = Reading(state, since, until, timezone)
+    reading = Reading(state, since, until, timezone, matching)
     column, _, value = (group or "").partition("=")
     column = column and reading.groups.column(column)
     entries = reading.entries(watch, reading.read([watch], reading.periods.start)[watch])
@@ -194,7 +205,7 @@ def _coverage(
         by_source[entry.ref.source].append(entry.tally)
     busiest = sorted(by_source, key=lambda source: (-len(by_source[source]), source))
     reaches = [reach * len(by_source[s]) for s in busiest if (reach := groups.reach(s)) is not None]
-    known = [day for day in (found.followed.first, found.followed.since or reading.first_day) if day]
+    known = [day for day in (found.followed.first, found.since or reading.first_day) if day]
     began = reading.periods.day(min(known) * DAY) if known else None
     lost = sum(tally.documents for tally in expired)
     return WatchCoverage(
@@ -203,7 +214,7 @@ def _coverage(
         current=results.Totals(**_figures(tallies), share_of_voice=None),
         previous=results.Totals(**_figures(earlier), share_of_voice=None),
         comparable=began is not None and began <= reading.periods.day(reading.periods.previous),
-        notes=caveats(reading.periods, began, lost),
+        notes=caveats(reading.periods, began, lost, bool(reading.matching)),
         expired=lost,
         source_count=len(by_source),
         voices=len({groups.voice(e.ref.source, e.row.voice) for e in entries if e.tally.kind == "article"}),
@@ -257,7 +268,12 @@ def _developments(
     since, until = periods.start - DAY, None if periods.open_ended else periods.end + DAY
     ranked = []
     for each in developments(
-        reading.state, since=since, until=until, watch=watch, limit=CANDIDATES + 5 * top
+        reading.state,
+        since=since,
+        until=until,
+        watch=watch,
+        matching=reading.matching,
+        limit=CANDIDATES + 5 * top,
     ):
         if reading.which(time := int(datetime.fromisoformat(each.at).timestamp())) == "current":
             weight = each.importance * sqrt(

@@ -54,12 +54,14 @@ def summary(coverage: WatchCoverage) -> str:
     return text
 
 
-def caveats(periods: Periods, counted_from: date | None, expired: int) -> list[str]:
+def caveats(periods: Periods, counted_from: date | None, expired: int, narrowed: bool) -> list[str]:
     """What a watch's figures leave out."""
     notes = []
     if counted_from and counted_from > periods.day(periods.previous):
         which = "this period" if counted_from > periods.first_day else "the period before"
         notes.append(f"Counting began on {long_date(counted_from)}, so {which} is incomplete.")
+    if narrowed:
+        notes.append("A query narrows this report, so it counts only the documents that are still retained.")
     if expired:
         notes.append(
             f"{counted(expired, 'document is', 'documents are')} no longer kept, and only the totals and the "

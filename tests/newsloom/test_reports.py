@@ -137,3 +137,17 @@ def test_the_csv_has_every_day(service):
     )
     assert sum(int(row["documents"]) for row in rows if row["section"] == "day") == 6
     assert [row["documents"] for row in rows if "period" in row["section"]] == ["6", "1"]
+
+
+def test_a_query_narrows_a_report_and_its_documents(service):
+    query = "source:Herald OR rescu*"
+    found = coverage(service, matching=query)
+    listed = service.client.mentions("orrin", matching=query, **MAY)
+    assert {mention.id for mention in listed} == {"attack", "praise", "late"}
+    assert (found.current.documents, found.previous.documents, found.source_count) == (3, 0, 2)
+    assert "still retained" in found.notes[-1]
+    assert [each.title for each in coverage(service, matching="title:mayor").developments] == [
+        NEWS[2]["title"]
+    ]
+    with pytest.raises(InvalidArgument, match="never closed"):
+        coverage(service, matching="(ferry")

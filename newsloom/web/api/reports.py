@@ -32,6 +32,9 @@ def report(
     since: Time = None,
     until: Time = None,
     timezone: Annotated[str, Query(description="Such as Europe/Paris.", examples=["UTC"])] = "UTC",
+    matching: Annotated[
+        str | None, Query(description="Count only the documents that match this query.")
+    ] = None,
     by: Annotated[list[str] | None, Query(description="Columns of the source list. By default, all.")] = None,
     top: Annotated[int, Query(ge=1, le=100)] = 5,
     format: Literal["json", ReportFormat, "mentions"] = "json",
@@ -40,7 +43,14 @@ def report(
     `until`, and by default is the last 30 days. The format `mentions` is a CSV file of the documents."""
     listing = format in ("html", "mentions")
     found = backend.client.report(
-        watch, since=since, until=until, timezone=timezone, by=by, top=top, mentions=listing
+        watch,
+        since=since,
+        until=until,
+        timezone=timezone,
+        matching=matching,
+        by=by,
+        top=top,
+        mentions=listing,
     )
     match format:
         case "text":
