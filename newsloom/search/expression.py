@@ -4,17 +4,21 @@ The index holds neither case nor the places of unstemmed words, so for some quer
 search. `is_exact` says whether the documents that it gives must still be tried.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice, product
 
 from agents.core.stories import DocumentRow
 from agents.core.watches import TITLE, Node
 from agents.text.query.actors import entity_ids
 from agents.text.query.fields import LABELS, DocumentFields, entity_key, label_key
+from agents.text.query.matching import positive_leaves
 from agents.text.query.words import Term, folded, sequences
+from agents.text.stems import stemmer
 
 COLUMNS = """title, body, title_keys, keys, tokenize = "ascii tokenchars '.,:=|'" """
 RANK = "bm25(texts, 4, 1, 4, 1)"
 MAX_DEPTH = 12  # FTS5's parser has a small stack
+MAX_NEAR_GROUPS = 50
 _EVERY, _NONE = '"any:"', '"none:"'
 
 
@@ -46,6 +50,35 @@ def expression(query: Node, languages: Iterable[str]) -> str:
     if len(grouped) < 2:
         return next(iter(grouped), _NONE)
     return " OR ".join(f"({' OR '.join(keys)}) AND {match}" for match, keys in grouped.items())
+
+
+def nearness(query: Node, languages: Iterable[str]) -> str:
+    """Matches most documents in which a NEAR of the query holds, and few others. "" if it has none."""
+    found = chain.from_iterable(_near_groups(query, lang) for lang in languages)
+    return " OR ".join(dict.fromkeys(islice(found, MAX_NEAR_GROUPS)))
+
+
+def _near_groups(node: Node, lang: str) -> Iterator[str]:
+    if node.kind == "near":
+        sides = (
+            [_stems(run, lang) for leaf in positive_leaves(p) for run in sequences(leaf, lang)]
+            for p in node.parts
+        )
+        yield from (f"{{title body}}: NEAR({a} {b}, {node.distance + 1})" for a, b in product(*sides))
+    elif node.kind != "not":
+        for part in node.parts:
+            yield from _near_groups(part, lang)
+
+
+def _stems(run: tuple[Term, ...], lang: str) -> str:
+    """A stem may be shorter than the letters before a wildcard, so the last few of those are left off."""
+
+    def stem(key: str) -> str:
+        if key.endswith("*"):
+            return _quoted(key[1:-1][: max(4, len(key) - 5)]) + "*"
+        return _quoted(stemmer(lang)(key[1:]) if key.startswith("=") else key)
+
+    return " + ".join(stem(term.key) for term in run)
 
 
 def is_exact(node: Node, depth: int = 0) -> bool:

@@ -95,3 +95,19 @@ def test_the_index_follows_edits_and_takedowns_and_can_be_rebuilt(tmp_path):
     path.unlink()
     index = SearchIndex(service.engine, path)
     assert found("cranes") == ["Wire\tstrike"]
+
+
+@pytest.mark.parametrize(
+    "query", ["senate NEAR/2 investigat*", '("the senate" OR court) ONEAR/2 =investigators']
+)
+def test_near_reads_first_the_documents_that_have_its_words_together(query):
+    apart = "Investigators, investigators and more investigators came on day {} to see and hear the senate."
+    together = (
+        "After a long, wet and dreary week of talks about the budget, the senate sent investigators away."
+    )
+    service = EmbeddedService(
+        *(article(str(n), apart.format(n)) for n in range(3)), article("near", together)
+    )
+    index = SearchIndex(service.engine)
+    index.refresh()
+    assert index.keys(Search(parsed(query)))[0] == "Wire\tnear"
