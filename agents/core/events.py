@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import Raw, Struct, field, structs
 
-from agents.core.corrections import Correction, DeleteAccount, DeletePost, Forget
+from agents.core.corrections import Correction, DeleteAccount, DeletePost, Forget, MergeEntity, SplitEntity
 from agents.core.documents import Document, Sentence
 from agents.core.identity import DocRef, TweetIds
 from agents.core.inputs import Feedback
@@ -177,8 +177,14 @@ class CatchUpDue(Struct, tag="CatchUpDue"):
     """A worker found at its start that an analysis has yet to get retained documents."""
 
 
+class OldNameCorrections(Struct, tag="OldNameCorrections"):
+    """Release 0.1.0 applied these to the graph alone. A starting worker sends them to stories."""
+
+    corrections: list[MergeEntity | SplitEntity]
+
+
 CatchUpStep = Reparsed | RoundEnd | CatchUpDue
-Accepted = Document | ReferenceAdded | WatchSet | Corrected | FeedbackGiven | CatchUpStep
+Accepted = Document | ReferenceAdded | WatchSet | Corrected | FeedbackGiven | CatchUpStep | OldNameCorrections
 Event = (
     DocumentAdded
     | DocumentRemoved

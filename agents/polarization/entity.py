@@ -2,19 +2,16 @@
 
 from collections.abc import Iterable
 from math import log
-from zlib import crc32
 
 from msgspec import Struct, field
 
 from agents.text.mentions import Named
 from agents.text.names import initials_of, key_of
+from agents.text.variants import MAX_CONTEXT, PEOPLES
 
 MAX_FORMS = 8
 MAX_VOICES = 3  # kept for each name, which is enough to tell a usual name from one publisher's
 INDEPENDENT = 2  # publishers
-MAX_CONTEXT = 20
-CONTEXT_OF_A_DOCUMENT = 6
-PEOPLES = ("group", "nationality", "religion")  # types whose names are in the plural
 VOTES = 8  # that a document has on the type
 MANY = 20  # documents
 USUAL_SHARE = 0.1  # a name in full is shown if it is used this often, compared with a shorter one
@@ -131,25 +128,6 @@ class Entity(Struct, omit_defaults=True):
             voices.append(voice)
         elif change < 0 and len(voices) > counts[key]:
             voices.remove(voice if voice in voices else voices[-1])
-
-
-def context_of(entities: list[Named]) -> list[list[str]]:
-    """For each entity of a document, its role and whom the document is mainly about.
-
-    They are hashes, so that no row holds the names in a document that has been forgotten.
-    """
-    main = sorted(entities, key=lambda named: -named.mentions)[:CONTEXT_OF_A_DOCUMENT]
-    hashes = [(named, _hash(key_of(named.name))) for named in main]
-    return [
-        [word for other, word in hashes if other is not named] + [_hash(named.role)] * bool(named.role)
-        if named.type == "person" or " " not in named.name
-        else []
-        for named in entities
-    ]
-
-
-def _hash(text: str) -> str:
-    return f"{crc32(text.encode()) & 0xFFFFF:x}"
 
 
 def _add(counts: dict[str, int], key: str, change: int, most: int) -> str:

@@ -5,21 +5,19 @@ from itertools import pairwise
 
 from agents.core.identity import stable_id
 from agents.core.storage import Storage
-from agents.polarization.entity import INDEPENDENT, Entity, context_of
-from agents.polarization.resolver import DOMINANCE, NameResolver, exact_key
+from agents.polarization.entity import INDEPENDENT, Entity
+from agents.polarization.resolver import NameResolver, exact_key
 from agents.polarization.tables import ALIASES, ENTITIES, LEARNED_ALIASES, MERGED, owner
-from agents.polarization.variants import is_given_name, same_person, signature
 from agents.text.gazetteer import gazetteer
 from agents.text.mentions import Named
 from agents.text.name_words import INSTITUTIONS
-from agents.text.names import is_surname, key_of, surname_of, untitled
+from agents.text.names import WELL_KNOWN, dominant, is_surname, key_of, surname_of, untitled
 from agents.text.short_names import acronyms, without_country
+from agents.text.variants import MAX_COMPARED, context_of, is_due, is_given_name, same_person, signature
 
 ENTITY_HALF_LIVES = 10  # by when even the heaviest edge has faded
 ADOPTION = 5  # a name in full takes over a shorter one that is used alone up to this many times as often
-WELL_KNOWN = 20  # mentions, after which a surname is a person even where it was read as something else
 HOME = 1.5  # the news is about a country that it mentions this many times as often as any other
-MAX_COMPARED = 40  # people with a like surname
 
 
 class EntityLinker:
@@ -56,8 +54,7 @@ class EntityLinker:
             entity.count(named, voice, context, 1)
             entity.time = max(entity.time, time)
             self.entities[entity_id] = entity
-            # What is known of an entity changes ever more slowly, so it is compared ever less often.
-            if (documents := entity.documents) < 4 or documents % (4 if documents < 32 else 16) == 0:
+            if is_due(entity.documents):
                 self._join_variants(entity_id, entity)
             if (
                 entity.given or (entity.type == "person" and "-" in entity_id)
@@ -219,7 +216,7 @@ class EntityLinker:
         entity = self.entities[best]
         if key in self._aliases or best == key or (alone and (alone.given or self._is_set_apart(alone))):
             return
-        if claims[best] < DOMINANCE * (sum(claims.values()) - claims[best]):
+        if not dominant(claims):
             return
         is_agreed, uses = len(entity.voices.get(key, ())) >= INDEPENDENT, alone.documents if alone else 0
         if holder:

@@ -4,10 +4,9 @@ from collections.abc import Callable, Iterable, Sequence
 from math import exp
 
 from agents.polarization.entity import Entity
-from agents.text.names import initials_of, key_of, surname_of, untitled
+from agents.text.names import dominant, initials_of, key_of, surname_of, untitled
 
 MAX_HOPS = 50
-DOMINANCE = 3  # a bare surname goes to a bearer who is mentioned this many times as often as all the others
 
 
 def exact_key(name: str) -> str:
@@ -52,10 +51,7 @@ class NameResolver:
             if f"-{surname}" in bearer and (entity := self.entity(bearer)) and not entity.relative
         }
         odds = {bearer: entity.mentions * exp(entity.fit(context)) for bearer, entity in bearers.items()}
-        best = max(odds, key=odds.__getitem__, default=None)
-        if best is None or bearers[best].mentions < least_mentions:
-            return None
-        return best if odds[best] >= DOMINANCE * (sum(odds.values()) - odds[best]) else None
+        return best if (best := dominant(odds)) and bearers[best].mentions >= least_mentions else None
 
     def typed(self, text: str) -> str | None:
         """The entity that a user means by an id, a name, a name with titles, or a surname."""

@@ -14,9 +14,9 @@ from agents.polarization.entity import Entity
 from agents.polarization.pair import Pair, Relation, from_tally
 from agents.polarization.records import PolarizationFeatures
 from agents.polarization.tally import Example, Tally
-from agents.polarization.variants import signature
 from agents.text.gazetteer import gazetteer
 from agents.text.names import surname_of
+from agents.text.variants import signature
 
 SEPARATOR = "\x1f"
 NAMED_AS_DIVISIVE = 0.2  # the polarization from which a topic is worth naming beside its dipole

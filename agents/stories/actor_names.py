@@ -1,35 +1,40 @@
-"""Decides whom a short name means, by the graph's rules and corrections, as each document arrives.
+"""Decides whom a name means, by the graph's rules and corrections, as each document arrives.
 
-The graph is another agent's, and a watch cannot wait for it. The decision is stored with the document, so
-that a search finds later what a watch found then.
+The graph is another agent's, and a watch cannot wait for it. The decision on a short name is stored with the
+document, so that a search finds later what a watch found then.
 """
 
 from collections import Counter
+from collections.abc import Callable, Iterable
 
 from msgspec.structs import replace
 
 from agents.core.corrections import ListActors, MergeEntity, RenameEntity, SplitEntity
 from agents.core.documents import Document
+from agents.core.events import OldNameCorrections
 from agents.core.identity import stable_id
+from agents.core.storage import Storage
 from agents.core.tables import Table
-from agents.text.names import untitled
-from agents.text.query.actors import ACTORS, Actor, name_id
-from stream.agent import Context
+from agents.core.topics import ACCEPTED
+from agents.stories.aliases import USER_LINKS, Aliases
+from agents.stories.name_variants import NameVariants
+from agents.text.names import WELL_KNOWN, dominant, untitled
+from agents.text.query.actors import ACTORS, Actor, name_id, short_id
+from stream.codec import encode
+from stream.topics import Input
+from stream.view import View
 
 REMEMBERED = 5_000  # articles
-DOMINANCE = 3  # a short name goes to a bearer who is mentioned this many times as often as all the others
-WELL_KNOWN = 50  # mentions, after which a surname is a person even where it was read as an organization
 
-NameCorrection = MergeEntity | SplitEntity | RenameEntity | ListActors
+NameCorrection = MergeEntity | SplitEntity | RenameEntity | ListActors | OldNameCorrections
 Use = tuple[int, int, int]  # the ids of a short name and of its bearer, and a number of mentions
 NAME_USES: Table[list[Use]] = Table("stories.name-uses", list[Use], cached=0)  # by a hash of the article
-ENTITY_ALIASES: Table[list[int]] = Table("stories.entity-aliases", list[int])  # all of one actor's ids
 
 
 class ActorNames:
-    def __init__(self, context: Context) -> None:
-        self.aliases = context.table(ENTITY_ALIASES)
-        self._uses = context.table(NAME_USES, REMEMBERED, lambda _, uses: self._count(uses, -1))
+    def __init__(self, storage: Storage, on_change: Callable[[str], None]) -> None:
+        self.aliases, self.variants = Aliases(storage.context, on_change), NameVariants(storage)
+        self._uses = storage.context.table(NAME_USES, REMEMBERED, lambda _, uses: self._count(uses, -1))
         self._bearers: dict[int, Counter[int]] = {}
         for _, uses in self._uses.scan():
             self._count(uses, 1)
@@ -42,38 +47,44 @@ class ActorNames:
             uses = [(a.short, a.ids[0], len(a.mentions)) for a in actors if a.short and not _may_be_short(a)]
             self._count(uses, 1)
             self._uses[key] = uses
-        actors = [replace(actor, ids=actor.ids + self._other_names(actor)) for actor in actors]
+            for name, variant in self.variants.add(document, [a.spelling for a in actors if a.spelling]):
+                self.aliases.learn(name, variant)
+        actors = [replace(a, ids=a.ids + self._other_names(a), spelling=None) for a in actors]
         return replace(document, features=document.features | ACTORS.pack(actors))
 
     def correct(self, correction: NameCorrection) -> None:
+        aliases = self.aliases
         match correction:
-            case MergeEntity():
-                self._set_alias(correction.entity, correction.into, correction.merged)
-            case SplitEntity():
-                self._set_alias(correction.name, correction.entity, not correction.split)
-            case RenameEntity(name=name) if name:
-                self._set_alias(name, correction.entity, True)
-            case ListActors():
-                for actor in correction.actors:
+            case MergeEntity(entity=name, into=into, merged=merged):
+                (aliases.merge if merged else aliases.unmerge)(_id(name), self._meant(into))
+            case SplitEntity(entity=entity, name=name, split=True):
+                aliases.split(self._as_written(name), self._meant(entity))
+            case SplitEntity(entity=entity, name=name):
+                own = self._as_written(name)  # a short name is decided afresh for each document
+                aliases.rejoin(own, None if self._bearer(own) else self._meant(entity))
+            case RenameEntity(entity=entity, name=name):
+                aliases.rename(self._meant(entity), _id(name) if name else None)
+            case ListActors(actors=actors, listed=listed):
+                for actor in actors:
                     for alias in actor.aliases:
-                        self._set_alias(alias, actor.name, correction.listed)
+                        (aliases.merge if listed else aliases.unmerge)(_id(alias), _id(actor.name))
+            case OldNameCorrections(corrections=corrections):
+                for each in corrections:
+                    if aliases.given(_corrected(each)) is None:
+                        self.correct(each)
 
-    def _set_alias(self, alias: str, actor: str, is_alias: bool) -> None:
-        if is_alias:
-            own, into = (name_id(untitled(name)) for name in (alias, actor))
-            ids = own, self._bearer(into) or into
-            groups = [sorted({same for id in ids for same in self.aliases.get(str(id), [id])})]
-        else:
-            own = name_id(alias if str(name_id(alias)) in self.aliases else untitled(alias))
-            groups = [[id for id in self.aliases.get(str(own), ()) if id != own], [own]]
-        self.aliases.update((str(id), group) for group in groups for id in group)
+    def _meant(self, name: str) -> int:
+        return _id(name) if self.aliases.given(_id(name)) else self._bearer(_id(name)) or _id(name)
+
+    def _as_written(self, name: str) -> int:
+        return name_id(name) if self.aliases.given(name_id(name)) else _id(name)
 
     def _other_names(self, actor: Actor) -> list[int]:
-        own, short = actor.ids[0], actor.short
-        if not short or str(short) in self.aliases:  # a user has said whom it means
+        own, short, root = actor.ids[0], actor.short, self.aliases.root
+        if not short or self.aliases.given(short):  # a user has said whom it means
             return []
         if own != short:
-            return [short] if self._bearer(short) == own else []
+            return [short_id(short)] if (bearer := self._bearer(short)) and root(bearer) == root(own) else []
         if actor.bearers:
             return [max(actor.bearers, key=self._bearers.get(short, Counter()).__getitem__)]
         bearer = self._bearer(short, 0 if _may_be_short(actor) else WELL_KNOWN)
@@ -81,12 +92,15 @@ class ActorNames:
 
     def _bearer(self, short: int, least: int = 0) -> int | None:
         """Who bears a short name, unless a body or place of just that name is mentioned more."""
-        counts = Counter(self._bearers.get(short))
-        namesake = counts.pop(short, 0)
-        for bearer, mentions in counts.most_common(1):
-            if mentions >= max(least, namesake, DOMINANCE * (counts.total() - mentions)):
-                return bearer
-        return None
+        names, counts = self._bearers.get(short, Counter()), Counter[int]()
+        for name in names.keys() - {short}:
+            counts[self.aliases.root(name)] += names[name]
+        if (best := dominant(counts)) is None or counts[best] < max(least, names[short]):
+            return None
+        # A name that the news uses, and not the one that it was merged into, since a merge may be undone.
+        return max(
+            (n for n in names if n != short and self.aliases.root(n) == best), key=lambda n: (names[n], n)
+        )
 
     def _count(self, uses: list[Use], sign: int) -> None:
         for short, bearer, mentions in uses:
@@ -101,3 +115,17 @@ class ActorNames:
 def _may_be_short(actor: Actor) -> bool:
     """Whether its name is a bare surname or acronym, and so says nothing of who bears it."""
     return actor.short == actor.ids[0] and actor.type in ("person", "acronym")
+
+
+def old_corrections_due(corrections: Iterable[MergeEntity | SplitEntity], view: View) -> list[Input]:
+    """The record that brings those of the graph's corrections that stories has not had."""
+    new = [each for each in corrections if view.get(USER_LINKS, str(_corrected(each))) is None]
+    return [Input(ACCEPTED.name, encode(OldNameCorrections(new)))] if new else []
+
+
+def _corrected(correction: MergeEntity | SplitEntity) -> int:
+    return _id(correction.entity if isinstance(correction, MergeEntity) else correction.name)
+
+
+def _id(name: str) -> int:
+    return name_id(untitled(name))

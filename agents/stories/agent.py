@@ -27,6 +27,7 @@ from agents.core.events import (
     CatchUpDue,
     Corrected,
     FeedbackGiven,
+    OldNameCorrections,
     Reparsed,
     RoundEnd,
     StoryMerged,
@@ -102,11 +103,13 @@ class StoriesAgent(Agent[Accepted]):
                 self._store.catalog.name_publisher(name, sources)
                 self._store.emit(record)
             case Corrected(correction=MergeEntity() | SplitEntity() | RenameEntity() | ListActors() as alias):
-                self._store.watches.correct(alias)
+                self._store.watches.names.correct(alias)
                 self._store.emit(record)
             case Corrected(correction=DescribeSources(sources=sources)):
                 for named in self._store.catalog.describe(sources):
                     self._store.emit(Corrected(named, record.arrived))
+            case OldNameCorrections():
+                self._store.watches.names.correct(record)
             case WatchSet():
                 self._rematch.on_watch(record)
                 self._store.watches.set(record.id, record.query)

@@ -33,6 +33,7 @@ class Forgetting:
 
     def forget(self, what: Forget, asked: float) -> None:
         self._tombstones.add(what, asked)
+        self._store.watches.names.variants.forget(what)
         if what.id is None:
             self._forget_source(what, asked)
             return
@@ -153,6 +154,7 @@ class Forgetting:
             document, ref = row.document, row.document.ref
             store.archive.remove(key)
             store.corpus.remove(key)
+            store.watches.names.variants.forget(Forget(source=ref.source, id=ref.id))
             gone.setdefault(row.story, []).append(row)
             if not alone:
                 own_text = not row.duplicate_of and not _is_repost(document)

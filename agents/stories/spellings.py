@@ -8,7 +8,7 @@ from agents.core.documents import Document
 from agents.core.stories import Story
 from agents.core.tables import Table
 from agents.core.watches import TITLE
-from agents.text.query.actors import ACTORS, Actor, actors_of, name_id
+from agents.text.query.actors import ACTORS, Actor, actors_of, name_id, short_id
 from agents.text.sounds import sounds_like
 from stream.agent import Context
 
@@ -46,15 +46,15 @@ class Spellings:
         if len({name_id(name.split()[-1]) for name in alike}) != 1:
             return []
         surname = name_id(alike[0].split()[-1])
-        self._save(name_id(words[-1]), surname, actor)
+        self._save(name_id(words[-1]), [surname, short_id(surname)], actor)
         if whole:
-            self._save(name_id(written), name_id(whole[0]), actor)
+            self._save(name_id(written), [name_id(whole[0])], actor)
         bearers = whole or [name for name in alike if len(words) == 1 and " " in name]
         return [surname, *([name_id(bearers[0])] if len(bearers) == 1 else [])]
 
-    def _save(self, spelling: int, english: int, actor: Actor) -> None:
-        if english not in actor.ids and self.rows.get(key := str(spelling)) != [english]:
-            self.rows[key] = [english]
+    def _save(self, spelling: int, english: list[int], actor: Actor) -> None:
+        if english[0] not in actor.ids and self.rows.get(key := str(spelling)) != english:
+            self.rows[key] = english
             self._on_change(key)
 
 

@@ -22,6 +22,7 @@ from agents.core.events import (
 from agents.core.identity import DocRef
 from agents.core.routing import forward
 from agents.core.settings import CommonConfig
+from agents.core.storage import Storage
 from agents.core.stories import DocumentRow, Headline, Story
 from agents.core.watches import WatchMatch
 from agents.stories.archive import Archive
@@ -55,7 +56,7 @@ class StoryStore:
         self.archive, self.catalog = Archive(context, config), Catalog(context, config)
         self.corpus, self.backlog = Corpus(context), Backlog(context)
         self.clusters = Clusters(context, self.corpus, model)
-        self.watches = Watches(context)
+        self.watches = Watches(Storage(context, config))
 
     def emit(self, event: Event) -> None:
         forward(self._context, self.backlog.recipients(event, self._analyses), event)

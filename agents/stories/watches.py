@@ -5,17 +5,17 @@ from collections.abc import Collection
 from msgspec import Struct
 from msgspec.structs import replace
 
+from agents.core.storage import Storage
 from agents.core.stories import DocumentRow
 from agents.core.tables import Table
 from agents.core.watches import StandingQuery, WatchMatch
-from agents.stories.actor_names import ActorNames, NameCorrection
+from agents.stories.actor_names import ActorNames
 from agents.stories.spellings import Spellings
 from agents.stories.tables import WATCHES
 from agents.text.query.actors import with_aliases
 from agents.text.query.fields import DocumentFields
 from agents.text.query.index import WatchIndex
 from agents.text.query.matching import match_of
-from stream.agent import Context
 
 
 class WatchCounts(Struct, omit_defaults=True):
@@ -32,12 +32,13 @@ COUNTS: Table[WatchCounts] = Table("stories.watch-counts", WatchCounts, cached=4
 
 
 class Watches:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, storage: Storage) -> None:
+        context = storage.context
         self.rows, self.counts = context.table(WATCHES), context.table(COUNTS)
-        self.names = ActorNames(context)
-        self.spellings = Spellings(context, self._spelling_changed)
+        self.names = ActorNames(storage, self._name_changed)
+        self.spellings = Spellings(context, self._name_changed)
         self._watched_names: set[str] = set()
-        self._index = self._indexed()
+        self._built: WatchIndex | None = None
 
     def set(self, name: str, watch: StandingQuery | None) -> None:
         before = self.rows.pop(name, None)
@@ -47,10 +48,6 @@ class Watches:
         if watch:
             self.rows[name] = watch
             self._index.add(self._with_aliases(watch))
-
-    def correct(self, correction: NameCorrection) -> None:
-        self.names.correct(correction)
-        self._index = self._indexed()
 
     def matches(self, row: DocumentRow, among: Collection[str] | None = None) -> list[WatchMatch]:
         if not self._index.watches:
@@ -78,16 +75,19 @@ class Watches:
             counts.latest = max(counts.latest, row.document.time)
             self.counts[match.id] = counts
 
-    def _indexed(self) -> WatchIndex:
-        return WatchIndex(self._with_aliases(watch) for _, watch in self.rows.scan())
+    @property
+    def _index(self) -> WatchIndex:
+        if self._built is None:
+            self._built = WatchIndex(self._with_aliases(watch) for _, watch in self.rows.scan())
+        return self._built
 
     def _with_aliases(self, watch: StandingQuery) -> StandingQuery:
         return replace(watch, tree=with_aliases(watch.tree, self._other_names))
 
     def _other_names(self, key: str) -> list[int]:
         self._watched_names.add(key)
-        return [*self.names.aliases.get(key, ()), *self.spellings.rows.get(key, ())]
+        return [*self.names.aliases.groups.get(key, ()), *self.spellings.rows.get(key, ())]
 
-    def _spelling_changed(self, key: str) -> None:
+    def _name_changed(self, key: str) -> None:
         if key in self._watched_names:
-            self._index = self._indexed()
+            self._built = None

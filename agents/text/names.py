@@ -1,11 +1,16 @@
 """Normalises names, so that the spellings of one name share a key."""
 
 import re
+from collections.abc import Mapping
 from functools import lru_cache
+from typing import TypeVar
 
 from agents.text.name_words import COMPANY_FORMS, NICKNAMES, PARTICLES, SUFFIXES, SYNONYMS, TITLES
 from agents.text.words import ALPHANUMERIC, strip_accents
 
+K = TypeVar("K")
+DOMINANCE = 3  # a short name goes to a bearer who is mentioned this many times as often as all the others
+WELL_KNOWN = 20  # mentions, after which a surname is a person even where it was read as something else
 _POSSESSIVE = re.compile(r"['’]s\b")
 _PARTY = re.compile(r"(\w+(?:an|ic|ist|ive|al)) Party")
 _PLURAL_ENDINGS = ("an", "ist", "ite", "ive", "ral", "lic", "nic", "at", "i", "im", "ino", "ab")
@@ -67,6 +72,14 @@ def is_surname(name: str) -> bool:
     """Whether a person's name has no more to it than "Dyk", "van Dyk" or "Dyk Jr."."""
     first, *others = name.lower().replace(".", "").split() or [""]
     return not others or first in PARTICLES or others[0] in SUFFIXES
+
+
+def dominant(bearers: Mapping[K, float]) -> K | None:
+    """Whom a short name means, given each bearer's weight. None if nobody clearly outweighs the rest."""
+    best = max(bearers, key=bearers.__getitem__, default=None)
+    if best is None or bearers[best] < DOMINANCE * (sum(bearers.values()) - bearers[best]):
+        return None
+    return best
 
 
 def untitled(name: str) -> str:

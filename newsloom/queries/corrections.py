@@ -16,6 +16,7 @@ from agents.core.state import DOCUMENTS, State, headline, resolve_story
 from agents.core.stories import STORIES
 from agents.polarization import queries as graph
 from agents.polarization import tables as graph_tables
+from agents.polarization.first_release import name_corrections
 from agents.stories.history import HISTORY, Recorded, subject_of
 from agents.stories.tables import ENTRIES
 from stream.codec import encode
@@ -90,21 +91,12 @@ def _from_the_first_release(state: State, recorded: list[Recorded]) -> Iterator[
     made = [row.correction for row in recorded]
     hidden = {names.typed(c.entity) for c in made if isinstance(c, actions.HideEntity)}
     rejected = [{names.typed(c.a), names.typed(c.b)} for c in made if isinstance(c, actions.RejectEdge)]
-    rules, merged = graph.rules(state), set(view.keys(graph_tables.MERGED))
+    rules = graph.rules(state)
     found: list[actions.UndoableCorrection] = [actions.HideEntity(e) for e in rules.hidden if e not in hidden]
     found += [
         actions.RejectEdge(*p) for p in map(graph_tables.parts, rules.rejected) if set(p) not in rejected
     ]
-    for alias, entity in view.rows(graph_tables.ALIASES):
-        if alias.startswith("="):
-            found.append(actions.SplitEntity(entity, alias[1:]))
-        elif (
-            alias not in merged
-            and (row := names.entity(entity))
-            and row.typed
-            and alias not in entity.split("-")
-        ):
-            found.append(actions.MergeEntity(alias, entity))
+    found += name_corrections(view)
     mutes = (mute for _, mute in view.rows(MUTES) if mute.holds_at(time.time()))
     found += [actions.Mute(mute.what, mute.name) for mute in mutes]  # type: ignore[arg-type]
     subjects = set(map(subject_of, made))

@@ -10,7 +10,7 @@ from agents.core.identity import DocRef, iso_time
 from agents.core.state import ArticleLink
 from agents.core.stories import DOCUMENTS, DocumentRow, Kind
 from agents.core.watches import ABOUT, TITLE, Node
-from agents.stories.actor_names import ENTITY_ALIASES
+from agents.stories.aliases import ENTITY_ALIASES
 from agents.stories.spellings import SPELLINGS
 from agents.text.query.actors import with_aliases
 from agents.text.query.fields import DocumentFields

@@ -11,13 +11,24 @@ from agents.core.documents import Document, FeatureKey, Sentence
 from agents.core.inputs import ParsedPost
 from agents.core.watches import TITLE, Mention, Node
 from agents.parsed import Parsed, Span
+from agents.text.gazetteer import gazetteer
 from agents.text.hashes import fingerprint
-from agents.text.mentions import entities_of
+from agents.text.mentions import Named, entities_of
 from agents.text.names import key_of, surname_of, untitled
 from agents.text.sounds import in_latin, uninflected
+from agents.text.variants import context_of, signature
 
 _WORD = re.compile(r"[ァ-ヺー]+|[^\W\d_ぁ-ヿ一-鿿]+|[^\s・]")
 _TURKISH_ENDING = re.compile(r"(?<=\w\w)['’][a-zçğıöşü]+$")
+
+
+class Spelling(Struct, array_like=True, frozen=True, gc=False):
+    """A document's name for an actor, with what is needed to tell whether another is a variant of it."""
+
+    name: str
+    signature: int
+    is_person: bool
+    context: str  # the words of `context_of`
 
 
 class Actor(Struct, array_like=True):
@@ -28,6 +39,7 @@ class Actor(Struct, array_like=True):
     short: int = 0  # the id of its surname or acronym; or of its whole name, if that is one word
     type: str = ""  # as in `Named`, or "acronym"
     bearers: list[int] = field(default_factory=list)  # for a bare surname: the document's people who have it
+    spelling: Spelling | None = None  # only on its way to the stories agent
 
 
 ACTORS = FeatureKey("actors", list[Actor])
@@ -35,6 +47,11 @@ ACTORS = FeatureKey("actors", list[Actor])
 
 def name_id(name: str) -> int:
     return fingerprint(_in_latin(key_of(name)))
+
+
+def short_id(id: int) -> int:
+    """Marks the usual bearer of a short name. It is not that name's id, which a user may give to another."""
+    return fingerprint(f"short for {id}")
 
 
 def _in_latin(key: str) -> str:
@@ -46,13 +63,15 @@ def extract(parsed: ParsedPost, config: object) -> list[Actor] | None:
     if body.lang != "en":
         return None
     linked, actors = entities_of(parsed), []
-    for named in linked.entities:
+    for named, context in zip(linked.entities, context_of(linked.entities), strict=True):
         surname = surname_of(key_of(named.name)) if named.type == "person" and not named.relative else ""
         short = named.acronym or surname or (named.name if " " not in named.name else "")
         ids = [name_id(name) for name in (named.name, named.id, named.acronym) if name]
         bearers = [] if named.famous else [name_id(linked.entities[i].name) for i in named.bearers]
         kind = "acronym" if named.name.isupper() else named.type
-        actors.append(Actor(ids, [], name_id(short) if short else 0, kind, bearers))
+        actors.append(
+            Actor(ids, [], name_id(short) if short else 0, kind, bearers, _spelling(named, context))
+        )
     if title and title.words:
         in_title = linked.in_title(title)
         for found in in_title:
@@ -65,6 +84,13 @@ def extract(parsed: ParsedPost, config: object) -> list[Actor] | None:
         first = body.sentences[found.sentence].start
         actors[found.entity].mentions.append(_mention(body, found.sentence, first, found.start, found.end))
     return actors
+
+
+def _spelling(named: Named, context: list[str]) -> Spelling | None:
+    like, is_person = signature(key_of(named.name), named.type), named.type == "person"
+    if not like or named.id is not None or named.name in gazetteer().countries:
+        return None
+    return Spelling(named.name, fingerprint(like), is_person, " ".join(context) * is_person)
 
 
 def _mention(parsed: Parsed, sentence: int, first: int, start: int, end: int) -> Mention:
@@ -113,11 +139,14 @@ def _as_written(index: int, sentence: Sentence, names: list[str], inflected: boo
 
 
 def entity_ids(leaf: Node) -> list[int]:
-    return list(dict.fromkeys((name_id(leaf.words[0]), name_id(untitled(leaf.words[0])), *leaf.aliases)))
+    bare = name_id(name := untitled(leaf.words[0]))
+    return list(
+        dict.fromkeys((name_id(leaf.words[0]), bare, *[short_id(bare)] * (" " not in name), *leaf.aliases))
+    )
 
 
 def with_aliases(node: Node, aliases: Callable[[str], list[int] | None]) -> Node:
-    """Give each `entity:` the names that users have merged with it. `aliases` has them under each id."""
+    """Give each `entity:` the other names of its actor. `aliases` has them under each id."""
     if node.kind == "entity":
         return replace(node, aliases=[same for id in entity_ids(node) for same in aliases(str(id)) or ()])
     return replace(node, parts=[with_aliases(part, aliases) for part in node.parts]) if node.parts else node

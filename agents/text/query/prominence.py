@@ -6,7 +6,7 @@ from itertools import chain
 from statistics import fmean
 
 from agents.core.watches import ABOUT, TITLE, Mention, Node
-from agents.text.query.actors import name_id
+from agents.text.query.actors import name_id, short_id
 from agents.text.query.fields import LABELS, DocumentFields
 
 LEAD = (0.3, 0.24, 0.18)  # what a first mention adds in each of the opening sentences
@@ -59,7 +59,8 @@ def _of_actor(leaves: list[Node], text: DocumentFields) -> list[Mention]:
     if any(leaf.parts or leaf.kind in ("entity", *LABELS) for leaf in leaves):
         return []
     words = (word for leaf in leaves for word in (leaf.words[:1] if leaf.kind == "word" else leaf.words))
-    return text.actors.get(name_id(" ".join(words)), [])
+    id = name_id(" ".join(words))
+    return [*text.actors.get(id, ()), *text.actors.get(short_id(id), ())]
 
 
 def _mean_score(subjects: list[list[Mention]], text: DocumentFields) -> float:

@@ -21,8 +21,14 @@ from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 
 import agents
 from agents.stories.backlog import RECENT
+from agents.stories.tables import WATCHES
+from agents.text.query.actors import name_id
 from newsloom.local import servers
 from newsloom.local.supervisor import Supervisor
+from newsloom.search.hits import aliased
+from newsloom.search.query import parsed
+from newsloom.wiring import cluster
+from stream.kafka.broker import Broker
 from stream.kafka.generation import FORMAT
 from stream.tables import Table
 from tests.live import Service, free_port, newsloom, until
@@ -181,6 +187,31 @@ def check_the_corrections_can_be_undone(client):
     assert client.graph_entity("The Mayor").id != "helena-voss"
 
 
+def check_the_old_merge_reaches_queries(service):
+    mayor, voss = (aliased(parsed(f'entity:"{name}"'), service.view) for name in ("The Mayor", "Helena Voss"))
+    assert name_id("Helena Voss") in mayor.aliases and name_id("The Mayor") in voss.aliases
+
+
+def check_a_rebuild_keeps_the_watches(service):
+    """The same record means another thing before the upgrade and after it."""
+    service.send({"kind": "watch", "id": "new", "query": "flood AND Kessock"})
+    before = {watch.id: (watch.query, watch.alert_on) for watch in service.client.watches()}
+    assert (before["flood"][1], before["new"][1]) == ("mention", "about")
+
+    async def has_checkpoint():
+        broker = Broker(cluster(service.settings))
+        offsets = await broker.group_offsets()
+        await broker.close()
+        return offsets.get((f"{service.settings.prefix}.watches", 0), (0,))[0] == len(before)
+
+    until(lambda: asyncio.run(has_checkpoint()))
+    service.stop()
+    service.wipe_redis()
+    service.start("--agents", "intake,stories")
+    until(lambda: service.view.count(WATCHES) == len(before))
+    assert {id: (row.query, row.alert_on) for id, row in service.view.rows(WATCHES)} == before
+
+
 def check_the_stored_articles_have_developments(service, saved):
     documents, developments = service.documents, plain(service.client.developments())
     articles = {id for id, document in documents.items() if document["kind"] == "article"}
@@ -231,6 +262,8 @@ def test_a_stopped_service_carries_on_even_if_the_first_worker_is_killed(service
             "developments",
             "disputes",
             "facts",
+            "coverage",
+            "surges",
         }
         service.start("--agents", "stories,novelty,polarization")
         until(lambda: service.view.count(RECENT))
@@ -255,7 +288,9 @@ def test_a_backup_is_restored_and_carried_on(service, release, saved):
         service.catch_up()
         check_the_waiting_work_was_done(service, saved, outboxes)
         check_the_stored_articles_have_developments(service, saved)
+        check_the_old_merge_reaches_queries(service)
         check_the_corrections_can_be_undone(service.client)
+        check_a_rebuild_keeps_the_watches(service)
 
 
 def test_a_state_at_rest_shows_what_it_showed(environment):

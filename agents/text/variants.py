@@ -1,13 +1,18 @@
-"""Says whether two names with different keys are spellings of one actor's."""
+"""Says whether two names are spellings of one actor's. The graph and `entity:` share it."""
 
 import re
+from collections.abc import Mapping
 from functools import cache, lru_cache
-from typing import Any
+from typing import Any, Protocol
+from zlib import crc32
 
-from agents.polarization.entity import PEOPLES, Entity
+from agents.text.mentions import Named
 from agents.text.name_words import INVERTIBLE, MINOR_WORDS, PARTICLES, SUFFIXES
 from agents.text.names import key_of, surname_of
 
+PEOPLES = ("group", "nationality", "religion")  # types whose names are in the plural
+CONTEXT_OF_A_DOCUMENT, MAX_CONTEXT = 6, 20
+MAX_COMPARED = 40  # people with a like surname
 LEAST_LETTERS = 6  # shorter words that sound alike are mostly different names
 LEAST_SHARED_CONTEXT = 2
 LEAST_DOCUMENTS_OF_A_JUNIOR = 3
@@ -34,6 +39,45 @@ _INITIALS = re.compile("^u-?[skn](?=-)")
 _AMERICAN = {"centre": "center", "centres": "centers", "defence": "defense", "labour": "labor"}
 
 
+class Person(Protocol):
+    """What the news has shown of someone, as in the graph's `Entity`."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def initials(self) -> str: ...
+    @property
+    def documents(self) -> int: ...
+    @property
+    def forms(self) -> Mapping[str, int]: ...
+    @property
+    def context(self) -> Mapping[str, int]: ...
+
+
+def is_due(documents: int) -> bool:
+    """What is known of an entity changes ever more slowly, so it is compared ever less often."""
+    return documents < 4 or documents % (4 if documents < 32 else 16) == 0
+
+
+def context_of(entities: list[Named]) -> list[list[str]]:
+    """For each entity of a document, its role and whom the document is mainly about.
+
+    They are hashes, so that no row holds the names in a document that has been forgotten.
+    """
+    main = sorted(entities, key=lambda named: -named.mentions)[:CONTEXT_OF_A_DOCUMENT]
+    hashes = [(named, _hash(key_of(named.name))) for named in main]
+    return [
+        [word for other, word in hashes if other is not named] + [_hash(named.role)] * bool(named.role)
+        if named.type == "person" or " " not in named.name
+        else []
+        for named in entities
+    ]
+
+
+def _hash(text: str) -> str:
+    return f"{crc32(text.encode()) & 0xFFFFF:x}"
+
+
 @lru_cache(maxsize=50_000)
 def signature(key: str, kind: str) -> str:
     """What the spellings of one name share. For people, it only finds those whom `same_person` compares.
@@ -55,7 +99,7 @@ def signature(key: str, kind: str) -> str:
     return _sound(text) if len(text) >= LEAST_LETTERS and not _NUMBERED.search(text) else text
 
 
-def same_person(a: str, first: Entity, b: str, second: Entity) -> bool:
+def same_person(a: str, first: Person, b: str, second: Person) -> bool:
     """Whether two people's keys are alike, and the news names them in like company."""
     if first.initials and second.initials not in ("", first.initials):
         return False
@@ -89,7 +133,7 @@ def same_person(a: str, first: Entity, b: str, second: Entity) -> bool:
     )
 
 
-def _length(item: tuple[list[str], Entity]) -> int:
+def _length(item: tuple[list[str], Person]) -> int:
     return len(item[0])
 
 
