@@ -83,7 +83,7 @@ class BaseClient:
         return self.search_index()
 
     def _matching(self, query: str) -> list[str]:
-        tree = parsed(query)  # a bad query is refused before any indexing
+        tree = parsed(query, narrows=True)  # a bad query is refused before any indexing
         return matching_keys(self._refreshed_index(), self.engine.view, tree)
 
     def close(self) -> None:

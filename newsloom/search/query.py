@@ -29,9 +29,9 @@ class Search:
         return f"time - (time % {DAY} = 0) * {int(offset.total_seconds())}" if offset else "time"
 
 
-def parsed(query: str, error: type[UserError] = InvalidArgument) -> Node:
+def parsed(query: str, error: type[UserError] = InvalidArgument, *, narrows: bool = False) -> Node:
     try:
-        return parse_query(query)
+        return parse_query(query, narrows=narrows)
     except Rejection as rejection:
         raise error(f"{str(rejection).replace('the', 'The', 1)}.") from None
 

@@ -145,6 +145,7 @@ def test_a_query_narrows_a_report_and_its_documents(service):
     listed = service.client.mentions("orrin", matching=query, **MAY)
     assert {mention.id for mention in listed} == {"attack", "praise", "late"}
     assert (found.current.documents, found.previous.documents, found.source_count) == (3, 0, 2)
+    assert coverage(service, matching=f"NOT ({query})").current.documents == 3
     assert "still retained" in found.notes[-1]
     assert [each.title for each in coverage(service, matching="title:mayor").developments] == [
         NEWS[2]["title"]

@@ -56,12 +56,15 @@ class _Token(NamedTuple):
     at: int
 
 
-def parse_query(query: str) -> Node:
-    """Parse a query, or raise a `Rejection` that tells the user what to change, and where."""
+def parse_query(query: str, *, narrows: bool = False) -> Node:
+    """Parse a query, or raise a `Rejection` that tells the user what to change, and where.
+
+    One that only `narrows` a list or a report may consist of what to leave out.
+    """
     if len(query) > MAX_CHARACTERS:
         raise Rejection(f"the query has {len(query):,} characters, and the limit is {MAX_CHARACTERS:,}")
     tree = _Parser(unicodedata.normalize("NFKC", query).translate(_QUOTES)).whole()
-    if _true_of_nothing(tree):
+    if _true_of_nothing(tree) and not narrows:
         raise Rejection("the query would match nearly everything; give it something to find besides NOT")
     return tree
 
