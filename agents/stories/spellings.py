@@ -40,7 +40,8 @@ class Spellings:
 
     def _learn(self, actor: Actor, written: str, names: list[str]) -> list[int]:
         """The ids of the story's name that this is. Who bears a bare surname holds only for this story."""
-        words = written.split()
+        if not (words := written.split()):
+            return []
         alike = [name for name in names if sounds_like(words[-1], name.split()[-1])]
         whole = [name for name in alike if sounds_like(written, name)]
         if len({name_id(name.split()[-1]) for name in alike}) != 1:
