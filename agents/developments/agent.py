@@ -29,8 +29,10 @@ from agents.developments.importance import FOLLOW_UP_WINDOW, follow_up, with_acc
 from agents.developments.matching import COMMENT_WINDOW, Match, fits_better, nearest, place, tweet_subject
 from agents.developments.model import Model, load
 from agents.developments.records import FEATURES, Profile
+from agents.developments.repeats import VERDICTS, retellings
 from agents.developments.store import DevelopmentStore
 from agents.developments.tables import QUERIES, Article, DevelopmentRow, Placement, pinned_label
+from agents.text.cascade import Cascade
 from stream.agent import Context
 
 RIVALS = 3  # the nearest developments, from which a new one may take articles
@@ -188,7 +190,16 @@ class DevelopmentsAgent(AnalysisAgent):
         if row and founds:
             self._gather_comment(row.id, profile)
             self._take_over(row.id, profile, matches[:RIVALS])
+            if matches and row.id in self._rows and matches[0].key in self._rows:
+                self._note_retellings(self._rows[row.id], self._rows[matches[0].key])
         return row and self._rows.get(row.id)
+
+    def _note_retellings(self, new: DevelopmentRow, nearest: DevelopmentRow) -> None:
+        """They change no grouping and no alert. A briefing reads them, so as not to say one thing twice."""
+        ours, theirs = (self._store.profile(row.first.document.key) for row in (new, nearest))
+        cascade = Cascade(self.config.cache, vectors=0, verdicts=VERDICTS)
+        if ours and theirs and (found := retellings((new.first, ours), (nearest.first, theirs), cascade)):
+            self._store.save(replace(new, retellings=found))
 
     def _gather_comment(self, id: str, profile: Profile) -> None:
         """Comment may arrive before the report that it is about."""

@@ -11,6 +11,7 @@ from agents.core.languages import language_for_reader
 from agents.core.settings import CommonConfig
 from agents.core.tables import Table
 from agents.developments.records import MIN_FOUNDER, MIN_REPORT, MIN_TEXT_FOUNDER, Profile
+from agents.text.hashes import fingerprint
 
 MAX_COMPARED = 10_000  # the latest articles whose profiles are kept
 Role = Literal["report", "comment"]
@@ -71,6 +72,7 @@ class DevelopmentRow(Struct, kw_only=True, omit_defaults=True):
     follow_ups: float = 0  # the sum of `importance.follow_up` over articles that are not its own
     accounts: bytes = b""  # a sketch of who has tweeted about it: see `importance.with_account`
     split_off: bool = False  # a user's move began it, so its id gives way if it is merged again
+    retellings: list[int] = field(default_factory=list)  # between it and the development nearest to it
 
     @property
     def first(self) -> Article:
@@ -137,6 +139,14 @@ class ComparedArticle(Struct):
 
 def count_voices(articles: list[Article]) -> int:
     return len({article.voice for article in articles if not (article.duplicate or article.translation)}) or 1
+
+
+def retelling(lead: str, other_lead: str) -> int:
+    """Marks that the report with `other_lead` says what the report with `lead` does.
+
+    It is made from their words, so it stops applying once either is edited or forgotten.
+    """
+    return fingerprint(f"{lead}\n{other_lead}")
 
 
 def listing_key(row: DevelopmentRow) -> str:

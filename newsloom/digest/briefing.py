@@ -4,7 +4,7 @@ from collections import defaultdict
 from itertools import chain
 from typing import Annotated
 
-from msgspec import Struct, field
+from msgspec import Struct, field, structs
 
 from agents.alerts.queries import mutes
 from agents.alerts.tables import ALERTS, StoredAlert, mute_key
@@ -16,7 +16,7 @@ from agents.core.state import State
 from agents.core.times import Time
 from agents.credibility.wires import DATELINE
 from agents.developments.queries import Development, Report, developments, developments_of
-from agents.developments.tables import DEVELOPMENTS
+from agents.developments.tables import DEVELOPMENTS, retelling
 from agents.stories.queries import infos
 from agents.stories.tables import WATCHES
 from newsloom.digest.period import Period
@@ -97,9 +97,11 @@ def digest(
         if stored.alert.at in period or (late and not stored.replayed and _came_late(stored, period))
     ]
     news = _news(state, period, alerts, muted)
+    rows = state.view.many(DEVELOPMENTS, [found.id for found, _ in news])
+    retellings = {mark for row in rows.values() for mark in row.retellings}
 
     def matching(id: str | None) -> list[Line]:
-        return [line for found, line in news if not id or id in found.watches]
+        return _once_each([(f, line) for f, line in news if not id or id in f.watches], retellings, limit)
 
     watches = [
         Item(
@@ -178,6 +180,26 @@ def _line(
         lang=report.lang,
         only_in=found.only_in,
     )
+
+
+def _once_each(news: list[tuple[Development, Line]], retellings: set[int], limit: int) -> list[Line]:
+    """Leaves out a line whose news a more important one has told, and credits its sources there.
+
+    Only the first `limit` lines are shown, so only those can stand for another.
+    """
+    kept: list[tuple[str | None, Line]] = []
+    for found, line in news:
+        lead = found.text if found.text.endswith(line.text) else None  # an update quotes another sentence
+        shown = enumerate(kept[:limit] if retellings else ())
+        at = next((i for i, (by, _) in shown if lead and by and retelling(lead, by) in retellings), None)
+        if at is None:
+            kept.append((lead, line))
+            continue
+        by, first = kept[at]
+        named = {first.source, *(credit.source for credit in first.also)}
+        if more := [each for each in (Credit(line.source, line.url), *line.also) if each.source not in named]:
+            kept[at] = by, structs.replace(first, also=first.also + more, stands_alone=False)
+    return [line for _, line in kept]
 
 
 def _unmuted(state: State, reports: list[Report], muted: set[str]) -> list[Report]:

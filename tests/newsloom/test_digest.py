@@ -174,3 +174,20 @@ def test_words_from_the_news_stay_words(to_html):
     assert not page.css("script, img, strong, ol")
     assert [link.attributes["href"] for link in page.css("a")] == ["https://a.example/a%29%20%22b%3Cc"]
     assert page.css_first("h3").text().split() == page.css_first("h1").text().split() == HOSTILE.split()
+
+
+def test_news_that_a_more_important_entry_has_told_is_left_out(monkeypatch):
+    monkeypatch.setattr("agents.developments.matching.THRESHOLD", 99)  # as when matching misses a repeat
+    appeal = (
+        "Velmouth mayor Brenwick to sue auditors over harbour contract",
+        "Oda Brenwick, who resigned as mayor of Velmouth on Wednesday, said she would sue the auditors.",
+    )
+    service = EmbeddedService(news("a", QUIT), news("b", QUIT_AGAIN, 1))
+    assert len(service.client.developments()) == 2
+    [line] = lines(service.client.digest(since=START))
+    assert {line.source, *(credit.source for credit in line.also)} == {"Paper a", "Paper b"}
+    assert not line.stands_alone
+    assert appeal[0] in titles(service.send(news("c", appeal, 2)))
+
+    service.send(correction("mute", what="source", name=line.source))
+    assert line.also[0].source in [each.source for each in lines(service.client.digest(since=START))]
