@@ -3,6 +3,7 @@
 python -m training.tweet_stories DATA
 """
 
+import math
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -30,14 +31,18 @@ from benchmarks.stories_harness import cluster, rows_of
 from benchmarks.tweet_stories import Stream, crises, report_all, shootings
 
 ON_TOPIC = ["informative", "prose", "words"]
-SAME_EVENT = "words meaning hashtag main_name other_name".split()
+SAME_EVENT = "words meaning hashtag main_name other_name other_country days".split()
 RIDGE = 0.05
+# A tweet in a wrong story draws the later ones with its hashtags after it. The fit sees each tweet alone
+# and misses that cost, so wrong joins count for more, and the weights that prevent them have bounds.
+WRONG_COST = 1.5
+BOUNDS = {"words": (0.5, None), "other_country": (None, -5.0)}
 SHARPNESS = 4.0  # of the smooth maximum over a tweet's candidates
 UNRELATED = 0.05  # the share of the unrelated tweets that may join; links and reposts add a few
 # The hashtag features depend on where earlier tweets went, so examples are gathered under these weights.
 FIRST_GUESS = (
     Linear(-3.6, {"informative": 1.0, "prose": 3.0, "words": 0.1}),
-    Linear(-2.5, {"words": 0.65, "meaning": 6.0, "hashtag": 4.0, "main_name": 2.0, "other_name": -0.4}),
+    Linear(-1.0, dict(zip(SAME_EVENT, (0.4, 5.0, 4.0, 2.0, -0.5, -5.0, -1.0), strict=True))),
 )
 
 
@@ -106,15 +111,17 @@ def fit_same_event(examples: Sequence[Choice]) -> Linear:
 
     def loss(weights: Floats) -> tuple[float, Floats]:
         total, gradient = RIDGE * weights @ weights, 2 * RIDGE * weights
-        for sign in (1, -1):
+        for sign, cost in ((1, 1), (-1, WRONG_COST)):
             has = (side == sign).any(axis=1)
             logits = SHARPNESS * np.where(side[has] == sign, x[has] @ weights, -1e9)
             best = logsumexp(logits, axis=1) / SHARPNESS
-            total += np.logaddexp(0, -sign * best).sum()
-            gradient += np.einsum("i,ij,ijk->k", -sign * expit(-sign * best), softmax(logits, axis=1), x[has])
+            total += cost * np.logaddexp(0, -sign * best).sum()
+            slope = -cost * sign * expit(-sign * best)
+            gradient += np.einsum("i,ij,ijk->k", slope, softmax(logits, axis=1), x[has])
         return total, gradient
 
-    *weights, bias = minimize(loss, np.zeros(x.shape[2]), jac=True, method="BFGS").x.round(2).tolist()
+    bounds = [BOUNDS.get(name, (None, None)) for name in (*SAME_EVENT, "bias")]
+    *weights, bias = minimize(loss, np.zeros(x.shape[2]), jac=True, bounds=bounds).x.round(2).tolist()
     return Linear(bias, dict(zip(SAME_EVENT, weights, strict=True)))
 
 
@@ -125,8 +132,8 @@ def fit(examples: Sequence[Choice], wording: list[float]) -> TweetModel:
     y = np.array([choice.group == "informative" for choice in judged])
     weights = LogisticRegression(C=10, class_weight="balanced").fit(x, y).coef_[0].round(2)
     matched = [max(same.logit(row[n] for n in SAME_EVENT) for row in c.candidates) > 0 for c in judged]
-    threshold = np.quantile(np.where(matched, x @ weights, -10)[~y], 1 - UNRELATED)
-    on_topic = Linear(round(-float(threshold), 2), dict(zip(ON_TOPIC, weights.tolist(), strict=True)))
+    threshold = np.quantile(np.where(matched, x @ weights, -10)[~y], 1 - UNRELATED, method="higher")
+    on_topic = Linear(-math.ceil(threshold * 100) / 100, dict(zip(ON_TOPIC, weights.tolist(), strict=True)))
     return TweetModel(on_topic, same, wording)
 
 

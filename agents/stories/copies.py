@@ -66,7 +66,7 @@ def signatures_of(row: DocumentRow) -> list[int]:
         return [*signatures, copy_signature(row.duplicate_of)]
     text = text_signatures(document, row.boilerplate)
     chosen = text[:INDEXED_SENTENCES] + sorted(text)[:INDEXED_SENTENCES]
-    hashtags = hashtag_signatures(document) if document.kind == "tweet" else []
+    hashtags = [*hashtag_signatures(document).values()] if document.kind == "tweet" else []
     return signatures + _leading_signatures(document) + chosen + hashtags
 
 

@@ -14,8 +14,9 @@ import numpy as np
 
 from agents.core.documents import Document
 from agents.core.stories import Story
+from agents.stories.countries import countries_in, is_elsewhere
 from agents.stories.hashtags import hashtag_signatures, without_hashtags
-from agents.stories.matching import features
+from agents.stories.matching import days_apart, features
 from agents.stories.profile import NAMES, Profile
 from agents.stories.store import StoryStore
 from agents.stories.tweet_wording import wording_of
@@ -29,6 +30,8 @@ TAGGED_TWEETS = 30  # the latest of each hashtag
 TAGGED_STORIES = 4
 PRIOR_TWEETS = 2  # so that one tweet does not decide where a hashtag belongs
 OWN_HASHTAG = 0.4  # a hashtag that leads to a story this strongly counts in full
+MERGE_ODDS = 1.0  # more than one tweet needs, since a merge moves many
+WORD_IDF = 6.0  # a hashtag is an ordinary word if about one article in 400 has it
 
 Features = dict[str, float]
 
@@ -78,7 +81,7 @@ class TweetMatcher:
         key = tweets.headlines[0].document.key if tweets.headlines else ""
         if key not in self.store.archive.entries or (row := self.store.archive[key]).document.lang != "en":
             return True
-        return any(odds > 0 for odds, _ in self.ranked(row.document, self.store.profile(row)))
+        return any(odds > MERGE_ODDS for odds, _ in self.ranked(row.document, self.store.profile(row)))
 
     def compare(self, tweet: Document, query: Profile) -> dict[str, Features]:
         """The features of each candidate story. One that has no sentence vector gets only "words"."""
@@ -103,7 +106,7 @@ class TweetMatcher:
         # An event often has several stories, so a hashtag also speaks for those like its own.
         led = np.sqrt(np.maximum(ours @ theirs.T, 0) ** 2 @ np.array([shares[name] for name in tagged]))
         informative = float(wording_of(text, embedder) @ tweet_model().wording_weights)
-        words = set(words_in(text))
+        words, countries = set(words_in(text)), countries_in(words_in(text))
         # "Russian" also names Russia, and the reverse.
         spellings = term_ids(words | {f"{w}n" for w in words} | {w.removesuffix("n") for w in words}, "en")
         foreign = self._foreign_names(query)
@@ -118,6 +121,8 @@ class TweetMatcher:
                     "hashtag": hashtag,
                     "main_name": its_names[story.find(spellings)[1]].max(initial=0) / (its_names.max() or 1),
                     "other_name": (1 - hashtag) * math.log1p(lacked.max(initial=0)),
+                    "other_country": is_elsewhere(countries, story),
+                    "days": math.log1p(days_apart(query, story)[0]),
                 }
                 row |= {name: round(float(value), 4) for name, value in found.items()}
         return dict(zip(names, rows, strict=True))
@@ -125,11 +130,19 @@ class TweetMatcher:
     def _hashtag_shares(self, tweet: Document) -> dict[str, float]:
         """Each story's largest share of the latest tweets with one of its hashtags."""
         archive, shares = self.store.archive, dict[str, float]()
-        for signature in hashtag_signatures(tweet):
+        for tag, signature in hashtag_signatures(tweet).items():
+            if self._is_a_word(tag):
+                continue
             keys = archive.find(signature, limit=TAGGED_TWEETS)
             for story, count in Counter(archive.entries[key].story for key in keys).items():
                 shares[story] = max(shares.get(story, 0), count / (len(keys) + PRIOR_TWEETS))
         return shares
+
+    def _is_a_word(self, hashtag: str) -> bool:
+        """Hashtags that articles use as words, such as #news and #floods, are on many events at once."""
+        articles = self.store.corpus.frequencies["article"]
+        ids = term_ids([hashtag, hashtag.removesuffix("s")], "en")
+        return bool(((articles.of(ids) > 0) & (articles.idf(ids, "en") < WORD_IDF)).any())
 
     def _foreign_names(self, query: Profile) -> Floats:
         """For each name, its tweets for each article. It is high for an event that has no article yet."""

@@ -208,6 +208,36 @@ def test_a_hashtag_brings_in_tweets_that_inform_but_not_spam():
     assert ["tagged"] in groups(EmbeddedService(*ferry(), tweet("tagged", f"{later} #BigSwell", hours=4)))
 
 
+def joins_the_ferry(text, *before, hours=3):
+    service = EmbeddedService(*ferry(), *museum(), *before, tweet("t", text, hours=hours))
+    return service.documents["t"]["story"] == service.documents["f0"]["story"]
+
+
+def test_a_tweet_that_names_a_country_stays_out_of_a_story_that_does_not():
+    text = "Ferry runs aground in fog{}, lifeboats rescue passengers"
+    assert joins_the_ferry(text.format(""))
+    assert not joins_the_ferry(text.format(" off Costa Rica"))
+    told = "Costa Rica will inspect the ferry Nordlys, which Captain Halvorsen ran aground off Skarvik."
+    there = news("f3", ("Costa Rica inspects the ferry Nordlys", told), hours=2)
+    assert joins_the_ferry(text.format(" off Costa Rica"), there)
+
+
+def test_a_hashtag_that_is_an_ordinary_word_brings_in_no_other_event():
+    first = [
+        tweet("t0", "The Nordlys ferry is aground off Skarvik, lifeboats launched #fog", hours=2),
+        tweet("t1", "Coastguard says passengers are being taken off the Nordlys near Skarvik #fog", hours=2),
+    ]
+    assert not joins_the_ferry(
+        "Emergency crews say 40 people were evacuated, two taken to hospital #fog", *first
+    )
+
+
+def test_a_vague_tweet_joins_only_a_recent_story():
+    text = "Passengers rescued after a ferry ran aground, coastguard says"
+    assert joins_the_ferry(text)
+    assert not joins_the_ferry(text, hours=24 * 30)
+
+
 def test_a_tweet_sent_under_a_story_s_subject_needs_fewer_words_in_common():
     service = EmbeddedService(*ferry())
     text = "Somebody should write a sad song about the coastguard"
