@@ -54,12 +54,18 @@ def _build(name: str, config: Config, analyses: Sequence[Analysis], context: Con
 
 
 def _on_start(analyses: Sequence[str], view: View) -> list[Input]:
+    from agents.depth.upgrade import unshared_references
     from agents.intake.rejections import emptied_private_records
     from agents.polarization.first_release import name_corrections
     from agents.stories.actor_names import old_corrections_due
 
     old_corrections = old_corrections_due(name_corrections(view), view)
-    return old_corrections + catch_up_due(analyses, view) + emptied_private_records(view)
+    return (
+        old_corrections
+        + catch_up_due(analyses, view)
+        + emptied_private_records(view)
+        + unshared_references(view)
+    )
 
 
 def topology(settings: Settings, analyses: Sequence[Analysis] = ()) -> Topology:

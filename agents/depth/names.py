@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from agents.depth.terms import terms_of
@@ -18,6 +19,7 @@ class Name(NamedTuple):
     numbers: frozenset[str]
 
 
+@lru_cache(4_096)
 def name_of(subject: str, lang: str) -> Name:
     words = [word for word in _WORD.findall(_JOINED.sub(" ", subject).casefold()) if word not in _LINKING]
     terms = {term: word for word in words if not word.isdigit() for term in terms_of([word], lang)}

@@ -2,6 +2,7 @@
 
 from collections import OrderedDict
 from collections.abc import Callable
+from math import inf
 
 from agents.core.events import ReferenceAdded
 from agents.core.identity import subject_key
@@ -15,6 +16,7 @@ from stream.errors import Rejection
 
 MAX_PAGE_SENTENCES = 2_000
 INDEXED_PAGES = 64
+ALL_PAGES = "all"  # in place of a `withdrawal_key`
 
 
 class References:
@@ -49,7 +51,7 @@ class References:
         page = Page(subject=event.subject, lang=event.lang, sentences=sentences)
         topic, arrived = topic_of(event.subject, event.lang), event.document.arrived
         changed = [topic] if self._owns(subject_key(event.subject)) and self._keep(topic, page, event) else []
-        withdrawn = self._withdrawn.get(withdrawal_key(event.subject), 0)
+        withdrawn = max(self._withdrawn.get(key, -inf) for key in (withdrawal_key(event.subject), ALL_PAGES))
         if not event.fetched and arrived >= withdrawn and self._shared.put(topic, page, arrived):
             self._indexed.pop(topic, None)
             changed += self._served_by(topic)
@@ -79,8 +81,7 @@ class References:
 
     def forget(self, subject: str | None, asked: float = 0) -> None:
         """Withdraw a subject's pages in every language, or all pages if `subject` is None."""
-        if subject is not None:
-            self._withdrawn[withdrawal_key(subject)] = asked
+        self._withdrawn[ALL_PAGES if subject is None else withdrawal_key(subject)] = asked
         self._shared.forget(subject)
         topics = None if subject is None else [topic_of(subject, lang) for lang in self._languages()]
         for pages in (self._given, self._fetched):
@@ -94,7 +95,9 @@ class References:
         return found if found and found != topic and topic not in self._given else None
 
     def _served_by(self, shared: str) -> list[str]:
-        return sorted(t for t, subject in self._subjects.scan() if self._other_wording(t, subject) == shared)
+        # Only a subject that fits this page is compared with all the others.
+        fitting = ((t, s) for t, s in self._subjects.scan() if self._shared.fit(shared, s.name, s.lang))
+        return sorted(t for t, subject in fitting if self._other_wording(t, subject) == shared)
 
     def _shared_removed(self, shared: str) -> None:
         self._indexed.pop(shared, None)

@@ -27,15 +27,15 @@ class SharedPages:
         if (subject, lang) not in self._found:
             if len(self._found) >= CACHED_SUBJECTS:
                 self._found.clear()
-            name = name_of(subject, lang)
-            fits = {
-                topic: likeness(name, its_name, lead)
-                for topic, (its_lang, its_name, lead) in self._names.items()
-                if its_lang == lang
-            }
+            fits = {topic: self.fit(topic, subject, lang) for topic in self._names}
             best = [topic for topic, fit in fits.items() if fit and fit == max(fits.values())]
             self._found[subject, lang] = best[0] if len(best) == 1 else None
         return self._found[subject, lang]
+
+    def fit(self, topic: str, subject: str, lang: str) -> float:
+        """How well a subject names one page, from 0 to 1."""
+        its_lang, its_name, lead = self._names[topic]
+        return likeness(name_of(subject, lang), its_name, lead) if its_lang == lang else 0.0
 
     def put(self, topic: str, page: Page, arrived: float) -> bool:
         """Say whether the page has changed."""

@@ -6,9 +6,11 @@ from unittest.mock import patch
 import pytest
 
 from agents.depth.names import likeness, name_of
+from agents.depth.shared_pages import SharedPages
 from agents.depth.tables import FETCHED, LANGUAGES, PAGES
 from agents.depth.terms import terms_of
 from newsloom.erasure import reference_filter
+from newsloom.wiring import topology
 from stream.tables import Table
 from tests.agents.depth.lighthouse import KNOWN, PAGE, TUNNEL, said
 from tests.support import EmbeddedService, article, correction, inputs
@@ -123,3 +125,35 @@ def test_a_reference_serves_another_wording_until_it_is_withdrawn(first):
     service.engine.restart()
     assert service.send(WITHDRAWAL).story("light")["findings"] == []
     assert "whale" not in service.stored_text()
+
+
+def as_release_0_1_0_stored_it():
+    with patch.object(SharedPages, "put", return_value=False):
+        return EmbeddedService(PAGE, *said(TUNNEL, subject="the lighthouse Orlen Light"), partitions=4)
+
+
+def test_a_reference_that_release_0_1_0_stored_serves_other_wordings_after_a_start():
+    service = as_release_0_1_0_stored_it()
+    on_start = topology(service.settings).on_start
+    assert service.story("light")["findings"] == []
+    service.engine.send(on_start(service.view))
+    assert [finding["subject"] for finding in service.story("light")["findings"]] == ["Orlen Light"]
+    assert on_start(service.view) == []
+
+
+@pytest.mark.parametrize("withdrawal", [WITHDRAWAL, correction("forget", source="reference")])
+def test_a_start_does_not_bring_back_a_reference_whose_withdrawal_was_waiting(withdrawal):
+    service = as_release_0_1_0_stored_it()
+    starters = topology(service.settings).on_start(service.view)
+    service.send(withdrawal).engine.send(starters)
+    assert starters
+    assert "whale" not in service.stored_text()
+
+
+def test_a_new_reference_is_compared_with_each_subject_only_once():
+    pages = [{**PAGE, "subject": f"Rock {name}"} for name in "ABCDEFGH"]
+    tweets = [each for n in range(10) for each in said([f"Gull {n} is back."], f"g{n}", subject=f"Bay {n}")]
+    service = EmbeddedService(*pages, *tweets, partitions=1)
+    with patch("agents.depth.shared_pages.likeness", wraps=likeness) as compared:
+        service.send(PAGE)
+    assert compared.call_count == len(tweets)
