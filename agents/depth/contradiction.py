@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from agents.text.entailment import entailment_model
+from agents.text.cascade import Cascade
 
 CALLS_PER_RECORD = 4
 CONTRADICTED = 0.9
@@ -10,14 +10,13 @@ CONTRADICTED = 0.9
 
 class Judge:
     def __init__(self, cache_folder: Path) -> None:
-        self._cache_folder, self._calls_left = cache_folder, CALLS_PER_RECORD
+        self._cache_folder = cache_folder
+        self.next_record()
 
     def next_record(self) -> None:
-        self._calls_left = CALLS_PER_RECORD
+        self._cascade = Cascade(self._cache_folder, vectors=0, verdicts=CALLS_PER_RECORD)
 
     def contradicts(self, text: str, claim: str) -> bool:
         """The caller must know that both speak of one thing. It is False once the budget is spent."""
-        if not self._calls_left:
-            return False
-        self._calls_left -= 1
-        return entailment_model(self._cache_folder).judge(text, claim).contradicted > CONTRADICTED
+        verdict = self._cascade.judge([text], claim)
+        return verdict is not None and verdict.contradicted > CONTRADICTED

@@ -11,17 +11,20 @@ from agents.core.events import DocumentAdded
 from agents.core.identity import DAY
 from agents.core.settings import CommonConfig
 from agents.disputes.denials import stems
-from agents.disputes.matching import Matcher, is_same_denial
+from agents.disputes.matching import MAX_CALLS, asserted_by, is_same_denial
 from agents.disputes.records import FEATURES, SAID, Assertion, Denial, Said, StatedDenial
 from agents.text.attribution import same_speaker
+from agents.text.cascade import Cascade
 from agents.text.conflicts import LEAD, ConflictLog, attributed, case_of, statement
-from agents.text.entailment import entailment_model
 from stream.agent import Context
 
 MAX_ASSERTIONS, MAX_DENIALS = 40, 12  # of a story
 REFERRED = 0.8  # the score of "Voss denied it", which no model judges
 HEADLINE_TERMS = 2
-_ADMITS = re.compile(r"\b(?:admit(?:s|ted)|acknowledge[sd]|concede[sd]|confesse[sd]|pleaded guilty)\b")
+_ADMITS = re.compile(
+    r"\b(?:admits|(?<!was )(?<!were )(?<!been )admitted"
+    r"|acknowledge[sd]|concede[sd]|confesse[sd]|pleaded guilty)\b"
+)
 
 
 class DisputesAgent(AnalysisAgent):
@@ -36,12 +39,12 @@ class DisputesAgent(AnalysisAgent):
             return
         said, ref = self._said.get(event.story.id) or Said(), event.document.ref
         assertions, denials = _read(event)
-        matcher = Matcher(lambda: entailment_model(self.config.cache))
+        cascade = Cascade(self.config.cache, vectors=0, verdicts=MAX_CALLS)
         for new in denials:
-            self._place(event, new, said, assertions, matcher)
+            self._place(event, new, said, assertions, cascade)
         leads = [assertion for i, assertion in assertions.items() if i < LEAD]
         for old in said.denials[::-1]:
-            match = old.statement.document != ref and matcher.best(old.denial, leads)
+            match = old.statement.document != ref and asserted_by(old.denial, leads, cascade)
             if match and not self._record(event, *match, old):
                 said.denials.remove(old)
         said.assertions = [each for each in said.assertions if each.statement.document != ref] + leads
@@ -49,7 +52,7 @@ class DisputesAgent(AnalysisAgent):
         self._save(event.story.id, said)
 
     def _place(
-        self, event: DocumentAdded, new: StatedDenial, said: Said, own: dict[int, Assertion], matcher: Matcher
+        self, event: DocumentAdded, new: StatedDenial, said: Said, own: dict[int, Assertion], cascade: Cascade
     ) -> None:
         """A denial repeats one in a known dispute, or answers an assertion of the story or of its article."""
         denial = new.denial
@@ -63,7 +66,7 @@ class DisputesAgent(AnalysisAgent):
                 return self._conflicts.add(event, found, important=_is_important(event, new))
         # An article seldom contradicts itself, unless it quotes someone.
         beside = [own[i] for i in own if i != denial.sentence and (denial.speaker or denial.explicit)]
-        if match := matcher.best(denial, [*said.assertions, *beside]):
+        if match := asserted_by(denial, [*said.assertions, *beside], cascade):
             self._record(event, *match, new)
         elif claim := _claim_before(event, denial):
             self._record(event, claim, REFERRED, new)

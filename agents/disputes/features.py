@@ -4,7 +4,7 @@ from agents.core.inputs import ParsedPost
 from agents.disputes.denials import CUES, Reader, stems
 from agents.disputes.records import SENTENCES, Denial, DisputeFeatures
 from agents.parsed import Parsed
-from agents.text.attribution import same_speaker, speaker_in
+from agents.text.attribution import different_speakers, speaker_in
 from agents.text.negation import DENIALS, UNASSERTING
 from agents.text.speech import QUOTATION_MARKS
 from agents.text.statements import FINITE, is_caption
@@ -59,7 +59,7 @@ def _antecedent(body: Parsed, denial: Denial, claims: list[int]) -> int | None:
         if not (alleges or (adjacent and not _CITING.isdisjoint(lemmas))):
             continue
         speaker = speaker_in(body.quote(span))
-        if speaker and denial.speaker and same_speaker(speaker, denial.speaker):
+        if speaker and denial.speaker and not different_speakers(speaker, denial.speaker):
             continue
         if denial.terms:
             linked = len({*denial.terms} & {*stems(body.terms(span))}) >= max(2, len(denial.terms) / 3)

@@ -9,7 +9,7 @@ from agents.core.conflicts import Case, Conflict, Statement
 from agents.core.identity import UNKNOWN_SOURCE
 from agents.facts.records import LEAD, Claim, Report
 from agents.facts.series import agrees, comparable
-from agents.text.attribution import same_speaker
+from agents.text.attribution import different_speakers, same_speaker
 from agents.text.conflicts import SAME_TIME
 
 # The ratio of two figures in dispute. The second is for a lower figure that says "at least". Beyond the
@@ -75,7 +75,7 @@ def _case(old: Report, new: Report, others: list[Report]) -> Case | None:
         return None
     if b.change or b.kind == "price":
         return update
-    cited = a.speaker and b.speaker and not same_speaker(a.speaker, b.speaker)
+    cited = a.speaker and b.speaker and different_speakers(a.speaker, b.speaker)
     if cited and _at_odds(first, second, others):
         return "dispute"
     if b.value > a.value or b.kind == "missing":

@@ -11,7 +11,7 @@ from agents.facts import states, tolls
 from agents.facts.context import is_background
 from agents.facts.records import LEAD, Claim, Qualifier
 from agents.parsed import Parsed, Span
-from agents.text.attribution import same_speaker, speaker_in
+from agents.text.attribution import different_speakers, speaker_in
 from agents.text.foreign_tolls import Toll, foreign_tolls
 
 SENTENCES = 12  # further down, most figures are background
@@ -47,7 +47,7 @@ def extract(parsed: ParsedPost, config: CommonConfig) -> list[Claim] | None:
             key: tuple[object, ...] = claim.kind, claim.subject, claim.place
             claim.speaker = _speaker(text.quote(span), claim)
             first = found.get(key) or (None if claim.place else _first_of(claim, found))
-            if first and first.speaker and claim.speaker and not same_speaker(first.speaker, claim.speaker):
+            if first and first.speaker and claim.speaker and different_speakers(first.speaker, claim.speaker):
                 claim.rival, claim.place, key = True, first.place, (*key, "rival")
             same = [
                 other for other in found.values() if (other.kind, other.value) == (claim.kind, claim.value)

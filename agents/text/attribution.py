@@ -44,9 +44,16 @@ def speaker_in(sentence: str) -> str | None:
 
 
 def same_speaker(a: str, b: str) -> bool:
-    """Whether the names may mean one speaker, as "Mayor Helena Voss" and "Voss" do."""
+    """Whether the names mean one speaker, as "Mayor Helena Voss" and "Voss" do."""
+    shorter, longer = sorted(map(_telling_words, (a, b)), key=len)
+    return shorter <= longer and bool(shorter or not longer)
+
+
+def different_speakers(a: str, b: str) -> bool:
+    """Whether they cannot mean one. "Officials" may be anyone, so it neither matches a name nor differs."""
+    return all(map(_telling_words, (a, b))) and not same_speaker(a, b)
+
+
+def _telling_words(name: str) -> set[str]:
     stem = stemmer("en")
-    shorter, longer = sorted(
-        ({stem(word) for word in words_in(name)} - set(map(stem, _GENERAL)) for name in (a, b)), key=len
-    )
-    return shorter <= longer
+    return set(map(stem, words_in(name))) - set(map(stem, _GENERAL))

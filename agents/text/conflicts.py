@@ -24,7 +24,9 @@ MAX_CARRIERS = 8  # publishers of one claim
 LEAD = 4  # a claim is important if an article has it among this many first sentences
 SAME_TIME = DAY // 4  # of reports that are further apart, the later may simply know more
 SURE = 0.9  # the score from which two sentences that neither deny nor count raise an alert
-_CHANGED = re.compile(r"\b(?:now|since|no longer|again|r[io]sen?|fell|fallen|climbed|grown?|grew|later)\b")
+_CHANGED = re.compile(
+    r"\b(?:[Nn]ow|[Ss]ince|[Ll]ater|no longer|again|r[io]sen?|fell|fallen|climbed|grown?|grew)\b"
+)
 _CORRECTS = re.compile(
     r"\bcorrection:|\b(?:earlier|previous) version\b|\bwe (?:wrongly|incorrectly|mistakenly)\b", re.IGNORECASE
 )

@@ -191,3 +191,28 @@ def test_the_sample_has_a_dispute_that_is_settled():
         "a18",
     ]
     assert len(quoted(service)) == 1
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        [CLAIM, DENIAL, "Officials said on Friday that the port had hired strike-breakers."],
+        [CLAIM, DENIAL, "A spokesman said on Friday that the port did not hire strike-breakers."],
+        [CLAIM, DENIAL, "The port hired strike-breakers, and one of them was admitted to hospital."],
+        [POLICE, UNION, "The death toll from the blast rose to 40, officials said."],
+        ["Officials said the port hired strike-breakers from Port Sallow.", DENIAL],
+    ],
+)
+def test_a_dispute_stays_open_unless_a_side_itself_gives_way(texts):
+    [dispute] = EmbeddedService(*reports(*texts)).client.disputes("s")
+    assert not dispute.settled
+
+
+def test_a_word_of_change_makes_an_update_at_the_start_of_a_sentence_too():
+    service = EmbeddedService(
+        *reports(
+            "The Kessock harbour bridge is open to lorries.",
+            "Now the Kessock harbour bridge is closed to lorries.",
+        )
+    )
+    assert cases(service) and set(cases(service)) == {"update"}
