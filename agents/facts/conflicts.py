@@ -10,7 +10,7 @@ from agents.core.identity import UNKNOWN_SOURCE
 from agents.facts.records import LEAD, Claim, Report
 from agents.facts.series import agrees, comparable
 from agents.text.attribution import different_speakers, same_speaker
-from agents.text.conflicts import SAME_TIME
+from agents.text.conflicts import SAME_TIME, at_one_time
 
 # The ratio of two figures in dispute. The second is for a lower figure that says "at least". Beyond the
 # third, one is usually a day's count and the other a total.
@@ -86,7 +86,8 @@ def _case(old: Report, new: Report, others: list[Report]) -> Case | None:
         return "correction"
     # With no speaker and no publisher, there is nobody whose word it is.
     named = UNKNOWN_SOURCE not in (first.document.source, second.document.source)
-    return "dispute" if named and not a.change and _at_odds(first, second, others) else None
+    rivals = named and not a.change and at_one_time(first.time, second.time)
+    return "dispute" if rivals and _at_odds(first, second, others) else None
 
 
 def _at_odds(first: Report, second: Report, others: list[Report]) -> bool:

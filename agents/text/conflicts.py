@@ -43,6 +43,11 @@ def attributed(said: Statement) -> Statement:
     return structs.replace(said, speaker=said.speaker or speaker_in(said.text))
 
 
+def at_one_time(first: int, second: int) -> bool:
+    """A bare date is stored as midnight. It may stand for any hour, so it does not show this."""
+    return abs(second - first) <= SAME_TIME and bool(first % DAY and second % DAY)
+
+
 def case_of(a: Statement, b: Statement, *, may_change: bool, cited: bool = False) -> Case:
     """Why two statements conflict.
 
@@ -105,8 +110,8 @@ class ConflictLog:
             return
         first, second = sorted(map(attributed, (earlier, later)), key=lambda said: said.time)
         cited = first.speaker and second.speaker
-        may_change = second.time - first.time > (DAY if cited else SAME_TIME) or _CHANGED.search(second.text)
-        case = case_of(first, second, may_change=bool(may_change))
+        apart = second.time - first.time > DAY if cited else not at_one_time(first.time, second.time)
+        case = case_of(first, second, may_change=apart or bool(_CHANGED.search(second.text)))
         found = Conflict(case=case, claim=[first], counterclaim=[second], score=score)
         self.add(event, found, important=index < LEAD and score >= SURE)
 

@@ -216,3 +216,18 @@ def test_a_word_of_change_makes_an_update_at_the_start_of_a_sentence_too():
         )
     )
     assert cases(service) and set(cases(service)) == {"update"}
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["The blast at the mill killed 40 people.", "Twelve people died in the mill blast."],
+        [
+            "The Kessock harbour bridge is open to lorries.",
+            "The Kessock harbour bridge is closed to lorries.",
+        ],
+    ],
+)
+def test_reports_with_only_a_date_may_be_a_day_apart_and_so_are_in_no_dispute(texts):
+    assert "dispute" in cases(EmbeddedService(*reports(*texts)))
+    assert "dispute" not in cases(EmbeddedService(*reports(*texts, published_at="2024-05-01")))
