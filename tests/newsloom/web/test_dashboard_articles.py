@@ -15,8 +15,8 @@ def test_developments_lead_to_their_reports_and_to_a_briefing_in_the_readers_zon
         main.get_by_role("link", name=ranked[0].title).click()
         expect(main.locator(".lines h3")).to_have_text([report.title for report in ranked[0].reports])
         main.get_by_role("link", name="Its story").click()
-        expect(main.locator(".development h3").first).to_have_text(ranked[0].title)
-        main.get_by_role("link", name="See all").click()
+        expect(main.locator(".timeline")).to_contain_text(ranked[0].title)
+        visit(page, f"developments?story={ranked[0].story}&hours=all")
         expect(main.locator(".development h2")).to_have_count(
             len(service.client.developments(story=ranked[0].story))
         )

@@ -4,9 +4,7 @@ import { h } from "../lib/dom.js";
 import { counted } from "../lib/format.js";
 import { link } from "../lib/router.js";
 import { languageTag } from "./languages.js";
-import { credit, field, folded, opener, row, score, section, select, tag } from "./layout.js";
-
-const SHOWN_IN_STORY = 4;
+import { credit, field, opener, row, score, select, tag } from "./layout.js";
 
 export const alone = () => tag("Only one source so far");
 export const watchLinks = (ids) => ids.map((id) => link("watch", { id }, `Watch: ${id}`));
@@ -20,25 +18,15 @@ export const importance = (value) => score("Importance", value, IMPORTANCE);
 export const quotedReport = ({ reports, text_from }) =>
   reports.find(({ source, id }) => source === text_from.source && id === text_from.id);
 
-export function developmentRow(found, level = "h2") {
+export function developmentRow(found) {
   const { id, title, text } = found;
   const quoted = quotedReport(found);
   return row(
     "li.development",
-    h("header", h(level, opener("development", { id }, title)), importance(found.importance)),
+    h("header", h("h2", opener("development", { id }, title)), importance(found.importance)),
     text !== title && h("p", { dir: "auto" }, text),
     credit(quoted, quoted.url, quoted.at, support(found), languageTag(found), watchLinks(found.watches)),
   );
-}
-
-export function developmentsSection({ id, developments }) {
-  const list = (shown) =>
-    h(
-      "ul.lines",
-      shown.map((each) => developmentRow(each, "h3")),
-    );
-  const title = [h("h2", "Main developments"), link("developments", { story: id, hours: "all" }, "See all")];
-  return developments.length > 0 && section(title, folded(developments, SHOWN_IN_STORY, list, "Show more"));
 }
 
 /** Periods count back from this time, so that an archive has news too. */

@@ -35,7 +35,7 @@ export default async function ({ params: { hours, story, watch, matching }, sign
     filters("developments", { story }, periods, watches, query),
     freshButton("Show the latest", count(first), async () => count(await load(0, 1)), signal),
     first.items.length
-      ? paged(h("ul.card.rows"), first, (each) => developmentRow(each), load)
+      ? paged(h("ul.card.rows"), first, developmentRow, load)
       : empty("Nothing was reported in that time."),
     first.items.length > 0 && h(".rest", note(IMPORTANCE)),
   );
