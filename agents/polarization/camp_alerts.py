@@ -66,7 +66,7 @@ class CampAlerts:
     def _evidence(self, entity: str, left: set[str], joined: set[str]) -> list[Example]:
         """Recent sentences that set it against a former fellow, or beside a new one.
 
-        There are none unless it has turned against someone to whom it had an edge of support.
+        There are none unless it has both turned against a former ally, and been on good terms with a new one.
         """
         graph, start = self._graph, self._clock.newest - EVIDENCE_DAYS * DAY
         examples, has_turned = list[Example](), False
@@ -84,4 +84,4 @@ class CampAlerts:
                     sign < 0 and shown and earlier and earlier[-1].relation in ("for", "member")
                 )
                 examples += shown
-        return examples if has_turned else []
+        return examples if has_turned and any(example.score > 0 for example in examples) else []

@@ -14,6 +14,7 @@ from agents.polarization.camps import Triangles, holds
 from agents.polarization.graph import Graph
 from agents.polarization.network import Network
 from agents.polarization.pair import Pair
+from agents.polarization.recent import is_sure
 from agents.polarization.tables import AnnouncedDipole, Clock, Dipole, Fellowship, Sides, TopicScore
 from agents.polarization.tally import Example, Tally
 
@@ -121,12 +122,16 @@ class DipoleAlerts:
         if announced.missed >= MISSED_REFRESHES and self._clock.records - announced.seen >= MISSED_RECORDS:
             del self._announced[key]
             a, b = (self._current(side) for side in announced.sides)
-            if a and b:
+            # A quarrel that has only dropped out of the news has not ended.
+            start = self._clock.latest - FRESH_DAYS * DAY
+            examples = (example for pair in self._between(a, b) for example in pair.examples)
+            if warm := self._writer.clearest(
+                e for e in examples if e.score > 0 and e.time > start and is_sure(e)
+            ):
                 names = self._writer.name(a[:2]), self._writer.name(b[:2])
                 title = f"Two camps no longer stand opposed: {names[0]}, and {names[1]}"
-                latest = sorted((e for t in self._between(a, b) for e in t.examples), key=lambda e: -e.time)
                 detail = {"change": "dissolved", "before": announced.strength, "after": None}
-                yield self._writer.write(key, 0.5, title, (a, b), latest[:MAX_EVIDENCE], detail)
+                yield self._writer.write(key, 0.5, title, (a, b), warm, detail)
 
     def _topic_alert(
         self,

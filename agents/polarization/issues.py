@@ -14,7 +14,7 @@ _POLICIES = word_set("""
     airstrike amnesty austerity bailout blockade boycott buyback ceasefire conscription crackdown curfew
     decriminalization deportation deregulation embargo lockdown moratorium nationalisation nationalization
     privatisation privatization pullout quota rationing sanction shutdown stimulus subsidy tariff tax
-    toll wall
+    toll
     """)
 # Nouns that name an issue by themselves.
 _ISSUES = _POLICIES | word_set("""
@@ -38,7 +38,7 @@ _MEASURES = (
     | _ACCORDS
     | word_set("""
     act amendment bill expansion hike initiative law legislation levy mandate order
-    package plan policy program programme project proposal reform rule scheme
+    package plan policy program programme project proposal reform rule scheme wall
     """)
 )
 _SUBJECTS = word_set("""

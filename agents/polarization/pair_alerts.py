@@ -53,7 +53,10 @@ class PairAlerts:
                     and before.observations >= FIRM_OBSERVATIONS
                 )
                 alert = self._turn(key, recent, first, before, history[-1]) if before and was_firm else None
-                were_allies = before and was_firm and before.attitude > 0
+                # Allies can only fall out. Short of that, their hostile sentences are mostly misread.
+                were_allies = "member" in graph.pairs.rows[key].tallies or (
+                    before and was_firm and before.attitude > 0
+                )
                 if alert := alert or (None if were_allies else self._surge(key, recent, first)):
                     yield alert
 

@@ -68,6 +68,11 @@ def test_more_news_of_every_kind_is_no_surge():
     assert feed.changes == []
 
 
+def test_a_dipole_that_only_drops_out_of_the_news_has_not_dissolved():
+    feed = Feed().report(two_camps(), times=3).report(times=40, days=200)
+    assert not feed.graph["dipoles"] and feed.changes == ["formed"]
+
+
 def test_an_entity_changes_camp():
     feed = Feed().report(two_camps(), times=3).report(times=25, days=30)
     feed.report(two_camps(NORTH[:2], [*SOUTH, "Cy Marsh"]), times=8, days=30)
