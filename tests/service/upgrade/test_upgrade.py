@@ -9,6 +9,7 @@ import asyncio
 import gzip
 import json
 import pkgutil
+import re
 import shutil
 import tarfile
 from contextlib import contextmanager
@@ -131,9 +132,16 @@ def differences(now, then, path=""):
     if isinstance(now, dict) and isinstance(then, dict):
         for name in then:
             yield from differences(now.get(name, "missing"), then[name], f"{path}/{name}")
+    elif re.search(r"/(examples|quotes/\d)$", path):  # more of the stored sentences may be shown
+        lost = (old for old in then if all(any(differences(new, old)) for new in now))
+        yield from (f"{path} lacks {old!r}" for old in lost)
     elif isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
         for index, pair in enumerate(zip(now, then, strict=True)):
             yield from differences(*pair, f"{path}/{index}")
+    # An edge's weight is computed from its stored evidence. Agreement on third parties no longer adds to it.
+    elif re.search(r"/edges/\d+/weight$", path):
+        if not 0 < now / then <= 1:
+            yield f"{path} is {now!r}, and was {then!r}"
     # From Python 3.12 `sum` is more exact, so a mean may round the other way in its fourth place.
     elif now != (pytest.approx(then, abs=1.1e-4) if isinstance(then, float) else then):
         yield f"{path} is {now!r}, and was {then!r}"
