@@ -48,7 +48,7 @@ export function alertCard(alert) {
         h("span.kind", kindName(alert.kind)),
         time(alert.at),
         watchLinks(alert.watches),
-        detail.story_title !== alert.title && detail.story_title,
+        !alert.title.includes(detail.story_title) && detail.story_title,
       ),
       score(meaning === IMPORTANCE ? "Importance" : "Score", alert.score, meaning),
     ),

@@ -48,11 +48,14 @@ function alertsSection(alerts) {
   return alerts.length > 0 && section(title, h("ul.lines", alerts.map(item)));
 }
 
+/** A watch that was given no name has an id such as port-strike, which says less than its query. */
+const isMadeUp = (id) => /^[\p{Ll}\p{N}-]+$/u.test(id);
+
 function watchesSection(watches) {
   const item = ({ id, query, articles }) =>
     h(
       "li",
-      link("watch", { id }, query),
+      link("watch", { id }, isMadeUp(id) ? query : id),
       meta(counted(articles, "article"), link("alerts", { watch: id }, "its alerts")),
     );
   return section(

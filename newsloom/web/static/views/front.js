@@ -115,6 +115,7 @@ export default async function (context) {
       "Since you last looked",
       "Each thing that happened, once, the most important first.",
       action("Watches", () => side.scrollIntoView(), { class: "quiet jump" }),
+      link("developments", { watch }, "All developments"),
       link("alerts", { watch }, "Feed in order of time"),
     ),
     columns(
