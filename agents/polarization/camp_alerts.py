@@ -17,7 +17,7 @@ from agents.polarization.tally import Example
 # Its camp is the one that it was in for the second number of days, of the last so many.
 LOOKED_BACK_DAYS, SETTLED_DAYS = 90, 21
 EVIDENCE_DAYS = 21  # in which the sentences that show the move must have come
-PUBLISHERS = 3
+PUBLISHERS, WARM_PUBLISHERS = 3, 2  # in all, and of its good terms with the new camp
 
 
 class CampAlerts:
@@ -84,4 +84,8 @@ class CampAlerts:
                     sign < 0 and shown and earlier and earlier[-1].relation in ("for", "member")
                 )
                 examples += shown
-        return examples if has_turned and any(example.score > 0 for example in examples) else []
+        return (
+            examples
+            if has_turned and self._writer.publishers(e for e in examples if e.score > 0) >= WARM_PUBLISHERS
+            else []
+        )

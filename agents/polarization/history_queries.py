@@ -50,7 +50,7 @@ def graph_changes(
     """Compare the graph on two days: edges that turned, came or went, moves between camps, and dipoles."""
     start, end = parse_time(since), parse_time(until)
     if start is None or (end is not None and end < start):
-        raise InvalidArgument("`since` must be a day that is not after `until`.")
+        raise InvalidArgument("Give one day, or two with the first not after the second.")
     times = past.moment(state, since), past.moment(state, until)
     before, after = ({(edge.a, edge.b): edge for edge in queries.edges(state, at)} for at in times)
     known = queries.entity_names(state, sorted({end for pair in (*before, *after) for end in pair}))

@@ -52,7 +52,7 @@ _STEPS = word_set("""
     push resolution trial vote
     """)
 _KINDS = word_set("""
-    assault civil climate criminal domestic electoral environmental federal fiscal foreign human illegal
+    assault civil climate criminal electoral environmental fiscal foreign human illegal
     medical military minimum monetary nuclear presidential private public reproductive social universal white
     """)
 # Modifiers that say whose a measure is, or how far it has come, and not what it is about.

@@ -20,6 +20,7 @@ PUBLISHERS, SHARE = 3, 0.75
 FIRM_ATTITUDE, FIRM_OBSERVATIONS = 0.45, 3
 # A surge takes this many hostile sentences, and this many times those of a usual week.
 SURGE_SENTENCES, SURGE_RATIO = 4, 4.0
+SURGE_MARGIN = 2.5  # sentences more, since a few come together by chance
 LEAST_BASELINE_DAYS = 21  # until the graph is this old, it cannot know what is usual
 _RELATIONS = {
     "for": "support",
@@ -71,7 +72,8 @@ class PairAlerts:
         if not (is_one_sided and has_turned) or writer.was_told(key, change):
             return None
         examples = [e for e in recent.since(first) if (e.score < 0) == were_allies]
-        if (voices := writer.publishers(examples)) < PUBLISHERS:
+        is_courtesy = not were_allies and len({e.time // DAY for e in examples}) < 2  # one day's kind word
+        if is_courtesy or (voices := writer.publishers(examples)) < PUBLISHERS:
             return None
         writer.remember(key, change, "hostility")
         title = (
@@ -94,7 +96,10 @@ class PairAlerts:
             return None
         days, growth = baseline
         usual = recent.between(first - days, first - 1)[1] * WINDOW_DAYS / days
-        if opposing < SURGE_RATIO * usual * growth or (voices := writer.publishers(examples)) < PUBLISHERS:
+        if (
+            opposing < SURGE_RATIO * usual * growth + SURGE_MARGIN
+            or (voices := writer.publishers(examples)) < PUBLISHERS
+        ):
             return None
         writer.remember(key, "hostility")
         title = (

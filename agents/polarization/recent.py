@@ -10,7 +10,7 @@ WINDOW_DAYS = 7  # what is recent
 BASELINE_DAYS = 56  # the days before those, with which they are compared
 MAX_EXAMPLES = 8  # of each sign
 # An alert rests only on sentences with such a score. Most of the model's mistakes are weaker.
-SURE, SURE_OF_PRONOUN = 0.65, 0.75
+SURE, SURE_OF_PRONOUN = 0.62, 0.72
 
 
 class RecentAttitudes:

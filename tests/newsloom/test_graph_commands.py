@@ -81,7 +81,6 @@ def test_each_query_prints_a_page_or_json(run, words, shown, field):
         (("topic", "llamas"), "No topic"),
         (("dipole", 4), "the graph has 1"),
         (("history", "x-y"), "No dipole"),
-        (("--on", "someday"), "not a time"),
         (("story", "nope"), "no story"),
         (("sources", "-a", "Papr 0", "-b", "Paper 1"), "Did you mean 'Paper 0'"),
         (("sources", "-a", "Paper 1", "-b", "paper 1"), "in both"),
@@ -90,6 +89,11 @@ def test_each_query_prints_a_page_or_json(run, words, shown, field):
 def test_what_is_not_there_is_explained(run, words, message):
     with pytest.raises(UserError, match=message):
         run("graph", *words)
+
+
+def test_the_graph_on_a_day(run):
+    assert "no edges yet" in run("graph", "--on", "2024-04-01").stdout
+    assert "is not a time" in run("graph", "--on", "someday").output
 
 
 def test_export(run, tmp_path):

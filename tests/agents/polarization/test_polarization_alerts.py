@@ -27,7 +27,7 @@ def weeks(feed, attitudes, count, each=1):
 def test_a_turn_is_told_once_with_the_sentences_that_made_it(before, change, title):
     feed = Feed().report(pair(before), times=4).report(pair(-before), times=2, days=10)
     assert feed.changes == []
-    [alert] = feed.report(pair(-before), times=9, days=10).alerts("polarization")
+    [alert] = feed.report(pair(-before), times=9, days=11).alerts("polarization")
     assert (alert["title"], alert["story"], alert["detail"]["change"]) == (title, "s", change)
     assert (
         alert["detail"]["before"]["attitude"] == before and abs(alert["detail"]["after"]["attitude"]) < 0.25
@@ -57,13 +57,13 @@ def test_hostility_surges_against_the_usual_rate():
     assert weeks(Feed(), pair(-0.9), 6, each=5).changes == []
     feed = weeks(Feed(), pair(-0.9), 5).report(pair(-0.9), times=9, days=35)
     [alert] = feed.alerts("polarization")
-    assert alert["title"].endswith("Ana Ruiz and Di Okafor: from 1.0 hostile sentences a week to 4")
+    assert alert["title"].endswith("Ana Ruiz and Di Okafor: from 1.0 hostile sentences a week to 7")
     assert alert["detail"]["pair"] == ["ana-ruiz", "di-okafor"] and len(alert["evidence"]) == 4
 
 
 def test_more_news_of_every_kind_is_no_surge():
     feed = weeks(Feed(), pair(-0.9), 5)
-    for _ in range(6):
+    for _ in range(9):
         feed.report(times=14, days=35).report(pair(-0.9), days=35)
     assert feed.changes == []
 

@@ -110,7 +110,7 @@ def test_a_wavering_dipole_does_not_flap_and_a_reconciled_one_dissolves():
         )
     assert feed.changes == ["formed"]
     feed.report(two_camps(across=0.9), times=45, days=60)
-    assert [c for c in feed.changes if c != "made_up"] == ["formed", "dissolved"] and len(feed.camps) == 1
+    assert feed.changes == ["formed", "dissolved"] and len(feed.camps) == 1
 
 
 def test_a_topic_turns_polarized_then_jumps_and_has_a_history():
