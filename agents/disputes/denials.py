@@ -94,6 +94,8 @@ class Reader:
         if start is None and not self._is_main(verb):
             return None
         speaker = self._name(subject)
+        if lemmas[verb] == "contradict" and text.deps[verb] == "ccomp" and text.pos[subject] == "NOUN":
+            speaker = speaker_in(text.quote(self._span))  # "Reyes said the survey contradicts the claim"
         if "Judge" in (speaker or "").split():  # a ruling decides a dispute, and is no side of one
             return None
         found = (clause is not None and self._clause(clause, speaker)) or Denial(sentence=self._index)

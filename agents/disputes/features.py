@@ -54,8 +54,11 @@ def _antecedent(body: Parsed, denial: Denial, claims: list[int]) -> int | None:
             and body.words[body.sentences[denial.sentence].start] in QUOTATION_MARKS
         ):
             continue  # one speaker goes on
-        # A flood that "claimed 12 lives" alleges nothing.
-        alleges = any(word in _ALLEGING and "life" not in lemmas[i : i + 5] for i, word in enumerate(lemmas))
+        # A flood that "claimed 12 lives" alleges nothing, and "an alleged theft" only mentions a claim.
+        alleges = any(
+            word in _ALLEGING and "life" not in lemmas[i : i + 5] and body.deps[span.start + i] != "amod"
+            for i, word in enumerate(lemmas)
+        )
         if not (alleges or (adjacent and not _CITING.isdisjoint(lemmas))):
             continue
         speaker = speaker_in(body.quote(span))

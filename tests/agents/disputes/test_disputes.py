@@ -208,6 +208,17 @@ def test_a_dispute_stays_open_unless_a_side_itself_gives_way(texts):
     assert not dispute.settled
 
 
+def test_a_passing_alleged_is_not_the_claim_that_is_denied():
+    text = "This story contains descriptions of an alleged violent assault. Voss denied the allegation."
+    assert cases(EmbeddedService(*reports(text))) == []
+
+
+def test_a_document_that_contradicts_a_claim_is_not_its_speaker():
+    text = "Voss claimed that the dam was safe. Reyes said the survey contradicts Voss's claim."
+    [dispute] = EmbeddedService(*reports(text)).client.disputes("s")
+    assert [claim.speaker for claim in dispute.claims] == ["Voss", "Reyes"]
+
+
 def test_a_word_of_change_makes_an_update_at_the_start_of_a_sentence_too():
     service = EmbeddedService(
         *reports(
