@@ -33,7 +33,7 @@ def test_a_story_opens_with_its_facts_its_disputes_and_its_developments_in_time(
     story = service.documents["a04"]["story"]
     main = visit(page, f"story?id={story}")
     expect(main.locator("h2").first).to_have_text("Current facts")
-    developments = sorted(service.client.developments(story=story, limit=6), key=lambda each: each.at)
+    developments = sorted(service.client.developments(story=story), key=lambda each: each.at)
     assert len(developments) > 1
     expect(main.locator(".timeline h3")).to_have_text([each.title for each in developments])
     titles = visit(page, f"story?id={service.documents['a11']['story']}").locator("h2").all_inner_texts()

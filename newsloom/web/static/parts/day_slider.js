@@ -14,7 +14,7 @@ export function daySlider(first, last, chosen, choose) {
   let timer;
   function show() {
     const date = new Date(Date.parse(first) + slider.valueAsNumber * DAY).toJSON().slice(0, 10);
-    shown.textContent = slider.ariaValueText = date === last ? `${day(date)}, the latest` : day(date);
+    shown.textContent = slider.ariaValueText = day(date);
     return date === last ? undefined : date;
   }
   slider.oninput = () => {
@@ -23,5 +23,5 @@ export function daySlider(first, last, chosen, choose) {
     timer = setTimeout(() => slider.isConnected && choose(date), PAUSE_MILLISECONDS);
   };
   show();
-  return h("label.field.days", h("span", "As it stood at the end of this day (UTC): ", shown), slider);
+  return h("label.field.days", h("span", "As it stood on ", shown, " (UTC)"), slider);
 }

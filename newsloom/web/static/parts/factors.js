@@ -23,6 +23,7 @@ export const FACTORS = {
 export const INTERVAL = "The range in which the true mean very likely lies. More articles make it narrower.";
 
 export const BIAS_CLASSES = {
+  loaded: "words that the model finds loaded",
   lemma: "words often found in biased writing",
   hedge: "hedges, such as “possibly”",
   factive: "verbs that take a claim as true, such as “reveal”",

@@ -17,8 +17,10 @@ export const choice = (label, onclick, attributes = {}) =>
 const closing = (title, choose) => [h("h2", title), action("Close", () => choose([]))];
 const list = (items) => folded(items, SHOWN, (shown) => h("ul.compact", shown));
 
-export const strongestFirst = (edges) =>
-  edges.toSorted((x, y) => y.evidence * Math.abs(y.weight) - x.evidence * Math.abs(x.weight));
+const isTie = ({ relation }) => Number(["member", "listed"].includes(relation));
+const force = ({ evidence, weight }) => evidence * Math.abs(weight);
+/** Support and hostility come before membership and lists. */
+export const strongestFirst = (edges) => edges.toSorted((x, y) => isTie(x) - isTie(y) || force(y) - force(x));
 
 /** `ids` names nothing, an actor, or the two ends of a relation. `on` is a past day, if one is shown. */
 export function graphPanel(context) {

@@ -91,7 +91,7 @@ export function network({ entities, edges, fellowships }, choose) {
           ({ id }) => !chosen.includes(id),
         ),
       );
-      label.attr("x", ({ left }) => left).attr("y", ({ top, r }) => top + r + 12);
+      label.attr("x", (each) => inside(each, width)).attr("y", ({ top, r }) => top + r + 12);
       label.attr("display", (each) => (legible.has(each) ? null : "none"));
     };
     // The wheel and one finger go on scrolling the page.
@@ -171,6 +171,12 @@ function arrange(nodes, links, width, height) {
     [top, height - top - LABEL_HEIGHT],
   );
   for (const node of nodes) [node.x, node.y] = [x(node.x), y(node.y)];
+}
+
+/** Where to centre a label, so that the frame does not cut it while its node is in sight. */
+function inside({ left, label }, width) {
+  const half = (label.length * LETTER_WIDTH) / 2 + 2;
+  return left < 0 || left > width ? left : Math.max(half, Math.min(left, width - half));
 }
 
 /** The nodes whose labels cover no earlier one's. */

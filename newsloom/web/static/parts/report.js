@@ -51,7 +51,7 @@ export function reportSections(report, { until }) {
     name,
     [
       count(own.current[key], filter),
-      own.comparable && h("small.soft", ` ${number(own.previous[key])} before`),
+      own.comparable && h("small.soft", ` (${number(own.previous[key])} before)`),
     ],
     sentence,
   ];
@@ -177,7 +177,7 @@ function volume({ watch, days }, timezone) {
   return h(
     "figure.volume",
     h("div", bars.map(draw)),
-    h("figcaption.note", h("span", day(days[0].date)), h("span", about), h("span", day(days.at(-1).date))),
+    h("figcaption.note", h("span", day(days[0].date)), h("span", day(days.at(-1).date)), h("span", about)),
   );
 }
 

@@ -11,8 +11,11 @@ const dot = (importance) => ({ style: { "--importance": importance } });
 
 /** `developments` is a page of them, the most important first. A story of tweets has only its days. */
 export function storyTimeline({ id, timeline: days }, { items, total }) {
-  const entries = items.length ? items : days.toSorted((a, b) => b.importance - a.importance);
+  const ranked = items.length ? items : days.toSorted((a, b) => b.importance - a.importance);
   const when = ({ at, date }) => Date.parse(at ?? date);
+  // The first is always shown, since the others follow from it.
+  const [first] = ranked.toSorted((a, b) => when(a) - when(b));
+  const entries = ranked.toSorted((a, b) => Number(b === first) - Number(a === first));
   const inOrder = (shown) =>
     h("ol.timeline", shown.toSorted((a, b) => when(a) - when(b)).map(items.length ? development : dayEntry));
   return (
@@ -23,7 +26,7 @@ export function storyTimeline({ id, timeline: days }, { items, total }) {
         total > items.length && link("developments", { story: id, hours: "all" }, `See all ${total}`),
       ],
       note("What happened, the earliest first. A larger dot marks more important news."),
-      folded(entries, SHOWN, inOrder, `Show ${entries.length - SHOWN} more of less importance`),
+      folded(entries, SHOWN, inOrder),
     )
   );
 }

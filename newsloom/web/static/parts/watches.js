@@ -11,6 +11,9 @@ const ID_CHARACTERS = 40;
 const slug = (query) =>
   (query.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).join("-").slice(0, ID_CHARACTERS);
 
+/** Its name, unless that was only made from its query. */
+export const watchTitle = ({ id, query }) => (id === slug(query) ? query : id);
+
 const ALERT_ON = [
   ["about", "Articles about the subject"],
   ["mention", "Every article that mentions it"],

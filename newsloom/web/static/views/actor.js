@@ -2,7 +2,7 @@
 import { get } from "../lib/api.js";
 import { fill, h, joined } from "../lib/dom.js";
 import { capital, counted, day } from "../lib/format.js";
-import { link } from "../lib/router.js";
+import { href, link } from "../lib/router.js";
 import { weekChart } from "../parts/charts.js";
 import { entityButtons } from "../parts/corrections.js";
 import { GROUPS, SCALE, edgeDetails, relationTag, stanceTag } from "../parts/edges.js";
@@ -98,11 +98,12 @@ function coverage(name, matching, { items }, languages) {
   const item = ({ id, title, last_at, articles }) =>
     h(
       "li",
-      link("story", { id }, title || "Untitled"),
+      h("a.plain", { href: href("story", { id }) }, title || "Untitled"),
       meta(day(last_at), articles > 0 && counted(articles, "article")),
     );
   return section(
     "Coverage",
+    items.length > 0 && note("The latest stories that name it."),
     items.length ? h("ul.lines", items.map(item)) : empty("No document that is still kept names it."),
     items.length > 0 &&
       meta(
@@ -118,7 +119,7 @@ function stances({ stances: all }) {
   const item = ({ label, stance, observations }) =>
     h(
       "li.split",
-      h("span", label, " ", h("span.meta", counted(observations, "sentence"))),
+      h("span", label, h("span.meta", ` · ${counted(observations, "sentence")}`)),
       stanceTag(stance),
     );
   return (

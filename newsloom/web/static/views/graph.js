@@ -13,8 +13,8 @@ import { terms } from "../parts/terms.js";
 
 const SIZES = ["20", "40", "80", "160"].map((size) => [size, size]);
 const FORMS = [
-  ["", "A picture"],
-  ["table", "A table"],
+  ["", "Picture"],
+  ["table", "Table"],
 ];
 const NARROW = 600;
 const ROWS_SHOWN = 25;
@@ -128,7 +128,10 @@ function relationTable({ edges }, names, choose) {
     number(edge.voices),
   ];
   return [
-    terms({ Relation: SCALE, Sentences: "How many report it. Choose the number to read them." }),
+    terms({
+      Relation: `${SCALE} “Member” means that one belongs to the other, or works for it.`,
+      Sentences: "How many report it. Choose the number to read them.",
+    }),
     folded(strongestFirst(edges), ROWS_SHOWN, (shown) =>
       table(["Actors", "Relation", "#Sentences", "#Publishers"], shown.map(cells)),
     ),

@@ -9,7 +9,7 @@ import { apply } from "../parts/corrections.js";
 import { heading, note } from "../parts/layout.js";
 import { reportFilters, reportQuery, reportSections } from "../parts/report.js";
 import { changesSection, sinceOf, summarySection } from "../parts/summary.js";
-import { watchButton } from "../parts/watches.js";
+import { watchButton, watchTitle } from "../parts/watches.js";
 
 const ALERTS_SHOWN = 3;
 
@@ -29,7 +29,7 @@ export default async function ({ params, signal }) {
     watch.last_at && (await get("watch", { id, since: sinceOf(watch.last_at, params.hours) }, signal));
   const remove = () =>
     ask({
-      title: `Remove the watch “${id}”?`,
+      title: `Remove the watch “${watchTitle(watch)}”?`,
       body: [
         h("p", watch.query),
         note(
@@ -42,7 +42,7 @@ export default async function ({ params, signal }) {
     });
   return [
     heading(
-      id,
+      watchTitle(watch),
       joined([
         h("span", "Watches for ", h("strong", { dir: "auto" }, watch.query)),
         `${counted(watch.articles, "article")} in all`,
