@@ -7,7 +7,7 @@ import { href, link } from "../lib/router.js";
 import { kindName, destination } from "./alert.js";
 import { meta, note, section } from "./layout.js";
 import { loadMutes, muteNoun, unmute } from "./mutes.js";
-import { watchButton, watchListButton } from "./watches.js";
+import { watchButton, watchListButton, watchTitle } from "./watches.js";
 
 const SECONDS = 30;
 
@@ -48,14 +48,11 @@ function alertsSection(alerts) {
   return alerts.length > 0 && section(title, h("ul.lines", alerts.map(item)));
 }
 
-/** A watch that was given no name has an id such as port-strike, which says less than its query. */
-const isMadeUp = (id) => /^[\p{Ll}\p{N}-]+$/u.test(id);
-
 function watchesSection(watches) {
   const item = ({ id, query, articles }) =>
     h(
       "li",
-      link("watch", { id }, isMadeUp(id) ? query : id),
+      link("watch", { id }, watchTitle({ id, query })),
       meta(counted(articles, "article"), link("alerts", { watch: id }, "its alerts")),
     );
   return section(
