@@ -19,7 +19,7 @@ class Platform:
 
     def __init__(self):
         self.events, self.statuses, self.requests, self.live = [], [], [], {}
-        self.refusal, self.streaming_url, self._last = None, None, 0
+        self.refusal, self.moved_to, self.streaming_url, self._last = None, None, None, 0
 
     def commit(self, key, text=None, did="did:plc:pell"):
         commit = {
@@ -41,6 +41,9 @@ class Platform:
     def frame(self, event, payload):
         self._broadcast(lambda _: {"stream": ["hashtag", "ferry"], "event": event, "payload": payload})
 
+    def error(self, message):
+        self._broadcast(lambda _: {"$type": "error", "error": "ConsumerTooSlow", "message": message})
+
     def drop(self):
         for connection in list(self.live):
             self.live.pop(connection, None)
@@ -52,6 +55,10 @@ class Platform:
         if self.refusal:
             response = connection.respond(self.refusal, "")
             response.headers["Retry-After"] = "120"
+            return response
+        if self.moved_to:
+            response = connection.respond(302, "")
+            response.headers["Location"] = self.moved_to
             return response
         if path == "/api/v2/instance":
             return connection.respond(

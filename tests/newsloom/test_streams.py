@@ -1,16 +1,20 @@
 """Social streams, followed from local servers that speak their protocols."""
 
 import time
-from contextlib import closing
+from contextlib import closing, contextmanager
 
+import httpx
 import pytest
 
 from agents.core.corrections import AddFeed
 from agents.core.errors import InvalidArgument
 from newsloom.feeds.config import FeedsConfig
+from newsloom.feeds.download import Downloader, DownloadFailed
 from newsloom.feeds.service import Follower
 from newsloom.feeds.state import FeedStates
+from newsloom.feeds.streams import sockets
 from stream.errors import Unavailable
+from tests.live import until
 from tests.streams import TOKEN, V1, V2, streaming
 from tests.support import EmbeddedService, tweet
 
@@ -148,6 +152,40 @@ def test_a_server_cannot_send_its_stream_to_another_private_one(platform, servic
         platform.streaming_url = other.streaming_url
         [tried] = service.client.add_feeds([f"http://{platform.address}/api/v1/streaming/public"])
     assert "private address" in tried.error and other.requests == []
+
+
+def test_a_stream_is_not_redirected_when_a_proxy_is_set(platform, service, monkeypatch):
+    with streaming() as other:
+        monkeypatch.setenv("http_proxy", f"http://{other.address}")
+        monkeypatch.setenv("no_proxy", f"{platform.address},{other.address}")
+        platform.moved_to = f"ws://{other.address}{V1}"
+        [tried] = service.client.add_feeds([f"ws://{platform.address}{V1}"])
+    assert (tried.error, other.requests) == ("HTTP 302 Found", [])
+
+
+@contextmanager
+def connected(platform):
+    url = httpx.URL(f"ws://{platform.address}{V1}")
+    with closing(sockets.Socket(Downloader(CONFIG), url)) as socket:
+        until(lambda: platform.live)
+        yield socket
+
+
+def test_a_server_s_error_after_some_posts_is_the_stream_s_failure(platform):
+    with connected(platform) as socket:
+        platform.commit("1", LATE)
+        platform.error("too slow")
+        assert [frame.get("kind") for frame in socket.receive(1)] == ["commit"]
+        with pytest.raises(DownloadFailed, match="the server says: too slow"):
+            socket.receive(1)
+
+
+def test_a_batch_of_long_frames_ends_early(platform, monkeypatch):
+    monkeypatch.setattr(sockets, "MAX_BATCH_CHARACTERS", 1_500, raising=False)
+    with connected(platform) as socket:
+        for key in "1234":
+            platform.commit(key, "a" * 1_000)
+        assert [len(socket.receive(1)) for _ in range(2)] == [2, 2]
 
 
 def version(id, text, *earlier):
