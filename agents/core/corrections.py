@@ -145,6 +145,7 @@ class AddFeed(_Action, frozen=True, tag="add_feed"):
     title: str = ""
     full_text: bool = False
     match: str = ""  # a query; only the posts that match it are sent
+    public_only: bool = False  # a page named it, and not the user, so it may never lead to a private address
 
 
 class RemoveFeed(_Action, frozen=True, tag="remove_feed"):

@@ -174,6 +174,10 @@ def is_public(address: str) -> bool:
     return ip.is_global and not (ip.is_multicast or ip.is_reserved)
 
 
+def same_server(first: str, second: str) -> bool:
+    return _origin(httpx.URL(first)) == _origin(httpx.URL(second))
+
+
 def _finished(url: httpx.URL, response: httpx.Response, content: bytes) -> Download:
     if response.status_code == httpx.codes.NOT_MODIFIED:
         return Download(str(url), response.headers, None)

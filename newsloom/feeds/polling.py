@@ -74,16 +74,15 @@ def poll(
     conditions = {"If-None-Match": position.etag, "If-Modified-Since": position.modified}
     if position.teasers:  # their links are needed again, even if the feed has not changed
         conditions = {}
-    download = (fetch or downloader.given)(
-        feed.url, {name: v for name, v in conditions.items() if v and v.isascii()}
-    )
+    fetch = fetch or (downloader.linked if feed.public_only else downloader.given)
+    download = fetch(feed.url, {name: v for name, v in conditions.items() if v and v.isascii()})
     if download.content is None:
         return Poll("", [], None)
     try:
         title, rows = _rows(download, download.content, pages, defaults)
     except UserError as error:
         raise DownloadFailed(str(error).removesuffix(".")) from error
-    identities = Identities(position.versions, len(rows) + REMEMBERED_VERSIONS)
+    identities = Identities(position.versions, 2 * (len(rows) + REMEMBERED_VERSIONS))
     entries, seen = (
         dict(zip(map(_fingerprint, rows), identities.of_feed(rows), strict=True)),
         set(position.seen),

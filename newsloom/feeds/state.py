@@ -8,6 +8,7 @@ from msgspec import Struct, field
 
 from agents.core.corrections import AddFeed
 from agents.core.identity import stable_id
+from newsloom.feeds.addresses import is_stream
 from newsloom.readers.identities import Version
 from stream.engine import Engine
 
@@ -63,5 +64,10 @@ class FeedStates:
 
 
 def key_of(feed: AddFeed) -> str:
-    """The key includes `full_text`, so that turning it on reads the feed again and replaces its teasers."""
-    return stable_id(feed.url, feed.full_text)
+    """With other options, a feed is read again: for its full texts, or for what a filter had left out.
+
+    A stream keeps its key, since it must remember its cursor and the posts that it has sent.
+    """
+    if is_stream(feed.url):
+        return stable_id(feed.url, False)
+    return stable_id(feed.url, feed.full_text, *filter(None, [feed.match]))

@@ -14,7 +14,7 @@ from agents.core.inputs import Post
 from newsloom.feeds.addresses import is_stream, redacted
 from newsloom.feeds.config import FeedsConfig
 from newsloom.feeds.discovery import WebPage
-from newsloom.feeds.download import Downloader, DownloadFailed, as_failure
+from newsloom.feeds.download import Downloader, DownloadFailed, as_failure, same_server
 from newsloom.feeds.polling import Poll, poll
 from newsloom.feeds.state import Position
 from newsloom.feeds.streams.stream import Stream
@@ -44,7 +44,8 @@ def _tried(config: FeedsConfig, given: AddFeed) -> tuple[AddFeed, AddedFeed]:
         return given, AddedFeed(url=redacted(given.url), title=given.title, error=failure.reason)
     posts = [post for record in result.records for post in record.valid if isinstance(post, Post)]
     latest = max((post.time for post in posts if post.dated), default=None)
-    return structs.replace(given, url=url), AddedFeed(
+    elsewhere = not same_server(url, given.url)
+    return structs.replace(given, url=url, public_only=elsewhere), AddedFeed(
         url=redacted(url),
         title=given.title or result.shown_title,
         found_on=None if url == given.url else redacted(given.url),

@@ -55,10 +55,11 @@ class Identities:
         named: list[Row | JsonObject] = []
         for row, article in zip(rows, articles, strict=True):
             if article and isinstance(row, dict):
-                suffix = article.suffix if names[article.key] > 1 else None
-                if suffix and article.url and links[article.key, article.url] == 1:
-                    suffix = "#" + stable_id(article.url)[:8]  # which stays the same through its edits
-                named.append(self._named(row, article, suffix))
+                suffix, link = article.suffix if names[article.key] > 1 else None, None
+                if article.url and article.url != article.name and links[article.key, article.url] == 1:
+                    link = stable_id(article.key, article.url)
+                    suffix = suffix and "#" + stable_id(article.url)[:8]  # the same through its edits
+                named.append(self._named(row, article, suffix, link))
             else:
                 named.append(row)
         return named
@@ -68,13 +69,19 @@ class Identities:
         article = _article(row)
         return self._named(row, article, None) if article else row
 
-    def _named(self, row: JsonObject, article: _Article, suffix: str | None) -> JsonObject:
+    def _named(
+        self, row: JsonObject, article: _Article, suffix: str | None, link: str | None = None
+    ) -> JsonObject:
+        """Under `link`, an entry keeps its id while others with its guid enter and leave the feed."""
         found = stems(f"{article.title} {article.text[:_LEAD_CHARACTERS]}")
         words = sum({1 << crc32(stem.encode()) % _BITS for stem in found})
         before = self.known.pop(article.key, Version("", "0"))
+        if link and (own := self.known.pop(link, None)):
+            before, suffix = own, None
         suffix = suffix or (article.suffix if _differ(words, int(before.words, 16)) else before.suffix)
-        self.known[article.key] = Version(suffix, f"{words:x}")
-        if len(self.known) > self._capacity:
+        for key in filter(None, (article.key, link)):
+            self.known[key] = Version(suffix, f"{words:x}")
+        while len(self.known) > self._capacity:
             self.known.popitem(last=False)
         return row | {"id": article.name + suffix} if suffix else row
 

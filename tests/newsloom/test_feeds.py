@@ -18,6 +18,7 @@ from newsloom.cli import app
 from newsloom.feeds import download, polling
 from newsloom.feeds.addresses import redacted
 from newsloom.feeds.config import FeedsConfig
+from newsloom.feeds.discovery import WebPage
 from newsloom.feeds.download import DownloadFailed, is_public
 from newsloom.feeds.polling import poll
 from newsloom.feeds.service import Follower, poll_feeds
@@ -367,6 +368,32 @@ def test_a_page_without_a_feed_of_its_own_is_not_added(site, other_site, service
     result = run("feeds", "add", site.put("/", link.encode()))
     assert (result.exit_code, service.client.feeds(), other_site.requests) == (1, [], [])
     assert "offers no feed" in " ".join(result.stderr.split())
+
+
+def test_a_site_s_own_feed_comes_before_one_that_it_links_to():
+    page = WebPage("https://beacon.example/", b'<a href="https://lantern.example/rss">A paper we like</a>')
+    urls = page.feed_urls()
+    assert (urls[0], urls[-1]) == ("https://beacon.example/feed", "https://lantern.example/rss")
+
+
+def test_a_feed_that_a_page_named_on_another_server_must_stay_public(site, other_site, service, monkeypatch):
+    link = f'<html><link type="application/rss+xml" href="{other_site.put("/feed", rss("One."))}"></html>'
+    with monkeypatch.context() as at_first:
+        at_first.setattr(download, "is_public", lambda _: True)
+        service.client.add_feeds([site.put("/", link.encode())])
+    [(_, feed)] = service.view.rows(FEEDS)
+    with pytest.raises(DownloadFailed, match="private address"):
+        poll(feed, Position(), CONFIG, Defaults())
+
+
+def test_a_wider_filter_brings_the_entries_that_the_earlier_one_left_out(site):
+    states, url, sent = FeedStates({}, {}), site.put("/feed", rss(FULL, "Owls nested."), ETag="1"), []
+    for match in ("bridge", "owls"):
+        feed = AddFeed(url, match=match)
+        result = poll(feed, states.position(feed), CONFIG, Defaults())
+        states.save(feed, states.health(feed), result.position)
+        sent += [record.valid[0].text for record in result.records]
+    assert sent == [FULL, "Owls nested."]
 
 
 def test_a_dead_feed_shows_in_the_status_until_it_is_added_again(site, service):

@@ -63,16 +63,37 @@ def test_rows_with_one_link_are_edits_only_if_they_tell_the_same_news(tmp_path, 
     assert (ids[:2], len(set(ids))) == ([PAGE, PAGE], distinct)
 
 
-def test_a_feed_that_reuses_a_guid_from_poll_to_poll(monkeypatch):
+def polled_ids(monkeypatch, polls):
     monkeypatch.setenv("no_proxy", "*")
     states, ids = FeedStates({}, {}), []
     with serving() as site:
-        for news in (OWLS, PIER, PIER_LATER):
-            followed = AddFeed(site.put("/feed", feed((news, PAGE, "latest"))))
+        for items in polls:
+            followed = AddFeed(site.put("/feed", feed(*items)))
             result = poll(followed, states.position(followed), FeedsConfig(), Defaults())
             states.save(followed, states.health(followed), result.position)
             ids += [record.valid[0].ref.id for record in result.records]
+    return ids
+
+
+def test_a_feed_that_reuses_a_guid_from_poll_to_poll(monkeypatch):
+    ids = polled_ids(monkeypatch, [[(news, PAGE, "latest")] for news in (OWLS, PIER, PIER_LATER)])
     assert ids[0] == "latest" != ids[1] == ids[2]
+
+
+PIER_ITEM, EDITED_ITEM = (PIER, PAGE, "news"), (PIER_LATER, PAGE, "news")
+OWLS_ITEM = OWLS, f"{PAGE}/owls", "news"
+
+
+@pytest.mark.parametrize(
+    "polls",
+    [
+        [[PIER_ITEM], [OWLS_ITEM, PIER_ITEM], [OWLS_ITEM, EDITED_ITEM]],
+        [[PIER_ITEM, OWLS_ITEM], [EDITED_ITEM]],
+    ],
+)
+def test_an_entry_keeps_its_id_while_others_with_its_guid_come_and_go(monkeypatch, polls):
+    ids = polled_ids(monkeypatch, polls)
+    assert ids[0] == ids[2] != ids[1]
 
 
 @pytest.mark.parametrize(
