@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 
 from dateutil.relativedelta import relativedelta
 
+from agents.core.errors import InvalidArgument
 from agents.core.identity import DAY
 from agents.core.times import Time
 from newsloom.digest.period import Period
@@ -28,6 +29,8 @@ class Periods(NamedTuple):
     def of(cls, since: Time, until: Time, timezone: str, latest_day: int | None) -> "Periods":
         """By default, the last 30 days: until now, or until the last day of an archive."""
         given, now = Period.of(since, until, timezone), int(time.time())
+        if since and given.start > now:
+            raise InvalidArgument("`since` is in the future, so the period has no news yet.")
         zone, end = given.zone, given.end
         if end is None and latest_day is not None and latest_day * DAY < now - ARCHIVE_AFTER:
             end = _midnight(date(1970, 1, 2) + timedelta(latest_day), zone)

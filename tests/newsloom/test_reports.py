@@ -104,7 +104,11 @@ def test_edits_forgetting_and_changed_watches():
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
-    [({"by": ["leaning"]}, "no column 'leaning'"), ({"timezone": "Mars"}, "Europe/Paris")],
+    [
+        ({"by": ["leaning"]}, "no column 'leaning'"),
+        ({"timezone": "Mars"}, "Europe/Paris"),
+        ({"since": "2099-01-01", "until": None}, "in the future"),
+    ],
 )
 def test_bad_arguments_are_explained(service, arguments, message):
     with pytest.raises(InvalidArgument, match=message):
