@@ -13,6 +13,7 @@ from typing import NoReturn
 from agents.text.entailment import entailment_model
 from newsloom.erasure import erasure
 from newsloom.logs import log_as_json
+from newsloom.models import fetch_models
 from newsloom.readers.inputs import read_inputs
 from newsloom.sample import SAMPLE
 from newsloom.settings import Settings, host_and_port
@@ -69,6 +70,7 @@ def _erase(settings: Settings, flow: Topology, worker: Worker) -> None:
 
 def _warm_up(settings: Settings, flow: Topology, agents: Collection[str]) -> None:
     """Load the models before joining the group, so that no partition waits for them."""
+    fetch_models(settings.cache)
     if {"novelty", "credibility"} & set(agents):
         import_module("river.drift")
         import_module("river.linear_model")

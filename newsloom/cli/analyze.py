@@ -13,6 +13,7 @@ from newsloom.cli.commands import DatesOption, analysed
 from newsloom.cli.publish import Failures, FieldOption, KindOption, chosen_fields
 from newsloom.cli.terminal import say, show, table
 from newsloom.client import Client
+from newsloom.models import fetch_models
 from newsloom.sample import SAMPLE
 from newsloom.settings import load_settings
 from newsloom.wiring import topology
@@ -59,7 +60,8 @@ def analyze(
 @commands.command()
 def demo() -> None:
     """Play a fictional sample, print its alerts and stories, and on a terminal serve the dashboard."""
-    client = analysed([str(SAMPLE)], topology(load_settings()), workers=1)
+    fetch_models((settings := load_settings()).cache)
+    client = analysed([str(SAMPLE)], topology(settings), workers=1)
     alerts = sorted(client.alerts(), key=lambda alert: (alert.at, alert.id))
     show_alerts(client, alerts)
     rows = sorted(client.stories(), key=lambda row: -row.articles)

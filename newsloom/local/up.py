@@ -10,12 +10,11 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from agents.core.downloads import spacy_pipeline
-from agents.text import encoder, entailment, multilingual
 from newsloom.connection import connect
 from newsloom.files import private_folder
 from newsloom.local import servers
 from newsloom.local.supervisor import Program, Supervisor
+from newsloom.models import fetch_models
 from newsloom.settings import Settings
 from newsloom.web.access import checked_address
 from stream.disk import full_disk
@@ -54,10 +53,7 @@ def _supervise(settings: Settings, workers: int, report: Callable[[str], None]) 
     servers.require_free(*http, "the HTTP server", "NEWSLOOM_HTTP")
     stores = servers.redis(settings), servers.kafka(settings)
     # The models are downloaded here rather than in a worker, so that the user sees progress and errors.
-    spacy_pipeline(settings.cache, "en_core_web_sm")
-    encoder.model_folder(settings.cache)
-    entailment.model_folder(settings.cache)
-    multilingual.model_folder(settings.cache)
+    fetch_models(settings.cache)
     # -P keeps a folder named like one of our packages, where the user happens to be, off the path.
     command = [sys.executable, "-P", "-m", "newsloom"]
     with Supervisor(settings.home / "run", report) as supervisor, connect(settings) as engine:

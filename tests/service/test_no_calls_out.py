@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 import psutil
 import pytest
 
-from agents.text import encoder, entailment, multilingual
+from newsloom.models import fetch_models
 from newsloom.sample import SAMPLE
 from newsloom.settings import load_settings
 from tests.live import PATIENCE, Service, addresses, newsloom, until
@@ -63,10 +63,7 @@ class Observer:
 
 @pytest.fixture(scope="module")
 def models():
-    cache = EmbeddedService(sample()[0]).settings.cache
-    encoder.model_folder(cache)
-    entailment.model_folder(cache)
-    multilingual.model_folder(cache)
+    fetch_models(EmbeddedService(sample()[0]).settings.cache)
 
 
 @pytest.fixture
