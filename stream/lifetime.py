@@ -1,5 +1,6 @@
 """Set-up for processes that exist only to run agents."""
 
+import atexit
 import gc
 import multiprocessing
 import os
@@ -27,3 +28,9 @@ def tune_garbage_collector() -> None:
     time, and a full pass holds up alerts for seconds.
     """
     gc.set_threshold(20_000, 2, 5_000)
+    skip_last_collection()
+
+
+def skip_last_collection() -> None:
+    """Leave the heap to the operating system at exit. With models loaded, collecting it takes 0.3 s."""
+    atexit.register(gc.freeze)

@@ -6,6 +6,7 @@ import sys
 import typer
 
 from stream.errors import UserError
+from stream.lifetime import skip_last_collection
 
 try:
     import newsloom.client  # noqa: F401 (it loads the analyses that other packages add)
@@ -73,6 +74,7 @@ def main() -> None:
     # The service scales by processes. Thread pools in each would only fight over the cores.
     for library in ("OMP", "OPENBLAS", "MKL", "BLIS", "RAYON"):
         os.environ.setdefault(f"{library}_NUM_THREADS", "1")
+    skip_last_collection()
     try:
         app(prog_name="newsloom")
     except UserError as error:
