@@ -80,17 +80,21 @@ def extract(parsed: ParsedPost, config: PolarizationConfig) -> PolarizationFeatu
 def _attitudes(reading: Reading, config: PolarizationConfig) -> list[Attitude]:
     if config.graph_path_score:
         return [found for mentions in reading.sentences for found in by_path(reading.tree, mentions)]
-    if not (chosen := shortlist(reading.candidates())):
-        return []
-    log_odds = attitude_model(config.cache).log_odds([reading.clause(candidate) for candidate in chosen])
-    return [found for found in map(judged, chosen, log_odds.tolist()) if found]
+    chosen = shortlist(reading.candidates())
+    log_odds = _log_odds([reading.clause(candidate) for candidate in chosen], config)
+    return [found for found in map(judged, chosen, log_odds) if found]
 
 
 def _stances(reading: Reading, config: PolarizationConfig) -> list[Stance]:
     finder = StanceFinder(reading.body, reading.tree, reading.linked, reading.quotations)
     claims = finder.claims()
-    log_odds = attitude_model(config.cache).log_odds([finder.clause(claim) for claim in claims])
-    found = (*finder.owned(), *filter(None, map(stance, claims, log_odds.tolist())))
+    log_odds = _log_odds([finder.clause(claim) for claim in claims], config)
+    found = (*finder.owned(), *filter(None, map(stance, claims, log_odds)))
     return list(
         {(s.sentence, s.holder, s.phrase): s for s in sorted(found, key=lambda s: s.sentence)}.values()
     )
+
+
+def _log_odds(clauses: list[Clause], config: PolarizationConfig) -> list[list[float]]:
+    """The model is not loaded until there is a clause for it to read."""
+    return attitude_model(config.cache).log_odds(clauses).tolist() if clauses else []

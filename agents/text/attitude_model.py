@@ -1,14 +1,14 @@
 """A fine-tuned MiniLM that reads a clause, and says who is for or against whom. It is for English."""
 
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from agents.text import encoder
 from agents.text.clauses import Clause
+from agents.text.encoder import input_embeddings, word_splitter
 from agents.text.inference import load_model
 
 MODEL_FILE = Path(__file__).with_name("attitudes.onnx")
@@ -21,24 +21,15 @@ class WordPieces:
     """The sentence encoder's tokens and their vectors. The model shares them, which halves its size."""
 
     def __init__(self, cache_folder: Path) -> None:
-        import onnx
-        from tokenizers import Tokenizer
-
-        folder = encoder.model_folder(cache_folder)
-        tokenizer = Tokenizer.from_file(str(folder / encoder.TOKENIZER)).compile()
-        self._of = lru_cache(50_000)(lambda word: tokenizer.encode(word, padding=None).ids[1:-1][:MAX_PIECES])
-        stored = {tensor.name: tensor for tensor in onnx.load(folder / encoder.WEIGHTS).graph.initializer}
-        self._table, self._scale, self._zero = (
-            onnx.numpy_helper.to_array(stored[f"embeddings.word_embeddings.weight_{part}"])
-            for part in ("quantized", "scale", "zero_point")
-        )
+        self._of = word_splitter(cache_folder)
+        self._table, self._scale, self._zero = input_embeddings(cache_folder)
 
     def encode(self, clause: Clause) -> tuple[list[int], tuple[int, int]]:
         """The clause's tokens, and the places of its two mentions among them."""
         tokens, starts = [START], []
         for word in clause.words:
             starts.append(len(tokens))
-            tokens += self._of(word)
+            tokens += self._of(word)[:MAX_PIECES]
         return tokens, (0 if clause.first is None else starts[clause.first], starts[clause.second])
 
     def vectors(self, tokens: NDArray[np.int64]) -> NDArray[np.float32]:

@@ -1,7 +1,9 @@
 """Embeds short English texts with MiniLM, a Sentence-BERT model (Reimers and Gurevych, 2019)."""
 
-from functools import cache
+from collections.abc import Callable
+from functools import cache, lru_cache
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,15 +20,13 @@ CHECKSUMS = {
 }
 DIMENSIONS = 384
 SCALE = 256  # of a unit vector stored as int8; its components are well under a half
+CACHED_WORDS = 50_000
 
 
 class Encoder:
     def __init__(self, cache_folder: Path) -> None:
-        from tokenizers import Tokenizer
-
-        folder = model_folder(cache_folder)
-        self._session = load_model(folder / WEIGHTS)
-        self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER)).compile()
+        self._session = load_model(model_folder(cache_folder) / WEIGHTS)
+        self._tokenizer = _tokenizer(cache_folder)
 
     def encode(self, phrase: str) -> NDArray[np.float32]:
         """The phrase's unit vector. It is encoded alone, since quantized results depend on the batch."""
@@ -39,6 +39,40 @@ class Encoder:
 @cache
 def encoder(cache_folder: Path) -> Encoder:
     return Encoder(cache_folder)
+
+
+class InputEmbeddings(NamedTuple):
+    """The encoder's vector for each word piece, which is `(table[piece] - zero) * scale`."""
+
+    table: NDArray[np.uint8]
+    scale: float
+    zero: float
+
+
+@cache
+def input_embeddings(cache_folder: Path) -> InputEmbeddings:
+    import onnx
+
+    stored = {each.name: each for each in onnx.load(model_folder(cache_folder) / WEIGHTS).graph.initializer}
+    table, scale, zero = (
+        onnx.numpy_helper.to_array(stored[f"embeddings.word_embeddings.weight_{part}"])
+        for part in ("quantized", "scale", "zero_point")
+    )
+    return InputEmbeddings(table, float(scale), float(zero))
+
+
+@cache
+def word_splitter(cache_folder: Path) -> Callable[[str], list[int]]:
+    """A function from a word to its word pieces."""
+    tokenizer = _tokenizer(cache_folder)
+    return lru_cache(CACHED_WORDS)(lambda word: tokenizer.encode(word, padding=None).ids[1:-1])
+
+
+@cache
+def _tokenizer(cache_folder: Path) -> Any:
+    from tokenizers import Tokenizer
+
+    return Tokenizer.from_file(str(model_folder(cache_folder) / TOKENIZER)).compile()
 
 
 def model_folder(cache_folder: Path) -> Path:

@@ -6,18 +6,16 @@ It sums MiniLM's input embeddings, and a linear map takes the sum to where the e
 
 import html
 import re
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from agents.text.encoder import TOKENIZER, WEIGHTS, model_folder
+from agents.text.encoder import input_embeddings, word_splitter
 
 PROJECTION = Path(__file__).with_name("word_vectors.npy")
 MAX_WORDS, MAX_LETTERS = 100, 40
-CACHED_WORDS = 50_000
-_TABLE = "embeddings.word_embeddings.weight"
 _MARKUP = re.compile(r"https?:\S*|www\.\S+|@\w+|\bRT\b")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")  # splits #SkarvikFerry too
 
@@ -32,17 +30,8 @@ def words_in(text: str) -> list[str]:
 
 class WordVectors:
     def __init__(self, cache_folder: Path) -> None:
-        import onnx
-        from tokenizers import Tokenizer
-
-        folder = model_folder(cache_folder)
-        stored = {tensor.name: tensor for tensor in onnx.load(folder / WEIGHTS).graph.initializer}
-        table, zero = (
-            onnx.numpy_helper.to_array(stored[f"{_TABLE}_{n}"]) for n in ("quantized", "zero_point")
-        )
-        self._table, self._zero = table, float(zero)
-        tokenizer = Tokenizer.from_file(str(folder / TOKENIZER)).compile()
-        self._pieces = lru_cache(CACHED_WORDS)(lambda word: tokenizer.encode(word, padding=None).ids[1:-1])
+        self._pieces = word_splitter(cache_folder)
+        self._table, _, self._zero = input_embeddings(cache_folder)
 
     def summed(self, text: str) -> Vector:
         """The sum of the input embeddings, at unit length. All zeros for a text without words."""
