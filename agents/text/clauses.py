@@ -37,6 +37,8 @@ def clause(
     """
     marked = {second.start: (SECOND, second)} | ({first.start: (FIRST, first)} if first else {})
     covered = {i for _, span in marked.values() for i in range(span.start, span.end)}
+    # A phrase may run across the end of a sentence, as it does after a dateline.
+    sentence = Span(min(sentence.start, *covered), max(sentence.end, max(covered) + 1))
     again = {parsed.words[span.end - 1]: word for word, span in marked.values()}
     units: dict[int, str] = {}
     for i in range(sentence.start, sentence.end):

@@ -1,7 +1,7 @@
 import pytest
 
 from agents.intake.linguistics import Text, linguist
-from agents.parsed import Span
+from agents.parsed import Parsed, Span
 from agents.text.attitude_model import attitude_model
 from agents.text.clauses import MAX_WORDS, clause
 from newsloom.settings import load_settings
@@ -34,3 +34,10 @@ def test_a_clause_has_no_names_and_keeps_the_words_that_join_the_two():
 def test_the_tone_towards_a_target_and_a_stance_on_a_phrase(text, first, second, sign):
     [[score, _]] = attitude_model(load_settings().cache).scores([clause_of(text, first, second)])
     assert score * sign > 0.5
+
+
+@pytest.mark.parametrize("sentence", [Span(1, 5), Span(0, 3), Span(2, 3)])
+def test_a_clause_has_both_mentions_even_if_they_reach_outside_the_sentence(sentence):
+    words, blank = ["Air", "strikes", "weakened", "Ana", "Ruiz"], [""] * 5
+    parsed = Parsed(text="", lang="en", words=words, pos=blank, deps=blank, heads=[-1] * 5)
+    assert clause(parsed, sentence, Span(0, 2), Span(3, 5)) == (["smith", "weakened", "jones"], 0, 2)
