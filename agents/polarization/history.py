@@ -30,7 +30,7 @@ class EdgeHistory:
             self.rows.discard(key)
         elif pair.established or key in self.rows:
             point = EdgePoint.of(pair, self._half_life)
-            _append(self.rows, key, point if pair.established else structs.replace(point, evidence=0))
+            _append(self.rows, key, point if pair.established else structs.replace(point, evidence=0.0))
 
     def move(self, key: str, into: str | None) -> None:
         """When two edges merge, the longer history stays."""

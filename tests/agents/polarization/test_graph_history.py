@@ -1,6 +1,8 @@
 import pytest
 
+from agents.core.corrections import Forget
 from agents.core.errors import InvalidArgument
+from agents.core.events import Forgotten
 from agents.core.identity import DAY, iso_time
 from agents.polarization.tables import EDGE_HISTORY
 from tests.agents.polarization.feeding import NORTH, SOUTH, Feed, two_camps
@@ -101,3 +103,12 @@ def test_a_past_topic_is_quoted_from_its_own_time():
         "Helen Carter supports the bridge toll.",
         "David Miller opposes the bridge toll.",
     }
+
+
+def test_the_history_of_an_edge_that_ended_is_stored_as_it_would_be_after_a_restart():
+    feed = Feed().report([("Ana Ruiz", "Di Okafor", -0.9)], times=2)
+    feed.take([Forgotten(Forget("Outlet 1"))])
+    [(_, stored)] = feed.engine.store.dump()[EDGE_HISTORY.name, 0]
+    points = EDGE_HISTORY.decode(stored)
+    assert points[-1].evidence == 0
+    assert EDGE_HISTORY.encode(points) == stored
