@@ -11,7 +11,8 @@ import numpy as np
 from agents.core.identity import stable_id
 from agents.polarization.frustration import balance, frustration
 from agents.polarization.network import Ints, Network
-from agents.polarization.tables import Dipole, Fellowship
+from agents.polarization.pair import LEANING
+from agents.polarization.tables import Dipole, Fellowship, pair_key
 
 SEED = 7
 NAMESAKES = 2  # the most members after whom a fellowship is named
@@ -56,7 +57,11 @@ def fellowships(graph: Network, before: Mapping[str, Fellowship], resolution: fl
     standings = dict(zip(graph.ids, standing.tolist(), strict=True))
     found = _identified([members for members in clusters.values() if len(members) > 1], before, previous)
     named = {key: fellowship.namesakes for key, fellowship in before.items()}
-    return {k: Fellowship(ids, _namesakes(ids, named.get(k, []), standings)) for k, ids in found.items()}
+    close = {graph.keys[i] for i in np.flatnonzero(graph.attitude >= LEANING).tolist()}
+    return {
+        key: Fellowship(ids, _namesakes(ids, named.get(key, []), standings, close))
+        for key, ids in found.items()
+    }
 
 
 def dipoles(graph: Network, camps: Mapping[str, Fellowship]) -> Iterator[Dipole]:
@@ -156,11 +161,18 @@ def _identified(
     return {successors.get(i) or stable_id(*members)[:8]: members for i, members in enumerate(clusters)}
 
 
-def _namesakes(members: list[str], before: list[str], standings: Mapping[str, float]) -> list[str]:
-    """Choose whom a fellowship is named after. A name stays at half the standing needed to enter."""
+def _namesakes(
+    members: list[str], before: list[str], standings: Mapping[str, float], close: set[str]
+) -> list[str]:
+    """Choose whom a fellowship is named after. A name stays at half the standing needed to enter.
+
+    Two rivals may share a fellowship through others, but its name would call them allies. So the second
+    name must be of one who is `close` to the first.
+    """
     least = NAMESAKE_SHARE * standings[members[0]]
     kept = [m for m in before if m in members[:NAMESAKE_RANK] and standings[m] >= least / 2]
     new = [members[0], *(m for m in members[1:NAMESAKES] if standings[m] >= least)]
     if any(standings[m] < standings[members[0]] / 2 for m in kept) and members[0] not in kept:
         kept = [members[0], max(kept, key=standings.__getitem__)]
-    return list(dict.fromkeys([*kept, *new]))[:NAMESAKES]
+    first, *others = dict.fromkeys([*kept, *new])
+    return [first, *(other for other in others if pair_key(first, other) in close)][:NAMESAKES]

@@ -248,6 +248,13 @@ def test_a_new_leader_who_towers_over_the_namesakes_enters_the_name():
     assert "Abe Cole" in feed.graph["fellowships"][0]["name"]
 
 
+def test_a_fellowship_is_not_named_after_two_rivals_who_share_their_allies():
+    backed = [(ally, leader, 0.9) for ally in people(5) for leader in ("Ana Ruiz", "Di Okafor")]
+    [camp] = Feed().report([*backed, *ATTACK], times=4).graph["fellowships"]
+    assert {"ana-ruiz", "di-okafor"} <= set(camp["members"])
+    assert camp["name"] in ("Ana Ruiz", "Di Okafor")
+
+
 def test_a_sentence_that_two_members_share_is_quoted_once():
     feed = Feed().report(two_camps(), times=2)
     event = feed.added(stances=tolls(0.8, -0.8))
