@@ -3,7 +3,7 @@
 A table's partition is a hash of JSON rows, with a sorted set of its keys by write number beside it.
 """
 
-from collections.abc import ItemsView, Iterator, Mapping, MutableMapping, Sequence
+from collections.abc import ItemsView, Iterator, Mapping, MutableMapping, Sequence, ValuesView
 from contextlib import contextmanager
 from itertools import chain
 from typing import Any
@@ -154,6 +154,9 @@ class RedisNotes(MutableMapping[str, str]):
         """In one request, so that a note removed meanwhile raises no error."""
         with self._store.connection() as client:
             return {key.decode(): value.decode() for key, value in client.hgetall(self._key).items()}.items()
+
+    def values(self) -> ValuesView[str]:
+        return dict(self.items()).values()
 
     def __len__(self) -> int:
         with self._store.connection() as client:

@@ -132,3 +132,13 @@ def test_redis_is_rewritten_only_after_a_removal_and_once_in_the_stated_time(env
         open_as_a_worker(service.settings)
         steps = (0, 15), (1, 15), (2, 15), (2, 0), (2, 0)
         assert [rewrites(*step) for step in steps] == [0, 1, 0, 1, 0]
+
+
+def test_a_warning_may_be_cleared_while_the_warnings_are_read(environment):
+    with Service(environment) as service:
+        notes = service.engine.notes("warnings")
+        notes.update({"a": "First", "b": "Second"})
+        reading = iter(notes.values())
+        first = next(reading)
+        notes.clear()
+        assert {first, *reading} == {"First", "Second"}
