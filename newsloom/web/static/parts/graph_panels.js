@@ -56,7 +56,9 @@ async function overview({ graph: { fellowships, edges }, names, on, choose, sign
     fellowships.length > 0 &&
       section(
         "Camps",
-        note("A camp is a group of actors who support one another. It is named after its leading members."),
+        note(
+          "A camp is a group of actors who back one another, are named together or share opponents. It is named after its leading members.",
+        ),
         list(fellowships.map(camp)),
       ),
     edges.length > 0 && section("Strongest relations", note(SCALE), list(strongestFirst(edges).map(edge))),

@@ -20,6 +20,7 @@ import {
 } from "../parts/layout.js";
 import { sinceOf } from "../parts/summary.js";
 import { zoneButton, zoneName } from "../parts/zone.js";
+import { watchTitle } from "../parts/watches.js";
 
 const SPANS = [
   ["", "A day"],
@@ -90,5 +91,6 @@ function item({ title, lines, story, watch, note: more }) {
         languageTag(line),
       ),
     );
-  return row("li", h("h3", opener(...target, title)), h("ul.lines", lines.map(entry)), more && note(more));
+  const name = watch ? watchTitle({ id: watch, query: title }) : title;
+  return row("li", h("h3", opener(...target, name)), h("ul.lines", lines.map(entry)), more && note(more));
 }

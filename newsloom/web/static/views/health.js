@@ -34,6 +34,7 @@ const STAGES = {
   opinion: "Reading tweets' sentiment",
   depth: "Finding claims in tweets",
   coverage: "Counting coverage",
+  surges: "Looking for surges",
   feeds: "Keeping the list of feeds",
   alerts: "Raising alerts",
   rejections: "Keeping rejected records",
