@@ -130,7 +130,8 @@ def _check_alerts(service, logs, recount):
 
 def _check_developments(service):
     """The topic may take a few seconds to be mended after a stalled worker's late write."""
-    current = {each["id"]: each for each in plain(service.client.developments())}
+    # `only_in` depends on the story's other developments, so a query has it and the topic leaves it null.
+    current = {each["id"]: each | {"only_in": None} for each in plain(service.client.developments())}
     try:
         until(lambda: service.changelog("developments") == current, 20)
     except AssertionError:
