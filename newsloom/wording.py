@@ -22,6 +22,10 @@ def language_remark(lang: str | None, only_in: str | None = None) -> str | None:
     return f"In {language_name(lang)}" if lang and lang != "en" else None
 
 
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
 def is_date(at: str) -> bool:
     """A date that came with no time is stored as midnight in UTC, and is that same day everywhere."""
     return at.endswith("T00:00:00Z")

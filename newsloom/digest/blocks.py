@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from newsloom.digest.briefing import Credit
 from newsloom.links import web_link
+from newsloom.wording import one_line
 
 WIDTH = 100
 _MARKDOWN = re.compile(r"[\\`*_{}\[\]<>#|~&!$]|^[-+]|(?<=\w):(?=//)|(?<=www)\.")
@@ -36,19 +37,19 @@ def write_text(blocks: Sequence[Block], width: int | None = WIDTH) -> str:
         words = text.upper() if kind == "h2" else text
         out += [""] * (kind in ("h2", "h3", "h4", "note"))
         out += textwrap.wrap(
-            _flat(words),
+            one_line(words),
             width or sys.maxsize,
             initial_indent=indent,
             subsequent_indent=indent,
             break_on_hyphens=False,
         )
-        out += [f"    {_flat(c.source)}  {web_link(c.url) or ''}".rstrip() for c in credits]
+        out += [f"    {one_line(c.source)}  {web_link(c.url) or ''}".rstrip() for c in credits]
     return "\n".join(out)
 
 
 def write_markdown(blocks: Sequence[Block]) -> str:
     def literal(words: str) -> str:
-        escaped = _MARKDOWN.sub(lambda mark: "\\" + mark[0], _flat(words))
+        escaped = _MARKDOWN.sub(lambda mark: "\\" + mark[0], one_line(words))
         return _LIST_NUMBER.sub(lambda number: number[0] + "\\", escaped)
 
     def link(credit: Credit) -> str:
@@ -77,7 +78,3 @@ def write_html(blocks: Sequence[Block]) -> str:
         else:
             out.append(f'<{kind} dir="auto">{escape(text)}</{kind}>')
     return "\n".join(out)
-
-
-def _flat(words: str) -> str:
-    return " ".join(words.split())

@@ -9,7 +9,7 @@ from newsloom.readers.table_writer import Cell, write_table
 from newsloom.report.html import as_html
 from newsloom.report.results import CoverageReport, Figures, Mention, Quotation, WatchCoverage
 from newsloom.report.wording import METHOD, UNLISTED, change, net_tone, percent, short_date, summary
-from newsloom.wording import counted
+from newsloom.wording import counted, one_line
 
 __all__ = ["ReportFormat", "as_csv", "as_html", "as_text", "mentions_csv"]
 
@@ -120,12 +120,15 @@ def _cells(name: str, row: Figures) -> tuple[str, ...]:
 
 def _quotation(quote: Quotation, opening: str = "") -> list[str]:
     credit = f"{quote.document.source} · {short_date(quote.date)}"
-    return [*_wrapped(opening + quote.text, 2), f"    {_flat(credit)}  {web_link(quote.url) or ''}".rstrip()]
+    return [
+        *_wrapped(opening + quote.text, 2),
+        f"    {one_line(credit)}  {web_link(quote.url) or ''}".rstrip(),
+    ]
 
 
 def _table(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
     """The first column holds names, and the others numbers."""
-    cells = [[_flat(row[0])[:NAME_WIDTH], *row[1:]] for row in (columns, *rows)]
+    cells = [[one_line(row[0])[:NAME_WIDTH], *row[1:]] for row in (columns, *rows)]
     first, *widths = (max(map(len, column)) for column in zip(*cells, strict=True))
     return ["", *("  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]) for row in cells)]
 
@@ -133,9 +136,5 @@ def _table(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
 def _wrapped(text: str, indent: int = 0) -> list[str]:
     space = " " * indent
     return textwrap.wrap(
-        _flat(text), WIDTH, initial_indent=space, subsequent_indent=space, break_on_hyphens=False
+        one_line(text), WIDTH, initial_indent=space, subsequent_indent=space, break_on_hyphens=False
     )
-
-
-def _flat(text: str) -> str:
-    return " ".join(text.split())
