@@ -45,7 +45,7 @@ from stream.view import View
 
 log = logging.getLogger(__name__)
 HEARTBEAT_SECONDS = 1
-CHECKPOINT_SECONDS = 2
+CHECKPOINT_SECONDS, LAST_CHECKPOINT_SECONDS = 2, 3
 LIVE_SECONDS = 30
 DRAIN_SECONDS = 20
 PATIENCE_SECONDS, RETRY_SECONDS = 12, 0.5
@@ -93,7 +93,7 @@ class Worker:
             self._keep_order,
             self._send_heartbeats,
             self._watch,
-            self._checkpoint,
+            self._keep_checkpoints,
         )
         self._jobs = [asyncio.create_task(self._guarded(job)) for job in jobs]
         await self._ended
@@ -215,26 +215,27 @@ class Worker:
                 self._metrics.lag.labels(stage.name).set(lags[stage.name])
             await asyncio.sleep(HEARTBEAT_SECONDS)
 
+    async def _keep_checkpoints(self) -> None:
+        while True:
+            await asyncio.sleep(CHECKPOINT_SECONDS)
+            await self._checkpoint()
+
     async def _checkpoint(self) -> None:
         """Note in Kafka, which outlives Redis, how much input has been through every agent.
 
         A rebuild reads these offsets to know which alerts users have had, and which input is of format 1.
         """
-        while True:
-            await asyncio.sleep(CHECKPOINT_SECONDS)
-            entries = {tp: queue for tp, queue in self.scheduler.owned.items() if queue.rank == 0}
-            states = await asyncio.to_thread(
-                self._task_store.states, [queue.name for queue in entries.values()]
-            )
-            offsets = {
-                tp: self._generation.checkpoint(self._readers[tp[0]][1], tp[1], states[queue.name].sent_up_to)
-                for tp, queue in entries.items()
-            }
-            if offsets and offsets != self._saved:
-                await self._monitor.settle(self._topology.stages[1:])
-                with suppress(KafkaError):  # a rebalance came between; the next round makes up for it
-                    await self._consumer.thread.save_offsets(offsets)
-                    self._saved = offsets
+        entries = {tp: queue for tp, queue in self.scheduler.owned.items() if queue.rank == 0}
+        states = await asyncio.to_thread(self._task_store.states, [queue.name for queue in entries.values()])
+        offsets = {
+            tp: self._generation.checkpoint(self._readers[tp[0]][1], tp[1], states[queue.name].sent_up_to)
+            for tp, queue in entries.items()
+        }
+        if offsets and offsets != self._saved:
+            await self._monitor.settle(self._topology.stages[1:])
+            with suppress(KafkaError):  # a rebalance came between; the next round makes up for it
+                await self._consumer.thread.save_offsets(offsets)
+                self._saved = offsets
 
     @property
     def _consumer(self) -> Consumer:
@@ -243,6 +244,9 @@ class Worker:
 
     async def _leave(self) -> None:
         """Finish the work in hand, unless something has failed. The rest only speeds up the hand-over."""
+        if not self._failure:
+            with suppress(TimeoutError):  # the later stages have a backlog, or no worker
+                await asyncio.wait_for(self._guarded(self._checkpoint), LAST_CHECKPOINT_SECONDS)
         try:
             await asyncio.wait_for(self.revoked(), 0 if self._failure else DRAIN_SECONDS)
         except TimeoutError:

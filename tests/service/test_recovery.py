@@ -72,6 +72,19 @@ def test_a_wiped_redis_is_rebuilt_without_alerting_again(service):
     assert "retention removed offsets 0 to 9" in status["losses"][0]
 
 
+def test_a_rebuild_straight_after_a_stop_sends_no_alert_again(service):
+    service.send(*articles()[:3])
+    wait_for_checkpoint(service, 3)
+    service.send(articles()[3])  # well within the time until the next checkpoint
+    service.stop()
+    published = service.topic("alerts")
+    assert articles()[3]["id"] in [alert["evidence"][0]["document"]["id"] for alert in published]
+    service.wipe_redis()
+    service.start()
+    service.settle()
+    assert service.topic("alerts") == published
+
+
 def test_a_worker_refuses_state_that_does_not_fit(service):
     service.stop()
 
