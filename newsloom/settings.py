@@ -27,13 +27,17 @@ from stream.errors import UserError
 PREFIX = "NEWSLOOM_"
 FILE_VARIABLE = "NEWSLOOM_SETTINGS"
 _REDIS_URL = re.compile(r"rediss?://([^/]*@)?([\w.-]+|\[[\da-f:]+\])(:(?P<port>\d{1,5}))?(/\d*)?(\?.*)?")
+_SENTINEL_URL = re.compile(r"rediss?\+sentinel://([^/]*@)?(?P<hosts>[\w.:,-]+)/[\w.-]+(/\d*)?(\?.*)?")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Settings(WebConfig, WebhooksConfig, FeedsConfig, WikipediaConfig, Config):
     kafka: str = setting("127.0.0.1:9092", "Kafka's HOST:PORT; several are separated by commas")
-    redis: str = setting("redis://127.0.0.1:6380/0", "Redis's URL; rediss:// for TLS")
+    redis: str = setting(
+        "redis://127.0.0.1:6380/0", "Redis's URL; rediss:// for TLS, redis+sentinel:// for Sentinel"
+    )
     redis_password: str = setting("", "Redis's password, if its URL has none. `up` makes its own")
+    redis_sentinel_password: str = setting("", "The Sentinels' password, if it is not Redis's")
     http: str = setting("127.0.0.1:8600", "The HOST:PORT of the API and dashboard")
     prefix: str = setting("newsloom", "Starts each topic, consumer group and Redis key")
     home: Path = setting(user_data_path("newsloom"), "Where `up` keeps its data and logs")
@@ -135,8 +139,14 @@ def _checked(settings: Settings) -> Settings:
     host_and_port(settings.http, "NEWSLOOM_HTTP")
     if settings.worker_http:
         host_and_port(settings.worker_http, "NEWSLOOM_WORKER_HTTP")
-    if not (url := _REDIS_URL.fullmatch(settings.redis)) or int(url["port"] or 0) > 65_535:
-        raise UserError("NEWSLOOM_REDIS must be a URL such as redis://127.0.0.1:6380/0.")
+    if sentinels := _SENTINEL_URL.fullmatch(settings.redis):
+        for address in sentinels["hosts"].split(","):
+            host_and_port(address, "A Sentinel in NEWSLOOM_REDIS")
+    elif not (url := _REDIS_URL.fullmatch(settings.redis)) or int(url["port"] or 0) > 65_535:
+        raise UserError(
+            "NEWSLOOM_REDIS must be a URL such as redis://127.0.0.1:6380/0, "
+            "or redis+sentinel://HOST:PORT,HOST:PORT/NAME."
+        )
     # Whoever sets these expects a secured connection, and would not notice a plain one.
     for name, needs in (("username", "SASL"), ("password", "SASL"), ("ca_file", "SSL")):
         if getattr(settings, f"kafka_{name}") and needs not in settings.kafka_security:

@@ -92,7 +92,7 @@ def topology(settings: Settings, analyses: Sequence[Analysis] = ()) -> Topology:
 def cluster(settings: Settings) -> Cluster:
     # The password that `up` made is for the port that it was made for, and is sent to no other server.
     url = urlsplit(settings.redis)
-    local = loopback_address(url.hostname or "") is not None
+    local = "sentinel" not in url.scheme and loopback_address(url.hostname or "") is not None
     return Cluster(
         kafka=settings.kafka,
         redis=settings.redis,
@@ -106,6 +106,7 @@ def cluster(settings: Settings) -> Cluster:
         password=settings.kafka_password,
         ca_file=settings.kafka_ca_file,
         redis_password=settings.redis_password,
+        sentinel_password=settings.redis_sentinel_password,
         redis_password_file=settings.home / "redis" / f"password-{url.port or 6379}" if local else None,
         folder=settings.home if local else None,
     )

@@ -20,7 +20,8 @@ def save_snapshot(settings: Settings, target: Path) -> None:
     """Save Redis's state to `target`. An existing file is replaced only once the new one is complete."""
     folder, store = settings.home.resolve() / "redis", RedisStore(cluster(settings))
     with store.connection() as client:
-        if Path(client.config_get("dir")["dir"]) != folder:
+        # A managed Redis refuses CONFIG, but `up` starts its own with a file in this folder.
+        if Path(client.info("server").get("config_file", "")).parent != folder:
             raise UserError("This Redis is not run by `newsloom up`. Back it up with `redis-cli --rdb FILE`.")
     rewrite(store, "BGSAVE")
     _copy(folder / "dump.rdb", target)

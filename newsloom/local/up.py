@@ -26,9 +26,9 @@ def run_locally(settings: Settings, workers: int, report: Callable[[str], None])
     """Run Kafka, Redis, the workers and the HTTP server until Ctrl-C or SIGTERM."""
     if os.name != "posix":
         raise UserError("`up` needs Linux or macOS. On Windows, use WSL or docker-compose.yml.")
-    if settings.kafka_security != "PLAINTEXT" or settings.redis.startswith("rediss:"):
+    if settings.kafka_security != "PLAINTEXT" or settings.redis.startswith(("rediss", "redis+")):
         raise UserError(
-            "`up` serves no TLS or SASL. For your own servers, run `newsloom worker` and `serve`."
+            "`up` serves no TLS, SASL or Sentinel. For your own servers, run `newsloom worker` and `serve`."
         )
     for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(stop, signal.default_int_handler)

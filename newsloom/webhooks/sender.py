@@ -8,6 +8,7 @@ from abc import ABC, abstractmethod
 from typing import Protocol
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from agents.core.query import build
 from newsloom.queries.service import WebhookHealth
@@ -41,6 +42,11 @@ class Progress(Struct):
     last_error: str | None = None
     covered_until: int | None = None  # where the next briefing or report starts; None if it takes alerts
 
+    def is_ahead_of(self, other: "Progress") -> bool:
+        """Not if a message was refused in between: its note is lost too, so it must be tried again."""
+        further = (self.cursor, self.covered_until or 0) > (other.cursor, other.covered_until or 0)
+        return further and self.generation == other.generation and self.refused <= other.refused
+
 
 def channel_of(hook: Webhook) -> Channel:
     if hook.is_http:
@@ -65,6 +71,7 @@ class Sender(ABC):
     def __init__(self, engine: Engine, hook: Webhook) -> None:
         self._engine, self._hook, self._notes = engine, hook, engine.notes(ENDPOINTS)
         self._channel = channel_of(hook)
+        self._saved: Progress | None = None
 
     def run(self, stop: threading.Event) -> None:
         pause = 0.0
@@ -87,7 +94,12 @@ class Sender(ABC):
         return min(max(pause, fault.retry_after), LONGEST_PAUSE_SECONDS)
 
     def _stored(self) -> Progress | None:
-        return decode(text.encode(), Progress) if (text := self._notes.get(self._hook.name)) else None
+        """If Redis has lost what this sender saved, that is put back, so that nothing is sent twice."""
+        stored = decode(text.encode(), Progress) if (text := self._notes.get(self._hook.name)) else None
+        if (saved := self._saved) and stored and saved.is_ahead_of(stored):
+            self._save(stored := replace(saved))
+        return stored
 
     def _save(self, progress: Progress) -> None:
         self._notes[self._hook.name] = encode(progress).decode()
+        self._saved = replace(progress)

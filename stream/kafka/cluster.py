@@ -26,6 +26,7 @@ class Cluster:
     ca_file: str = ""
     redis_password: str = field(default="", repr=False)  # for a URL that has none
     redis_password_file: Path | None = None  # failing both; it need not exist yet
+    sentinel_password: str = field(default="", repr=False)  # if it is not Redis's own
     folder: Path | None = None  # where the servers keep their data, if they run on this machine
 
     def current_redis_password(self) -> str:
@@ -40,6 +41,10 @@ class Cluster:
         """What to do about a server that does not answer."""
         full = full_disk(self.folder) if self.folder else ""
         return full or f"Start the service with `newsloom up`, or point {setting} at your own."
+
+    @property
+    def has_sentinels(self) -> bool:
+        return urlsplit(self.redis).scheme.endswith("+sentinel")
 
     @property
     def redis_address(self) -> str:

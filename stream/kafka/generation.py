@@ -11,14 +11,14 @@ from msgspec.structs import replace
 
 from stream.agent import Topology
 from stream.codec import decode, encode
-from stream.errors import Unavailable, Unreachable, UserError
+from stream.errors import UserError
 from stream.kafka.broker import Broker
 from stream.kafka.cluster import Cluster
+from stream.kafka.redis_checks import require_fit_redis
 from stream.kafka.store import RedisStore
 
 # Raise this when an earlier release could no longer read what is stored. Format 2 has versioned rows.
 FORMAT = 2
-OLDEST_REDIS = (7, 2)  # for WAITAOF
 Offsets = dict[str, dict[int, int]]  # for each input topic and partition
 
 
@@ -63,7 +63,7 @@ async def open_generation(
     cluster: Cluster, topology: Topology, store: RedisStore, broker: Broker
 ) -> Generation:
     """Join the current generation or start one, with its topics. Several workers may do so at once."""
-    _check_redis(cluster, store)
+    require_fit_redis(store)
     if not (generation := read_generation(store)):
         saved = await broker.group_offsets()
         processed = {tp: offset for tp, (offset, _) in saved.items()}
@@ -126,19 +126,3 @@ def _mark_format(store: RedisStore, until: Offsets) -> None:
 
     with store.connection() as client:
         client.transaction(mark, store.key("generation"))
-
-
-def _check_redis(cluster: Cluster, store: RedisStore) -> None:
-    with store.connection() as client:
-        info = client.info()
-    where = f"Redis at {cluster.redis_address}"
-    if info["loading"]:  # meanwhile it reports its log as off
-        raise Unreachable(f"{where} is still loading its data. Try again in a moment.")
-    if tuple(map(int, str(info["redis_version"]).split(".")[:2])) < OLDEST_REDIS:
-        raise Unavailable(f"{where} is version {info['redis_version']}. Use 7.2 or later.")
-    if not info["aof_enabled"]:
-        raise Unavailable(
-            f"{where} would lose state in a crash. Set `appendonly yes` and `appendfsync always`."
-        )
-    if info["maxmemory_policy"].startswith("allkeys"):
-        raise Unavailable(f"{where} would evict state when full. Set `maxmemory-policy noeviction`.")

@@ -13,5 +13,4 @@ return 1
 
 
 def take_lease(store: RedisStore, name: str, holder: str, seconds: float) -> bool:
-    with store.connection() as client:
-        return bool(client.eval(_TAKE, 1, store.key("lease", name), holder, round(seconds * 1000)))
+    return bool(store.write("EVAL", _TAKE, 1, store.key("lease", name), holder, round(seconds * 1000)))

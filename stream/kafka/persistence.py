@@ -16,6 +16,8 @@ _OUTCOMES = {"BGREWRITEAOF": "aof_last_bgrewrite_status", "BGSAVE": "rdb_last_bg
 def rewrite(store: RedisStore, command: Literal["BGREWRITEAOF", "BGSAVE"]) -> None:
     """Return once the log or the snapshot is written. Redis does it in a copy of itself, and goes on."""
     with store.connection() as client:
+        if command == "BGREWRITEAOF" and not client.info("persistence").get("aof_enabled"):
+            return  # there is no log, and the command would write one that nothing keeps up
         while True:
             # A file that Redis has already begun is of an earlier state, so it does not count.
             before = _when_idle(client)

@@ -7,53 +7,31 @@ from collections.abc import ItemsView, Iterator, Mapping, MutableMapping, Sequen
 from contextlib import contextmanager
 from itertools import chain
 from typing import Any
-from urllib.parse import urlsplit
 
 import redis
-from redis.backoff import NoBackoff
-from redis.retry import Retry
 
 from stream.errors import Unavailable, Unreachable
 from stream.kafka.cluster import Cluster
-
-
-class _Password(redis.CredentialProvider):
-    """Reads the password for each connection, since a command may start before `up` has made it."""
-
-    def __init__(self, cluster: Cluster) -> None:
-        self._cluster = cluster
-
-    def get_credentials(self) -> Any:
-        password = self._cluster.current_redis_password()
-        # With the user named, a Redis that needs no password accepts any.
-        return ("default", password) if password else ()
-
-
-def redis_client(cluster: Cluster, **options: Any) -> Any:
-    url = urlsplit(cluster.redis)
-    if url.username or url.password or "password=" in url.query:
-        return redis.Redis.from_url(cluster.redis, password=cluster.redis_password or None, **options)
-    return redis.Redis.from_url(cluster.redis, credential_provider=_Password(cluster), **options)
+from stream.kafka.primary import Primary, Replaced
+from stream.kafka.primary import redis_client as redis_client
+from stream.kafka.replicas import Replicas
 
 
 class RedisStore:
-    def __init__(self, cluster: Cluster, timeout: float = 5) -> None:
-        self._cluster = cluster
-        # No retries: a commit whose answer was lost must not be taken for one that was refused.
-        self._client = redis_client(
-            cluster,
-            protocol=2,
-            socket_connect_timeout=3,
-            socket_timeout=timeout,
-            retry=Retry(NoBackoff(), 0),
-        )
+    def __init__(self, cluster: Cluster, timeout: float = 5, *, pinned: bool = False) -> None:
+        """A pinned store fails once Redis has restarted or failed over, for a user who caches its data."""
+        self.cluster, self._primary, self._replicas = cluster, Primary(cluster, timeout, pinned), Replicas()
 
     @contextmanager
     def connection(self) -> Iterator[Any]:
         """The client, with its errors turned into advice."""
-        address = self._cluster.redis_address
+        address = self.cluster.redis_address
         try:
-            yield self._client
+            yield self._primary.client()
+        except Replaced as error:
+            raise Unreachable(
+                f"Redis at {address} has restarted or failed over. Work goes on from what it holds now."
+            ) from error
         except redis.AuthenticationError as error:
             raise Unavailable(
                 f"Redis at {address} refused the password, or got none. For `newsloom up`, use its account "
@@ -63,8 +41,14 @@ class RedisStore:
             raise Unavailable(
                 f"Redis at {address} is out of memory. Nothing is lost: give it more, and work resumes."
             ) from error
+        except (redis.ReadOnlyError, redis.exceptions.MasterDownError) as error:
+            self._primary.disconnect()
+            raise Unreachable(
+                f"Redis at {address} is a replica. If a failover is under way, try again in a moment."
+            ) from error
         except (redis.ConnectionError, redis.TimeoutError) as error:
-            advice = self._cluster.advice("NEWSLOOM_REDIS")
+            self._primary.disconnect()
+            advice = self.cluster.advice("NEWSLOOM_REDIS")
             raise Unreachable(
                 f"Cannot reach Redis at {address} ({str(error).rstrip('.')}). {advice}"
             ) from error
@@ -76,8 +60,13 @@ class RedisStore:
                 ) from error
             raise Unavailable(f"Redis at {address} answered: {error}") from error
 
+    def write(self, *command: object) -> Any:
+        """Run a command, and return once the replicas have it too."""
+        with self.connection() as client:
+            return self._replicas.write(client, command)
+
     def key(self, *parts: object) -> str:
-        return ":".join(map(str, (self._cluster.prefix, *parts)))
+        return ":".join(map(str, (self.cluster.prefix, *parts)))
 
     def keys(
         self, table: str, partition: int, *, after: int = 0, limit: int | None = None, newest: bool = False
@@ -117,7 +106,7 @@ class RedisStore:
             yield "ZREM", order, *deleted
 
     def close(self) -> None:
-        self._client.close()
+        self._primary.disconnect()
 
 
 class RedisNotes(MutableMapping[str, str]):
@@ -132,19 +121,16 @@ class RedisNotes(MutableMapping[str, str]):
         return value.decode()
 
     def __setitem__(self, key: str, value: str) -> None:
-        with self._store.connection() as client:
-            client.hset(self._key, key, value)
+        self.update({key: value})
 
     def update(self, notes: Mapping[str, str], /) -> None:  # type: ignore[override]
         """In one request, however many there are."""
         if notes:
-            with self._store.connection() as client:
-                client.hset(self._key, mapping={**notes})
+            self._store.write("HSET", self._key, *chain.from_iterable(notes.items()))
 
     def __delitem__(self, key: str) -> None:
-        with self._store.connection() as client:
-            if not client.hdel(self._key, key):
-                raise KeyError(key)
+        if not self._store.write("HDEL", self._key, key):
+            raise KeyError(key)
 
     def __iter__(self) -> Iterator[str]:
         with self._store.connection() as client:

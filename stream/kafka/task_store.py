@@ -31,7 +31,6 @@ return 1
 """
 WIPED = "Redis was emptied. The next worker to start rebuilds the state from Kafka."
 ROWS_A_COMMAND = 1000  # Lua unpacks at most 8,000 values
-DISK_TIMEOUT_MS = 10_000
 
 
 class Fenced(Unavailable):
@@ -67,6 +66,9 @@ class TaskState(Struct):
 class TaskStore:
     def __init__(self, store: RedisStore, generation: str) -> None:
         self._store, self.generation = store, generation
+        # For each task, how far this process has seen Redis come: its offset, and the end of what was sent.
+        self._committed: dict[str, int] = {}
+        self._sent: dict[str, int] = {}
 
     def claim(self, task: str, owner: str) -> tuple[Progress, list[OutboxBatch]]:
         """Become the task's only writer. Returns where it stands, and what its last owner left unsent."""
@@ -81,20 +83,19 @@ class TaskStore:
             OutboxBatch(task, offset, unpack(fields[b"outputs"] for _, fields in parts))
             for offset, parts in groupby(entries, key=lambda entry: _offset(entry[0]))
         ]
-        return decode(progress or b"{}", Progress), batches
+        found: Progress = decode(progress or b"{}", Progress)
+        self._committed[task] = found.offset
+        return found, batches
 
     def commit(self, entries: Sequence[TaskCommit]) -> list[OutboxBatch]:
-        """Store the rows, offsets and outputs of several tasks at once, and return when they are on disk."""
+        """Store the rows, offsets and outputs of several tasks at once, and wait for the replicas."""
         script = self._script((command for entry in entries for command in self._commands(entry)), entries)
-        with self._store.connection() as client, client.pipeline(transaction=False) as pipeline:
-            pipeline.eval(*script)
-            pipeline.waitaof(1, 0, DISK_TIMEOUT_MS)
-            accepted, (on_disk, _) = pipeline.execute()
-        if not accepted:
+        if not self._store.write("EVAL", *script):
             tasks = ", ".join(entry.task for entry in entries)
-            raise Fenced(f"Redis refused a commit for {tasks}: this worker is no longer the owner.")
-        if not on_disk:
-            raise Unavailable("Redis did not write a commit to disk in time. Check its disk.")
+            raise Fenced(
+                f"Redis refused a commit for {tasks}: another worker owns it, or Redis has gone back."
+            )
+        self._committed |= {entry.task: entry.commit.after.offset for entry in entries}
         return [OutboxBatch(entry.task, entry.commit.after.offset, entry.commit.outputs) for entry in entries]
 
     def mark_sent(self, batches: Sequence[OutboxBatch]) -> None:
@@ -104,6 +105,17 @@ class TaskStore:
         with self._store.connection() as client:
             if not client.eval(*self._script(trims)):
                 raise Fenced(WIPED)
+        self._sent |= last
+
+    def check_nothing_lost(self) -> None:
+        """Raise if Redis has gone back. Behind a proxy it can do so with no connection breaking.
+
+        A commit would be refused then, but with no new input there is none, and the lost work would wait.
+        """
+        committed, sent = self._committed.copy(), self._sent.copy()
+        for task, state in self.states(list(committed)).items():
+            if state.progress.offset < committed[task] or state.sent_up_to < sent.get(task, 0):
+                raise Fenced(f"Redis has lost commits of {task}. The next worker makes them again.")
 
     def states(self, tasks: Sequence[str]) -> dict[str, TaskState]:
         """The state of each task, all read at the same moment."""

@@ -27,6 +27,7 @@ from stream.engine import WorkerStatus
 from stream.errors import Unavailable, Unreachable
 from stream.kafka.app import App, build_app
 from stream.kafka.assignor import WeightedAssignor
+from stream.kafka.attempts import origin_of_deadly
 from stream.kafka.broker import Broker
 from stream.kafka.changelogs import ChangelogKeeper
 from stream.kafka.cluster import Cluster
@@ -41,11 +42,13 @@ from stream.kafka.task_store import WIPED, TaskStore
 from stream.kafka.watchdog import Stuck, Watchdog
 from stream.lifetime import tune_garbage_collector
 from stream.metrics import WorkerMetrics
+from stream.task import task_name
 from stream.view import View
 
 log = logging.getLogger(__name__)
 HEARTBEAT_SECONDS = 1
 CHECKPOINT_SECONDS, LAST_CHECKPOINT_SECONDS = 2, 3
+ROLLBACK_CHECK_SECONDS = 5
 LIVE_SECONDS = 30
 DRAIN_SECONDS = 20
 PATIENCE_SECONDS, RETRY_SECONDS = 12, 0.5
@@ -56,7 +59,6 @@ class Worker:
         self, cluster: Cluster, topology: Topology, stages: Sequence[Stage], metrics: WorkerMetrics
     ) -> None:
         self.cluster, self._topology, self._stages, self._metrics = cluster, topology, stages, metrics
-        self._store = RedisStore(cluster, timeout=20)
         self._checked_at: float | None = None
         self._ready = False
         self._failure: BaseException | None = None
@@ -93,6 +95,7 @@ class Worker:
             self._keep_order,
             self._send_heartbeats,
             self._watch,
+            self._watch_for_rollback,
             self._keep_checkpoints,
         )
         self._jobs = [asyncio.create_task(self._guarded(job)) for job in jobs]
@@ -151,14 +154,29 @@ class Worker:
         self.scheduler = Scheduler(
             topology, self._store, self._task_store, self._relay.add, self._metrics.record
         )
+        self.scheduler.attempts.given_up = await self._given_up()
         # They are sent before any partition is claimed, so that the service never looks idle without them.
         starters = topology.on_start(View(self._store, topology.partitions))
         await self._relay.send(Record((self._names[each.topic], 0), b"", each.value) for each in starters)
+
+    async def _given_up(self) -> set[tuple[str, int]]:
+        """The records rejected for killing workers, by task and offset, of which Redis may not know."""
+        dead_letters, found = self._topology.dead_letters, set()
+        reader = next(stage for stage in self._topology.stages if dead_letters in stage.topics)
+        tp, task = (self._names[dead_letters.name], 0), task_name(reader.name, dead_letters.name, 0)
+        start = self._task_store.states([task])[task].progress.offset
+        if start < (end := (await self._broker.end_offsets([tp]))[tp]):
+            async for record in self._broker.read(tp, max(start, await self._broker.start_offset(tp)), end):
+                if origin := origin_of_deadly(record):
+                    found.add((origin.task, origin.offset))
+        return found
 
     async def _open_generation(self) -> Generation:
         """Retry for a while, since the outage that ended the last worker is likely to be short."""
         deadline = time.monotonic() + PATIENCE_SECONDS
         while True:
+            # Agents cache rows, so a worker must never read from one server and commit to another.
+            self._store = RedisStore(self.cluster, timeout=20, pinned=True)
             try:
                 return await open_generation(self.cluster, self._topology, self._store, self._broker)
             except Unreachable:
@@ -214,6 +232,11 @@ class Worker:
             for stage in self._stages:
                 self._metrics.lag.labels(stage.name).set(lags[stage.name])
             await asyncio.sleep(HEARTBEAT_SECONDS)
+
+    async def _watch_for_rollback(self) -> None:
+        while True:
+            await asyncio.sleep(ROLLBACK_CHECK_SECONDS)
+            await asyncio.to_thread(self._task_store.check_nothing_lost)
 
     async def _keep_checkpoints(self) -> None:
         while True:

@@ -52,6 +52,20 @@ def test_filtered_alerts_arrive_signed_and_in_order(service, receiver):
     ]
 
 
+def test_nothing_is_sent_again_when_redis_loses_the_progress(receiver):
+    service = EmbeddedService()
+    hook, notes = Webhook(name="a", url=receiver.url, secret=SECRET), service.engine.notes
+    sender = AlertSender(service.engine, hook)
+    raise_alerts(service.engine, range(1))
+    run_until_idle(sender)
+    survived = notes("webhooks")["a"]
+    raise_alerts(service.engine, range(1, 3))
+    run_until_idle(sender)
+    lost, notes("webhooks")["a"] = notes("webhooks")["a"], survived
+    run_until_idle(sender)
+    assert (len(receiver.ids), notes("webhooks")["a"]) == (3, lost)
+
+
 def test_a_webhook_can_follow_one_entity(receiver):
     service = EmbeddedService()
     raise_alerts(service.engine, range(1, 3), entities=["Bo Lind"])
