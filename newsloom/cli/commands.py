@@ -88,6 +88,7 @@ def command(
     shown: int | None = None,
     remark: Callable[..., None] = lambda result, **given: None,
     instead: Callable[..., bool] = lambda client, **given: False,
+    implied: Callable[..., dict[str, Any]] = lambda **given: {},
     **changes: Any,
 ) -> Callable[[F], F]:
     """Adds a command with the method's arguments and `--json`. The decorated function presents its result.
@@ -95,7 +96,8 @@ def command(
     That function may take any of the arguments too, and options of its own. `empty` is said when there are
     no results. With `corpus`, the analyses that it needs, the command can run on files. `shown` is the
     default limit without `--json`. `remark` may say something of the result, with or without `--json`.
-    `instead` lets an option ask for something else, and says whether it has shown that.
+    `instead` lets an option ask for something else, and says whether it has shown that. `implied` gives
+    the arguments that follow from the options.
     Other keywords give an argument another default or `typer.Option`.
     """
 
@@ -111,7 +113,7 @@ def command(
             with opened(given.get("corpus"), given.get("dates"), *corpus or ()) as client:
                 if instead(client, as_json=as_json, **given):
                     return
-                found = _call(method, client, given)
+                found = _call(method, client, given | implied(**given))
             remark(found, **given)
             if empty and not found:
                 say(empty)

@@ -10,12 +10,12 @@ from rich.console import RenderableType
 from agents.core.sources import SourceAttributes
 from newsloom.cli.commands import command, opened
 from newsloom.cli.credibility import sources
-from newsloom.cli.terminal import JsonOption, plain, print_json, say, show, table
+from newsloom.cli.terminal import plain, print_json, say, show, table
 from newsloom.client import Client
 from newsloom.queries.stories import StoryDetails
 from newsloom.report.blind_spots import StoryGroup
 from newsloom.report.formats import ReportFormat, as_csv, as_html, as_text, mentions_csv
-from newsloom.report.results import Mention
+from newsloom.report.results import CoverageReport, Mention
 from newsloom.report.source_list import write_source_list
 from newsloom.report.wording import UNLISTED
 from newsloom.wording import counted
@@ -24,49 +24,33 @@ commands = typer.Typer()
 
 LISTED_MENTIONS, NAMED_UNSEEN = 30, 8
 NO_BLIND_SPOT = "No group ignores a story by more than chance and its size explain."
-TimeOption = Annotated[str | None, typer.Option(metavar="TIME", help="A date, a time, or an age such as 7d.")]
 
 
-@commands.command()
+def _explain_empty(found: CoverageReport, matching: str | None, **given: Any) -> None:
+    if not matching and not any(each.current.documents or each.previous.documents for each in found.watches):
+        say("A watch counts from when it is added. To count earlier news, add it again with --archive.")
+
+
+@command(
+    commands,
+    Client.report,
+    remark=_explain_empty,
+    implied=lambda format, **given: {"mentions": True} if format == "html" else {},
+    watches=typer.Argument(metavar="WATCH..."),
+)
 def report(
-    watches: Annotated[list[str], typer.Argument(metavar="WATCH...", help="The ids of the watches.")],
-    since: TimeOption = None,
-    until: TimeOption = None,
-    timezone: Annotated[str, typer.Option(help="For days and times. Such as Europe/Paris.")] = "UTC",
-    matching: Annotated[
-        str | None, typer.Option(metavar="QUERY", help="Count only the retained documents that match it too.")
-    ] = None,
-    by: Annotated[
-        list[str] | None, typer.Option(metavar="COLUMN", help="Of the source list. By default, all.")
-    ] = None,
-    top: Annotated[int, typer.Option(min=1, max=100, help="How many developments and quotes.")] = 5,
-    format: Annotated[ReportFormat, typer.Option(case_sensitive=False)] = "text",
-    as_json: JsonOption = False,
-) -> None:
+    found: CoverageReport, format: Annotated[ReportFormat, typer.Option(case_sensitive=False)] = "text"
+) -> list[RenderableType]:
     """Report on the coverage of each watch: volume, share of voice, tone, developments, sources and quotes.
 
     The period includes --since and excludes --until. By default it is the last 30 days. For a page with
     charts, use --format html > report.html.
     """
-    with opened() as client:
-        found = client.report(
-            watches,
-            since=since,
-            until=until,
-            timezone=timezone,
-            matching=matching,
-            by=by,
-            top=top,
-            mentions=format == "html",
-        )
-    if not matching and not any(each.current.documents or each.previous.documents for each in found.watches):
-        say("A watch counts from when it is added. To count earlier news, add it again with --archive.")
-    if as_json:
-        print_json([found])
-    elif format == "text":
+    if format == "text":
         print(plain(as_text(found)).plain)  # as it is, since the terminal's layout would wrap it
     else:
         _write(as_csv(found) if format == "csv" else as_html(found).encode())
+    return []
 
 
 @command(commands, Client.mentions, empty="No document of the period matches.")

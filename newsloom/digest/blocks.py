@@ -29,20 +29,25 @@ class Block(NamedTuple):
     credits: tuple[Credit, ...] = ()
 
 
+def wrapped(text: str, indent: int = 0, width: int | None = WIDTH) -> list[str]:
+    space = " " * indent
+    return textwrap.wrap(
+        one_line(text),
+        width or sys.maxsize,
+        initial_indent=space,
+        subsequent_indent=space,
+        break_on_hyphens=False,
+    )
+
+
 def write_text(blocks: Sequence[Block], width: int | None = WIDTH) -> str:
     """With no `width`, each paragraph is one line, for a program that wraps it itself."""
     out = []
     for kind, text, credits in blocks:
-        indent = "  " if kind in ("h4", "p", "credit") else ""
+        indent = 2 if kind in ("h4", "p", "credit") else 0
         words = text.upper() if kind == "h2" else text
         out += [""] * (kind in ("h2", "h3", "h4", "note"))
-        out += textwrap.wrap(
-            one_line(words),
-            width or sys.maxsize,
-            initial_indent=indent,
-            subsequent_indent=indent,
-            break_on_hyphens=False,
-        )
+        out += wrapped(words, indent, width)
         out += [f"    {one_line(c.source)}  {web_link(c.url) or ''}".rstrip() for c in credits]
     return "\n".join(out)
 

@@ -1,9 +1,9 @@
 """A coverage report as text, CSV or HTML. In each, words from the news stay words."""
 
-import textwrap
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
+from newsloom.digest.blocks import wrapped
 from newsloom.links import web_link
 from newsloom.readers.table_writer import Cell, write_table
 from newsloom.report.html import as_html
@@ -14,14 +14,14 @@ from newsloom.wording import counted, one_line
 __all__ = ["ReportFormat", "as_csv", "as_html", "as_text", "mentions_csv"]
 
 ReportFormat = Literal["text", "csv", "html"]
-WIDTH, NAME_WIDTH, MAX_BARS = 100, 36, 92
+NAME_WIDTH, MAX_BARS = 36, 92
 _BARS = " ▁▂▃▄▅▆▇█"
 _TONE_COLUMNS = ("Documents", "Reprints", "Positive", "Negative", "Net tone")
 
 
 def as_text(report: CoverageReport) -> str:
-    lines = _wrapped(report.title)
-    lines += _wrapped(f"{report.period} ({report.timezone}), beside {report.previous_period}.")
+    lines = wrapped(report.title)
+    lines += wrapped(f"{report.period} ({report.timezone}), beside {report.previous_period}.")
     totals = [
         (
             each.watch,
@@ -36,7 +36,7 @@ def as_text(report: CoverageReport) -> str:
     lines += _table(columns, totals)
     for coverage in report.watches:
         lines += _watch_text(coverage)
-    return "\n".join([*lines, "", *_wrapped(METHOD)])
+    return "\n".join([*lines, "", *wrapped(METHOD)])
 
 
 def as_csv(report: CoverageReport) -> bytes:
@@ -78,8 +78,8 @@ def mentions_csv(mentions: Sequence[Mention]) -> bytes:
 
 
 def _watch_text(coverage: WatchCoverage) -> Iterator[str]:
-    yield from ("", "", *_wrapped(f"{coverage.watch.upper()}: {coverage.query}"), "")
-    yield from _wrapped(" ".join([summary(coverage), *coverage.notes]))
+    yield from ("", "", *wrapped(f"{coverage.watch.upper()}: {coverage.query}"), "")
+    yield from wrapped(" ".join([summary(coverage), *coverage.notes]))
     if not coverage.current.documents:
         return
     days, size = coverage.days, -(-len(coverage.days) // MAX_BARS)
@@ -91,7 +91,7 @@ def _watch_text(coverage: WatchCoverage) -> Iterator[str]:
     if coverage.developments:
         yield "\nTop developments"
     for each in coverage.developments:
-        yield from _wrapped(each.title, 2)
+        yield from wrapped(each.title, 2)
         voices = counted(each.voices, "independent source")
         yield f"    {short_date(each.date)} · {voices}  {web_link(each.url) or ''}".rstrip()
     for title, side in (("For", coverage.backing), ("Against", coverage.criticism)):
@@ -121,7 +121,7 @@ def _cells(name: str, row: Figures) -> tuple[str, ...]:
 def _quotation(quote: Quotation, opening: str = "") -> list[str]:
     credit = f"{quote.document.source} · {short_date(quote.date)}"
     return [
-        *_wrapped(opening + quote.text, 2),
+        *wrapped(opening + quote.text, 2),
         f"    {one_line(credit)}  {web_link(quote.url) or ''}".rstrip(),
     ]
 
@@ -131,10 +131,3 @@ def _table(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
     cells = [[one_line(row[0])[:NAME_WIDTH], *row[1:]] for row in (columns, *rows)]
     first, *widths = (max(map(len, column)) for column in zip(*cells, strict=True))
     return ["", *("  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]) for row in cells)]
-
-
-def _wrapped(text: str, indent: int = 0) -> list[str]:
-    space = " " * indent
-    return textwrap.wrap(
-        one_line(text), WIDTH, initial_indent=space, subsequent_indent=space, break_on_hyphens=False
-    )

@@ -1,8 +1,8 @@
 """Makes HTTP routes of the methods of `Client`, and describes every reply in OpenAPI."""
 
 import inspect
-from collections.abc import Callable, Sequence
-from typing import Annotated, Any, Generic, TypeVar, get_args, get_origin
+from collections.abc import Callable, Mapping, Sequence
+from typing import Annotated, Any, Generic, Literal, NamedTuple, TypeVar, get_args, get_origin
 
 import msgspec
 from fastapi import APIRouter, Query, Response
@@ -13,7 +13,7 @@ from agents.alerts.queries import Kinds
 from agents.core.query import Parameter, Results, declare, parameters
 from agents.registry import AlertKind
 from newsloom.web.backend import Back, Backend
-from newsloom.web.replies import MAX_PAGE, reply
+from newsloom.web.replies import MAX_PAGE, download, reply
 from stream.errors import UserError
 
 T = TypeVar("T")
@@ -35,6 +35,19 @@ class Page(Struct, Generic[T]):
     read: int | UnsetType = UNSET  # of a watch's preview: how many documents were read
     about: int | UnsetType = UNSET  # and how many are about its subject
     note: str | UnsetType = UNSET
+
+
+class File(NamedTuple):
+    """A format in which a route gives its result as a download."""
+
+    name: str
+    media_type: str
+    write: Callable[[Any], str | bytes]
+    implied: Mapping[str, Any] = {}  # the arguments that this format needs
+
+    def of(self, result: Any) -> Response:
+        content = self.write(result)
+        return download(content.encode() if isinstance(content, str) else content, self.name, self.media_type)
 
 
 def schema_of(*kinds: Any) -> dict[str, Any]:
@@ -71,11 +84,12 @@ def route(
     aliases: dict[str, str] | None = None,
     defaults: dict[str, Any] | None = None,
     note: str | UnsetType = UNSET,
+    files: dict[str, File] | None = None,
 ) -> None:
     """Adds a GET route with the method's arguments and docstring.
 
     A list is given in pages; if not `paged`, any result is given as `items`. `threads` names the backend's
-    threads for work that may take long.
+    threads for work that may take long. `files` are the values of `format` besides `json`.
     """
     own, result = parameters(method), inspect.signature(method, eval_str=True).return_annotation
     is_list = get_origin(result) is list
@@ -83,6 +97,13 @@ def route(
     declared = {key: _declared(own[key], (aliases or {}).get(key), max_limit) for key in own}
     declared |= {key: (declared[key][0], value) for key, value in (defaults or {}).items()}
     declared |= {"limit": (PageSize, 50), "offset": (PageOffset, 0)} if is_list and paged else {}
+    files = files or {}
+    declared |= {"format": (Literal["json", *files], "json")} if files else {}
+
+    def respond(backend: Backend, given: dict[str, Any]) -> Response:
+        if files and (file := files.get(given.pop("format"))):
+            return file.of(method(backend.client, **{**given, **file.implied}))
+        return reply(answer(backend, given))
 
     def answer(backend: Backend, given: dict[str, Any]) -> object:
         if not (is_list and paged):
@@ -100,12 +121,14 @@ def route(
 
     async def endpoint(backend: Backend, **given: Any) -> Response:
         run = getattr(backend, threads).run if threads else run_in_threadpool
-        response: Response = await run(lambda: reply(answer(backend, given)))
+        response: Response = await run(respond, backend, given)
         return response
 
     declare(endpoint, declared | {"backend": (Back, inspect.Parameter.empty)})
     wrapper: Any = Page if is_list and paged else None if paged else Items
-    described = returns(wrapper[item] if wrapper else item)
+    described = returns(
+        wrapper[item] if wrapper else item, files=[file.media_type for file in files.values()]
+    )
     router.get(path, name=name, description=inspect.getdoc(method), **described)(endpoint)
 
 

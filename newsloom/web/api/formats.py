@@ -1,5 +1,6 @@
 """The routes that offer a choice of format, or that take their arguments otherwise than `Client` does."""
 
+from functools import partial
 from typing import Annotated, Literal
 
 from fastapi import HTTPException, Query, Request, Response
@@ -7,10 +8,9 @@ from msgspec import Struct
 
 from agents.credibility.factors import FACTORS, Factor
 from agents.credibility.source_queries import Comparison
-from agents.polarization.results import Graph
 from newsloom import graph_files
+from newsloom.client import Client
 from newsloom.client.writing import ARCHIVE_HELP, LoadedWatches
-from newsloom.digest.briefing import Briefing
 from newsloom.digest.formats import Format, written
 from newsloom.queries.service import FeedHealth
 from newsloom.queries.stories import BriefStory, StoryDetails
@@ -20,7 +20,7 @@ from newsloom.readers.table_writer import MEDIA_TYPES, TableFormat
 from newsloom.web.api.reading import graph, service, sources, stories, watches
 from newsloom.web.backend import Back
 from newsloom.web.replies import download, reply
-from newsloom.web.routes import Items, Page, PageOffset, PageSize, page_of, returns
+from newsloom.web.routes import File, Items, Page, PageOffset, PageSize, page_of, returns, route
 
 Time = Annotated[str | None, Query(description="A date, a time, or an age such as 24h.", examples=["24h"])]
 _WATCH_LIST = {
@@ -31,7 +31,6 @@ _ACTOR_LIST = {
     "required": True,
     "content": {"text/csv": {"schema": {"type": "string"}, "example": "name,aliases\nOrrin Ferries,OFL"}},
 }
-_FILES = {"text": ("txt", "text/plain"), "markdown": ("md", "text/markdown"), "html": ("html", "text/html")}
 
 
 class LoadedActors(Struct):
@@ -48,36 +47,28 @@ def show_story(backend: Back, id: str, since: Time = None, brief: bool = False) 
     )
 
 
-@stories.get("/digest", **returns(Briefing, files=[media_type for _, media_type in _FILES.values()]))
-def digest(
-    backend: Back,
-    since: Time = None,
-    until: Time = None,
-    watch: str | None = None,
-    timezone: Annotated[str, Query(description="Such as Europe/Paris.", examples=["UTC"])] = "UTC",
-    limit: Annotated[int, Query(ge=1, le=100)] = 15,
-    late: Annotated[bool, Query(description="Add older news that arrived during the period.")] = False,
-    format: Literal["json", Format] = "json",
-) -> Response:
-    """The briefing: a period's developments by importance, grouped by story. The period includes `since`
-    and excludes `until`, and by default is the last day."""
-    briefing = backend.client.digest(
-        since=since, until=until, watch=watch, timezone=timezone, limit=limit, late=late
-    )
-    if format == "json":
-        return reply(briefing)
-    return download(written(briefing, format).encode(), f"briefing.{_FILES[format][0]}", _FILES[format][1])
-
-
-@graph.get("/graph", **returns(Graph, files=["application/xml"]))
-def whole_graph(
-    backend: Back, format: Literal["json", "graphml", "gexf"] = "json", on: str | None = None
-) -> Response:
-    """The whole of `graph.json`, or a file for Gephi and the like. With `on`, as it stood on that day."""
-    whole = backend.client.graph(on=on)
-    if format == "json":
-        return reply(whole)
-    return download(graph_files.WRITERS[format](whole), f"graph.{format}", "application/xml")
+_BRIEFINGS: dict[Format, tuple[str, str]] = {
+    "text": ("briefing.txt", "text/plain"),
+    "markdown": ("briefing.md", "text/markdown"),
+    "html": ("briefing.html", "text/html"),
+}
+route(
+    stories,
+    "/digest",
+    Client.digest,
+    "digest",
+    files={name: File(*file, partial(written, format=name)) for name, file in _BRIEFINGS.items()},
+)
+route(
+    graph,
+    "/graph",
+    Client.graph,
+    "whole_graph",
+    files={
+        name: File(f"graph.{name}", "application/xml", graph_files.WRITERS[name])
+        for name in ("graphml", "gexf")
+    },
+)
 
 
 @graph.post("/graph/actors", **returns(LoadedActors), openapi_extra={"requestBody": _ACTOR_LIST})
