@@ -32,6 +32,10 @@ class MemoryStore:
             later = takewhile(lambda row: row[1] > after, rows)
             return list(islice(later, limit)) if newest else list(later)[::-1][:limit]
 
+    def names(self, table: str, partition: int) -> list[str]:
+        with self._lock:
+            return list(self._tables[table, partition])
+
     def values(self, table: str, partition: int, keys: Sequence[str]) -> list[bytes | None]:
         with self._lock:
             rows = self._tables[table, partition]

@@ -68,6 +68,9 @@ class Store(Protocol):
     ) -> list[tuple[str, int]]:
         """Keys and their write numbers above `after`, the oldest write first unless `newest`."""
 
+    def names(self, table: str, partition: int) -> list[str]:
+        """Every key, the oldest write first. It is several times quicker than `keys`."""
+
     def values(self, table: str, partition: int, keys: Sequence[str]) -> list[bytes | None]: ...
 
     def size(self, table: str, partition: int) -> int: ...

@@ -25,12 +25,12 @@ class View:
         return {key: found[key] for key in keys if key in found}
 
     def keys(self, table: Table[V]) -> list[str]:
-        return [key for partition in self._partitions for key, _ in self._store.keys(table.name, partition)]
+        return [key for partition in self._partitions for key in self._store.names(table.name, partition)]
 
     def rows(self, table: Table[V], only: int | None = None) -> Iterator[tuple[str, V]]:
         """Every row, or those of one partition. Within a partition, the least recently written is first."""
         for partition in self._partitions if only is None else [only]:
-            yield from self._read(table, partition, [k for k, _ in self._store.keys(table.name, partition)])
+            yield from self._read(table, partition, self._store.names(table.name, partition))
 
     def count(self, table: Table[V]) -> int:
         return sum(self._store.size(table.name, partition) for partition in self._partitions)

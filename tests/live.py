@@ -22,6 +22,7 @@ from newsloom.local import servers
 from newsloom.local.supervisor import Supervisor
 from newsloom.settings import load_settings
 from newsloom.wiring import cluster, topology
+from stream.compression import decompressed
 from stream.errors import Unavailable
 from stream.kafka.store import redis_client
 from tests.support import Results, inputs
@@ -212,7 +213,7 @@ class Service(Results):
     def stored_text(self):
         """Every Redis key of this service, with all that it holds."""
         read = {
-            b"hash": self.redis.hgetall,
+            b"hash": lambda key: {name: decompressed(row) for name, row in self.redis.hgetall(key).items()},
             b"string": self.redis.get,
             b"stream": self.redis.xrange,
             b"zset": lambda key: self.redis.zrange(key, 0, -1),

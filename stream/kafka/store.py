@@ -1,6 +1,7 @@
 """Reading tables and notes from Redis.
 
 A table's partition is a hash of JSON rows, with a sorted set of its keys by write number beside it.
+A large row is compressed there, and is JSON again for whoever reads it through this module.
 """
 
 from collections.abc import ItemsView, Iterator, Mapping, MutableMapping, Sequence, ValuesView
@@ -10,6 +11,7 @@ from typing import Any
 
 import redis
 
+from stream.compression import compressed, decompressed
 from stream.errors import Unavailable, Unreachable
 from stream.kafka.cluster import Cluster
 from stream.kafka.primary import Primary, Replaced
@@ -85,9 +87,14 @@ class RedisStore:
             )
         return [(key.decode(), int(number)) for key, number in found]
 
+    def names(self, table: str, partition: int) -> list[str]:
+        with self.connection() as client:
+            return [key.decode() for key in client.zrange(self.key("order", table, partition), 0, -1)]
+
     def values(self, table: str, partition: int, keys: Sequence[str]) -> list[bytes | None]:
         with self.connection() as client:
-            return list(client.hmget(self.key("table", table, partition), keys))
+            stored = client.hmget(self.key("table", table, partition), keys)
+        return [row and decompressed(row) for row in stored]
 
     def size(self, table: str, partition: int) -> int:
         with self.connection() as client:
@@ -99,7 +106,7 @@ class RedisStore:
         """The commands that store these changes."""
         rows, order = self.key("table", table, partition), self.key("order", table, partition)
         if written := [(key, *row) for key, row in changes if row]:
-            yield "HSET", rows, *chain.from_iterable((key, value) for key, _, value in written)
+            yield "HSET", rows, *chain.from_iterable((key, compressed(row)) for key, _, row in written)
             yield "ZADD", order, *chain.from_iterable((number, key) for key, number, _ in written)
         if deleted := [key for key, row in changes if not row]:
             yield "HDEL", rows, *deleted

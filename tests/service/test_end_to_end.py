@@ -6,6 +6,7 @@ import pytest
 from aiokafka import AIOKafkaProducer
 
 from agents.intake.fields import TOPICS
+from stream.compression import decompressed
 from tests.live import Service
 from tests.support import EmbeddedService, article, sample
 
@@ -41,10 +42,11 @@ def test_a_plain_consumer_reads_novelty_and_polarization_alerts(played):
     assert sorted(a["id"] for a in alerts) == sorted(a["id"] for a in played.json("alerts"))
 
 
-def test_a_story_is_readable_json_in_redis(played):
+def test_a_story_is_compressed_json_in_redis(played):
     story = played.documents["a01"]["story"]
     stored = played.redis.hget(f"{played.settings.prefix}:table:stories.stories:0", story)
-    assert "Velmouth" in json.dumps(json.loads(stored))
+    assert "Velmouth" in json.dumps(json.loads(decompressed(stored)))
+    assert len(stored) < len(decompressed(stored)) / 1.5
     [shown] = played.json("story", story)
     assert shown["articles"] >= 10
     assert shown["summary"]

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 from contextlib import suppress
 from dataclasses import replace
 
@@ -11,17 +12,26 @@ from agents.depth.tables import PAGES
 from agents.stories.tables import TOMBSTONES
 from newsloom.erasure import erasure
 from newsloom.wiring import cluster, topology
+from stream.compression import MAGIC, zstd
 from stream.kafka.erasure import Eraser
 from tests.live import Service, until
 from tests.service.test_existing_topics import open_as_a_worker
 from tests.support import article, correction
 
 
+def with_compressed_rows(content):
+    """A file's bytes, and then the JSON of each compressed row among them."""
+    yield content
+    for frame in re.finditer(re.escape(MAGIC), content):
+        with suppress(zstd.ZstdError):
+            yield zstd.ZstdDecompressor().decompress(content[frame.start() : frame.start() + 100_000])
+
+
 def on_disk(folder, pattern, word):
     """Redis and Kafka delete files meanwhile. One that is gone holds nothing."""
     for file in folder.glob(pattern):
         with suppress(FileNotFoundError, IsADirectoryError):
-            if word in file.read_bytes().lower():
+            if any(word in part.lower() for part in with_compressed_rows(file.read_bytes())):
                 return True
     return False
 

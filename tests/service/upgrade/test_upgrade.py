@@ -29,6 +29,7 @@ from newsloom.local.supervisor import Supervisor
 from newsloom.search.hits import aliased
 from newsloom.search.query import parsed
 from newsloom.wiring import cluster
+from stream.compression import decompressed
 from stream.kafka.broker import Broker
 from stream.kafka.generation import FORMAT
 from stream.tables import Table
@@ -154,7 +155,7 @@ def check_every_row_opens(service):
     for key in service.redis_keys("table:*"):
         if (name := key.decode().split(":")[2]) not in NO_LONGER_READ:
             for row in service.redis.hvals(key):
-                tables[name].decode(row)
+                tables[name].decode(decompressed(row))
 
 
 def check_the_waiting_work_was_done(service, saved, outboxes):
