@@ -15,6 +15,8 @@ from agents.chains.options import CliqueSearch, ConnectSearch, LatticeSearch, Pi
 from agents.core.stories import DOCUMENTS
 from benchmarks.common import read_rows
 from newsloom.cli.commands import topology_of
+from newsloom.client import Client
+from newsloom.search.chain_corpus import chain_index
 from stream.codec import encode
 from stream.embedded import EmbeddedEngine
 from stream.topics import Input
@@ -37,6 +39,10 @@ def analysed(rows: list[Record]) -> EmbeddedEngine:
     return engine
 
 
+def index_of(engine: EmbeddedEngine) -> ChainIndex:
+    return chain_index(Client(engine=engine).state)
+
+
 def send(engine: EmbeddedEngine, rows: Iterable[Record]) -> None:
     engine.send(Input("articles", encode(row)) for row in rows)
 
@@ -46,14 +52,14 @@ def run(data: Path, rows: list[Record], engine: EmbeddedEngine, index: ChainInde
     labels = {row["id"]: row["story"] for row in read_rows(data / "gva_incidents/labels.jsonl")}
     incidents = analysed(read_rows(data / "gva_incidents/articles.jsonl.gz"))
     real = [story[:LENGTH] for story in _stories(incidents, labels) if len(story) >= 5]
-    _spoiled("Incidents", ChainIndex().refresh(incidents.view), real)
+    _spoiled("Incidents", index_of(incidents), real)
 
     entries, real = [], []
     for timeline in read_rows(data / "timeline17/labels.jsonl"):
         days = {f"{timeline['timeline']}/{day['date']}": day["sentences"] for day in timeline["entries"]}
         entries += [{"id": id, "text": " ".join(sentences), "lang": "en"} for id, sentences in days.items()]
         real += [list(days)[at : at + LENGTH] for at in range(0, len(days) - LENGTH + 1, LENGTH)]
-    _spoiled("Editors' timelines", ChainIndex().refresh(analysed(entries).view), real)
+    _spoiled("Editors' timelines", index_of(analysed(entries)), real)
 
     stories = sorted(_stories(engine), key=len, reverse=True)
     _built(index, stories[:STARTS], [row["id"] for row in rows])

@@ -2,13 +2,9 @@
 
 import argparse
 import random
-from functools import partial
 from pathlib import Path
-from statistics import mean
 
-from agents.chains.chain_index import ChainIndex
 from agents.chains.features import mentions
-from agents.chains.options import ConnectSearch
 from agents.core.identity import DocRef
 from agents.core.inputs import Post
 from agents.intake.parsing import parse_posts
@@ -22,7 +18,7 @@ SAMPLE = 40
 PINNED = 300
 
 
-def speed(rows: list[Record], engine: EmbeddedEngine, index: ChainIndex) -> None:
+def speed(rows: list[Record], engine: EmbeddedEngine) -> None:
     rng = random.Random(0)
     sample = rng.sample(rows, SAMPLE)
     stock = stock_spacy_seconds([row["text"] for row in sample])
@@ -44,19 +40,12 @@ def speed(rows: list[Record], engine: EmbeddedEngine, index: ChainIndex) -> None
     send(crowded, [{**row, "story": "one"} for row in rows if "impeach" in row["title"].lower()][:PINNED])
     report("An update of a full window", agents_cpu(crowded)["chains"] / crowded.status().accepted)
 
-    report("Building the index", cpu_seconds(partial(index.refresh, engine.view)))
-    report("Refreshing it, nothing new", cpu_seconds(partial(index.refresh, engine.view)))
-    ends = [(rng.choice(rows[:500])["id"], rng.choice(rows[-500:])["id"]) for _ in range(30)]
-    times = [cpu_seconds(partial(index.connect, a, b, ConnectSearch())) for a, b in ends]
-    report("`connect` across the whole period, mean of 30", mean(times))
-    report("The slowest of them", max(times))
-
 
 def main(data: Path) -> None:
     rows = read_rows(data / "allsides/articles.jsonl.gz")
-    engine, index = analysed(rows), ChainIndex()
-    speed(rows, engine, index)
-    chain_experiment.run(data, rows, engine, index)
+    engine = analysed(rows)
+    speed(rows, engine)
+    chain_experiment.run(data, rows, engine, chain_experiment.index_of(engine))
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from agents.chains.coherence import Similarities, link_features
-from agents.chains.corpus import Corpus, Entry, Vocabulary
+from agents.chains.corpus import Corpus, Entry
 from agents.chains.minedge import Matrix
 from agents.core.identity import DocRef
 from agents.core.inputs import Post
@@ -46,12 +46,18 @@ def labelled(folder: Path, articles: str) -> list[Story]:
 
 def links(articles: list[Story], rng: random.Random) -> Iterator[tuple[Matrix, bool]]:
     """As many true links as false: those of real chains, and where an intruder or another story comes in."""
-    vocabulary, entries, by_story = Vocabulary(), [], defaultdict(list)
+    numbers: dict[str, int] = {}
+    entries, by_story = [], defaultdict(list)
     for at, (story, sentences) in enumerate(articles):
-        bag = vocabulary.encode(Counter(term for terms in sentences for term in terms))
-        entries.append(Entry(DocRef("", str(at)), at, story, "", None, False, *bag))
+        bag = Counter(numbers.setdefault(term, len(numbers)) for terms in sentences for term in terms)
+        arrays = np.array(list(bag), np.int32), np.array(list(bag.values()), np.int16)
+        entries.append(Entry(DocRef("", str(at)), at, story, "", None, False, *arrays))
         by_story[story].append(at)
-    corpus, stories = Corpus(entries, vocabulary), [story for story in by_story.values() if len(story) > 3]
+    words = dict(enumerate(numbers))
+    corpus, stories = (
+        Corpus(entries, lambda _: words),
+        [story for story in by_story.values() if len(story) > 3],
+    )
 
     def stretch(story: list[int]) -> list[int]:
         spaced = story[:: rng.choice((1, 3)) if len(story) > 30 else 1]

@@ -1,6 +1,5 @@
 """Scores and builds chains over the retained articles."""
 
-import threading
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,55 +9,24 @@ from msgspec.structs import replace
 from agents.chains.cliques import clique_chains
 from agents.chains.coherence import Similarities, coherence
 from agents.chains.connect import connect
-from agents.chains.corpus import Corpus, Entry, Vocabulary
+from agents.chains.corpus import Corpus
 from agents.chains.lattice import lattice_chains
 from agents.chains.measures import measure
 from agents.chains.options import CliqueSearch, ConnectSearch, LatticeSearch
-from agents.chains.profiles import count_terms
 from agents.chains.queries import Chain, ChainArticle
-from agents.chains.timeline import shortened
 from agents.core.identity import DocRef, iso_time
 from agents.core.query import build
-from agents.core.state import DOCUMENTS, DocumentRow, headline
 from stream.errors import UserError
-from stream.view import View
 
 Name = str | DocRef  # a string is an id, SOURCE:ID or a URL
 AROUND = 50  # how many of the articles nearest to `start` a lattice is built over
 
 
 class ChainIndex:
-    """A thread-safe index of the articles. A name that fits none of them, or several, raises `UserError`."""
+    """A name that fits none of the articles, or several, raises `UserError`."""
 
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._reset("")
-
-    def _reset(self, generation: str) -> None:
-        self._generation, self._cursor, self._dropped = generation, 0, 0
-        self._entries: dict[str, Entry] = {}
-        self._vocabulary = Vocabulary()
-        self._corpus = Corpus([], self._vocabulary)
-
-    def refresh(self, view: View, generation: str = "") -> "ChainIndex":
-        """Read only what was written since the last call, and drop what is no longer retained."""
-        with self._lock:
-            # Starting afresh now and then clears the vocabulary of articles long gone.
-            if generation != self._generation or self._dropped > len(self._entries):
-                self._reset(generation)
-            changed = False
-            while rows := view.since(DOCUMENTS, self._cursor):
-                self._cursor = rows[-1][0]
-                for _, key, row in rows:
-                    if row.document.kind == "article":
-                        self._entries[key], changed = self._entry(row), True
-            gone = self._entries.keys() - view.keys(DOCUMENTS)
-            for key in gone:
-                del self._entries[key]
-            self._dropped += len(gone)
-            if changed or gone:
-                self._corpus = Corpus(list(self._entries.values()), self._vocabulary)
-        return self
+    def __init__(self, corpus: Corpus) -> None:
+        self._corpus = corpus
 
     def score(self, names: Sequence[Name], **options: Any) -> Chain:
         """Measure a chain in the order given. Names that fit no article are listed in `missing`.
@@ -105,13 +73,6 @@ class ChainIndex:
             chains = lattice_chains(corpus, articles, options)
         chains.sort(key=lambda chain: -coherence(Similarities.of(corpus.bags(chain))).value)
         return [_described(corpus, chain) for chain in chains[:limit]]
-
-    def _entry(self, row: DocumentRow) -> Entry:
-        document = row.document
-        content = (s for at, s in enumerate(document.sentences) if at not in row.boilerplate)
-        words, counts = self._vocabulary.encode(count_terms(document.title, content))
-        title, duplicate = shortened(headline(document)), row.duplicate_of is not None
-        return Entry(document.ref, document.time, row.story, title, document.url, duplicate, words, counts)
 
 
 def _find(corpus: Corpus, name: Name) -> int:

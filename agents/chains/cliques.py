@@ -68,7 +68,7 @@ def _neighbours(
     if not len(others):
         return []
     least = options.size - 1
-    rows, own = corpus.counts[others], corpus.weights[[article]]
+    rows, own = corpus.counts[others], corpus.weights([article])
     shared = np.flatnonzero(np.bincount(rows.indices, minlength=rows.shape[1])[own.indices] >= least)
     columns = own.indices[shared[np.argsort(-own.data[shared], kind="stable")[: options.words]]]
     similarity = corpus.similarity_to([article])[others]

@@ -1,10 +1,10 @@
 """Articles' word counts, for building and scoring chains across stories."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
 from scipy import sparse
 
 from agents.chains.coherence import Bags
@@ -14,63 +14,60 @@ from agents.core.identity import DocRef
 from agents.text.vectors import damped
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
+class Entry(Struct, frozen=True, gc=False):
     ref: DocRef
     time: int
     story: str
     headline: str
     url: str | None
     duplicate: bool
-    words: np.typing.NDArray[np.int32]  # places in the vocabulary
-    counts: np.typing.NDArray[np.int32]
-
-
-class Vocabulary:
-    """Numbers the words. It only grows, so a `Corpus` that was made earlier can go on using it."""
-
-    def __init__(self) -> None:
-        self.words: list[str] = []
-        self.numbers: dict[str, int] = {}
-
-    def encode(self, counts: Mapping[str, int]) -> tuple[np.typing.NDArray[np.int32], ...]:
-        for word in counts:
-            if word not in self.numbers:
-                self.numbers[word] = len(self.words)
-                self.words.append(word)
-        numbers = np.fromiter(map(self.numbers.__getitem__, counts), np.int32, len(counts))
-        return numbers, np.fromiter(counts.values(), np.int32, len(counts))
+    words: np.typing.NDArray[np.int32]  # their numbers
+    counts: np.typing.NDArray[np.int16]
 
 
 class Corpus:
     """A fixed set of articles, in event time. An article is identified by its index in `entries`."""
 
-    def __init__(self, entries: Sequence[Entry], vocabulary: Vocabulary) -> None:
+    def __init__(self, entries: Sequence[Entry], spell: Callable[[Iterable[int]], Mapping[int, str]]) -> None:
+        """`spell` gives the words that have some numbers."""
         self.entries = sorted(entries, key=lambda entry: entry.time)
-        self.vocabulary = vocabulary
+        self._spell = spell
         self.times = np.array([entry.time for entry in self.entries], dtype=np.int64)
         self.originals = np.flatnonzero([not entry.duplicate for entry in self.entries])
-        none = np.zeros(0, np.int32)
+        words = np.concatenate([np.zeros(0, np.int32), *(entry.words for entry in self.entries)])
         self.counts = sparse.csr_array(
             (
-                np.concatenate([none, *(entry.counts for entry in self.entries)]),
-                np.concatenate([none, *(entry.words for entry in self.entries)]),
+                np.concatenate([np.zeros(0, np.int16), *(entry.counts for entry in self.entries)]),
+                words,
                 np.cumsum([0, *(len(entry.words) for entry in self.entries)], dtype=np.int32),
             ),
-            shape=(len(self.entries), len(vocabulary.words)),
+            shape=(len(self.entries), words.max(initial=0) + 1),
         )
-        articles_with = np.bincount(self.counts[self.originals].indices, minlength=self.counts.shape[1])
+        is_original = np.array([not entry.duplicate for entry in self.entries], np.float32)
+        articles_with = (is_original @ self._filled(np.ones(len(words), np.float32))).astype(int)
         idf = np.log((len(self.originals) + UNSEEN_ARTICLES) / np.maximum(articles_with, 1))
         self._idf = np.maximum(idf, MIN_IDF)
 
-    @cached_property
-    def weights(self) -> sparse.csr_array:
-        """Articles × words, by (1 + log tf) · idf, in rows of length 1."""
-        weights = self.counts.astype(np.float32)
-        weights.data = (damped(weights.data) * self._idf[weights.indices]).astype(np.float32)
-        lengths = np.sqrt(weights.power(2).sum(axis=1))
-        weights.data /= np.repeat(lengths, np.diff(weights.indptr))
+    def weights(self, articles: Sequence[int]) -> sparse.csr_array:
+        """These articles × words, by (1 + log tf) · idf, in rows of length 1."""
+        frequencies, lengths = self._damped
+        weights = frequencies[list(articles)]
+        weights.data *= self._idf[weights.indices] / np.repeat(
+            lengths[list(articles)], np.diff(weights.indptr)
+        )
         return weights
+
+    @cached_property
+    def _damped(self) -> tuple[sparse.csr_array, Matrix]:
+        """1 + log tf, and each row's length once it is weighted. Weighting every row would take longer."""
+        values = np.log(self.counts.data, dtype=np.float32)
+        values += 1
+        lengths = np.sqrt(self._filled(values * values) @ (self._idf**2).astype(np.float32))
+        return self._filled(values), np.maximum(lengths, 1e-9)
+
+    def _filled(self, values: np.typing.NDArray[np.float32]) -> sparse.csr_array:
+        """`counts`, with other values."""
+        return sparse.csr_array((values, self.counts.indices, self.counts.indptr), self.counts.shape)
 
     @cached_property
     def _places(self) -> dict[str, list[int]]:
@@ -91,14 +88,18 @@ class Corpus:
 
     def similarity_to(self, articles: Sequence[int]) -> Matrix:
         """Every article's mean cosine with these."""
-        return np.asarray(self.weights @ self.weights[list(articles)].mean(axis=0), dtype=float)
-
-    def profile(self, article: int) -> Profile:
-        entry = self.entries[article]
-        weights = damped(entry.counts.astype(float)) * self._idf[entry.words]
-        top = np.argsort(-weights, kind="stable")[:MAX_WORDS]
-        words = [self.vocabulary.words[number] for number in entry.words[top].tolist()]
-        return Profile(words, entry.counts[top].tolist(), np.rint(10 * weights[top]).astype(int).tolist())
+        frequencies, lengths = self._damped
+        mean = self.weights(articles).mean(axis=0) * self._idf
+        return np.asarray(frequencies @ mean.astype(np.float32) / lengths, dtype=float)
 
     def bags(self, articles: Sequence[int]) -> Bags:
-        return Bags.of([self.profile(article) for article in articles])
+        heaviest = [self._heaviest(self.entries[article]) for article in articles]
+        spelt = self._spell({number for numbers, _, _ in heaviest for number in numbers})
+        return Bags.of([Profile([spelt.get(n, "") for n in numbers], *rest) for numbers, *rest in heaviest])
+
+    def _heaviest(self, entry: Entry) -> tuple[list[int], list[int], list[int]]:
+        """An article's `Profile`, with numbers for its words."""
+        weights = damped(entry.counts.astype(float)) * self._idf[entry.words]
+        top = np.argsort(-weights, kind="stable")[:MAX_WORDS]
+        tenths = np.rint(10 * weights[top]).astype(int)
+        return entry.words[top].tolist(), entry.counts[top].tolist(), tenths.tolist()

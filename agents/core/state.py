@@ -43,8 +43,9 @@ class State:
         settings: CommonConfig,
         cache: dict[Any, Any] | None = None,
         search: Callable[[str], list[str]] | None = None,
+        index: Callable[[], Any] | None = None,
     ) -> None:
-        self._search = search
+        self._search, self._index = search, index
         self._engine, self.settings, self._cache = engine, settings, {} if cache is None else cache
 
     @cached_property
@@ -65,6 +66,11 @@ class State:
         """The keys of the retained documents that match a query of the query language."""
         assert self._search, "only a client's state has a search index"
         return self._search(query)
+
+    def search_index(self) -> Any:
+        """The client's search index, brought up to date. An analysis uses `matching` instead."""
+        assert self._index, "only a client's state has a search index"
+        return self._index()
 
     def story(self, story_id: str) -> StoryRow:
         """By its own id or that of a story merged into it. Raises `NotFound`."""

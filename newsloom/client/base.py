@@ -66,7 +66,7 @@ class BaseClient:
     @property
     def state(self) -> State:
         """What a query takes as its first argument."""
-        return State(self.engine, self.settings, self._cache, self._matching)
+        return State(self.engine, self.settings, self._cache, self._matching, self._refreshed_index)
 
     def search_index(self) -> SearchIndex:
         """The index that `search` brings up to date and reads. It is opened at its first use."""

@@ -83,9 +83,9 @@ def chain_suggest(
 
 
 def _index(state: State) -> "ChainIndex":
-    from agents.chains.chain_index import ChainIndex
+    from newsloom.search.chain_corpus import chain_index
 
-    return state.cached(ChainIndex).refresh(state.view, state.generation)
+    return chain_index(state)
 
 
 def _styled(state: State, chain: Chain) -> StyledChain:

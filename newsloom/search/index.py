@@ -4,7 +4,8 @@ import logging
 import sqlite3
 import threading
 import time
-from collections.abc import Callable, Iterator
+import uuid
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, TypeVar
@@ -14,6 +15,7 @@ from filelock import FileLock
 from agents.core.stories import DOCUMENTS, DocumentRow
 from agents.stories.tables import DELETED_POSTS, TOMBSTONES
 from agents.text.query.matching import positive_leaves
+from newsloom.search import word_counts
 from newsloom.search.expression import COLUMNS, RANK, columns, expression, nearness
 from newsloom.search.query import Search
 from stream.engine import Engine
@@ -25,10 +27,11 @@ T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 PRUNE_SECONDS = 600  # expired documents wait this long; forgotten ones go at once
+ERASE_SECONDS = 86_400  # and their words this long, since erasing rewrites the whole index
 PRUNING_SHARE = 0.05
 _REMOVALS: tuple[Table[Any], ...] = TOMBSTONES, DELETED_POSTS
 
-VERSION = 2  # of what the file holds; one of another version is built again
+VERSION = 3  # of what the file holds; one of another version is built again
 _SCHEMA = f"""
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
@@ -38,12 +41,12 @@ CREATE TABLE IF NOT EXISTS documents (id INTEGER PRIMARY KEY, key TEXT UNIQUE, l
 CREATE INDEX IF NOT EXISTS documents_by_time ON documents (time);
 CREATE INDEX IF NOT EXISTS documents_by_lang ON documents (lang);
 CREATE VIRTUAL TABLE IF NOT EXISTS texts USING fts5 ({COLUMNS});
+{word_counts.SCHEMA}
 """
+_TABLES = "progress", "documents", "texts", "articles", "words"
 _OUTDATED = f"""
 PRAGMA secure_delete = ON;
-DROP TABLE IF EXISTS progress;
-DROP TABLE IF EXISTS documents;
-DROP TABLE IF EXISTS texts;
+{"".join(f"DROP TABLE IF EXISTS {table};" for table in _TABLES)}
 PRAGMA user_version = {VERSION};
 """
 # Damage shows as almost any error, even as a message that is not UTF-8. A new file would not cure these:
@@ -73,6 +76,21 @@ class SearchIndex:
     def keys(self, search: Search) -> list[str]:
         """The keys of the documents that may match (see `is_exact`): the best first, or else the newest."""
         return self._repairing(lambda: self._keys(search))
+
+    def articles(self, build: str, cursor: int) -> tuple[str, list[tuple[int, str, word_counts.Counted]]]:
+        """This build's id, and the articles after a cursor, or all if the cursor is from another build."""
+
+        def read() -> tuple[str, list[tuple[int, str, word_counts.Counted]]]:
+            with self._lock:
+                current = self._progress("build")
+                return current, word_counts.since(self._database, cursor if build == current else 0)
+
+        return self._repairing(read)
+
+    def spell(self, numbers: Iterable[int]) -> dict[int, str]:
+        """The words that have these numbers in `articles`."""
+        with self._explaining(), self._lock:
+            return word_counts.spell(self._database, numbers)
 
     def close(self) -> None:
         self._database.close()
@@ -129,9 +147,9 @@ class SearchIndex:
         view, generation = self._engine.view, self._engine.generation
         with self._transaction():
             if self._progress("generation") != generation:
-                for table in ("progress", "documents", "texts"):
+                for table in _TABLES:
                     self._database.execute(f"DELETE FROM {table}")
-                self._save_progress(generation=generation)
+                self._save_progress(generation=generation, build=uuid.uuid4().hex)
         while added := self._add_next(view):
             advance(added)
         takedowns, deletes = map(view.cursor, _REMOVALS)
@@ -177,28 +195,30 @@ class SearchIndex:
     def _add_next(self, view: View) -> int:
         with self._transaction():
             page = view.since(DOCUMENTS, self._progress("cursor"))
-            for _, key, row in page:
-                self._add(key, row)
+            self._add({key: row for _, key, row in page})
             if page:
                 self._save_progress(cursor=page[-1][0])
         return len(page)
 
-    def _add(self, key: str, row: DocumentRow) -> None:
-        self._remove(key)
-        added = self._database.execute(
-            "INSERT INTO documents VALUES (NULL, ?, ?, ?)", (key, row.document.lang, row.document.time)
-        )
-        self._database.execute(
-            "INSERT INTO texts (rowid, title, body, title_keys, keys) VALUES (?, ?, ?, ?, ?)",
-            (added.lastrowid, *columns(row)),
-        )
+    def _add(self, rows: dict[str, DocumentRow]) -> None:
+        for key, row in rows.items():
+            self._remove(key)
+            added = self._database.execute(
+                "INSERT INTO documents VALUES (NULL, ?, ?, ?)", (key, row.document.lang, row.document.time)
+            )
+            self._database.execute(
+                "INSERT INTO texts (rowid, title, body, title_keys, keys) VALUES (?, ?, ?, ?, ?)",
+                (added.lastrowid, *columns(row)),
+            )
+        word_counts.add(self._database, rows)
 
     def _remove(self, key: str) -> None:
         removed = self._database.execute("DELETE FROM documents WHERE key = ? RETURNING id", (key,))
         self._database.executemany("DELETE FROM texts WHERE rowid = ?", removed.fetchall())
+        self._database.execute("DELETE FROM articles WHERE key = ?", (key,))
 
     def _prune(self, view: View, **cursors: int) -> None:
-        """Make the index hold exactly the table's documents, and erase removed text from its files."""
+        """Make the index hold exactly the table's documents, and erase forgotten text from its files."""
         with self._transaction():
             indexed = set(self._column("SELECT key FROM documents"))
             retained = set(view.keys(DOCUMENTS))
@@ -206,11 +226,15 @@ class SearchIndex:
                 self._remove(key)
             missing = sorted(retained - indexed)  # after a backup was restored
             for at in range(0, len(missing), READ_CHUNK):
-                for key, row in view.many(DOCUMENTS, missing[at : at + READ_CHUNK]).items():
-                    self._add(key, row)
-            if indexed - retained or not self._progress("pruned"):
+                self._add(view.many(DOCUMENTS, missing[at : at + READ_CHUNK]))
+            unerased = bool(indexed - retained or self._progress("unerased") or not self._progress("pruned"))
+            forgotten = any(self._progress(name) != cursor for name, cursor in cursors.items())
+            if unerased and (forgotten or time.time() - self._progress("erased") > ERASE_SECONDS):
                 self._database.execute("INSERT INTO texts (texts) VALUES ('optimize')")
-            self._save_progress(**cursors, pruned=time.time())
+                word_counts.erase_unused_words(self._database)
+                self._save_progress(erased=time.time())
+                unerased = False
+            self._save_progress(**cursors, pruned=time.time(), unerased=unerased)
         with self._lock:
             self._database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 

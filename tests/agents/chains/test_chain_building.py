@@ -1,3 +1,4 @@
+from contextlib import closing
 from itertools import combinations, pairwise
 
 import numpy as np
@@ -6,22 +7,24 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from agents.chains.chain_index import ChainIndex
 from agents.chains.cliques import best_cliques
-from agents.chains.corpus import Corpus, Entry, Vocabulary
+from agents.chains.corpus import Corpus, Entry
 from agents.chains.lattice import concepts, descent, lattice_chains
 from agents.chains.options import CliqueSearch, ConnectSearch, LatticeSearch
 from agents.core.identity import DocRef
+from agents.core.state import State
+from newsloom.search.chain_corpus import chain_index
+from newsloom.search.index import SearchIndex
 from stream.errors import UserError
 from tests.agents.chains.chain_news import news, run_of, saga
-from tests.support import EmbeddedService, correction
+from tests.support import EmbeddedService, article, correction
 
 SEEDED = settings(derandomize=True, deadline=None, max_examples=60)
 
 
 @pytest.fixture(scope="module")
 def index():
-    return ChainIndex().refresh(EmbeddedService(*saga()).view)
+    return chain_index(EmbeddedService(*saga()).state)
 
 
 def ids(chain):
@@ -49,18 +52,40 @@ def test_connect_keeps_to_the_lengths_asked_for(index):
 
 def test_a_kept_index_follows_the_service():
     service = EmbeddedService(*(row for row in saga() if row["id"] != "step1"))
-    index = ChainIndex().refresh(service.view)
-    assert index.connect("step0", "step2", ConnectSearch()) is None
-    index.refresh(service.send(saga()[1]).view)
+    assert chain_index(service.state).connect("step0", "step2", ConnectSearch()) is None
+    index = chain_index(service.send(saga()[1]).state)
     assert ids(index.connect("step0", "step2", ConnectSearch())) == ["step0", "step1", "step2"]
-    index.refresh(service.send(correction("forget", source="Outlet step1", id="step1")).view)
+    index = chain_index(service.send(correction("forget", source="Outlet step1", id="step1")).state)
     assert index.connect("step0", "step2", ConnectSearch()) is None
-    assert index.refresh(EmbeddedService().view, "another generation").score(["step0"]).missing == ["step0"]
+    rebuilt = EmbeddedService().engine
+    service.engine.view, service.engine.generation = rebuilt.view, rebuilt.generation
+    assert chain_index(service.state).score(["step0"]).missing == ["step0"]
+
+
+def test_a_command_finds_the_word_counts_in_the_index_file_without_those_of_forgotten_articles(tmp_path):
+    service = EmbeddedService(*saga(), article("odd", "A quillfeather was seen.", source="Odd"))
+    path = tmp_path / "index.sqlite"
+
+    def in_a_new_process():
+        with closing(SearchIndex(service.engine, path)) as index:
+            index.refresh(indexed.append)
+            state = State(service.engine, service.settings, index=lambda: index)
+            return chain_index(state).score(["step0", "step1", "step2"])
+
+    indexed = []
+    assert in_a_new_process() == in_a_new_process()
+    assert indexed == [len(saga()) + 1]
+    assert b"quillfeather" in path.read_bytes()
+    service.send(correction("forget", source="Odd"))
+    in_a_new_process()
+    assert not any(b"quillfeather" in file.read_bytes() for file in tmp_path.iterdir())
+    service.send(article("new", "The marrowgate stood by a cindermoth.", source="New"))  # it reuses numbers
+    assert in_a_new_process() == chain_index(service.state).score(["step0", "step1", "step2"])
 
 
 def test_articles_are_named_by_id_source_or_url():
     twins = news("1", "ferry", source="A", url="https://a.example/1"), news("1", "budget", source="B")
-    index = ChainIndex().refresh(EmbeddedService(*twins).view)
+    index = chain_index(EmbeddedService(*twins).state)
     found = index.score(["B:1", "https://a.example/1", DocRef("B", "1")])
     assert [article.source for article in found.articles] == ["B", "A", "B"]
     with pytest.raises(UserError, match="“A:1” or “B:1”"):
@@ -98,14 +123,12 @@ def test_the_two_ways_to_pick():
     bags = [{"a": 9, "b": 1, "c": 2, "x": 1}, {"b": 1, "c": 2}, {"b": 7, "c": 2}, {"a": 1, "c": 2}, {"c": 2}]
     bags[2] |= {"y": 1}
     bags.append({"b": 1, "c": 2, "x": 1})
-    vocabulary = Vocabulary()
-    entries = [
-        Entry(DocRef("", str(n)), n, "", "", None, False, *vocabulary.encode(b)) for n, b in enumerate(bags)
-    ]
+    arrays = [(np.array([*map(ord, bag)], np.int32), np.array([*bag.values()], np.int16)) for bag in bags]
+    entries = [Entry(DocRef("", str(n)), n, "", "", None, False, *each) for n, each in enumerate(arrays)]
 
     def built(**options):
         search = LatticeSearch(words=3, support=0.1, in_time_order=False, **options)
-        return lattice_chains(Corpus(entries, vocabulary), range(6), search)
+        return lattice_chains(Corpus(entries, lambda numbers: {n: chr(n) for n in numbers}), range(6), search)
 
     assert built(pick="frequency") == [[0, 1, 2]]
     assert built(pick="nearest") == [[0, 5, 3]]
@@ -122,7 +145,7 @@ def test_cliques_are_all_found(half, size):
 
 
 def test_suggested_chains_keep_to_a_subject_and_to_time():
-    index = ChainIndex().refresh(EmbeddedService(*run_of("ferry", 9), *run_of("orchard", 9, story="o")).view)
+    index = chain_index(EmbeddedService(*run_of("ferry", 9), *run_of("orchard", 9, story="o")).state)
     by_cliques = index.suggest(CliqueSearch(max_length=5), start="ferry1")
     assert {ids(chain)[0] for chain in by_cliques} == {"ferry1"}
     for chains in (by_cliques, index.suggest(LatticeSearch(), story="s")):

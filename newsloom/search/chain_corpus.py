@@ -1,0 +1,42 @@
+"""Loads the word counts of the search index into the matrices that chains are built from."""
+
+import threading
+
+import numpy as np
+
+from agents.chains.chain_index import ChainIndex
+from agents.chains.corpus import Corpus, Entry
+from agents.core.query import build
+from agents.core.state import DOCUMENTS, State
+from newsloom.search.index import SearchIndex
+
+
+class _Loaded:
+    """A client keeps one, and reads only what has changed since its last query."""
+
+    def __init__(self) -> None:
+        self._lock, self._build, self._cursor = threading.Lock(), "", 0
+        self._entries: dict[str, Entry] = {}
+        self._corpus: Corpus | None = None
+
+    def corpus(self, state: State) -> Corpus:
+        with self._lock:
+            index: SearchIndex = state.search_index()
+            current, added = index.articles(self._build, self._cursor)
+            if current != self._build:
+                self._build, self._cursor, self._entries, self._corpus = current, 0, {}, None
+            for self._cursor, key, counted in added:
+                words = np.frombuffer(counted.words, np.int32)
+                counts = np.frombuffer(counted.counts, np.int16)
+                self._entries[key] = build(Entry, counted, words=words, counts=counts)
+            gone = self._entries.keys() - state.view.keys(DOCUMENTS)
+            for key in gone:
+                del self._entries[key]
+            if added or gone or not self._corpus:
+                self._corpus = Corpus(list(self._entries.values()), index.spell)
+            return self._corpus
+
+
+def chain_index(state: State) -> ChainIndex:
+    """Of the articles that are retained now."""
+    return ChainIndex(state.cached(_Loaded).corpus(state))
