@@ -8,10 +8,11 @@ from numpy.typing import NDArray
 from spacy.tokens import Doc
 from thinc.api import NumpyOps
 
+from agents.intake.fast.convolution import TILE, Convolutions
 from agents.intake.fast.graph import Floats, Graph, Ints, Layer, layers, weights
 
 # So many tokens at a time keep a layer's weights and activations in the processor's cache.
-ROWS = 512
+ROWS = 640
 # Adds to a graph what a component computes from each token's encoding.
 Head = Callable[[Graph, str], str]
 
@@ -20,10 +21,10 @@ class Embeddings:
     """Each known word's vector, without and with a space after it. Word 0 is padding, and all zeros."""
 
     def __init__(self, model: Layer) -> None:
-        self._columns = layers(model, "extract_features")[0].attrs["columns"]
+        self.columns = layers(model, "extract_features")[0].attrs["columns"]
         self._tables = [(weights(table, "E"), table.attrs["seed"]) for table in layers(model, "hashembed")]
         self._static = layers(model, "static_vectors")
-        self._variants = 2 if "SPACY" in self._columns else 1
+        self._variants = 2 if "SPACY" in self.columns else 1
         mixer, graph = layers(model, "maxout")[0], Graph()
         x = graph.input("hashed", None, None)
         if self._static:
@@ -40,11 +41,11 @@ class Embeddings:
         first, self._known = self._known, self._known + len(words)
         if self._known > len(self._vectors):
             self._vectors.resize((self._known * 5 // 4, self._variants, self.width), refcheck=False)
-        features = words.to_array(self._columns).reshape(len(words), -1)
+        features = words.to_array(self.columns).reshape(len(words), -1)
         inputs = {"static": _static_vectors(words)} if self._static else {}
         for spaced in range(self._variants):
             if self._variants > 1:
-                features[:, self._columns.index("SPACY")] = spaced
+                features[:, self.columns.index("SPACY")] = spaced
             inputs["hashed"] = self._hashed(features)
             self._vectors[first : self._known, spaced] = self._session.run(None, inputs)[0]
 
@@ -71,28 +72,30 @@ def _static_vectors(words: Doc) -> Floats:
 class Encoder:
     def __init__(self, model: Layer, heads: Sequence[Head]) -> None:
         self.embeddings = Embeddings(model.get_ref("embed"))
-        convolutions = model.get_ref("encode")
-        stack = list(zip(layers(convolutions, "maxout"), layers(convolutions, "layernorm"), strict=True))
-        # A token sees this far to each side, so texts are kept apart by as many rows of padding.
-        self.reach = len(stack)
-        graph = Graph()
-        x = graph.input("x", None, self.embeddings.width)
-        for mixer, norm in stack:
-            middle = graph.rows(x, 1, -1)
-            window = graph.op("Concat", graph.rows(x, 0, -2), middle, graph.rows(x, 2, 2**62), axis=1)
-            mixed = graph.maxout(window, weights(mixer, "W"), weights(mixer, "b"))
-            x = graph.op("Add", middle, graph.normalized(mixed, norm))
+        stack = model.get_ref("encode")
+        self._convolutions = Convolutions(
+            [*zip(layers(stack, "maxout"), layers(stack, "layernorm"), strict=True)]
+        )
+        # Texts are kept apart by so many rows of padding, so that none affects another.
+        self.reach = self._convolutions.reach
+        graph, width = Graph(), self.embeddings.width
+        tiles = self._convolutions.add(graph, graph.input("x", TILE, None, width))
+        x = graph.reshaped(graph.op("Transpose", tiles, perm=[1, 0, 2]), -1, width)
         self._session = graph.session([head(graph, x) for head in heads])
 
     def encode(self, words: Ints, spaced: Ints) -> list[NDArray[Any]]:
         """Each head's result, with a row for each of `words`."""
-        margin = np.zeros(self.reach, np.int64)
-        words, spaced = np.concatenate([margin, words, margin]), np.concatenate([margin, spaced, margin])
+        shift, lost = self._convolutions.shift, self._convolutions.lost_tiles
+        count, step = -(-len(words) // TILE), ROWS // TILE
+        padded = np.zeros((2, (count + lost) * TILE), np.int64)
+        padded[:, shift : shift + len(words)] = words, spaced
+        tiled_words, tiled_spaced = padded.reshape(2, -1, TILE).transpose(0, 2, 1)
         parts = []
-        for start in range(0, len(words) - 2 * self.reach, ROWS):
-            rows = slice(start, start + ROWS + 2 * self.reach)
-            parts.append(self._session.run(None, {"x": self.embeddings.of(words[rows], spaced[rows])}))
-        return [np.concatenate(results) for results in zip(*parts, strict=True)]
+        for start in range(0, count, step):
+            tiles = np.s_[:, start : start + step + lost]
+            x = self.embeddings.of(tiled_words[tiles], tiled_spaced[tiles])
+            parts.append(self._session.run(None, {"x": x}))
+        return [np.concatenate(results)[: len(words)] for results in zip(*parts, strict=True)]
 
 
 def classifier(model: Layer) -> Head:

@@ -53,6 +53,15 @@ class Graph:
     def rows(self, x: str, start: int, end: int) -> str:
         return self.op("Slice", x, np.array([start]), np.array([end]))
 
+    def reshaped(self, x: str, *shape: int) -> str:
+        return self.op("Reshape", x, np.array(shape))
+
+    def split(self, x: str, parts: int) -> list[str]:
+        """Into equal numbers of rows."""
+        results = [f"Split{len(self._nodes)}.{part}" for part in range(parts)]
+        self._nodes.append(helper.make_node("Split", [x], results))
+        return results
+
     def affine(self, x: str, matrix: Floats, bias: Floats) -> str:
         """`matrix` has a row for each output, as in Thinc."""
         return self.op("Gemm", x, matrix.T, bias)

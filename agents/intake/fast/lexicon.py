@@ -1,7 +1,9 @@
 """Numbers the words that a pipeline has met, and remembers how each run of characters is tokenized."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
 
+from spacy.attrs import intify_attr  # type: ignore[import-not-found]
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
@@ -21,6 +23,12 @@ class Lexicon:
 
     def __len__(self) -> int:
         return len(self.words) + len(self._chunks)
+
+    def keep_attributes(self, names: Iterable[str | int]) -> None:
+        """spaCy works out some twenty attributes of each new word. Leave it these, and the basic ones."""
+        wanted = set(map(intify_attr, (*names, "LANG", "LOWER", "NORM")))
+        vocab: Any = self._vocab
+        vocab.lex_attr_getters = {key: get for key, get in vocab.lex_attr_getters.items() if key in wanted}
 
     def number(self, word: Word) -> int:
         number = self._numbers.setdefault(word, len(self.words))

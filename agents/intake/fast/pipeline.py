@@ -42,6 +42,7 @@ class FastPipeline:
         if self._recognizer:
             model = components["ner"].model.get_ref("tok2vec").layers[0]
             self._encoders["names"] = Encoder(model, [self._recognizer.chooser.head])
+        self._lexicon.keep_attributes(c for e in self._encoders.values() for c in e.embeddings.columns)
 
     @property
     def remembered(self) -> int:

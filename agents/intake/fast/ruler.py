@@ -80,6 +80,11 @@ class Ruler:
         syntax = self._tag.standing(tag) & self._pos.standing(pos) & self._dep.standing(dep)
         return syntax & self._orth.standing(word) & self._lower.standing(word.lower()) & self._not_space
 
+    def alike(self, deps: Sequence[str]) -> list[int]:
+        """For each dependency label, the index of the first one that no rule tells from it."""
+        standings = [self._dep.standing(dep) for dep in deps]
+        return [standings.index(standing) for standing in standings]
+
     def rules(self, bits: int) -> Iterator[Rule]:
         """The rules whose first bits these are, in the order in which they apply."""
         while bits:

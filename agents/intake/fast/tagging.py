@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
 from spacy.morphology import Morphology
 from spacy.tokens import Doc
 
@@ -37,6 +38,7 @@ class Tagging:
         labels = components["morphologizer"].labels if "morphologizer" in components else ()
         self._features = [Morphology.feats_to_dict(label) for label in labels]
         self._ruler = Ruler(components["attribute_ruler"].patterns if "attribute_ruler" in components else [])
+        self._alike_deps = np.array(self._ruler.alike(deps))
         self._lemmatizer, self._trees = components.get("lemmatizer"), components.get("trainable_lemmatizer")
         if self._lemmatizer and self._lemmatizer.lookups.has_table("lemma_index"):
             # spaCy searches these lists from end to end for each form that it tries.
@@ -51,6 +53,10 @@ class Tagging:
 
     def guesses(self, words: Ints, classes: Mapping[str, Ints]) -> Ints:
         """Each token's word and its class by each component, as the digits of one number."""
+        classes = {
+            **classes,
+            "parser": self._alike_deps[classes["parser"]],
+        }  # so that fewer entries are needed
         for name, count in self._class_counts.items():
             words = words * count + classes[name]
         return words

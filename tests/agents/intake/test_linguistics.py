@@ -12,6 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agents.intake import linguistics
+from agents.intake.fast.batch import Batch, tokenized
 from agents.intake.languages import language
 from agents.intake.linguistics import Linguist, Text, linguist
 from agents.intake.sentences import MAX_SENTENCE_TOKENS
@@ -72,6 +73,24 @@ def test_a_result_depends_neither_on_its_batch_nor_on_earlier_texts():
     together = linguist(CONFIG).parse(TEXTS)
     fresh = Linguist(CONFIG)
     assert [fresh.parse([text])[0] for text in reversed(TEXTS)] == together[::-1]
+
+
+def test_not_even_the_rounding_of_a_text_s_vectors_depends_on_its_neighbours():
+    parse(" ".join(text.text for text in TEXTS[:12]))
+    pipeline = linguist(CONFIG)._pipelines["en"]
+    encoder = pipeline._encoders["names"]
+
+    def vectors(texts, at):
+        batch = Batch([tokenized(text, pipeline._lexicon, for_parser=True) for text in texts], encoder.reach)
+        [found] = encoder.encode(batch.words, batch.spaced)
+        return found[batch.rows[batch.offsets[at] : batch.offsets[at + 1]]].tobytes()
+
+    words = " ".join(text.text for text in TEXTS[:12]).split()
+    for length in range(1, 9):
+        text = " ".join(words[20 : 20 + length])
+        for others in (*range(1, 9), len(words)):
+            other = " ".join(words[:others])
+            assert vectors([other, text, other], 1) == vectors([text], 0)
 
 
 def test_caches_are_bounded_and_forgetting_changes_nothing(monkeypatch):
