@@ -38,7 +38,7 @@ ADDED = plugins.load(entry_points(group=ENTRY_POINT_GROUP), BUILT_IN)  # with ea
 ANALYSES = (*BUILT_IN, *ADDED)
 # A document without the features of stories could get no story, and so would reach no analysis.
 STORY_FEATURES = Extractor(name="stories", extract="agents.stories.features:extract", essential=True)
-ACTORS = Extractor(name="actors", extract="agents.text.query.actors:extract")
+ACTORS = Extractor(name="actors", extract="agents.text.query.actors:extract", text_only=True)
 EXTRACTORS = (STORY_FEATURES, ACTORS, *ANALYSES)
 ALERT_KINDS = tuple(kind for analysis in ANALYSES for kind in analysis.alert_kinds)
 

@@ -1,5 +1,6 @@
 """The one object that declares an analysis."""
 
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -54,14 +55,15 @@ class Extractor:
     # Runs in intake on each parse, with the settings. The agent reads its result with a `FeatureKey`.
     extract: Extract | str | None = None
     reads_references: bool = False  # whether `extract` runs on references too
+    # Whether `extract` reads nothing of the post but its kind and text. Copies then share one result.
+    text_only: bool = False
     # Runs in intake after `extract`, and copies scores onto the sentences for other analyses to read.
     annotate: Callable[[Document], None] | None = None
     essential: bool = False  # whether a failure in `extract` rejects the whole document
 
-    def features_of(self, parsed: ParsedPost, config: CommonConfig) -> Any:
-        if self.extract is None or (parsed.reference and not self.reads_references):
-            return None
-        return _resolved(self.extract)(parsed, config)
+    def function(self) -> Extract:
+        extract: Extract = _resolved(self.extract)
+        return extract
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -103,4 +105,8 @@ class Analysis(Extractor):
 
 
 def _resolved(target: Any) -> Any:
-    return resolve_name(target) if isinstance(target, str) else target
+    if not isinstance(target, str):
+        return target
+    # `resolve_name` is slow for a call on every document, so it is left the modules not yet imported.
+    module, _, name = target.partition(":")
+    return getattr(sys.modules.get(module), name, None) or resolve_name(target)

@@ -45,6 +45,7 @@ CREDIBILITY = Analysis(
     name="credibility",
     agent="agents.credibility.agent:CredibilityAgent",
     extract="agents.credibility.features:extract",
+    text_only=True,
     select=select,
     key=single_partition,  # since the counts of SO-PMI span all sources
     annotate=annotate,

@@ -50,6 +50,7 @@ DEPTH = Analysis(
     name="depth",
     agent="agents.depth.agent:DepthAgent",
     extract="agents.depth.features:extract",
+    text_only=True,
     select=select,
     key=by_subject,
     reads_references=True,

@@ -9,7 +9,7 @@ from agents.developments.model import Model, load
 from agents.developments.records import ArticleFeatures, Fact
 from agents.developments.signals import form_of, major_signals, report_signals
 from agents.text.foreign_tolls import foreign_tolls
-from agents.text.lead import Opening
+from agents.text.lead import Opening, shared_opening
 from agents.text.linear import sigmoid
 
 
@@ -25,7 +25,7 @@ def extract(parsed: ParsedPost, config: DevelopmentsConfig) -> ArticleFeatures |
 
 
 def english_features(parsed: ParsedPost, model: Model) -> ArticleFeatures:
-    opening, vector = Opening(parsed), parsed.vector
+    opening, vector = shared_opening(parsed), parsed.vector
     opinions = [sentence.opinion for sentence in parsed.sentences]
     report = model.report[form_of(parsed)].logit(report_signals(opening, opinions), vector)
     text_report = report

@@ -1,17 +1,19 @@
 """The intake agent: validates, cleans and parses each input record, and sends the result to stories."""
 
+from collections import deque
 from collections.abc import Sequence
 from functools import partial
 
 from agents.core.analysis import Extractor
 from agents.core.events import Accepted, Corrected, FeedbackGiven, ReferenceAdded, WatchSet
 from agents.core.identity import DocRef
-from agents.core.inputs import Feedback, ParsedPost, Post, Reference, Watch
+from agents.core.inputs import Feedback, Post, Reference, Watch
 from agents.core.topics import ACCEPTED
 from agents.intake.cleaning import clean
 from agents.intake.config import IntakeConfig
-from agents.intake.documents import document_of
-from agents.intake.parsing import parse_each, parse_phrase, parse_posts
+from agents.intake.copies import parse_once
+from agents.intake.documents import Extraction, document_of, extract_all
+from agents.intake.parsing import parse_phrase, parse_posts
 from agents.intake.privacy import looks_private
 from agents.intake.validation import Part, Valid, parts_of
 from agents.text.query.matching import compile_watch
@@ -20,13 +22,16 @@ from stream.agent import Agent, Context
 from stream.errors import Rejection
 from stream.topics import Message
 
-Prepared = Valid | ParsedPost | Rejection
+Prepared = Valid | Extraction | Rejection
+# Features are extracted from this much text at a time. Later stages can run only between such groups.
+GROUP_CHARACTERS = 20_000
 
 
 class IntakeAgent(Agent[bytes]):
     def __init__(self, context: Context, config: IntakeConfig, extractors: Sequence[Extractor]) -> None:
         self._context, self._config, self._extractors = context, config, extractors
         self._prepared: dict[int, list[tuple[Part, Prepared]]] = {}
+        self._waiting: deque[Extraction] = deque()
 
     def prepare(self, messages: Sequence[Message]) -> None:
         """Validate each record, then parse all their texts together, which is far faster than singly."""
@@ -35,11 +40,17 @@ class IntakeAgent(Agent[bytes]):
             for m in messages
         }
         posts = [record for parts in cleaned.values() for _, record in parts if isinstance(record, Post)]
-        parses = iter(parse_each(posts, self._config) if posts else ())
+        parses = iter(parse_once(posts, self._config))
         self._prepared = {
             key: [(part, next(parses) if isinstance(record, Post) else record) for part, record in parts]
             for key, parts in cleaned.items()
         }
+        self._waiting.clear()
+        for message in messages:
+            for _, prepared in self._prepared[id(message)]:
+                if isinstance(prepared, Extraction):
+                    prepared.arrived = message.arrived
+                    self._waiting.append(prepared)
 
     def process(self, record: bytes) -> None:
         parts, faults = self._prepared.pop(id(self._context.message)), []
@@ -63,10 +74,10 @@ class IntakeAgent(Agent[bytes]):
         match record:
             case Rejection():
                 raise record
-            case ParsedPost():
-                return document_of(
-                    record, arrived, self._config, self._extractors, partial(self._report, part)
-                )
+            case Extraction():
+                while record.document is None:
+                    self._extract_next_group()
+                return record.result(partial(self._report, part))
             case Reference():
                 return self._reference_added(record, arrived)
             case Watch(id=name, query=None):
@@ -80,6 +91,13 @@ class IntakeAgent(Agent[bytes]):
                 return FeedbackGiven(record)
         assert not isinstance(record, Post | Watch)
         return Corrected(record, arrived)
+
+    def _extract_next_group(self) -> None:
+        group, size = [], 0
+        while self._waiting and size < GROUP_CHARACTERS:
+            group.append(self._waiting.popleft())
+            size += len(group[-1].parsed.body.text)
+        extract_all(group, self._config, self._extractors)
 
     def _reference_added(self, reference: Reference, arrived: float) -> ReferenceAdded:
         page = Post(

@@ -4,28 +4,53 @@ import logging
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
 from msgspec import Raw
 
-from agents.core.analysis import Extractor
+from agents.core.analysis import Extract, Extractor
 from agents.core.documents import Document, Sentence
 from agents.core.inputs import ParsedPost
 from agents.intake import languages
 from agents.intake.config import IntakeConfig
 from agents.parsed import Parsed, Span
 from agents.text.encoder import encoder, packed
-from agents.text.lead import Opening
+from agents.text.lead import shared_opening
 from agents.text.multilingual import multilingual_encoder, opening_of
 from stream.codec import encode
 from stream.errors import Rejection, UserError
 
 log = logging.getLogger(__name__)
 OnFailure = Callable[[str, str], None]  # takes an analysis's name and the reason
+SharedFeatures = dict[Extract, Raw | None]  # the results of `text_only` extractors
 
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n\s*")
 _NOT_NAMES = frozenset(("CARDINAL", "DATE", "MONEY", "ORDINAL", "PERCENT", "QUANTITY", "TIME"))
+
+
+@dataclass(eq=False)
+class Extraction:
+    """A parse on its way to a document."""
+
+    parsed: ParsedPost
+    shared: SharedFeatures = field(default_factory=dict)  # with the other posts that have this text
+    arrived: float = 0
+    document: Document | None = None  # set by `extract_all`
+    failures: list[tuple[Extractor, str]] = field(default_factory=list)
+
+    def result(self, on_failure: OnFailure | None = None) -> Document:
+        """The document, after a call of `on_failure` for each extractor that failed.
+
+        The whole document is rejected if there is no `on_failure`, or that extractor is essential.
+        """
+        for extractor, reason in self.failures:
+            if on_failure is None or extractor.essential:
+                raise Rejection(reason)
+            on_failure(extractor.name, reason)
+        assert self.document
+        return self.document
 
 
 def document_of(
@@ -35,33 +60,52 @@ def document_of(
     extractors: Sequence[Extractor],
     on_failure: OnFailure | None = None,
 ) -> Document:
-    """Run each extractor on the parse.
+    """Run each extractor on one parse. See `Extraction.result` for what happens when one fails."""
+    extraction = Extraction(parsed, arrived=arrived)
+    extract_all([extraction], config, extractors)
+    return extraction.result(on_failure)
 
-    One that fails gives no features, and `on_failure` is called. The whole document is rejected if there is
-    no `on_failure`, or the extractor is essential.
+
+def extract_all(group: Sequence[Extraction], config: IntakeConfig, extractors: Sequence[Extractor]) -> None:
+    """Give each its document.
+
+    Each extractor reads the whole group before the next one starts. Its code and its model then stay in
+    the processor's cache, which saves a third of the time on tweets.
     """
-    parsed.vector = _vector(parsed, config)
-    parsed.enabled = _is_enabled(parsed.body.lang, config.cache, config.languages)
-    document = _document(parsed, arrived)
-    if document.kind == "article" and document.lang != "en" and not parsed.reference:
-        document.vector = multilingual_encoder(config.cache).vector(opening_of(document))
-    parsed.sentences = document.sentences
+    for each in group:
+        each.parsed.vector = _vector(each.parsed, config)
+    for each in group:
+        parsed = each.parsed
+        parsed.enabled = _is_enabled(parsed.body.lang, config.cache, config.languages)
+        each.document = document = _document(parsed, each.arrived)
+        if document.kind == "article" and document.lang != "en" and not parsed.reference:
+            document.vector = multilingual_encoder(config.cache).vector(opening_of(document))
+        parsed.sentences = document.sentences
     for extractor in extractors:
-        try:
-            if (features := extractor.features_of(parsed, config)) is not None:
-                document.features[extractor.name] = Raw(encode(features))
-                if extractor.annotate:
-                    extractor.annotate(document)
-        except (UserError, MemoryError):
-            raise  # such as a missing model, which is no fault of this document's
-        except Exception as error:
-            log.exception("%s raised on a document", extractor.name)
-            reason = f"{extractor.name} could not read it: {type(error).__name__}: {error}"
-            if on_failure is None or extractor.essential:
-                raise Rejection(reason) from error
-            document.features.pop(extractor.name, None)
-            on_failure(extractor.name, reason)
-    return document
+        for each in group if extractor.extract else ():
+            if extractor.reads_references or not each.parsed.reference:
+                _add_features(each, extractor, config)
+
+
+def _add_features(each: Extraction, extractor: Extractor, config: IntakeConfig) -> None:
+    assert each.document
+    # After a failure the sentences may lack another analysis's scores, so the result is this post's alone.
+    results = each.shared if extractor.text_only and not each.failures else {}
+    try:
+        if (extract := extractor.function()) not in results:
+            found = extract(each.parsed, config)
+            results[extract] = None if found is None else Raw(encode(found))
+        if (features := results[extract]) is not None:
+            each.document.features[extractor.name] = features
+            if extractor.annotate:
+                extractor.annotate(each.document)
+    except (UserError, MemoryError):
+        raise  # such as a missing model, which is no fault of this document's
+    except Exception as error:
+        log.exception("%s raised on a document", extractor.name)
+        each.document.features.pop(extractor.name, None)
+        reason = f"{extractor.name} could not read it: {type(error).__name__}: {error}"
+        each.failures.append((extractor, reason))
 
 
 @cache
@@ -75,7 +119,7 @@ def _vector(parsed: ParsedPost, config: IntakeConfig) -> bytes:
     body = parsed.body
     if parsed.post.kind != "article" or parsed.reference or body.lang != "en" or not any(body.tags):
         return b""
-    return packed(encoder(config.cache).encode(Opening(parsed).gist)) if body.sentences else b""
+    return packed(encoder(config.cache).encode(shared_opening(parsed).gist)) if body.sentences else b""
 
 
 def _document(parsed: ParsedPost, arrived: float) -> Document:

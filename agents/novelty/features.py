@@ -9,7 +9,7 @@ from agents.novelty.analysis import NoveltyConfig
 from agents.novelty.records import NoveltyFeatures, Shape
 from agents.parsed import Parsed, Span
 from agents.text.figures import figures_in
-from agents.text.lead import Opening
+from agents.text.lead import shared_opening
 from agents.text.negation import UNASSERTING, denied_terms
 from agents.text.speech import QUOTATION_MARKS, REPORTING
 from agents.text.statements import ENDED, FINITE, is_caption, refers_back
@@ -26,7 +26,7 @@ _FLAT = is_.UNASSERTED | is_.QUESTION | is_.PERSONAL
 
 def extract(parsed: ParsedPost, config: NoveltyConfig) -> NoveltyFeatures | None:
     shapes = [_shape(parsed.body, span) for span in parsed.body.sentences]
-    return NoveltyFeatures(shapes, Opening(parsed).lead if parsed.vector else 0)
+    return NoveltyFeatures(shapes, shared_opening(parsed).lead if parsed.vector else 0)
 
 
 def _shape(body: Parsed, span: Span) -> Shape:

@@ -36,6 +36,7 @@ OPINION = Analysis(
     name="opinion",
     agent="agents.opinion.agent:OpinionAgent",
     extract="agents.opinion.sentiment:extract",
+    text_only=True,
     select=select,
     key=key,
     kinds=("tweet",),

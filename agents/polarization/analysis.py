@@ -35,6 +35,7 @@ POLARIZATION = Analysis(
     name="polarization",
     agent="agents.polarization.agent:PolarizationAgent",
     extract="agents.polarization.features:extract",
+    text_only=True,
     annotate=annotate,
     select=select,
     key=single_partition,

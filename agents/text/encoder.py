@@ -20,20 +20,23 @@ CHECKSUMS = {
 }
 DIMENSIONS = 384
 SCALE = 256  # of a unit vector stored as int8; its components are well under a half
-CACHED_WORDS = 50_000
+CACHED_WORDS, CACHED_PHRASES = 50_000, 1_000
 
 
 class Encoder:
     def __init__(self, cache_folder: Path) -> None:
         self._session = load_model(model_folder(cache_folder) / WEIGHTS)
         self._tokenizer = _tokenizer(cache_folder)
+        self.encode = lru_cache(CACHED_PHRASES)(self._encode)  # reprints have the same headline and lead
 
-    def encode(self, phrase: str) -> NDArray[np.float32]:
+    def _encode(self, phrase: str) -> NDArray[np.float32]:
         """The phrase's unit vector. It is encoded alone, since quantized results depend on the batch."""
         ids = np.array([self._tokenizer.encode(phrase, padding=None).ids], dtype=np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         mean: NDArray[np.float32] = self._session.run(None, inputs)[0][0].mean(axis=0)
-        return mean / np.linalg.norm(mean)
+        mean /= np.linalg.norm(mean)
+        mean.flags.writeable = False  # later callers get this very array
+        return mean
 
 
 @cache

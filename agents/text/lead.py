@@ -110,3 +110,11 @@ class Opening:
             and not (text[0] in QUOTATION_MARKS or text[0].islower())
             and sum(map(text.count, QUOTATION_MARKS)) % 2 == 0
         )
+
+
+def shared_opening(parsed: ParsedPost) -> Opening:
+    """The post's `Opening`, which is worked out once for all the analyses."""
+    kept: dict[str, Opening] = vars(parsed)
+    if "opening" not in kept:
+        kept["opening"] = Opening(parsed)
+    return kept["opening"]

@@ -99,7 +99,7 @@ def test_the_public_posts_beside_a_private_one_are_read_or_listed(monkeypatch):
     assert (list(service.documents), len(service.rejected)) == ([TOOT["uri"]], 1)
     service.engine.send([Input("tweets", json.dumps([DIRECT, TOOT]).encode())])
     assert "holds a private post" in service.rejected[1]["reason"]
-    monkeypatch.setattr(agent, "document_of", None)
+    monkeypatch.setattr(agent, "extract_all", None)
     service.send({"statuses": [DIRECT, TOOT]})
     assert "TypeError" in service.rejected[2]["reason"]
     assert SECRET not in kept(service)

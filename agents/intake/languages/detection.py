@@ -23,6 +23,7 @@ _WORD = re.compile(r"[^\W\d_]+(?:[\u0900-\u0eff\u1000-\u109f\u1780-\u17ff]+[^\W\
 _ONLY_ENGLISH = re.compile(
     r"\b(?:the|and|with|that|this|from|have|has|been|were|would|said|they|their|you|your|which|about|what)\b"
 )
+_code = cache(language_code)  # of the model's own labels
 
 
 def detect(text: str, default: str) -> str:
@@ -72,9 +73,7 @@ def _is_plainly_english(words: list[str]) -> bool:
 
 
 def _scores(words: list[str]) -> dict[str | None, float]:
-    return {
-        language_code(code): score for code, score in reversed(_identifier().rank(f" {' '.join(words)} "))
-    }
+    return {_code(label): score for label, score in reversed(_identifier().rank(f" {' '.join(words)} "))}
 
 
 @cache
