@@ -84,12 +84,12 @@ def old_servers(service, saved):
         service.kill()
 
 
-async def fill_kafka(settings, topics):
+async def fill_kafka(settings, topics, replicas=1):
     named = {settings.prefix + topic["name"]: topic for topic in topics}
     admin = AIOKafkaAdminClient(bootstrap_servers=settings.kafka)
     await admin.start()
     await admin.create_topics(
-        [NewTopic(name, t["partitions"], 1, topic_configs=t["config"]) for name, t in named.items()]
+        [NewTopic(name, t["partitions"], replicas, topic_configs=t["config"]) for name, t in named.items()]
     )
     await admin.close()
     async with AIOKafkaConsumer(bootstrap_servers=settings.kafka) as consumer:  # waits for each leader
