@@ -32,7 +32,8 @@ WIRES = ("Associated Press", "Reuters")
 RIDGE = 3.0
 SPARSE_VALUE = 0.5  # holds a word's own weight closer to zero than the weights of its traits
 FORM_VALUES = np.array([3, 1, 1], dtype=np.float32)  # the intercept is hardly held back
-DISTANT_SHARE = {"opinion": 0.4, "bias": 0.3}
+DISTANT_SHARE = 0.4
+TARGETS = ("opinion", "bias")
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ def distant_labels(article: dict[str, Any], label: dict[str, Any]) -> dict[str, 
 def read_examples(data: Path) -> list[Example]:
     graded: dict[str, dict[int, dict[str, int]]] = {}
     for row in csv.DictReader(LABELS.read_text().splitlines(), delimiter="\t"):
-        graded.setdefault(row["article"], {})[int(row["start"])] = {k: int(row[k]) for k in DISTANT_SHARE}
+        graded.setdefault(row["article"], {})[int(row["start"])] = _grades(row)
     labels = {row["id"]: row for row in read_rows(data / "allsides/labels.jsonl")}
     examples, reader = [], linguist(Config())
     for article in read_rows(data / "allsides/articles.jsonl.gz"):
@@ -65,13 +66,17 @@ def read_examples(data: Path) -> list[Example]:
         [parsed] = reader.parse([Text(article["text"], "en")])
         for span, wording in zip(parsed.sentences, wordings(parsed), strict=True):
             if own := grades.get(parsed.starts[span.start]):
-                examples.append(Example(wording, {}, own))
+                examples.append(Example(wording, {k: distant[k] for k in distant.keys() - own}, own))
             elif distant and wording.symbols:
                 examples.append(Example(wording, distant, {}))
     for row in csv.DictReader(WRITTEN.read_text().splitlines(), delimiter="\t"):
         [parsed] = reader.parse([Text(row["fictional sentence"], "en")])
-        examples.append(Example(next(wordings(parsed)), {}, {k: int(row[k]) for k in DISTANT_SHARE}))
+        examples.append(Example(next(wordings(parsed)), {}, _grades(row)))
     return examples
+
+
+def _grades(row: dict[str, str]) -> dict[str, int]:
+    return {target: int(row[target]) for target in TARGETS if row[target]}
 
 
 def _fold(article: str, folds: int) -> int:
@@ -112,15 +117,14 @@ def train(design: Design, examples: list[Example], target: str) -> Array:
     distant = LogisticRegression(C=2, class_weight="balanced", fit_intercept=False, max_iter=500)
     distant.fit(design.matrix(rows), [examples[i].distant[target] for i in rows])
 
-    rows = [i for i, example in enumerate(examples) if example.grades]
+    rows = [i for i, example in enumerate(examples) if target in example.grades]
     x, grades = design.matrix(rows), np.array([examples[i].grades[target] for i in rows], dtype=float)
     # Ridge regression in its dual form, which also gives each sentence's score with that one left out.
     inverse = np.linalg.inv((x @ x.T).toarray().astype(float) + RIDGE * np.eye(len(rows)))
     dual = inverse @ grades
     left_out, suggested = grades - dual / np.diag(inverse), x @ distant.coef_[0]
 
-    share = DISTANT_SHARE[target]
-    a, b = (1 - share) / left_out.std(), share / suggested.std()
+    a, b = (1 - DISTANT_SHARE) / left_out.std(), DISTANT_SHARE / suggested.std()
     blend, positive = a * left_out + b * suggested, grades >= 2
     calibration = LogisticRegression(C=100).fit(blend[:, None], positive)
     right = calibration.score(blend[:, None], positive)
@@ -139,7 +143,7 @@ def _packed(lines: list[str]) -> Array:
 def main(data: Path) -> None:
     examples = read_examples(data)
     design = Design([example.wording for example in examples])
-    forms, weights = zip(*(design.folded(train(design, examples, t)) for t in DISTANT_SHARE), strict=True)
+    forms, weights = zip(*(design.folded(train(design, examples, t)) for t in TARGETS), strict=True)
     np.savez_compressed(
         WEIGHTS,
         features=_packed(design.features),
