@@ -18,6 +18,8 @@ from tests.live import Service, addresses, start_servers, until
 
 WARM_UP = 100  # articles that load the models and fill the caches before the clock starts
 STOCK_EVERY = 5  # stock spaCy is slow, so it reads a sample
+# Few articles need the language identifier, so without this one it would be loaded after the warm-up.
+UNDECLARED = {"id": "warm-up", "source": "Harbour Post", "text": "Velmouth ferry sails again"}
 
 
 def as_inputs(rows):
@@ -108,7 +110,8 @@ def main():
     options = parser.parse_args()
     rows = read_rows(options.articles, WARM_UP + 2 * options.count)
     middle, end = WARM_UP + options.count // 2, WARM_UP + options.count
-    embedded = Embedded(rows[:WARM_UP])
+    warm = [UNDECLARED | {"published_at": rows[0]["published_at"]}, *rows[:WARM_UP]]
+    embedded = Embedded(warm)
     if not options.workers:
         embedded.time(rows[WARM_UP:end])
         embedded.report()
@@ -120,7 +123,7 @@ def main():
         with start_servers(environment), Service(environment) as service:
             for _ in range(options.workers):
                 service.start()
-            work_off(service, as_inputs(rows[:WARM_UP]))
+            work_off(service, as_inputs(warm))
             cpu, rate = full_load(service, as_inputs(rows[WARM_UP:end]))
             embedded.time(rows[middle:end])
             alone = embedded.report()
