@@ -25,15 +25,16 @@ CACHED_WORDS, CACHED_PHRASES = 50_000, 1_000
 
 class Encoder:
     def __init__(self, cache_folder: Path) -> None:
-        self._session = load_model(model_folder(cache_folder) / WEIGHTS)
+        from agents.text.minilm import minilm_graph
+
+        self._session = load_model(minilm_graph(_weights(cache_folder)))
         self._tokenizer = _tokenizer(cache_folder)
         self.encode = lru_cache(CACHED_PHRASES)(self._encode)  # reprints have the same headline and lead
 
     def _encode(self, phrase: str) -> NDArray[np.float32]:
         """The phrase's unit vector. It is encoded alone, since quantized results depend on the batch."""
         ids = np.array([self._tokenizer.encode(phrase, padding=None).ids], dtype=np.int64)
-        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        mean: NDArray[np.float32] = self._session.run(None, inputs)[0][0].mean(axis=0)
+        mean: NDArray[np.float32] = self._session.run(None, {"ids": ids})[0][0].mean(axis=0)
         mean /= np.linalg.norm(mean)
         mean.flags.writeable = False  # later callers get this very array
         return mean
@@ -54,14 +55,18 @@ class InputEmbeddings(NamedTuple):
 
 @cache
 def input_embeddings(cache_folder: Path) -> InputEmbeddings:
-    import onnx
-
-    stored = {each.name: each for each in onnx.load(model_folder(cache_folder) / WEIGHTS).graph.initializer}
+    stored = _weights(cache_folder)
     table, scale, zero = (
-        onnx.numpy_helper.to_array(stored[f"embeddings.word_embeddings.weight_{part}"])
-        for part in ("quantized", "scale", "zero_point")
+        stored[f"embeddings.word_embeddings.weight_{part}"] for part in ("quantized", "scale", "zero_point")
     )
     return InputEmbeddings(table, float(scale), float(zero))
+
+
+def _weights(cache_folder: Path) -> dict[str, NDArray[Any]]:
+    import onnx
+
+    stored = onnx.load(model_folder(cache_folder) / WEIGHTS).graph.initializer
+    return {each.name: onnx.numpy_helper.to_array(each) for each in stored}
 
 
 @cache
