@@ -1,12 +1,10 @@
 """Polarization's costs, and a known frustration index: `python -m benchmarks.polarization DATA`."""
 
 import argparse
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from random import Random
-
-import igraph
-import leidenalg
 
 from agents.core.corrections import HideEntity
 from agents.core.documents import Document, Sentence
@@ -81,6 +79,10 @@ def articles(path: Path, count: int, settings: Settings) -> None:
     ]
     print(f"Extraction: {seconds / len(rows) * 1000:.1f} ms an article")
     print(f"Agent: {agent_seconds(engine, events) / len(rows) * 1000:.1f} ms an article, refreshes included")
+    full = EmbeddedEngine(topology(replace(settings, retain_articles=len(rows) // 2)))
+    agent_seconds(full, events[: len(rows) // 2])
+    seconds = agent_seconds(full, later := events[len(rows) // 2 :])
+    print(f"Agent, with a full archive: {seconds / len(later) * 1000:.1f} ms an article")
     print(f"Stock spaCy: {stock_spacy_seconds([row['text'] for row in rows[:40]]) * 1000:.0f} ms an article")
 
 
@@ -109,23 +111,11 @@ def large_graph(settings: Settings) -> None:
     refreshes = [
         agent_seconds(engine, [Corrected(HideEntity(entity="Nobody", hidden=False), 0)]) for _ in range(3)
     ]
-    graph, weights = igraph.Graph(ENTITIES, pairs), [sign / 2 for sign in signs.values()]
-    one_pass = cpu_seconds(
-        lambda: leidenalg.find_partition(
-            graph,
-            leidenalg.CPMVertexPartition,
-            weights=weights,
-            n_iterations=1,
-            seed=1,
-            resolution_parameter=settings.graph_resolution,
-        )
-    )
     client = Client(engine=engine)
     camps, dipoles = client.graph_fellowships(), client.graph_dipoles()
     print(f"{engine.view.count(EDGES):,} edges, {len(camps)} fellowships, {len(dipoles)} dipoles")
-    print(f"One leidenalg pass over {ENTITIES:,} entities: {one_pass:.2f} s")
     for name, seconds in zip(("First", "Second", "Third"), refreshes, strict=True):
-        print(f"{name} refresh: {seconds:.2f} s, {seconds / one_pass:.1f} passes")
+        print(f"{name} refresh: {seconds:.2f} s")
 
 
 def main() -> None:

@@ -19,7 +19,7 @@ from agents.polarization.corrections import GraphCorrections
 from agents.polarization.dipole_alerts import DipoleAlerts
 from agents.polarization.graph import Graph
 from agents.polarization.history import CampHistory
-from agents.polarization.network import network
+from agents.polarization.network import camp_network
 from agents.polarization.pair_alerts import PairAlerts
 from agents.polarization.records import FEATURES, sentence_texts
 from agents.polarization.tables import ONLY, Clock, Dipole, LedgerEntry, joined, parts
@@ -29,7 +29,7 @@ from stream.agent import Context
 from stream.tables import V
 
 CLOCK_RECORDS = 25  # the graph's time is the median time of this many records
-EDGES_FOR_EACH_RECORD_BETWEEN_REFRESHES = 40  # which keeps the cost of refreshes constant for a record
+EDGES_FOR_EACH_RECORD_BETWEEN_REFRESHES = 30  # which keeps the cost of refreshes constant for a record
 PRUNE_EVERY = 500  # records
 MAX_TOPICS_OF_A_DIPOLE = 40
 MAX_HISTORY_POINTS = 120
@@ -139,9 +139,10 @@ class PolarizationAgent(AnalysisAgent):
         graph, clock = self._graph, self._clock
         graph.pairs.drop_faded(clock.now)
         graph.stances.drop_faded(clock.now)
-        signed = network(graph.pairs.summaries, graph.rules, clock.now, graph.half_life)
+        relations = graph.pairs.relations
+        signed = camp_network(graph.pairs.summaries, relations, graph.rules, clock.now, graph.half_life)
         before = {key: self._fellowships[key] for key in sorted(self._fellowships)}
-        fellowships = camps.fellowships(signed, before, self._resolution)
+        fellowships = camps.fellowships(signed, relations, before, self._resolution)
         dipoles = sorted(camps.dipoles(signed, fellowships), key=lambda dipole: -dipole.strength)
 
         @cache

@@ -1,6 +1,7 @@
 """Writes the graph's alerts, each with its sentences, their story and the watches that they match."""
 
 from collections.abc import Iterable, Sequence
+from math import inf
 from typing import Any
 
 from agents.core.alerts import Alert, Evidence
@@ -14,6 +15,7 @@ from agents.polarization.tally import Example, clearest
 
 MAX_EVIDENCE = 4
 LEADERS = 8  # the members of each side that an alert names
+SHARED_WORDS = 12  # in a row, by which one sentence repeats another
 QUIET_DAYS = 45  # in which one change is not told again
 
 
@@ -51,11 +53,11 @@ class AlertWriter:
         )
 
     def clearest(self, examples: Iterable[Example], most: int = MAX_EVIDENCE) -> list[Example]:
-        return clearest(examples, self._clock.latest, self._graph.half_life)[:most]
+        return distinct(clearest(examples, self._clock.latest, self._graph.half_life))[:most]
 
     def publishers(self, examples: Iterable[Example]) -> int:
-        """Of the sentences that came as live news."""
-        entries = (self._graph.ledger.get(example.document.key) for example in examples)
+        """Of the sentences that came as live news. One that only repeats another does not count."""
+        entries = (self._graph.ledger.get(example.document.key) for example in distinct(examples))
         return len({entry.voice for entry in entries if entry and entry.live})
 
     def are_actors(self, entities: Iterable[str]) -> bool:
@@ -65,10 +67,22 @@ class AlertWriter:
     def name(self, members: Iterable[str]) -> str:
         return " and ".join(map(self._graph.linker.name, members))
 
-    def was_told(self, key: str, change: str) -> bool:
-        """Whether this change of a pair, an entity or a topic has been told lately."""
+    def was_told(self, key: str, change: str, since: float = inf) -> bool:
+        """Whether this change of a pair, an entity or a topic has been told lately, or since that time."""
         told = self._told.get(key, {}).get(change)
-        return told is not None and abs(self._clock.latest - told) < QUIET_DAYS * DAY
+        return told is not None and (told > since or abs(self._clock.latest - told) < QUIET_DAYS * DAY)
 
     def remember(self, key: str, *changes: str) -> None:
         self._told[key] = self._told.get(key, {}) | dict.fromkeys(changes, self._clock.latest)
+
+
+def distinct(examples: Iterable[Example]) -> list[Example]:
+    """Without those that share a long passage with an earlier one, as agency copy and captions do."""
+    kept, seen = [], set[tuple[str, ...]]()
+    for example in examples:
+        words = example.text.casefold().split()
+        passages = {tuple(words[i : i + SHARED_WORDS]) for i in range(len(words) - SHARED_WORDS + 1)}
+        if seen.isdisjoint(passages):
+            kept.append(example)
+            seen |= passages
+    return kept

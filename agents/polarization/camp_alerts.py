@@ -10,14 +10,15 @@ from agents.core.storage import Storage
 from agents.polarization import tables
 from agents.polarization.alerts import AlertWriter
 from agents.polarization.graph import Graph
-from agents.polarization.recent import is_sure
+from agents.polarization.network import ALLIED
+from agents.polarization.recent import is_news
 from agents.polarization.tables import Clock, Membership, parts
 from agents.polarization.tally import Example
 
 # Its camp is the one that it was in for the second number of days, of the last so many.
 LOOKED_BACK_DAYS, SETTLED_DAYS = 90, 21
 EVIDENCE_DAYS = 21  # in which the sentences that show the move must have come
-PUBLISHERS, WARM_PUBLISHERS = 3, 2  # in all, and of its good terms with the new camp
+PUBLISHERS, WARM_PUBLISHERS = 3, 2  # of its turn against an ally, and of its good terms with the new camp
 
 
 class CampAlerts:
@@ -36,8 +37,9 @@ class CampAlerts:
                 continue
             left, joined = self._camps[was], self._camps[now]
             examples = self._evidence(entity, set(left.members), set(joined.members))
-            if (voices := writer.publishers(examples)) < PUBLISHERS or not writer.are_actors([entity]):
+            if not (examples and writer.are_actors([entity])):
                 continue
+            voices = writer.publishers(examples)
             writer.remember(entity, "changed_camp")
             fellows = [member for member in joined.members if member != entity]
             before = writer.name(left.namesakes)
@@ -58,7 +60,9 @@ class CampAlerts:
     def _home(self, entity: str) -> str | None:
         start, spent = self._clock.newest - LOOKED_BACK_DAYS * DAY, Counter[str]()
         places = [*self._memberships[entity], Membership(self._clock.newest, None, None)]
-        for place, following in pairwise(places):
+        for following, place in pairwise(reversed(places)):
+            if following.time <= start:
+                break
             if place.fellowship:
                 spent[place.fellowship] += max(0, following.time - max(start, place.time))
         return next((camp for camp, seconds in spent.most_common(1) if seconds >= SETTLED_DAYS * DAY), None)
@@ -77,12 +81,12 @@ class CampAlerts:
                 shown = [
                     e
                     for e in graph.pairs.rows[key].examples
-                    if e.time >= start and e.score * sign > 0 and is_sure(e)
+                    if e.time >= start and e.score * sign > 0 and is_news(e)
                 ]
                 earlier = [p for p in graph.pairs.history.rows.get(key, []) if p.time < start]
-                has_turned |= bool(
-                    sign < 0 and shown and earlier and earlier[-1].relation in ("for", "member")
-                )
+                if sign < 0 and earlier and earlier[-1].relation in ALLIED:
+                    is_against = graph.pairs.relations[key] == "against"
+                    has_turned |= is_against and self._writer.publishers(shown) >= PUBLISHERS
                 examples += shown
         return (
             examples

@@ -3,15 +3,16 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from math import sqrt
+from random import Random
+from threading import Lock
 
 import igraph
-import leidenalg
 import numpy as np
 
 from agents.core.identity import stable_id
 from agents.polarization.frustration import balance, frustration
-from agents.polarization.network import Ints, Network
-from agents.polarization.pair import LEANING
+from agents.polarization.network import ALLIED, Ints, Network
+from agents.polarization.pair import Relation
 from agents.polarization.tables import Dipole, Fellowship, pair_key
 
 SEED = 7
@@ -26,9 +27,12 @@ STANDING_NEGATIVE_SHARE, STANDING_BALANCE = 0.4, 0.55
 BEYOND_CHANCE = 3.0  # standard deviations
 CLEAR_ATTITUDE = 0.1
 LEAST_PERFECT = 8  # corners of balanced triangles that pass without a test, if there is no other kind
+_SEEDED = Lock()  # igraph has one source of random numbers for all threads
 
 
-def fellowships(graph: Network, before: Mapping[str, Fellowship], resolution: float) -> dict[str, Fellowship]:
+def fellowships(
+    graph: Network, relations: Mapping[str, Relation], before: Mapping[str, Fellowship], resolution: float
+) -> dict[str, Fellowship]:
     """Cluster by the Leiden algorithm (Traag, Waltman and van Eck, 2019) and the constant Potts model.
 
     It starts from the fellowships `before`, whose ids carry over.
@@ -38,30 +42,47 @@ def fellowships(graph: Network, before: Mapping[str, Fellowship], resolution: fl
     previous = {member: key for key, fellowship in before.items() for member in fellowship.members}
     numbers: dict[tuple[str, bool], int] = {}
     start = [numbers.setdefault((previous.get(e, e), e in previous), len(numbers)) for e in graph.ids]
-    partition = leidenalg.CPMVertexPartition(
-        igraph.Graph(len(graph.ids), list(zip(graph.a.tolist(), graph.b.tolist(), strict=True))),
-        initial_membership=start,
-        weights=graph.force.tolist(),
-        resolution_parameter=resolution,
-    )
-    optimiser = leidenalg.Optimiser()
-    optimiser.set_rng_seed(SEED)
-    optimiser.optimise_partition(partition, n_iterations=1)
-    membership = partition.membership
+    membership = leiden(graph, resolution, np.array(start, np.intp))
     clusters: defaultdict[int, list[str]] = defaultdict(list)
     # A member's standing comes from its edges within the fellowship, and a little from all its edges.
-    within = np.equal(*np.array(membership)[[graph.a, graph.b]])
+    within = np.equal(*membership[[graph.a, graph.b]])
     standing = graph.totals(graph.evidence * (PROMINENCE + within * graph.affinity))
     for place in np.argsort(-standing, kind="stable").tolist():
-        clusters[membership[place]].append(graph.ids[place])
+        clusters[int(membership[place])].append(graph.ids[place])
     standings = dict(zip(graph.ids, standing.tolist(), strict=True))
     found = _identified([members for members in clusters.values() if len(members) > 1], before, previous)
     named = {key: fellowship.namesakes for key, fellowship in before.items()}
-    close = {graph.keys[i] for i in np.flatnonzero(graph.attitude >= LEANING).tolist()}
     return {
-        key: Fellowship(ids, _namesakes(ids, named.get(key, []), standings, close))
+        key: Fellowship(ids, _namesakes(ids, named.get(key, []), standings, relations))
         for key, ids in found.items()
     }
+
+
+def leiden(graph: Network, resolution: float, start: Ints) -> Ints:
+    """The number of each entity's cluster.
+
+    igraph can fail to divide a cluster that it starts from. So each is first clustered alone, and is left
+    in pieces if they are joined by less than the resolution asks for each pair of entities.
+    """
+    ends, force = np.column_stack([graph.a, graph.b]), graph.force
+
+    def cluster(edges: Ints, initial: list[int] | None) -> Ints:
+        linked = igraph.Graph(len(start), ends[edges].tolist())
+        with _SEEDED:
+            igraph.set_random_number_generator(Random(SEED))
+            found = linked.community_leiden(
+                "CPM", force[edges].tolist(), resolution, initial_membership=initial
+            )
+        return np.array(found.membership, np.intp)
+
+    inside = start[graph.a] == start[graph.b]
+    pieces = cluster(np.flatnonzero(inside), None)
+    cut = inside & (pieces[graph.a] != pieces[graph.b])
+    sizes = np.bincount(start)
+    parted = np.bincount(start, sizes[start] - np.bincount(pieces)[pieces]) / 2
+    divides = np.bincount(start[graph.a[cut]], force[cut], len(sizes)) < resolution * parted
+    _, numbers = np.unique(np.where(divides[start], len(sizes) + pieces, start), return_inverse=True)
+    return cluster(np.arange(len(force)), numbers.tolist())
 
 
 def dipoles(graph: Network, camps: Mapping[str, Fellowship]) -> Iterator[Dipole]:
@@ -162,12 +183,12 @@ def _identified(
 
 
 def _namesakes(
-    members: list[str], before: list[str], standings: Mapping[str, float], close: set[str]
+    members: list[str], before: list[str], standings: Mapping[str, float], relations: Mapping[str, Relation]
 ) -> list[str]:
     """Choose whom a fellowship is named after. A name stays at half the standing needed to enter.
 
     Two rivals may share a fellowship through others, but its name would call them allies. So the second
-    name must be of one who is `close` to the first.
+    name must be of one who backs the first, or belongs to it.
     """
     least = NAMESAKE_SHARE * standings[members[0]]
     kept = [m for m in before if m in members[:NAMESAKE_RANK] and standings[m] >= least / 2]
@@ -175,4 +196,5 @@ def _namesakes(
     if any(standings[m] < standings[members[0]] / 2 for m in kept) and members[0] not in kept:
         kept = [members[0], max(kept, key=standings.__getitem__)]
     first, *others = dict.fromkeys([*kept, *new])
-    return [first, *(other for other in others if pair_key(first, other) in close)][:NAMESAKES]
+    allies = (other for other in others if relations.get(pair_key(first, other)) in ALLIED)
+    return [first, *allies][:NAMESAKES]

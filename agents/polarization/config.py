@@ -15,7 +15,7 @@ class PolarizationConfig(CommonConfig):
         2, "Independent publishers that it takes to make an edge", least=1, most=10
     )
     graph_resolution: float = setting(
-        0.01, "The Potts model's resolution: a higher one gives smaller fellowships", least=0, most=1
+        0.005, "The Potts model's resolution: a higher one gives smaller fellowships", least=0, most=1
     )
     graph_path_score: bool = setting(
         False, "Score attitudes by POLAR's lexicon method, not the trained model"

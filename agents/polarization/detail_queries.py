@@ -145,12 +145,13 @@ def graph_story(state: State, id: StoryId) -> results.StoryCamps:
     if not (pairs := _story_pairs(state, state.story(id).id)):
         return results.StoryCamps([], [], [])
     from agents.polarization import camps
-    from agents.polarization.network import network
+    from agents.polarization.network import camp_network
 
     summaries = {key: pair.summary(inf) for key, pair in pairs.items()}
-    signed = network(summaries, queries.rules(state), 0, inf)
-    found = camps.fellowships(signed, {}, PolarizationConfig.graph_resolution)
-    known, edges = state.view.many(ENTITIES, signed.ids), []
+    relations = {key: pair.standing(inf).relation for key, pair in pairs.items()}
+    signed = camp_network(summaries, relations, queries.rules(state), 0, inf)
+    found = camps.fellowships(signed, relations, {}, PolarizationConfig.graph_resolution)
+    known, edges = state.view.many(ENTITIES, sorted({end for key in pairs for end in parts(key)})), []
     dipoles = [
         build(results.StoryDipole, d, names=[fellowship_name(found[side], known) for side in (d.a, d.b)])
         for d in sorted(camps.dipoles(signed, found), key=lambda dipole: -dipole.strength)

@@ -14,9 +14,9 @@ from agents.polarization.camps import Triangles, holds
 from agents.polarization.graph import Graph
 from agents.polarization.network import Network
 from agents.polarization.pair import Pair
-from agents.polarization.recent import is_sure
+from agents.polarization.recent import is_news
 from agents.polarization.tables import AnnouncedDipole, Clock, Dipole, Fellowship, Sides, TopicScore
-from agents.polarization.tally import Example, Tally
+from agents.polarization.tally import Example, Tally, decay
 
 # An announced dipole has dissolved when it has been missing for this many refreshes and records.
 MISSED_REFRESHES, MISSED_RECORDS = 5, 10
@@ -26,6 +26,8 @@ LEAST_ACROSS, NOTABLE = 3, 0.7
 POLARIZED, CALMED, JUMP = tables.NAMED_AS_DIVISIVE, 0.05, 0.2
 # It also needs stances from this many publishers in the last so many days.
 FRESH_PUBLISHERS, FRESH_DAYS = 2, 14
+# Camps are new if their hostility has grown this many times in so many days.
+GROWTH, FORMING_DAYS = 2.0, 21
 MAX_QUOTED = 20  # the examples of one side among which fresh ones are sought
 
 
@@ -83,14 +85,18 @@ class DipoleAlerts:
         key = stable_id(dipole.a, dipole.b, self._clock.records)
         levels = {d.topic: d.polarization for d in dipole.topics if d.polarization >= POLARIZED}
         self._remember(key, (a.members, b.members), levels, dipole.strength)
-        clashes = sorted(
-            self._between(a.members, b.members),
-            key=lambda pair: pair.summary(self._graph.half_life).negative_sum,
-        )
-        if any(tally.live for tally in clashes):
+        across, latest = self._between(a.members, b.members), self._clock.latest
+        clashes = sorted(across.values(), key=lambda pair: pair.summary(self._graph.half_life).negative_sum)
+        start = latest - FORMING_DAYS * DAY
+        # A new clustering may only have drawn new lines around an old quarrel.
+        is_new = self._hostility(across, self._clock.newest) >= GROWTH * self._hostility(across, start)
+        if is_new and any(tally.live for tally in clashes):
             scored = next((d for d in dipole.topics if d.polarization >= tables.NAMED_AS_DIVISIVE), None)
             over = f", over {self._graph.topics.label(scored.topic)}" if scored else ""
-            examples = [e for tally in clashes for e in [e for e in tally.examples if e.score < 0][:1]]
+            hostile = ([e for e in tally.examples if e.score < 0] for tally in clashes)
+            examples = sorted(
+                (each[0] for each in hostile if each), key=lambda e: e.time < start or not is_news(e)
+            )
             quotes = self._quotes(scored, a, b) if scored else []
             score = dipole.negative_share * dipole.balance * (1 - 0.5 ** (dipole.across / 3))
             names = self._writer.name(a.namesakes), self._writer.name(b.namesakes)
@@ -111,8 +117,12 @@ class DipoleAlerts:
                 quotes = self._quotes(scored, a, b, each=MAX_EVIDENCE // 2)
                 # Fading alone can raise a topic's polarization, and that is no news.
                 fresh = [e for e in quotes if self._clock.latest - e.time < FRESH_DAYS * DAY]
-                if self._writer.publishers(fresh) >= FRESH_PUBLISHERS:
-                    levels[scored.topic] = scored.polarization
+                if len(quotes) < MAX_EVIDENCE or self._writer.publishers(fresh) < FRESH_PUBLISHERS:
+                    continue
+                levels[scored.topic] = scored.polarization
+                # One issue comes to divide several dipoles at once, and the strongest tells of it.
+                if level is not None or not self._writer.was_told(scored.topic, "polarized"):
+                    self._writer.remember(scored.topic, "polarized")
                     yield self._topic_alert(key, dipole, scored, level, quotes, a, b)
         self._remember(key, (a.members, b.members), levels, dipole.strength)
 
@@ -124,9 +134,9 @@ class DipoleAlerts:
             a, b = (self._current(side) for side in announced.sides)
             # A quarrel that has only dropped out of the news has not ended.
             start = self._clock.latest - FRESH_DAYS * DAY
-            examples = (example for pair in self._between(a, b) for example in pair.examples)
+            examples = (example for pair in self._between(a, b).values() for example in pair.examples)
             if warm := self._writer.clearest(
-                e for e in examples if e.score > 0 and e.time > start and is_sure(e)
+                e for e in examples if e.score > 0 and e.time > start and is_news(e)
             ):
                 names = self._writer.name(a[:2]), self._writer.name(b[:2])
                 title = f"Two camps no longer stand opposed: {names[0]}, and {names[1]}"
@@ -173,12 +183,22 @@ class DipoleAlerts:
             detail |= {"polarization": scored.polarization, "mu": scored.mu, "stances": list(scored.stances)}
         return detail
 
-    def _between(self, a: list[str], b: list[str]) -> list[Pair]:
+    def _between(self, a: list[str], b: list[str]) -> dict[str, Pair]:
         """The tallies of the edges between two sides."""
         edges, rejected = self._graph.pairs, set(self._graph.rules.rejected)
         few, many = (a, set(b)) if len(a) < len(b) else (b, set(a))
         keys = (key for entity in few for key in sorted(edges.rows.owned_by(tables.owner(entity))))
-        return [edges.rows[k] for k in keys if k not in rejected and not many.isdisjoint(tables.parts(k))]
+        return {k: edges.rows[k] for k in keys if k not in rejected and not many.isdisjoint(tables.parts(k))}
+
+    def _hostility(self, keys: Iterable[str], time: int) -> float:
+        """The evidence of hostility that these edges had at a time."""
+        histories = (self._graph.pairs.history.rows.get(key, []) for key in keys)
+        points = (next((p for p in reversed(history) if p.time <= time), None) for history in histories)
+        return sum(
+            max(0, -p.attitude) * p.evidence * decay(time - p.time, self._graph.half_life)
+            for p in points
+            if p
+        )
 
     def _stances(self, topic: str, camp: Fellowship) -> list[Tally]:
         rows = self._graph.stances.rows

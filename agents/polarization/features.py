@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from itertools import groupby
 from math import comb
 
+from msgspec.structs import replace
+
 from agents.core.inputs import ParsedPost
 from agents.parsed import Span
 from agents.polarization import candidates
@@ -15,6 +17,7 @@ from agents.polarization.speakers import add_pronouns
 from agents.polarization.stances import StanceFinder, stance
 from agents.polarization.syntax import Tree
 from agents.polarization.ties import ties
+from agents.polarization.topics import phrase_vector
 from agents.text.attitude_model import attitude_model
 from agents.text.clauses import Clause, clause, quoted_by
 from agents.text.mentions import Mention, entities_of
@@ -90,9 +93,8 @@ def _stances(reading: Reading, config: PolarizationConfig) -> list[Stance]:
     claims = finder.claims()
     log_odds = _log_odds([finder.clause(claim) for claim in claims], config)
     found = (*finder.owned(), *filter(None, map(stance, claims, log_odds)))
-    return list(
-        {(s.sentence, s.holder, s.phrase): s for s in sorted(found, key=lambda s: s.sentence)}.values()
-    )
+    distinct = {(s.sentence, s.holder, s.phrase): s for s in sorted(found, key=lambda s: s.sentence)}
+    return [replace(s, vector=phrase_vector(s.phrase, config.cache)) for s in distinct.values()]
 
 
 def _log_odds(clauses: list[Clause], config: PolarizationConfig) -> list[list[float]]:

@@ -64,15 +64,20 @@ def _fold(neighbours: _Neighbours) -> int:
 
 
 def _every_cut(neighbours: _Neighbours) -> int:
-    """The least cost of all cuts. Bit i of a cut's number is the camp of node i."""
+    """The least cost of all cuts. Bit i of a cut's number is the camp of node i + 1.
+
+    Swapping the camps changes no cost, so node 0 stays in the first.
+    """
     places = {node: i for i, node in enumerate(neighbours)}
     costs = np.zeros(1, np.int32)
-    for node, place in places.items():
-        added, total = np.zeros(1, np.int32), 0
+    for node, place in list(places.items())[1:]:
         weights = {places[other]: weight for other, weight in neighbours[node].items()}
-        for earlier in range(place):
+        added, total = np.array([max(-weights.get(0, 0), 0)], np.int32), abs(weights.get(0, 0))
+        for earlier in range(1, place):
             weight = weights.get(earlier, 0)
-            added = np.concatenate([added + max(-weight, 0), added + max(weight, 0)])
+            added = np.concatenate(
+                [added - weight if weight < 0 else added, added + weight if weight > 0 else added]
+            )
             total += abs(weight)
         costs = np.concatenate([costs + added, costs + total - added])
     return int(costs.min())

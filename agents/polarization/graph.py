@@ -58,12 +58,11 @@ class Graph:
         """Count `entry.counted`, with `texts` as examples. Returns the pairs with attitudes."""
         held = []
         if features := entry.counted:
-            entry.counted_ids = self.linker.identify(features.entities)
-            self.linker.count(features.entities, entry.counted_ids, entry.time, entry.voice)
-            entry.counted_ids = self._ids(entry)
-            entry.topics = [self.topics.assign(stance.phrase) for stance in features.stances]
+            entry.counted_ids = self.linker.count(features.entities, entry.time, entry.voice)
+            entry.topics = [self.topics.assign(stance.phrase, stance.vector) for stance in features.stances]
+            features.stances = [structs.replace(stance, vector=b"") for stance in features.stances]
             entry.by_kind = True
-            for tallies, key, found in self._observations(entry, features):
+            for tallies, key, found in self._observations(entry, features, entry.counted_ids):
                 tally = tallies.get(key) or (Pair if tallies is self.pairs else Tally)(entry.time)
                 tally.live = entry.live or (tally.live and entry.time < tally.time)
                 tally.count(entry.voice, found, 1, entry.time, tallies.half_life)
@@ -95,19 +94,21 @@ class Graph:
                 self.take_back(document)
         elif features := (entry := self.ledger.pop(document)).counted:
             # Words that only this document had go now, since a later removal could not find them.
-            for tallies, key, _ in self._observations(entry, features):
+            ids = self._ids(entry)
+            for tallies, key, _ in self._observations(entry, features, ids):
                 self.recent.remove(key, document, entry.time, [])
                 if (tally := tallies.get(key)) and tally.unquote(document):
                     tallies.put(key, tally)
             for topic, stance in zip(entry.topics, features.stances, strict=True):
                 self.topics.unassign_if_alone(topic, stance.phrase)
-            self.linker.uncount(features.entities, self._ids(entry), entry.voice, only_alone=True)
+            self.linker.uncount(features.entities, ids, entry.voice, only_alone=True)
 
     def take_back(self, document: str) -> tuple[LedgerEntry, dict[int, str]]:
         """Undo a document. Returns its entry, and those of its sentences that were examples."""
         entry, texts = self.ledger.pop(document), dict[int, str]()
         if features := entry.counted:
-            for tallies, key, observations in self._observations(entry, features):
+            ids = self._ids(entry)
+            for tallies, key, observations in self._observations(entry, features, ids):
                 texts |= self.recent.remove(key, document, entry.time, observations)
                 if tally := tallies.get(key):
                     texts |= tally.unquote(document)
@@ -117,17 +118,17 @@ class Graph:
                     self.changed |= tallies.put(key, tally)
             for topic, stance in zip(entry.topics, features.stances, strict=True):
                 self.topics.unassign(topic, stance.phrase)
-            self.linker.uncount(features.entities, self._ids(entry), entry.voice)
+            self.linker.uncount(features.entities, ids, entry.voice)
         return entry, texts
 
     def _ids(self, entry: LedgerEntry) -> list[str]:
         return [self.linker.resolver.current(entity) for entity in entry.counted_ids]
 
     def _observations(
-        self, entry: LedgerEntry, features: PolarizationFeatures
+        self, entry: LedgerEntry, features: PolarizationFeatures, ids: list[str]
     ) -> Iterator[tuple[Tallies[Any], str, list[Observation]]]:
         """A document's observations, with the table and the key of the tally that counts them."""
-        ids, stances = self._ids(entry), defaultdict[str, list[Observation]](list)
+        stances = defaultdict[str, list[Observation]](list)
         yield from ((self.pairs, joined(*pair), found) for pair, found in features.between(ids).items())
         for topic, stance in zip(entry.topics, features.stances, strict=True):
             if topic in self.topics.rows:

@@ -60,6 +60,16 @@ _EMPTY = word_set("""
     action administration business campaign city committee company compromise county court draft emergency
     executive game government house landmark party pilot policy response senate signature state year
     """)
+# Modifiers with which a noun names no issue, as in "death toll", or too many, as in "foreign policy".
+_VAGUE = {
+    tuple(phrase.split("_"))
+    for phrase in word_set("""
+    death_toll virus_toll coronavirus_toll foreign_policy public_policy federal_law criminal_law
+    criminal_act illegal_act criminal_investigation law_enforcement plea_agreement plea_deal user_agreement
+    television_program television_programme radio_program radio_programme news_program book_deal time_limit
+    minute_limit minute_deal culture_war
+    """)
+}
 _ARGUMENTS = frozenset(("dobj", "pobj", "nsubj", "nsubjpass", "conj"))
 _HEADS = _ISSUES | _MEASURES | _SUBJECTS | _STEPS
 
@@ -81,7 +91,7 @@ def issues(parsed: Parsed) -> Iterator[Issue]:
 
 def is_named_issue(parsed: Parsed, head: int) -> bool:
     """Whether the name with this head is that of a law or a policy, as "the Harbour Act" is."""
-    return (lemma := parsed.lemmas[head]) in _ISSUES or lemma in _MEASURES
+    return ((lemma := parsed.lemmas[head]) in _ISSUES or lemma in _MEASURES) and not _is_vague(parsed, head)
 
 
 def slant(phrase: str) -> tuple[bool, ...]:
@@ -93,6 +103,8 @@ def slant(phrase: str) -> tuple[bool, ...]:
 def _issue(parsed: Parsed, head: int) -> Issue | None:
     lemmas, start = parsed.lemmas, _start(parsed, head)
     lemma, whole = lemmas[head], Span(start, head + 1)
+    if _is_vague(parsed, head):
+        return None
     if lemma in _STEPS:
         if start < head and lemmas[head - 1] in _ISSUES:
             return Issue(whole, head, _wording(parsed, Span(head - 1, head)), "bodies")
@@ -108,6 +120,14 @@ def _issue(parsed: Parsed, head: int) -> Issue | None:
         is_measure = lemma in _POLICIES or lemma in _MEASURES
         return Issue(whole, head, _wording(parsed, whole), "anyone" if is_measure else None)
     return None
+
+
+def _is_vague(parsed: Parsed, head: int) -> bool:
+    """Also "a war on science", and "Norland's toll", which is a count of the dead."""
+    lemmas = parsed.lemmas
+    if parsed.words[head] == "toll" and parsed.deps[head - 1] == "case":
+        return True
+    return tuple(lemmas[head : head + 2]) == ("war", "on") or tuple(lemmas[head - 1 : head + 1]) in _VAGUE
 
 
 def _start(parsed: Parsed, head: int) -> int:

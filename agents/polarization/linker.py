@@ -37,9 +37,9 @@ class EntityLinker:
         entity = self._entity(entity_id)
         return entity.name if entity else entity_id
 
-    def identify(self, entities: list[Named]) -> list[str]:
+    def identify(self, entities: list[Named], contexts: list[list[str]] | None = None) -> list[str]:
         """The ids of a document's entities. It changes nothing."""
-        contexts = context_of(entities)
+        contexts = contexts or context_of(entities)
         ids = [self._identify(named, context) for named, context in zip(entities, contexts, strict=True)]
         for i, named in enumerate(entities):
             known = named.famous and ids[i] != key_of(named.name)
@@ -47,9 +47,13 @@ class EntityLinker:
                 ids[i] = max((ids[bearer] for bearer in named.bearers), key=self._mentions)
         return ids
 
-    def count(self, entities: list[Named], ids: list[str], time: int, voice: str) -> None:
-        for named, entity_id, context in zip(entities, ids, context_of(entities), strict=True):
-            entity_id = self.resolver.current(entity_id)
+    def count(self, entities: list[Named], time: int, voice: str) -> list[str]:
+        """Count a document's entities, and return their ids."""
+        contexts = context_of(entities)
+        ids, departed = self.identify(entities, contexts), len(self.departed)
+        for named, entity_id, context in zip(entities, ids, contexts, strict=True):
+            if len(self.departed) > departed:  # counting this document has merged some
+                entity_id = self.resolver.current(entity_id)
             entity = self._entity(entity_id) or Entity(named.type, time)
             entity.count(named, voice, context, 1)
             entity.time = max(entity.time, time)
@@ -63,6 +67,9 @@ class EntityLinker:
             for key in (*named.short, key_of(named.name)):
                 if self.entities.has(f"short {key}") and (key in named.short or key == entity_id):
                     self._settle_short_name(key)
+        return (
+            [self.resolver.current(entity_id) for entity_id in ids] if len(self.departed) > departed else ids
+        )
 
     def uncount(self, entities: list[Named], ids: list[str], voice: str, *, only_alone: bool = False) -> None:
         """With `only_alone`, this drops just the entities that no other document has mentioned."""
@@ -237,7 +244,7 @@ class EntityLinker:
 
     def _join_variants(self, entity_id: str, entity: Entity) -> None:
         """Merge two spellings of one name, keeping the id of the better known."""
-        if entity.given or self._is_set_apart(entity) or entity.name in gazetteer().countries:
+        if entity.given or self._is_set_apart(entity):
             return
         like = self._group(f"like {signature(entity_id, entity.type)}")[:MAX_COMPARED]
         others = [other for other in like if other != entity_id]
@@ -249,7 +256,8 @@ class EntityLinker:
             others = self._at_home(entity)
         if other := max(others, key=self._mentions, default=None):
             known = self.entities[other]
-            if not (known.given or self._is_set_apart(known) or (known.typed and entity.typed)):
+            is_fixed = known.given or self._is_set_apart(known) or (known.typed and entity.typed)
+            if not is_fixed and entity.name not in gazetteer().countries:
                 self.merge(*sorted((entity_id, other), key=self._mentions), learned=True)
 
     def _at_home(self, entity: Entity) -> list[str]:

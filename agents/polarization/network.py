@@ -1,5 +1,6 @@
 """The signed graph as arrays, at one moment, for finding camps. An edge's relation does not depend on it."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import chain
@@ -8,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from agents.polarization.pair import Relation
 from agents.polarization.tables import Rules, parts
 from agents.polarization.tally import Summary
 from agents.text.vectors import Floats
@@ -17,6 +19,8 @@ Ints = NDArray[np.intp]
 HALF_SURE = 2.0  # the evidence at which an edge counts half
 AGREEMENT_EVIDENCE = 6.0  # the most evidence that agreement about third parties is worth
 HALF_AGREED = 0.1  # the overlap at which it is worth half of that
+SHARED_OPPONENTS = 2  # one is too few, since a prominent actor quarrels with many
+ALLIED = ("for", "member")
 
 
 @dataclass(frozen=True)
@@ -46,8 +50,7 @@ class Network:
 
 
 def network(summaries: Mapping[str, Summary], rules: Rules, now: int, half_life: float) -> Network:
-    hidden, rejected = set(rules.hidden), set(rules.rejected)
-    keys = sorted(k for k in summaries if k not in rejected and (not hidden or hidden.isdisjoint(parts(k))))
+    keys = sorted(_shown(summaries, rules))
     ends = list(chain.from_iterable(map(parts, keys)))
     ids = sorted(set(ends))
     places = {entity: i for i, entity in enumerate(ids)}
@@ -58,6 +61,37 @@ def network(summaries: Mapping[str, Summary], rules: Rules, now: int, half_life:
     evidence = (positive + negative) * 0.5 ** (np.maximum(now - time, 0) / half_life)
     affinity = _with_agreement(a, b, attitude, evidence, len(ids)) if keys else attitude
     return Network(ids, keys, a, b, attitude, evidence, affinity)
+
+
+def camp_network(
+    summaries: Mapping[str, Summary],
+    relations: Mapping[str, Relation],
+    rules: Rules,
+    now: int,
+    half_life: float,
+) -> Network:
+    """Rivals are listed together too, so a list counts only between two who share an ally or opponents."""
+    allies, opponents = defaultdict[str, set[str]](set), defaultdict[str, set[str]](set)
+    kept, listed = {}, []
+    for key in _shown(summaries, rules):
+        if (relation := relations[key]) == "listed":
+            listed.append(key)
+            continue
+        kept[key] = summaries[key]
+        if relation != "mixed":
+            (a, b), others = parts(key), allies if relation in ALLIED else opponents
+            others[a].add(b)
+            others[b].add(a)
+    for key in listed:
+        a, b = parts(key)
+        if not allies[a].isdisjoint(allies[b]) or len(opponents[a] & opponents[b]) >= SHARED_OPPONENTS:
+            kept[key] = summaries[key]
+    return network(kept, Rules(), now, half_life)
+
+
+def _shown(keys: Mapping[str, Summary], rules: Rules) -> list[str]:
+    hidden, rejected = set(rules.hidden), set(rules.rejected)
+    return [k for k in keys if k not in rejected and (not hidden or hidden.isdisjoint(parts(k)))]
 
 
 def _with_agreement(a: Ints, b: Ints, attitude: Floats, evidence: Floats, size: int) -> Floats:

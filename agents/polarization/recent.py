@@ -1,6 +1,8 @@
 """Each pair's latest attitudes, by which a change is told from what went before."""
 
-from agents.core.identity import DAY
+import re
+
+from agents.core.identity import DAY, iso_time
 from agents.core.storage import Storage
 from agents.polarization.records import Observation
 from agents.polarization.tables import RECENT, Recent
@@ -8,9 +10,14 @@ from agents.polarization.tally import Example
 
 WINDOW_DAYS = 7  # what is recent
 BASELINE_DAYS = 56  # the days before those, with which they are compared
+TURN_DAYS = 28  # in which a relation may turn, and for which sentences are kept
 MAX_EXAMPLES = 8  # of each sign
 # An alert rests only on sentences with such a score. Most of the model's mistakes are weaker.
 SURE, SURE_OF_PRONOUN = 0.62, 0.72
+_YEAR = re.compile(r"\b(?:19|20)\d\d\b")
+_LONG_AGO = re.compile(
+    r"\b(?:(?:years?|months|decades?) ago|last year|in the past|previously|ha[sdve]+ long)\b", re.I
+)
 
 
 class RecentAttitudes:
@@ -24,10 +31,10 @@ class RecentAttitudes:
         today = max(row.days)
         row.days = {day: n for day, n in row.days.items() if today - day < WINDOW_DAYS + BASELINE_DAYS}
         held = sorted(
-            (e for e in (*row.examples, *examples) if e.holder and is_sure(e)),
+            (*row.examples, *(e for e in examples if e.holder and is_news(e))),
             key=lambda e: (e.time, e.named, abs(e.score)),
         )
-        latest = {(e.document.source, e.score > 0): e for e in held if today - e.time // DAY < WINDOW_DAYS}
+        latest = {(e.document.source, e.score > 0): e for e in held if today - e.time // DAY < TURN_DAYS}
         ordered = sorted(latest.values(), key=lambda example: example.time)
         row.examples = [
             e for sign in (1, -1) for e in [e for e in ordered if e.score * sign > 0][-MAX_EXAMPLES:]
@@ -58,8 +65,12 @@ class RecentAttitudes:
             self.rows[into] = row
 
 
-def is_sure(example: Example) -> bool:
-    return abs(example.score) >= (SURE if example.named else SURE_OF_PRONOUN)
+def is_news(example: Example) -> bool:
+    """Whether an alert may rest on it: the models are sure of it, and it does not recall an old event."""
+    if abs(example.score) < (SURE if example.named else SURE_OF_PRONOUN):
+        return False
+    this_year = iso_time(example.time - TURN_DAYS * DAY)[:4]
+    return not _LONG_AGO.search(example.text) and all(y >= this_year for y in _YEAR.findall(example.text))
 
 
 def _attitudes(found: list[Observation]) -> list[float]:

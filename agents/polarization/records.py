@@ -11,6 +11,7 @@ CLEAR_ATTITUDE = 0.5  # a weaker one is reported with its document, but makes no
 SURE_ATTITUDE = 0.7  # an edge needs one sentence as strong as this
 HEADLINE = -1  # in place of the index of a sentence
 LISTED = 0.4  # the score of a tie between two names in a list
+OWN_MEASURE = 0.5  # the score of the stance in "Ruiz's toll plan"
 # What a sentence says of a pair. The first three are attitudes; format 1 did not store their direction.
 Kind = Literal["forward", "backward", "undirected", "member", "listed"]
 
@@ -46,6 +47,7 @@ class Stance(Struct, array_like=True):
     phrase: str
     score: float
     sentence: int
+    vector: bytes = b""  # the phrase's, from `phrase_vector`; the ledger and format 1 have none
 
 
 class Observation(NamedTuple):

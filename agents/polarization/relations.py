@@ -8,7 +8,7 @@ from agents.core.storage import Storage, TableRows
 from agents.core.tables import Table
 from agents.polarization.config import PolarizationConfig
 from agents.polarization.history import EdgeHistory
-from agents.polarization.pair import Pair
+from agents.polarization.pair import Pair, Relation
 from agents.polarization.tables import EDGES, PAIRS, owner
 from agents.polarization.tally import LEAST_EVIDENCE, Summary, Tally, decay
 
@@ -22,10 +22,11 @@ class Tallies(Generic[Row]):
     def __init__(
         self, storage: Storage, table: Table[Row], summary: Callable[[Row], Summary], half_life: float
     ) -> None:
-        self.half_life = half_life
+        self.half_life, self.summaries = half_life, dict[str, Summary]()
         self._summary: Callable[[Row], Summary] = summary
-        self.rows: TableRows[Row] = storage.table(table, lambda key, *_: self.summaries.__delitem__(key))
-        self.summaries = {key: summary(tally) for key, tally in self.rows.scan()}
+        self.rows: TableRows[Row] = storage.table(table, lambda key, *_: self._unload(key))
+        for key, tally in self.rows.scan():
+            self._load(key, tally)
 
     def keys_with(self, entity: str) -> list[str]:
         return sorted(self.rows.owned_by(owner(entity)))
@@ -36,13 +37,15 @@ class Tallies(Generic[Row]):
     def put(self, key: str, tally: Row) -> bool:
         """Store a tally, or delete it if it has no observation left. Says whether the graph has changed."""
         if tally.observations > 0:
-            self.summaries[key], self.rows[key] = self._summary(tally), tally
+            self._load(key, tally)
+            self.rows[key] = tally
         else:
             self.discard(key)
         return True
 
     def discard(self, key: str) -> None:
-        if self.summaries.pop(key, None):
+        if key in self.summaries:
+            self._unload(key)
             del self.rows[key]
 
     def drop_faded(self, now: int) -> None:
@@ -50,12 +53,19 @@ class Tallies(Generic[Row]):
             if (positive + negative) * decay(now - time, self.half_life) < LEAST_EVIDENCE:
                 self.discard(key)
 
+    def _load(self, key: str, tally: Row) -> None:
+        self.summaries[key] = self._summary(tally)
+
+    def _unload(self, key: str) -> None:
+        del self.summaries[key]
+
 
 class Pairs(Tallies[Pair]):
     """Every observed pair of entities. `rows` has only those with enough evidence to be edges."""
 
     def __init__(self, storage: Storage, config: PolarizationConfig) -> None:
         half_life = config.graph_half_life_days * DAY
+        self.relations: dict[str, Relation] = {}  # of each edge
         super().__init__(storage, EDGES, lambda pair: pair.summary(half_life), half_life)
         self._config, self._waiting = config, storage.table(PAIRS)
         self.history = EdgeHistory(storage, half_life)
@@ -68,7 +78,8 @@ class Pairs(Tallies[Pair]):
 
     def put(self, key: str, tally: Pair) -> bool:
         config, was_edge = self._config, key in self.summaries
-        tally.establish(config.graph_min_observations, config.graph_min_voices, self.half_life)
+        if tally.established or tally.observations >= config.graph_min_observations:
+            tally.establish(config.graph_min_observations, config.graph_min_voices, self.half_life)
         self.history.record(key, tally)
         if tally.established:
             self._waiting.discard(key)
@@ -88,3 +99,11 @@ class Pairs(Tallies[Pair]):
             if now - self._waiting[key].time < PAIR_HALF_LIVES * half_life:
                 break
             del self._waiting[key]
+
+    def _load(self, key: str, tally: Pair) -> None:
+        super()._load(key, tally)
+        self.relations[key] = tally.standing(self.half_life).relation
+
+    def _unload(self, key: str) -> None:
+        super()._unload(key)
+        del self.relations[key]

@@ -9,7 +9,7 @@ from agents.polarization import candidates
 from agents.polarization.attitudes import judged
 from agents.polarization.candidates import Candidate
 from agents.polarization.issues import THINGS, Issue, is_named_issue, issues
-from agents.polarization.records import CLEAR_ATTITUDE, Stance
+from agents.polarization.records import CLEAR_ATTITUDE, OWN_MEASURE, Stance
 from agents.polarization.speakers import Quotation
 from agents.polarization.syntax import Tree
 from agents.text.clauses import Clause, clause, quoted_by
@@ -19,12 +19,13 @@ from agents.text.words import word_set
 MAX_ISSUES = 40  # mentions of them in one document
 MAX_JUDGED = 3
 LEAST_CHANCE = 0.45  # by the linear model; a pair under it is never judged
-OWN_MEASURE = 0.5  # the score of "Ruiz's toll plan"
 MAX_PATH = 4  # words between a holder and an issue in the tree
 ISSUE = -1  # in place of the index of an entity
 WORDS_BEFORE, WORDS_AFTER = 2, 8  # that the model reads around a holder and an issue
 # What "some Greens" or "no Green" thinks is not the stance of the Greens.
 _QUANTIFIERS = word_set("a an another any few first handful lone no one only other several some")
+_IMPOSING = word_set("enact enforce implement impose issue launch levy order reimpose slap")
+_SUPPOSING = word_set("? could if may might should unless whether would")
 
 
 class Claim(NamedTuple):
@@ -54,11 +55,9 @@ class StanceFinder:
         self._issues = sorted([*found, *unnamed], key=lambda issue: issue.head)[:MAX_ISSUES]
 
     def owned(self) -> Iterator[Stance]:
-        tree = self._tree
         for issue in self._issues:
-            for owner in self._holders[self._linked.sentence_of(issue.head)] if issue.owners else ():
-                may_own = issue.owners == "anyone" or self._linked.entities[owner.entity].type != "person"
-                if may_own and tree.deps[owner.head] == "poss" and tree.heads[owner.head] == issue.head:
+            for owner in self._holders[self._linked.sentence_of(issue.head)]:
+                if self._owns(owner, issue) or self._imposes(owner, issue):
                     yield Stance(owner.entity, issue.phrase, OWN_MEASURE, owner.sentence)
 
     def claims(self, size: int = MAX_JUDGED) -> list[Claim]:
@@ -97,6 +96,7 @@ class StanceFinder:
             if (
                 (frame := tree.frame(holder.head, issue.head))
                 and frame.how != "other"
+                and not self._is_imposed(issue)
                 and self._is_direct(holder, issue)
             ):
                 pair = sorted((holder, target), key=lambda mention: mention.start)
@@ -109,6 +109,35 @@ class StanceFinder:
                 and tree.judgement(tree.chain(issue.head)).score
             ):
                 yield Claim(speaker.entity, issue.phrase, Candidate(speaker, target, sentence))
+
+    def _owns(self, owner: Mention, issue: Issue) -> bool:
+        """As in "Ruiz's toll plan" and "the Green toll plan"."""
+        tree, kind = self._tree, self._linked.entities[owner.entity].type
+        if not issue.owners:
+            return False
+        is_owner = tree.deps[owner.head] == "poss" or (kind == "group" and tree.deps[owner.head] == "amod")
+        return (
+            is_owner
+            and tree.heads[owner.head] == issue.head
+            and (issue.owners == "anyone" or kind != "person")
+        )
+
+    def _is_imposed(self, issue: Issue) -> bool:
+        """The models take "imposed tariffs" for hostility to tariffs, so they are not asked."""
+        tree = self._tree
+        return tree.deps[issue.head] == "dobj" and tree.lemmas[tree.heads[issue.head]] in _IMPOSING
+
+    def _imposes(self, holder: Mention, issue: Issue) -> bool:
+        tree, verb = self._tree, self._tree.heads[issue.head]
+        if (
+            not self._is_imposed(issue)
+            or tree.deps[holder.head] != "nsubj"
+            or tree.heads[holder.head] != verb
+        ):
+            return False
+        sentence = self._parsed.sentences[holder.sentence]
+        words = (*tree.lemmas[sentence.start : verb], tree.lemmas[sentence.end - 1])
+        return not tree.is_negated(verb) and _SUPPOSING.isdisjoint(words)
 
     def _is_part(self, group: Mention) -> bool:
         tree, phrase = (

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from agents.polarization.records import OWN_MEASURE
 from agents.polarization.tables import TopicKind, TopicScore
 from agents.polarization.tally import Summary, decay
 
@@ -61,6 +62,9 @@ def score_topic(topic: str, a: Population, b: Population) -> TopicScore:
     kind: TopicKind = "balance"
     if min(abs(a.mean), abs(b.mean)) >= CLEAR_STANCE:
         kind = "polarization" if a.mean * b.mean < 0 else "consensus"
+    # Two sides that each have a "housing plan" of their own need not agree on housing.
+    if kind == "consensus" and any(round(side.mean, 3) == OWN_MEASURE for side in (a, b)):
+        kind = "balance"
     # A split side needs more evidence to show that it leans, so its squared z-score is used.
     evidence = min(
         s.weight if kind == "balance" else (s.positive - s.negative) ** 2 / s.weight for s in (a, b)

@@ -1,5 +1,8 @@
 """Clusters noun phrases into topics as they arrive: each joins the nearest topic, or starts one."""
 
+from functools import lru_cache
+from pathlib import Path
+
 import numpy as np
 
 from agents.core.identity import stable_id
@@ -11,8 +14,12 @@ from agents.text.encoder import DIMENSIONS, encoder
 SAME_TOPIC = 0.68  # cosine
 SCALE = 400  # vectors are kept as whole numbers, so that their products are exact in any order
 MAX_PHRASES_IN_A_TOPIC = 8
-# Most phrases never recur. Once this many are known, a new one is encoded only when it is met again.
-ENCODED_AT_ONCE = 5_000
+
+
+@lru_cache(maxsize=10_000)
+def phrase_vector(phrase: str, cache: Path) -> bytes:
+    """One signed byte a dimension. Intake computes it, since intake runs in parallel."""
+    return np.clip(np.rint(encoder(cache).encode(phrase) * SCALE), -127, 127).astype(np.int8).tobytes()
 
 
 class Topics:
@@ -27,15 +34,13 @@ class Topics:
     def label(self, topic: str) -> str:
         return self.rows[topic].label
 
-    def assign(self, phrase: str) -> str:
-        """Count the phrase under its topic. Returns the topic's id, or "" if the phrase has none yet."""
+    def assign(self, phrase: str, vector: bytes) -> str:
+        """Count the phrase under its topic, and return the topic's id."""
         key = stable_id(phrase)
         topic = self._phrases.get(key)
-        if topic is None and len(self._phrases) >= ENCODED_AT_ONCE:
-            self._phrases[key] = ""
-            return ""
         if not topic or topic not in self.rows:
-            topic = self._phrases[key] = self._nearest(phrase)
+            vector = vector or phrase_vector(phrase, self._storage.config.cache)
+            topic = self._phrases[key] = self._nearest(phrase, vector)
         row = self.rows.get(topic) or Topic({})
         row.observations += 1
         if phrase not in row.phrases and len(row.phrases) >= MAX_PHRASES_IN_A_TOPIC:
@@ -57,9 +62,8 @@ class Topics:
         if (row := self.rows.get(topic)) and row.phrases.get(phrase) == 1:
             self.unassign(topic, phrase)
 
-    def _nearest(self, phrase: str) -> str:
-        vector = np.clip(np.rint(encoder(self._storage.config.cache).encode(phrase) * SCALE), -127, 127)
-        similarities = self._matrix[: len(self._ids)] @ vector
+    def _nearest(self, phrase: str, vector: bytes) -> str:
+        similarities = self._matrix[: len(self._ids)] @ np.frombuffer(vector, np.int8).astype(np.float32)
         near = np.flatnonzero(similarities >= SAME_TOPIC * SCALE**2)
         for _, topic in sorted((-similarities[i], self._ids[i]) for i in near):
             if slant(self.label(topic)) == slant(phrase):
@@ -68,8 +72,8 @@ class Topics:
         topic = f"topic:{stable_id(phrase)[:8]}"
         if topic in self._vectors:  # its first phrase was forgotten, and has come again
             return topic
-        self._vectors[topic] = vector.astype(np.int8).tobytes()
-        self._place(topic, self._vectors[topic])
+        self._vectors[topic] = vector
+        self._place(topic, vector)
         return topic
 
     def _place(self, topic: str, vector: bytes) -> None:

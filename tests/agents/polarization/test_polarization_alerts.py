@@ -45,6 +45,43 @@ def test_what_cannot_tell_of_a_turn(score, options):
     assert feed.edges["ana-ruiz", "di-okafor"]["relation"] != "for" and feed.changes == []
 
 
+def test_a_slow_turn_is_told_once_it_is_whole():
+    feed = Feed().report(pair(-0.9), times=3)
+    for day in range(40, 120, 8):
+        feed.report(pair(0.9), days=day).report(times=14, days=day)
+    [alert] = feed.alerts("polarization")
+    assert alert["title"] == "Ana Ruiz and Di Okafor make up: from opposition to support"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Ruiz attacked Okafor in 1998, says report {}.",
+        "Ruiz has long attacked Okafor, says report {}.",
+        "Photo {}: Ana Ruiz speaks outside the town hall on the day that she attacked Di Okafor.",
+    ],
+)
+def test_an_old_quarrel_or_a_shared_caption_is_no_turn(text):
+    feed = Feed().report(pair(0.9), times=3)
+    events = [feed.added(pair(-0.9), days=10) for _ in range(9)]
+    for number, event in enumerate(events):
+        event.document.sentences[0].text = text.format(number)
+    assert feed.take(events).edges["ana-ruiz", "di-okafor"]["relation"] == "against" and feed.changes == []
+
+
+def test_camps_that_are_drawn_around_an_old_quarrel_have_not_formed():
+    quarrels = [attitude for attitude in two_camps() if attitude[2] < 0]
+    feed = weeks(Feed(), quarrels, 6, each=2).report(two_camps(), times=3, days=36)
+    assert feed.graph["dipoles"] and feed.changes == []
+
+
+def test_a_topic_that_divides_two_dipoles_at_once_is_told_once():
+    west = ["Gus Bell", "Hal Diaz", "Ida Park"]
+    feed = Feed().report(two_camps() + two_camps(south=west), times=4)
+    feed.report(stances=[(n, "tolls", 0.6 if n in NORTH else -0.6) for n in NORTH + SOUTH + west], times=4)
+    assert feed.changes == ["formed", "formed", "polarized"]
+
+
 def test_a_rejected_edge_or_a_forgotten_report_raises_nothing():
     feed = Feed().report(pair(0.9), times=3).send(correction("reject_edge", a="Ana Ruiz", b="Di Okafor"))
     assert feed.report(pair(-0.9), times=6, days=10).changes == []

@@ -27,14 +27,25 @@ def shown(feed):
     return feed.edges[EDGE]["relation"], feed.edges[EDGE]["attitude"]
 
 
-def test_being_listed_together_is_never_support_but_helps_to_find_camps():
+def test_being_listed_together_is_never_support():
     feed = tied(Feed(), 6)
-    assert shown(feed) == ("listed", 0) and feed.camps == [["Ana Ruiz", "Di Okafor"]]
+    assert shown(feed) == ("listed", 0) and feed.camps == []
     assert feed.edges[EDGE]["weight"] < 0.2
     entity = feed.client.graph_entity("Ana Ruiz")
     assert not entity.allies and [other.name for other in entity.listed] == ["Di Okafor"]
     assert shown(feed.report(ATTACK, times=2)) == ("against", -0.9)
     assert all(example.holder for example in feed.client.graph_edge("Ruiz", "Okafor").examples)
+
+
+@pytest.mark.parametrize(
+    ("others", "together"),
+    [({"Bo Lind": -0.9}, False), ({"Bo Lind": -0.9, "Cy Marsh": -0.9}, True), ({"Bo Lind": 0.9}, True)],
+)
+def test_a_list_helps_to_find_a_camp_only_with_a_shared_ally_or_opponents(others, together):
+    views = [(name, other, score) for name in ATTACK[0][:2] for other, score in others.items()]
+    camps = tied(Feed().report(views, times=2), 6).graph["fellowships"]
+    assert any(set(EDGE) <= set(camp["members"]) for camp in camps) == together
+    assert not any("Ruiz" in camp["name"] and "Okafor" in camp["name"] for camp in camps)
 
 
 def test_agreeing_about_others_does_not_turn_an_edge():

@@ -7,6 +7,7 @@ from agents.core.corrections import Forget
 from agents.core.events import Forgotten
 from agents.core.identity import DocRef, TweetIds
 from agents.polarization.queries import find_entity
+from agents.polarization.records import OWN_MEASURE
 from agents.polarization.tables import CLOCK, ENTITIES, KEPT_TWEETS, ONLY, PAIRS
 from tests.agents.polarization.feeding import NORTH, SOUTH, Feed, two_camps
 from tests.support import correction, plain
@@ -120,6 +121,12 @@ def test_a_topic_turns_polarized_then_jumps_and_has_a_history():
     assert feed.changes[2] == "jumped" and set(feed.changes[2:]) == {"jumped"}
     first, *_, last = plain(feed.client.graph_topic("toll"))["dipoles"][0]["history"]
     assert first["at"] < last["at"] and first["mu"] < last["mu"]
+
+
+def test_two_sides_with_a_plan_each_are_not_said_to_agree():
+    plans = [(name, "housing plan", OWN_MEASURE) for name in (NORTH[0], SOUTH[0])]
+    topics = Feed().report(two_camps(), [*plans, *tolls(0.8, 0.8)], times=3).graph["dipoles"][0]["topics"]
+    assert {t["label"][:6]: t["kind"] for t in topics} == {"housin": "balance", "bridge": "consensus"}
 
 
 def test_a_measure_against_a_thing_is_another_topic():
