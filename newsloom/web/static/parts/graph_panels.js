@@ -57,7 +57,7 @@ async function overview({ graph: { fellowships, edges }, names, on, choose, sign
       section(
         "Camps",
         note(
-          "A camp is a group of actors who back one another, are named together or share opponents. It is named after its leading members.",
+          "A camp is a group of actors who back one another, belong to one body or share opponents. It is named after its leading members.",
         ),
         list(fellowships.map(camp)),
       ),

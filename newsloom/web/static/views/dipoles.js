@@ -18,7 +18,7 @@ export default async function ({ params: { id }, signal }) {
   ]);
   const title = heading(
     "Camps",
-    "A camp is a group of actors who back one another, are named together or share opponents. These are the camps that oppose each other, and the topics that divide them.",
+    "A camp is a group of actors who back one another, belong to one body or share opponents. These are the camps that oppose each other, and the topics that divide them.",
   );
   if (!items.length) return [title, empty("No two camps oppose each other yet.")];
   const asked = items.find((dipole) => dipole.id === id);
