@@ -117,9 +117,9 @@ def graph_topic(state: State, name: Annotated[str, Arg("Words of the topic, or i
     """Show a topic's polarization over time, in each dipole."""
     view, wanted = state.view, " ".join(name.casefold().split())
     matches = [
-        (key == name or wanted in row.phrases, row.observations, key, row)
+        (key == name or wanted in map(str.casefold, row.phrases), row.observations, key, row)
         for key, row in view.rows(TOPICS)
-        if key == name or any(wanted in phrase for phrase in row.phrases)
+        if key == name or any(wanted in phrase.casefold() for phrase in row.phrases)
     ]
     if not matches:
         raise UserError(f"No topic has the words {name!r}. `newsloom graph` shows those of each dipole.")

@@ -129,6 +129,11 @@ def test_two_sides_with_a_plan_each_are_not_said_to_agree():
     assert {t["label"][:6]: t["kind"] for t in topics} == {"housin": "balance", "bridge": "consensus"}
 
 
+def test_a_topic_is_found_whatever_its_capitals():
+    feed = Feed().report(stances=[("Ana Ruiz", "Harbour Safety Act", 0.9)])
+    assert feed.client.graph_topic("Harbour Safety").label == "Harbour Safety Act"
+
+
 def test_a_measure_against_a_thing_is_another_topic():
     feed = Feed().report(stances=[("Ana Ruiz", p, 0.9) for p in ("abortion", "abortions", "abortion ban")])
     assert sorted(s.label for s in feed.client.graph_entity("Ruiz").stances) == ["abortion", "abortion ban"]
