@@ -1,7 +1,5 @@
 """Phrases for messages."""
 
-from babel import Locale
-
 from agents.core.alerts import Alert
 
 ALONE = "Only one source so far"
@@ -12,6 +10,8 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
 
 
 def language_name(code: str) -> str:
+    from babel import Locale
+
     return str(Locale("en").languages.get(code, code))
 
 

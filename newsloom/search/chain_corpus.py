@@ -29,11 +29,13 @@ class _Loaded:
                 words = np.frombuffer(counted.words, np.int32)
                 counts = np.frombuffer(counted.counts, np.int16)
                 self._entries[key] = build(Entry, counted, words=words, counts=counts)
-            gone = self._entries.keys() - state.view.keys(DOCUMENTS)
-            for key in gone:
-                del self._entries[key]
-            if added or gone or not self._corpus:
-                self._corpus = Corpus(list(self._entries.values()), index.spell)
+            # Entries that the table lacks are kept a while, since after a failover their rows come back.
+            retained = set(state.view.keys(DOCUMENTS))
+            entries = [entry for key, entry in self._entries.items() if key in retained]
+            if len(self._entries) > 2 * len(entries):
+                self._build = ""
+            if added or not self._corpus or len(entries) != len(self._corpus.entries):
+                self._corpus = Corpus(entries, index.spell)
             return self._corpus
 
 

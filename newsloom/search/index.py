@@ -221,6 +221,8 @@ class SearchIndex:
         """Make the index hold exactly the table's documents, and erase forgotten text from its files."""
         with self._transaction():
             indexed = set(self._column("SELECT key FROM documents"))
+            # If Redis has lost commits, their documents come again, with numbers that the cursor has passed.
+            self._save_progress(cursor=min(self._progress("cursor"), view.cursor(DOCUMENTS)))
             retained = set(view.keys(DOCUMENTS))
             for key in indexed - retained:
                 self._remove(key)
