@@ -9,11 +9,12 @@ import argparse
 import random
 import sys
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from agents.alerts.tables import ALERTS
+from agents.core.documents import Document
 from agents.core.identity import DocRef
 from agents.core.stories import DOCUMENTS
 from agents.intake.fields import TOPICS
@@ -39,6 +40,12 @@ class Result(NamedTuple):
     names: list[str]  # of people, places and organizations, as queries; the most mentioned first
 
 
+def names_in(documents: Iterable[Document]) -> list[str]:
+    found = (name for document in documents for sentence in document.sentences for name in sentence.entities)
+    names = Counter(name for name in found if name.replace(" ", "").isalpha())
+    return [f'"{name}"' for name, _ in names.most_common()]
+
+
 def mixed_queries(names: list[str]) -> list[str]:
     """The commonest names, and then queries that ask for two of the other names together."""
     rng = random.Random(1)
@@ -57,13 +64,10 @@ def run(warm_up: list[Row], queries: list[str], articles: list[Row]) -> Result:
     before = agents_cpu(engine)
     engine.send(Input(TOPICS["article"], encode(row)) for row in articles)
     assert not any(agent.rejected for agent in engine.status().agents)
-    seconds, view, names = agents_cpu(engine) - before, engine.view, Counter[str]()
-    for row in articles:
-        if stored := view.get(DOCUMENTS, DocRef(row["source"], row["id"]).key):
-            found = (name for sentence in stored.document.sentences for name in sentence.entities)
-            names.update(name for name in found if name.replace(" ", "").isalpha())
-    phrases = [f'"{name}"' for name, _ in names.most_common()]
-    return Result(seconds, view.count(WATCHED), view.count(ALERTS), phrases)
+    seconds, view = agents_cpu(engine) - before, engine.view
+    stored = (view.get(DOCUMENTS, DocRef(row["source"], row["id"]).key) for row in articles)
+    names = names_in(row.document for row in stored if row)
+    return Result(seconds, view.count(WATCHED), view.count(ALERTS), names)
 
 
 def compare(

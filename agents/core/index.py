@@ -13,6 +13,10 @@ class Index:
     def __contains__(self, group: Hashable) -> bool:
         return group in self._members
 
+    def among(self, groups: Iterable[Hashable]) -> Iterator[Hashable]:
+        """Those of the groups that have members."""
+        return filter(self._members.__contains__, groups)
+
     def members(self, group: Hashable) -> list[str]:
         return list(self.latest(group))[::-1]
 
@@ -47,8 +51,9 @@ class LabelIndex:
 
     def put(self, key: str, names: Iterable[str]) -> None:
         """Replaces the labels that the key had."""
-        self._keys.remove(key, self._labels.pop(key, ()))
-        if hashes := tuple(set(map(hash, names))):
+        if key in self._labels:
+            self._keys.remove(key, self._labels.pop(key))
+        if names and (hashes := tuple(set(map(hash, names)))):
             self._labels[key] = hashes
             self._keys.add(key, hashes)
 

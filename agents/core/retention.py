@@ -27,6 +27,8 @@ class Retention:
 
     def expired(self) -> list[str]:
         """Discard the keys that no longer fit, and return them."""
+        if len(self._live) <= self._capacity and not self._backfill:
+            return []
         keys = [self._live.popitem(last=False)[0] for _ in range(len(self._live) - self._capacity)]
         allowed = max(self._capacity - len(self._live), self._capacity // BACKFILL_SHARE, 1)
         return keys + [self._backfill.popitem(last=False)[0] for _ in range(len(self._backfill) - allowed)]

@@ -4,7 +4,6 @@ The graph is another agent's, and a watch cannot wait for it. The decision on a 
 document, so that a search finds later what a watch found then.
 """
 
-from collections import Counter
 from collections.abc import Callable, Iterable
 
 from msgspec.structs import replace
@@ -35,7 +34,7 @@ class ActorNames:
     def __init__(self, storage: Storage, on_change: Callable[[str], None]) -> None:
         self.aliases, self.variants = Aliases(storage.context, on_change), NameVariants(storage)
         self._uses = storage.context.table(NAME_USES, REMEMBERED, lambda _, uses: self._count(uses, -1))
-        self._bearers: dict[int, Counter[int]] = {}
+        self._bearers: dict[int, dict[int, int]] = {}  # mentions, by short name and bearer
         for _, uses in self._uses.scan():
             self._count(uses, 1)
 
@@ -84,31 +83,33 @@ class ActorNames:
         if not short or self.aliases.given(short):  # a user has said whom it means
             return []
         if own != short:
-            return [short_id(short)] if (bearer := self._bearer(short)) and root(bearer) == root(own) else []
+            bearer = self._bearer(short)
+            return [short_id(short)] if bearer and (bearer == own or root(bearer) == root(own)) else []
         if actor.bearers:
-            return [max(actor.bearers, key=self._bearers.get(short, Counter()).__getitem__)]
-        bearer = self._bearer(short, 0 if _may_be_short(actor) else WELL_KNOWN)
-        return [bearer] if bearer and actor.type != "place" else []
+            mentions = self._bearers.get(short, {})
+            return [max(actor.bearers, key=lambda bearer: mentions.get(bearer, 0))]
+        bearer = actor.type != "place" and self._bearer(short, 0 if _may_be_short(actor) else WELL_KNOWN)
+        return [bearer] if bearer else []
 
     def _bearer(self, short: int, least: int = 0) -> int | None:
         """Who bears a short name, unless a body or place of just that name is mentioned more."""
-        names, counts = self._bearers.get(short, Counter()), Counter[int]()
-        for name in names.keys() - {short}:
-            counts[self.aliases.root(name)] += names[name]
-        if (best := dominant(counts)) is None or counts[best] < max(least, names[short]):
+        names, root = self._bearers.get(short, {}), self.aliases.root
+        if not (roots := {name: root(name) for name in names if name != short}):
+            return None
+        counts = dict.fromkeys(roots.values(), 0)
+        for name, its_root in roots.items():
+            counts[its_root] += names[name]
+        if (best := dominant(counts)) is None or counts[best] < max(least, names.get(short, 0)):
             return None
         # A name that the news uses, and not the one that it was merged into, since a merge may be undone.
-        return max(
-            (n for n in names if n != short and self.aliases.root(n) == best), key=lambda n: (names[n], n)
-        )
+        return max([(names[name], name) for name, its_root in roots.items() if its_root == best])[1]
 
     def _count(self, uses: list[Use], sign: int) -> None:
         for short, bearer, mentions in uses:
-            counts = self._bearers.setdefault(short, Counter())
-            counts[bearer] += sign * mentions
-            if not counts[bearer]:
-                del counts[bearer]
-            if not counts:
+            counts = self._bearers.setdefault(short, {})
+            if total := counts.pop(bearer, 0) + sign * mentions:
+                counts[bearer] = total
+            elif not counts:
                 del self._bearers[short]
 
 

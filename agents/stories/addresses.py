@@ -24,6 +24,7 @@ _SHARED_SITES = frozenset(
 )
 
 
+@lru_cache(256)  # a document's addresses are looked up several times
 def page_of(url: str) -> str | None:
     """The part of a URL that a page shares with its mobile and AMP editions. None for a front page."""
     parts = urlsplit(url)

@@ -58,8 +58,8 @@ class Archive:
 
     def find(self, *signatures: int, limit: int | None = None) -> list[str]:
         """The same for each signature in turn, with at most `limit` keys for each."""
-        known = filter(self._by_signature.__contains__, signatures)
-        return [key for signature in known for key in islice(self.with_signature(signature), limit)]
+        known = self._by_signature.among(signatures)
+        return [key for signature in known for key in islice(self._by_signature.latest(signature), limit)]
 
     def reached_by(self, what: Removal) -> list[str]:
         """The documents that a removal covers, and the copies of covered documents that have expired."""

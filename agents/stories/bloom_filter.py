@@ -1,7 +1,6 @@
 """A Bloom filter of an article's pairs of terms, so that most comparisons need not read the article."""
 
 from collections.abc import Iterable
-from itertools import chain
 
 import numpy as np
 
@@ -13,19 +12,29 @@ _MIXER = 1_000_003
 
 
 def bits_of(sentences: Iterable[Sentence]) -> Ids:
-    """The bit of each distinct pair. A sentence's first term pairs with nothing."""
-    ids = term_ids(list(chain.from_iterable(("", *sentence.terms) for sentence in sentences)), "")
-    pairs = ids[:-1] * _MIXER + ids[1:]
-    places: Ids = np.unique(pairs[ids[1:] != 0]) % BITS
+    """The bit of each distinct pair."""
+    pairs = np.sort(_pairs(sentences))  # `np.unique` takes several times as long
+    places: Ids = pairs[np.diff(pairs, prepend=-1) != 0] % BITS
     return places
 
 
 def bloom_filter_of(sentences: Iterable[Sentence]) -> bytes:
     bits = np.zeros(BITS, np.bool_)
-    bits[bits_of(sentences)] = True
+    bits[_pairs(sentences) % BITS] = True
     return np.packbits(bits).tobytes()
 
 
 def surely_absent(places: Ids, bloom_filter: bytes) -> int:
     """A lower bound on how many of the pairs are missing from the filter's article."""
     return len(places) - int(np.unpackbits(np.frombuffer(bloom_filter, np.uint8))[places].sum())
+
+
+def _pairs(sentences: Iterable[Sentence]) -> Ids:
+    """A hash of each two terms in a row. A sentence's first term pairs with nothing."""
+    terms: list[str] = []
+    for sentence in sentences:
+        terms.append("")
+        terms += sentence.terms
+    ids = term_ids(terms, "")
+    pairs: Ids = (ids[:-1] * _MIXER + ids[1:])[ids[1:] != 0]
+    return pairs

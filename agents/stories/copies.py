@@ -126,8 +126,9 @@ def _tweets_with(signature: int, tweet: Document, archive: Archive) -> list[Docu
 
 
 def _reprinted(article: Document, boilerplate: Sequence[int], archive: Archive) -> DocumentRow | None:
-    alike = _alike(article, boilerplate, archive)
-    content = without(article.sentences, boilerplate) if alike else []
+    if not (alike := _alike(article, boilerplate, archive)):
+        return None
+    content = without(article.sentences, boilerplate)
     places, allowed = bits_of(content), _new_pairs_allowed(content, COPIED_SHARE)
     for key, same_page in alike.items():
         if same_page or surely_absent(places, archive.entries[key].bloom_filter) <= allowed:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from functools import cache
+from itertools import repeat
 
 import numpy as np
 import orjson
@@ -36,15 +37,18 @@ class Frequencies:
         self._documents[lang] += change
 
     def of(self, ids: Ids) -> Floats:
-        return np.asarray(self._counts[ids & (SLOTS - 1)], np.float64)
+        return self._counts.take(ids & (SLOTS - 1)).astype(np.float64)
 
     def prior_share(self, lang: str) -> float:
         """How much the counts still rest on the prior: 1 in an empty corpus, and then ever less."""
         return PRIOR_DOCUMENTS / (self._documents[lang] + PRIOR_DOCUMENTS)
 
     def idf(self, ids: Ids, lang: str) -> Floats:
+        return self.idf_at(self.of(ids), lang)
+
+    def idf_at(self, counts: Floats, lang: str) -> Floats:
         total = self._documents[lang] + PRIOR_DOCUMENTS + 1
-        idf: Floats = np.log(np.maximum(total / (self.of(ids) + 0.5), 1.01))
+        idf: Floats = np.log(np.maximum(total / (counts + 0.5), 1.01))
         return idf
 
 
@@ -58,8 +62,7 @@ class Corpus:
             self._count(key, entry, np.array(entry.terms, np.int32))
 
     def repeats(self, sentences: list[int]) -> list[int]:
-        seen = self._sentences.get
-        return [seen(sentence, 0) for sentence in sentences]
+        return list(map(self._sentences.get, sentences, repeat(0)))
 
     def add(self, document: Document, ids: Ids, sentences: list[int]) -> None:
         key, kind, slots = document.ref.key, document.kind, slots_of(ids)
@@ -96,7 +99,8 @@ class Corpus:
         post = (entry.tweet or TweetIds()) if entry.kind == "tweet" else None
         self._retained.put(key, entry.kind, entry.backfill, labels.document(DocRef.from_key(key), post))
         self.frequencies[entry.kind].count(slots, entry.lang, 1)
-        self._sentences.update(entry.sentences)
+        if entry.sentences:
+            self._sentences.update(entry.sentences)
 
 
 def slots_of(ids: Ids) -> NDArray[np.int32]:

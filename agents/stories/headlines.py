@@ -79,7 +79,7 @@ def retitle(
 def _centrality(headlines: Sequence[Headline], profile: Profile, frequencies: Frequencies) -> list[float]:
     """Each headline's cosine with the story, up to a common factor."""
     terms = np.fromiter(chain.from_iterable(headline.terms for headline in headlines), np.int64)
-    owner = np.repeat(np.arange(len(headlines)), [len(headline.terms) for headline in headlines])
+    owner = np.arange(len(headlines)).repeat([len(headline.terms) for headline in headlines])
     shared, places = profile.find(terms)
     idf = frequencies.idf(terms, profile.lang)
     weights = (profile.weights[BODY] + profile.weights[LEAD])[places] * idf[shared]

@@ -32,18 +32,16 @@ class StoryIndex:
 
     def candidates(self, query: Profile, excluded: Container[str] = ()) -> list[str]:
         """The stories that share most key terms with the query. Rare terms and close times count for more."""
-        postings = [
-            (rank, self._postings[key]) for rank, key in enumerate(query.keys) if key in self._postings
-        ]
+        found = enumerate(map(self._postings.get, query.keys))
         votes: dict[str, float] = {}
-        visits = 0
-        for rank, stories in sorted(postings, key=lambda entry: len(entry[1])):
-            if (visits := visits + len(stories)) > MAX_VISITS:
+        visits, votes_of = 0, votes.get
+        for count, rank, stories in sorted([(len(each), rank, each) for rank, each in found if each]):
+            if (visits := visits + count) > MAX_VISITS:
                 break
-            vote = 1 / ((10 + rank) * math.log(2 + len(stories)))
+            vote = 1 / ((10 + rank) * math.log(2 + count))
             for story in stories:
-                votes[story] = votes.get(story, 0.0) + vote
-        least = min(sorted(votes.values())[-2 * SHORTLIST :], default=0)
+                votes[story] = votes_of(story, 0.0) + vote
+        least = sorted(votes.values())[-2 * SHORTLIST] if len(votes) > 2 * SHORTLIST else 0.0
         leading = [(vote, story) for story, vote in votes.items() if vote >= least and story not in excluded]
         shortlist = sorted(leading)[-SHORTLIST:]
         timed = [

@@ -15,11 +15,10 @@ import numpy as np
 
 from agents.core.identity import DAY
 from agents.stories.corpus import Frequencies
-from agents.stories.profile import BODY, HOLDERS, LEAD, NAMES, Profile
+from agents.stories.profile import BODY, HOLDERS, Profile
 from agents.text.encoder import DIMENSIONS, unpacked
 from agents.text.linear import Linear
 from agents.text.multilingual import KNOWN
-from agents.text.vectors import Floats
 
 MODEL = Path(__file__).with_name("model.json")
 BRIEF_TERMS = 25  # a text with fewer is a headline or a tweet, whose similarities run on another scale
@@ -51,7 +50,7 @@ def shipped_model() -> Model:
 
 
 def is_brief(query: Profile, story: Profile) -> bool:
-    return min(query.length, story.length) < BRIEF_TERMS
+    return query.length < BRIEF_TERMS or story.length < BRIEF_TERMS
 
 
 def scores(
@@ -68,12 +67,12 @@ def scores(
         by_meaning = query.vector and story.vector and query.lang in KNOWN
         scorers = model.by_meaning if by_meaning else model.by_words
         linear = scorers.brief if is_brief(query, story) else scorers.merge if merging else scorers.full
-        results.append(linear.logit(row[name] for name in linear.weights))
+        results.append(linear.logit(map(row.__getitem__, linear.weights)))
     return results
 
 
 def features(query: Profile, stories: Sequence[Profile], frequencies: Frequencies) -> list[dict[str, float]]:
-    overlaps = _overlaps(query, stories, frequencies).tolist()
+    overlaps = _overlaps(query, stories, frequencies)
     runners_up = sorted((overlap[0] for overlap in overlaps), reverse=True)[2:5]
     crowd = max(math.sqrt(sum(runners_up) / 3), MIN_CROWD)
     rows = [_features(query, story, overlap, crowd) for story, overlap in zip(stories, overlaps, strict=True)]
@@ -124,48 +123,52 @@ def _features(query: Profile, story: Profile, overlap: list[float], crowd: float
     }
 
 
-def _overlaps(query: Profile, stories: Sequence[Profile], frequencies: Frequencies) -> Floats:
-    """A row of sums over terms for each story, all computed at once to save NumPy calls."""
+def _overlaps(query: Profile, stories: Sequence[Profile], frequencies: Frequencies) -> list[list[float]]:
+    """A row of sums over terms for each story. The arrays are small, so the cost is that of NumPy's calls."""
     lengths = [len(story.terms) for story in stories]
-    starts = np.array([0, *accumulate(lengths[:-1])])
-    terms = np.concatenate([story.terms for story in stories])
-    weights = np.concatenate([story.weights for story in stories], axis=1)
-    sizes = np.array([story.size for story in stories], np.float64)
-    idf = frequencies.idf(np.concatenate((terms, query.terms)), query.lang)
-    theirs = weights[:HOLDERS] * idf[: len(terms)]
-    squares = theirs * theirs
-    norms = np.add.reduceat(squares, starts, axis=1) + 1e-9
-    their_core = np.add.reduceat(squares[BODY] * (weights[HOLDERS] - 1), starts) / norms[BODY] / sizes
-    ours = query.weights[:HOLDERS] * idf[len(terms) :]
-    ours /= np.sqrt((ours * ours).sum(axis=1, keepdims=True) + 1e-9)
-    our_core = (ours[BODY] ** 2 * (query.weights[HOLDERS] - 1)).sum() / query.size
+    *starts, end = accumulate(lengths, initial=0)
+    terms = np.concatenate([story.terms for story in stories] + [query.terms])
+    weights = np.concatenate([story.weights for story in stories] + [query.weights], axis=1)
+    counts, holders, firsts = frequencies.of(terms), weights[HOLDERS], np.array(starts)
+    weighted = weights[:HOLDERS] * frequencies.idf_at(counts, query.lang)
+    squares, ours, repeats = weighted * weighted, weighted[:, end:], holders - 1
+    norms = np.add.reduceat(squares[:, :end], firsts, axis=1) + 1e-9
+    cores = np.add.reduceat(squares[BODY, :end] * repeats[:end], firsts) / norms[BODY]
+    ours /= np.sqrt(np.add.reduce(squares[:, end:], axis=1, keepdims=True) + 1e-9)
+    our_core = float(np.add.reduce(ours[BODY] ** 2 * repeats[end:])) / query.size
 
-    shared, places = query.find(terms)
-    owner = np.searchsorted(starts, shared, side="right") - 1
-    a, b = ours[:, places], theirs[:, shared] / np.sqrt(norms)[:, owner]
-    in_query, in_story, size = query.weights[HOLDERS, places], weights[HOLDERS, shared], sizes[owner]
+    shared, places = query.find(terms[:end])
+    owner = firsts[1:].searchsorted(shared, "right")
+    a_body, a_lead, a_names = ours.take(places, axis=1)
+    b_body, b_lead, b_names = weighted.take(shared, axis=1) / np.sqrt(norms).take(owner, axis=1)
+    in_query, in_story = query.weights[HOLDERS][places], holders[shared]
+    size = np.array([story.size for story in stories], np.float64)[owner]
     # How much of a term's use in the whole corpus is in these two: all of it, for the name of a victim.
-    own = np.minimum((in_query + in_story) / (frequencies.of(terms[shared]) + 1), 1) * in_story / size
+    own = np.minimum((in_query + in_story) / (counts[shared] + 1), 1) * in_story / size
+    body, pairs = a_body * b_body, size * -query.size
     products = (
-        a[BODY] * b[BODY],
-        (a[LEAD] * b[BODY] + a[BODY] * b[LEAD]) / 2,
-        a[NAMES] ** 2,
-        b[NAMES] ** 2,
-        own * (a[NAMES] * b[NAMES] > 0),
-        -(b[BODY] ** 2) * (in_story - 1) * in_query / (size * query.size),
-        -(a[BODY] ** 2) * (in_query - 1) * in_story / (size * query.size),
-        np.ones(len(shared)),
-        a[BODY] * b[BODY] * (a[NAMES] + b[NAMES] > 0),
+        body,
+        (a_lead * b_body + a_body * b_lead) / 2,
+        a_names * a_names,
+        b_names * b_names,
+        own * (a_names * b_names > 0),
+        b_body * b_body * (in_story - 1) * in_query / pairs,
+        a_body * a_body * (in_query - 1) * in_story / pairs,
+        None,  # which counts the shared terms
+        body * (a_names + b_names > 0),
     )
-    sums = np.array([np.bincount(owner, product, len(stories)) for product in products], np.float64)
-    sums[5] += their_core
-    sums[6] += our_core
-    return np.vstack((sums, their_core + 1 / sizes)).T
+    sums = zip(*[np.bincount(owner, product, len(stories)).tolist() for product in products], strict=True)
+    rows = []
+    for (*row, missed, added, count, named), story, core in zip(sums, stories, cores.tolist(), strict=True):
+        core /= story.size
+        rows.append([*row, missed + core, added + our_core, count, named, core + 1 / story.size])
+    return rows
 
 
 def days_apart(a: Profile, b: Profile) -> tuple[float, float]:
     """Between their spans of time, and between their centres."""
-    gap, age = max(a.first - b.last, b.first - a.last, 0) / DAY, abs(a.centre - b.centre) / DAY
+    seconds = a.first - b.last if a.first > b.last else b.first - a.last if b.first > a.last else 0
+    gap, age = seconds / DAY, abs(a.centre - b.centre) / DAY
     if a.dated != b.dated:
         return min(gap, UNDATED_GAP_DAYS), min(age, UNDATED_GAP_DAYS)
     return gap, age

@@ -30,6 +30,7 @@ class NameVariants:
     def __init__(self, storage: Storage) -> None:
         self._rows = storage.table(SPELLINGS_SEEN, lambda _, spellings, cause: self._uncount(spellings))
         self._uses: dict[int, dict[str, list[Spelling]]] = {}  # by signature and key, the oldest first
+        self._people: dict[tuple[int, str], _Person] = {}  # what those uses show, kept until they change
         for _, spellings in self._rows.scan():
             self._count(spellings)
 
@@ -44,24 +45,29 @@ class NameVariants:
             if len(like) > 1 and key in like and is_due(len(like[key])):
                 others = sorted(like.keys() - {key}, key=lambda other: (-len(like[other]), other))
                 for other in others[:MAX_COMPARED]:
-                    if not spelling.is_person or same_person(
-                        key, _person(like[key]), other, _person(like[other])
-                    ):
+                    if not spelling.is_person or self._is_one_person(spelling.signature, key, other):
                         yield name_id(spelling.name), name_id(like[other][0].name)
                         break
 
     def forget(self, what: Forget) -> None:
         self._rows.remove(what, "forgotten")
 
+    def _is_one_person(self, signature: int, first: str, second: str) -> bool:
+        for key in (first, second):
+            if (signature, key) not in self._people:
+                self._people[signature, key] = _person(self._uses[signature][key])
+        return same_person(first, self._people[signature, first], second, self._people[signature, second])
+
     def _count(self, spellings: list[Spelling]) -> None:
         for spelling in spellings:
-            self._uses.setdefault(spelling.signature, {}).setdefault(key_of(spelling.name), []).append(
-                spelling
-            )
+            like, key = self._uses.setdefault(spelling.signature, {}), key_of(spelling.name)
+            like.setdefault(key, []).append(spelling)
+            self._people.pop((spelling.signature, key), None)
 
     def _uncount(self, spellings: list[Spelling]) -> None:
         for spelling in spellings:
             like, key = self._uses[spelling.signature], key_of(spelling.name)
+            self._people.pop((spelling.signature, key), None)
             like[key].remove(spelling)
             if not like[key]:
                 del like[key]

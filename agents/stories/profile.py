@@ -1,7 +1,7 @@
 """A document or a story as weighted terms in several views, a sentence vector and a place in time."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import TypeVar
 
 import numpy as np
@@ -17,7 +17,6 @@ T = TypeVar("T")
 
 BODY, LEAD, NAMES, HOLDERS = range(4)  # the rows of `Profile.weights`
 MAX_TERMS, KEYS = 160, 48
-FILTER_BITS = 2**12
 
 
 @dataclass(slots=True)
@@ -34,27 +33,25 @@ class Profile:
     dated: bool
     vector: bytes  # the mean of their sentence vectors; empty unless they all have one
     keys: list[int] = field(default_factory=list)  # set by `trimmed`: its key terms, the best first
+    length: float = field(init=False)  # the mean number of terms in one of its documents
 
-    @property
-    def length(self) -> float:
-        """The mean number of terms in one of its documents."""
-        return float(self.weights[HOLDERS].sum()) / self.size
+    def __post_init__(self) -> None:
+        self.length = float(np.add.reduce(self.weights[HOLDERS])) / self.size
 
     def find(self, terms: Ids) -> tuple[Ids, Ids]:
         """For the terms that it shares with `terms`: their indexes in `terms`, and in its own."""
-        # Most are ruled out by a look at their last bits, which is far quicker than a search.
-        bloom_filter = np.zeros(FILTER_BITS, np.bool_)
-        bloom_filter[self.terms & (FILTER_BITS - 1)] = True
-        likely = bloom_filter[terms & (FILTER_BITS - 1)].nonzero()[0]
-        places = np.minimum(self.terms.searchsorted(terms[likely]), len(self.terms) - 1)
-        found = self.terms[places] == terms[likely]
-        return likely[found], places[found]
+        if not len(self.terms):
+            return self.terms, self.terms
+        places = self.terms.searchsorted(terms)
+        shared = (self.terms.take(places, mode="clip") == terms).nonzero()[0]
+        return shared, places[shared]
 
     def plus(self, other: "Profile", frequencies: Frequencies) -> "Profile":
-        terms, places = np.unique(np.concatenate((self.terms, other.terms)), return_inverse=True)
+        both = np.sort(np.concatenate((self.terms, other.terms)))
+        terms = np.concatenate((both[:1], both[1:][both[1:] != both[:-1]]))
         weights = np.zeros((len(self.weights), len(terms)))
-        weights[:, places[: len(self.terms)]] = self.weights
-        weights[:, places[len(self.terms) :]] += other.weights
+        weights[:, terms.searchsorted(self.terms)] = self.weights
+        weights[:, terms.searchsorted(other.terms)] += other.weights
         # A time of arrival says nothing beside a real date.
         timed = [profile for profile in (self, other) if profile.dated] or [self, other]
         return Profile(
@@ -71,9 +68,13 @@ class Profile:
 
     def trimmed(self, frequencies: Frequencies) -> "Profile":
         salience = self.weights[BODY] + 0.3 * self.weights[LEAD] + 0.2 * self.weights[NAMES]
-        ranked = np.argsort(-salience * frequencies.idf(self.terms, self.lang), kind="stable")
-        kept, keys = np.sort(ranked[:MAX_TERMS]), self.terms[ranked[:KEYS]].tolist()
-        return replace(self, terms=self.terms[kept], weights=self.weights[:, kept], keys=keys)
+        ranked = (-salience * frequencies.idf(self.terms, self.lang)).argsort(kind="stable")
+        terms, weights, keys = self.terms, self.weights, self.terms[ranked[:KEYS]].tolist()
+        if len(terms) > MAX_TERMS:
+            kept = np.sort(ranked[:MAX_TERMS])
+            terms, weights = terms[kept], weights.take(kept, axis=1)
+        times = self.first, self.last, self.centre
+        return Profile(self.lang, terms, weights, self.size, *times, self.dated, self.vector, keys)
 
     def _mean_vector(self, other: "Profile") -> bytes:
         if not (self.vector and other.vector):
@@ -84,7 +85,7 @@ class Profile:
 
 def without(items: Sequence[T], indexes: Sequence[int]) -> list[T]:
     skipped = set(indexes)
-    return [item for i, item in enumerate(items) if i not in skipped]
+    return [item for i, item in enumerate(items) if i not in skipped] if skipped else list(items)
 
 
 def headline_terms(document: Document) -> list[str]:

@@ -19,7 +19,7 @@ class RetainedKeys:
 
     def put(self, key: str, kind: Kind, backfill: bool, names: Iterable[str] = ()) -> None:
         """Note that a row was written. `names` are the labels by which a removal finds it."""
-        self.discard(key)
+        self._kinds["tweet" if kind == "article" else "article"].discard(key)
         self._kinds[kind].touch(key, backfill)
         self._labels.put(key, names)
 
@@ -30,7 +30,7 @@ class RetainedKeys:
 
     def overflow(self) -> list[str]:
         """The keys that no longer fit. The caller must delete their rows and `discard` them."""
-        return [key for retention in self._kinds.values() for key in retention.expired()]
+        return self._kinds["article"].expired() + self._kinds["tweet"].expired()
 
     def reached_by(self, what: labels.Removal) -> list[str]:
         return sorted(self._labels.keys(labels.target(what)))

@@ -300,6 +300,6 @@ class StoryStore:
         return profile_of(row.document, row.boilerplate).trimmed(self.corpus.frequencies[row.document.kind])
 
     def _idf(self, document: Document) -> dict[str, float]:
-        terms = dict.fromkeys(chain.from_iterable(sentence.terms for sentence in document.with_title))
+        terms = dict.fromkeys(chain.from_iterable([sentence.terms for sentence in document.with_title]))
         idf = self.corpus.frequencies[document.kind].idf(term_ids(terms, document.lang), document.lang)
         return dict(zip(terms, idf.round(2).tolist(), strict=True))

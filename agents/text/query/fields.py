@@ -1,6 +1,7 @@
 """A document as queries see it: its words and their places, its actors, and its source, language and kind."""
 
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from functools import cached_property
 from itertools import accumulate, chain
@@ -36,6 +37,7 @@ class DocumentFields:
         self.sentences = {index: sentence for index, sentence in numbered if index not in skipped}
         self.indexes = list(self.sentences)
         self._places: dict[Term, set[int]] = {}
+        self._found: dict[tuple[str | bool, ...], list[Span]] = {}  # many watches share words
         self._offsets: dict[int, list[tuple[int, int]]] = {}
 
     def has(self, node: Node) -> bool:
@@ -78,7 +80,7 @@ class DocumentFields:
     @cached_property
     def stems(self) -> Collection[str]:
         """Those of its words and of their lemmas."""
-        return self._by_stem.keys() | map(self.stem, self._lemmas)
+        return {*self._by_stem, *self._lemma_stems}
 
     @cached_property
     def forms(self) -> dict[str, list[str]]:
@@ -87,22 +89,23 @@ class DocumentFields:
 
     @cached_property
     def _written(self) -> dict[str, list[int]]:
-        places: dict[str, list[int]] = {}
-        for place, word in enumerate(chain.from_iterable(self.words)):
-            places.setdefault(word, []).append(place)
-        return places
+        return _places(chain.from_iterable(self.words))
 
     @cached_property
-    def _by_stem(self) -> dict[str, list[str]]:
-        return _grouped(zip(map(self.stem, self._written), self._written, strict=True))
+    def _by_stem(self) -> dict[str, list[int]]:
+        return _places(map(self.stem, chain.from_iterable(self.words)))
 
     @cached_property
     def _lemmas(self) -> set[str]:
-        return set[str]().union(*(sentence.terms for sentence in self.sentences.values()))
+        return set[str]().union(*[sentence.terms for sentence in self.sentences.values()])
+
+    @cached_property
+    def _lemma_stems(self) -> list[str]:
+        return list(map(self.stem, self._lemmas))
 
     @cached_property
     def _lemmas_by_stem(self) -> dict[str, list[str]]:
-        return _grouped(zip(map(self.stem, self._lemmas), self._lemmas, strict=True))
+        return _grouped(zip(self._lemma_stems, self._lemmas, strict=True))
 
     @cached_property
     def _starts(self) -> list[int]:
@@ -120,22 +123,29 @@ class DocumentFields:
             return self._near(node)
         if node.kind == "entity":
             return sorted(set(map(self._span, self.mentions(node))))
+        if (key := (node.kind, node.title, *node.words)) not in self._found:
+            self._found[key] = self._leaf_spans(node)
+        return self._found[key]
+
+    def _leaf_spans(self, node: Node) -> list[Span]:
         spans: set[Span] = set()
         for first, *rest in sequences(node, self.document.lang):
             places = self._places_of(first)
             if node.kind == "word" and not rest and first.key in self._lemmas_by_stem:
                 places = places | self._inflections(first.key, places)
             for step, term in enumerate(rest, 1):
-                following = self._places_of(term) if places else places
+                if not places:
+                    break
+                following = self._places_of(term)
                 places = {p for p in places if p + step in following and self._at(p) == self._at(p + step)}
-            spans.update((place, place + 1 + len(rest)) for place in places)
-        return sorted(span for span in spans if not node.title or span[0] < self._title_end)
+            spans.update([(place, place + 1 + len(rest)) for place in places])
+        return sorted([span for span in spans if span[0] < self._title_end] if node.title else spans)
 
     def _places_of(self, term: Term) -> set[int]:
+        if not term.key.startswith("="):
+            return set(self._by_stem.get(term.key, ()))
         if term not in self._places:
-            if not term.key.startswith("="):
-                words = self._by_stem.get(term.key, [])
-            elif term.key.endswith("*"):
+            if term.key.endswith("*"):
                 start = term.key[1:-1]
                 words = [word for form in self.forms if form.startswith(start) for word in self.forms[form]]
             else:
@@ -191,6 +201,13 @@ class DocumentFields:
         words, first = self._word_offsets(at), self._starts[at]
         start = bisect_right(words, mention.start, key=lambda word: word[1])
         return first + start, first + bisect_left(words, (mention.end, 0))
+
+
+def _places(words: Iterable[str]) -> dict[str, list[int]]:
+    places: defaultdict[str, list[int]] = defaultdict(list)
+    for place, word in enumerate(words):
+        places[word].append(place)
+    return places
 
 
 def _grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
