@@ -1,6 +1,7 @@
 """The CPU and memory of `newsloom up` while nothing is published: python -m benchmarks.idle
 
-The service first reads the demo's sample, so that its models are loaded. It fails if a goal is missed.
+It is measured before any input, and after the demo's sample, which loads every model. It takes five minutes,
+and fails if a goal is missed.
 """
 
 import argparse
@@ -11,11 +12,12 @@ from pathlib import Path
 
 import psutil
 
+from newsloom.idle import CHECK_SECONDS, IDLE_SECONDS
 from newsloom.sample import SAMPLE
 from tests.live import Service, addresses, until
 
 MOST_CORES, MOST_MEGABYTES = 0.02, 1024  # beside Kafka
-SETTLING_SECONDS = 15
+SETTLING_SECONDS = 10
 
 
 def processes_of(up: int, home: Path) -> dict[str, psutil.Process]:
@@ -37,23 +39,36 @@ def measure(processes: dict[str, psutil.Process], seconds: float) -> dict[str, t
     }
 
 
+def report(title: str, used: dict[str, tuple[float, float]]) -> bool:
+    """Says whether the goals are met."""
+    cores, megabytes = map(sum, zip(*(each for name, each in used.items() if name != "kafka"), strict=True))
+    print(f"{title}: {cores:.1%} of a core and {megabytes:.0f} MB, beside Kafka")
+    for name, (its_cores, its_megabytes) in used.items():
+        print(f"  {name:10}{its_cores:7.2%}{its_megabytes:6.0f} MB", flush=True)
+    return bool(cores <= MOST_CORES and megabytes <= MOST_MEGABYTES)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--seconds", type=float, default=60)
-    seconds = parser.parse_args().seconds
+    parser.add_argument("--seconds", type=float, default=30, help="of each measurement")
+    parser.add_argument("--workers", type=int, default=2)
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as home, Service(addresses(home)) as service:
-        up = service.spawn("up")
-        until(lambda: not service.engine.status().problems)
+        up = service.spawn("up", "--workers", str(options.workers))
+        until(
+            lambda: sum(bool(worker.tasks) for worker in service.engine.status().workers) == options.workers
+        )
+        time.sleep(SETTLING_SECONDS)
+        processes = processes_of(up.pid, Path(home))
+        fresh = report("Before any input", measure(processes, options.seconds))
         service.run("publish", SAMPLE)
         service.settle()
         time.sleep(SETTLING_SECONDS)
-        used = measure(processes_of(up.pid, Path(home)), seconds)
+        report("Just after the sample", measure(processes, options.seconds))
+        time.sleep(IDLE_SECONDS + CHECK_SECONDS)
+        rested = report("Once the models are unloaded", measure(processes, options.seconds))
         service.stop()
-    for name, (cores, megabytes) in used.items():
-        print(f"  {name:10}{cores:6.1%} of a core {megabytes:6.0f} MB")
-    cores, megabytes = map(sum, zip(*(each for name, each in used.items() if name != "kafka"), strict=True))
-    print(f"Beside Kafka: {cores:.1%} of a core, and {megabytes:.0f} MB")
-    if cores > MOST_CORES or megabytes > MOST_MEGABYTES:
+    if not (fresh and rested):
         sys.exit("A goal was missed.")
 
 

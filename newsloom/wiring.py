@@ -72,13 +72,14 @@ def topology(settings: Settings, analyses: Sequence[Analysis] = ()) -> Topology:
     """By default it has every registered analysis. Only then can it be pickled for another process."""
     read = _topics_read(analyses or ANALYSES)
     changelogs = {analysis.name: analysis.changelogs for analysis in analyses or ANALYSES}
+    silent = {analysis.name for analysis in analyses or ANALYSES if not analysis.alert_kinds}
 
     def stage(name: str) -> Stage:
         build, backlog = (
             partial(_build, name, settings, analyses),
             (RECENT, OLDER) if name == "reparse" else (),
         )
-        return Stage(name, read[name], build, changelogs.get(name, ()), backlog)
+        return Stage(name, read[name], build, changelogs.get(name, ()), backlog, urgent=name not in silent)
 
     return Topology(
         stages=tuple(map(stage, read)),

@@ -10,8 +10,8 @@ from importlib import import_module
 from itertools import islice
 from typing import NoReturn
 
-from agents.text.entailment import entailment_model
 from newsloom.erasure import erasure
+from newsloom.idle import unload_models_when_idle
 from newsloom.logs import log_as_json
 from newsloom.models import fetch_models
 from newsloom.readers.inputs import read_inputs
@@ -39,6 +39,7 @@ def run_worker(settings: Settings, agents: Collection[str]) -> NoReturn:
         address = host_and_port(settings.worker_http, "NEWSLOOM_WORKER_HTTP")
         metrics.serve(address, {"/livez": worker.is_live, "/readyz": worker.is_ready})
     threading.Thread(target=_erase, args=[settings, flow, worker], daemon=True).start()
+    threading.Thread(target=unload_models_when_idle, args=[worker], daemon=True).start()
     code = 1
     try:
         asyncio.new_event_loop().run_until_complete(worker.run(lambda: _warm_up(settings, flow, agents)))
@@ -69,12 +70,10 @@ def _erase(settings: Settings, flow: Topology, worker: Worker) -> None:
 
 
 def _warm_up(settings: Settings, flow: Topology, agents: Collection[str]) -> None:
-    """Load the models before joining the group, so that no partition waits for them."""
+    """Load the models that all input needs before joining the group, so that no partition waits for them."""
     fetch_models(settings.cache)
     if {"novelty", "credibility"} & set(agents):
         import_module("river.drift")
         import_module("river.linear_model")
-    if "novelty" in agents:
-        entailment_model(settings.cache)
     if "intake" in agents:
         EmbeddedEngine(flow).send(islice(read_inputs([str(SAMPLE)]), WARM_UP_RECORDS))

@@ -64,6 +64,7 @@ class Stage:
     build: Callable[[Context], Agent[Any]]
     changelogs: Sequence[Changelog] = ()  # of its tables
     backlog: Sequence[Table[Any]] = ()  # tables whose rows are work that waits for it, and count as its lag
+    urgent: bool = True  # if not, nobody waits for its outputs, and a busy worker lets other stages go first
 
     @cached_property
     def changelog_topics(self) -> dict[Topic[Any], Changelog]:

@@ -21,7 +21,7 @@ from stream.topics import NULL
 from stream.view import View
 
 log = logging.getLogger(__name__)
-CHECK_SECONDS = 1
+CHECK_SECONDS, IDLE_CHECK_SECONDS = 1, 5
 
 
 @dataclass
@@ -46,7 +46,10 @@ class ChangelogKeeper:
                     async with self._relay.sending:
                         if any(owned is queue for owned in scheduler.owned.values()):
                             await self._check((self._names[topic.name], queue.partition), changelog)
-            await asyncio.sleep(CHECK_SECONDS)
+            for _ in range(IDLE_CHECK_SECONDS // CHECK_SECONDS):
+                await asyncio.sleep(CHECK_SECONDS)
+                if not self._positions or time.monotonic() - scheduler.worked_at < IDLE_CHECK_SECONDS:
+                    break
 
     async def release(self) -> None:
         """Note where each topic ends, so that the next owner need not compare it with the table."""

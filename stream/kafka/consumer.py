@@ -1,6 +1,7 @@
 """Faust's Kafka consumer, made to read from the offsets in Redis. It overrides private parts of Faust."""
 
 import asyncio
+import time
 from collections.abc import Mapping
 from typing import Any, Protocol
 
@@ -17,7 +18,9 @@ from stream.kafka.scheduler import PartitionId, Scheduler
 FOLLOWS_HEADER = "follows"
 SESSION_SECONDS = 6  # the least that brokers allow by default
 REBALANCE_SECONDS = 20
-POLL_SECONDS = 0.1
+# A fetch returns as soon as there are records. Its time-out only delays a seek, a rebalance, and a partition
+# whose queue has room again, so it is longer once none of those has happened for a while.
+POLL_SECONDS, IDLE_POLL_SECONDS, IDLE_SECONDS = 0.1, 1.0, 2
 
 
 class Owner(Protocol):
@@ -42,6 +45,7 @@ class ConsumerThread(driver.AIOKafkaConsumerThread):
     owner: Owner
     copies: Copies
     follows: dict[PartitionId, int]
+    active_at = 0.0
 
     def _create_worker_consumer(self, transport: Any) -> Any:
         return aiokafka.AIOKafkaConsumer(
@@ -52,6 +56,7 @@ class ConsumerThread(driver.AIOKafkaConsumerThread):
             enable_auto_commit=False,
             auto_offset_reset="earliest",
             fetch_max_wait_ms=int(POLL_SECONDS * 1000),
+            consumer_timeout_ms=5000,  # it has nothing to do but wait for the fetch that is under way
             max_partition_fetch_bytes=2**18,
             session_timeout_ms=SESSION_SECONDS * 1000,
             heartbeat_interval_ms=1000,
@@ -70,13 +75,19 @@ class ConsumerThread(driver.AIOKafkaConsumerThread):
         for tp, offset in scheduler.take_seeks().items():
             if tp in assignment:
                 consumer.seek(aiokafka.TopicPartition(*tp), offset)
-                self.follows[tp] = offset
+                self.follows[tp], self.active_at = offset, time.monotonic()
         wanted: set[Any] = scheduler.fetchable() & self.follows.keys() & active_partitions
+        if not wanted or len(wanted) < len(assignment) or not self.consumer.flow_active:
+            self.active_at = time.monotonic()
+        seconds = self._set_fetch_wait(consumer)
         if not wanted or not self.consumer.flow_active:
             await asyncio.sleep(POLL_SECONDS)
             return {}
         follows = self.follows
-        fetched: Any = await super()._fetch_records(consumer, wanted, POLL_SECONDS, max_records)
+        fetched: Any = await super()._fetch_records(consumer, wanted, seconds, max_records)
+        if fetched:
+            self.active_at = time.monotonic()
+            self._set_fetch_wait(consumer)  # before aiokafka sends its next request
         if follows is not self.follows:
             return {}  # a rebalance came between, so these records are from no offset of ours
         positions = _positions(consumer, wanted - fetched.keys())
@@ -96,6 +107,11 @@ class ConsumerThread(driver.AIOKafkaConsumerThread):
                 await self._check_gap(consumer, tp, follows[tp], position)
                 scheduler.skip(tp, follows[tp], position)
         return fetched
+
+    def _set_fetch_wait(self, consumer: Any) -> float:
+        seconds = IDLE_POLL_SECONDS if time.monotonic() - self.active_at > IDLE_SECONDS else POLL_SECONDS
+        consumer._fetcher._fetch_max_wait_ms = int(seconds * 1000)
+        return seconds
 
     async def _check_gap(self, consumer: Any, tp: PartitionId, expected: int, found: int) -> None:
         """Compaction and transactions leave harmless gaps. Retention leaves one that users must hear of."""

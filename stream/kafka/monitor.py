@@ -17,7 +17,7 @@ from stream.task import task_name
 from stream.view import View
 
 SILENT_SECONDS = 6  # after which a worker counts as gone
-POLL_SECONDS = 0.05
+POLL_SECONDS, LONGEST_POLL_SECONDS = 0.05, 0.5
 LOSSES = "losses"  # the notes in which workers report input that Kafka no longer had
 
 
@@ -70,11 +70,13 @@ class Monitor:
                 tasks = await self._tasks()
             ends = await self._broker.end_offsets(tasks[stage].values())
             targets = {name: ends[tp] for name, tp in tasks[stage].items()}
+            pause = POLL_SECONDS
             while True:
                 states = await asyncio.to_thread(self._task_store.states, list(targets))
                 if all(states[name].sent_up_to >= end for name, end in targets.items()):
                     break
-                await asyncio.sleep(POLL_SECONDS)
+                await asyncio.sleep(pause)
+                pause = min(pause * 1.2, LONGEST_POLL_SECONDS)
 
     def workers(self) -> list[WorkerStatus]:
         with self._store.connection() as client:

@@ -30,7 +30,7 @@ class Barrier:
 @dataclass
 class Order:
     stage: Stage
-    barriers: dict[Source, Barrier] | None = None  # None until they are first read
+    barriers: dict[Source, Barrier] | None = None  # None until they are read, and again when no input comes
 
     def __post_init__(self) -> None:
         self._topics = {topic.name: topic for topic in self.stage.topics}
@@ -47,8 +47,10 @@ class Order:
         return milliseconds, self._ranks[source[0]], source[1]
 
     def is_unseen(self, message: Message) -> bool:
-        """Whether it is an instruction that cannot run until the barriers are read again."""
-        barrier = (self.barriers or {}).get((message.topic, message.partition))
+        """Whether it cannot run until the barriers are read again."""
+        if self.barriers is None:
+            return True
+        barrier = self.barriers.get((message.topic, message.partition))
         return (not barrier or message.offset >= barrier.end) and self.is_instruction(
             message.topic, message.offset, message.value
         )

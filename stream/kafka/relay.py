@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from aiokafka.codec import lz4_encode
+
 from stream.codec import encode
 from stream.kafka.broker import Broker
 from stream.kafka.outbox import in_parts
@@ -17,6 +19,8 @@ ORIGIN_HEADER, REPLAYED_HEADER, SENDER_HEADER = "origin", "replayed", "sender"
 MAX_BATCHES, MAX_UNSENT_BYTES = 64, 64 * 2**20
 # Less than the producer's own time-out, after which it could drop one record and send the next.
 SEND_SECONDS = 25
+# aiokafka has no option for the level. Its own, 9, takes eight times the CPU to save a sixth of the bytes.
+lz4_encode.__defaults__ = (1,)
 
 
 class Record(NamedTuple):

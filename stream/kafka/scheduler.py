@@ -28,8 +28,10 @@ PartitionId = tuple[str, int]  # a Kafka topic and partition; variables of this 
 BATCH_RECORDS = 256
 BATCH_BYTES = 1_000_000
 INPUT_BATCH_BYTES = 20_000  # reading text is slow, and holds up the alerts waiting behind it
-INPUT_BACKLOG_SHARE = 8  # under a backlog a batch may be an eighth of it, since large batches cost less
+# Under a backlog a batch may be a quarter of the worker's input, since large batches cost less at each stage.
+INPUT_BACKLOG_SHARE, BACKLOG_BATCH_BYTES = 4, 250_000
 GIVE_WAY_SECONDS = 2  # for this long, a batch of input lets later stages run between its records
+DEFERRED_SECONDS = 0.5  # for this long, a stage that is not urgent lets all other work go first
 WAITING_BYTES = 1_000_000  # past this a partition is not fetched, so a burst stays in Kafka
 RECORD_OVERHEAD_BYTES = 500
 
@@ -47,6 +49,7 @@ class PartitionQueue:
     expected: int  # the offset after the last record taken
     waiting: deque[Message] = field(default_factory=deque)
     waiting_bytes: int = 0
+    waiting_since: float = 0  # when it was last empty, by `time.monotonic`
     storing: bool = False  # its agent reads rows from Redis, so it waits until its commit is stored
     # The last owner may have died on a record that was waiting. See `attempts.py`.
     tracked_until: int = 0  # below this offset, each batch is recorded in Redis while it runs
@@ -70,12 +73,16 @@ class Scheduler:
         self._queues: dict[PartitionId, PartitionQueue] = {}
         self._released: dict[PartitionId, PartitionQueue] = {}
         self._seeks: dict[PartitionId, int] = {}
-        self._changed = threading.Condition()
+        lock = threading.RLock()
+        # The thread that stores has a condition of its own, so that each record's arrival does not wake it.
+        self._changed, self._committed = threading.Condition(lock), threading.Condition(lock)
         self._storing: list[tuple[PartitionQueue, Commit, list[float]]] = []  # with each record's latency
         self.busy_since: float | None = None
+        self.worked_at = time.monotonic()  # when a batch last ended
+        self._input_at = time.monotonic()  # when input last came
         self.attempts = Attempts(store, task_store.generation)
         self.order = Order(topology.stages[0])
-        self.instruction_came = threading.Event()
+        self.barriers_needed = threading.Event()
 
     @property
     def owned(self) -> dict[PartitionId, PartitionQueue]:
@@ -123,17 +130,31 @@ class Scheduler:
             if follows > queue.expected:
                 self._seeks[tp] = queue.expected
                 return
+            if was_empty := not queue.waiting:
+                queue.waiting_since = time.monotonic()
             queue.waiting.append(message)
             queue.waiting_bytes += len(message.value) + RECORD_OVERHEAD_BYTES
             queue.expected = message.offset + 1
-            if queue.rank == 0 and self.order.is_unseen(message):
-                self.instruction_came.set()
-            self._changed.notify_all()
+            if queue.rank == 0:
+                self._input_at = time.monotonic()
+                if self.order.is_unseen(message):
+                    self.barriers_needed.set()
+            if was_empty:  # only a queue's first record decides whether it can run
+                self._changed.notify_all()
 
     def set_barriers(self, barriers: dict[Source, Barrier]) -> None:
         with self._changed:
-            self.order.barriers = barriers
-            self._changed.notify_all()
+            if barriers != self.order.barriers:
+                self.order.barriers = barriers
+                self._changed.notify_all()
+
+    def drop_barriers_if_idle(self, seconds: float) -> bool:
+        """Say whether no input has come for this long. The next then waits until they are read again."""
+        with self._changed:
+            waits = any(queue.waiting for queue in self._queues.values() if queue.rank == 0)
+            if idle := not waits and time.monotonic() - self._input_at >= seconds:
+                self.order.barriers = None
+            return idle
 
     def skip(self, tp: PartitionId, follows: int, position: int) -> None:
         """Kafka has no record from `follows` up to `position`: only transaction markers, say."""
@@ -160,13 +181,13 @@ class Scheduler:
         while True:
             with self._changed:
                 self._changed.wait_for(self._most_urgent)
-            self._run_next_batch(least_rank=0)
+            self._run_next_batch()
 
     def store(self) -> None:
         """Store commits for ever, small ones together, while the agents of other partitions go on."""
         while True:
             with self._changed:
-                self._changed.wait_for(lambda: self._storing)
+                self._committed.wait_for(lambda: self._storing)
                 sizes = accumulate(commit.size for _, commit, _ in self._storing)
                 ready = self._storing[: max(1, sum(size <= COMMIT_BYTES for size in sizes))]
             entries = [
@@ -184,29 +205,36 @@ class Scheduler:
                 del self._storing[: len(ready)]
                 self._changed.notify_all()
 
-    def _most_urgent(self) -> PartitionQueue | None:
-        """Later stages first, so that work in flight ends before more begins; then the oldest record."""
+    def _most_urgent(self, giving_way: bool = False) -> PartitionQueue | None:
+        """Later stages first, so that work in flight ends before more begins; then the oldest record.
+
+        A stage that is not urgent comes last, until its records have waited for a while. A batch of input
+        gives way only to the urgent stages after it.
+        """
         ready = [
             queue
             for queue in self._queues.values()
             if queue.expected > queue.task.committed.offset
             and not queue.storing
+            and (not giving_way or (queue.rank and queue.stage.urgent))
             and (_next_offset(queue) > queue.task.committed.offset or self._may_run(queue))
         ]
-        return min(
-            ready,
-            key=lambda queue: (-queue.rank, queue.waiting[0].arrived if queue.waiting else 0),
-            default=None,
-        )
+        overdue = time.monotonic() - DEFERRED_SECONDS
+
+        def place(queue: PartitionQueue) -> tuple[bool, int, float]:
+            deferred = not queue.stage.urgent and queue.waiting_since > overdue
+            return deferred, -queue.rank, queue.waiting[0].arrived if queue.waiting else 0
+
+        return min(ready, key=place, default=None)
 
     def _may_run(self, queue: PartitionQueue) -> bool:
         return queue.rank > 0 or self.order.allows(queue.waiting[0])
 
-    def _run_next_batch(self, least_rank: int) -> bool:
+    def _run_next_batch(self, giving_way: bool = False) -> bool:
         """Process the most urgent batch, and say whether there was one."""
         with self._changed:
-            queue = self._most_urgent()
-            if queue is None or queue.rank < least_rank:
+            queue = self._most_urgent(giving_way)
+            if queue is None:
                 return False
             outer, self.busy_since = self.busy_since, self.busy_since or time.monotonic()
             batch, end = self._take_batch(queue), _next_offset(queue)
@@ -214,13 +242,14 @@ class Scheduler:
             self._process(queue, batch, end)
         finally:
             with self._changed:
-                self.busy_since = outer
+                self.busy_since, self.worked_at = outer, time.monotonic()
                 self._changed.notify_all()
         return True
 
     def _take_batch(self, queue: PartitionQueue) -> list[Message]:
         batch: list[Message] = []
-        input_bytes = max(INPUT_BATCH_BYTES, queue.waiting_bytes // INPUT_BACKLOG_SHARE)
+        backlog = sum(each.waiting_bytes for each in self._queues.values() if each.rank == 0)
+        input_bytes = min(max(INPUT_BATCH_BYTES, backlog // INPUT_BACKLOG_SHARE), BACKLOG_BATCH_BYTES)
         floor = queue.waiting_bytes - (BATCH_BYTES if queue.rank else input_bytes)
         most = 1 if queue.task.committed.offset < queue.suspected_until else BATCH_RECORDS
         while queue.waiting and len(batch) < most and queue.waiting_bytes > floor and self._may_run(queue):
@@ -237,7 +266,7 @@ class Scheduler:
         deadline = time.monotonic() + GIVE_WAY_SECONDS
 
         def give_way() -> None:
-            while queue.rank == 0 and time.monotonic() < deadline and self._run_next_batch(least_rank=1):
+            while queue.rank == 0 and time.monotonic() < deadline and self._run_next_batch(giving_way=True):
                 pass
 
         return queue.task.run(batch, give_way)
@@ -265,7 +294,7 @@ class Scheduler:
             with self._changed:
                 queue.storing = True
                 self._storing.append((queue, commit, latencies))
-                self._changed.notify_all()
+                self._committed.notify()
                 if batch and batch[-1].offset not in done:  # the rest of the batch builds on this part
                     self._changed.wait_for(lambda: not queue.storing)
 

@@ -22,6 +22,7 @@ from stream.task import task_name
 
 # It pauses for a tenth of the time since an instruction last came or went, within these bounds.
 MIN_PAUSE_SECONDS, MAX_PAUSE_SECONDS = 0.002, 0.25
+IDLE_SECONDS, IDLE_PAUSE_SECONDS = 2, 60  # after this long with no input, it pauses until some comes
 PARTITIONS_SECONDS = 5  # between two looks for new partitions
 READ_AHEAD_RECORDS = 20_000  # in search of an instruction, among records that may go in any order
 
@@ -41,6 +42,7 @@ class Sequencer:
         self._copies = Copies(cluster, scheduler.order.stage.topics)
         self._tps: dict[Source, PartitionId] = {}
         self._tps_read_at = -float("inf")
+        self._sent: dict[Source, int] = {}  # how far each partition had been passed on, when last read
         self._read_ahead: defaultdict[Source, deque[_Pending]] = defaultdict(deque)  # of pending records
         self._read_to: defaultdict[Source, int] = defaultdict(int)
         # For each partition with an instruction pending, where all partitions ended when it was first seen.
@@ -52,27 +54,35 @@ class Sequencer:
             isolation_level="read_committed",
             auto_offset_reset="earliest",
             fetch_max_wait_ms=10,
+            consumer_timeout_ms=IDLE_PAUSE_SECONDS * 1000,  # or it wakes five times a second while paused
         )
         async with self._broker.within():
             await self._consumer.start()
         turns: dict[Source, Turn] = {}
         changed_at = time.monotonic()
         while True:
-            self._scheduler.instruction_came.clear()
+            self._scheduler.barriers_needed.clear()
             barriers = await self._read_barriers()
             self._scheduler.set_barriers(barriers)
             if turns != (turns := {source: barrier.turn for source, barrier in barriers.items()}):
                 changed_at = time.monotonic()
             pause = min(max((time.monotonic() - changed_at) / 10, MIN_PAUSE_SECONDS), MAX_PAUSE_SECONDS)
-            await asyncio.to_thread(self._scheduler.instruction_came.wait, pause)
+            idle = self._scheduler.drop_barriers_if_idle(IDLE_SECONDS)
+            await asyncio.to_thread(
+                self._scheduler.barriers_needed.wait, IDLE_PAUSE_SECONDS if idle else pause
+            )
 
     async def _read_barriers(self) -> dict[Source, Barrier]:
+        if not self._tps:
+            await self._find_partitions()
+        ordered = [source for source in self._tps if source[0] in self._order.ordered_topics]
+        if (await self._ends(ordered)).items() <= self._sent.items():
+            return {}  # the usual case, which needs no look at Redis or at the other topics
         await self._find_partitions()
-        found = await self._broker.end_offsets(self._tps.values())
-        ends = {source: found[tp] for source, tp in self._tps.items()}
+        ends = await self._ends(list(self._tps))
         names = {source: task_name(self._order.stage.name, *source) for source in ends}
         states = await asyncio.to_thread(self._task_store.states, list(names.values()))
-        sent = {source: states[name].sent_up_to for source, name in names.items()}
+        sent = self._sent = {source: states[name].sent_up_to for source, name in names.items()}
         instructions = {}
         for source in ends:
             if source[0] in self._order.ordered_topics:
@@ -93,6 +103,10 @@ class Sequencer:
             others = (s.turn for at, s in firsts.items() if at != source and s.offset < horizon.get(at, 0))
             barriers[source] = Barrier(pending.turn, horizon[source], min(others, default=NEVER))
         return barriers
+
+    async def _ends(self, sources: list[Source]) -> dict[Source, int]:
+        found = await self._broker.end_offsets(self._tps[source] for source in sources)
+        return {source: found[self._tps[source]] for source in sources}
 
     async def _find_partitions(self) -> None:
         if time.monotonic() - self._tps_read_at > PARTITIONS_SECONDS:

@@ -249,6 +249,8 @@ class Worker:
         A rebuild reads these offsets to know which alerts users have had, and which input is of format 1.
         """
         entries = {tp: queue for tp, queue in self.scheduler.owned.items() if queue.rank == 0}
+        if all(self._saved.get(tp, (-1,))[0] == queue.task.committed.offset for tp, queue in entries.items()):
+            return
         states = await asyncio.to_thread(self._task_store.states, [queue.name for queue in entries.values()])
         offsets = {
             tp: self._generation.checkpoint(self._readers[tp[0]][1], tp[1], states[queue.name].sent_up_to)

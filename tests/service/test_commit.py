@@ -1,6 +1,7 @@
 """The commit and the scheduler against real Redis, with the test in the place of Kafka."""
 
 import asyncio
+import dataclasses
 import threading
 import uuid
 import weakref
@@ -22,6 +23,7 @@ from stream.topics import Message
 from stream.view import View
 from tests.live import until
 from tests.stream.bank import ACCOUNTING, BALANCES, BANK, CHECKING, UNLUCKY, Checker, payment
+from tests.stream.bank_worker import FLOW
 
 TASK, PLACE = "accountant:checked:0", ("checked", 0)
 
@@ -115,7 +117,8 @@ def test_a_fetch_that_spans_a_rebalance_is_dropped(scheduler, monkeypatch):
         return {PLACE: [SimpleNamespace(offset=900, headers=())]}
 
     monkeypatch.setattr(ConsumerThread.__base__, "_fetch_records", rebalancing)
-    assert asyncio.run(thread._fetch_records(SimpleNamespace(assignment=set), {PLACE})) == {}
+    consumer = SimpleNamespace(assignment=set, _fetcher=SimpleNamespace())
+    assert asyncio.run(thread._fetch_records(consumer, {PLACE})) == {}
 
 
 def test_the_next_owner_finds_what_was_committed_but_not_sent(store):
@@ -188,6 +191,37 @@ def test_other_partitions_go_on_while_a_commit_waits_for_the_disk(store, schedul
     until(
         lambda: all(store.values(BALANCES.name, partition, ["a"]) == [b"[100,101]"] for partition in (0, 1))
     )
+
+
+@pytest.mark.parametrize(
+    ("patience", "order"), [(3600, ["checker", "accountant"]), (-1, ["accountant", "checker"])]
+)
+def test_a_stage_that_is_not_urgent_goes_last_until_it_is_overdue(store, monkeypatch, patience, order):
+    monkeypatch.setattr("stream.kafka.scheduler.DEFERRED_SECONDS", patience)
+    committed, entry, deferred = [], ("payments", 0), dataclasses.replace(ACCOUNTING, urgent=False)
+    flow = dataclasses.replace(BANK, stages=(CHECKING, deferred))
+    scheduler = Scheduler(
+        flow, store, TaskStore(store, "first"), lambda batch: None, lambda name, *_: committed.append(name)
+    )
+    scheduler.claim([(entry, CHECKING, "payments"), (PLACE, deferred, "checked")])
+    scheduler.offer(PLACE, 0, message(0))
+    scheduler.offer(entry, 0, replace(message(0), topic="payments"))
+    start(scheduler.run, scheduler.store)
+    until(lambda: len(committed) == 2)
+    assert committed == order
+
+
+def test_input_after_an_idle_time_waits_until_the_order_is_read_again(store):
+    entry, record = ("payments", 0), replace(message(0), topic="payments")
+    scheduler = Scheduler(FLOW, store, TaskStore(store, "first"), lambda batch: None, lambda *_: None)
+    scheduler.claim([(entry, FLOW.stages[0], "payments")])
+    scheduler.set_barriers({})
+    assert scheduler.order.allows(record) and not scheduler.drop_barriers_if_idle(3600)
+    assert scheduler.drop_barriers_if_idle(0)
+    scheduler.offer(entry, 0, record)
+    assert scheduler.barriers_needed.is_set() and not scheduler.order.allows(record)
+    scheduler.set_barriers({})
+    assert not scheduler.drop_barriers_if_idle(0) and scheduler.order.allows(record)
 
 
 def test_later_stages_run_between_the_records_of_a_batch_of_input(store, monkeypatch):

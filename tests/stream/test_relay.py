@@ -3,6 +3,8 @@ from contextlib import nullcontext
 from types import SimpleNamespace
 from unittest.mock import AsyncMock, Mock
 
+from aiokafka.codec import lz4_encode
+from aiokafka.record.default_records import DefaultRecordBatch, DefaultRecordBatchBuilder
 from msgspec import Raw
 
 from stream.kafka.relay import Relay
@@ -30,3 +32,13 @@ def test_an_output_left_for_an_uninstalled_agent_does_not_block_the_outbox():
     asyncio.run(relay_them())
     assert [call.args[0] for call in producer.send.call_args_list] == ["prefix.kept"]
     task_store.mark_sent.assert_called_once()
+
+
+def test_batches_are_compressed_at_the_fast_level():
+    def batch(codec):
+        builder = DefaultRecordBatchBuilder(2, codec, False, -1, -1, -1, 2**20)
+        builder.append(0, 0, None, " ".join(str(n * n) for n in range(3000)).encode() * 2, [])
+        return bytes(builder.build())
+
+    records = batch(DefaultRecordBatch.CODEC_NONE)[61:]  # after the batch's header
+    assert batch(DefaultRecordBatch.CODEC_LZ4)[61:] == lz4_encode(records, 1) != lz4_encode(records, 9)

@@ -73,11 +73,11 @@ def _is_plainly_english(words: list[str]) -> bool:
 
 
 def _scores(words: list[str]) -> dict[str | None, float]:
-    return {_code(label): score for label, score in reversed(_identifier().rank(f" {' '.join(words)} "))}
+    return {_code(label): score for label, score in reversed(identifier().rank(f" {' '.join(words)} "))}
 
 
 @cache
-def _identifier() -> "LanguageIdentifier":
+def identifier() -> "LanguageIdentifier":
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
     return LanguageIdentifier.from_model_file(MODEL_FILE)
