@@ -12,6 +12,10 @@ class View:
     def __init__(self, store: Store, partitions: int) -> None:
         self._store, self._partitions = store, range(partitions)
 
+    @property
+    def partitions(self) -> int:
+        return len(self._partitions)
+
     def get(self, table: Table[V], key: str) -> V | None:
         return self.many(table, [key]).get(key)
 

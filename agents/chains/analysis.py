@@ -38,6 +38,7 @@ CHAINS = Analysis(
     kinds=("article",),
     alert_kinds=["coherence"],
     cost=2,
+    placements="agents.chains.placement:placements",
     tables=[WINDOWS, ARTICLES, HISTORIES, CALENDARS, COUNTED, KEY_SENTENCES],
     config=ChainsConfig,
 )

@@ -15,10 +15,11 @@ from agents.core.state import State
 from agents.core.tables import Table
 from stream.agent import Context
 from stream.changelog import Changelog
+from stream.placement import Placement
 
 __all__ = [
     "Alert", "Analysis", "AnalysisAgent", "Arg", "Changelog", "CommonConfig", "Context", "DocRef",
     "Document", "DocumentAdded", "Event", "Evidence", "FeatureKey", "InvalidArgument", "NotFound",
-    "ParsedPost", "State", "Table", "TweetIds", "by_source", "by_story", "iso_time", "labels", "setting",
-    "single_partition", "stable_id",
+    "ParsedPost", "Placement", "State", "Table", "TweetIds", "by_source", "by_story", "iso_time", "labels",
+    "setting", "single_partition", "stable_id",
 ]  # fmt: skip

@@ -17,10 +17,11 @@ from agents.core.tables import Table
 from stream.agent import Context
 from stream.changelog import Changelog
 from stream.errors import UserError
+from stream.placement import Keys as Keys
+from stream.placement import Placement
 from stream.topics import Topic
+from stream.view import View
 
-# Where an event goes: to the partition of one key, once to each partition of several, or (None) to all.
-Keys = str | list[str] | None
 Extract = Callable[[ParsedPost, Any], Any]
 
 
@@ -62,7 +63,7 @@ class Extractor:
     essential: bool = False  # whether a failure in `extract` rejects the whole document
 
     def function(self) -> Extract:
-        extract: Extract = _resolved(self.extract)
+        extract: Extract = resolved(self.extract)
         return extract
 
 
@@ -70,8 +71,8 @@ class Extractor:
 class Analysis(Extractor):
     """All that the service needs to know of an analysis.
 
-    `agent` and `extract` may be given as "module:name", so that a process which only reads state does not
-    import them and their libraries.
+    `agent`, `extract` and `placements` may be given as "module:name", so that a process which only reads
+    state does not import them and their libraries.
     """
 
     agent: Callable[[Context, Any], AnalysisAgent] | str
@@ -81,6 +82,8 @@ class Analysis(Extractor):
     select: Callable[[Event], Event | None] = story_events
     kinds: tuple[Kind, ...] = ("article", "tweet")  # the documents that it is sent
     tables: Sequence[Table[Any]] = ()
+    # Where rows go when the partitions are raised, for the tables whose declarations do not tell.
+    placements: Callable[[View], Sequence[Placement]] | str | None = None
     queries: Sequence[Callable[..., Any]] = ()  # see `agents.core.query`
     config: type[CommonConfig] | None = None  # a dataclass whose fields become settings
     alert_kinds: Sequence[str] = ()
@@ -95,7 +98,7 @@ class Analysis(Extractor):
         return Topic(self.name, Event, partitioned=self.key is not single_partition, weight=self.cost)
 
     def build(self, context: Context, config: CommonConfig) -> AnalysisAgent:
-        agent: AnalysisAgent = _resolved(self.agent)(context, config)
+        agent: AnalysisAgent = resolved(self.agent)(context, config)
         # A table that was never opened would keep its rows when their story or document went.
         for table in self.tables:
             agent.table(table)
@@ -104,7 +107,7 @@ class Analysis(Extractor):
         return agent
 
 
-def _resolved(target: Any) -> Any:
+def resolved(target: Any) -> Any:
     if not isinstance(target, str):
         return target
     # `resolve_name` is slow for a call on every document, so it is left the modules not yet imported.

@@ -5,7 +5,9 @@ import hashlib
 import os
 import shutil
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 from filelock import FileLock
@@ -14,6 +16,21 @@ from stream.disk import full_disk
 from stream.errors import Unavailable
 
 CHANNEL = "conda-forge"
+_ALLOWED = ContextVar("downloads", default=True)
+
+
+class NotDownloaded(Exception):
+    """Its text names what is missing."""
+
+
+@contextmanager
+def without_downloads() -> Iterator[None]:
+    """In this block, whatever is not in the cache raises `NotDownloaded`."""
+    token = _ALLOWED.set(False)
+    try:
+        yield
+    finally:
+        _ALLOWED.reset(token)
 
 
 def fetched(folder: Path, what: str, fetch: Callable[[Path], object]) -> Path:
@@ -25,6 +42,8 @@ def fetched(folder: Path, what: str, fetch: Callable[[Path], object]) -> Path:
     finished = folder / ".finished"
     if finished.exists():
         return folder
+    if not _ALLOWED.get():
+        raise NotDownloaded(what)
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{folder}.lock"):

@@ -49,6 +49,7 @@ COVERAGE = Analysis(
     agent="agents.coverage.agent:CoverageAgent",
     select=select,
     key=by_watch_and_story,
+    placements="agents.coverage.placement:placements",
     tables=tables.OF_COVERAGE,
     uses=["polarization"],
     rematch=True,

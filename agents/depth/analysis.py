@@ -55,6 +55,7 @@ DEPTH = Analysis(
     key=by_subject,
     reads_references=True,
     alert_kinds=["depth"],
+    placements="agents.depth.placement:placements",
     tables=tables.ALL,
     queries=[queries.findings],
     config=DepthConfig,

@@ -86,6 +86,7 @@ NOVELTY = Analysis(
     rematch=True,
     uses=["credibility"],
     cost=4,
+    placements="agents.novelty.placement:placements",
     tables=(*tables.ALL, SENTENCE_CONFLICTS),
     queries=[sentences],
     config=NoveltyConfig,

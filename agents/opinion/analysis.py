@@ -41,6 +41,7 @@ OPINION = Analysis(
     key=key,
     kinds=("tweet",),
     alert_kinds=["opinion"],
+    placements="agents.opinion.placement:placements",
     tables=[TWEET_SENTIMENTS, STORY_OPINIONS, LABELS],
     config=OpinionConfig,
 )

@@ -32,6 +32,7 @@ from newsloom.client.base import BaseClient, checked, query, settings_with
 from newsloom.client.correcting import CorrectingClient
 from newsloom.client.front_page import FrontPageClient
 from newsloom.client.reports import ReportingClient
+from newsloom.client.resending import partition_now
 from newsloom.client.subscription import Subscription
 from newsloom.client.writing import DateOrder, InputKind, Inputs
 from newsloom.digest import briefing
@@ -243,7 +244,9 @@ class Client(ReportingClient, CorrectingClient, FrontPageClient):
                     f"{r.id} was too large to keep whole. Publish it again from its source."
                 )
             else:
-                self.engine.send([Input(r.topic, r.bytes, sender=r.sender, partition=r.partition)])
+                self.engine.send(
+                    [Input(r.topic, r.bytes, sender=r.sender, partition=partition_now(r, self.engine.view))]
+                )
                 resent[r.id] = ""
                 result.sent += 1
         return result
