@@ -57,14 +57,12 @@ def _maxout(graph: Graph, spans: str, mixer: Layer) -> str:
     bias = weights(mixer, "b")
     width, pieces = bias.shape
     by_place = weights(mixer, "W").reshape(width, pieces, WINDOW, width)
-    matrices = np.einsum("nk,opki->pnio", _evaluation(WINDOW), by_place).astype(np.float32)
+    matrices = np.einsum("nk,opki->nipo", _evaluation(WINDOW), by_place).astype(np.float32)
     at_points = graph.op("MatMul", _TO_POINTS, graph.reshaped(spans, _SIZE, -1))
     values = graph.split(graph.reshaped(at_points, -1, width), _SIZE)
-    results = []
-    for piece in range(pieces):
-        # The value at the point 1 is added once to every token of the tile, so it carries the bias.
-        products = [graph.op("Gemm", values[0], matrices[piece, 0], bias[:, piece])]
-        products += [graph.op("Gemm", values[n], matrices[piece, n]) for n in range(1, _SIZE)]
-        stacked = graph.reshaped(graph.op("Concat", *products, axis=0), _SIZE, -1)
-        results.append(graph.op("MatMul", _FROM_POINTS, stacked))
-    return graph.reshaped(graph.op("Max", *results), TILE, -1, width)
+    factors = list(zip(values, matrices.reshape(_SIZE, width, -1), strict=True))
+    # The value at the point 1 is added once to every token of the tile, so it carries the bias.
+    products = [graph.op("Gemm", *factors[0], bias.T.ravel()), *(graph.op("Gemm", *f) for f in factors[1:])]
+    stacked = graph.reshaped(graph.op("Concat", *products, axis=0), _SIZE, -1)
+    results = graph.reshaped(graph.op("MatMul", _FROM_POINTS, stacked), 1, -1, pieces, width)
+    return graph.reshaped(graph.op("MaxPool", results, kernel_shape=[pieces, 1]), TILE, -1, width)

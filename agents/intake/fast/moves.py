@@ -38,7 +38,7 @@ class Chooser:
         x = graph.maxout(x, matrix.transpose(1, 2, 0, 3).reshape(hidden, pieces, -1), weights(lower, "b"))
         scores = graph.affine(x, weights(upper, "W"), weights(upper, "b"))
         penalty = graph.op("Gather", penalties, graph.input("situations", None, integers=True))
-        self._outputs = [graph.best(graph.op("Add", scores, penalty))]
+        self._outputs = [graph.op("Add", scores, penalty)]
         self._session = graph.session(self._outputs)
 
     def head(self, graph: Graph, x: str) -> str:
@@ -55,5 +55,5 @@ class Chooser:
             parts = (slice(start, start + STATES) for start in range(0, len(situations), STATES))
             return np.concatenate([self.choose(vectors, tokens[:, part], situations[part]) for part in parts])
         inputs = {"vectors": vectors, "tokens": tokens, "situations": situations}
-        chosen: Ints = self._session.run(self._outputs, inputs)[0]
+        chosen: Ints = self._session.run(self._outputs, inputs)[0].argmax(axis=1)  # faster than ONNX's
         return chosen
