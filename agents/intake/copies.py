@@ -15,9 +15,9 @@ from agents.intake.documents import Extraction, SharedFeatures
 from agents.intake.parsing import parse_each
 from stream.errors import Rejection
 
-MAX_CHARACTERS = 1_500_000  # each takes about 30 bytes; this is some 200 articles, or 3,000 tweets
-OVERHEAD_CHARACTERS = 300  # what an entry costs apart from its text
-LONGEST_KEPT = 50_000
+MAX_BYTES = 40_000_000  # some 200 articles, or 6,000 tweets
+LARGEST_KEPT = 2_000_000
+BYTES_AN_ENTRY, BYTES_A_TOKEN, BYTES_A_CHARACTER = 3_000, 130, 4  # roughly
 
 Known = tuple[ParsedPost, SharedFeatures]
 
@@ -33,7 +33,7 @@ def parse_once(posts: Sequence[Post], config: IntakeConfig) -> list[Extraction |
             continue
         entry: Known = parsed, {}
         known[key] = entry
-        if _size(entry) <= LONGEST_KEPT:
+        if _size(entry) <= LARGEST_KEPT:
             recent[key] = entry
     return [_for_post(post, known[key]) for key, post in zip(keys, posts, strict=True)]
 
@@ -41,7 +41,7 @@ def parse_once(posts: Sequence[Post], config: IntakeConfig) -> list[Extraction |
 @lru_cache(1)
 def _recent(config: IntakeConfig) -> LRUCache[Hashable, Known]:
     """One for all of a worker's partitions, since copies have different ids and so arrive in any."""
-    return LRUCache(MAX_CHARACTERS, _size)
+    return LRUCache(MAX_BYTES, _size)
 
 
 def _key(post: Post) -> Hashable:
@@ -50,8 +50,11 @@ def _key(post: Post) -> Hashable:
 
 
 def _size(entry: Known) -> int:
-    post = entry[0].post
-    return len(post.title) + len(post.text) + OVERHEAD_CHARACTERS * (1 + len(post.entities or ()))
+    parsed, post = entry[0], entry[0].post
+    tokens = (
+        len(parsed.body.words) + len(parsed.title.words if parsed.title else ()) + len(post.entities or ())
+    )
+    return BYTES_AN_ENTRY + BYTES_A_TOKEN * tokens + BYTES_A_CHARACTER * len(post.title + post.text)
 
 
 def _for_post(post: Post, known: Known | Rejection) -> Extraction | Rejection:

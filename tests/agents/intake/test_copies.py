@@ -63,8 +63,8 @@ def test_reprints_and_retweets_are_parsed_and_read_once(monkeypatch):
 
 
 def test_only_so_much_is_remembered(monkeypatch):
-    monkeypatch.setattr(copies, "MAX_CHARACTERS", 2_000)
-    monkeypatch.setattr(copies, "LONGEST_KEPT", 1_000)
+    monkeypatch.setattr(copies, "MAX_BYTES", 20_000)
+    monkeypatch.setattr(copies, "LARGEST_KEPT", 10_000)
     posts = [post(i, text=f"Ferry {i} is late.") for i in range(20)] + [post(20, text=TEXT * 30)]
     assert len(documents(posts)) == 21
     assert 0 < len(copies._recent(CONFIG)) < 7
