@@ -45,6 +45,8 @@ class EntityLinker:
             known = named.famous and ids[i] != key_of(named.name)
             if named.bearers and not known and not self._is_named_by_user(named.name):
                 ids[i] = max((ids[bearer] for bearer in named.bearers), key=self._mentions)
+            elif named.type == "person" and " " not in named.name and named.id is None and not named.bearers:
+                ids[i] = self._by_first_name(named.name, ids[i], entities, ids) or ids[i]
         return ids
 
     def count(self, entities: list[Named], time: int, voice: str) -> list[str]:
@@ -76,11 +78,12 @@ class EntityLinker:
         for named, entity_id, context in zip(entities, ids, context_of(entities), strict=True):
             if (entity := self._entity(entity_id)) and not (only_alone and entity.mentions > named.mentions):
                 entity.count(named, voice, context, -1)
-                self.entities[entity_id] = entity
                 for key in (*named.short, key_of(named.name)):
                     if self._learned.get(key) == entity_id and not entity.has_key(key):
                         del self._learned[key]
-                if not entity.typed and not (entity.mentions and entity.forms):
+                if entity.typed or (entity.mentions and entity.forms):
+                    self.entities[entity_id] = entity
+                else:
                     self.entities.drop(entity_id, "forgotten")
 
     def claim(self, text: str, time: int, *, by_surname: bool = True) -> str:
@@ -194,6 +197,14 @@ class EntityLinker:
         if not bearer or named.name in gazetteer().countries:
             return found
         return bearer if named.type == "organization" or self.entities[bearer].fit(context) > 0 else found
+
+    def _by_first_name(self, name: str, usual: str, entities: list[Named], ids: list[str]) -> str | None:
+        """The document's one person with this first name, unless the word's usual bearer is better known."""
+        start, named = f"{name} ", zip(entities, ids, strict=True)
+        people = {found for other, found in named if other.name.startswith(start) and other.type == "person"}
+        if len(people) != 1 or self._is_named_by_user(name):
+            return None
+        return person if self._mentions(person := people.pop()) >= self._mentions(usual) else None
 
     def _adopt_surname(self, entity_id: str, entity: Entity) -> None:
         """Merge the entity of a bare surname into the person whom it most likely means."""

@@ -160,3 +160,8 @@ def test_an_actor_that_the_first_release_misnamed_gets_its_name_back():
     assert entity.name == "VBC"
     entity.count(Named("VBC", "person", 1), "voice", [], 1)
     assert (entity.name, entity.type, entity.mentions) == ("VBC", "organization", 91)
+
+
+def test_a_first_name_means_the_documents_person_and_not_a_stranger_with_that_surname():
+    news = News().name(person("Ida Morgan")).name(person("Morgan Voss"), times=3)
+    assert news.name(person("Morgan Voss"), person("Morgan")).nodes == {"Morgan Voss": 5, "Ida Morgan": 1}
