@@ -163,6 +163,14 @@ class TableRows(MutableMapping[str, V]):
         for evicted in self._retention.expired():
             self.drop(evicted, "evicted")
 
+    def rewrite(self, key: str, row: V) -> None:
+        """Save a row whose labels have not changed, in a table that does not rank backfill lower.
+
+        It skips the indexes, so the agent must not depend on the order in which they list keys.
+        """
+        assert not self._retention and key in self._rows
+        self._rows[key] = row
+
     def __delitem__(self, key: str) -> None:
         del self._rows[key]
         self._unindex(key)

@@ -30,6 +30,8 @@ from stream.tables import V
 
 CLOCK_RECORDS = 25  # the graph's time is the median time of this many records
 EDGES_FOR_EACH_RECORD_BETWEEN_REFRESHES = 30  # which keeps the cost of refreshes constant for a record
+# If that makes so many records, and they come within so many seconds, the wait grows by this factor.
+FAST_RECORDS, FAST_SECONDS, FAST_FACTOR = 100, 6 * 3600, 3
 PRUNE_EVERY = 500  # records
 MAX_TOPICS_OF_A_DIPOLE = 40
 MAX_HISTORY_POINTS = 120
@@ -129,8 +131,10 @@ class PolarizationAgent(AnalysisAgent):
         clock.changed |= graph.changed or bool(graph.linker.departed)
         graph.changed, graph.forgot, graph.linker.departed = False, False, []
         size = len(graph.pairs.rows) + len(graph.stances.rows) // 4
-        due = clock.records - clock.refreshed >= size // EDGES_FOR_EACH_RECORD_BETWEEN_REFRESHES
-        aged = abs(clock.now - clock.refreshed_at) > graph.half_life / 30
+        wait, elapsed = size // EDGES_FOR_EACH_RECORD_BETWEEN_REFRESHES, abs(clock.now - clock.refreshed_at)
+        if wait >= FAST_RECORDS and elapsed < FAST_SECONDS:
+            wait *= FAST_FACTOR
+        due, aged = clock.records - clock.refreshed >= wait, elapsed > graph.half_life / 30
         if at_once or (due and not later and (clock.changed or aged or self._alerts.pending())):
             self._refresh()
         self.table(tables.CLOCK)[ONLY] = clock

@@ -34,7 +34,7 @@ class AlertWriter:
     ) -> Alert:
         """Its story is that of its latest sentence. `detail` has the `change`, `before` and `after`."""
         names = [[self._graph.linker.name(entity) for entity in side[:LEADERS]] for side in sides]
-        quoted = list({example.text: example for example in examples}.values())
+        quoted = distinct({example.text: example for example in examples}.values())
         entries = [self._graph.ledger.get(example.document.key) for example in quoted]
         latest = max(filter(None, entries), key=lambda entry: entry.time, default=None)
         watches = sorted({watch for entry in entries if entry for watch in entry.watches})

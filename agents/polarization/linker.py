@@ -1,13 +1,14 @@
 """Entity linking across documents: counts mentions, and merges the names of one entity."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from itertools import pairwise
 
 from agents.core.identity import stable_id
 from agents.core.storage import Storage
 from agents.polarization.entity import INDEPENDENT, Entity
 from agents.polarization.resolver import NameResolver, exact_key
-from agents.polarization.tables import ALIASES, ENTITIES, LEARNED_ALIASES, MERGED, owner
+from agents.polarization.tables import ALIASES, ENTITIES, LEARNED_ALIASES, MERGED, grouped_by, owner
 from agents.text.gazetteer import gazetteer
 from agents.text.mentions import Named
 from agents.text.name_words import INSTITUTIONS
@@ -56,10 +57,14 @@ class EntityLinker:
         for named, entity_id, context in zip(entities, ids, contexts, strict=True):
             if len(self.departed) > departed:  # counting this document has merged some
                 entity_id = self.resolver.current(entity_id)
-            entity = self._entity(entity_id) or Entity(named.type, time)
+            known = self._entity(entity_id)
+            entity, before = known or Entity(named.type, time), known and grouped_by(known)
             entity.count(named, voice, context, 1)
             entity.time = max(entity.time, time)
-            self.entities[entity_id] = entity
+            if before == grouped_by(entity):
+                self.entities.rewrite(entity_id, entity)
+            else:
+                self.entities[entity_id] = entity
             if is_due(entity.documents):
                 self._join_variants(entity_id, entity)
             if (
@@ -208,7 +213,7 @@ class EntityLinker:
 
     def _adopt_surname(self, entity_id: str, entity: Entity) -> None:
         """Merge the entity of a bare surname into the person whom it most likely means."""
-        for short in [key_of(entity_id)] if entity.given else _surnames(entity_id):
+        for short in (key_of(entity_id),) if entity.given else _surnames(entity_id):
             waiting = self._entity(short) if short != entity_id else None
             if (
                 not waiting
@@ -308,6 +313,7 @@ class EntityLinker:
         self.departed.append(entity_id)
 
 
-def _surnames(key: str) -> list[str]:
+@lru_cache(maxsize=50_000)
+def _surnames(key: str) -> tuple[str, ...]:
     """Such as "dyk" and "van-dyk"."""
-    return sorted({surname_of(key), "-".join(key.split("-")[-2:])})
+    return tuple(sorted({surname_of(key), "-".join(key.split("-")[-2:])} - {key}))

@@ -209,6 +209,11 @@ def _both_parts(key: str) -> Iterable[str]:
     return map(owner, parts(key))
 
 
+def grouped_by(entity: Entity) -> tuple[object, ...]:
+    """All that `_groups` reads of an entity."""
+    return entity.given, entity.type, next(iter(entity.forms), ""), *entity.short
+
+
 def _groups(entity_id: str, entity: Entity) -> list[str]:
     """The labels by which the linker finds an entity's namesakes."""
     if entity.given:

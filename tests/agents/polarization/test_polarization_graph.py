@@ -166,6 +166,14 @@ def test_a_large_graph_is_refreshed_rarely():
     assert len(refreshes) == 2
 
 
+def test_a_fast_stream_waits_longer_for_a_refresh_but_not_for_many_hours(monkeypatch):
+    monkeypatch.setattr("agents.polarization.agent.FAST_RECORDS", 10)
+    feed = Feed().report([(a, b, 0.9) for a, b in combinations(people(30), 2)][:300], times=2)
+    before = feed.view.get(CLOCK, ONLY).refreshed
+    assert feed.report(ATTACK, times=12).view.get(CLOCK, ONLY).refreshed == before
+    assert feed.report(ATTACK, times=14, days=1).view.get(CLOCK, ONLY).refreshed > before
+
+
 @pytest.mark.parametrize("before_it_is_seen", [False, True])
 def test_merging_and_splitting(before_it_is_seen):
     feed, merge = Feed(), correction("merge_entity", entity="The Iron Mayor", into="Mayor Ana Ruiz")
