@@ -23,9 +23,11 @@ from newsloom.web.config import WebConfig
 from newsloom.webhooks.config import WebhooksConfig
 from newsloom.wikipedia.config import WikipediaConfig
 from stream.errors import UserError
+from stream.kafka.topic_config import LEAST_MESSAGE_BYTES, WANTED_MESSAGE_BYTES
 
 PREFIX = "NEWSLOOM_"
 FILE_VARIABLE = "NEWSLOOM_SETTINGS"
+MAX_PARTITIONS = 256
 _REDIS_URL = re.compile(r"rediss?://([^/]*@)?([\w.-]+|\[[\da-f:]+\])(:(?P<port>\d{1,5}))?(/\d*)?(\?.*)?")
 _SENTINEL_URL = re.compile(r"rediss?\+sentinel://([^/]*@)?(?P<hosts>[\w.:,-]+)/[\w.-]+(/\d*)?(\?.*)?")
 
@@ -41,17 +43,29 @@ class Settings(WebConfig, WebhooksConfig, FeedsConfig, WikipediaConfig, Config):
     http: str = setting("127.0.0.1:8600", "The HOST:PORT of the API and dashboard")
     prefix: str = setting("newsloom", "Starts each topic, consumer group and Redis key")
     home: Path = setting(user_data_path("newsloom"), "Where `up` keeps its data and logs")
-    partitions: int = setting(4, "Partitions of each topic that has several", least=1, most=256)
+    partitions: int = setting(
+        4, "Partitions of each topic that has several, in a new state", least=1, most=MAX_PARTITIONS
+    )
     replication: int = setting(0, "Replicas of each new topic; 0 means one a broker, up to three", least=0)
     kafka_retention_days: float = setting(30.0, "How long topics keep their records", least=1)
     kafka_security: Literal["PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"] = setting(
         "PLAINTEXT", "PLAINTEXT, SSL, SASL_PLAINTEXT or SASL_SSL"
     )
-    kafka_sasl_mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] = setting(
-        "PLAIN", "PLAIN, SCRAM-SHA-256 or SCRAM-SHA-512"
+    kafka_sasl_mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", "OAUTHBEARER"] = setting(
+        "PLAIN", "PLAIN, SCRAM-SHA-256, SCRAM-SHA-512 or OAUTHBEARER"
     )
-    kafka_username: str = setting("", "For SASL")
-    kafka_password: str = setting("", "For SASL")
+    kafka_username: str = setting("", "For SASL; with OAuth, the client's id")
+    kafka_password: str = setting("", "For SASL; with OAuth, the client's secret")
+    kafka_oauth_url: str = setting("", "The endpoint that gives OAuth tokens for Kafka")
+    kafka_oauth_scope: str = setting("", "The scope to ask that endpoint for")
+    kafka_oauth_extensions: tuple[str, ...] = setting((), "NAME=VALUE pairs that Kafka wants with a token")
+    kafka_cert_file: str = setting("", "The client certificate for Kafka, in PEM")
+    kafka_key_file: str = setting("", "Its private key, unless the certificate's file holds it")
+    kafka_key_password: str = setting("", "The password of that key, if it is encrypted")
+    kafka_message_bytes: int = setting(
+        0, "The largest message that Kafka takes; 0 means ask Kafka", least=0, most=WANTED_MESSAGE_BYTES
+    )
+    kafka_compression: Literal["lz4", "gzip", "none"] = setting("lz4", "lz4, gzip or none")
     kafka_ca_file: str = setting("", "The certificates to trust for Kafka, in place of the system's")
     erase_minutes: float = setting(
         15.0, "How soon forgotten text is erased from Redis's files and from lasting topics", least=0.01
@@ -133,6 +147,43 @@ def _converted(field: Field[Any], value: Any, where: str) -> Any:
     return value
 
 
+def _check_kafka(settings: Settings) -> None:
+    # Whoever sets these expects a secured connection, and would not notice a plain one.
+    uses = {"SASL": ("username", "password", "oauth_url"), "SSL": ("ca_file", "cert_file")}
+    for needs, name in ((needs, name) for needs, names in uses.items() for name in names):
+        if getattr(settings, f"kafka_{name}") and needs not in settings.kafka_security:
+            raise UserError(
+                f"NEWSLOOM_KAFKA_{name.upper()} is set, but NEWSLOOM_KAFKA_SECURITY is "
+                f"{settings.kafka_security}, which does not use it. It needs {needs}, as in SASL_SSL."
+            )
+    for name, needs in (
+        ("key_file", "cert_file"),
+        ("key_password", "cert_file"),
+        ("oauth_scope", "oauth_url"),
+        ("oauth_extensions", "oauth_url"),
+    ):
+        if getattr(settings, f"kafka_{name}") and not getattr(settings, f"kafka_{needs}"):
+            raise UserError(
+                f"NEWSLOOM_KAFKA_{name.upper()} is set, so NEWSLOOM_KAFKA_{needs.upper()} must be."
+            )
+    if (settings.kafka_sasl_mechanism == "OAUTHBEARER") != bool(settings.kafka_oauth_url):
+        raise UserError("NEWSLOOM_KAFKA_OAUTH_URL and the SASL mechanism OAUTHBEARER each need the other.")
+    if settings.kafka_oauth_url and not _keeps_secrets(settings.kafka_oauth_url):
+        raise UserError("NEWSLOOM_KAFKA_OAUTH_URL must be an https:// URL, since it is sent a secret.")
+    if not all(re.fullmatch(r"[A-Za-z]+=[ -~]+", pair) for pair in settings.kafka_oauth_extensions):
+        raise UserError("NEWSLOOM_KAFKA_OAUTH_EXTENSIONS must be NAME=VALUE pairs, separated by commas.")
+    if 0 < settings.kafka_message_bytes < LEAST_MESSAGE_BYTES:
+        raise UserError(f"NEWSLOOM_KAFKA_MESSAGE_BYTES must be 0, or at least {LEAST_MESSAGE_BYTES}.")
+
+
+def _keeps_secrets(address: str) -> bool:
+    with suppress(ValueError):
+        url = urlsplit(address)
+        if url.hostname:
+            return url.scheme == "https" or (url.scheme == "http" and bool(loopback_address(url.hostname)))
+    return False
+
+
 def _checked(settings: Settings) -> Settings:
     for address in settings.kafka.split(","):
         host_and_port(address, "NEWSLOOM_KAFKA")
@@ -147,13 +198,7 @@ def _checked(settings: Settings) -> Settings:
             "NEWSLOOM_REDIS must be a URL such as redis://127.0.0.1:6380/0, "
             "or redis+sentinel://HOST:PORT,HOST:PORT/NAME."
         )
-    # Whoever sets these expects a secured connection, and would not notice a plain one.
-    for name, needs in (("username", "SASL"), ("password", "SASL"), ("ca_file", "SSL")):
-        if getattr(settings, f"kafka_{name}") and needs not in settings.kafka_security:
-            raise UserError(
-                f"NEWSLOOM_KAFKA_{name.upper()} is set, but NEWSLOOM_KAFKA_SECURITY is "
-                f"{settings.kafka_security}, which does not use it. It needs {needs}, as in SASL_SSL."
-            )
+    _check_kafka(settings)
     if not re.fullmatch(r"[A-Za-z0-9][\w-]{0,99}", settings.prefix, re.ASCII):
         raise UserError(
             f"NEWSLOOM_PREFIX is {settings.prefix!r}, but may hold only letters, digits, - and _."

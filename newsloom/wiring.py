@@ -12,6 +12,7 @@ from agents.stories.backlog import OLDER, RECENT, catch_up_due
 from newsloom.settings import Settings, loopback_address
 from stream.agent import Agent, Context, Stage, Topology
 from stream.kafka.cluster import Cluster
+from stream.placement import Placement
 from stream.topics import Input, Topic
 from stream.view import View
 
@@ -53,6 +54,12 @@ def _build(name: str, config: Config, analyses: Sequence[Analysis], context: Con
     return agent
 
 
+def _placements(name: str, analyses: Sequence[Analysis], view: View) -> list[Placement]:
+    from agents.core.placement import placements
+
+    return placements(next(analysis for analysis in analyses or ANALYSES if analysis.name == name), view)
+
+
 def _on_start(analyses: Sequence[str], view: View) -> list[Input]:
     from agents.depth.upgrade import unshared_references
     from agents.intake.rejections import emptied_private_records
@@ -79,7 +86,16 @@ def topology(settings: Settings, analyses: Sequence[Analysis] = ()) -> Topology:
             partial(_build, name, settings, analyses),
             (RECENT, OLDER) if name == "reparse" else (),
         )
-        return Stage(name, read[name], build, changelogs.get(name, ()), backlog, urgent=name not in silent)
+        placements = partial(_placements, name, analyses) if name in changelogs else None
+        return Stage(
+            name,
+            read[name],
+            build,
+            changelogs.get(name, ()),
+            backlog,
+            urgent=name not in silent,
+            placements=placements,
+        )
 
     return Topology(
         stages=tuple(map(stage, read)),
@@ -106,6 +122,14 @@ def cluster(settings: Settings) -> Cluster:
         username=settings.kafka_username,
         password=settings.kafka_password,
         ca_file=settings.kafka_ca_file,
+        cert_file=settings.kafka_cert_file,
+        key_file=settings.kafka_key_file,
+        key_password=settings.kafka_key_password,
+        oauth_url=settings.kafka_oauth_url,
+        oauth_scope=settings.kafka_oauth_scope,
+        oauth_extensions=settings.kafka_oauth_extensions,
+        message_bytes=settings.kafka_message_bytes,
+        compression=settings.kafka_compression,
         redis_password=settings.redis_password,
         sentinel_password=settings.redis_sentinel_password,
         redis_password_file=settings.home / "redis" / f"password-{url.port or 6379}" if local else None,

@@ -7,8 +7,10 @@ from functools import cached_property
 from typing import Any, Generic, Protocol
 
 from stream.changelog import Changelog
+from stream.errors import UserError
+from stream.placement import Placement
 from stream.tables import Rows, Table, V
-from stream.topics import Input, Message, T, Topic
+from stream.topics import MAX_RECORD_BYTES, Input, Message, T, Topic
 from stream.view import View
 
 
@@ -55,6 +57,10 @@ class Agent(ABC, Generic[T]):
     def process(self, record: T) -> None: ...
 
 
+def _undeclared(view: View) -> Sequence[Placement]:
+    raise UserError("The partitions cannot be raised, since a stage does not say where its rows belong.")
+
+
 @dataclass(frozen=True, eq=False)
 class Stage:
     """An agent's place in the flow."""
@@ -65,6 +71,8 @@ class Stage:
     changelogs: Sequence[Changelog] = ()  # of its tables
     backlog: Sequence[Table[Any]] = ()  # tables whose rows are work that waits for it, and count as its lag
     urgent: bool = True  # if not, nobody waits for its outputs, and a busy worker lets other stages go first
+    # Where its rows go when the partitions are raised, if it has several. None says that it has no tables.
+    placements: Callable[[View], Sequence[Placement]] | None = _undeclared
 
     @cached_property
     def changelog_topics(self) -> dict[Topic[Any], Changelog]:
@@ -84,6 +92,7 @@ class Topology:
     # Gives records for internal topics that set off work which the stored state needs, even with no input.
     # Each worker sends them when it starts, so they may come more than once.
     on_start: Callable[[View], Sequence[Input]] = _nothing
+    max_record_bytes: int = MAX_RECORD_BYTES  # less where Kafka takes only smaller messages
 
     @property
     def topics(self) -> dict[str, Topic[Any]]:

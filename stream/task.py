@@ -15,7 +15,6 @@ from stream.codec import decode, encode
 from stream.errors import Rejection, UserError
 from stream.tables import Changes, Rows, Store, Table, V
 from stream.topics import (
-    MAX_RECORD_BYTES,
     MAX_REJECTED_BYTES,
     Message,
     Origin,
@@ -28,6 +27,7 @@ from stream.topics import (
 
 log = logging.getLogger(__name__)
 MAX_REASON_CHARACTERS = 500
+REJECTED_FIELDS_BYTES = 2**13  # of a dead letter, without the record's own bytes
 # What one record may add to a commit, in rows and distinct outputs. Redis takes a command of up to 1 GB,
 # if no single value has 512 MB.
 MAX_STORED_BYTES = 384 * 2**20
@@ -165,8 +165,7 @@ class Task:
 
     def emit(self, topic: Topic[T], value: T, key: str | None = "") -> None:
         data = encode(value)
-        if len(data) > MAX_RECORD_BYTES:
-            raise ValueError(f"a record for {topic.name} would be {len(data):,} bytes, over the limit")
+        self._check_size(topic, data)
         self._append(topic, data, key)
         self._check_limits()
 
@@ -262,8 +261,15 @@ class Task:
             rows = self._tables.get(changelog.table.name)
             for key, row in () if rows is None else rows.modified():
                 self._logged[topic.name, key] = value = changelog.value(row)
+                self._check_size(topic, value)
                 size += len(value) + len(key) + OUTPUT_OVERHEAD_BYTES
         return size + sum(rows.end_record() for rows in self._tables.values())
+
+    def _check_size(self, topic: Topic[Any], data: bytes) -> None:
+        if len(data) > (most := self._topology.max_record_bytes):
+            raise ValueError(
+                f"a record for {topic.name} would be {len(data):,} bytes, over the limit of {most:,}"
+            )
 
     def _check_limits(self) -> None:
         if self._size - self._size_before > MAX_STORED_BYTES:
@@ -280,6 +286,7 @@ class Task:
         value = message.value if part is None else part
         if message.topic == dead_letters.name:
             return  # a dead letter about a dead letter would loop for ever
+        fitting = (self._topology.max_record_bytes - REJECTED_FIELDS_BYTES) * 3 // 4  # it is sent in Base64
         rejected = Rejected(
             id=hashlib.sha256(f"{id_prefix} {_position(message)}".encode()).hexdigest()[:16],
             agent=agent,
@@ -290,7 +297,7 @@ class Task:
             sender=message.sender,
             arrived=message.arrived,
             size=len(value),
-            bytes=value[:MAX_REJECTED_BYTES],
+            bytes=value[: min(MAX_REJECTED_BYTES, fitting)],
         )
         self._append(dead_letters, encode(rejected), "")
 

@@ -14,6 +14,7 @@ except UserError as error:
     sys.exit(f"newsloom: {error}")
 
 from newsloom.cli import (
+    admin,
     alerts,
     analyze,
     assistant,
@@ -48,6 +49,7 @@ app = typer.Typer(
 for module in (
     analyze,
     service,
+    admin,
     publish,
     alerts,
     developments,

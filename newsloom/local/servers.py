@@ -6,7 +6,7 @@ import secrets
 import socket
 import subprocess
 import uuid
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -51,7 +51,10 @@ _LOG4J = {
 _JAVA_OPTIONS = ("-Xmx768m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData")
 
 
-def kafka(settings: Settings, overrides: Mapping[str, object] | None = None) -> Program:
+def kafka(
+    settings: Settings, overrides: Mapping[str, object] | None = None, first_use: Sequence[str] = ()
+) -> Program:
+    """`first_use` has further arguments for formatting its storage, such as its first SCRAM users."""
     host, port = host_and_port(settings.kafka.split(",")[0], "NEWSLOOM_KAFKA")
     listen = _loopback(host, "NEWSLOOM_KAFKA")
     require_free(listen, port, "Kafka", "NEWSLOOM_KAFKA")
@@ -82,6 +85,7 @@ def kafka(settings: Settings, overrides: Mapping[str, object] | None = None) -> 
             f"--cluster-id={cluster_id}",
             "-c",
             str(config),
+            *first_use,
         ]
         if (done := subprocess.run(formatting, capture_output=True, text=True)).returncode:
             raise UserError(f"Kafka could not set up {folder}: {(done.stderr or done.stdout).strip()[-500:]}")

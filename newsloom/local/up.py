@@ -5,8 +5,9 @@ import signal
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from filelock import FileLock, Timeout
 
@@ -15,7 +16,7 @@ from newsloom.files import private_folder
 from newsloom.local import servers
 from newsloom.local.supervisor import Program, Supervisor
 from newsloom.models import fetch_models
-from newsloom.settings import Settings
+from newsloom.settings import Settings, loopback_address
 from newsloom.web.access import checked_address
 from stream.disk import full_disk
 from stream.engine import Engine, Status
@@ -48,6 +49,20 @@ def sole_use_of(home: Path) -> Iterator[None]:
         raise UserError(f"Another `newsloom up` is using {home}. Stop it, or change NEWSLOOM_HOME.") from None
 
 
+@contextmanager
+def stores_running(settings: Settings, report: Callable[[str], None]) -> Iterator[None]:
+    """If Kafka and Redis are those of an `up` that is stopped, run them for the length of this block."""
+    with ExitStack() as running:
+        if _is_stopped_up(settings):
+            running.enter_context(sole_use_of(settings.home))
+            report("Starting Kafka and Redis ...")
+            supervisor = running.enter_context(Supervisor(settings.home / "run", report))
+            supervisor.start(servers.redis(settings), servers.kafka(settings))
+            with connect(settings) as engine:
+                supervisor.wait_until(lambda: _answers(engine))
+        yield
+
+
 def _supervise(settings: Settings, workers: int, report: Callable[[str], None]) -> None:
     http = checked_address(settings)
     servers.require_free(*http, "the HTTP server", "NEWSLOOM_HTTP")
@@ -75,6 +90,18 @@ def _supervise(settings: Settings, workers: int, report: Callable[[str], None]) 
                 time.sleep(0.2)
         finally:
             report("Stopping ...")
+
+
+def _is_stopped_up(settings: Settings) -> bool:
+    """Whether `up` last ran its Redis at the address in the settings, and nothing listens there now."""
+    config, url = settings.home / "redis" / "redis.conf", urlsplit(settings.redis)
+    with suppress(OSError, UserError):
+        if url.scheme == "redis" and (host := loopback_address(url.hostname or "")):
+            servers.require_free(host, port := url.port or 6379, "Redis", "NEWSLOOM_REDIS")
+            return (
+                f'port "{port}"' in config.read_text().splitlines() and (settings.home / "up.lock").exists()
+            )
+    return False
 
 
 def _health_address(settings: Settings, worker: int) -> dict[str, str]:

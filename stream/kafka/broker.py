@@ -1,29 +1,31 @@
 """Talking to Kafka outside Faust: topics, offsets and producers."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Collection, Iterable
 from contextlib import asynccontextmanager
 from typing import Any
 
-from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
-from aiokafka.admin import AIOKafkaAdminClient, NewTopic
-from aiokafka.errors import KafkaError, KafkaStorageError, TopicAlreadyExistsError, for_code
+from aiokafka import AIOKafkaConsumer, TopicPartition, errors
+from aiokafka.errors import KafkaError
 
 from stream.agent import Topology
 from stream.errors import Unavailable, Unreachable
+from stream.findings import Finding
+from stream.kafka.clients import BATCH_BYTES, Admin, Producer
 from stream.kafka.cluster import Cluster
-from stream.kafka.topic_config import (
-    BROKER_LIMIT_BYTES,
-    IN_SYNC,
-    SAFE_IN_SYNC,
-    SAFE_REPLICAS,
-    TopicConfigs,
-    new_topic_config,
-)
-from stream.topics import Topic
+from stream.kafka.credentials import NoToken
+from stream.kafka.topic_admin import ASK_ADMINISTRATOR, TopicAdmin
+from stream.kafka.topic_checks import weak_replication, wrong_configuration
+from stream.kafka.topic_config import TopicSpec, message_limit, topic_specs
 
 CONNECT_SECONDS = 8
 REQUEST_SECONDS = 15
+SET_UP_SECONDS = 60  # a strict policy takes many requests to satisfy
+_FORBIDDEN = (
+    errors.TopicAuthorizationFailedError,
+    errors.GroupAuthorizationFailedError,
+    errors.ClusterAuthorizationFailedError,
+)
 
 
 class Broker:
@@ -33,6 +35,7 @@ class Broker:
         self._cluster = cluster
         self._clients: dict[type, Any] = {}
         self._starting = asyncio.Lock()
+        self._limits: dict[str, int] = {}
 
     @asynccontextmanager
     async def within(self, seconds: float = REQUEST_SECONDS) -> AsyncIterator[None]:
@@ -41,64 +44,98 @@ class Broker:
             async with asyncio.timeout(seconds):
                 yield
         except (KafkaError, OSError) as error:
-            if isinstance(error, KafkaStorageError):
-                raise Unavailable(
-                    f"Kafka at {self._cluster.kafka} cannot write to its disk, which is probably full."
-                ) from error
-            cause = str(error) or f"no answer in {seconds:.0f} seconds"
-            secured = "" if self._cluster.security == "PLAINTEXT" else " Check the TLS and SASL settings too."
-            raise Unreachable(
-                f"Cannot reach Kafka at {self._cluster.kafka} ({cause}). "
-                f"{self._cluster.advice('NEWSLOOM_KAFKA')}{secured}"
-            ) from error
+            raise self.explained(error, seconds) from error
+
+    def explained(self, error: KafkaError | OSError, seconds: float = REQUEST_SECONDS) -> Unavailable:
+        where = f"Kafka at {self._cluster.kafka}"
+        if isinstance(error, NoToken):
+            return Unreachable(str(error))
+        if isinstance(error, errors.KafkaStorageError):
+            return Unavailable(f"{where} cannot write to its disk, which is probably full.")
+        if isinstance(error, _FORBIDDEN):
+            return Unavailable(f"{where} denies a right that is needed ({error}). {ASK_ADMINISTRATOR}")
+        if isinstance(error, errors.MessageSizeTooLargeError | errors.RecordListTooLargeError):
+            return Unavailable(
+                f"{where} refused a record as too large. Raise max.message.bytes on the topics, and let "
+                "NEWSLOOM_KAFKA_MESSAGE_BYTES be no more than that."
+            )
+        cause = str(error) or f"no answer in {seconds:.0f} seconds"
+        secured = "" if self._cluster.security == "PLAINTEXT" else " Check the TLS and SASL settings too."
+        return Unreachable(
+            f"Cannot reach {where} ({cause}). {self._cluster.advice('NEWSLOOM_KAFKA')}{secured}"
+        )
 
     async def producer(self) -> Any:
         """Idempotent, so that its retries neither repeat nor reorder records."""
+        if Producer in self._clients:
+            return self._clients[Producer]
+        limits = (await self.message_limits()).values() or [message_limit(self._cluster, None)]
         return await self._client(
-            AIOKafkaProducer,
+            Producer,
             enable_idempotence=True,
-            compression_type="lz4",
-            max_batch_size=2**18,
-            max_request_size=BROKER_LIMIT_BYTES,
+            compression_type=None if self._cluster.compression == "none" else self._cluster.compression,
+            max_batch_size=min(BATCH_BYTES, min(limits) // 2),
+            max_request_size=max(limits),
         )
 
+    async def message_limits(self, needed: Collection[str] = ()) -> dict[str, int]:
+        """The largest message of each topic. Kafka is asked again only if one that is `needed` is new."""
+        if not self._limits or any(name not in self._limits for name in needed):
+            topics = await self.topics()
+            async with self.within():
+                names = await topics.partitions()
+                found = await topics.describe(names)
+            self._limits = {name: message_limit(self._cluster, found.get(name)) for name in (*names, *needed)}
+        return self._limits
+
     async def admin(self) -> Any:
-        return await self._client(AIOKafkaAdminClient)
+        return await self._client(Admin)
 
-    async def configs(self) -> TopicConfigs:
-        return TopicConfigs(self._cluster, await self.admin())
+    async def topics(self) -> TopicAdmin:
+        return TopicAdmin(self._cluster, await self.admin())
 
-    async def create_topics(
-        self, topology: Topology, topics: Iterable[Topic[Any]], generation: str = ""
-    ) -> None:
-        """Create the topics that are missing, and wait until Kafka lists them."""
-        admin, configs = await self.admin(), await self.configs()
-        wanted = {self._cluster.topic_name(topic, generation): topic for topic in topics}
+    async def specs(self, topology: Topology, generation: str = "") -> list[TopicSpec]:
+        """The service's topics, as they would be created on this cluster."""
+        topics = await self.topics()
         async with self.within():
-            if missing := wanted.keys() - set(await admin.list_topics()):
-                replicas = await configs.replicas()
-                in_sync = {IN_SYNC: str(SAFE_IN_SYNC)} if replicas >= SAFE_REPLICAS else {}
-                new = [
-                    NewTopic(
-                        name,
-                        topology.partitions_of(wanted[name]),
-                        replicas,
-                        topic_configs=new_topic_config(self._cluster, wanted[name]) | in_sync,
-                    )
-                    for name in missing
-                ]
-                for name, code, *message in (await admin.create_topics(new)).topic_errors:
-                    if code not in (0, TopicAlreadyExistsError.errno):
-                        reason = next(iter(message), None) or for_code(code).__name__
-                        raise Unavailable(f"Kafka would not create the topic {name}: {reason}")
-            while wanted.keys() - set(await admin.list_topics()):
-                await asyncio.sleep(0.05)
+            return topic_specs(self._cluster, topology, generation, await topics.replicas())
+
+    async def create_topics(self, specs: Collection[TopicSpec], *, validate_only: bool = False) -> None:
+        """Create the topics that are missing, and wait until Kafka lists them."""
+        topics, present = await self.topics(), await self.partition_counts()
+        if missing := [spec for spec in specs if spec.name not in present]:
+            async with self.within(SET_UP_SECONDS):
+                await topics.create(missing, validate_only=validate_only)
+                while not validate_only and {s.name for s in missing} - (await topics.partitions()).keys():
+                    await asyncio.sleep(0.05)
+
+    async def add_partitions(self, specs: Collection[TopicSpec], *, validate_only: bool = False) -> None:
+        """Give each topic at least its number of partitions, and wait until Kafka lists them."""
+        topics, counts = await self.topics(), await self.partition_counts()
+        if short := {spec.name: spec.partitions for spec in specs if counts[spec.name] < spec.partitions}:
+            async with self.within(SET_UP_SECONDS):
+                await topics.add_partitions(short, validate_only=validate_only)
+                while not validate_only and any(counts[name] < count for name, count in short.items()):
+                    await asyncio.sleep(0.05)
+                    counts = await self.partition_counts()
+
+    async def weaknesses(self, specs: Collection[TopicSpec]) -> list[Finding]:
+        """Of those topics that exist."""
+        topics = await self.topics()
+        async with self.within():
+            partitions = await topics.partitions()
+            present = [spec for spec in specs if spec.name in partitions]
+            found = await topics.describe([spec.name for spec in present])
+        replicas = {n: min((len(p["replicas"]) for p in own), default=0) for n, own in partitions.items()}
+        return [
+            *weak_replication(present, replicas, found),
+            *wrong_configuration(self._cluster, present, found),
+        ]
 
     async def partition_counts(self) -> dict[str, int]:
-        """The partition count of every topic. Asking for topics by name could make Kafka create them."""
-        admin = await self.admin()
+        topics = await self.topics()
         async with self.within():
-            return {topic["topic"]: len(topic["partitions"]) for topic in await admin.describe_topics()}
+            return {name: len(partitions) for name, partitions in (await topics.partitions()).items()}
 
     async def end_offsets(self, partitions: Iterable[tuple[str, int]]) -> dict[tuple[str, int], int]:
         """An open transaction's records are not counted, since they cannot be read yet."""
@@ -154,6 +191,9 @@ class Broker:
                 client = kind(**self._cluster.client_options(), **options)
                 try:
                     async with self.within(CONNECT_SECONDS):
+                        # aiokafka would hide why there is no token.
+                        if tokens := self._cluster.security_options.get("sasl_oauth_token_provider"):
+                            await tokens.token()
                         await client.start()
                 except Unavailable:
                     await _stop(client)
@@ -164,5 +204,5 @@ class Broker:
 
 async def _stop(client: Any) -> None:
     # A producer would wait for ever to flush to a broker that is gone.
-    stopping = client.close() if isinstance(client, AIOKafkaAdminClient) else client.stop()
+    stopping = client.close() if isinstance(client, Admin) else client.stop()
     await asyncio.wait([asyncio.ensure_future(stopping)], timeout=2)

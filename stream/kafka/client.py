@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import threading
+import time
 from collections.abc import Coroutine, Iterable, MutableMapping
 from typing import Any, TypeVar
 
@@ -17,12 +18,13 @@ from stream.kafka.lease import take_lease
 from stream.kafka.monitor import Monitor
 from stream.kafka.relay import SEND_SECONDS, SENDER_HEADER
 from stream.kafka.store import RedisNotes, RedisStore
-from stream.kafka.topic_config import BROKER_LIMIT_BYTES
+from stream.kafka.topic_config import record_limit
 from stream.topics import Input
 from stream.view import View
 
 T = TypeVar("T")
 CHUNK_RECORDS, CHUNK_BYTES = 2000, 4_000_000  # sent before waiting for their acknowledgements
+TOPIC_CHECK_SECONDS = 300  # `status` is polled, and the topics' configuration seldom changes
 
 
 class KafkaEngine:
@@ -34,6 +36,8 @@ class KafkaEngine:
         self._store, self._broker = RedisStore(cluster), Broker(cluster)
         self._topics = topology.topics
         self._topics_exist = False
+        self._weak: list[str] = []
+        self._weak_until = -float("inf")
         self._loop = asyncio.new_event_loop()
         threading.Thread(target=self._loop.run_forever, daemon=True).start()
 
@@ -98,30 +102,34 @@ class KafkaEngine:
         return asyncio.run_coroutine_threadsafe(work, self._loop).result()
 
     async def _weaknesses(self, generation: str) -> list[str]:
-        names = {self._cluster.topic_name(topic, generation) for topic in self._topics.values()}
-        configs = await self._broker.configs()
-        try:
-            async with self._broker.within():
-                return await configs.weaknesses(names)
-        except UserError as error:  # the rest of the status is still worth showing
-            return [str(error)]
+        if time.monotonic() >= self._weak_until:
+            try:
+                found = await self._broker.weaknesses(await self._broker.specs(self._topology, generation))
+            except UserError as error:  # the rest of the status is still worth showing
+                return [str(error)]
+            self._weak, self._weak_until = list(map(str, found)), time.monotonic() + TOPIC_CHECK_SECONDS
+        return self._weak
 
     async def _create_input_topics(self) -> None:
         """So that users can publish before any worker has run."""
         if not self._topics_exist:
-            await self._broker.create_topics(self._topology, self._topology.stages[0].topics)
+            specs = await self._broker.specs(self._topology)
+            await self._broker.create_topics([spec for spec in specs if spec.is_input])
             self._topics_exist = True
 
     async def _hand_over(self, record: Input) -> asyncio.Future[Any]:
-        if len(record.value) > BROKER_LIMIT_BYTES - 2**16:
+        topic = self._topics[record.topic]
+        name = self._cluster.topic_name(topic, "" if topic.public else self.generation)
+        if len(record.value) > (most := record_limit([(await self._broker.message_limits([name]))[name]])):
             raise UserError(
-                f"{record.sender or 'A record'} has {len(record.value):,} bytes, more than Kafka takes. "
-                "The records before it were sent. Remove it and publish again: repeats count once."
+                f"{record.sender or 'A record'} has {len(record.value):,} bytes, more than Kafka takes "
+                f"({most:,}). The records before it were sent. "
+                "Remove it and publish again: repeats count once."
             )
-        producer, topic = await self._broker.producer(), self._topics[record.topic]
+        producer = await self._broker.producer()
         async with self._broker.within(SEND_SECONDS):
             receipt: asyncio.Future[Any] = await producer.send(
-                self._cluster.topic_name(topic, "" if topic.public else self.generation),
+                name,
                 record.value,
                 key=record.key.encode(errors="replace") or None,
                 partition=record.partition if topic.partitioned else 0,

@@ -1,14 +1,16 @@
 """Where Kafka and Redis are, and what things are called there."""
 
-import ssl
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from stream.disk import full_disk
 from stream.topics import Topic
+
+IDLE_MS = 180_000  # Azure silently drops a connection that has been idle for 240 seconds
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,6 +26,14 @@ class Cluster:
     username: str = ""
     password: str = field(default="", repr=False)
     ca_file: str = ""
+    cert_file: str = ""
+    key_file: str = ""
+    key_password: str = field(default="", repr=False)
+    oauth_url: str = field(default="", repr=False)
+    oauth_scope: str = ""
+    oauth_extensions: tuple[str, ...] = ()  # each NAME=VALUE
+    message_bytes: int = 0  # 0 leaves it to each topic's configuration
+    compression: str = "lz4"
     redis_password: str = field(default="", repr=False)  # for a URL that has none
     redis_password_file: Path | None = None  # failing both; it need not exist yet
     sentinel_password: str = field(default="", repr=False)  # if it is not Redis's own
@@ -58,14 +68,17 @@ class Cluster:
 
     def client_options(self) -> dict[str, Any]:
         """What every aiokafka client is given."""
-        options: dict[str, Any] = {
+        return {
             "bootstrap_servers": [address.strip() for address in self.kafka.split(",")],
             "client_id": self.prefix,
-            "security_protocol": self.security,
+            "connections_max_idle_ms": IDLE_MS,
+            "metadata_max_age_ms": IDLE_MS,
+            **self.security_options,
         }
-        if self.security.endswith("SSL"):
-            options["ssl_context"] = ssl.create_default_context(cafile=self.ca_file or None)
-        if self.security.startswith("SASL"):
-            options["sasl_mechanism"] = self.sasl_mechanism
-            options["sasl_plain_username"], options["sasl_plain_password"] = self.username, self.password
-        return options
+
+    @cached_property
+    def security_options(self) -> dict[str, Any]:
+        """Made once, so that all the clients share one OAuth token."""
+        from stream.kafka.credentials import security_options
+
+        return security_options(self)

@@ -49,7 +49,7 @@ class ConsumerThread(driver.AIOKafkaConsumerThread):
 
     def _create_worker_consumer(self, transport: Any) -> Any:
         return aiokafka.AIOKafkaConsumer(
-            **self.owner.cluster.client_options(),
+            **self.owner.cluster.client_options() | {"metadata_max_age_ms": 10_000},
             group_id=self.owner.cluster.prefix,
             partition_assignment_strategy=[self.owner.assignor],
             isolation_level="read_committed",
@@ -61,7 +61,6 @@ class ConsumerThread(driver.AIOKafkaConsumerThread):
             session_timeout_ms=SESSION_SECONDS * 1000,
             heartbeat_interval_ms=1000,
             rebalance_timeout_ms=REBALANCE_SECONDS * 1000,
-            metadata_max_age_ms=10_000,
         )
 
     async def _fetch_records(

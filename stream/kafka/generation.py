@@ -1,8 +1,10 @@
 """The generation: which state Redis holds, and in which format.
 
 A worker that finds Redis empty starts a new generation, with new internal topics, and reads all input again.
+It takes a set of internal topics that an administrator has prepared, if there is one.
 """
 
+import dataclasses
 import uuid
 from typing import Any
 
@@ -12,10 +14,13 @@ from msgspec.structs import replace
 from stream.agent import Topology
 from stream.codec import decode, encode
 from stream.errors import UserError
-from stream.kafka.broker import Broker
+from stream.kafka.broker import SET_UP_SECONDS, Broker
 from stream.kafka.cluster import Cluster
 from stream.kafka.redis_checks import require_fit_redis
+from stream.kafka.staging import discard_staged
 from stream.kafka.store import RedisStore
+from stream.kafka.topic_config import record_limit, tool
+from stream.topics import MAX_RECORD_BYTES
 
 # Raise this when an earlier release could no longer read what is stored. Format 2 has versioned rows.
 FORMAT = 2
@@ -68,31 +73,28 @@ async def open_generation(
         saved = await broker.group_offsets()
         processed = {tp: offset for tp, (offset, _) in saved.items()}
         offsets = (_by_topic(cluster, topology, each) for each in (processed, processed | _upgrade_in(saved)))
-        fresh = Generation(FORMAT, uuid.uuid4().hex[:8], topology.partitions, *offsets)
+        id = next(iter(await unused_generations(cluster, broker)), None) or new_id()
+        # If this fails, no id is stored, and so any set of topics that is then prepared will do.
+        await broker.create_topics(await broker.specs(topology, id), validate_only=True)
+        fresh = Generation(FORMAT, id, await _first_partitions(cluster, topology, broker), *offsets)
         with store.connection() as client:
             earlier = client.set(store.key("generation"), encode(fresh), nx=True, get=True)
         generation = decode(earlier, Generation) if earlier else fresh
-    if generation.partitions != topology.partitions:
-        raise UserError(
-            f"NEWSLOOM_PARTITIONS is {topology.partitions}, but the state was built with "
-            f"{generation.partitions}. Set it back. For another count, start a second service under "
-            "another NEWSLOOM_PREFIX."
-        )
-    await broker.create_topics(topology, topology.topics.values(), generation.id)
-    named = {cluster.topic_name(topic, generation.id): topic for topic in topology.topics.values()}
-    configs = await broker.configs()
-    read = {cluster.topic_name(topic, generation.id) for stage in topology.stages for topic in stage.topics}
-    async with broker.within():
-        await configs.repair(named, read)
+    discard_staged(store)
+    await check_partitions(cluster, topology, generation, broker)
+    topology = dataclasses.replace(topology, partitions=generation.partitions)
+    specs, topics = await broker.specs(topology, generation.id), await broker.topics()
+    await broker.create_topics(specs)
+    async with broker.within(SET_UP_SECONDS):
+        await topics.repair(specs)
     counts = await broker.partition_counts()
-    for topic in topology.topics.values():
-        name, expected = cluster.topic_name(topic, generation.id), topology.partitions_of(topic)
-        # Agents choose among the partitions that they began with, so any added later stay empty.
-        if (topic.compacted or not topic.public) and counts[name] < expected:
+    for spec in specs:
+        # Agents choose among the state's partitions, so any that were added to a topic stay empty.
+        if (spec.topic.compacted or not spec.topic.public) and counts[spec.name] < spec.partitions:
             raise UserError(
-                f"The topic {name} has {counts[name]} partitions, but the state was built with "
-                f"{expected}. Add the rest: kafka-topics.sh --bootstrap-server {cluster.kafka} --alter "
-                f"--topic {name} --partitions {expected}"
+                f"The topic {spec.name} has {counts[spec.name]} partitions, but the state was built with "
+                f"{spec.partitions}. Add the rest: {tool(cluster, 'topics')} --alter "
+                f"--topic {spec.name} --partitions {spec.partitions}"
             )
     if generation.format < FORMAT:
         inputs = map(cluster.topic_name, topology.stages[0].topics)
@@ -100,6 +102,72 @@ async def open_generation(
         # If this is a backup from before the upgrade, the topics have grown since.
         _mark_format(store, _by_topic(cluster, topology, ends | _upgrade_in(await broker.group_offsets())))
     return read_generation(store) or generation
+
+
+async def fitted(cluster: Cluster, topology: Topology, generation: Generation, broker: Broker) -> Topology:
+    """The topology with the state's partitions, and with records no larger than its topics take."""
+    written = (topic for topic in topology.topics.values() if topic not in topology.stages[0].topics)
+    names = [cluster.topic_name(topic, generation.id) for topic in written]
+    limits = await broker.message_limits(names)
+    most = min(MAX_RECORD_BYTES, record_limit(limits[name] for name in names))
+    return dataclasses.replace(topology, partitions=generation.partitions, max_record_bytes=most)
+
+
+def new_id() -> str:
+    return uuid.uuid4().hex[:8]
+
+
+async def unused_generations(cluster: Cluster, broker: Broker) -> list[str]:
+    """The ids that have internal topics and no record on them, starting with those that have the most."""
+    counts, start = await broker.partition_counts(), f"{cluster.prefix}.internal."
+    owned: dict[str, list[str]] = {}
+    for name in counts:
+        if name.startswith(start):
+            owned.setdefault(name.removeprefix(start).partition(".")[0], []).append(name)
+    unused = [
+        id
+        for id, names in owned.items()
+        if not any((await broker.end_offsets((n, p) for n in names for p in range(counts[n]))).values())
+    ]
+    return sorted(unused, key=lambda id: (-len(owned[id]), id))
+
+
+async def partitions_in_use(
+    cluster: Cluster, topology: Topology, generation: Generation, broker: Broker
+) -> int:
+    """More than the state has, if it is a backup from before the partitions were raised."""
+    counts = await broker.partition_counts()
+    names = (
+        cluster.topic_name(t, generation.id)
+        for t in topology.topics.values()
+        if t.partitioned and not t.public
+    )
+    beyond = [(name, p) for name in names for p in range(generation.partitions, counts.get(name, 0))]
+    ends = await broker.end_offsets(beyond) if beyond else {}
+    return max((p + 1 for (_, p), end in ends.items() if end), default=generation.partitions)
+
+
+async def check_partitions(
+    cluster: Cluster, topology: Topology, generation: Generation, broker: Broker
+) -> None:
+    """A state with more partitions than the setting is fine, since `newsloom partitions` made it so."""
+    if (used := await partitions_in_use(cluster, topology, generation, broker)) > generation.partitions:
+        raise UserError(
+            f"The state in Redis has {generation.partitions} partitions, from before they were raised. "
+            f"Run `newsloom partitions {max(used, topology.partitions)}` again."
+        )
+    if topology.partitions > generation.partitions:
+        raise UserError(
+            f"NEWSLOOM_PARTITIONS is {topology.partitions}, but the state was built with "
+            f"{generation.partitions}. Set it back, or run `newsloom partitions {topology.partitions}`."
+        )
+
+
+async def _first_partitions(cluster: Cluster, topology: Topology, broker: Broker) -> int:
+    """A changelog outlives a generation, and each of its partitions needs a task to correct it."""
+    counts = await broker.partition_counts()
+    changelogs = (topic for topic in topology.topics.values() if topic.compacted and topic.partitioned)
+    return max([topology.partitions, *(counts.get(cluster.topic_name(topic), 0) for topic in changelogs)])
 
 
 def _upgrade_in(saved: dict[tuple[str, int], tuple[int, str]]) -> dict[tuple[str, int], int]:

@@ -1,33 +1,72 @@
-"""What each topic's configuration must be, and how one that a client or an operator made is repaired.
+"""What each topic's configuration must be, and where one that a client or an operator made falls short.
 
 A broker's defaults delete records after a week, and take their time from the client.
 """
 
-import asyncio
-import logging
-from collections.abc import Mapping
-from typing import Any
+import shlex
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any, NamedTuple
 
-from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
-from aiokafka.errors import for_code
-
-from stream.errors import UserError
+from stream.agent import Topology
 from stream.kafka.cluster import Cluster
 from stream.topics import MAX_RECORD_BYTES, Topic
 
-log = logging.getLogger(__name__)
-BROKER_LIMIT_BYTES = 2 * MAX_RECORD_BYTES
 DAY_MS = 86_400_000
 # With these, one broker may fail: no acknowledged record is lost, and writing goes on.
 SAFE_REPLICAS, SAFE_IN_SYNC = 3, 2
-IN_SYNC = "min.insync.replicas"
-_SET_ON_TOPIC = 1  # Kafka's number for this source of a value
+IN_SYNC, MESSAGE_BYTES, COMPACTION_LAG = "min.insync.replicas", "max.message.bytes", "max.compaction.lag.ms"
+NEEDED_TO_CREATE = ("cleanup.policy",)  # some services never let it change
+WANTED_MESSAGE_BYTES = 2 * MAX_RECORD_BYTES
+ASSUMED_MESSAGE_BYTES = 1_000_000  # if Kafka does not tell; just within its default
+LEAST_MESSAGE_BYTES = 2**18  # below this, ordinary articles would be rejected
+ENVELOPE_BYTES = 2**14  # left in a message for a record's key and headers
+# What is asked for, in this order, where a service's policy refuses the wanted value.
+_SECOND_BEST = {
+    MESSAGE_BYTES: (2**23, 2**22, 2**21),
+    COMPACTION_LAG: (DAY_MS // 4, DAY_MS, 7 * DAY_MS),
+    "retention.ms": (90 * DAY_MS, 30 * DAY_MS, 7 * DAY_MS),
+}
 
 
-def new_topic_config(cluster: Cluster, topic: Topic[Any]) -> dict[str, str]:
+class TopicSpec(NamedTuple):
+    """A topic as the service would create it."""
+
+    name: str
+    partitions: int
+    replicas: int
+    config: dict[str, str]
+    topic: Topic[Any]
+    read: bool  # by an agent
+    is_input: bool  # users write to it, and no agent does
+
+
+class Config(NamedTuple):
+    values: dict[str, str]  # all that are in force and that Kafka shows
+    own: dict[str, str]  # those of them that are set on the topic itself
+
+
+def topic_specs(cluster: Cluster, topology: Topology, generation: str, replicas: int) -> list[TopicSpec]:
+    """The internal topics come last."""
+    read = {topic for stage in topology.stages for topic in stage.topics}
+    in_sync = {IN_SYNC: str(SAFE_IN_SYNC)} if replicas >= SAFE_REPLICAS else {}
+    return [
+        TopicSpec(
+            cluster.topic_name(topic, generation),
+            topology.partitions_of(topic),
+            replicas,
+            _new_config(cluster, topic) | in_sync,
+            topic,
+            topic in read,
+            topic in topology.stages[0].topics,
+        )
+        for topic in sorted(topology.topics.values(), key=lambda topic: not topic.public)
+    ]
+
+
+def _new_config(cluster: Cluster, topic: Topic[Any]) -> dict[str, str]:
     retention = str(round(cluster.retention_days * DAY_MS))
     common = {
-        "max.message.bytes": str(BROKER_LIMIT_BYTES),
+        MESSAGE_BYTES: str(cluster.message_bytes or WANTED_MESSAGE_BYTES),
         # A producer that stamps old news with its date would otherwise have it deleted at once.
         "message.timestamp.type": "LogAppendTime",
     }
@@ -35,7 +74,7 @@ def new_topic_config(cluster: Cluster, topic: Topic[Any]) -> dict[str, str]:
         return common | {
             "cleanup.policy": "compact",
             # A segment of this age is closed by the next record, and then compacted at once (KIP-354).
-            "max.compaction.lag.ms": str(round(cluster.compaction_seconds * 1000)),
+            COMPACTION_LAG: str(round(cluster.compaction_seconds * 1000)),
             "min.compaction.lag.ms": "0",
             "delete.retention.ms": retention,  # a reader that is away for longer misses withdrawals
         }
@@ -49,92 +88,79 @@ def new_topic_config(cluster: Cluster, topic: Topic[Any]) -> dict[str, str]:
     }
 
 
-class TopicConfigs:
-    def __init__(self, cluster: Cluster, admin: Any) -> None:
-        self._cluster, self._admin = cluster, admin
+def choices(key: str, wanted: str, present: str | None) -> list[str]:
+    """The values to ask for, the best first. Each is nearer to the wanted one than the present one is."""
+    if key not in _SECOND_BEST:
+        return [wanted] * (wanted != present)
 
-    async def repair(self, topics: Mapping[str, Topic[Any]], read: set[str]) -> None:
-        """Change what would lose or misplace records. `read` names the topics that agents read."""
-        found = {name: await self.describe(name) for name in topics}
-        # Only the service makes internal topics, so theirs is the retention that it last gave to all.
-        former = {found[name][0]["retention.ms"] for name, topic in topics.items() if not topic.public}
-        # For the same reason they come last: a crash half-way must not hide that value.
-        for name, topic in sorted(topics.items(), key=lambda item: not item[1].public):
-            (actual, own), wanted = found[name], new_topic_config(self._cluster, topic)
-            faults = []
-            if int(actual["max.message.bytes"]) < BROKER_LIMIT_BYTES and "max.message.bytes" not in own:
-                faults.append("max.message.bytes")
-            if name in read:
-                faults += ["cleanup.policy", "message.timestamp.type"]
-            if topic.compacted:
-                faults += ["cleanup.policy", "max.compaction.lag.ms", "min.compaction.lag.ms"]
-                faults += ["delete.retention.ms"] * ("delete.retention.ms" not in own)
-            elif topic.permanent:
-                faults += ["retention.ms", "retention.bytes"]
-            elif "retention.ms" not in own or own["retention.ms"] in former:
-                # It is never shortened, since one worker with a wrong setting would then delete input.
-                faults += ["retention.ms"] * (0 <= int(actual["retention.ms"]) < int(wanted["retention.ms"]))
-                faults += [key for key in ("retention.bytes", "segment.ms") if key not in own]
-            if changes := {key: wanted[key] for key in faults if actual[key] != wanted[key]}:
-                await self.change(name, changes)
-                log.info("Changed the topic %s: %s", name, changes)
+    def rank(value: str) -> float:
+        number = float("inf") if value == "-1" else int(value)
+        return -number if key == COMPACTION_LAG else number
 
-    async def weaknesses(self, names: set[str]) -> list[str]:
-        """A warning for each way in which these topics are less safe than the cluster allows."""
-        wanted = await self.replicas()
-        if wanted == 1:
-            return []
-        replicas = {
-            topic["topic"]: min((len(partition["replicas"]) for partition in topic["partitions"]), default=0)
-            for topic in await self._admin.describe_topics()
-            if topic["topic"] in names
-        }
-        few = sorted(name for name, count in replicas.items() if 0 < count < wanted)
-        safe = sorted(name for name, count in replicas.items() if count >= SAFE_REPLICAS)
-        configs = await asyncio.gather(*map(self.describe, safe))
-        lax = [name for name, (got, _) in zip(safe, configs, strict=True) if int(got[IN_SYNC]) < SAFE_IN_SYNC]
-        faults = (
-            (few, f"fewer than {wanted} replicas", "Add replicas with kafka-reassign-partitions.sh"),
-            (lax, f"{IN_SYNC} below {SAFE_IN_SYNC}", "Raise it with kafka-configs.sh"),
-        )
-        return [
-            f"These topics have {fault}, so a broker's failure may lose records: {', '.join(found)}. {fix}."
-            for found, fault, fix in faults
-            if found
-        ]
+    floor = -float("inf") if present is None else rank(present)
+    return [wanted, *(v for v in map(str, _SECOND_BEST[key]) if floor < rank(v) < rank(wanted))]
 
-    async def replicas(self) -> int:
-        """How many a new topic gets: the setting, or else one on each running broker, up to three."""
-        return self._cluster.replication or min(
-            SAFE_REPLICAS, len((await self._admin.describe_cluster())["brokers"])
-        )
 
-    async def describe(self, name: str) -> tuple[dict[str, str], dict[str, str]]:
-        """All the values in force, and those of them that are set on the topic itself."""
-        [response] = await self._admin.describe_configs([ConfigResource(ConfigResourceType.TOPIC, name)])
-        [(code, message, _, _, entries)] = response.resources
-        if code and for_code(code).retriable:
-            raise for_code(code)(message)
-        if code:
-            raise UserError(
-                f"Kafka would not show the configuration of {name} ({message or for_code(code).__name__}), "
-                "so it may be deleting records that are needed. Allow it: kafka-acls.sh --bootstrap-server "
-                f"{self._cluster.kafka} --add --allow-principal User:{self._cluster.username or 'ANONYMOUS'} "
-                "--operation DescribeConfigs --resource-pattern-type prefixed "
-                f"--topic {self._cluster.prefix}."
-            )
-        own = {key: value for key, value, _, source, *_ in entries if source == _SET_ON_TOPIC}
-        return {key: value for key, value, *_ in entries}, own
+def needed_changes(
+    specs: Collection[TopicSpec], found: Mapping[str, Config]
+) -> list[tuple[TopicSpec, dict[str, str]]]:
+    """What would lose or misplace records. A setting that Kafka does not show is taken to be right."""
+    shown = [spec for spec in specs if spec.name in found]
+    # The internal topics have the retention that the service last gave to all. They are changed last, so
+    # that a crash half-way does not hide that value.
+    former = {found[spec.name].values.get("retention.ms") for spec in shown if not spec.topic.public}
+    needed = []
+    for spec in shown:
+        wanted, own = spec.config, found[spec.name].own
+        actual, faults = wanted | found[spec.name].values, []
+        size = int(actual[MESSAGE_BYTES])
+        if size < int(wanted[MESSAGE_BYTES]) and (MESSAGE_BYTES not in own or _too_small(spec, size)):
+            faults.append(MESSAGE_BYTES)
+        if spec.read:
+            faults += ["cleanup.policy", "message.timestamp.type"]
+        if spec.topic.compacted:
+            faults += ["cleanup.policy", COMPACTION_LAG, "min.compaction.lag.ms"]
+            faults += ["delete.retention.ms"] * ("delete.retention.ms" not in own)
+        elif spec.topic.permanent:
+            faults += ["retention.ms", "retention.bytes"]
+        elif "retention.ms" not in own or own["retention.ms"] in former:
+            # It is never shortened, since one worker with a wrong setting would then delete input.
+            faults += ["retention.ms"] * (0 <= int(actual["retention.ms"]) < int(wanted["retention.ms"]))
+            faults += [key for key in ("retention.bytes", "segment.ms") if key not in own]
+        if changes := {key: wanted[key] for key in faults if actual[key] != wanted[key]}:
+            needed.append((spec, changes))
+    return needed
 
-    async def change(self, name: str, changes: Mapping[str, str]) -> None:
-        _, own = await self.describe(name)  # the request resets whatever it leaves out
-        resource = ConfigResource(ConfigResourceType.TOPIC, name, {**own, **changes})
-        [response] = await self._admin.alter_configs([resource])
-        [(code, message, *_)] = response.resources
-        if code:
-            listed = ",".join(f"{key}={value}" for key, value in changes.items())
-            raise UserError(
-                f"Topic {name} needs a change that Kafka refused ({message or for_code(code).__name__}). "
-                f"Have its administrator run: kafka-configs.sh --bootstrap-server {self._cluster.kafka} "
-                f"--alter --entity-type topics --entity-name {name} --add-config {listed}"
-            )
+
+def stops_work(spec: TopicSpec, values: Mapping[str, str]) -> bool:
+    """Whether no worker may run on such a topic. Its other faults matter only to a rebuild or an erasure."""
+    compacts = spec.read and "compact" in values.get("cleanup.policy", "")
+    return compacts or _too_small(spec, int(values.get(MESSAGE_BYTES, WANTED_MESSAGE_BYTES)))
+
+
+def _too_small(spec: TopicSpec, size: int) -> bool:
+    return not spec.is_input and size < LEAST_MESSAGE_BYTES
+
+
+def message_limit(cluster: Cluster, config: Config | None) -> int:
+    """The largest message that may be sent to a topic."""
+    shown = int(config.values.get(MESSAGE_BYTES, 0)) if config else 0
+    return min(filter(None, (shown, cluster.message_bytes)), default=ASSUMED_MESSAGE_BYTES)
+
+
+def record_limit(message_limits: Iterable[int]) -> int:
+    """The largest value that fits each of these topics."""
+    smallest = min([WANTED_MESSAGE_BYTES, *message_limits])
+    return smallest - min(ENVELOPE_BYTES, smallest // 4)
+
+
+def tool(cluster: Cluster, name: str) -> str:
+    """The start of a command for Kafka's administrator."""
+    return f"kafka-{name}.sh --bootstrap-server {shlex.quote(cluster.kafka)}"
+
+
+def alter_command(cluster: Cluster, name: str, changes: Mapping[str, str]) -> str:
+    listed = ",".join(f"{key}={value}" for key, value in changes.items())
+    return (
+        f"{tool(cluster, 'configs')} --alter --entity-type topics --entity-name {name} --add-config {listed}"
+    )

@@ -52,15 +52,18 @@ async def _filtered(
 
 
 async def _append_marker(broker: Broker, tp: tuple[str, int]) -> int:
-    """As the first record of a new segment, since Kafka frees the disk only of whole segments."""
-    configs, producer = await broker.configs(), await broker.producer()
+    """As the first record of a new segment, since Kafka frees the disk only of whole segments.
+
+    Where Kafka forbids that, the deleted records cannot be read, and their files go when the segment does.
+    """
+    topics, producer = await broker.topics(), await broker.producer()
     async with broker.within():
         try:
-            await configs.change(tp[0], {"segment.ms": "1"})
+            await topics.change(tp[0], {"segment.ms": "1"})
             await asyncio.sleep(CONFIG_SECONDS)
             sent = await producer.send_and_wait(tp[0], b"", partition=tp[1], headers=[Copy().header()])
         finally:
-            await configs.change(tp[0], {"segment.ms": str(DAY_MS)})
+            await topics.change(tp[0], {"segment.ms": str(DAY_MS)})
     await asyncio.sleep(CONFIG_SECONDS)
     return int(sent.offset)
 
@@ -71,4 +74,4 @@ async def _delete_before(broker: Broker, tp: tuple[str, int], offset: int) -> No
         try:
             await admin.delete_records({TopicPartition(*tp): RecordsToDelete(offset)})
         except TopicAuthorizationFailedError as error:
-            raise UserError(f"Kafka must allow the workers Delete and AlterConfigs on {tp[0]}.") from error
+            raise UserError(f"Kafka must allow the workers Delete on {tp[0]}.") from error

@@ -32,7 +32,7 @@ from stream.kafka.broker import Broker
 from stream.kafka.changelogs import ChangelogKeeper
 from stream.kafka.cluster import Cluster
 from stream.kafka.consumer import Consumer, lost_log
-from stream.kafka.generation import Generation, open_generation, read_generation
+from stream.kafka.generation import Generation, fitted, open_generation, read_generation
 from stream.kafka.monitor import LOSSES, Monitor
 from stream.kafka.relay import Record, Relay
 from stream.kafka.scheduler import PartitionId, Scheduler
@@ -105,12 +105,18 @@ class Worker:
     def fail(self, error: BaseException) -> None:
         """End the worker with this error. Any thread may call it."""
         if isinstance(error, KafkaError):
-            error = Unavailable(f"Kafka at {self.cluster.kafka} failed: {error}")
+            error = self._broker.explained(error)
         self._loop.call_soon_threadsafe(self._end, error)
 
     async def assigned(self, tps: set[PartitionId]) -> None:
         async def claim() -> None:
             await asyncio.to_thread(self.scheduler.claim, [(p, *self._readers[p[0]]) for p in sorted(tps)])
+            try:
+                # Once the tasks are claimed, `newsloom partitions` can no longer finish behind our back.
+                await asyncio.to_thread(self._check_generation)
+            except Unavailable:
+                await asyncio.to_thread(self.scheduler.release)
+                raise
             ends = await self._broker.end_offsets(tps)
             for tp, queue in self.scheduler.owned.items():
                 if queue.expected > ends[tp]:
@@ -138,8 +144,9 @@ class Worker:
         RedisNotes(self._store, LOSSES)[f"{tp[0]}:{tp[1]}"] = message
 
     async def _connect(self) -> None:
-        topology, self._broker = self._topology, Broker(self.cluster)
+        self._broker = Broker(self.cluster)
         self._generation = await self._open_generation()
+        topology = self._topology = await fitted(self.cluster, self._topology, self._generation, self._broker)
         self._names = {n: self.cluster.topic_name(t, self._generation.id) for n, t in topology.topics.items()}
         self._readers = {self._names[t.name]: (stage, t.name) for stage in self._stages for t in stage.topics}
         self.assignor = WeightedAssignor(
@@ -205,11 +212,16 @@ class Worker:
         tasks = [queue.name for queue in self.scheduler.owned.values()] if self._ready else []
         return WorkerStatus(os.getpid(), socket.gethostname(), [stage.name for stage in self._stages], tasks)
 
+    def _check_generation(self) -> None:
+        current = read_generation(self._store)
+        if current is None or current.id != self._generation.id:
+            raise Unavailable(WIPED)
+        if current.partitions != self._generation.partitions:
+            raise Unavailable("The number of partitions has changed. The next worker uses the new one.")
+
     async def _send_heartbeats(self) -> None:
         def heartbeat() -> None:
-            current = read_generation(self._store)
-            if current is None or current.id != self._generation.id:
-                raise Unavailable(WIPED)
+            self._check_generation()
             self._monitor.heartbeat(self._status())
 
         while not self._ended.done():

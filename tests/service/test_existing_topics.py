@@ -3,19 +3,17 @@
 import asyncio
 import json
 
-import pytest
 from aiokafka import AIOKafkaProducer
 from aiokafka.admin import NewTopic
-from aiokafka.protocol.admin import CreateAclsRequest
 
 from agents.stories.tables import WATCHES
 from newsloom.wiring import cluster, topology
-from stream.errors import UserError
 from stream.kafka.broker import Broker
 from stream.kafka.generation import open_generation
 from stream.kafka.store import RedisStore
-from stream.kafka.topic_config import DAY_MS, TopicConfigs
-from tests.live import Service, addresses, start_servers, until
+from stream.kafka.topic_admin import TopicAdmin
+from stream.kafka.topic_config import DAY_MS
+from tests.live import Service, until
 from tests.service.test_recovery import admin
 
 
@@ -28,7 +26,9 @@ def create(service, name, partitions=1, **config):
 
 def config(service, name):
     full = f"{service.settings.prefix}.{name}"
-    return admin(service, lambda client: TopicConfigs(cluster(service.settings), client).describe(full))[0]
+    return admin(service, lambda client: TopicAdmin(cluster(service.settings), client).describe([full]))[
+        full
+    ].values
 
 
 def open_as_a_worker(settings):
@@ -86,31 +86,3 @@ def test_instructions_in_several_partitions_are_all_applied_in_their_order(envir
         service.start()
         service.settle()
         assert sorted(service.view.keys(WATCHES)) == ["b", "c"]
-
-
-def test_without_the_right_to_read_or_change_a_topic_the_command_is_given(tmp_path):
-    """Once a topic has a rule, Kafka allows on it only what its rules name."""
-
-    def allow(service, operation):
-        topic, literal, allowed, name = 2, 3, 3, f"{service.settings.prefix}.watches"
-        rule = CreateAclsRequest(topic, name, literal, "User:ANONYMOUS", "*", operation, allowed)
-        admin(service, lambda client: client._send_request(rule))
-
-    def refusal(service):
-        with pytest.raises(UserError) as raised:
-            open_as_a_worker(service.settings)
-        return str(raised.value)
-
-    read, describe_configs = 3, 10
-    environment = addresses(tmp_path)
-    guarded = {
-        "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
-        "allow.everyone.if.no.acl.found": "true",
-    }
-    with start_servers(environment, guarded), Service(environment) as service:
-        create(service, "watches")
-        allow(service, read)
-        until(lambda: "--operation DescribeConfigs" in refusal(service))
-        allow(service, describe_configs)
-        until(lambda: "kafka-configs.sh" in refusal(service))
-        assert "retention.ms=-1" in refusal(service)

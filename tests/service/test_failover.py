@@ -182,7 +182,7 @@ def test_the_sentinel_with_the_latest_failover_is_believed(tmp_path):
 
 def test_each_mistake_is_named(group):
     def findings(url=None):
-        return until(lambda: [" ".join(finding.text for finding in redis_findings(store_at(group, url)))])[0]
+        return until(lambda: [" ".join(str(finding) for finding in redis_findings(store_at(group, url)))])[0]
 
     until(lambda: findings() == "")
     assert "is a replica. Point" in findings(own_url(group, REPLICA))

@@ -94,7 +94,9 @@ def test_a_worker_refuses_state_that_does_not_fit(service):
         assert done.returncode == 1
         return json.loads(done.stderr.splitlines()[-1])["message"]
 
-    assert "the state was built with 4. Set it back. For another count" in complaint(partitions="6")
+    assert "the state was built with 4. Set it back, or run `newsloom partitions 6`" in complaint(
+        partitions="6"
+    )
 
     topic = f"{service.settings.prefix}.internal.{service.engine.generation}.novelty"
     admin(service, lambda client: client.create_partitions({topic: NewPartitions(5)}))

@@ -1,0 +1,46 @@
+"""aiokafka's clients, made to bear what managed services do. They override private parts of aiokafka."""
+
+import asyncio
+from typing import Any
+
+from aiokafka import AIOKafkaProducer
+from aiokafka.admin import AIOKafkaAdminClient
+from aiokafka.errors import KafkaConnectionError
+
+BATCH_BYTES = 2**18
+FRAMING_BYTES = 400  # a record's headers, and at worst a batch and a topic's name of its own
+
+
+class Admin(AIOKafkaAdminClient):  # type: ignore[misc]
+    """Repeats a request once if its connection closes, as an idle one or one whose token has expired does."""
+
+    async def _send_request(self, request: Any, node_id: int | None = None) -> Any:
+        try:
+            return await super()._send_request(request, node_id)
+        except KafkaConnectionError:
+            return await super()._send_request(request, node_id)
+
+    async def _send_to_controller(self, request: Any) -> Any:
+        try:
+            return await super()._send_to_controller(request)
+        except KafkaConnectionError:
+            return await super()._send_to_controller(request)
+
+
+class Producer(AIOKafkaProducer):  # type: ignore[misc]
+    """Keeps each request within `max_request_size`. aiokafka checks only single records against it."""
+
+    def __init__(self, *, max_request_size: int, **options: Any) -> None:
+        super().__init__(max_request_size=max_request_size, **options)
+        self._limit, self._unflushed, self._turn = max_request_size, 0, asyncio.Lock()
+
+    async def send(
+        self, topic: str, value: bytes | None, key: bytes | None = None, *more: Any, **options: Any
+    ) -> Any:
+        size = len(value or b"") + len(key or b"") + FRAMING_BYTES
+        async with self._turn:
+            if self._unflushed + size > self._limit:
+                await self.flush()
+                self._unflushed = 0
+            self._unflushed += size
+            return await super().send(topic, value, key, *more, **options)
