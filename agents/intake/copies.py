@@ -15,7 +15,7 @@ from agents.intake.documents import Extraction, SharedFeatures
 from agents.intake.parsing import parse_each
 from stream.errors import Rejection
 
-MAX_BYTES = 40_000_000  # some 200 articles, or 6,000 tweets
+MAX_BYTES = 40_000_000  # some 200 articles, or 7,000 tweets
 LARGEST_KEPT = 2_000_000
 BYTES_AN_ENTRY, BYTES_A_TOKEN, BYTES_A_CHARACTER = 3_000, 130, 4  # roughly
 

@@ -19,6 +19,8 @@ TEXT = "Oda Brenwick attacked Tomo Kessel on Monday. Three people were injured w
 @pytest.fixture(autouse=True)
 def nothing_remembered():
     copies._recent.cache_clear()
+    yield
+    copies._recent.cache_clear()  # a test may have made it smaller
 
 
 def post(number, **fields):
