@@ -12,7 +12,7 @@ import asyncio
 import dataclasses
 import time
 import uuid
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -130,7 +130,9 @@ class _Repartition:
                     unsent += batches
         return unsent
 
-    async def _send(self, batches: Iterable[OutboxBatch]) -> None:
+    async def _send(self, batches: Sequence[OutboxBatch]) -> None:
+        if not batches:
+            return
         relay = Relay(self._broker, self._task_store, self._names)
 
         async def hand_over() -> None:

@@ -71,6 +71,8 @@ def test_an_account_that_may_only_read_and_write_runs_on_the_topics_made_for_it(
         assert ["does not show the configuration" in warning for warning in status.warnings] == [True]
         assert service.stop() == [0]
 
+        with pytest.raises(UserError, match=rf"--alter --topic {prefix}\.articles --partitions 2\n"):
+            admin.raise_partitions(2)
         first = service.engine.generation
         assert all(topic.exists for topic in admin.topics(spare=True).topics)
         service.wipe_redis()
