@@ -137,7 +137,8 @@ class DevelopmentsAgent(AnalysisAgent):
         earlier = self._rows[matches[0].key].reports if matches and matches[0].same else []
         row = self._join(article, profile, matches)
         for match in matches if is_new and not article.duplicate else ():
-            if (other := self._rows.get(match.key)) and not (row and row.id == other.id):
+            is_near = follow_up(match.score, seconds_apart=0) > 0  # most are not, and need not be read
+            if is_near and (other := self._rows.get(match.key)) and not (row and row.id == other.id):
                 share = follow_up(match.score, profile.time - other.first.time)
                 self._store.save(replace(other, follow_ups=round(other.follow_ups + share, 3)))
         if row and article.is_report and not event.quiet and not (event.edit and is_new):

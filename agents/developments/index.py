@@ -27,7 +27,10 @@ class Index:
     def put(self, key: str, profiles: Sequence[Profile]) -> None:
         """Adds or replaces. The profiles are of one space, and the founder's comes first."""
         profiles = tuple(profiles[:MAX_PROFILES])
-        mean = np.mean([unpacked(profile.vector) for profile in profiles], axis=0)
+        if self._entries.get(key) == (key, profiles):
+            return
+        vectors = unpacked(b"".join(profile.vector for profile in profiles)).reshape(len(profiles), -1)
+        mean = np.add.reduce(vectors) / len(profiles)
         self._vectors.put(key, profiles[0].space, mean, profiles[0].time)
         self._entries[key] = Neighbour(key, profiles)
 

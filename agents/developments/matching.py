@@ -62,8 +62,7 @@ def place(
 
     # Words that the story already had yesterday say little about which of today's turns this is.
     earlier = index.entries(near.best(EARLIER, until=document.time - EARLIER_BY))
-    known = [terms.slots_of(neighbour.profiles[0].body) for neighbour in earlier]
-    weights /= 1 + sum(np.isin(slots, each, kind="table") for each in known)
+    weights /= 1 + terms.holders(slots, [neighbour.profiles[0].body for neighbour in earlier])
     head_slots, head_weights = terms.hashed({term: idf.get(term, 1) for term in headline.terms})
     profile = Profile(
         time=document.time,

@@ -2,15 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from heapq import nlargest
-from itertools import pairwise
+from itertools import chain, pairwise
 from math import log
-from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
 from agents.developments.records import Terms
+from agents.text.vectors import term_ids
 
 SLOTS = 2**16
 MAX_TERMS = 400
@@ -19,20 +18,19 @@ Floats = NDArray[np.float32]
 
 def weighted(sentences: Sequence[Sequence[str]], idf: Mapping[str, float]) -> dict[str, float]:
     """TF-IDF of the terms, and the mean IDF of each two in a row, which catches shared quotations."""
-    counts = Counter(term for terms in sentences for term in terms)
-    weights = {term: (1 + log(count)) * idf.get(term, 1) for term, count in counts.items()}
-    for terms in sentences:
-        weights |= {f"{a} {b}": (idf.get(a, 1) + idf.get(b, 1)) / 2 for a, b in pairwise(terms)}
+    counts = Counter(chain.from_iterable(sentences))
+    rarity = {term: idf.get(term, 1) for term in counts}
+    weights = rarity | {term: (1 + log(count)) * rarity[term] for term, count in counts.items() if count > 1}
+    weights |= {f"{a} {b}": (rarity[a] + rarity[b]) / 2 for terms in sentences for a, b in pairwise(terms)}
     return weights
 
 
 def hashed(weights: Mapping[str, float]) -> tuple[NDArray[np.uint16], Floats]:
     """The heaviest terms' slots, each once, and their weights."""
-    heaviest = nlargest(MAX_TERMS, weights, key=weights.__getitem__)
-    slots, first = np.unique(
-        np.array([crc32(t.encode()) % SLOTS for t in heaviest], "<u2"), return_index=True
-    )
-    return slots, np.array([weights[term] for term in heaviest], np.float32)[first]
+    values = np.fromiter(weights.values(), np.float64, len(weights))
+    heaviest = (-values).argsort(kind="stable")[:MAX_TERMS]
+    slots, first = np.unique((term_ids(weights, "")[heaviest] % SLOTS).astype("<u2"), return_index=True)
+    return slots, values[heaviest[first]].astype(np.float32)
 
 
 def stored(slots: NDArray[np.uint16], weights: Floats) -> Terms:
@@ -45,6 +43,14 @@ def present(terms: Iterable[str]) -> Terms:
 
 def slots_of(terms: Terms) -> NDArray[np.uint16]:
     return np.frombuffer(terms.slots, "<u2")
+
+
+def holders(slots: NDArray[np.uint16], others: Sequence[Terms]) -> NDArray[np.int64]:
+    """How many of the others have each slot."""
+    table = np.zeros(SLOTS, np.uint8)
+    for other in others:
+        table[slots_of(other)] += 1
+    return table[slots].astype(np.int64)
 
 
 def dots(ours: Terms, others: Sequence[Terms]) -> NDArray[np.float64]:

@@ -1,7 +1,7 @@
 """Finds the vectors that are nearest to a given one, among those of about the same time."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from math import inf
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from agents.text.encoder import DIMENSIONS, unpacked
 
 Allowed = Callable[[str], bool]  # says whether the entry with a key may be chosen
+SORTED_FIRST = 64  # a search seldom looks further, so the rest are sorted only if it does
 
 
 class _Space:
@@ -31,15 +32,25 @@ class Near(NamedTuple):
 
     def best(self, count: int, until: float = inf, allowed: Allowed = bool) -> list[str]:
         """The nearest of those dated up to `until`. Ties go by key, whatever the order of the rows."""
-        wanted = self.space.times[self.rows] <= until
-        rows, products = self.rows[wanted], self.products[wanted]
+        rows, products = self.rows, self.products
+        if until < inf:
+            wanted = self.space.times[rows] <= until
+            rows, products = rows[wanted], products[wanted]
         found: list[tuple[float, str]] = []
-        for at in np.argsort(-products):
-            if len(found) >= count and -products[at] > found[-1][0]:
+        for distance, at in _ascending(-products):
+            if len(found) >= count and distance > found[-1][0]:
                 break
             if allowed(key := self.space.keys[rows[at]]):
-                found.append((-products[at], key))
+                found.append((distance, key))
         return [key for _, key in sorted(found)[:count]]
+
+
+def _ascending(values: NDArray[np.float32]) -> Iterator[tuple[float, int]]:
+    """Each value with its index."""
+    order = values.argpartition(SORTED_FIRST) if len(values) > SORTED_FIRST else np.arange(len(values))
+    for part in (order[:SORTED_FIRST], order[SORTED_FIRST:]):
+        ranked = part[values[part].argsort()]
+        yield from zip(values[ranked].tolist(), ranked.tolist(), strict=True)
 
 
 class VectorIndex:
@@ -76,5 +87,7 @@ class VectorIndex:
     def near(self, name: str, vector: bytes, time: int, window: int) -> Near:
         space = self._spaces[name]
         size = len(space.keys)
-        rows = np.flatnonzero(np.abs(space.times[:size] - time) <= window)
-        return Near(space, rows, (space.vectors[:size] @ unpacked(vector))[rows])
+        times, vectors, query = space.times[:size], space.vectors[:size], unpacked(vector)
+        rows = ((times >= time - window) & (times <= time + window)).nonzero()[0]
+        # Copying a vector takes longer than multiplying it, so it pays only if most are left out.
+        return Near(space, rows, vectors[rows] @ query if 4 * len(rows) < size else (vectors @ query)[rows])
