@@ -1,14 +1,20 @@
-"""Plays a corpus again and again through Kafka and Redis, each time later and with other words."""
+"""Plays a corpus again and again through Kafka and Redis, each time later and with other words.
+
+It fails unless the last lap keeps 90% of the second's rate, and memory is level once the retention is full.
+"""
 
 import argparse
 import json
+import math
 import re
 import statistics
+import sys
 import tempfile
 import time
 from collections import Counter
 from datetime import datetime, timedelta
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 import spacy
@@ -27,6 +33,15 @@ MEGABYTE = 2**20
 YARDSTICK_CHARACTERS = 1000
 PACED_ARTICLES = 2000  # after the last lap, to time alerts with the state at its largest
 RECOVERY_ARTICLES = 40
+LEAST_RATE = 0.9  # of the second lap's; the first also fills the caches
+MOST_GROWTH = 0.02  # of memory, for each lap after the retention is full
+
+
+class Lap(NamedTuple):
+    rate: float  # articles a second
+    yardstick: float  # seconds
+    workers: int  # bytes, at their peak
+    redis: int
 
 
 def rare_words(rows):
@@ -82,15 +97,15 @@ def yardstick(text):
 
 
 def run_lap(service, workers, records, stock):
-    """Publish a lap as one burst, print its figures, and return its articles a second."""
-    started, used, by_agent, peak = time.monotonic(), cpu_used(workers), agents_cpu(service.engine), 0
+    """Publish a lap as one burst, print its figures, and return them."""
+    stock_times, peak = [stock()], memory_used(workers)
+    started, used, by_agent = time.monotonic(), cpu_used(workers), agents_cpu(service.engine)
     service.engine.send(records)
-    stock_times = []
     while until(service.engine.status).lag:
         assert all(worker.status() != psutil.STATUS_ZOMBIE for worker in workers), "a worker has exited"
         peak = max(peak, memory_used(workers))
         stock_times.append(stock())
-        time.sleep(2)
+        service.engine.settle(2)
     rate, each = len(records) / (time.monotonic() - started), 1000 / len(records)
     redis = service.redis.info("memory")["used_memory"]
     print(
@@ -102,7 +117,27 @@ def run_lap(service, workers, records, stock):
     costs = (agents_cpu(service.engine) - by_agent).most_common(7)
     print("  ms:", ", ".join(f"{agent} {seconds * each:.1f}" for agent, seconds in costs))
     print(f"  MB: {largest_tables(service)}; {service.view.count(STORIES)} stories", flush=True)
-    return rate
+    return Lap(rate, stock_seconds, peak, redis)
+
+
+def meets_goals(laps, full_after):
+    """The rate is taken relative to the yardstick. The retention is full after `full_after` laps."""
+    early, last, level = laps[1], laps[-1], laps[full_after:]
+    kept = last.rate * last.yardstick / (early.rate * early.yardstick)
+    print(
+        f"The last lap ran at {last.rate / early.rate:.0%} of the second's rate: {kept:.0%} by the yardstick"
+    )
+    if len(level) < 2:
+        print(f"To judge the memory takes at least {full_after + 2} laps")
+        return False
+    workers, redis = (
+        statistics.linear_regression(range(len(sizes)), sizes).slope / sizes[0]
+        for sizes in ([lap.workers for lap in level], [lap.redis for lap in level])
+    )
+    print(
+        f"From lap {full_after + 1}, memory grew by {workers:.1%} a lap in the workers, {redis:.1%} in Redis"
+    )
+    return kept >= LEAST_RATE and max(workers, redis) <= MOST_GROWTH
 
 
 def recovery(service, servers, victim, records):
@@ -137,7 +172,7 @@ def report_recoveries(service, servers, records):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("articles", type=Path)
-    parser.add_argument("--laps", type=int, default=10)
+    parser.add_argument("--laps", type=int, default=10, choices=range(2, 11))
     parser.add_argument("--limit", type=int, help="articles a lap; the retention shrinks in proportion")
     parser.add_argument("--workers", type=int, default=2)
     options = parser.parse_args()
@@ -154,17 +189,20 @@ def main():
         environment = addresses(home)
         with start_servers(environment) as servers, Service(environment, **retention) as service:
             workers = [psutil.Process(service.start().pid) for _ in range(options.workers)]
+            laps = []
             for lap in range(options.laps):
                 print(f"Lap {lap + 1}: ", end="")
                 # Every lap ends before the corpus's own dates, so none is in the future.
-                rate = run_lap(
-                    service, workers, list(varied(rows, rare, lap, span * (lap - options.laps))), stock
-                )
+                records = list(varied(rows, rare, lap, span * (lap - options.laps)))
+                laps.append(run_lap(service, workers, records, stock))
             status = service.engine.status()
-            print(f"{status.accepted} accepted, {status.rejected} rejected", flush=True)
-            later = as_inputs(rows[: PACED_ARTICLES + RECOVERY_ARTICLES])
-            report_delays(service, later[:-RECOVERY_ARTICLES], rate / 2)
+            print(f"{status.accepted} accepted, {status.rejected} rejected")
+            met = meets_goals(laps, full_after=math.ceil(retention["retain_articles"] / len(rows)))
+            later = as_inputs(corpus[: min(PACED_ARTICLES, len(rows)) + RECOVERY_ARTICLES])
+            report_delays(service, later[:-RECOVERY_ARTICLES], laps[-1].rate / 2)
             report_recoveries(service, servers, later[-RECOVERY_ARTICLES:])
+    if not met:
+        sys.exit("A goal was missed.")
 
 
 if __name__ == "__main__":
