@@ -177,6 +177,8 @@ class Rows(MutableMapping[str, V]):
 
     def end_record(self) -> int:
         """For the engine: encode what the current record wrote, and return its size in bytes."""
+        if not (self._read or self._modified):  # true of most tables
+            return 0
         size = 0
         for key in sorted(self._modified):
             row = (self._written[key], self._table.encode(self._dirty[key])) if key in self._dirty else None

@@ -109,7 +109,7 @@ class Task:
         return self._agent
 
     def run(
-        self, messages: Sequence[Message], give_way: Callable[[], None] = lambda: None
+        self, messages: Sequence[Message], give_way: Callable[[], None] | None = None
     ) -> Iterator[Commit]:
         """Process a batch. The caller stores each commit before it asks for the next.
 
@@ -121,9 +121,10 @@ class Task:
 
         def pause() -> None:
             nonlocal started
-            used = time.thread_time() - started
-            give_way()
-            started = time.thread_time() - used
+            if give_way:
+                used = time.thread_time() - started
+                give_way()
+                started = time.thread_time() - used
 
         parts = [messages]  # a stack: the last part runs next
         while parts:

@@ -183,7 +183,7 @@ ARTICLES: Table[Placement] = Table(
 PROFILES: Table[ComparedArticle] = Table(
     "developments.profiles",
     ComparedArticle,
-    cached=0,
+    cached=MAX_COMPARED,  # the indexes hold them anyway, and each is needed when it is evicted
     per="document",
     keep=lambda config: min(config.retain_articles, MAX_COMPARED),
 )

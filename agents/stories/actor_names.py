@@ -27,7 +27,8 @@ REMEMBERED = 5_000  # articles
 
 NameCorrection = MergeEntity | SplitEntity | RenameEntity | ListActors | OldNameCorrections
 Use = tuple[int, int, int]  # the ids of a short name and of its bearer, and a number of mentions
-NAME_USES: Table[list[Use]] = Table("stories.name-uses", list[Use], cached=0)  # by a hash of the article
+# By a hash of the article. Each row is needed again when it is evicted, so all are cached.
+NAME_USES: Table[list[Use]] = Table("stories.name-uses", list[Use], cached=REMEMBERED)
 
 
 class ActorNames:

@@ -1,7 +1,10 @@
 """Finds the few stories worth comparing with a document."""
 
 import math
+from array import array
 from collections.abc import Container, Iterable
+
+import numpy as np
 
 from agents.stories.matching import days_apart
 from agents.stories.profile import Profile
@@ -17,41 +20,62 @@ class StoryIndex:
 
     def __init__(self) -> None:
         self.profiles: dict[str, Profile] = {}
-        self._postings: dict[int, tuple[str, ...]] = {}  # the garbage collector need not walk tuples
+        # Stories are listed by number, so that NumPy can add up their votes. A number decides no result.
+        self._postings: dict[int, array[int]] = {}
+        self._numbers: dict[str, int] = {}
+        self._stories: list[str] = []  # by number
+        self._unused: list[int] = []
 
     def put(self, story: str, profile: Profile) -> None:
         before = set(self.profiles[story].keys[:STORY_KEYS] if story in self.profiles else ())
         after = set(profile.keys[:STORY_KEYS])
-        self._unlist(story, before - after)
+        if story not in self._numbers:
+            self._numbers[story] = self._unused.pop() if self._unused else len(self._stories)
+        number = self._numbers[story]
+        self._stories[number : number + 1] = [story]
+        self._unlist(number, before - after)
         for key in after - before:
-            self._postings[key] = (*self._postings.get(key, ()), story)
+            if key in self._postings:
+                self._postings[key].append(number)
+            else:
+                self._postings[key] = array("i", (number,))
         self.profiles[story] = profile
 
     def remove(self, story: str) -> None:
-        self._unlist(story, self.profiles.pop(story).keys[:STORY_KEYS])
+        self._unused.append(number := self._numbers.pop(story))
+        self._unlist(number, self.profiles.pop(story).keys[:STORY_KEYS])
 
     def candidates(self, query: Profile, excluded: Container[str] = ()) -> list[str]:
         """The stories that share most key terms with the query. Rare terms and close times count for more."""
-        found = enumerate(map(self._postings.get, query.keys))
-        votes: dict[str, float] = {}
-        visits, votes_of = 0, votes.get
-        for count, rank, stories in sorted([(len(each), rank, each) for rank, each in found if each]):
-            if (visits := visits + count) > MAX_VISITS:
-                break
-            vote = 1 / ((10 + rank) * math.log(2 + count))
-            for story in stories:
-                votes[story] = votes_of(story, 0.0) + vote
-        least = sorted(votes.values())[-2 * SHORTLIST] if len(votes) > 2 * SHORTLIST else 0.0
-        leading = [(vote, story) for story, vote in votes.items() if vote >= least and story not in excluded]
+        leading = [entry for entry in self._most_voted(query) if entry[1] not in excluded]
         shortlist = sorted(leading)[-SHORTLIST:]
         timed = [
             (v / math.log(5 + days_apart(query, self.profiles[story])[0]), story) for v, story in shortlist
         ]
         return [story for _, story in sorted(timed, reverse=True)[:CANDIDATES]]
 
-    def _unlist(self, story: str, keys: Iterable[int]) -> None:
+    def _most_voted(self, query: Profile) -> Iterable[tuple[float, str]]:
+        """Twice the shortlist and any that tie with those, each after its votes. Rare terms vote first."""
+        found = enumerate(map(self._postings.get, query.keys))
+        postings, weights, visits = [], [], 0
+        for count, rank, numbers in sorted([(len(each), rank, each) for rank, each in found if each]):
+            if (visits := visits + count) > MAX_VISITS:
+                break
+            postings.append(numbers)
+            weights.append(1 / ((10 + rank) * math.log(2 + count)))
+        if not postings:
+            return ()
+        listed = np.frombuffer(b"".join(postings), np.intc)
+        totals = np.bincount(listed, np.array(weights).repeat(list(map(len, postings))))
+        voted = (totals > 0).nonzero()[0]
+        if len(voted) > 2 * SHORTLIST:
+            votes = totals[voted]
+            voted = voted[votes >= np.sort(votes)[-2 * SHORTLIST]]
+        return zip(totals[voted].tolist(), map(self._stories.__getitem__, voted.tolist()), strict=True)
+
+    def _unlist(self, number: int, keys: Iterable[int]) -> None:
         for key in keys:
-            stories = self._postings.pop(key)
-            if len(stories) > 1:
-                at = stories.index(story)
-                self._postings[key] = stories[:at] + stories[at + 1 :]
+            if len(numbers := self._postings[key]) > 1:
+                numbers.remove(number)
+            else:
+                del self._postings[key]

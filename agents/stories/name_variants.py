@@ -12,9 +12,15 @@ from agents.text.names import initials_of, key_of
 from agents.text.query.actors import Spelling, name_id
 from agents.text.variants import MAX_COMPARED, MAX_CONTEXT, is_due, same_person
 
+ARTICLES = 5_000  # their spellings are in memory anyway, so caching their rows spares a read at each eviction
 RECENT_USES = 20  # of a name, which show the company that it keeps
 SPELLINGS_SEEN: Table[list[Spelling]] = Table(
-    "stories.spellings-seen", list[Spelling], cached=0, per="document", keep=5_000, backfill_first=False
+    "stories.spellings-seen",
+    list[Spelling],
+    cached=ARTICLES,
+    per="document",
+    keep=ARTICLES,
+    backfill_first=False,
 )
 
 

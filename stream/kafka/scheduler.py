@@ -266,10 +266,10 @@ class Scheduler:
         deadline = time.monotonic() + GIVE_WAY_SECONDS
 
         def give_way() -> None:
-            while queue.rank == 0 and time.monotonic() < deadline and self._run_next_batch(giving_way=True):
+            while time.monotonic() < deadline and self._run_next_batch(giving_way=True):
                 pass
 
-        return queue.task.run(batch, give_way)
+        return queue.task.run(batch, give_way if queue.rank == 0 else None)
 
     def _run_tracked(self, queue: PartitionQueue, batch: list[Message]) -> Iterator[Commit]:
         """Run a batch as a recorded attempt, which covers only the agent's work on these records."""
