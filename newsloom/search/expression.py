@@ -4,8 +4,9 @@ The index holds neither case nor the places of unstemmed words, so for some quer
 search. `is_exact` says whether the documents that it gives must still be tried.
 """
 
-from collections.abc import Iterable, Iterator
-from itertools import chain, islice, product
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+from itertools import chain, product
 
 from agents.core.stories import DocumentRow
 from agents.core.watches import TITLE, Node
@@ -13,12 +14,14 @@ from agents.text.query.actors import entity_ids
 from agents.text.query.fields import LABELS, DocumentFields, entity_key, label_key
 from agents.text.query.matching import positive_leaves
 from agents.text.query.words import Term, folded, sequences
-from agents.text.stems import stemmer
 
 COLUMNS = """title, body, title_keys, keys, tokenize = "ascii tokenchars '.,:=|'" """
 RANK = "bm25(texts, 4, 1, 4, 1)"
 MAX_DEPTH = 12  # FTS5's parser has a small stack
 MAX_NEAR_GROUPS = 50
+STEM_LETTERS = 4  # a word nearly always shares this many with its stem
+# Marks a lemma, or the start of a word, that the stems in the text do not show, as "paid" hides "pay".
+_HIDDEN = "hidden:"
 _EVERY, _NONE = '"any:"', '"none:"'
 
 
@@ -30,16 +33,25 @@ def columns(row: DocumentRow) -> list[str]:
     words: tuple[set[str], set[str]] = set(), set()
     lemmas: tuple[set[str], set[str]] = set(), set()
     for (index, sentence), split in zip(text.sentences.items(), text.words, strict=True):
-        stems[index != TITLE].extend((*map(text.stem, split), "|"))  # a phrase must not run past it
-        words[index != TITLE].update(split)
-        lemmas[index != TITLE].update(sentence.terms if split else ())
+        if split:
+            its_stems = list(map(text.stem, split))
+            stems[index != TITLE].extend((*its_stems, "|"))  # a phrase must not run past it
+            words[index != TITLE].update(split)
+            lemmas[index != TITLE].update(set(map(text.stem, sentence.terms)).difference(its_stems))
     for id, mentions in text.actors.items():
         for mention in mentions:
             keys[mention.sentence != TITLE].add(entity_key(id))
     for part in (0, 1):
-        keys[part].update(f"={folded(word)}" for word in words[part])
-        keys[part].update(filter(str.isalnum, set(map(text.stem, lemmas[part])).difference(stems[part])))
+        keys[part].update(chain.from_iterable(_word_keys(word, text.stem) for word in words[part]))
+        hidden = set(filter(str.isalnum, lemmas[part]))
+        keys[part].update(hidden.difference(stems[part]), (_HIDDEN + lemma for lemma in hidden))
     return [" ".join(tokens) for tokens in (*stems, *map(sorted, keys))]
+
+
+@lru_cache(100_000)
+def _word_keys(word: str, stem: Callable[[str], str]) -> tuple[str, ...]:
+    whole, start = f"={folded(word)}", folded(word)[:STEM_LETTERS]
+    return (whole,) if stem(word).startswith(start) else (whole, _HIDDEN + start)
 
 
 def expression(query: Node, languages: Iterable[str]) -> str:
@@ -52,33 +64,29 @@ def expression(query: Node, languages: Iterable[str]) -> str:
     return " OR ".join(f"({' OR '.join(keys)}) AND {match}" for match, keys in grouped.items())
 
 
-def nearness(query: Node, languages: Iterable[str]) -> str:
-    """Matches most documents in which a NEAR of the query holds, and few others. "" if it has none."""
-    found = chain.from_iterable(_near_groups(query, lang) for lang in languages)
-    return " OR ".join(dict.fromkeys(islice(found, MAX_NEAR_GROUPS)))
+def _nearness(node: Node, lang: str) -> str:
+    """Matches every document in which a NEAR holds, and few others. "" if the index cannot tell."""
+    leaves = [list(positive_leaves(part)) for part in node.parts]
+    if any(leaf.kind == "entity" for leaf in chain(*leaves)):
+        return ""
+    sides = [[run for leaf in side for run in sequences(leaf, lang)] for side in leaves]
+    if not 0 < len(sides[0]) * len(sides[1]) <= MAX_NEAR_GROUPS:
+        return ""
+    gap = 2 * node.distance + 1  # each word between them may be a sentence, with a mark after it
+    groups = (f"{{title body}}: NEAR({_stems(a)} {_stems(b)}, {gap})" for a, b in product(*sides))
+    hidden = (_token(term, _HIDDEN) for run in chain(*sides) for term in run)
+    return " OR ".join(dict.fromkeys(chain(groups, hidden)))
 
 
-def _near_groups(node: Node, lang: str) -> Iterator[str]:
-    if node.kind == "near":
-        sides = (
-            [_stems(run, lang) for leaf in positive_leaves(p) for run in sequences(leaf, lang)]
-            for p in node.parts
-        )
-        yield from (f"{{title body}}: NEAR({a} {b}, {node.distance + 1})" for a, b in product(*sides))
-    elif node.kind != "not":
-        for part in node.parts:
-            yield from _near_groups(part, lang)
+def _stems(run: tuple[Term, ...]) -> str:
+    return " + ".join(map(_token, run))
 
 
-def _stems(run: tuple[Term, ...], lang: str) -> str:
-    """A stem may be shorter than the letters before a wildcard, so the last few of those are left off."""
-
-    def stem(key: str) -> str:
-        if key.endswith("*"):
-            return _quoted(key[1:-1][: max(4, len(key) - 5)]) + "*"
-        return _quoted(stemmer(lang)(key[1:]) if key.startswith("=") else key)
-
-    return " + ".join(stem(term.key) for term in run)
+def _token(term: Term, mark: str = "") -> str:
+    """A word's stem. That of an exact form or a wildcard is known only by its first letters."""
+    if term.key.startswith("="):
+        return _quoted(mark + term.key[1:].rstrip("*")[:STEM_LETTERS]) + "*"
+    return _quoted(mark + term.key)
 
 
 def is_exact(node: Node, depth: int = 0) -> bool:
@@ -100,7 +108,9 @@ def _bound(node: Node, lang: str, upper: bool, depth: int) -> str:
     if node.kind not in ("and", "or") and not upper and not is_exact(node):
         return _NONE
     if node.parts:
-        parts = (_bound(part, lang, upper, depth + 1) for part in node.parts)
+        parts = [_bound(part, lang, upper, depth + 1) for part in node.parts]
+        if node.kind == "near" and (near := _nearness(node, lang)):
+            parts.append(f"({near})")
         return f"({(' OR ' if node.kind == 'or' else ' AND ').join(parts)})"
     if node.kind in LABELS:
         return _quoted(label_key(node.kind, node.words[0]))

@@ -16,7 +16,7 @@ from agents.core.stories import DOCUMENTS, DocumentRow
 from agents.stories.tables import DELETED_POSTS, TOMBSTONES
 from agents.text.query.matching import positive_leaves
 from newsloom.search import word_counts
-from newsloom.search.expression import COLUMNS, RANK, columns, expression, nearness
+from newsloom.search.expression import COLUMNS, RANK, columns, expression
 from newsloom.search.query import Search
 from stream.engine import Engine
 from stream.errors import UserError
@@ -167,16 +167,14 @@ class SearchIndex:
         bounds = [(sign, at) for sign, at in ((">=", search.since), ("<", search.until)) if at is not None]
         conditions: dict[str, object] = {f"{search.time_sql(at)} {sign} ?": at for sign, at in bounds}
         tables, order = "documents", "time DESC"
-        near = ""
         if search.query:
             tables = "texts CROSS JOIN documents ON id = texts.rowid"
             order = f"{RANK}, {order}" if any(positive_leaves(search.query)) else order
             languages = self._column("SELECT DISTINCT lang FROM documents")
             conditions["texts MATCH ?"] = expression(search.query, languages)
-            if near := nearness(search.query, languages):  # those come first, so that few are read in vain
-                order = f"id NOT IN (SELECT rowid FROM texts WHERE texts MATCH ?), {order}"
-        sql = f"SELECT key FROM {tables} WHERE {' AND '.join(conditions) or 'TRUE'} ORDER BY {order}"
-        values = [*conditions.values(), *filter(None, [near])]
+        sql = f"SELECT key FROM {tables} WHERE {' AND '.join(conditions) or 'TRUE'}"
+        sql += f" ORDER BY {order}" if search.ranked else ""
+        values = list(conditions.values())
         try:
             return self._column(sql, *values)
         except sqlite3.OperationalError:

@@ -22,6 +22,7 @@ class Search:
     since: int | None = None
     until: int | None = None
     zone: tzinfo = UTC  # in which a document that has only a date begins that day
+    ranked: bool = True  # if not, any order will do, which is much quicker
 
     def time_sql(self, bound: int | None) -> str:
         """A document's time, for comparing with a bound. A bare date is stored as midnight in UTC."""

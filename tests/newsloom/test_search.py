@@ -100,7 +100,7 @@ def test_the_index_follows_edits_and_takedowns_and_can_be_rebuilt(tmp_path):
 @pytest.mark.parametrize(
     "query", ["senate NEAR/2 investigat*", '("the senate" OR court) ONEAR/2 =investigators']
 )
-def test_near_reads_first_the_documents_that_have_its_words_together(query):
+def test_near_reads_only_the_documents_that_have_its_words_together(query):
     apart = "Investigators, investigators and more investigators came on day {} to see and hear the senate."
     together = (
         "After a long, wet and dreary week of talks about the budget, the senate sent investigators away."
@@ -110,4 +110,16 @@ def test_near_reads_first_the_documents_that_have_its_words_together(query):
     )
     index = SearchIndex(service.engine)
     index.refresh()
-    assert index.keys(Search(parsed(query)))[0] == "Wire\tnear"
+    assert index.keys(Search(parsed(query))) == ["Wire\tnear"]
+
+
+@pytest.mark.parametrize(
+    ("query", "text"),
+    [
+        ("pay NEAR/1 crew", "They will pay nobody else on any of the docks. The owner paid the crew."),
+        ("dying* NEAR/1 crew", "We found the dying crew."),
+        ("ferry NEAR/2 crew", "We saw the ferry. Yes. No. Crew members left."),
+    ],
+)
+def test_near_finds_words_that_their_stems_hide_or_that_sentences_part(query, text):
+    assert [hit.id for hit in EmbeddedService(article("a", text)).client.search(query)] == ["a"]
