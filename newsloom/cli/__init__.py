@@ -1,5 +1,6 @@
 """The command line. Its modules import anything heavy inside the commands, so that --help is instant."""
 
+import gc
 import os
 import sys
 
@@ -9,6 +10,7 @@ from stream.errors import UserError
 from stream.lifetime import skip_last_collection
 
 try:
+    gc.disable()  # importing makes no garbage, and looking for some takes a tenth of a command's time
     import newsloom.client  # noqa: F401 (it loads the analyses that other packages add)
 except UserError as error:
     sys.exit(f"newsloom: {error}")
@@ -70,12 +72,15 @@ for module in (
 app.add_typer(deliveries.commands, name="deliveries")
 app.add_typer(evaluate, name="evaluate")
 app.add_typer(queries.commands, name="query")
+gc.enable()
 
 
 def main() -> None:
     # The service scales by processes. Thread pools in each would only fight over the cores.
     for library in ("OMP", "OPENBLAS", "MKL", "BLIS", "RAYON"):
         os.environ.setdefault(f"{library}_NUM_THREADS", "1")
+    gc.freeze()
+    gc.set_threshold(20_000)  # a query decodes many rows, which form no cycles
     skip_last_collection()
     try:
         app(prog_name="newsloom")
