@@ -3,7 +3,8 @@
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
+from itertools import islice
 from typing import Annotated
 
 from msgspec import Struct
@@ -12,7 +13,8 @@ from agents.alerts.tables import ALERTS, MUTES, StoredAlert
 from agents.core.alerts import Alert
 from agents.core.identity import iso_time
 from agents.core.query import Arg
-from agents.core.state import State, resolve_story
+from agents.core.state import State, whole
+from agents.core.stories import ALIASES
 from agents.text.names import key_of
 from stream.view import View
 
@@ -21,13 +23,55 @@ Score = Annotated[float, Arg("Only alerts with at least this score.", least=0, m
 About = Annotated[
     str | None, Arg("Only those about an entity with these words in its name.", max_length=1000)
 ]
-WINDOW = 200  # alerts read at a time when going backwards
 
 
 class ActiveMute(Struct):
     what: str
     name: str
     until: str | None  # None is for good
+
+
+class Outline(Struct, gc=False):
+    """What a query chooses alerts by. A client keeps one for every stored alert."""
+
+    cursor: int
+    kind: str
+    at: str
+    score: float
+    story: str | None
+    watches: tuple[str, ...]
+    entities: tuple[str, ...]
+    quoted: tuple[str, ...]  # the keys of documents
+    arrived: float
+    replayed: bool
+    feed: bool
+    for_story: bool
+    told_in: tuple[str, ...]
+
+
+def _outline(cursor: int, stored: StoredAlert) -> Outline:
+    alert = stored.alert
+    quoted = tuple({ref.key for ref in (*alert.cites, *(each.document for each in alert.evidence))})
+    return Outline(
+        cursor,
+        alert.kind,
+        alert.at,
+        alert.score,
+        alert.story,
+        tuple(alert.watches),
+        tuple(alert.entities),
+        quoted,
+        stored.arrived,
+        stored.replayed,
+        stored.feed,
+        stored.for_story,
+        tuple(stored.told_in),
+    )
+
+
+def outlines(state: State) -> dict[str, Outline]:
+    """By the alerts' ids, in the order raised."""
+    return state.summaries(ALERTS, _outline)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,24 +92,31 @@ class AlertFilter:
         )
 
     def test(self, view: View) -> Callable[[StoredAlert], bool]:
+        passes = self.test_outline(partial(view.get, ALIASES))
+        return lambda stored: passes(_outline(0, stored))
+
+    def test_outline(self, merged_into: Callable[[str], str | None]) -> Callable[[Outline], bool]:
         """A story's alerts include those of the stories merged into it."""
-        survivor = cache(lambda story: story and resolve_story(view, story))
 
-        words = self.entity and f"-{key_of(self.entity)}-"
+        @cache
+        def survivor(story: str | None) -> str | None:
+            return survivor(into) if story and (into := merged_into(story)) else story
 
-        def is_for_subscriber(stored: StoredAlert) -> bool:
+        words, key = self.entity and f"-{key_of(self.entity)}-", cache(key_of)
+
+        def is_for_subscriber(alert: Outline) -> bool:
             if self.watch:
-                return self.watch in stored.alert.watches
+                return self.watch in alert.watches
             if self.story:
-                return stored.for_story and survivor(self.story) not in map(survivor, stored.told_in)
-            return stored.feed
+                return alert.for_story and survivor(self.story) not in map(survivor, alert.told_in)
+            return alert.feed
 
-        return lambda stored: (
-            stored.alert.score >= self.min_score
-            and (not self.kinds or stored.alert.kind in self.kinds)
-            and (self.story is None or survivor(stored.alert.story) == survivor(self.story))
-            and (not words or any(words in f"-{key_of(name)}-" for name in stored.alert.entities))
-            and is_for_subscriber(stored)
+        return lambda alert: (
+            alert.score >= self.min_score
+            and (not self.kinds or alert.kind in self.kinds)
+            and (self.story is None or survivor(alert.story) == survivor(self.story))
+            and (not words or any(words in f"-{key(name)}-" for name in alert.entities))
+            and is_for_subscriber(alert)
         )
 
 
@@ -97,16 +148,12 @@ def alerts(
     return [stored.alert for stored in reader.read()]
 
 
-def newest(view: View, wanted: AlertFilter, limit: int, before: int) -> list[tuple[int, StoredAlert]]:
+def newest(state: State, wanted: AlertFilter, limit: int, before: int) -> list[tuple[int, StoredAlert]]:
     """Those below a cursor, each with its own, the latest first."""
-    oldest = next((cursor for cursor, _, _ in view.since(ALERTS, 0, 1)), before)
-    passes, found = wanted.test(view), list[tuple[int, StoredAlert]]()
-    while before > oldest and len(found) < limit:  # a table is read forwards, so this steps back by windows
-        after = max(before - 1 - WINDOW, 0)
-        window = reversed(view.since(ALERTS, after, WINDOW))
-        found += [(cursor, stored) for cursor, _, stored in window if cursor < before and passes(stored)]
-        before = after + 1
-    return found[:limit]
+    known = outlines(state)
+    passes = wanted.test_outline((state.summaries(ALIASES, whole) if wanted.story else {}).get)
+    ids = (id for id, alert in reversed(known.items()) if alert.cursor < before and passes(alert))
+    return [(known[id].cursor, row) for id, row in state.view.many(ALERTS, list(islice(ids, limit))).items()]
 
 
 def mutes(state: State) -> list[ActiveMute]:

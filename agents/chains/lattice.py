@@ -31,7 +31,8 @@ def concepts(counts: Matrix, min_articles: int, limit: int) -> list[Concept]:
     for extent in extents:  # grows as it is read
         words = frozenset(word for word, held in enumerate(holders) if held & extent == extent)
         if words and extent.bit_count() >= min_articles:
-            articles = np.flatnonzero((counts[:, sorted(words)] > 0).all(axis=1))
+            bits = np.frombuffer(extent.to_bytes(len(counts) // 8 + 1, "little"), np.uint8)
+            articles = np.flatnonzero(np.unpackbits(bits, bitorder="little"))
             found.append(Concept(words, tuple(articles.tolist())))
             if len(found) == limit:
                 break
@@ -62,21 +63,25 @@ def descent(lattice: list[Concept], counts: Matrix, step: Step) -> list[Concept]
 
 def lattice_chains(corpus: Corpus, articles: list[int], options: LatticeSearch) -> list[list[int]]:
     """One chain for each article of the top concept, with an article from each concept on the way down."""
-    rows = corpus.counts[articles]
-    counts = rows[:, np.argsort(-rows.sum(axis=0), kind="stable")[: options.words]].toarray()
+    totals = np.bincount(articles, minlength=len(corpus.entries)).astype(np.int32) @ corpus.counts
+    commonest = np.argsort(-totals, kind="stable")[: options.words]
+    counts = np.asfortranarray(corpus.counts[:, commonest][articles].toarray())
     least = max(int(np.ceil(options.support * len(articles) - 1e-9)), 1)
     path = descent(concepts(counts, least, options.max_concepts), counts, options.step)
     if len(path) < 2:
         return []
     dropped = [_dropped(counts, narrow, wide) for narrow, wide in pairwise(path)]
-    starts = sorted(path[0].articles, key=lambda row: -counts[row].sum())[:MAX_STARTS]
+    totals = counts.sum(axis=1).tolist()
+    starts = sorted(path[0].articles, key=lambda row: -totals[row])[:MAX_STARTS]
+    by_frequency = [np.argsort(-frequency, kind="stable") for frequency in dropped]
     chains: dict[tuple[int, ...], None] = {}
     for start in starts:
         chain = [start]
         nearest = corpus.similarity_to([articles[start]])[articles] if options.pick == "nearest" else None
-        for concept, frequency in zip(path[1:], dropped, strict=True):
-            merit = frequency if nearest is None else nearest[list(concept.articles)]
-            ranked = (concept.articles[at] for at in np.argsort(-merit, kind="stable"))
+        for concept, order in zip(path[1:], by_frequency, strict=True):
+            if nearest is not None:
+                order = np.argsort(-nearest[list(concept.articles)], kind="stable")
+            ranked = (concept.articles[at] for at in order)
             chain.append(next(row for row in ranked if row not in chain))  # each concept adds an article
         built = [articles[row] for row in chain]
         chains[tuple(sorted(built) if options.in_time_order else built)] = None

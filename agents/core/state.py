@@ -15,6 +15,8 @@ from agents.core.settings import CommonConfig
 from agents.core.stories import ALIASES, DOCUMENTS, MEMBERS, PAGES, STORIES, DocumentRow, page_key
 from agents.core.stories import Story as StoryRow
 from stream.engine import Engine
+from stream.follower import Follower
+from stream.tables import Table, V
 from stream.view import View
 
 __all__ = ["DOCUMENTS", "ArticleLink", "DocumentRow", "State", "StoryId", "headline", "resolve_story"]
@@ -42,7 +44,7 @@ class State:
         engine: Engine,
         settings: CommonConfig,
         cache: dict[Any, Any] | None = None,
-        search: Callable[[str], list[str]] | None = None,
+        search: Callable[[str, list[str] | None], list[str]] | None = None,
         index: Callable[[], Any] | None = None,
     ) -> None:
         self._search, self._index = search, index
@@ -62,10 +64,21 @@ class State:
         kept: T = self._cache.get(create) or self._cache.setdefault(create, create())
         return kept
 
-    def matching(self, query: str) -> list[str]:
-        """The keys of the retained documents that match a query of the query language."""
+    def summaries(self, table: Table[V], summarise: Callable[..., T], *arguments: object) -> dict[str, T]:
+        """`summarise(cursor, row, *arguments)` for each row of an unpartitioned table, by key.
+
+        The client keeps them, and later queries read only the rows that have changed. So `summarise` must
+        be a module's function, and what it gives must not be changed.
+        """
+        follower: Follower[V, T] = self._cache.setdefault(
+            (table.name, summarise, arguments), Follower(table, lambda *row: summarise(*row, *arguments))
+        )
+        return follower.read(self.view, self.generation)
+
+    def matching(self, query: str, among: list[str] | None = None) -> list[str]:
+        """The keys of the retained documents that match a query, or those of `among`, in its order."""
         assert self._search, "only a client's state has a search index"
-        return self._search(query)
+        return self._search(query, among)
 
     def search_index(self) -> Any:
         """The client's search index, brought up to date. An analysis uses `matching` instead."""
@@ -103,6 +116,11 @@ class State:
         """The documents of `document_keys`, in event time."""
         rows = self.documents(self.document_keys(story_id, limit)).values()
         return sorted(rows, key=lambda row: row.document.time)
+
+
+def whole(cursor: int, row: T) -> T:
+    """For `State.summaries` of a table whose rows are small."""
+    return row
 
 
 def resolve_story(view: View, story_id: str) -> str:

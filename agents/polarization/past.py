@@ -3,15 +3,17 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from datetime import date
+from itertools import islice
 from typing import Annotated
 
 from msgspec import structs
 
 from agents.core.identity import DAY, DocRef, iso_time
 from agents.core.query import Arg
-from agents.core.state import State
+from agents.core.state import State, whole
 from agents.core.times import Time, parse_time
 from agents.polarization import tables
+from agents.polarization.pair import Pair
 from agents.polarization.records import sentence_texts
 from agents.polarization.resolver import NameResolver
 from agents.polarization.tables import CLOCK, DAYS, EDGE_HISTORY, EDGES, ONLY, Dipole, EdgePoint, Fellowship
@@ -33,8 +35,16 @@ def first_day(state: State) -> str | None:
     return min(state.view.keys(DAYS), default=None)
 
 
+def latest_points(state: State, half_life: float) -> dict[str, EdgePoint]:
+    return state.summaries(EDGES, _latest_point, half_life)
+
+
+def _latest_point(cursor: int, pair: Pair, half_life: float) -> EdgePoint:
+    return EdgePoint.of(pair, half_life)
+
+
 def edges(state: State, at: int, half_life: float) -> dict[str, EdgePoint]:
-    histories = dict(state.view.rows(EDGE_HISTORY))
+    histories = state.summaries(EDGE_HISTORY, whole)
     # An edge of format 1 has no history until it is observed again.
     unchanged = state.view.many(EDGES, [key for key in state.view.keys(EDGES) if key not in histories])
     histories |= {key: [EdgePoint.of(pair, half_life)] for key, pair in unchanged.items()}
@@ -48,7 +58,7 @@ def edges(state: State, at: int, half_life: float) -> dict[str, EdgePoint]:
 
 def fellowships(state: State, at: int, hidden: Iterable[str]) -> dict[str, Fellowship]:
     """After its namesakes, a fellowship's members come in the order of their mentions."""
-    histories = dict(state.view.rows(tables.MEMBERSHIPS))
+    histories = state.summaries(tables.MEMBERSHIPS, whole)
     known = state.view.many(tables.ENTITIES, sorted(histories.keys() - set(hidden)))
     members: defaultdict[str, list[str]] = defaultdict(list)
     namesakes: defaultdict[str, list[tuple[int, str]]] = defaultdict(list)
@@ -68,26 +78,40 @@ def dipoles(state: State, at: int) -> dict[str, Dipole]:
     return {dipole.id: dipole for dipole in day.dipoles} if day else {}
 
 
+_Stance = tuple[int, str | None, str, str, str, int, str, float]
+
+
+def _stances(cursor: int, entry: tables.LedgerEntry) -> tuple[_Stance, ...]:
+    """Plain tuples, since a client keeps them for every retained document."""
+    if not (features := entry.counted):
+        return ()
+    return tuple(
+        (entry.time, entry.url, topic, id, name, stance.sentence, stance.phrase, stance.score)
+        for topic, stance in zip(entry.topics, features.stances, strict=True)
+        for id, name in [(entry.counted_ids[stance.holder], features.entities[stance.holder].name)]
+    )
+
+
 class Stances:
     """The sentences in which entities had taken a stance by then. Tallies keep only recent examples."""
 
     def __init__(self, state: State, at: int, names: NameResolver, topics: Mapping[str, object]) -> None:
-        self._state, self._held = state, defaultdict[str, list[tuple[str, Example]]](list)
-        for key, entry in state.view.rows(tables.LEDGER) if topics else ():
-            if entry.time <= at and (features := entry.counted):
-                for topic, stance in zip(entry.topics, features.stances, strict=True):
-                    if topic in topics:
-                        ref, holder = DocRef.from_key(key), features.entities[stance.holder].name
-                        found = Example(
-                            ref, stance.sentence, stance.phrase, entry.url, entry.time, stance.score, holder
-                        )
-                        self._held[topic].append((names.current(entry.counted_ids[stance.holder]), found))
+        self._state, self._names = state, names
+        self._held = defaultdict[str, list[tuple[str, _Stance]]](list)
+        for key, stances in state.summaries(tables.LEDGER, _stances).items() if topics else ():
+            for stance in stances:
+                if stance[0] <= at and stance[2] in topics:
+                    self._held[stance[2]].append((key, stance))
 
     def examples(self, topic: str, members: Iterable[str], lean: float) -> list[Example]:
         """The latest that lean this way, in documents that are still retained."""
-        among = set(members)
-        found = [e for holder, e in self._held[topic] if holder in among and e.score * lean >= 0]
-        latest, quoted = sorted(found, key=lambda e: -e.time)[:MAX_READ], []
+        among, held = set(members), sorted(self._held[topic], key=lambda each: -each[1][0])
+        found = (
+            Example(DocRef.from_key(key), sentence, phrase, url, time, score, name)
+            for key, (time, url, _, id, name, sentence, phrase, score) in held
+            if score * lean >= 0 and self._names.current(id) in among
+        )
+        latest, quoted = list(islice(found, MAX_READ)), []
         rows = self._state.documents(example.document.key for example in latest)
         for example in latest:
             row = rows.get(example.document.key)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from difflib import get_close_matches
 from functools import cache, partial
+from heapq import nsmallest
 from typing import Annotated
 
 from agents.core.identity import iso_time
@@ -38,7 +39,7 @@ MAX_QUOTED_MEMBERS = 20
 def graph(state: State, *, on: On = None) -> results.Graph:
     """Give the whole graph, as in `graph.json`."""
     at, camps, dipoles = past.moment(state, on), graph_fellowships(state, on=on), graph_dipoles(state, on=on)
-    nodes, found = _nodes(state, camps), edges(state, at)
+    nodes, found = _nodes(graph_entities(state), camps), edges(state, at)
     return results.Graph(as_of(state, at), _among(nodes, found) if at else nodes, found, camps, dipoles)
 
 
@@ -68,7 +69,10 @@ def graph_core(
             evidence[edge.a] += edge.evidence
             evidence[edge.b] += edge.evidence
     chosen = set(sorted(evidence, key=lambda key: (key != centre, -evidence[key], key))[:limit])
-    nodes = [node for node in _nodes(state, camps) if node.id in chosen]
+    rows = [
+        results.Entity(key, *_listed(0, row)) for key, row in state.view.many(ENTITIES, [*chosen]).items()
+    ]
+    nodes = _nodes(sorted((row for row in rows if row.mentions), key=lambda e: (-e.mentions, e.id)), camps)
     drawn = {node.id for node in nodes}
     among = [edge for edge in every_edge if {edge.a, edge.b} <= drawn]
     camps = [camp for camp in camps if not drawn.isdisjoint(camp.members)]
@@ -81,12 +85,17 @@ def graph_entities(
 ) -> list[results.Entity]:
     """List the entities, the most mentioned first."""
     hidden, wanted = set(rules(state).hidden), containing.casefold()
-    rows = [
-        results.Entity(key, entity.name, entity.type or None, entity.mentions)
-        for key, entity in state.view.rows(ENTITIES)
-        if entity.mentions and key not in hidden and wanted in entity.name.casefold()
+    ranks = [
+        (-mentions, key, name, type)
+        for key, (name, type, mentions) in state.summaries(ENTITIES, _listed).items()
+        if mentions and key not in hidden and (not wanted or wanted in name.casefold())
     ]
-    return sorted(rows, key=lambda row: (-row.mentions, row.id))[:limit]
+    first = nsmallest(limit or len(ranks), ranks)
+    return [results.Entity(key, name, type, -rank) for rank, key, name, type in first]
+
+
+def _listed(cursor: int, entity: Entity) -> tuple[str, str | None, int]:
+    return entity.name, entity.type or None, entity.mentions
 
 
 def graph_edges(state: State, *, on: On = None) -> list[results.Edge]:
@@ -219,7 +228,7 @@ def edges(state: State, at: int | None = None) -> list[results.Edge]:
     time = clock(state)
     if at:
         return _uncorrected(state, past.edges(state, at, time.half_life), at, time.half_life)
-    return edges_of(state, dict(state.view.rows(EDGES)), time.now, time.half_life)
+    return _uncorrected(state, past.latest_points(state, time.half_life), time.now, time.half_life)
 
 
 def edges_of(state: State, pairs: Mapping[str, Pair], now: int, half_life: float) -> list[results.Edge]:
@@ -270,12 +279,9 @@ def _uncorrected(
     return found
 
 
-def _nodes(state: State, camps: list[results.Fellowship]) -> list[results.GraphNode]:
+def _nodes(entities: list[results.Entity], camps: list[results.Fellowship]) -> list[results.GraphNode]:
     camp_of = {member: camp.id for camp in camps for member in camp.members}
-    return [
-        build(results.GraphNode, entity, fellowship=camp_of.get(entity.id))
-        for entity in graph_entities(state)
-    ]
+    return [build(results.GraphNode, entity, fellowship=camp_of.get(entity.id)) for entity in entities]
 
 
 def _among(nodes: list[results.GraphNode], found: list[results.Edge]) -> list[results.GraphNode]:

@@ -82,15 +82,17 @@ def save(file: Annotated[Path, typer.Argument(help="A name that ends in .csv or 
 
 
 def _preview(client: Client, query: str, as_json: bool) -> None:
-    found = client.preview_watch(query)
+    found = client.preview_watch(query, limit=None if as_json else PREVIEWED)
+    total, judged, about = (found.counts[name] for name in ("total", "judged", "about"))
     rows = sorted(found, key=lambda row: row.published_at)[::-1]
     if as_json:
         print_json(rows)
     elif rows:
-        cells = ((r.published_at[:10], r.source, r.prominence, r.title or r.text) for r in rows[:PREVIEWED])
-        note = f"The latest {PREVIEWED}; --json lists all." if len(rows) > PREVIEWED else None
+        cells = ((r.published_at[:10], r.source, r.prominence, r.title or r.text) for r in rows)
+        note = f"The latest {PREVIEWED}; --json lists all." if total > len(rows) else None
         show(table(("Published", "Source", "Prominence", "Title"), cells, note=note))
+    among = "them" if judged == total else f"the latest {judged:,}"
     say(
-        f"It would have matched {len(rows):,} of the retained documents, {found.counts['about']:,} of them "
-        "about its subject. Nothing was added."
+        f"It would have matched {total:,} of the retained documents, {about:,} of {among} about its subject. "
+        "Nothing was added."
     )

@@ -82,9 +82,9 @@ class BaseClient:
             self.search_index().refresh(advance)
         return self.search_index()
 
-    def _matching(self, query: str) -> list[str]:
+    def _matching(self, query: str, among: list[str] | None) -> list[str]:
         tree = parsed(query, narrows=True)  # a bad query is refused before any indexing
-        return matching_keys(self._refreshed_index(), self.engine.view, tree)
+        return matching_keys(self._refreshed_index(), self.engine.view, tree, among)
 
     def close(self) -> None:
         """Close the connections that this client opened. A `with` block does so as it ends."""

@@ -1,13 +1,14 @@
 """Gathers a briefing. The developments analysis has already decided what is news and how much it matters."""
 
 from collections import defaultdict
+from functools import cache
 from itertools import chain
 from typing import Annotated
 
 from msgspec import Struct, field, structs
 
-from agents.alerts.queries import mutes
-from agents.alerts.tables import ALERTS, StoredAlert, mute_key
+from agents.alerts.queries import Outline, mutes, outlines
+from agents.alerts.tables import ALERTS, mute_key
 from agents.core.alerts import Alert
 from agents.core.errors import NotFound
 from agents.core.identity import DAY, DocRef, iso_time
@@ -91,11 +92,7 @@ def digest(
     if watch and watch not in queries:
         raise NotFound(f"watch “{watch}”", "watch list")
     muted = {mute_key(mute.what, mute.name) for mute in mutes(state)}
-    alerts = [
-        stored.alert
-        for _, stored in state.view.rows(ALERTS)
-        if stored.alert.at in period or (late and not stored.replayed and _came_late(stored, period))
-    ]
+    alerts = _alerts(state, period, late)
     news = _news(state, period, alerts, muted)
     rows = state.view.many(DEVELOPMENTS, [found.id for found, _ in news])
     retellings = {mark for row in rows.values() for mark in row.retellings}
@@ -126,8 +123,21 @@ def digest(
     )
 
 
-def _came_late(stored: StoredAlert, period: Period) -> bool:
-    return stored.alert.at < iso_time(period.start) and iso_time(stored.arrived) in period
+def _alerts(state: State, period: Period, late: bool) -> list[Alert]:
+    """Those of the period, and if `late`, the older ones that were raised in it."""
+    start, within = iso_time(period.start), cache(period.__contains__)
+    earliest = period.start - ZONE_MARGIN  # comparing with this first saves parsing most times
+    recent = iso_time(earliest)
+
+    def came_late(alert: Outline) -> bool:
+        return alert.arrived >= earliest and alert.at < start and within(iso_time(alert.arrived))
+
+    ids = [
+        id
+        for id, alert in outlines(state).items()
+        if (alert.at >= recent and within(alert.at)) or (late and not alert.replayed and came_late(alert))
+    ]
+    return [stored.alert for stored in state.view.many(ALERTS, ids).values()]
 
 
 def _news(

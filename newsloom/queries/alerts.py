@@ -55,7 +55,7 @@ def alert_page(
     """
     generation, head = state.generation, state.view.cursor(ALERTS)
     wanted = AlertFilter.of(kind, story, watch, min_score, entity)
-    page = newest(state.view, wanted, limit + 1, head + 1 if before is None else min(before, head + 1))
+    page = newest(state, wanted, limit + 1, head + 1 if before is None else min(before, head + 1))
     following = page[limit - 1][0] if page[limit:] else None
     return AlertPage(listed(state, page[:limit]), following, event_id(generation, head))
 

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from agents.alerts.tables import ALERTS
+from agents.alerts.queries import outlines
 from agents.core.identity import DocRef
 from agents.core.state import State
 from agents.stories.tables import ENTRIES
@@ -19,6 +19,6 @@ def preview_forget(state: State, source: str, id: str) -> ForgetPreview:
     ref = DocRef(source, id)
     members = state.view.many(ENTRIES, state.document_keys(state.document(ref).story))
     copies = [DocRef.from_key(key) for key, entry in members.items() if entry.original == ref.key]
-    going, alerts = {ref, *copies}, (stored.alert for _, stored in state.view.rows(ALERTS))
-    quoting = sum(not going.isdisjoint([*a.cites, *(e.document for e in a.evidence)]) for a in alerts)
+    going = {ref.key, *(copy.key for copy in copies)}
+    quoting = sum(not going.isdisjoint(alert.quoted) for alert in outlines(state).values())
     return ForgetPreview(copies, quoting, len(going) == len(members))

@@ -6,7 +6,7 @@ from msgspec import UNSET, Struct, UnsetType
 
 from agents.core.errors import NotFound
 from agents.core.identity import iso_time
-from agents.core.query import Arg, Results, build
+from agents.core.query import Arg, Offset, OptionalLimit, Results, build
 from agents.core.state import State
 from agents.core.times import Time, parse_time
 from agents.core.watches import ABOUT, AlertOn, StandingQuery
@@ -22,6 +22,7 @@ from newsloom.search.hits import Hit, aliased, hit_of
 from newsloom.search.query import QUERY_HELP, parsed
 from stream.tables import READ_CHUNK
 
+LEAST_JUDGED = 50
 WatchId = Annotated[str, Arg("A watch's id.")]
 WatchQuery = Annotated[str, Arg(QUERY_HELP)]
 
@@ -71,15 +72,21 @@ def preview_watch(
     query: WatchQuery,
     *,
     latest: Annotated[int | None, Arg("How many documents to read.", least=1)] = None,
+    limit: OptionalLimit = None,
+    offset: Offset = 0,
 ) -> list[Hit]:
-    """List the retained articles and tweets that a watch would have matched, the last written first."""
+    """List the retained articles and tweets that a watch would have matched, the last written first.
+
+    `about` counts those that are about its subject among the `judged`: all, or with a limit at least 50.
+    """
     tree, keys = aliased(parsed(query), state.view), newest_keys(state)[:latest]
-    found: list[Hit] = []
-    for at in range(0, len(keys), READ_CHUNK):
-        for row in state.documents(keys[at : at + READ_CHUNK]).values():
-            if (text := DocumentFields(row.document, row.boilerplate)).has(tree):
-                found.append(hit_of(row, text, tree))
-    return Results(found, read=len(keys), about=sum(hit.prominence >= ABOUT for hit in found))
+    matched = state.matching(query, keys)
+    judged, found = matched[offset:][: limit and max(limit, LEAST_JUDGED)], list[Hit]()
+    for at in range(0, len(judged), READ_CHUNK):
+        for row in state.documents(judged[at : at + READ_CHUNK]).values():
+            found.append(hit_of(row, DocumentFields(row.document, row.boilerplate), tree))
+    about = sum(hit.prominence >= ABOUT for hit in found)
+    return Results(found[:limit], total=len(matched), read=len(keys), judged=len(found), about=about)
 
 
 def _described(state: State, queries: list[StandingQuery]) -> list[WatchInfo]:

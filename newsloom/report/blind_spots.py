@@ -1,6 +1,7 @@
 """Which groups of sources cover a story, and the stories that a group all but ignores."""
 
 from collections import Counter
+from functools import cache, partial
 from typing import Annotated
 
 from msgspec import Struct
@@ -62,20 +63,28 @@ def blind_spots(
 
     groups = SourceGroups(state)
     column = groups.column(column)
-    stories = state.view.many(STORIES, ranked(state, since=parse_time(since), min_articles=1))
-    covering = {id: _voices(groups, column, story) for id, story in stories.items()}
+    stories, voice = state.summaries(STORIES, _outlets), cache(partial(_voice, groups, column))
+    covering = {
+        id: set(filter(None, map(voice, stories[id][1])))
+        for id in ranked(state, since=parse_time(since), min_articles=1)
+        if id in stories
+    }
     sizes = Counter(voice for voices in covering.values() for voice in voices)
     most, found = max(map(len, covering.values()), default=0), list[BlindSpot]()
     names = sorted({group for group, _ in sizes})
     tests = {name: GroupShare(sizes, name, most) for name in names}
-    for id, voices in covering.items():
-        if stories[id].articles < min_articles:
-            continue
-        counts, total = Counter(group for group, _ in voices), len(voices)
+    # Only a story with this many voices can be a blind spot, so the others are not read.
+    enough = {
+        n for n in set(map(len, covering.values())) for t in tests.values() if t.of(n)[1][0] <= MAX_CHANCE
+    }
+    tested = [
+        id for id, voices in covering.items() if len(voices) in enough and stories[id][0] >= min_articles
+    ]
+    for id, story in state.view.many(STORIES, tested).items():
+        counts, total = Counter(group for group, _ in covering[id]), len(covering[id])
         for name, test in tests.items():
             expected, chances = test.of(total)
             if counts[name] <= MAX_SHARE * expected and chances[counts[name]] <= MAX_CHANCE:
-                story = stories[id]
                 spot = BlindSpot(
                     id=id,
                     title=story.title,
@@ -92,13 +101,14 @@ def blind_spots(
     return sorted(found, key=lambda spot: (spot.chance, spot.id))[:limit]
 
 
-def _voices(groups: SourceGroups, column: str, story: Story) -> set[tuple[str, str]]:
-    """Each voice that has a group, after that group."""
-    return {
-        (group, groups.voice(source, outlet.publisher))
-        for source, outlet in story.sources.items()
-        if (group := groups.of(source).get(column))
-    }
+def _outlets(cursor: int, story: Story) -> tuple[int, tuple[tuple[str, str], ...]]:
+    """Its number of articles, and each source with its publisher."""
+    return story.articles, tuple((source, outlet.publisher) for source, outlet in story.sources.items())
+
+
+def _voice(groups: SourceGroups, column: str, outlet: tuple[str, str]) -> tuple[str, str] | None:
+    """A source's group and its voice, if it has a group."""
+    return (group, groups.voice(*outlet)) if (group := groups.of(outlet[0]).get(column)) else None
 
 
 def _story_groups(groups: SourceGroups, column: str, story: Story) -> list[StoryGroup]:

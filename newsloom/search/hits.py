@@ -55,9 +55,10 @@ def hits(
     )
 
 
-def matching_keys(index: SearchIndex, view: View, query: Node) -> list[str]:
-    """The keys of all the documents that match."""
-    keys = index.keys(Search(query := aliased(query, view)))
+def matching_keys(index: SearchIndex, view: View, query: Node, among: list[str] | None = None) -> list[str]:
+    """The keys of all the documents that match, in no order, or those of `among`, in its order."""
+    keys = index.keys(Search(query := aliased(query, view), ranked=False))
+    keys = keys if among is None else list(filter(set(keys).__contains__, among))
     return keys if is_exact(query) else [row.document.ref.key for row, _ in _matching(view, keys, query)]
 
 

@@ -33,7 +33,8 @@ class Page(Struct, Generic[T]):
     next: int | None  # the `offset` of the page after this one
     total: int | UnsetType = UNSET
     read: int | UnsetType = UNSET  # of a watch's preview: how many documents were read
-    about: int | UnsetType = UNSET  # and how many are about its subject
+    judged: int | UnsetType = UNSET  # how many of its matches were judged
+    about: int | UnsetType = UNSET  # and how many of those are about its subject
     note: str | UnsetType = UNSET
 
 

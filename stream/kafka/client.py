@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import sys
 import threading
 import time
 from collections.abc import Coroutine, Iterable, MutableMapping
@@ -43,7 +44,8 @@ class KafkaEngine:
 
     @property
     def view(self) -> View:
-        return View(self._store, self._generation().partitions)
+        single = {stage.name for stage in self._topology.stages if not stage.topics[0].partitioned}
+        return View(self._store, self._generation().partitions, single)
 
     @property
     def generation(self) -> str:
@@ -83,6 +85,8 @@ class KafkaEngine:
         return take_lease(self._store, name, holder, seconds)
 
     def close(self) -> None:
+        if sys.is_finalizing():  # a client was left open, and the loop's thread has stopped for good
+            return
         self._run(self._broker.close())
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._store.close()

@@ -61,5 +61,5 @@ async def stream_alerts(
 def atom_feed(request: Request, backend: Back, wanted: Wanted, limit: PageSize = 50) -> Response:
     """The latest alerts, for a feed reader. Give it the token as the password, under any user name."""
     state = backend.client.state
-    rows = listed(state, newest(state.view, wanted, limit, state.view.cursor(ALERTS) + 1))
+    rows = listed(state, newest(state, wanted, limit, state.view.cursor(ALERTS) + 1))
     return Response(atom.feed(rows, str(request.url), str(request.base_url)), media_type=atom.MEDIA_TYPE)

@@ -165,3 +165,13 @@ def test_any_query_is_read_or_refused(pieces):
     with contextlib.suppress(Rejection):
         tree = parse_query("".join(pieces))
         assert tree.words or tree.parts
+
+
+def test_a_preview_with_a_limit_counts_every_match_but_reads_only_the_latest(monkeypatch):
+    monkeypatch.setattr("newsloom.queries.watches.LEAST_JUDGED", 2)
+    texts = ("The ferry sank.", "A new ferry came.", "Rain fell.", "Fares rose on the ferry.")
+    client = EmbeddedService(*(article(str(n), text) for n, text in enumerate(texts))).client
+    found = client.preview_watch("ferry", limit=1)
+    assert [hit.id for hit in found] == ["3"]
+    assert found.counts == {"total": 3, "read": 4, "judged": 2, "about": 2}
+    assert [hit.id for hit in client.preview_watch("ferry", offset=1)] == ["1", "0"]

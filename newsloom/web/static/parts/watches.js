@@ -82,11 +82,12 @@ export function watchButton(label, { id = null, query = "", alert_on = "about", 
         "ul.bullets",
         found.items.map(({ title, text }) => h("li", title ?? text)),
       );
+      const among = found.judged === found.total ? "them" : `the latest ${found.judged}`;
       return fill(
         preview,
         note(
           `It would have matched ${found.total} of the latest ${counted(found.read, "document")}, `,
-          `${found.about} of them about its subject.`,
+          `${found.about} of ${among} about its subject.`,
         ),
         titles,
       );
