@@ -1,218 +1,152 @@
-"""A supervised service under a steady flow of news, and the faults that can be done to it."""
+"""One round: a service of its own under a flow of news, to which faults are done."""
 
 import random
-import signal
-import sys
 import threading
 import time
-import zlib
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, suppress
 
-import psutil
+import redis
+from aiokafka.errors import KafkaError
 
-from benchmarks.chaos import worker
-from newsloom.local.supervisor import Program
-from stream.topics import Input
-from tests.live import Service, addresses, start_servers, until
-from tests.support import article, inputs
+from benchmarks.chaos.deployment import is_alive
+from benchmarks.chaos.faults import FAULTS, WORKERS, within
+from benchmarks.chaos.readers import Readers
+from benchmarks.chaos.traffic import Traffic
+from benchmarks.chaos.verifier import State, verify
+from newsloom.wiring import cluster
+from stream.codec import decode
+from stream.kafka.monitor import Monitor
+from stream.kafka.store import RedisStore
+from stream.task import Progress
+from tests.live import Service, until
 
-FAULTS = (
-    "kill_worker",
-    "kill_before_relay",
-    "kill_before_trim",
-    "pause_worker",
-    "join_and_leave",
-    "kill_kafka",
-    "kill_redis",
-    "fill_redis",
-    "poison",
-)
-SECONDS_BETWEEN_RECORDS = 0.5
-WORKERS = ("worker-1", "worker-2")
+LANES = "processes", "kafka", "redis", "links", "links"
+TRIES = 30  # to make one fault take effect
 
 
-class Chaos:
-    """Each fault returns when the clock for its recovery starts."""
+class Round(ExitStack):
+    def __init__(self, deployment, seed, *, without=(), report=lambda line: None, **settings):
+        super().__init__()
+        self.deployment, self.without, self.report = deployment, without, report
+        self.random, self.readers = random.Random(seed), self.enter_context(Readers())
+        self.callback(self._delete_data)
+        self.service = self.enter_context(
+            Service(deployment.environment, webhooks=self.readers.setting, **settings)
+        )
+        self.callback(deployment.end_service)
+        self.traffic, self._store = (
+            Traffic(self.service.engine, seed),
+            RedisStore(cluster(self.service.settings)),
+        )
+        self.counted, self.links, self.losses, self.recoveries = Counter(), Counter(), [], []
+        self.baseline, self._tasks, self._failed = State({}, {}, {}), [], threading.Event()
 
-    def __init__(self, service, folder, records, seed):
-        self.service, self._folder, self._records = service, folder, iter(records)
-        self._random, self._taking = random.Random(seed), threading.Lock()
-        self._poisoned = 0
-        self.acknowledged = set()
+    def start(self):
+        for name in WORKERS:
+            self.deployment.start(name, self.service.environment, ["worker"], self.without)
+        self.deployment.start("server", self.service.environment, ["serve"])
 
-    def inject(self, fault):
-        """Returns the seconds from the fault until all news published by then had been worked off."""
-        with self._flowing():
-            until(lambda: self._is_whole(len(WORKERS)))
-            time.sleep(self._random.uniform(0, 1))
-            with getattr(self, f"_{fault}")():
-                struck = time.monotonic()
-                self.feed()
-                until(lambda: self.service.engine.settle(5))
-                seconds = time.monotonic() - struck
-        until(lambda: self.service.engine.settle(5))
-        return seconds
+    def open(self):
+        """Wait until faults can begin."""
+        self.readers.follow(self.service.settings.http)
+        self.recover()
+        self.report("has started")
+        self.recoveries.clear()
 
-    def wake_a_stale_owner_of_stories(self):
-        """With no news flowing when it wakes, nothing can write over what it damages."""
-        until(lambda: self._is_whole(len(WORKERS)))
-        [owner] = (w for w in self.service.engine.status().workers if "stories:accepted:0" in w.tasks)
-        victim = psutil.Process(owner.pid)
-        victim.send_signal(worker.FREEZE_STORIES)
-        self.feed()
-        until(lambda: _state(victim) == psutil.STATUS_STOPPED)
-        self.feed(20)
-        until(lambda: self.service.engine.settle(5))
-        _wake(victim)
+    def inject(self, *names):
+        """Do these faults while news flows, then wait until the service has recovered from them."""
+        waiting = {lane: [name for name in names if FAULTS[name].lane == lane] for lane in LANES}
 
-    def feed(self, count=1):
-        """A send that fails is made again, so Kafka may hold a record twice, as it may a user's."""
-        with self._taking:
-            batch = inputs([next(self._records) for _ in range(count)])
-        self._send(batch)
-
-    @contextmanager
-    def _flowing(self):
-        stop = threading.Event()
-
-        def flow():
-            while not stop.wait(SECONDS_BETWEEN_RECORDS):
-                self.feed()
-
-        with ThreadPoolExecutor(1) as pool:
-            flowing = pool.submit(flow)
+        def work_off(lane):
             try:
-                yield
-            finally:
-                stop.set()
-        flowing.result()
+                while waiting[lane] and not self._failed.is_set():
+                    self._strike(waiting[lane].pop())
+            except BaseException:
+                self._failed.set()
+                raise
 
-    def _send(self, batch):
-        keyed = [Input(record.topic, record.value, key=str(zlib.crc32(record.value))) for record in batch]
-        until(lambda: self.service.engine.send(keyed) is None)
-        self.acknowledged |= {record.value for record in batch}
+        with self.traffic.flowing(), ThreadPoolExecutor(len(LANES)) as pool:
+            list(pool.map(work_off, LANES))
+        self.recover()
 
-    def _is_whole(self, workers):
-        status = self.service.engine.status()
-        working = [found for found in status.workers if found.tasks and _is_alive(found.pid)]
+    def recover(self):
+        """Notes the seconds until all that was published has been through every agent."""
+        started = time.monotonic()
+        until(self._is_idle)
+        self.recoveries.append(round(time.monotonic() - started, 1))
+        until(lambda: self._is_whole() or time.sleep(0.4))
+        self._tasks = until(lambda: self.on_primary(lambda client: client.keys(self._store.key("task", "*"))))
+        assert within(lambda: self.deployment.redis.snapshot() is None, 180)
+
+    def verify(self):
+        until(self._is_idle)
+        return verify(self.service, self.baseline, self.traffic.acknowledged, self.readers)
+
+    def count(self, name):
+        self.counted[name] += 1
+        self.report(name)
+
+    def wait_for_a_commit(self):
+        seen = self.deployment.commits.value
+        until(lambda: self.deployment.commits.value != seen or self._failed.is_set())
+
+    def working(self):
+        """The tasks of each live worker that has some, by its pid."""
+        workers = Monitor(None, None, "", self._store, None).workers()
+        return {found.pid: found.tasks for found in workers if found.tasks and is_alive(found.pid)}
+
+    def busy_worker(self, task=""):
+        found = until(lambda: [pid for pid, tasks in self.working().items() if not task or task in tasks])
+        return self.random.choice(found)
+
+    def redis_roles(self):
+        """The primary and the replica, once the last fault is over and commits are being made again."""
+        until(lambda: self.deployment.redis.roles() or time.sleep(0.4))
+        self.wait_for_a_commit()
+        return until(self.deployment.redis.roles)
+
+    def processed(self, server):
+        """The records that this Redis counts, over all tasks."""
+        with self.deployment.redis.direct[server].pipeline() as pipeline:
+            for key in self._tasks:
+                pipeline.hget(key, "progress")
+            return sum(decode(row.encode(), Progress).processed for row in pipeline.execute() if row)
+
+    def note_loss(self, records):
+        if records > 0:
+            self.losses.append(records)
+        return records > 0
+
+    def _strike(self, name):
+        for _ in range(TRIES):
+            self.wait_for_a_commit()
+            with suppress(redis.RedisError):  # a fault of another lane came between
+                if self._failed.is_set() or FAULTS[name].inject(self):
+                    return None if self._failed.is_set() else self.count(name)
+        raise AssertionError(f"{name} never took effect")
+
+    def _is_idle(self):
+        return self.service.engine.settle(5) and not self.service.engine.status().lag
+
+    def _is_whole(self):
         # Just after a rebalance, a worker's last heartbeat may still list tasks that it has handed over.
-        tasks = [task for found in working for task in found.tasks]
-        return len(working) == workers and len(tasks) == len(set(tasks)) and not status.problems
+        working = self.working()
+        tasks = [task for own in working.values() for task in own]
+        return len(working) == len(WORKERS) and len(tasks) == len(set(tasks)) and self.readers.connected
 
-    def _process(self, name=None):
-        return psutil.Process(int((self._folder / f"{name or self._random.choice(WORKERS)}.pid").read_text()))
+    def on_primary(self, action):
+        with self._store.connection() as client:
+            return action(client)
 
-    @contextmanager
-    def _killing(self, name=None):
-        self.feed(3)  # so that it dies with work in hand
-        time.sleep(self._random.uniform(0, 0.2))
-        self._process(name).kill()
-        yield
+    def _delete_data(self):
+        """So that the servers have no more to do in the last round than in the first."""
 
-    def _kill_worker(self):
-        return self._killing()
+        async def delete(admin):
+            prefix = self.service.settings.prefix
+            await admin.delete_topics([name for name in await admin.list_topics() if name.startswith(prefix)])
 
-    def _kill_kafka(self):
-        return self._killing("kafka")
-
-    def _kill_redis(self):
-        return self._killing("redis")
-
-    @contextmanager
-    def _triggering(self, trigger):
-        victim = self._process()
-        victim.send_signal(trigger)
-        until(lambda: not _is_alive(victim.pid))
-        yield
-
-    def _kill_before_relay(self):
-        return self._triggering(worker.DIE_BEFORE_RELAY)
-
-    def _kill_before_trim(self):
-        return self._triggering(worker.DIE_BEFORE_TRIM)
-
-    @contextmanager
-    def _pause_worker(self):
-        """It wakes with a commit in hand, after the other worker has taken over and moved on."""
-        victim = self._process()
-        victim.send_signal(worker.FREEZE_BEFORE_COMMIT)
-        until(lambda: _state(victim) == psutil.STATUS_STOPPED)
-        try:
-            self.feed(8)
-            yield
-        finally:
-            _wake(victim)
-
-    @contextmanager
-    def _join_and_leave(self):
-        third = psutil.Popen(self.command, env=self.service.environment)
-        try:
-            until(lambda: self._is_whole(len(WORKERS) + 1))
-            self.feed(3)
-            third.terminate()
-            yield
-            assert third.wait(60) == 0
-        finally:
-            with suppress(psutil.NoSuchProcess):
-                third.kill()
-
-    @contextmanager
-    def _fill_redis(self):
-        """Recovery counts from when Redis has memory again."""
-        self.service.redis.config_set("maxmemory", 1)
-        self.feed(3)
-        time.sleep(self._random.uniform(1, 4))
-        self.service.redis.config_set("maxmemory", 0)
-        yield
-
-    @contextmanager
-    def _poison(self):
-        self._poisoned += 1
-        text = f"Test record {self._poisoned} makes the novelty agent raise in Kessock. It is fictional."
-        records = [
-            *inputs([article(f"{worker.POISON}-{self._poisoned}", text)]),
-            Input("articles", b"{ no JSON"),
-        ]
-        self._send(records)
-        yield
-
-
-def _wake(victim):
-    victim.send_signal(signal.SIGCONT)
-    with suppress(AssertionError):  # with the fence removed, it may live on
-        until(lambda: not _is_alive(victim.pid), 10)
-
-
-def _is_alive(pid):
-    """A worker that has just exited still has its heartbeat, and its pid until it is restarted."""
-    with suppress(psutil.NoSuchProcess):
-        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
-    return False
-
-
-def _state(process):
-    with suppress(psutil.NoSuchProcess):
-        return process.status()
-
-
-@contextmanager
-def chaos(home, records, *, seed=0, without=()):
-    """Two workers on four partitions. Whatever dies is restarted by the supervisor that `up` uses."""
-    environment, stop = addresses(home), threading.Event()
-    with ExitStack() as stack:
-        supervisor = stack.enter_context(start_servers(environment))
-        service = stack.enter_context(Service(environment))
-        run = Chaos(service, home / "run", records, seed)
-        run.command = [sys.executable, "-m", worker.__name__, *without]
-        supervisor.start(*(Program(name, run.command, environment=service.environment) for name in WORKERS))
-
-        def tend():
-            while not stop.wait(0.2):
-                supervisor.tend()
-
-        tending = threading.Thread(target=tend)
-        tending.start()
-        stack.callback(tending.join)
-        stack.callback(stop.set)
-        yield run
+        with suppress(KafkaError, OSError, AssertionError):
+            self.deployment.kafka.administer(delete)
+            until(lambda: self.on_primary(lambda client: client.flushdb()))

@@ -1,145 +1,256 @@
-"""Checks a settled service against what Kafka holds, trusting none of the service's own counts."""
+"""Checks a settled service against what Kafka holds, trusting none of the service's own counts.
+
+Each task after intake is run again from the round's first state, with no faults, on the records of its
+partition. Its rows, and the records that it sent, must be the same byte for byte.
+"""
 
 import json
 from collections import Counter, defaultdict
+from itertools import chain
+from typing import NamedTuple
 from unittest.mock import patch
 
 from agents.alerts.tables import ALERTS
 from agents.novelty.agent import NoveltyAgent
+from benchmarks.chaos.faults import within
 from benchmarks.chaos.worker import poison_novelty
 from newsloom.wiring import cluster, topology
-from stream.embedded import EmbeddedEngine
+from stream.kafka.copies import copy_of
+from stream.kafka.outbox import unpack
 from stream.kafka.store import RedisStore
-from stream.topics import Input
+from stream.kafka.task_store import TaskStore
+from stream.memory import MemoryStore
+from stream.task import Progress, Task, task_name
+from stream.topics import Message, Origin
+from stream.view import View
 from tests.live import until
-from tests.support import Results, plain
+from tests.support import plain
 
 RECOUNT_BATCH = 100
+DELIVERY_SECONDS = 90
 
 
-def verify(service, acknowledged):
+class State(NamedTuple):
+    rows: dict  # by table and partition, then by key: the write's number and the row
+    progress: dict  # by task
+    unsent: dict  # by task, the outputs in its outbox
+
+
+def read_state(service):
+    store, rows = RedisStore(cluster(service.settings)), {}
+    with store.connection() as client:
+        names = [key.decode().split(":", 2)[1:] for key in client.keys(store.key("*", "*"))]
+        tasks = [name for kind, name in names if kind == "task"]
+        unsent = {}
+        for task in tasks:
+            parts = defaultdict(list)
+            for entry, fields in client.xrange(store.key("outbox", task)):
+                parts[entry.partition(b"-")[0]].append(fields[b"outputs"])
+            unsent[task] = [output for each in parts.values() for output in unpack(each)]
+    for table, partition in (name.rsplit(":", 1) for kind, name in names if kind == "table"):
+        numbers = dict(store.keys(table, int(partition)))
+        values = store.values(table, int(partition), list(numbers))
+        rows[table, int(partition)] = dict(
+            zip(numbers, zip(numbers.values(), values, strict=True), strict=True)
+        )
+    states = TaskStore(store, "").states(tasks)
+    return State(rows, {task: state.progress for task, state in states.items()}, unsent)
+
+
+def verify(service, baseline, acknowledged, readers):
     """What is wrong, in words; nothing if the service was exact."""
-    flow, status = topology(service.settings), service.engine.status()
-    logs = service.logs()
-    distinct = {name: _first_of_each_origin(logs[name]) for name, t in flow.topics.items() if not t.public}
+    flow = topology(service.settings)
+    state, logs = until(lambda: _at_rest(service))
     with patch.object(NoveltyAgent, "on_document", NoveltyAgent.on_document):
         poison_novelty()
-        recount = EmbeddedEngine(flow)
-        accepted = [Input("accepted", record.value) for record in distinct["accepted"].values()]
-        for at in range(0, len(accepted), RECOUNT_BATCH):
-            recount.send(accepted[at : at + RECOUNT_BATCH])
+        recount = Recount(flow, baseline, logs)
     return [
-        *_check_intake(flow, logs, distinct, status),
-        *_check_public_topics(flow, logs, distinct, acknowledged),
-        *_check_counts(flow, distinct, status, recount),
-        *_check_tables(service, recount),
+        *_check_intake(flow, baseline, state, logs, acknowledged),
+        *_check_counts(state, recount),
+        *_check_tables(state, recount),
+        *_check_outputs(flow, baseline, logs, recount),
         *_check_sums(service),
-        *_check_alerts(service, logs, recount),
+        *_check_readers(flow, baseline, recount, readers),
         *_check_developments(service),
     ]
 
 
-def _check_intake(flow, logs, distinct, status):
-    """Each input record here holds one item, so it has exactly one outcome."""
-    inputs = [
-        (f"intake:{t.name}:{r.partition}", r.offset) for t in flow.stages[0].topics for r in logs[t.name]
-    ]
-    accepted, rejected = (
-        [origin[:2] for origin in distinct[name] if origin[0].startswith("intake:")]
-        for name in ("accepted", "dead-letters")
+def _at_rest(service):
+    """A worker that starts may send records of its own, so the state is read on both sides of the logs."""
+    state, logs = read_state(service), service.logs()
+    return not service.engine.status().lag and state == read_state(service) and (state, logs)
+
+
+class Recount:
+    def __init__(self, flow, baseline, logs):
+        self.store, self.progress, self.outputs, self.alerts = MemoryStore(), {}, [], set()
+        for (table, partition), rows in baseline.rows.items():
+            self.store.apply(partition, {table: rows})
+        for stage in flow.stages[1:]:
+            [topic] = stage.topics
+            for partition in range(flow.partitions_of(topic)):
+                name = task_name(stage.name, topic.name, partition)
+                first = baseline.progress.get(name, Progress()).copy()
+                first.high_water_marks = {}  # repeats are dropped here, and not by the service's own means
+                records = [r for r in _distinct(logs[topic.name]) if r.partition == partition]
+                messages = [_message(topic, record) for record in records if record.offset >= first.offset]
+                self.progress[name] = self._run(
+                    Task(flow, stage, partition, self.store, first), partition, messages
+                )
+                assert self.progress[name].processed == first.processed + len(messages), (
+                    f"{name} is out of order"
+                )
+
+    def _run(self, task, partition, messages):
+        size = 1 if messages and messages[0].topic == "raised" else RECOUNT_BATCH  # to see every alert's row
+        for at in range(0, len(messages), size):
+            for commit in task.run(messages[at : at + size]):
+                self.store.apply(partition, commit.changes)
+                self.outputs += commit.outputs
+                self.alerts |= {
+                    (row[0], key) for key, row in commit.changes.get(ALERTS.name, {}).items() if row
+                }
+        return task.committed
+
+
+def _check_intake(flow, baseline, state, logs, acknowledged):
+    """Each record that the run sends holds one item, so it has exactly one outcome."""
+    outputs = (
+        record for topic in flow.topics.values() if not topic.public for record in _distinct(logs[topic.name])
     )
-    if Counter(inputs) != Counter(accepted + rejected):
-        yield f"{len(inputs)} inputs have {len(accepted) + len(rejected)} outcomes"
-    if (status.accepted, status.agents[0].rejected) != (len(accepted), len(rejected)):
-        yield f"intake counts {status.accepted} accepted, where Kafka has {len(accepted)}"
-
-
-def _check_public_topics(flow, logs, distinct, acknowledged):
-    if lost := acknowledged - {
-        record.value for topic in flow.stages[0].topics for record in logs[topic.name]
-    }:
+    outcomes = Counter(origin[:2] for record in outputs if (origin := _origin(record)))
+    inputs = [(topic.name, record) for topic in flow.stages[0].topics for record in logs[topic.name]]
+    if lost := acknowledged - {record.value for _, record in inputs}:
         yield f"Kafka lacks {len(lost)} records that it acknowledged"
-    if {r.value for r in logs["rejected"]} != {r.value for r in distinct["dead-letters"].values()}:
-        yield "the rejected topic differs from what the agents rejected"
+    counts = Counter()
+    for topic, record in inputs:
+        name = task_name(flow.stages[0].name, topic, record.partition)
+        if record.offset >= baseline.progress.get(name, Progress()).offset and not copy_of(record):
+            counts[name] += 1
+            found = outcomes[name, record.offset]
+            if found != 1 and record.value in acknowledged:
+                yield f"offset {record.offset} of {name} has {found} outcomes"
+    for name, count in counts.items():
+        counted = state.progress[name].processed - baseline.progress.get(name, Progress()).processed
+        if counted != count:
+            yield f"{name} processed {counted} records of {count}"
 
 
-def _check_counts(flow, distinct, status, recount):
-    for stage, counted, again in list(zip(flow.stages, status.agents, recount.status().agents, strict=True))[
-        1:
-    ]:
-        expected = len(distinct[stage.topics[0].name])
-        if counted.processed != expected:
-            yield f"{stage.name} processed {counted.processed} records of {expected}"
-        if counted.rejected != again.rejected:
-            yield f"{stage.name} rejected {counted.rejected} records, and the recount {again.rejected}"
+def _check_counts(state, recount):
+    for name, expected in recount.progress.items():
+        found = state.progress.get(name, Progress())
+        if found.processed != expected.processed:
+            yield f"{name} processed {found.processed} records of {expected.processed}"
+        if found.rejected != expected.rejected:
+            yield f"{name} rejected {found.rejected} records, and the recount {expected.rejected}"
 
 
-def _check_tables(service, recount):
-    """Every row, byte for byte, against a run without faults over the same order of records."""
-    store, expected = RedisStore(cluster(service.settings)), recount.store.dump()
-    stored = {tuple(key.decode().split(":")[2:]) for key in service.redis_keys("table:*")}
-    for table, partition in sorted(
-        {(table, int(partition)) for table, partition in stored} | expected.keys()
-    ):
-        if not table.startswith(("alerts.", "rejections.")):  # these rows hold times of arrival
-            keys = [key for key, _ in store.keys(table, partition)]
-            rows = list(zip(keys, store.values(table, partition, keys) if keys else [], strict=True))
-            if rows != expected.get((table, partition), []):
-                yield f"{table}, partition {partition}, differs from the recount"
+def _check_tables(state, recount):
+    """Every row, and its number too, since readers hold those as cursors."""
+    expected = recount.store.dump()
+    for place in sorted(state.rows.keys() | expected.keys()):
+        rows = state.rows.get(place, {})
+        if [(key, row) for key, (_, row) in rows.items()] != expected.get(place, []):
+            keys = {key for key, _ in {(k, r) for k, (_, r) in rows.items()} ^ set(expected.get(place, []))}
+            where = sorted(keys)[:3] or "order"
+            yield f"{place[0]}, partition {place[1]}, differs from the recount in {where}"
+        elif [(key, number) for key, (number, _) in rows.items()] != recount.store.keys(*place):
+            yield f"{place[0]}, partition {place[1]}, has other cursors than the recount"
+
+
+def _check_outputs(flow, baseline, logs, recount):
+    """Kafka has every output and no other, and each repeat is the same as the first."""
+    expected = {
+        (
+            output.topic,
+            output.partition,
+            output.origin.task,
+            output.origin.offset,
+            output.origin.index,
+        ): bytes(output.value)
+        for output in chain(recount.outputs, *baseline.unsent.values())
+        if output.topic in flow.topics and not flow.topics[output.topic].compacted
+    }
+    found = defaultdict(set)
+    for name, topic in flow.topics.items():
+        for record in () if topic.compacted else logs[name]:
+            if origin := _origin(record):
+                found[name, record.partition, *origin].add(record.value)
+    problems = Counter()
+    for place in expected.keys() | found.keys():
+        topic, _, task, offset, _ = place
+        is_recounted = task in recount.progress and offset >= baseline.progress.get(task, Progress()).offset
+        if place not in found:
+            problems[f"from {task} to {topic} were lost"] += 1
+        elif len(found[place]) > 1:
+            problems[f"from {task} to {topic} were different the second time"] += 1
+        elif (is_recounted or place in expected) and found[place] != {expected.get(place)}:
+            problems[f"from {task} to {topic} differ from the recount"] += 1
+    yield from (f"{count} records {problem}" for problem, count in problems.items())
 
 
 def _check_sums(service):
-    documents = service.documents.values()
-    originals = [d for d in documents if d["kind"] == "article" and not d["duplicate_of"]]
-    counts = {
-        "articles by story": (
-            Counter(d["story"] for d in originals),
-            {name: story["articles"] for name, story in service.stories.items()},
+    documents, stories = until(lambda: [(service.documents.values(), service.stories)])[0]
+    counted = {
+        "articles": Counter(
+            d["story"] for d in documents if d["kind"] == "article" and not d["duplicate_of"]
         ),
-        "tweets by story": (
-            Counter(d["story"] for d in documents if d["kind"] == "tweet"),
-            {name: story["tweets"] for name, story in service.stories.items()},
-        ),
-        "articles by source": (
-            Counter(d["source"] for d in originals),
-            {row.source: row.articles for row in service.client.sources()},
-        ),
+        "tweets": Counter(d["story"] for d in documents if d["kind"] == "tweet"),
     }
-    yield from (f"{what} differ from the documents" for what, (a, b) in counts.items() if a != Counter(b))
+    for kind, counts in counted.items():
+        if counts != Counter({name: story[kind] for name, story in stories.items()}):
+            yield f"the {kind} of the stories differ from the documents"
 
 
-def _check_alerts(service, logs, recount):
-    def by_content(alerts):
-        ids = defaultdict(set)
-        for alert in alerts:
-            ids[json.dumps({**alert, "id": None}, sort_keys=True)].add(alert["id"])
-        return ids
-
-    # An alert that is only for a story's or a watch's subscribers is stored, but is not on the topic.
-    expected = by_content(plain(row.alert) for _, row in recount.view.rows(ALERTS) if row.feed)
-    published = by_content(json.loads(r.value) for r in logs["alerts"])
-    if lost := expected.keys() - published.keys():
-        yield f"{len(lost)} alerts were lost"
-    if doubled := [
-        content for content, ids in published.items() if len(ids) > 1 or ids != expected.get(content)
-    ]:
-        yield f"{len(doubled)} alerts were published under a second id, or should not have been"
-    if by_content(service.alerts()) != by_content(Results(recount).alerts()):
-        yield "the stored alerts differ from the recount"
+def _check_readers(flow, baseline, recount, readers):
+    """An alert that was forgotten since may or may not have been read. A webhook may get one again."""
+    earlier = {(number, key) for key, (number, _) in baseline.rows.get((ALERTS.name, 0), {}).items()}
+    stored = View(recount.store, flow.partitions).since(ALERTS, 0, 10**9)
+    due = {(number, key) for number, key, row in stored if row.feed and not row.replayed} - earlier
+    if not within(lambda: due <= set(readers.streamed), DELIVERY_SECONDS):
+        yield f"the event stream missed {len(due - set(readers.streamed))} alerts"
+    if len(set(readers.streamed)) < len(readers.streamed) or set(readers.streamed) - recount.alerts - earlier:
+        yield "the event stream repeated an alert, or gave one that the recount lacks"
+    ids = {key for _, key in due}
+    if not within(lambda: ids <= set(readers.webhook.ids), DELIVERY_SECONDS):
+        yield f"the webhook missed {len(ids - set(readers.webhook.ids))} alerts"
+    if set(readers.webhook.ids) - {key for _, key in recount.alerts | earlier}:
+        yield "the webhook got an alert that the recount lacks"
 
 
 def _check_developments(service):
     """The topic may take a few seconds to be mended after a stalled worker's late write."""
-    # `only_in` depends on the story's other developments, so a query has it and the topic leaves it null.
-    current = {each["id"]: each | {"only_in": None} for each in plain(service.client.developments())}
-    try:
-        until(lambda: service.changelog("developments") == current, 20)
-    except AssertionError:
+
+    def agrees():
+        # `only_in` depends on the story's other developments, so a query has it and the topic leaves it null.
+        current = {each["id"]: each | {"only_in": None} for each in plain(service.client.developments())}
+        return service.changelog("developments") == current
+
+    if not within(agrees, DELIVERY_SECONDS, pause=1):
         yield "the developments topic differs from the stored developments"
 
 
-def _first_of_each_origin(records):
+def _origin(record):
+    header = dict(record.headers).get("origin")
+    return header and tuple(json.loads(header))
+
+
+def _distinct(records):
+    """The first record of each origin."""
     first = {}
     for record in records:
-        first.setdefault(tuple(json.loads(dict(record.headers)["origin"])), record)
-    return first
+        first.setdefault((record.partition, _origin(record) or record.offset), record)
+    return first.values()
+
+
+def _message(topic, record):
+    origin = _origin(record)
+    return Message(
+        topic=topic.name,
+        partition=record.partition,
+        offset=record.offset,
+        value=record.value or b"",
+        arrived=record.timestamp / 1000,
+        origin=origin and Origin(*origin),
+        replayed="replayed" in dict(record.headers),
+    )

@@ -1,7 +1,7 @@
 """The real worker, with triggers for the faults that must strike at one exact point.
 
 A signal arms each trigger.
-An argument of `fence` or `dedup` removes that safeguard, to show that the verifier notices.
+The safeguard `fence` or `dedup` can be removed, to show that the verifier notices.
 """
 
 import os
@@ -11,11 +11,13 @@ import threading
 
 from agents.novelty.agent import NoveltyAgent
 from newsloom.cli import main
-from stream.kafka import task_store
+from stream.kafka import consumer, task_store
 from stream.kafka.task_store import TaskStore
+from stream.lifetime import exit_with_parent
 from stream.task import Task
 
 POISON = "poison"
+SESSION_SECONDS = 3  # half the usual, so that more faults fit in a run
 DIE_BEFORE_RELAY, DIE_BEFORE_TRIM, FREEZE_BEFORE_COMMIT = signal.SIGUSR1, signal.SIGALRM, signal.SIGUSR2
 FREEZE_STORIES = signal.SIGVTALRM
 
@@ -32,7 +34,7 @@ def poison_novelty() -> None:
     NoveltyAgent.on_document = raising
 
 
-def add_triggers() -> None:
+def add_triggers(commits) -> None:
     armed = set()
     for trigger in (DIE_BEFORE_RELAY, DIE_BEFORE_TRIM, FREEZE_BEFORE_COMMIT, FREEZE_STORIES):
         signal.signal(trigger, lambda number, _: armed.add(number))
@@ -46,6 +48,7 @@ def add_triggers() -> None:
             armed.difference_update(freezing)
             signal.pthread_kill(threading.get_ident(), signal.SIGSTOP)
         batches = commit(self, entries)
+        commits.value += 1
         if DIE_BEFORE_RELAY in armed and any(batch.outputs for batch in batches):
             os.kill(os.getpid(), signal.SIGKILL)
         return batches
@@ -73,10 +76,17 @@ def remove(safeguard: str) -> None:
         Task._advance = forgetful
 
 
-if __name__ == "__main__":
-    add_triggers()
+def run(log, environment, arguments, without, commits) -> None:
+    """A command of newsloom's, in a forked process."""
+    exit_with_parent()
+    for stream in (1, 2):
+        os.dup2(os.open(log, os.O_WRONLY | os.O_APPEND | os.O_CREAT), stream)
+    os.environ.clear()
+    os.environ.update(environment)
+    consumer.SESSION_SECONDS = SESSION_SECONDS
+    add_triggers(commits)
     poison_novelty()
-    for removed in sys.argv[1:]:
+    for removed in without:
         remove(removed)
-    sys.argv[1:] = ["worker"]
+    sys.argv[1:] = arguments
     main()

@@ -1,0 +1,68 @@
+"""Kills during the two migrations: the upgrade from release 0.1.0, and the raising of partitions."""
+
+import asyncio
+import json
+import signal
+import tarfile
+from pathlib import Path
+
+import redis
+
+from agents.stories.backlog import KNOWN, OLDER, RECENT
+from benchmarks.chaos.deployment import send
+from benchmarks.chaos.verifier import read_state
+from newsloom.local import servers
+from newsloom.local.supervisor import Supervisor
+from newsloom.settings import load_settings
+from tests.live import addresses, until
+from tests.service.upgrade import test_upgrade
+
+
+class Release:
+    """The Redis keys and the topics that release 0.1.0 left behind, with records waiting everywhere."""
+
+    def __init__(self, folder):
+        with tarfile.open(Path(test_upgrade.__file__).with_name("release-0.1.0.tar.xz")) as archive:
+            archive.extraction_filter = getattr(tarfile, "data_filter", None)
+            archive.extractall(folder / "redis")
+        self._topics = json.loads((folder / "redis" / "saved.json").read_bytes())["topics"].values()
+        settings = load_settings(addresses(folder) | {"NEWSLOOM_REDIS_PASSWORD": "fictional"})
+        with Supervisor(folder / "run", print) as supervisor:
+            supervisor.start(servers.redis(settings))
+            client = redis.Redis.from_url(settings.redis, password=settings.redis_password)
+            self._keys = {
+                key.decode().removeprefix("newsloom"): client.dump(key) for key in until(client.keys)
+            }
+
+    def restore(self, run):
+        prefix = run.service.settings.prefix
+        for key, value in self._keys.items():
+            until(
+                lambda key=key, value=value: run.on_primary(
+                    lambda c: c.restore(prefix + key, 0, value, replace=True)
+                )
+            )
+        asyncio.run(
+            test_upgrade.fill_kafka(run.service.settings, self._topics, len(run.deployment.kafka.names))
+        )
+        run.deployment.redis.snapshot()
+        run.baseline = read_state(run.service)
+
+
+def upgrade(run, release, kills):
+    """A kill counts while the worker has tasks, and old records or the catch-up still wait."""
+    release.restore(run)
+    view = until(lambda: run.service.view)
+
+    def catching_up():
+        return view.count(RECENT) + view.count(OLDER)
+
+    with run.traffic.flowing():
+        run.start()
+        for number in range(kills):
+            run.wait_for_a_commit()
+            if number:
+                until(lambda: view.count(KNOWN))
+            pid = run.busy_worker()
+            if until(lambda: [catching_up() or not view.count(KNOWN)])[0] and send(pid, signal.SIGKILL):
+                run.count("kill_during_upgrade")
