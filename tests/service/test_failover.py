@@ -1,7 +1,10 @@
 """Real Redis servers that lose their last commits. They have no append-only file, and refuse CONFIG."""
 
+import subprocess
+import sys
 from contextlib import contextmanager
 from dataclasses import replace
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -19,6 +22,7 @@ from stream.kafka.redis_checks import redis_findings, require_fit_redis
 from stream.kafka.store import RedisNotes, RedisStore
 from tests.live import PATIENCE, addresses, free_port, until
 from tests.service.bank import Bank
+from tests.service.test_recovery import admin
 from tests.stream.bank_worker import JOURNAL
 
 PRIMARY, REPLICA = SERVERS
@@ -125,6 +129,30 @@ def test_a_loss_that_breaks_no_connection_is_noticed_and_a_deadly_record_stays_r
         check_the_next_worker_goes_on(bank, rows)
         assert bank.refusals() == refusals
         assert bank.engine.status().agents[0].rejected == 1
+
+
+SLOW_TO_CLAIM = """
+import pathlib, runpy, sys, time
+from stream.kafka import consumer, scheduler
+
+def claim(*_):
+    time.sleep(consumer.SESSION_SECONDS + 1)
+    pathlib.Path(sys.argv[2]).touch()
+    time.sleep(600)
+
+scheduler.Scheduler.claim = claim
+runpy.run_module("tests.stream.bank_worker", run_name="__main__")
+"""
+
+
+def test_a_worker_stays_in_the_group_while_a_slow_redis_hands_it_the_partitions(environment, tmp_path):
+    with Bank(environment) as bank:
+        command = [sys.executable, "-c", SLOW_TO_CLAIM, "1", tmp_path / "late"]
+        bank.workers.append(subprocess.Popen(command, env=bank.environment))
+        until((tmp_path / "late").exists)
+        service = SimpleNamespace(settings=bank.cluster)
+        [answer] = admin(service, lambda client: client.describe_consumer_groups([bank.cluster.prefix]))
+        assert [group["state"] for group in answer.to_object()["groups"]] == ["Stable"]
 
 
 def test_a_pinned_store_refuses_a_redis_that_has_restarted_and_any_other_goes_on(group):
