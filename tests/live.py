@@ -24,7 +24,7 @@ from newsloom.settings import load_settings
 from newsloom.wiring import cluster, topology
 from stream.compression import decompressed
 from stream.errors import Unavailable
-from stream.kafka.store import redis_client
+from stream.kafka.primary import redis_client
 from tests.support import Results, inputs
 
 ROOT = Path(__file__).parent.parent

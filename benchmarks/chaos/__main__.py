@@ -18,7 +18,8 @@ from benchmarks.chaos.faults import FAULTS
 from benchmarks.chaos.run import Round
 
 FAULTS_A_CHECK = 25
-KILLS_A_MIGRATION = 2
+KILLS_A_MIGRATION = 6
+ROUNDS_A_MIGRATION = 3
 
 
 def plan(seed, names, count):
@@ -41,11 +42,17 @@ def play(deployment, release, seed, options):
         print(time.strftime("%X"), f"round {seed}: {name}", flush=True)
 
     started = time.monotonic()
-    with Round(deployment, seed, without=options.without, report=report) as run:
+    upgrades = seed % ROUNDS_A_MIGRATION == 0
+    with Round(
+        deployment, seed, without=options.without, report=report, partitions=4 if upgrades else 2
+    ) as run:
         try:
-            migrations.upgrade(run, release, KILLS_A_MIGRATION)
+            if upgrades:
+                migrations.upgrade(run, release, KILLS_A_MIGRATION)
+            else:
+                run.start()
             run.open()
-            for part in plan(seed, options.only, options.faults - 2 * KILLS_A_MIGRATION):
+            for part in plan(seed, options.only, options.faults):
                 run.inject(*part)
                 report(f"recovered in {run.recoveries[-1]} s")
             problems = run.verify()

@@ -117,7 +117,7 @@ def poison(run):
     return True
 
 
-@fault("kafka", 4)
+@fault("kafka", 2.5)
 def change_leaders(run):
     """A broker stands still until the others lead its partitions. It gets them back some seconds later."""
     kafka, name = run.deployment.kafka, run.random.choice(run.deployment.kafka.names)
@@ -152,7 +152,7 @@ def fill_broker_disk(run):
 
 def _restart_broker(run, name, how):
     stopped = send(pid := run.deployment.pid(name), how)
-    if not within(lambda: not is_alive(pid), 60):
+    if not within(lambda: not is_alive(pid), 90):
         send(pid, signal.SIGKILL)
     _wait_for_broker(run, name)
     return stopped
@@ -263,18 +263,18 @@ def _promoted(run, name):
     return within(lambda: run.deployment.redis.direct[name].info("replication")["role"] == "master")
 
 
-@fault("links", 24)
+@fault("links", 26)
 def slow_link(run):
     return _harm_a_link(run, run.random.uniform(1, 3), delay=run.random.uniform(0.05, 0.5))
 
 
-@fault("links", 19)
+@fault("links", 20)
 def cut_link(run):
     """What was sent meanwhile arrives late. One cut in six outlasts the sessions of workers and brokers."""
     return _harm_a_link(run, run.random.uniform(*run.random.choice([(0.5, 2.5)] * 5 + [(5, 9)])))
 
 
-@fault("links", 9)
+@fault("links", 11.5)
 def break_link(run):
     """What was sent meanwhile is lost, requests and answers alike, and the connections are closed."""
     return _harm_a_link(run, run.random.uniform(0.2, 1), lose=True)

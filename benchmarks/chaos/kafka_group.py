@@ -7,8 +7,9 @@ from contextlib import suppress
 from itertools import chain
 
 from aiokafka.admin import AIOKafkaAdminClient
-from aiokafka.client import AIOKafkaClient
+from aiokafka.conn import create_conn
 from aiokafka.errors import KafkaError
+from aiokafka.protocol.metadata import MetadataRequest
 
 from benchmarks.chaos.links import HOST
 from newsloom.local import servers
@@ -22,7 +23,10 @@ _OPTIONS = {
     "replica.fetch.wait.max.ms": 1000,
     "replica.fetch.backoff.ms": 300,
     "replica.socket.timeout.ms": 5000,
-    "leader.imbalance.check.interval.seconds": 10,
+    "leader.imbalance.check.interval.seconds": 30,
+    "controller.quorum.fetch.timeout.ms": 3500,
+    "broker.session.timeout.ms": 5000,
+    "broker.heartbeat.interval.ms": 1000,
     "initial.broker.registration.timeout.ms": 600_000,
     "log.flush.interval.messages": 2**62,
     "log.index.size.max.bytes": 2**16,
@@ -47,16 +51,16 @@ class KafkaGroup:
         self.address = ",".join(f"{HOST}:{port}" for port in self._first.values())
         self.programs = [self._program(home, name) for name in self.names]
 
-    def partitions(self, asking=None):
+    def partitions(self, asking):
         """The leader and the replicas in sync of every partition, as one broker tells. Empty if it cannot."""
 
         async def ask():
-            client = AIOKafkaClient(bootstrap_servers=f"{HOST}:{self._first[asking or self.names[0]] + 2}")
+            connection = await create_conn(HOST, self._first[asking] + 2, request_timeout_ms=10_000)
             try:
-                await asyncio.wait_for(client.bootstrap(), 5)
-                return [each for topic in client.cluster._partitions.values() for each in topic.values()]
+                topics = (await connection.send(MetadataRequest())).to_object()["topics"]
+                return [each for topic in topics for each in topic["partitions"]]
             finally:
-                await client.close()
+                connection.close()
 
         with suppress(KafkaError, OSError):
             return asyncio.run(ask())
@@ -65,11 +69,11 @@ class KafkaGroup:
     def led_by(self, name):
         """How many partitions it leads, as another broker tells; None if that one cannot."""
         found = self.partitions(self.names[self.names.index(name) - 1])
-        return sum(each.leader == _id(name) for each in found) if found else None
+        return sum(each["leader"] == _id(name) for each in found) if found else None
 
-    def is_in_sync(self, asking=None):
+    def is_in_sync(self, asking):
         found = self.partitions(asking)
-        return bool(found) and all(len(each.isr) == len(each.replicas) for each in found)
+        return bool(found) and all(len(each["isr"]) == len(each["replicas"]) for each in found)
 
     def administer(self, action):
         async def run():

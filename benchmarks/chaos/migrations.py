@@ -59,10 +59,9 @@ def upgrade(run, release, kills):
 
     with run.traffic.flowing():
         run.start()
-        for number in range(kills):
-            run.wait_for_a_commit()
-            if number:
-                until(lambda: view.count(KNOWN))
+        for _ in range(kills):
+            # Another commit after the last victim is gone shows that the work has gone on.
             pid = run.busy_worker()
+            run.wait_for_a_commit()
             if until(lambda: [catching_up() or not view.count(KNOWN)])[0] and send(pid, signal.SIGKILL):
                 run.count("kill_during_upgrade")

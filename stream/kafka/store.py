@@ -15,7 +15,6 @@ from stream.compression import compressed, decompressed
 from stream.errors import Unavailable, Unreachable
 from stream.kafka.cluster import Cluster
 from stream.kafka.primary import Primary, Replaced
-from stream.kafka.primary import redis_client as redis_client
 from stream.kafka.replicas import Replicas
 
 
