@@ -1,6 +1,7 @@
 import random
 import sqlite3
 from contextlib import closing
+from unittest.mock import patch
 
 import pytest
 
@@ -42,6 +43,16 @@ def path(engine, tmp_path):
     path = tmp_path / "index.sqlite"
     assert search(engine, path) == ["Wire\tstrike"]
     return path
+
+
+def test_a_document_that_redis_loses_and_stores_again_is_found(tmp_path):
+    wine, strike = article("wine", "The wine is sour."), article("strike", "Dockworkers are striking.")
+    before, after = EmbeddedService(wine, strike).engine, EmbeddedService(wine)
+    after.engine.generation, path = before.generation, tmp_path / "index.sqlite"
+    assert search(before, path) == ["Wire\tstrike"]
+    with patch("newsloom.search.index.PRUNE_SECONDS", -1):
+        assert search(after.engine, path) == []
+    assert search(after.send(strike).engine, path) == ["Wire\tstrike"]
 
 
 def search(engine, path):
