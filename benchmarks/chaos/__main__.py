@@ -18,8 +18,10 @@ from benchmarks.chaos.faults import FAULTS
 from benchmarks.chaos.run import Round
 
 FAULTS_A_CHECK = 25
-KILLS_A_MIGRATION = 6
-ROUNDS_A_MIGRATION = 3
+KILLS_AN_UPGRADE = 6
+ROUNDS_A_MIGRATION = (
+    3  # one begins with an upgrade, the next by raising the partitions, the third with neither
+)
 
 
 def plan(seed, names, count):
@@ -41,23 +43,25 @@ def play(deployment, release, seed, options):
     def report(name):
         print(time.strftime("%X"), f"round {seed}: {name}", flush=True)
 
-    started = time.monotonic()
+    started, problems = time.monotonic(), []
     upgrades = seed % ROUNDS_A_MIGRATION == 0
     with Round(
         deployment, seed, without=options.without, report=report, partitions=4 if upgrades else 2
     ) as run:
         try:
             if upgrades:
-                migrations.upgrade(run, release, KILLS_A_MIGRATION)
+                migrations.upgrade(run, release, KILLS_AN_UPGRADE)
+            elif seed % ROUNDS_A_MIGRATION == 1:
+                problems += migrations.raise_partitions(run)
             else:
                 run.start()
             run.open()
             for part in plan(seed, options.only, options.faults):
                 run.inject(*part)
                 report(f"recovered in {run.recoveries[-1]} s")
-            problems = run.verify()
+            problems += run.verify()
         except Exception:
-            problems = [f"the round did not finish: {traceback.format_exc()}"]
+            problems += [f"the round did not finish: {traceback.format_exc()}"]
         delivered = run.readers.webhook.ids
         return {
             "seed": seed,

@@ -38,7 +38,7 @@ class Deployment(ExitStack):
                 program.address = None  # a broker listens only with a quorum
                 self._supervisors[program.name].start(program)
                 stack.callback(lambda name=program.name: self.kill(name))
-            stack.callback(self.end_service)
+            stack.callback(self.end)
             stop = threading.Event()
             tending = threading.Thread(target=self._tend, args=[stop], daemon=True)
             tending.start()
@@ -52,9 +52,9 @@ class Deployment(ExitStack):
             until(lambda: self._registered() == brokers)
             self.push(stack.pop_all())
 
-    def start(self, name, environment, arguments, without=(), *, restart=True):
+    def start(self, name, environment, arguments, without=(), *, restart=True, death=None):
         """Run a command of newsloom's."""
-        job = self.home / "run" / f"{name}.log", environment, arguments, without, self.commits
+        job = self.home / "run" / f"{name}.log", environment, arguments, without, self.commits, death
         with self._lock:
             process = FORKS.Process(target=worker.run, args=job, daemon=True)
             process.start()
@@ -64,10 +64,11 @@ class Deployment(ExitStack):
         with self._lock:
             return self._forks[name][0].exitcode
 
-    def end_service(self):
+    def end(self, *names):
+        """Kill these commands for good, or all."""
         with self._lock:
-            while self._forks:
-                process, _, _ = self._forks.popitem()[1]
+            for name in names or list(self._forks):
+                process, _, _ = self._forks.pop(name)
                 process.kill()
                 process.join()
 

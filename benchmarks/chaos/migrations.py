@@ -4,18 +4,30 @@ import asyncio
 import json
 import signal
 import tarfile
+from dataclasses import replace
 from pathlib import Path
 
 import redis
 
 from agents.stories.backlog import KNOWN, OLDER, RECENT
 from benchmarks.chaos.deployment import send
-from benchmarks.chaos.verifier import read_state
+from benchmarks.chaos.faults import WORKERS
+from benchmarks.chaos.verifier import read_state, verify_raised
 from newsloom.local import servers
 from newsloom.local.supervisor import Supervisor
 from newsloom.settings import load_settings
 from tests.live import addresses, until
 from tests.service.upgrade import test_upgrade
+
+# Where the command that raises the partitions is killed: before the nth call of a method.
+DEATHS = (
+    ("stream.kafka.task_store:TaskStore.claim", 20),
+    ("stream.kafka.task_store:TaskStore.commit", 2),
+    ("stream.kafka.staging:Staging.write", 3),
+    ("stream.kafka.broker:Broker.add_partitions", 2),
+    ("stream.kafka.staging:Staging.swap_in", 1),
+    ("stream.kafka.broker:Broker.close", 1),  # by then the new number is stored
+)
 
 
 class Release:
@@ -65,3 +77,35 @@ def upgrade(run, release, kills):
             run.wait_for_a_commit()
             if until(lambda: [catching_up() or not view.count(KNOWN)])[0] and send(pid, signal.SIGKILL):
                 run.count("kill_during_upgrade")
+
+
+def raise_partitions(run):
+    """The workers are killed with work in hand. Then the command is killed at each of its steps in turn.
+
+    Gives what is wrong with the state that it leaves in the end, from which the round goes on.
+    """
+    service, deployment, count = run.service, run.deployment, run.service.settings.partitions + 1
+
+    def exit_code(death):
+        deployment.start(
+            "raising", service.environment, ["partitions", str(count)], restart=False, death=death
+        )
+        return until(lambda: (code := deployment.exit_code("raising")) is not None and [code])[0]
+
+    run.start()
+    run.traffic.feed(25)
+    run.recover()
+    with run.traffic.flowing():
+        run.traffic.feed(25)
+        for _ in range(3):
+            run.wait_for_a_commit()
+        deployment.end(*WORKERS)
+        for death in DEATHS:
+            if exit_code(death) == -signal.SIGKILL:
+                run.count("kill_while_raising_partitions")
+        until(lambda: exit_code(None) == 0)
+    deployment.redis.snapshot()
+    problems, run.baseline = verify_raised(service, run.baseline, count)
+    service.settings = replace(service.settings, partitions=count)
+    run.start_workers()
+    return problems

@@ -35,7 +35,7 @@ class Round(ExitStack):
         self.service = self.enter_context(
             Service(deployment.environment, webhooks=self.readers.setting, **settings)
         )
-        self.callback(deployment.end_service)
+        self.callback(deployment.end)
         self.traffic, self._store = (
             Traffic(self.service.engine, seed),
             RedisStore(cluster(self.service.settings)),
@@ -43,9 +43,12 @@ class Round(ExitStack):
         self.counted, self.links, self.losses, self.recoveries = Counter(), Counter(), [], []
         self.baseline, self._tasks, self._failed = State({}, {}, {}), [], threading.Event()
 
-    def start(self):
+    def start_workers(self):
         for name in WORKERS:
             self.deployment.start(name, self.service.environment, ["worker"], self.without)
+
+    def start(self):
+        self.start_workers()
         self.deployment.start("server", self.service.environment, ["serve"])
 
     def open(self):

@@ -20,6 +20,7 @@ from stream.kafka.outbox import unpack
 from stream.kafka.store import RedisStore
 from stream.kafka.task_store import TaskStore
 from stream.memory import MemoryStore
+from stream.placement import placed
 from stream.task import Progress, Task, task_name
 from stream.topics import Message, Origin
 from stream.view import View
@@ -48,11 +49,7 @@ def read_state(service):
                 parts[entry.partition(b"-")[0]].append(fields[b"outputs"])
             unsent[task] = [output for each in parts.values() for output in unpack(each)]
     for table, partition in (name.rsplit(":", 1) for kind, name in names if kind == "table"):
-        numbers = dict(store.keys(table, int(partition)))
-        values = store.values(table, int(partition), list(numbers))
-        rows[table, int(partition)] = dict(
-            zip(numbers, zip(numbers.values(), values, strict=True), strict=True)
-        )
+        rows[table, int(partition)] = _rows(store, table, int(partition))
     states = TaskStore(store, "").states(tasks)
     return State(rows, {task: state.progress for task, state in states.items()}, unsent)
 
@@ -61,18 +58,52 @@ def verify(service, baseline, acknowledged, readers):
     """What is wrong, in words; nothing if the service was exact."""
     flow = topology(service.settings)
     state, logs = until(lambda: _at_rest(service))
-    with patch.object(NoveltyAgent, "on_document", NoveltyAgent.on_document):
-        poison_novelty()
-        recount = Recount(flow, baseline, logs)
+    recount = Recount(flow, baseline, logs)
     return [
         *_check_intake(flow, baseline, state, logs, acknowledged),
         *_check_counts(state, recount),
-        *_check_tables(state, recount),
+        *_check_tables(state, recount.store),
         *_check_outputs(flow, baseline, logs, recount),
         *_check_sums(service),
         *_check_readers(flow, baseline, recount, readers),
         *_check_developments(service),
     ]
+
+
+def verify_raised(service, baseline, partitions):
+    """The same once the partitions have been raised, while no worker runs. Gives the state too."""
+    flow, state, logs = topology(service.settings), read_state(service), service.logs()
+    read = {  # what still waits for a worker is checked with the rest of the round
+        topic.name: [
+            record
+            for record in logs[topic.name]
+            if record.offset < state.progress[task_name(stage.name, topic.name, record.partition)].offset
+        ]
+        for stage in flow.stages[1:]
+        for topic in stage.topics
+    }
+    recount = Recount(flow, baseline, read)
+    view, moved = View(recount.store, flow.partitions), MemoryStore()
+    stays = recount.store.dump().keys()
+    for stage in flow.stages[1:]:
+        for placement in stage.placements(view) if stage.topics[0].partitioned and stage.placements else ():
+            stays = [place for place in stays if place[0] not in (placement.table.name, *placement.beside)]
+            for table, partition, rows in placed(placement, recount.store, flow.partitions, partitions):
+                moved.apply(partition, {table: dict(rows)})
+    for table, partition in stays:
+        moved.apply(partition, {table: _rows(recount.store, table, partition)})
+    problems = (
+        *_check_counts(state, recount),
+        *_check_tables(state, moved),
+        *_check_outputs(flow, baseline, logs, recount),
+    )
+    return [f"after raising the partitions, {problem}" for problem in problems], state
+
+
+def _rows(store, table, partition):
+    numbers = dict(store.keys(table, partition))
+    values = store.values(table, partition, list(numbers))
+    return {key: (number, value) for (key, number), value in zip(numbers.items(), values, strict=True)}
 
 
 def _at_rest(service):
@@ -86,6 +117,11 @@ class Recount:
         self.store, self.progress, self.outputs, self.alerts = MemoryStore(), {}, [], set()
         for (table, partition), rows in baseline.rows.items():
             self.store.apply(partition, {table: rows})
+        with patch.object(NoveltyAgent, "on_document", NoveltyAgent.on_document):
+            poison_novelty()
+            self._run_tasks(flow, baseline, logs)
+
+    def _run_tasks(self, flow, baseline, logs):
         for stage in flow.stages[1:]:
             [topic] = stage.topics
             for partition in range(flow.partitions_of(topic)):
@@ -145,16 +181,16 @@ def _check_counts(state, recount):
             yield f"{name} rejected {found.rejected} records, and the recount {expected.rejected}"
 
 
-def _check_tables(state, recount):
+def _check_tables(state, store):
     """Every row, and its number too, since readers hold those as cursors."""
-    expected = recount.store.dump()
+    expected = store.dump()
     for place in sorted(state.rows.keys() | expected.keys()):
         rows = state.rows.get(place, {})
         if [(key, row) for key, (_, row) in rows.items()] != expected.get(place, []):
             keys = {key for key, _ in {(k, r) for k, (_, r) in rows.items()} ^ set(expected.get(place, []))}
             where = sorted(keys)[:3] or "order"
             yield f"{place[0]}, partition {place[1]}, differs from the recount in {where}"
-        elif [(key, number) for key, (number, _) in rows.items()] != recount.store.keys(*place):
+        elif [(key, number) for key, (number, _) in rows.items()] != store.keys(*place):
             yield f"{place[0]}, partition {place[1]}, has other cursors than the recount"
 
 

@@ -8,6 +8,8 @@ import os
 import signal
 import sys
 import threading
+from itertools import count
+from pkgutil import resolve_name
 
 from agents.novelty.agent import NoveltyAgent
 from newsloom.cli import main
@@ -76,7 +78,20 @@ def remove(safeguard: str) -> None:
         Task._advance = forgetful
 
 
-def run(log, environment, arguments, without, commits) -> None:
+def die_before(method: str, call: int) -> None:
+    """Before the nth call of a method, given as MODULE:CLASS.NAME."""
+    owner, name = method.rsplit(".", 1)
+    original, calls = resolve_name(method), count(1)
+
+    def dying(*arguments, **options):
+        if next(calls) == call:
+            os.kill(os.getpid(), signal.SIGKILL)
+        return original(*arguments, **options)
+
+    setattr(resolve_name(owner), name, dying)
+
+
+def run(log, environment, arguments, without, commits, death) -> None:
     """A command of newsloom's, in a forked process."""
     exit_with_parent()
     for stream in (1, 2):
@@ -88,5 +103,7 @@ def run(log, environment, arguments, without, commits) -> None:
     poison_novelty()
     for removed in without:
         remove(removed)
+    if death:
+        die_before(*death)
     sys.argv[1:] = arguments
     main()
