@@ -10,7 +10,7 @@ for library in ("OMP", "OPENBLAS", "MKL", "BLIS", "RAYON"):
 
 SERVICE_TESTS = Path(__file__).parent / "service"
 # Each of these spends minutes waiting for Kafka, which the other tests can use if it starts early.
-SLOWEST_FILES = ["test_chaos.py", "test_chaos_verifier.py", "test_deadly_records.py", "test_up.py"]
+SLOWEST_FILES = ["test_chaos.py", "test_failover.py", "test_deadly_records.py", "test_up.py"]
 
 
 @pytest.hookimpl(tryfirst=True)  # before `-m` selects
