@@ -15,8 +15,8 @@ from stream.errors import Unavailable
 from stream.kafka.cluster import Cluster
 from stream.kafka.sentinel import primary_url
 
-PROBE_SECONDS = 3
-IDLE_SECONDS = 10  # after this long without a probe, a request waits for the next one
+PROBE_SECONDS = 5
+IDLE_SECONDS = 15  # after this long without a probe, a request waits for the next one
 
 
 class Replaced(redis.ConnectionError):

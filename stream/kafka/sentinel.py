@@ -3,8 +3,7 @@
 The URL is redis+sentinel://[USER:PASSWORD@]HOST:PORT,HOST:PORT/NAME[/DATABASE], with rediss+ for TLS.
 """
 
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -15,7 +14,7 @@ from redis.retry import Retry
 from stream.errors import Unavailable, Unreachable
 from stream.kafka.cluster import Cluster
 
-ANSWER_SECONDS = 1
+ANSWER_SECONDS = 3
 
 
 def primary_url(cluster: Cluster) -> str:
@@ -24,7 +23,7 @@ def primary_url(cluster: Cluster) -> str:
     redis-py believes the first Sentinel that answers, which may be cut off together with an old primary.
     Each failover raises the epoch, so here the highest one counts.
     """
-    answers = ask_sentinels(cluster, "MASTER")
+    answers = ask_sentinels(cluster, "MASTER", majority=True)
     if not (known := [answer for answer in answers.values() if not isinstance(answer, Exception)]):
         raise _no_answer(cluster, list(answers.values()))
     views = [dict(zip(answer[::2], answer[1::2], strict=True)) for answer in known]
@@ -37,11 +36,17 @@ def primary_url(cluster: Cluster) -> str:
     return f"{_scheme(cluster)}://{account}{host}:{latest['port']}/{database or 0}?{url.query}"
 
 
-def ask_sentinels(cluster: Cluster, question: str) -> dict[str, Any]:
+def ask_sentinels(cluster: Cluster, question: str, *, majority: bool = False) -> dict[str, Any]:
     """By each Sentinel's address, its answer about our primary, or the error that it gave."""
     addresses = cluster.redis_address.split(",")
-    with ThreadPoolExecutor(len(addresses)) as pool:
-        return dict(zip(addresses, pool.map(partial(_ask, cluster, question), addresses), strict=True))
+    pool, answers = ThreadPoolExecutor(len(addresses)), {}
+    asked = {pool.submit(_ask, cluster, question, address): address for address in addresses}
+    pool.shutdown(wait=False)
+    for done in as_completed(asked):
+        answers[asked[done]] = done.result()
+        if majority and sum(not isinstance(each, Exception) for each in answers.values()) > len(asked) / 2:
+            break  # so that one which is silent holds nothing up
+    return answers
 
 
 def _ask(cluster: Cluster, question: str, address: str) -> Any:
