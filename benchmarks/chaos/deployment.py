@@ -20,7 +20,7 @@ FORKS = multiprocessing.get_context("forkserver")
 
 
 class Deployment(ExitStack):
-    def __init__(self, home, *, brokers=3, sentinels=3, down_after_ms=2000):
+    def __init__(self, home, *, brokers=3, sentinels=3, down_after_ms=4000):
         super().__init__()
         FORKS.set_forkserver_preload(["benchmarks.chaos.preload"])
         self.home, self.commits = home, FORKS.RawValue("q")  # that the workers have made

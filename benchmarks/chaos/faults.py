@@ -21,6 +21,7 @@ from tests.support import article, inputs
 
 WORKERS = "worker-1", "worker-2"
 EFFECT_SECONDS = 30  # a fault that shows no effect for so long is not counted
+BROKER_SECONDS = 400  # for one to start and catch up, on a busy machine
 
 
 class Fault(NamedTuple):
@@ -159,7 +160,7 @@ def _restart_broker(run, name, how):
 
 
 def _wait_for_broker(run, name):
-    until(lambda: run.deployment.kafka.is_in_sync(name) or time.sleep(1))
+    until(lambda: run.deployment.kafka.is_in_sync(name) or time.sleep(1), BROKER_SECONDS)
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 import psutil
 
 HOST = "127.0.0.1"
+IDENTIFY_SECONDS = 0.2
 
 
 @dataclass(eq=False)
@@ -21,12 +22,16 @@ class Harm:
     bytes: int = 0  # that it has delayed or held
     connections: set = field(default_factory=set)
 
-    def client_ports(self):
-        found = set()
-        for pid in self.pids():
+    def apply(self, connections):
+        """To those of these connections that it concerns."""
+        candidates, own = [each for each in connections if each.port in self.ports], set()
+        for pid in self.pids() if candidates else ():
             with suppress(psutil.Error):
-                found |= {each.laddr.port for each in psutil.Process(pid).net_connections("tcp4")}
-        return found
+                own |= {each.laddr.port for each in psutil.Process(pid).net_connections("tcp4")}
+        for connection in candidates:
+            if connection.client_port in own:
+                connection.harms.add(self)
+                self.connections.add(connection)
 
 
 class _End(asyncio.Protocol):
@@ -52,6 +57,8 @@ class _End(asyncio.Protocol):
 
     def flush(self):
         loop, harms = self.connection.loop, self.connection.harms
+        if self.connection in self.connection.links.unidentified:
+            return
         while self.waiting and self.other.transport and all(harm.delay is not None for harm in harms):
             if self.waiting[0][0] > loop.time():
                 if self.timer:
@@ -79,10 +86,8 @@ class _Connection:
     def open(self, client_port):
         self.client_port = client_port
         self.links.connections.add(self)
-        for harm in self.links.harms:
-            if self.port in harm.ports and client_port in harm.client_ports():
-                self.harms.add(harm)
-                harm.connections.add(self)
+        if any(self.port in harm.ports for harm in self.links.harms):
+            self.links.identify(self)
         self._connecting = self.loop.create_task(self._connect())
 
     async def _connect(self):
@@ -104,7 +109,7 @@ class _Connection:
 class Links:
     def __init__(self):
         self.loop, self.connections, self.harms = asyncio.new_event_loop(), set(), set()
-        self._listeners, self._targets = [], {}
+        self._listeners, self._targets, self.unidentified = [], {}, set()
         threading.Thread(target=self.loop.run_forever, daemon=True).start()
 
     def __enter__(self):
@@ -130,10 +135,7 @@ class Links:
 
         def begin():
             self.harms.add(harm)
-            own = harm.client_ports()
-            harm.connections = {c for c in self.connections if c.port in harm.ports and c.client_port in own}
-            for connection in harm.connections:
-                connection.harms.add(harm)
+            harm.apply(self.connections)
 
         def mend():
             self.harms.discard(harm)
@@ -149,6 +151,20 @@ class Links:
             yield harm
         finally:
             self._call(mend)
+
+    def identify(self, connection):
+        """Hold a new connection until its owner is known. That is slow, so it is done for many at once."""
+        if not self.unidentified:
+            self.loop.call_later(IDENTIFY_SECONDS, self._identify)
+        self.unidentified.add(connection)
+
+    def _identify(self):
+        connections, self.unidentified = self.unidentified, set()
+        for harm in self.harms:
+            harm.apply(connections)
+        for connection in connections:
+            connection.client.flush()
+            connection.server.flush()
 
     def _call(self, function):
         async def call():

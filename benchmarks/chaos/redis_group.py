@@ -89,7 +89,7 @@ class RedisGroup:
             f"sentinel monitor {NAME} {HOST} {self.ports[SERVERS[0]]} {len(self.sentinels) // 2 + 1}",
             f"sentinel known-replica {NAME} {HOST} {self.ports[SERVERS[1]]}",
             f"sentinel down-after-milliseconds {NAME} {down_after_ms}",
-            f"sentinel failover-timeout {NAME} 5000",
+            f"sentinel failover-timeout {NAME} 10000",
             f"sentinel announce-port {self.ports[name]}",
         )
         program.command.append("--sentinel")

@@ -19,7 +19,7 @@ from stream.lifetime import exit_with_parent
 from stream.task import Task
 
 POISON = "poison"
-SESSION_SECONDS = 3  # half the usual, so that more faults fit in a run
+SESSION_SECONDS = 4  # less than the usual, so that more faults fit in a run
 DIE_BEFORE_RELAY, DIE_BEFORE_TRIM, FREEZE_BEFORE_COMMIT = signal.SIGUSR1, signal.SIGALRM, signal.SIGUSR2
 FREEZE_STORIES = signal.SIGVTALRM
 
