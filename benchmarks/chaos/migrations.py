@@ -105,7 +105,7 @@ def raise_partitions(run):
                 run.count("kill_while_raising_partitions")
         until(lambda: exit_code(None) == 0)
     deployment.redis.snapshot()
-    problems, run.baseline = verify_raised(service, run.baseline, count)
+    problems, run.baseline = verify_raised(service, run.baseline, count, run.readers)
     service.settings = replace(service.settings, partitions=count)
     run.start_workers()
     return problems

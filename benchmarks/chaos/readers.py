@@ -15,6 +15,7 @@ class Readers(ExitStack):
         self.webhook = self.enter_context(Receiver())
         self.setting = json.dumps([{"name": "desk", "url": self.webhook.url, "secret": SECRET}])
         self.streamed, self.connected = [], False  # each alert's cursor and id
+        self.earlier = set()  # the same of all that were raised in a part of the round already verified
 
     def follow(self, address):
         stop = threading.Event()

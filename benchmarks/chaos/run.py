@@ -50,10 +50,10 @@ class Round(ExitStack):
     def start(self):
         self.start_workers()
         self.deployment.start("server", self.service.environment, ["serve"])
+        self.readers.follow(self.service.settings.http)
 
     def open(self):
         """Wait until faults can begin."""
-        self.readers.follow(self.service.settings.http)
         self.recover()
         self.report("has started")
         self.recoveries.clear()

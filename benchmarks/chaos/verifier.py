@@ -70,7 +70,7 @@ def verify(service, baseline, acknowledged, readers):
     ]
 
 
-def verify_raised(service, baseline, partitions):
+def verify_raised(service, baseline, partitions, readers):
     """The same once the partitions have been raised, while no worker runs. Gives the state too."""
     flow, state, logs = topology(service.settings), read_state(service), service.logs()
     read = {  # what still waits for a worker is checked with the rest of the round
@@ -97,6 +97,7 @@ def verify_raised(service, baseline, partitions):
         *_check_tables(state, moved),
         *_check_outputs(flow, baseline, logs, recount),
     )
+    readers.earlier |= recount.alerts
     return [f"after raising the partitions, {problem}" for problem in problems], state
 
 
@@ -240,9 +241,12 @@ def _check_sums(service):
 
 def _check_readers(flow, baseline, recount, readers):
     """An alert that was forgotten since may or may not have been read. A webhook may get one again."""
-    earlier = {(number, key) for key, (number, _) in baseline.rows.get((ALERTS.name, 0), {}).items()}
+    old = {(number, key) for key, (number, _) in baseline.rows.get((ALERTS.name, 0), {}).items()}
+    earlier = old | readers.earlier
     stored = View(recount.store, flow.partitions).since(ALERTS, 0, 10**9)
-    due = {(number, key) for number, key, row in stored if row.feed and not row.replayed} - earlier
+    due = {(number, key) for number, key, row in stored if row.feed and not row.replayed} - (
+        old - readers.earlier
+    )
     if not within(lambda: due <= set(readers.streamed), DELIVERY_SECONDS):
         yield f"the event stream missed {len(due - set(readers.streamed))} alerts"
     if len(set(readers.streamed)) < len(readers.streamed) or set(readers.streamed) - recount.alerts - earlier:
