@@ -35,7 +35,10 @@ class AlertsAgent(Agent[topics.ForAlerts]):
     def _publish(self, raised: AlertRaised) -> None:
         message, alert = self._context.message, raised.alert
         offered = stored_alert(alert, message.arrived, message.replayed, raised.tweets)
-        if stored := self._audiences.tell(offered, raised.once_besides) if alert.development else offered:
+        stored = self._audiences.tell(offered, raised.once_besides) if alert.development else offered
+        if stored and raised.gist:
+            stored = self._audiences.tell_once(stored, raised.gist)
+        if stored:
             self._alerts[alert.id] = stored
             if stored.feed and not message.replayed:
                 self._context.emit(topics.ALERTS, stored.alert, alert.id)

@@ -7,9 +7,11 @@ from typing import Any
 from msgspec import Struct, convert, field, to_builtins
 
 from agents.core import labels
-from agents.core.alerts import Alert, Audience
+from agents.core.alerts import Alert, Audience, Gist
 from agents.core.identity import TweetIds
 from agents.core.tables import Table
+
+MAX_GISTS = 2_000
 
 
 class StoredAlert(Struct):
@@ -77,6 +79,14 @@ TOLD: Table[Audience] = Table(
     Audience,
     groups=lambda _, told: map(labels.story, told.stories),
     keep=attrgetter("retain_articles"),
+    backfill_first=False,
+)
+# The gist of each alert that has one, and who has had that alert or its like.
+GISTS: Table[tuple[Gist, Audience]] = Table(
+    "alerts.gists",
+    tuple[Gist, Audience],
+    groups=lambda _, row: [str(row[0].subject)],
+    keep=MAX_GISTS,
     backfill_first=False,
 )
 MUTES: Table[Muted] = Table("alerts.mutes", Muted)

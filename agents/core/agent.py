@@ -3,7 +3,7 @@
 from typing import Any
 
 from agents.core import labels
-from agents.core.alerts import Alert, AlertRaised, Audience
+from agents.core.alerts import Alert, AlertRaised, Audience, Gist
 from agents.core.events import (
     Corrected,
     DeleteNotice,
@@ -77,11 +77,17 @@ class AnalysisAgent(Agent[Event]):
                 self.on_correction(record)
 
     def alert(
-        self, alert: Alert, tweets: dict[str, TweetIds] | None = None, once_besides: Audience | None = None
+        self,
+        alert: Alert,
+        tweets: dict[str, TweetIds] | None = None,
+        once_besides: Audience | None = None,
+        gist: Gist | None = None,
     ) -> None:
         """Raise an alert, except for a backfill or a catch-up. `tweets` has the quoted ones' ids, by key."""
         if not self._old_news:
-            self.context.emit(RAISED, AlertRaised(alert, self._title_tweet | (tweets or {}), once_besides))
+            self.context.emit(
+                RAISED, AlertRaised(alert, self._title_tweet | (tweets or {}), once_besides, gist)
+            )
 
     def on_document(self, event: DocumentAdded) -> None:
         """A document was added to a story. Raise no alert if `event.quiet` is true."""

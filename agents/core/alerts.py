@@ -51,6 +51,14 @@ class AudiencesMerged(Struct, tag="AudiencesMerged"):
     into: str
 
 
+class Gist(Struct):
+    """What an alert says, as fingerprints. Of alerts with much the same gist, a subscriber gets only one."""
+
+    subject: int  # only gists with one subject are compared
+    words: list[int]
+    time: int
+
+
 class AlertRaised(Struct, tag="Raised"):
     """An alert on its way to the alerts agent, which stores and publishes it unless it is muted."""
 
@@ -58,3 +66,4 @@ class AlertRaised(Struct, tag="Raised"):
     tweets: dict[str, TweetIds] | None = field(default=None, name="posts")  # those it quotes, by key
     # With this, the alert goes only to subscribers who have not yet had its development, and not to these.
     once_besides: Audience | None = None
+    gist: Gist | None = None

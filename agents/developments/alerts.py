@@ -9,6 +9,9 @@ from agents.core.events import DocumentAdded
 from agents.core.identity import iso_time, stable_id
 from agents.developments.records import FEATURES
 from agents.developments.tables import Article, DevelopmentRow
+from agents.text.negation import negated_tokens
+from agents.text.stems import stemmer
+from agents.text.tokens import tokenize
 
 MIN_RISE = 1.25  # a toll must grow this many times over, so that one which creeps up does not alert each time
 MAX_EVIDENCE = 3
@@ -30,9 +33,22 @@ def new_fact(document: Document, earlier: Sequence[Article]) -> NewFact | None:
         if known and toll.value >= MIN_RISE * max(known):
             sentence = document.with_title[0] if toll.sentence is None else document.sentences[toll.sentence]
             return NewFact(f"{toll.unit}: {max(known):,.0f} → {toll.value:,.0f}", sentence, [toll.span])
-    if features.denied in earlier[0].verbs and not any(report.denied for report in earlier):
-        return NewFact("denial", document.sentences[features.lead], features.highlights)
-    return None
+    verb = features.denied
+    if not verb or verb not in earlier[0].verbs or any(report.denied for report in earlier):
+        return None
+    # It is no news if the first report had the verb negated too, or if this one's own headline affirms it.
+    before = [negated for text in (earlier[0].title, earlier[0].lead) for negated in _uses(verb, text or "")]
+    headline = _uses(verb, document.title.text if document.title else "")
+    if any(before) or not all(headline):
+        return None
+    return NewFact("denial", document.sentences[features.lead], features.highlights)
+
+
+def _uses(verb: str, text: str) -> list[bool]:
+    """For each time that an English text has the verb, whether a negation or a denial precedes it."""
+    stem, tokens = stemmer("en"), tokenize(text, "en")
+    negated = negated_tokens(["not" if stem(token) == stem("deny") else token for token in tokens], "en")
+    return [flag for token, flag in zip(tokens, negated, strict=True) if stem(token) == stem(verb)]
 
 
 def already_know(row: DevelopmentRow) -> Audience:

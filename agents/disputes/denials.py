@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Container
 
 from agents.disputes.records import Denial
 from agents.parsed import Parsed, Span
@@ -36,6 +37,7 @@ _WITHHOLDING = word_set(
     "agree support appear rule offer address explain detail clear sure available able"
 )
 _HEDGES = word_set("yet immediately only just if whether unless until even necessarily always")
+_SOMEONE = word_set("him her them")  # the model would take these for whomever the other sentence names
 _SELF = word_set("he she it they i we")
 # In "we did not fire, a police spokesman said", those who did not fire are the police.
 _SPOKESPERSON = re.compile(r"^(?:an? )?spokes\w+ for |^an? (?=.* spokes)| spokes\w+.*", re.IGNORECASE)
@@ -99,6 +101,11 @@ class Reader:
         if "Judge" in (speaker or "").split():  # a ruling decides a dispute, and is no side of one
             return None
         found = (clause is not None and self._clause(clause, speaker)) or Denial(sentence=self._index)
+        if clause is None and noun is not None and lemmas[noun] in _CLAIMS | {"charge"}:
+            named = (i for i in self._under(noun, "prep") if lemmas[i] == "of")  # "a charge of theft"
+            found.terms = stems(
+                [t for i in named for j in self._subtree(i) for t in text.terms(Span(j, j + 1))]
+            )
         owner = None if noun is None else self._first(noun, "poss")
         found.speaker, found.explicit = speaker, True
         found.claimant = None if owner is None else self._name(owner) and text.words[owner]
@@ -191,6 +198,8 @@ class Reader:
         tokens = [i for i in tokens if text.words[i] not in "\"“”'‘’"]
         if any(text.lemmas[i] in _NOT or text.lemmas[i] == "no" for i in tokens):
             return None
+        if any(text.words[i] in _SOMEONE for i in self._under(head, "dobj")):
+            return None
         words = {i: text.words[i] for i in tokens}
         for i in self._under(head, "aux"):
             if text.lemmas[i] == "do":  # the model reads "the port hire" better than "the port did hire"
@@ -208,15 +217,16 @@ class Reader:
         elif subject is None or text.lemmas[subject] in _SELF | {"that", "this", "you"}:
             return None
         main = next(iter(self._under(head, "acomp", "attr")), head) if text.lemmas[head] == "be" else head
-        denied = "".join(self._space(i) + word for i, word in sorted(words.items())).strip()
+        denied = "".join(self._space(i, words) + word for i, word in sorted(words.items())).strip()
         verb = "" if text.stop[main] else stemmer("en")(text.lemmas[main])
         found = Denial(sentence=self._index, denied=f"{denied}.", terms=stems(terms), verb=verb)
         return found if len(found.terms) > 1 else None
 
-    def _space(self, i: int) -> str:
+    def _space(self, i: int, kept: Container[int]) -> str:
         """The space before a token, so that "strike-breakers" stays one word."""
         text = self._text
-        return "" if i > 0 and text.starts[i - 1] + len(text.words[i - 1]) == text.starts[i] else " "
+        joined = i > 0 and i - 1 in kept and text.starts[i - 1] + len(text.words[i - 1]) == text.starts[i]
+        return "" if joined else " "
 
     def _content(self, noun: int) -> int | None:
         """The head of the clause in "the claim that …"."""

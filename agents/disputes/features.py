@@ -64,13 +64,16 @@ def _antecedent(body: Parsed, denial: Denial, claims: list[int]) -> int | None:
         speaker = speaker_in(body.quote(span))
         if speaker and denial.speaker and not different_speakers(speaker, denial.speaker):
             continue
-        if denial.terms:
-            linked = len({*denial.terms} & {*stems(body.terms(span))}) >= max(2, len(denial.terms) / 3)
+        shared = len({*denial.terms} & {*stems(body.terms(span))})
+        if denial.denied:
+            linked = shared >= max(2, len(denial.terms) / 3)
         elif denial.claimant:
             linked = denial.claimant in words
         else:
             names = {word for word in (denial.speaker or "").split() if word[0].isupper()} - {"The", "A"}
-            linked = (alleges and adjacent) or not names.isdisjoint(words)
+            # To name the denier is not enough where the denial says what the charge is of.
+            named = not names.isdisjoint(words) and bool(alleges or shared or not denial.terms)
+            linked = (alleges and adjacent) or named
         if linked:
             return index
     return None

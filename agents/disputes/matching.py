@@ -15,7 +15,7 @@ def asserted_by(
     denial: Denial, assertions: Sequence[Assertion], cascade: Cascade
 ) -> tuple[Assertion, float] | None:
     """The assertion with most of the denied words, if it entails the denied clause."""
-    if not (denial.terms and assertions):
+    if not (denial.denied and assertions):
         return None
     terms = set(denial.terms)
     best = max(assertions, key=lambda each: len(terms.intersection(each.terms)) + (denial.verb in each.terms))

@@ -16,7 +16,9 @@ class Denial(Struct, kw_only=True, omit_defaults=True):
     sentence: int
     speaker: str | None = None
     denied: str = ""  # as an affirmative clause; empty in "Voss denied the report"
-    terms: list[str] = field(default_factory=list)  # the stems of `denied`
+    terms: list[str] = field(
+        default_factory=list
+    )  # the stems of `denied`, or of "theft" in "a charge of theft"
     verb: str = ""  # the stem of its main word
     claimant: str | None = None  # the last word of the name in "denied Reyes's claim"
     refers_to: int | None = None  # the sentence just before that makes the claim

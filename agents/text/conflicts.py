@@ -7,7 +7,7 @@ from msgspec import structs
 
 from agents.core import labels
 from agents.core.agent import AnalysisAgent
-from agents.core.alerts import Alert, Evidence
+from agents.core.alerts import Alert, Evidence, Gist
 from agents.core.conflicts import Case, Conflict, Statement
 from agents.core.events import DocumentAdded
 from agents.core.identity import DAY, iso_time, stable_id
@@ -17,13 +17,14 @@ from agents.text.figures import TOLL_OF
 from agents.text.hashes import fingerprint32
 from agents.text.negation import DENIALS, NEGATING_TOKENS
 from agents.text.stems import stemmer
-from agents.text.words import WORD
+from agents.text.words import WORD, word_set
 
 MAX_CONFLICTS = 12  # of a story, in one table
 MAX_CARRIERS = 8  # publishers of one claim
 LEAD = 4  # a claim is important if an article has it among this many first sentences
 SAME_TIME = DAY // 4  # of reports that are further apart, the later may simply know more
 SURE = 0.9  # the score from which two sentences that neither deny nor count raise an alert
+SHORT_WORD = 4  # letters; most words this short are function words
 _CHANGED = re.compile(
     r"\b(?:[Nn]ow|[Ss]ince|[Ll]ater|no longer|again|r[io]sen?|fell|fallen|climbed|grown?|grew)\b"
 )
@@ -31,6 +32,7 @@ _CORRECTS = re.compile(
     r"\bcorrection:|\b(?:earlier|previous) version\b|\bwe (?:wrongly|incorrectly|mistakenly)\b", re.IGNORECASE
 )
 _DENYING = DENIALS | NEGATING_TOKENS["en"] | {"t", "denied", "denies", "denying", "disputed", "rejected"}
+_ALLEGING = word_set("accuse accusation allege allegation claim charge report")
 
 
 def statement(event: DocumentAdded, text: str) -> Statement:
@@ -90,7 +92,7 @@ class ConflictLog:
         if important and known.case == "dispute" and not (known.alerted or known.settled_by):
             known.alerted = True
             if not event.quiet:
-                self._agent.alert(_alert(event, found))
+                self._agent.alert(_alert(event, found), gist=_gist(event, found))
         if len(conflicts) > MAX_CONFLICTS:
             conflicts.remove(min(conflicts[:-1], key=lambda each: (each.case == "dispute", each.alerted)))
         self._rows[event.story.id] = conflicts
@@ -149,6 +151,19 @@ def _carry(side: list[Statement], said: Statement) -> None:
     """A side has one statement from each publisher."""
     if len(side) < MAX_CARRIERS and all(other.voice != said.voice for other in side):
         insort(side, said, key=lambda each: each.time)
+
+
+def _gist(event: DocumentAdded, conflict: Conflict) -> Gist | None:
+    """The press recalls one denial in many stories, each time in other words, but with the same denier."""
+    claim, denial = (side[0] for side in conflict.sides)
+    if conflict.about or not denial.speaker:
+        return None
+    denier, stem = WORD.findall(denial.speaker.lower()), stemmer("en")
+    words = {
+        stem(word) for word in WORD.findall(f"{claim.text} {denial.text}".lower()) if len(word) > SHORT_WORD
+    }
+    words -= set(map(stem, (*denier, *_DENYING, *_ALLEGING)))
+    return Gist(fingerprint32("".join(denier[-1:])), sorted(map(fingerprint32, words)), event.document.time)
 
 
 def _alert(event: DocumentAdded, conflict: Conflict) -> Alert:

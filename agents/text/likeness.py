@@ -1,13 +1,13 @@
 """The cheap measures of how alike two sentences are. Queries use them, so they import no model or NumPy."""
 
-from collections.abc import Collection, Set
+from collections.abc import Collection, Hashable, Set
 from math import sqrt
 from operator import mul
 
 
-def overlap(ours: Set[str], theirs: Collection[str]) -> float:
+def overlap(ours: Set[Hashable], theirs: Collection[Hashable]) -> float:
     """The share of the shorter sentence's distinct words that the other has."""
-    return len(ours & set(theirs)) / max(1, min(len(ours), len(theirs)))
+    return len(ours & frozenset(theirs)) / max(1, min(len(ours), len(theirs)))
 
 
 def cosine(first: bytes, second: bytes) -> float:

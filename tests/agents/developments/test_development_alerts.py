@@ -76,6 +76,36 @@ def test_a_denial_alerts_once():
     assert alerted(EmbeddedService(news("a", QUIT), news("b", denial, 1), news("c", again, 2))) == ["a", "b"]
 
 
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (
+            (
+                "Velmouth mayor Oda Brenwick: 'I do not support the harbour tax'",
+                "Mayor Oda Brenwick of Velmouth broke with her party over the harbour tax on Monday.",
+            ),
+            (
+                "Velmouth mayor Oda Brenwick opposes harbour tax",
+                "Mayor Oda Brenwick of Velmouth does not support the harbour tax, she said on Monday.",
+            ),
+        ),
+        (
+            (
+                "Velmouth council blocks harbour aid",
+                "Velmouth's council blocked emergency aid for the harbour on Monday.",
+            ),
+            (
+                "Velmouth council blocks emergency harbour aid",
+                "Velmouth's council did not block harbour aid lightly on Monday, its leader said.",
+            ),
+        ),
+    ],
+)
+def test_a_negation_that_changes_nothing_does_not_alert_again(first, second):
+    service = EmbeddedService(news("a", first), news("b", second, 1))
+    assert (groups(service), alerted(service)) == ([["a", "b"]], ["a"])
+
+
 def test_an_edit_alerts_only_with_a_new_fact():
     service = EmbeddedService(news("a", FIRE), news("a", (FIRE[0], f"{FIRE[1]} Roads were closed.")))
     assert alerted(service) == ["a"]

@@ -242,3 +242,47 @@ def test_a_word_of_change_makes_an_update_at_the_start_of_a_sentence_too():
 def test_reports_with_only_a_date_may_be_a_day_apart_and_so_are_in_no_dispute(texts):
     assert "dispute" in cases(EmbeddedService(*reports(*texts)))
     assert "dispute" not in cases(EmbeddedService(*reports(*texts, published_at="2024-05-01")))
+
+
+def test_a_denial_that_other_stories_recall_alerts_each_subscriber_once():
+    bribe = (
+        "Prosecutors accuse Mayor Voss of taking a bribe from a harbour builder. Voss denied the accusation."
+    )
+    recalled = (
+        "Voss is accused of accepting a builder's bribe for a harbour contract. Voss denies the allegations."
+    )
+    other = "A former aide accused Voss of bullying junior staff at meetings. Voss denied the accusation."
+    texts = {"bribe": (bribe, 0), "budget": (recalled, 48), "staff": (other, 50), "trial": (bribe, 24 * 60)}
+    service = EmbeddedService(
+        *(
+            article(story, f"The {story} is on the council's agenda. {text}", story=story, hours=hours)
+            for story, (text, hours) in texts.items()
+        )
+    )
+    assert [alert.story for alert in service.client.alerts(kind="contradiction")] == [
+        "bribe",
+        "staff",
+        "trial",
+    ]
+    assert service.client.disputes("budget")
+    assert "contradiction" in [alert.kind for alert in service.client.alerts(story="budget")]
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["Director Daniel Okafor said he met the dockers on Monday.", "The dockers did not meet them."],
+        ["A guard who drove Okafor said the night was quiet. Okafor denies a charge of smuggling."],
+    ],
+)
+def test_a_sentence_that_does_not_make_the_denied_claim_is_no_side(texts):
+    assert not cases(EmbeddedService(*reports(*texts)))
+
+
+def test_a_quoted_word_of_a_denial_stays_a_word(monkeypatch):
+    asked, judge = [], EntailmentModel.judge
+    monkeypatch.setattr(
+        EntailmentModel, "judge", lambda self, *pair: asked.append(pair[1]) or judge(self, *pair)
+    )
+    EmbeddedService(*reports("The Kessock dam was sabotaged.", "Okafor denied that the dam was “sabotaged”."))
+    assert "the dam was sabotaged." in asked
