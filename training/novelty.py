@@ -27,7 +27,8 @@ from newsloom.labelled_sentences import topics_of
 from newsloom.settings import load_settings
 
 PROPSEGMENT_WEIGHT = 2.0  # it is small, and the only set that labels paraphrase as such
-NEARLY_NEW, OLD_WEIGHT = -0.5, 0.1
+SHRINKAGE = 0.1  # the prior deviation of a standardized weight for novelty, whose labels are noisy
+NEARLY_NEW, OLD_WEIGHT = -0.5, 0.03
 THRESHOLDS = np.arange(-2.5, 1, 0.05)
 FOLDS = 11
 NEVER = -30.0
@@ -104,9 +105,16 @@ class Examples:
         return np.asarray(2 * hits / np.maximum(total, 1), float)
 
 
-def _fit(features: Floats, truths: NDArray[np.bool_], weights: Floats, names: Sequence[str]) -> Linear:
-    fitted = LogisticRegression(solver="newton-cholesky").fit(features, truths, weights)
-    learned = zip(names, fitted.coef_[0].round(3).tolist(), strict=False)
+def _fit(
+    features: Floats,
+    truths: NDArray[np.bool_],
+    weights: Floats,
+    names: Sequence[str],
+    scales: Floats | float = 1,
+) -> Linear:
+    """The smaller a feature's scale, the more its weight is drawn towards zero."""
+    fitted = LogisticRegression(solver="newton-cholesky").fit(features * scales, truths, weights)
+    learned = zip(names, (fitted.coef_[0] * scales).round(3).tolist(), strict=False)
     return Linear(round(float(fitted.intercept_[0]), 3), dict(learned))
 
 
@@ -123,11 +131,14 @@ def train(whole: Examples, given: Examples, pairs: Examples, topics: NDArray[np.
         [[given.novelty, np.zeros((len(given.label), 1))], [pairs.novelty, np.ones((len(pairs.label), 1))]]
     )
     truths = np.r_[given.novel[given.label], pairs.novel[pairs.label]]
-    usable = topics[given.topic[given.label]] & ~given.repeat
+    # F1 is a mean over events, so each event's new sentences have the same weight in all.
+    novel = np.bincount(given.topic, given.novel)
+    usable = (topics * novel.mean() / novel)[given.topic[given.label]] * ~given.repeat
+    scales = np.r_[SHRINKAGE / given.novelty.std(axis=0), 1]
     weights = np.asarray(1 / np.bincount(given.label)[given.label], float)
     for _ in range(2):  # the second time, on the best part of each labelled sentence
         all_weights = np.r_[weights * usable, PROPSEGMENT_WEIGHT * pairs.relevant[pairs.label]]
-        novelty = _fit(features, truths, all_weights, NoveltyVector._fields)
+        novelty = _fit(features, truths, all_weights, NoveltyVector._fields, scales)
         logits = given.novelty_logits(novelty)
         weights = 1.0 * (logits >= given.best(logits)[given.label])
     novelty = _centred(novelty, lambda m: given.f_by_topic(given.novelty_logits(m))[topics].mean())

@@ -49,7 +49,7 @@ from stream.codec import decode, encode
 from stream.errors import Rejection
 
 # The calls to each model for one article. A watch's summary gets vectors too, and no verdicts.
-MAX_VERDICTS, MAX_VECTORS, SUMMARY_VECTORS = 4, 8, 4
+MAX_VERDICTS, MAX_VECTORS, SUMMARY_VECTORS = 4, 4, 4
 
 
 class NoveltyAgent(AnalysisAgent):
@@ -95,10 +95,8 @@ class NoveltyAgent(AnalysisAgent):
         if not counts:
             judgements[key] = judgement
             return
-        cascade = Cascade(self._config.cache, vectors=SUMMARY_VECTORS * english, verdicts=0)
-        update, judgement.lead = digest(
-            event, article, sentences, state, memory, cascade.vector, self._config
-        )
+        cascade = Cascade(self._config.cache, vectors=SUMMARY_VECTORS, verdicts=0) if english else None
+        update, judgement.lead = digest(event, article, sentences, state, memory, cascade, self._config)
         judgements[key] = judgement
         update.removed += outdone
         state.articles += not event.edit

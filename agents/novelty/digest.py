@@ -1,7 +1,5 @@
 """Turns an article's scored sentences into its news and its change to the summary."""
 
-from collections.abc import Callable
-
 from agents.core.events import DocumentAdded
 from agents.novelty import lines
 from agents.novelty.analysis import NoveltyConfig
@@ -13,6 +11,7 @@ from agents.novelty.records import FEATURES
 from agents.novelty.scoring import ScoredSentence
 from agents.novelty.summary import commonest_stems, is_stale, revise, superseded
 from agents.novelty.tables import Line, Moved, NoveltyState, Update
+from agents.text.cascade import Cascade
 
 COMPANION = 0.8  # of the least importance: enough beside a sentence that has it all, or to open a story
 SUMMARY_CANDIDATES = 3  # of one article, once the summary is full
@@ -26,7 +25,7 @@ def digest(
     sentences: list[ScoredSentence],
     state: NoveltyState,
     memory: Memory,
-    vector: Callable[[str], bytes],
+    cascade: Cascade | None,
     config: NoveltyConfig,
 ) -> tuple[Update, Line | None]:
     """Revises `state.summary`, and credits the lines that the article confirms.
@@ -54,7 +53,7 @@ def digest(
     if event.edit:
         _withdraw(event, sentences, candidates, state, update)
     rivals = WATCH_RIVALS if state.query else config.summary_sentences
-    revise(state, candidates, memory, config.summary_sentences, rivals, update, vector)
+    revise(state, candidates, memory, config.summary_sentences, rivals, update, cascade)
     if state.query:
         return update, None
     size = event.story.articles

@@ -39,10 +39,14 @@ class Judged:
 
 def run(topic: Topic, models: Models, *, taught: int = 0) -> list[Judged]:
     """Judge a topic's documents in order, and learn from the labels of the first `taught`."""
-    memory, adapters, judged = Memory(), Adapters(), []
+    memory, adapters, judged, seen = Memory(), Adapters(), [], set[frozenset[str]]()
     for number, (document, labels) in enumerate(topic.documents):
         about = topic_of(document, topic.query, topic.documents[0][0].sentences[0].text)
-        sentences = judge(Article(document), memory, about, models, adapters if adapters.labels else None)
+        # The service does not remember a duplicate, which would make the story seem staler than it is.
+        terms = frozenset(term for sentence in document.sentences for term in sentence.terms)
+        learned = adapters if adapters.labels else None
+        sentences = judge(Article(document), memory, about, models, learned, remember=terms not in seen)
+        seen.add(terms)
         rows = [Judged(label, number, []) for label in labels]
         for scored in sentences:
             rows[scored.claim.sentence.paragraph].sentences.append(scored)

@@ -14,7 +14,8 @@ BRIEF = 6  # sentences that are not old; so few are read whole, whatever the hea
 COLUMN = 5  # sentences; the mean opinion of fewer says little about their article
 MAJOR = 0.8  # the importance at which a change is major
 TURNING = 1.5  # such a change outweighs wordier lines of the summary
-_MARKUP = re.compile(r"[=|<>\\{}]|&\w+;| / |http|\.\.\.|…")
+# Markup, or a first word in lower case, which shows that the sentence has lost its start.
+_BROKEN = re.compile(r"[=|<>\\{}]|&\w+;| / |http|\.\.\.|…|^[a-z]+\b")
 _REPORTS = is_.PAST | is_.ATTRIBUTED
 
 
@@ -45,7 +46,7 @@ def weigh(article: Article, sentences: list[ScoredSentence], watched: bool) -> l
             importance = (0.25 + 0.75 * prominence) * (0.9 + 0.1 * scored.relevance) * factual * form
             quality = scored.relevance * (0.5 + 0.5 * prominence) * factual * (1 if alone else 0.3)
             # A run of headlines or a page's menu has many words, and so would seem to say much.
-            quality *= max(0.1, 1 - claim.form.capitals) * (0.3 if _MARKUP.search(claim.sentence.text) else 1)
+            quality *= max(0.1, 1 - claim.form.capitals) * (0.3 if _BROKEN.search(claim.sentence.text) else 1)
             quality *= TURNING if scored.comparison.change and importance >= MAJOR else 1
             weighed.append(RatedSentence(scored, alone, round(importance, 3), round(quality, 3)))
         if not headline and scored.novelty < OLD:

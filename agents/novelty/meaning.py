@@ -20,10 +20,10 @@ MIN_SHARED = 3  # stems, with the nearest earlier sentence
 # stems that its premises lack.
 MAX_UNCOVERED, MIN_COVERED = 3, 0.6
 YOUNG_STORY = 20  # sentences; words tell least in a story this short, so more of it goes to the model
-OLD_BY_WORDS = 0.4  # a sentence with less novelty than this needs no second opinion
 RIVALS = 2  # earlier sentences with as many shared stems, among which vectors choose
 BRIEF = 3  # sentences; the opening of an article this short is all its news, and is always judged
-LONG_STORY = 10  # sentences; see `_restated`
+SHORT = 20  # sentences; an article this short is read whole, so its old-looking sentences are judged too
+TEMPERATURE = 2  # on news the model is overconfident, by about this factor in log odds
 SURE = 0.9  # the least probability at which the model is taken at its word
 SAME_SUBJECT = 0.4  # the least cosine of two sentences that contradict each other
 _JUST_UNDER = THRESHOLD - 0.01
@@ -44,12 +44,9 @@ def check_meaning(
     suspects = [(s, other) for s in usable if (other := _opponent(s.claim, past, article.document.time))]
     judged: dict[int, Judged] = {}
     for scored, opponent in suspects:
-        # The model calls any two sentences on different things a contradiction.
-        if cascade.similarity(scored.claim.sentence.text, opponent.text) >= SAME_SUBJECT and (
-            found := _judge(scored, [opponent], past, cascade, opposed=True)
-        ):
+        if found := _judge(scored, [opponent], past, cascade, opposed=True):
             judged[scored.place] = found
-    for scored in _in_doubt([s for s in usable if s.place not in judged], past, len(article) <= BRIEF):
+    for scored in _in_doubt([s for s in usable if s.place not in judged], past, len(article)):
         premises = _premises(scored.claim, past, cascade) if cascade.verdicts_left else []
         if premises and (found := _judge(scored, premises, past, cascade, opposed=False)):
             judged[scored.place] = found
@@ -63,16 +60,22 @@ def _judge(
     text, opponent = scored.claim.sentence.text, premises[0]
     if not (verdict := cascade.judge([premise.text for premise in premises], text)):
         return None
+    # The model calls any two sentences on different things a contradiction.
+    suspect = (
+        opposed and verdict.contradicted >= SURE and cascade.similarity(text, opponent.text) >= SAME_SUBJECT
+    )
     # A real contradiction holds in both directions, and most of the model's mistakes hold in only one.
-    reverse = cascade.judge([text], opponent.text) if opposed and verdict.contradicted >= SURE else None
+    reverse = cascade.judge([text], opponent.text) if suspect else None
     if reverse and reverse.contradicted >= SURE:
         scored.rescore(at_least_novel)
         return Judged(scored, round(min(verdict.contradicted, reverse.contradicted), 4), opponent)
     # The model may take "talks to end it" for "it ended", so it must be sure to overrule a change.
-    if verdict.entailed >= SURE:
+    # It is poor at numbers, and finds "75 died" in "73 died", so it has no say on those.
+    counts = scored.comparison.change == "figure" or scored.comparison.features.new_toll
+    if verdict.entailed >= SURE and not counts:
         scored.comparison.change = None
-    if not scored.comparison.certain:
-        scored.rescore(lambda novelty: _restated(novelty, verdict.entailed, past.sentences.bit_count()))
+    if not (scored.comparison.certain or counts):
+        scored.rescore(lambda novelty: _restated(novelty, verdict.entailed, past.articles))
     # A debunking often words a claim just as its believers do, so it counts too that one side calls it false.
     denied = calls_false(scored.claim.stems) != any(premise.debunks for premise in premises)
     return Judged(scored, round(_JUST_UNDER * (verdict.contradicted + denied) / 2, 6))
@@ -81,11 +84,11 @@ def _judge(
 def _restated(novelty: float, entailed: float, earlier: int) -> float:
     """The chance that a sentence is new by its words and is not entailed either.
 
-    The more `earlier` sentences there are, the likelier it is that the nearest has the same words by chance.
-    That misleads the model, so it counts for less. A sentence that it finds entailed is never novel.
+    The more `earlier` articles there are, the likelier it is that some sentence has the same words by chance.
+    That misleads the model, so it counts for less. A sentence that it is sure is entailed is never novel.
     """
-    trust = LONG_STORY / (LONG_STORY + earlier)
-    return float(min(novelty * (1 - entailed) ** trust, _JUST_UNDER if entailed > THRESHOLD else 1))
+    unstated = 1 / (1 + (entailed / max(1 - entailed, 1e-6)) ** (1 / TEMPERATURE))
+    return float(min(novelty * unstated ** (1 / earlier), _JUST_UNDER if entailed >= SURE else 1))
 
 
 def _opponent(claim: Claim, past: Past, time: int) -> Remembered | None:
@@ -105,14 +108,16 @@ def _opponent(claim: Claim, past: Past, time: int) -> Remembered | None:
     return None
 
 
-def _in_doubt(sentences: list[ScoredSentence], past: Past, brief: bool) -> list[ScoredSentence]:
+def _in_doubt(sentences: list[ScoredSentence], past: Past, length: int) -> list[ScoredSentence]:
     """The opening sentence, and then the statements that could be shown as news though few words are new."""
-    young = past.sentences.bit_count() <= YOUNG_STORY
+    young, brief = past.sentences.bit_count() <= YOUNG_STORY, length <= BRIEF
     most_uncovered, doubts = MAX_UNCOVERED * (2 if young else 1), []
     for scored in sentences:
         stems, stated = scored.claim.stems, is_.could_be_news(scored.claim.shape.traits)
         opens = scored.place == 0 and (brief or stated)
-        if not (opens or (stated and scored.relevant and (young or scored.novelty >= OLD_BY_WORDS))):
+        # A verdict can only lower novelty, so on a sentence that is old already it changes just its rank.
+        shown = scored.novelty >= THRESHOLD or (length <= SHORT and (young or opens))
+        if not (shown and (opens or (stated and scored.relevant))):
             continue
         masks = past.masks(stems)
         shared, nearest = best_match(count_matches(masks), past.sentences)

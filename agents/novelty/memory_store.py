@@ -2,7 +2,7 @@
 
 from collections import OrderedDict
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from functools import cache, cached_property
 from itertools import islice
 from typing import NamedTuple
 
@@ -42,10 +42,14 @@ class Past:
     """The sentences of a story's other articles, as one article sees them."""
 
     def __init__(self, memory: Memory, own_row: str, passage: Callable[[str], Passage]) -> None:
-        self._memory, self._passage = memory, cache(passage)
+        self._memory, self._own_row, self._passage = memory, own_row, cache(passage)
         own = memory.origins.count(own_row)  # an edit's earlier version is no other article
         first = memory.origins.index(own_row) if own else 0
         self.sentences = (1 << len(memory.origins)) - 1 ^ ((1 << own) - 1) << first  # a bit set
+
+    @cached_property
+    def articles(self) -> int:
+        return len(set(self._memory.origins) - {self._own_row})
 
     def mask(self, key: str) -> int:
         return self._memory.masks.get(key, 0) & self.sentences

@@ -1,5 +1,8 @@
 """Tells whether two lines of a summary say the same thing."""
 
+from collections.abc import Callable
+from functools import lru_cache
+
 from agents.novelty.tables import Line
 from agents.text.likeness import cosine, overlap
 
@@ -7,12 +10,21 @@ SAME_WORDS = 0.7  # the share of the shorter line's stems
 # With this share, vectors decide. Sentences of one article share words without repeating each other.
 SOME_WORDS, SOME_WORDS_OF_ONE_ARTICLE = 0.3, 0.55
 SAME_MEANING = 0.7  # a cosine
+# Lines whose rough cosine and weighted share of words add up to less seldom have the same meaning.
+WORTH_ENCODING, WORDS_WEIGHT = 0.95, 0.6
 
 
 def may_repeat(line: Line, other: Line) -> bool:
     """Whether the lines share enough words for their vectors to matter."""
     least = SOME_WORDS_OF_ONE_ARTICLE if line.document == other.document else SOME_WORDS
     return _shared(line, other) >= least and bool(line.denied) == bool(other.denied)
+
+
+def worth_encoding(line: Line, other: Line, rough_similarity: Callable[[str, str], float]) -> bool:
+    """Whether the lines are so alike that the encoder should compare them."""
+    if not may_repeat(line, other):
+        return False
+    return rough_similarity(line.text, other.text) + WORDS_WEIGHT * _shared(line, other) >= WORTH_ENCODING
 
 
 def repeats(line: Line, other: Line) -> bool:
@@ -24,4 +36,9 @@ def repeats(line: Line, other: Line) -> bool:
 
 
 def _shared(line: Line, other: Line) -> float:
-    return overlap(set(line.stems.split()), other.stems.split())
+    return overlap(_stems(line.stems), _stems(other.stems))
+
+
+@lru_cache(256)  # each candidate is compared with the same few lines
+def _stems(joined: str) -> frozenset[str]:
+    return frozenset(joined.split())

@@ -27,6 +27,7 @@ class TopicStems(NamedTuple):
 class NoveltyVector(NamedTuple):
     new_share: float  # of its stems, those in no other article
     rare_words: float  # its stems, each weighted by how rare it is in the story
+    usual_words: float  # the mean log of how many sentences have each stem
     rare_segments: float  # likewise its pairs of neighbouring stems: old words may say a new thing
     cosine: float  # with the nearest sentence
     covered: float  # the share of its stems that two earlier sentences supply
@@ -110,11 +111,12 @@ def compare(claim: Claim, memory: Memory, earlier: int, familiar: Callable[[str]
         also = best_match(count_matches([mask for mask in masks if mask and not mask & bit]), -1)[0]
     figures = [figure for figure in shape.figures if not memory.knows(amount_key(figure))]
     change = change_in(claim, figures, memory, planes, earlier, nearest)
-    said = claim.said
+    said, counts = claim.said, list(map(int.bit_count, masks))
     freshness = log(memory.freshness + 0.01)
     features = NoveltyVector(
         (len([mask for mask in masks if not mask & earlier]) - faded) / size,
-        log1p(sum([1 / (1 + mask.bit_count()) for mask in masks]) - faded / 2),
+        log1p(sum([1 / (1 + count) for count in counts]) - faded / 2),
+        sum(map(log1p, counts)) / size,
         sum([1 / (1 + (a & b).bit_count()) for a, b in pairwise(masks)]) / max(1, size - 1),
         cosine,
         (shared + also) / size,

@@ -5,16 +5,20 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from heapq import nlargest
 from math import sqrt
+from typing import TYPE_CHECKING
 
 from msgspec import structs
 
 from agents.novelty import english
 from agents.novelty.changes import contradicts, same_matter
 from agents.novelty.memory import Memory
-from agents.novelty.repeats import may_repeat, repeats
+from agents.novelty.repeats import repeats, worth_encoding
 from agents.novelty.tables import Line, Moved, NoveltyState, Update
 from agents.text.figures import TOLLS, Figure
 from agents.text.hashes import fingerprint32
+
+if TYPE_CHECKING:  # queries import this module, and the models would slow their start
+    from agents.text.cascade import Cascade
 
 MAX_REVISIONS = 4
 COUNTED_STEMS = 150
@@ -66,11 +70,12 @@ def revise(
     size: int,
     rivals: int,
     update: Update,
-    vector: Callable[[str], bytes],
+    cascade: "Cascade | None",
 ) -> None:
     """Add each candidate that improves the summary, and record the changes in `update`.
 
     A candidate competes with the line that says the same, or else with the last `rivals` lines.
+    Without a `cascade`, which reads only English, lines are compared by their words.
     """
     summary = state.summary
     for line in candidates:
@@ -87,8 +92,9 @@ def revise(
             if full and not (weakest := _beaten(line, summary[-rivals:], summary, memory)):
                 continue
             # Vectors cost most, so they are computed only for a line that would otherwise come in.
-            for old in (old for old in summary if old is not weakest and may_repeat(line, old)):
-                line.vector, old.vector = (x.vector or vector(x.text) for x in (line, old))
+            for old in summary:
+                if cascade and old is not weakest and worth_encoding(line, old, cascade.rough_similarity):
+                    line.vector, old.vector = (x.vector or cascade.vector(x.text) for x in (line, old))
             twin = _twin(line, summary)
         if twin is None:
             _swap(summary, line, "new information", [(weakest, "less important")] if weakest else [], update)

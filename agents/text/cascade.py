@@ -7,6 +7,7 @@ from pathlib import Path
 from agents.text.encoder import encoder, packed
 from agents.text.entailment import Verdict, entailment_model
 from agents.text.likeness import cosine
+from agents.text.word_vectors import Vector, word_vectors
 
 MAX_CHARACTERS = 400  # of a sentence that is encoded
 
@@ -28,11 +29,15 @@ class Cascade:
         """The cosine of two sentences, or 0 if the budget is spent."""
         return cosine(self.vector(first), self.vector(second))
 
+    def rough_similarity(self, first: str, second: str) -> float:
+        """An estimate of the `similarity` from word vectors, which is so cheap that it has no budget."""
+        return float(_rough_vector(self._folder, first) @ _rough_vector(self._folder, second))
+
     def nearest(self, text: str, candidates: Sequence[str]) -> int:
         """The index of the candidate that is nearest in meaning. A lone candidate costs nothing."""
         if len(candidates) == 1:
             return 0
-        return max(range(len(candidates)), key=lambda i: self.similarity(text, candidates[i]))
+        return max(range(len(candidates)), key=lambda i: self.rough_similarity(text, candidates[i]))
 
     def judge(self, premises: Collection[str], hypothesis: str) -> Verdict | None:
         """What the premises together say of the hypothesis, or None if the budget is spent."""
@@ -45,3 +50,8 @@ class Cascade:
 @lru_cache(1024)  # an article's story and all its watches ask about the same sentences
 def _vector(cache_folder: Path, text: str) -> bytes:
     return packed(encoder(cache_folder).encode(text[:MAX_CHARACTERS]))
+
+
+@lru_cache(1024)
+def _rough_vector(cache_folder: Path, text: str) -> Vector:
+    return word_vectors(cache_folder).encode(text)

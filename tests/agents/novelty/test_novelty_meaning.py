@@ -2,7 +2,7 @@
 
 import pytest
 
-from agents.novelty import agent, repeats
+from agents.novelty import agent, meaning, repeats
 from agents.text.entailment import EntailmentModel
 from tests.agents.novelty.fire import (
     ARREST,
@@ -91,6 +91,25 @@ def test_the_calls_are_bounded_and_made_for_the_story_alone(calls):
     judged = [s["text"] for s in service.documents["b"]["sentences"] if s["contradiction"] is not None]
     assert len(calls) == len(judged) == agent.MAX_VERDICTS
     assert {hypothesis for _, hypothesis in calls} == set(judged)
+
+
+def test_a_long_article_spends_no_call_on_a_sentence_that_is_old_by_its_words(calls):
+    known = report("a", "The mayor of Velmouth resigned on Monday over stolen harbour money.")
+    old = "On Monday the mayor of Velmouth resigned over stolen money."
+    filler = " ".join(f"Ferry route {n} carries {n + 40} cars." for n in range(100, 101 + meaning.SHORT))
+    assert last(known, report("b", old, 1))["contradiction"] is not None
+    calls.clear()
+    assert not last(known, report("b", f"{filler} {old}", 1))["novel"]
+    assert not calls
+
+
+def test_the_model_does_not_overrule_a_risen_toll():
+    known = (
+        "More than 70 people died at the Velmouth stadium on Wednesday. "
+        "At least 73 people were killed when fans invaded the pitch in Velmouth."
+    )
+    later = "At least 75 people were killed on Wednesday after a pitch invasion in Velmouth."
+    assert last(report("a", known), report("b", later, 1))["novel"]
 
 
 def test_an_agreed_subject_is_needed_even_for_a_denial():
