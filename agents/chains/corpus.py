@@ -31,7 +31,7 @@ class Corpus:
     def __init__(self, entries: Sequence[Entry], spell: Callable[[Iterable[int]], Mapping[int, str]]) -> None:
         """`spell` gives the words that have some numbers."""
         self.entries = sorted(entries, key=lambda entry: entry.time)
-        self._spell = spell
+        self._spell, self._profiles = spell, dict[int, Profile]()
         self.times = np.array([entry.time for entry in self.entries], dtype=np.int64)
         self.originals = np.flatnonzero([not entry.duplicate for entry in self.entries])
         words = np.concatenate([np.zeros(0, np.int32), *(entry.words for entry in self.entries)])
@@ -93,9 +93,11 @@ class Corpus:
         return np.asarray(frequencies @ mean.astype(np.float32) / lengths, dtype=float)
 
     def bags(self, articles: Sequence[int]) -> Bags:
-        heaviest = [self._heaviest(self.entries[article]) for article in articles]
-        spelt = self._spell({number for numbers, _, _ in heaviest for number in numbers})
-        return Bags.of([Profile([spelt.get(n, "") for n in numbers], *rest) for numbers, *rest in heaviest])
+        new = {at: self._heaviest(self.entries[at]) for at in articles if at not in self._profiles}
+        spelt = self._spell({number for numbers, _, _ in new.values() for number in numbers}) if new else {}
+        for at, (numbers, counts, weights) in new.items():
+            self._profiles[at] = Profile([spelt.get(number, "") for number in numbers], counts, weights)
+        return Bags.of([self._profiles[at] for at in articles])
 
     def _heaviest(self, entry: Entry) -> tuple[list[int], list[int], list[int]]:
         """An article's `Profile`, with numbers for its words."""

@@ -6,6 +6,8 @@ from difflib import get_close_matches
 from math import inf
 from typing import Annotated
 
+from msgspec import Struct
+
 from agents.core.identity import DocRef, iso_time
 from agents.core.query import Arg, Limit, build
 from agents.core.state import State, StoryId
@@ -14,11 +16,12 @@ from agents.polarization.config import PolarizationConfig
 from agents.polarization.pair import Pair
 from agents.polarization.past import On
 from agents.polarization.queries import fellowship_name, find_entity, quote
-from agents.polarization.records import FEATURES, Kind, sentence_texts
+from agents.polarization.records import FEATURES, Kind, Stance, sentence_texts
 from agents.polarization.tables import ENTITIES, HISTORY, LEDGER, STANCES, TOPICS, pair_key, parts
 from agents.polarization.tally import Example, Tally, clearest, decay
 from agents.polarization.topic_scores import Population, score_topic
 from stream.errors import UserError
+from stream.tables import Table
 
 EntityName = Annotated[str, Arg("An entity's name, surname or id.", max_length=1000)]
 Sources = Annotated[list[str], Arg("The sources in one group. Repeat it for each.")]
@@ -203,11 +206,23 @@ def _strongest_first(relation: results.Relation) -> tuple[bool, float, float]:
     return is_tie, -abs(relation.weight) * relation.evidence, -relation.evidence
 
 
+class _Stances(Struct):
+    stances: list[Stance]
+
+
+class _StancesEntry(Struct):
+    """The part of a `LedgerEntry` that has its stances, which is several times quicker to read."""
+
+    time: int
+    counted: _Stances | None = None
+    topics: tuple[str, ...] = ()
+
+
 def _coverage(state: State, documents: list[str]) -> dict[str, Population]:
     """The stances that the documents report, by topic. A document counts once on each topic."""
     clock = queries.clock(state)
     found = defaultdict[str, Population](Population)
-    for entry in state.view.many(LEDGER, documents).values():
+    for entry in state.view.many(Table[_StancesEntry](LEDGER.name, _StancesEntry), documents).values():
         tallies: defaultdict[str, Tally] = defaultdict(lambda: Tally(0))
         for key, stance in zip(entry.topics, entry.counted.stances if entry.counted else (), strict=True):
             tallies[key].add("", 1, stance.score, 0, 1)
@@ -221,8 +236,11 @@ def _coverage(state: State, documents: list[str]) -> dict[str, Population]:
 def _story_pairs(state: State, story: str) -> dict[str, Pair]:
     retained = state.documents_of(story, MAX_STORY_DOCUMENTS)
     documents = {row.document.ref.key: row.document for row in retained if not row.duplicate_of}
-    names, pairs = queries.resolver(state), defaultdict[str, Pair](lambda: Pair(0))
-    for key, entry in state.view.many(LEDGER, list(documents)).items():
+    entries, pairs = state.view.many(LEDGER, list(documents)), defaultdict[str, Pair](lambda: Pair(0))
+    names = queries.resolver(
+        state, (id for entry in entries.values() for id in entry.ids or entry.counted_ids)
+    )
+    for key, entry in entries.items():
         document = documents[key]
         features = entry.counted if entry.ids is None else FEATURES.of(document)
         ids = [names.current(entity) for entity in entry.ids or entry.counted_ids]

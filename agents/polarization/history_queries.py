@@ -7,7 +7,7 @@ from typing import Annotated
 
 from agents.core.errors import InvalidArgument
 from agents.core.query import Arg, Limit, build
-from agents.core.state import State
+from agents.core.state import State, whole
 from agents.core.times import parse_time
 from agents.polarization import past, queries, results, tables
 from agents.polarization.past import On
@@ -26,7 +26,7 @@ def graph_history(
     on: On = None,
 ) -> results.DipoleDays:
     """Show one dipole day by day: its strength, and the topics that divided it."""
-    days = sorted(state.view.rows(DAYS))
+    days = sorted(state.summaries(DAYS, whole).items())
     if dipole.isdecimal():
         ranked = list(queries.dipoles_at(state, past.moment(state, on)))
         if not 1 <= int(dipole) <= len(ranked):

@@ -58,13 +58,16 @@ def edges(state: State, at: int, half_life: float) -> dict[str, EdgePoint]:
 
 def fellowships(state: State, at: int, hidden: Iterable[str]) -> dict[str, Fellowship]:
     """After its namesakes, a fellowship's members come in the order of their mentions."""
-    histories = state.summaries(tables.MEMBERSHIPS, whole)
-    known = state.view.many(tables.ENTITIES, sorted(histories.keys() - set(hidden)))
+    points = {
+        entity: point
+        for entity, history in state.summaries(tables.MEMBERSHIPS, whole).items()
+        if (point := next((p for p in reversed(history) if p.time <= at), None)) and point.fellowship
+    }
+    known = state.view.many(tables.ENTITIES, sorted(points.keys() - set(hidden)))
     members: defaultdict[str, list[str]] = defaultdict(list)
     namesakes: defaultdict[str, list[tuple[int, str]]] = defaultdict(list)
     for entity in sorted(known, key=lambda entity: -known[entity].mentions):
-        point = next((p for p in reversed(histories[entity]) if p.time <= at), None)
-        if point and point.fellowship:
+        if (point := points[entity]).fellowship:
             members[point.fellowship].append(entity)
             if point.namesake is not None:
                 namesakes[point.fellowship].append((point.namesake, entity))

@@ -1,7 +1,7 @@
 """Queries on the graph as a whole: its entities, edges, fellowships and dipoles."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from functools import cache, partial
 from heapq import nsmallest
@@ -149,7 +149,8 @@ def graph_dipoles(state: State, *, limit: OptionalLimit = None, on: On = None) -
 
 def attitudes(state: State, documents: Mapping[str, DocumentRow]) -> dict[str, list[results.Attitude]]:
     """The attitudes in each of the documents, if it was analysed for them."""
-    entries, names = state.view.many(tables.LEDGER, list(documents)), resolver(state)
+    entries = state.view.many(tables.LEDGER, list(documents))
+    names = resolver(state, (id for entry in entries.values() for id in entry.ids or entry.counted_ids))
     hidden, found = set(rules(state).hidden), {}
     for key, row in documents.items():
         if not (features := FEATURES.of(row.document)):
@@ -201,13 +202,18 @@ def clock(state: State) -> tables.Clock:
     return state.view.get(CLOCK, ONLY) or tables.Clock()
 
 
-def resolver(state: State) -> NameResolver:
-    view = state.view
+def resolver(state: State, expected: Iterable[str] = ()) -> NameResolver:
+    """The aliases of the `expected` ids are read in bulk."""
+    view, read = state.view, dict[str, str | None].fromkeys(expected)
+    for table in (tables.LEARNED_ALIASES, tables.ALIASES):
+        read.update(view.many(table, list(read)))
 
     def bearers(surname: str) -> list[str]:
         return sorted(k for k in view.keys(ENTITIES) if surname in k and surname_of(k) == surname)
 
     def alias(key: str) -> str | None:
+        if key in read:
+            return read[key]
         return view.get(tables.ALIASES, key) or view.get(tables.LEARNED_ALIASES, key)
 
     return NameResolver(cache(partial(view.get, ENTITIES)), cache(alias), bearers)

@@ -5,6 +5,7 @@ import sqlite3
 import threading
 import time
 import uuid
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager, nullcontext, suppress
 from pathlib import Path
@@ -37,7 +38,9 @@ PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
 PRAGMA secure_delete = ON;
 CREATE TABLE IF NOT EXISTS progress (name TEXT PRIMARY KEY, value);
-CREATE TABLE IF NOT EXISTS documents (id INTEGER PRIMARY KEY, key TEXT UNIQUE, lang TEXT, time INTEGER);
+CREATE TABLE IF NOT EXISTS documents (
+    id INTEGER PRIMARY KEY, key TEXT UNIQUE, lang TEXT, time INTEGER, kind TEXT
+);
 CREATE INDEX IF NOT EXISTS documents_by_time ON documents (time);
 CREATE INDEX IF NOT EXISTS documents_by_lang ON documents (lang);
 CREATE VIRTUAL TABLE IF NOT EXISTS texts USING fts5 ({COLUMNS});
@@ -76,6 +79,11 @@ class SearchIndex:
     def keys(self, search: Search) -> list[str]:
         """The keys of the documents that may match (see `is_exact`): the best first, or else the newest."""
         return self._repairing(lambda: self._keys(search))
+
+    def counts(self, search: Search) -> Counter[tuple[str, ...]]:
+        """How many of `keys` there are of each language and kind. A reprint's or repost's kind is "copy"."""
+        found = Counter(self._repairing(lambda: self._keys(search, "lang || ' ' || kind")))
+        return Counter({tuple(group.split(" ")): count for group, count in found.items()})
 
     def articles(self, build: str, cursor: int) -> tuple[str, list[tuple[int, str, word_counts.Counted]]]:
         """This build's id, and the articles after a cursor, or all if the cursor is from another build."""
@@ -163,7 +171,7 @@ class SearchIndex:
             self._prune(view, takedowns=takedowns, deletes=deletes)
             self._pruning_seconds = time.monotonic() - started
 
-    def _keys(self, search: Search) -> list[str]:
+    def _keys(self, search: Search, column: str = "key") -> list[str]:
         bounds = [(sign, at) for sign, at in ((">=", search.since), ("<", search.until)) if at is not None]
         conditions: dict[str, object] = {f"{search.time_sql(at)} {sign} ?": at for sign, at in bounds}
         tables, order = "documents", "time DESC"
@@ -172,7 +180,7 @@ class SearchIndex:
             order = f"{RANK}, {order}" if any(positive_leaves(search.query)) else order
             languages = self._column("SELECT DISTINCT lang FROM documents")
             conditions["texts MATCH ?"] = expression(search.query, languages)
-        sql = f"SELECT key FROM {tables} WHERE {' AND '.join(conditions) or 'TRUE'}"
+        sql = f"SELECT {column} FROM {tables} WHERE {' AND '.join(conditions) or 'TRUE'}"
         sql += f" ORDER BY {order}" if search.ranked else ""
         values = list(conditions.values())
         try:
@@ -202,7 +210,13 @@ class SearchIndex:
         for key, row in rows.items():
             self._remove(key)
             added = self._database.execute(
-                "INSERT INTO documents VALUES (NULL, ?, ?, ?)", (key, row.document.lang, row.document.time)
+                "INSERT INTO documents VALUES (NULL, ?, ?, ?, ?)",
+                (
+                    key,
+                    row.document.lang,
+                    row.document.time,
+                    "copy" if row.duplicate_of else row.document.kind,
+                ),
             )
             self._database.execute(
                 "INSERT INTO texts (rowid, title, body, title_keys, keys) VALUES (?, ?, ?, ?, ?)",
