@@ -1,6 +1,8 @@
 """Alerts as people read them."""
 
+import time
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 
 from rich.console import Group
 from rich.padding import Padding
@@ -18,8 +20,10 @@ _COLOURS = {"story": "cyan", "novelty": "green", "polarization": "magenta"}
 def show_alerts(client: Client, alerts: Iterable[Alert]) -> int:
     """Returns how many there were."""
     count = 0
+    # Working out a source's style takes longer than printing an alert, so it is done once a minute.
+    style_of = lru_cache(1000)(lambda source, minute: _style(client.source_style(source)))
     for count, alert in enumerate(alerts, 1):  # noqa: B007
-        show(_alert(alert, lambda source: _style(client.source_style(source))))
+        show(_alert(alert, lambda source: style_of(source, time.monotonic() // 60)))
     return count
 
 
