@@ -12,10 +12,14 @@ from agents.polarization.graph import Graph
 from agents.polarization.issues import THINGS
 from agents.polarization.tables import Clock
 from agents.polarization.tally import Example, clearest
+from agents.text.likeness import overlap
+from agents.text.stems import stemmer
+from agents.text.words import WORD
 
 MAX_EVIDENCE = 4
 LEADERS = 8  # the members of each side that an alert names
 SHARED_WORDS = 12  # in a row, by which one sentence repeats another
+SAME_STEMS, LEAST_STEMS = 0.55, 2  # the share and number of stems by which one sentence rewords another
 QUIET_DAYS = 45  # in which one change is not told again
 
 
@@ -34,10 +38,12 @@ class AlertWriter:
     ) -> Alert:
         """Its story is that of its latest sentence. `detail` has the `change`, `before` and `after`."""
         names = [[self._graph.linker.name(entity) for entity in side[:LEADERS]] for side in sides]
-        quoted = distinct({example.text: example for example in examples}.values())
+        reports = distinct({example.text: example for example in examples}.values())
+        quoted = once_each(reports)
         entries = [self._graph.ledger.get(example.document.key) for example in quoted]
         latest = max(filter(None, entries), key=lambda entry: entry.time, default=None)
-        watches = sorted({watch for entry in entries if entry for watch in entry.watches})
+        reported = filter(None, (self._graph.ledger.get(example.document.key) for example in reports))
+        watches = sorted({watch for entry in reported for watch in entry.watches})
         return Alert(
             id=stable_id("polarization", cause, detail["change"], self._clock.records),
             kind="polarization",
@@ -86,3 +92,21 @@ def distinct(examples: Iterable[Example]) -> list[Example]:
             kept.append(example)
             seen |= passages
     return kept
+
+
+def once_each(examples: Iterable[Example]) -> list[Example]:
+    """Without those that reword an earlier one. They confirm it, but a reader need not see both."""
+    kept: list[Example] = []
+    for example in examples:
+        if not any(other.score * example.score > 0 and _rewords(example.text, other.text) for other in kept):
+            kept.append(example)
+    return kept
+
+
+def _rewords(text: str, other: str) -> bool:
+    """All of an alert's sentences share names, so they must share some words in lower case too."""
+    stem = stemmer("en")
+    words = [[word for word in WORD.findall(each) if len(word) > 3] for each in (text, other)]
+    ours, theirs = ({stem(word.lower()) for word in each} for each in words)
+    shared = {stem(word) for word in words[0] if word.islower()} & theirs
+    return len(shared) >= LEAST_STEMS and overlap(ours, theirs) >= SAME_STEMS
