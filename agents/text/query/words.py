@@ -2,7 +2,6 @@
 
 import re
 from functools import cache, lru_cache
-from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -43,12 +42,7 @@ class Term(NamedTuple):
 
 def split(text: str) -> list[str]:
     """The words as they are written, except that initials lose their full stops: U.S. becomes US."""
-    return list(chain.from_iterable(map(_split_piece, text.split())))
-
-
-@lru_cache(30_000)
-def _split_piece(piece: str) -> tuple[str, ...]:
-    return tuple(word.replace(".", "") if word[-1] == "." else word for word in _WORD.findall(piece))
+    return [word.replace(".", "") if word[-1] == "." else word for word in _WORD.findall(text)]
 
 
 def offsets(text: str) -> list[tuple[int, int]]:
