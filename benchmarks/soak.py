@@ -198,7 +198,7 @@ def main():
             status = service.engine.status()
             print(f"{status.accepted} accepted, {status.rejected} rejected")
             met = meets_goals(laps, full_after=math.ceil(retention["retain_articles"] / len(rows)))
-            later = as_inputs(corpus[: min(PACED_ARTICLES, len(rows)) + RECOVERY_ARTICLES])
+            later = as_inputs(corpus[-min(PACED_ARTICLES, len(rows)) - RECOVERY_ARTICLES :])
             report_delays(service, later[:-RECOVERY_ARTICLES], laps[-1].rate / 2)
             report_recoveries(service, servers, later[-RECOVERY_ARTICLES:])
     if not met:
