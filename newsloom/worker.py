@@ -6,12 +6,11 @@ import os
 import threading
 import time
 from collections.abc import Collection
-from importlib import import_module
 from itertools import islice
 from typing import NoReturn
 
 from newsloom.erasure import erasure
-from newsloom.idle import unload_models_when_idle
+from newsloom.idle import unload_models, unload_models_when_idle
 from newsloom.logs import log_as_json
 from newsloom.models import fetch_models
 from newsloom.readers.inputs import read_inputs
@@ -72,8 +71,6 @@ def _erase(settings: Settings, flow: Topology, worker: Worker) -> None:
 def _warm_up(settings: Settings, flow: Topology, agents: Collection[str]) -> None:
     """Load the models that all input needs before joining the group, so that no partition waits for them."""
     fetch_models(settings.cache)
-    if {"novelty", "credibility"} & set(agents):
-        import_module("river.drift")
-        import_module("river.linear_model")
     if "intake" in agents:
         EmbeddedEngine(flow).send(islice(read_inputs([str(SAMPLE)]), WARM_UP_RECORDS))
+        unload_models()
