@@ -20,6 +20,7 @@ from agents.polarization.tally import Example, Tally, decay
 
 # An announced dipole has dissolved when it has been missing for this many refreshes and records.
 MISSED_REFRESHES, MISSED_RECORDS = 5, 10
+WARM_PUBLISHERS = 3  # that must have reported support between its sides
 # A new dipole needs this many edges across, and this strength for each root of the graph's edges.
 LEAST_ACROSS, NOTABLE = 3, 0.7
 # A topic alerts at the first level, and again after it falls under the second or rises by the third.
@@ -135,9 +136,8 @@ class DipoleAlerts:
             # A quarrel that has only dropped out of the news has not ended.
             start = self._clock.latest - FRESH_DAYS * DAY
             examples = (example for pair in self._between(a, b).values() for example in pair.examples)
-            if warm := self._writer.clearest(
-                e for e in examples if e.score > 0 and e.time > start and is_news(e)
-            ):
+            warm = self._writer.clearest(e for e in examples if e.score > 0 and e.time > start and is_news(e))
+            if self._writer.publishers(warm) >= WARM_PUBLISHERS:
                 names = self._writer.name(a[:2]), self._writer.name(b[:2])
                 title = f"Two camps no longer stand opposed: {names[0]}, and {names[1]}"
                 detail = {"change": "dissolved", "before": announced.strength, "after": None}

@@ -22,7 +22,7 @@ MIXED_DAYS = 60  # for which a turning relation may have been mixed
 FIRM_OBSERVATIONS = 3  # the sentences that the relation before a turn must have had
 FIRM_ATTITUDE = 0.45  # from which it is news if a relation only becomes mixed, within a week
 # A surge takes this many hostile sentences, and this many times those of a usual week.
-SURGE_SENTENCES, SURGE_RATIO = 4, 4.0
+SURGE_SENTENCES, SURGE_RATIO = 3, 4.0
 SURGE_MARGIN = 2.5  # sentences more, since a few come together by chance
 LEAST_BASELINE_DAYS = 21  # until the graph is this old, it cannot know what is usual
 _RELATIONS = {

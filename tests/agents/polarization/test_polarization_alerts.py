@@ -110,6 +110,11 @@ def test_a_dipole_that_only_drops_out_of_the_news_has_not_dissolved():
     assert not feed.graph["dipoles"] and feed.changes == ["formed"]
 
 
+def test_one_publishers_kind_word_does_not_dissolve_a_dipole():
+    feed = Feed().report(two_camps(), times=3).report(two_camps(across=0.9), times=60, days=60, source="Loud")
+    assert not feed.graph["dipoles"] and "dissolved" not in feed.changes
+
+
 def test_an_entity_changes_camp():
     feed = Feed().report(two_camps(), times=3).report(times=25, days=30)
     feed.report(two_camps(NORTH[:2], [*SOUTH, "Cy Marsh"]), times=8, days=30)
