@@ -271,7 +271,7 @@ def test_a_denial_that_other_stories_recall_alerts_each_subscriber_once():
 @pytest.mark.parametrize(
     "texts",
     [
-        ["Director Daniel Okafor said he met the dockers on Monday.", "The dockers did not meet them."],
+        ["Director Okafor said he met with Reyes on Monday.", "Reyes did not meet them."],
         ["A guard who drove Okafor said the night was quiet. Okafor denies a charge of smuggling."],
     ],
 )

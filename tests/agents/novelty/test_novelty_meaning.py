@@ -176,3 +176,13 @@ def test_restarts_and_batches_change_nothing():
     check_restarts_and_batches_change_nothing(
         [report("a", f"{FIRE} {SAFE}"), report("b", ARREST, 1), report("c", f"{UNSAFE} {DENIAL}", 2)]
     )
+
+
+def test_a_sentence_that_has_lost_its_start_ranks_low_in_a_summary():
+    cut = "analysts wrote that the Port Elvin chemical plant fire destroyed tanks, pipes and warehouses."
+    lines = (
+        EmbeddedService(watch("elvin", "Elvin"), report("a", f"{cut}\n\n{FIRE}"))
+        .client.watch("elvin")
+        .summary
+    )
+    assert [line.text for line in lines] == [FIRE, cut]
