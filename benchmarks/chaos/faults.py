@@ -284,7 +284,7 @@ def break_link(run):
 def _harm_a_link(run, seconds, **how):
     brokers, sentinels = run.deployment.kafka.names, run.deployment.redis.sentinels
     clients = [*WORKERS, *WORKERS, "server", "publisher"]
-    pairs = [(clients, brokers), (clients, SERVERS)] * 3 + [(brokers, brokers)] * 2
+    pairs = [(clients, brokers), (clients, SERVERS), (brokers, brokers)] * 3
     pairs += [(clients, sentinels), (SERVERS, SERVERS), (sentinels, SERVERS), (sentinels, sentinels)]
     one, other = map(run.random.choice, run.random.choice(pairs))
     if one == other:

@@ -27,7 +27,7 @@ class Harm:
         candidates, own = [each for each in connections if each.port in self.ports], set()
         for pid in self.pids() if candidates else ():
             with suppress(psutil.Error):
-                own |= {each.laddr.port for each in psutil.Process(pid).net_connections("tcp4")}
+                own |= {each.laddr.port for each in psutil.Process(pid).net_connections("tcp")}
         for connection in candidates:
             if connection.client_port in own:
                 connection.harms.add(self)

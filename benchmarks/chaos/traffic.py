@@ -11,7 +11,7 @@ from stream.topics import Input
 from tests.live import until
 from tests.support import START, inputs, sample
 
-SECONDS_BETWEEN_RECORDS = 0.8
+SECONDS_BETWEEN_RECORDS = 1
 INSTRUCTION_SHARE = 0.15
 ENDINGS = {"Velmouth": "mouth", "Reyes": "rez", "Voss": "sen", "Okafor": "for"}  # of each name's successors
 QUERIES = "port", "strike AND union", "flood OR river", "mayor", None
