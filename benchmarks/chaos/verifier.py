@@ -59,15 +59,13 @@ def verify(service, baseline, acknowledged, readers):
     flow = topology(service.settings)
     state, logs = until(lambda: _at_rest(service))
     recount = Recount(flow, baseline, logs)
-    return [
-        *_check_intake(flow, baseline, state, logs, acknowledged),
-        *_check_counts(state, recount),
-        *_check_tables(state, recount.store),
-        *_check_outputs(flow, baseline, logs, recount),
-        *_check_sums(service),
-        *_check_readers(flow, baseline, recount, readers),
-        *_check_developments(service),
-    ]
+    yield from _check_intake(flow, baseline, state, logs, acknowledged)
+    yield from _check_counts(state, recount)
+    yield from _check_tables(state, recount.store)
+    yield from _check_outputs(flow, baseline, logs, recount)
+    yield from _check_sums(service)
+    yield from _check_readers(flow, baseline, recount, readers)
+    yield from _check_developments(service)
 
 
 def verify_raised(service, baseline, partitions, readers):
@@ -116,6 +114,7 @@ def _at_rest(service):
 class Recount:
     def __init__(self, flow, baseline, logs):
         self.store, self.progress, self.outputs, self.alerts = MemoryStore(), {}, [], set()
+        self.disordered = []  # tasks to which a sender's records came out of order
         for (table, partition), rows in baseline.rows.items():
             self.store.apply(partition, {table: rows})
         with patch.object(NoveltyAgent, "on_document", NoveltyAgent.on_document):
@@ -134,9 +133,8 @@ class Recount:
                 self.progress[name] = self._run(
                     Task(flow, stage, partition, self.store, first), partition, messages
                 )
-                assert self.progress[name].processed == first.processed + len(messages), (
-                    f"{name} is out of order"
-                )
+                if self.progress[name].processed != first.processed + len(messages):
+                    self.disordered.append(name)
 
     def _run(self, task, partition, messages):
         size = 1 if messages and messages[0].topic == "raised" else RECOUNT_BATCH  # to see every alert's row
@@ -174,6 +172,7 @@ def _check_intake(flow, baseline, state, logs, acknowledged):
 
 
 def _check_counts(state, recount):
+    yield from (f"{name} was sent records out of order" for name in recount.disordered)
     for name, expected in recount.progress.items():
         found = state.progress.get(name, Progress())
         if found.processed != expected.processed:

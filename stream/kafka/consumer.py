@@ -130,6 +130,9 @@ class ConsumerThread(driver.AIOKafkaConsumerThread):
         consumer = self._ensure_consumer()
         await self.call_thread(consumer.commit, {aiokafka.TopicPartition(*p): n for p, n in offsets.items()})
 
+    async def resume_heartbeats(self) -> None:
+        await self.call_thread(self._ensure_consumer()._coordinator._start_heartbeat_task)
+
     async def leave_group(self) -> None:
         await self.call_thread(self._ensure_consumer()._coordinator.close)
 
@@ -182,6 +185,9 @@ class Consumer(driver.Consumer):
 
     async def on_partitions_assigned(self, assigned: set[TP], generation_id: int = 0) -> None:
         self._thread.follows = {}
+        # aiokafka sends no heartbeat until this returns. With Redis slow or far, every session would run
+        # out while the worker claims its partitions, and they would go round without end.
+        await self._thread.resume_heartbeats()
         await self._owner.assigned(set(assigned))
         await super().on_partitions_assigned(assigned, generation_id)
 

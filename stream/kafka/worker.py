@@ -110,10 +110,6 @@ class Worker:
 
     async def assigned(self, tps: set[PartitionId]) -> None:
         async def claim() -> None:
-            # aiokafka resumes its heartbeats only after this callback. With Redis slow or far, every
-            # session would run out meanwhile, and the partitions would go round without end.
-            thread = self._consumer.thread
-            await thread.call_thread(thread._ensure_consumer()._coordinator._start_heartbeat_task)
             await asyncio.to_thread(self.scheduler.claim, [(p, *self._readers[p[0]]) for p in sorted(tps)])
             try:
                 # Once the tasks are claimed, `newsloom partitions` can no longer finish behind our back.

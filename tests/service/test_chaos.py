@@ -34,7 +34,7 @@ def test_faults_that_overlap_leave_the_state_exact(deployment):
         processes = "kill_worker", "kill_before_relay", "kill_before_trim", "kill_server", "poison"
         links = "slow_link", "cut_link", "break_link"
         run.inject(*processes, *links, "kill_broker", "fail_over_to_lagging_replica", "fill_redis_disk")
-        assert run.verify() == []
+        assert list(run.verify()) == []
         assert run.losses and run.readers.streamed
         assert {"intake", "novelty"} <= {record["agent"] for record in run.service.rejected}
 
