@@ -29,10 +29,17 @@ def worth_encoding(line: Line, other: Line, rough_similarity: Callable[[str, str
 
 def repeats(line: Line, other: Line) -> bool:
     """Entailment cannot tell this, since each of two reports of one event adds details of its own."""
+    if _tells_a_turn(line, other) or _tells_a_turn(other, line):
+        return False
     if _shared(line, other) >= SAME_WORDS:
         return True
     comparable = bool(line.vector and other.vector) and may_repeat(line, other)
     return comparable and cosine(line.vector, other.vector) >= SAME_MEANING
+
+
+def _tells_a_turn(line: Line, earlier: Line) -> bool:
+    """By words and by vectors, "the strike ended" is all but the same as "the strike began"."""
+    return line.change == "turn" and line.time > earlier.time and line.text != earlier.text
 
 
 def _shared(line: Line, other: Line) -> float:

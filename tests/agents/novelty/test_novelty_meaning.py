@@ -146,6 +146,15 @@ def test_a_summary_does_not_say_one_thing_twice(monkeypatch, watched):
     assert len(lines()) == 2
 
 
+@pytest.mark.parametrize("watched", [False, True])
+def test_the_end_of_a_strike_is_no_repeat_of_its_start(watched):
+    began = "Dockworkers began a strike at the Port of Velmouth over the automation plan."
+    ended = "Dockworkers ended their strike at the Port of Velmouth over the automation plan."
+    service = EmbeddedService(watch("port", "Velmouth"), report("a", began), report("b", ended, 30))
+    lines = [line.text for line in service.client.watch("port").summary] if watched else summary(service)
+    assert sorted(lines) == [began, ended]
+
+
 def test_other_languages_are_not_judged(calls):
     greek = "Οι επιθεωρητές βρήκαν ότι το νερό στο Port Elvin είναι επικίνδυνο."
     assert last(report("a", greek, lang="el"), report("b", SAFE, 1))["contradiction"] is None
