@@ -22,7 +22,7 @@ from agents.polarization.pair_features import PairFeatures
 from agents.polarization.syntax import Tree
 from agents.registry import Config
 from agents.text.mentions import Mention
-from training.attitude_examples import LABELS, Example, labelled
+from training.attitude_examples import LABELS, Example, news, public
 
 Floats = NDArray[np.float32]
 Feature = tuple[str, str]  # its part and its text
@@ -159,7 +159,8 @@ def save(model: Model) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds the data sets")
-    found = labelled(parser.parse_args().data, config := Config())
+    data, config = parser.parse_args().data, Config()
+    found = [*public(data, config), *news(data, config, unlabelled=False)]
     examples = [e for e in found if e.set in REPEATS and e.spans and not e.held_out]
     save(train(examples, word_vectors(config.cache, examples)))
 

@@ -1,12 +1,13 @@
-"""Prepares the attitude model's examples: `python -m training.attitude_examples DATA OUT`."""
+"""Prepares the attitude model's examples: `python -m training.attitude_examples DATA FOLDER`."""
 
 import argparse
 import csv
 import pickle
+import random
 import zlib
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,6 +19,7 @@ from agents.intake.linguistics import Text, linguist
 from agents.intake.parsing import parse_posts
 from agents.parsed import Parsed, Span
 from agents.polarization.features import Reading
+from agents.polarization.stances import StanceFinder
 from agents.registry import Config
 from agents.text.attitude_model import WordPieces
 from agents.text.clauses import Clause, clause, quoted_by
@@ -26,32 +28,49 @@ from training import attitude_patterns
 
 LABELS = ("neutral", "positive_1_to_2", "negative_1_to_2", "positive_2_to_1", "negative_2_to_1")
 MODEL_LABELS = Path(__file__).with_name("data") / "attitude_labels.tsv"
-PATTERNS, VOCABULARY = 4_000, 30_522
+PATTERNS, DEEDS, VOCABULARY = 4_000, 400, 30_522
+HELD_OUT_MONTHS = ("2019-11", "2020-05")
+UNLABELLED_PAIRS = 9  # from each article
 
 
 class Example(NamedTuple):
     set: str
-    label: int
+    label: int | None
     clause: Clause
     parsed: Parsed
     spans: list[Span]  # two mentions in one sentence of running text, or else none
-
-    @property
-    def held_out(self) -> bool:
-        return zlib.crc32(self.parsed.text.encode()) % (5 if self.set == "allsides" else 12) == 0
+    held_out: bool
 
 
-def labelled(data: Path, config: Config) -> Iterator[Example]:
+def public(data: Path, config: Config) -> Iterator[Example]:
     yield from _from_sentences("patterns", list(attitude_patterns.sentences(PATTERNS)), config)
+    yield from _from_sentences("deeds", list(attitude_patterns.deeds(DEEDS)), config)
     for name in ("directed-sentiment", "plover_relations", "newsmtsc"):
         yield from _from_sentences(name, read_rows(data / name / "train.jsonl"), config)
-    labels = defaultdict(list)
+
+
+def news(data: Path, config: Config, *, unlabelled: bool) -> Iterator[Example]:
+    labels, choices = defaultdict(list), random.Random(0)
     for row in csv.DictReader(MODEL_LABELS.read_text().splitlines(), delimiter="\t"):
         labels[row["article"]].append(row)
     for article in read_rows(data / "allsides/articles.jsonl.gz"):
-        if rows := labels.get(article["id"]):
+        held_out, rows = article["published_at"].startswith(HELD_OUT_MONTHS), labels[article["id"]]
+        if rows or (unlabelled and not held_out):
             post = _parsed(article, config)
-            yield from (_from_article(post, row) for row in rows)
+            yield from (_from_article(post, row, held_out) for row in rows)
+            for found in _unlabelled(Reading(post), choices) if unlabelled and not held_out else ():
+                yield Example("unlabelled", None, found, post.body, [], held_out=False)
+
+
+def _unlabelled(reading: Reading, choices: random.Random) -> Iterator[Clause]:
+    """Clauses for the teacher to label, of each kind that the model reads: pairs, stances and tone."""
+    likeliest = sorted(reading.candidates(), key=lambda candidate: -candidate.chance)[:UNLABELLED_PAIRS]
+    yield from map(reading.clause, likeliest)
+    finder = StanceFinder(reading.body, reading.tree, reading.linked, reading.quotations)
+    yield from map(finder.clause, finder.claims(1))
+    if reading.linked.mentions:
+        one = choices.choice(reading.linked.mentions)
+        yield clause(reading.body, reading.body.sentences[one.sentence], None, Span(one.start, one.end))
 
 
 def _from_sentences(name: str, rows: list[dict[str, Any]], config: Config) -> Iterator[Example]:
@@ -64,12 +83,14 @@ def _from_sentences(name: str, rows: list[dict[str, Any]], config: Config) -> It
             if name == "plover_relations" and label > 2:  # its rare backward labels are mostly wrong
                 label -= 2
             first = spans[0] if len(spans) == 2 else None
-            yield Example(
-                name, label, clause(parsed, sentence, first, spans[-1]), parsed, spans if first else []
+            found, held_out = (
+                clause(parsed, sentence, first, spans[-1]),
+                zlib.crc32(parsed.text.encode()) % 12 == 0,
             )
+            yield Example(name, label, found, parsed, spans if first else [], held_out)
 
 
-def _from_article(post: ParsedPost, row: dict[str, str]) -> Example:
+def _from_article(post: ParsedPost, row: dict[str, str], held_out: bool) -> Example:
     parsed = post.title if post.title and row["part"] == "title" else post.body
     first, second = (
         Span(
@@ -84,7 +105,12 @@ def _from_article(post: ParsedPost, row: dict[str, str]) -> Example:
     else:
         found = clause(parsed, _sentence(parsed, second), first, second)
     return Example(
-        "allsides", LABELS.index(row["label"]), found, parsed, [first, second] * (row["part"] == "text")
+        "allsides",
+        LABELS.index(row["label"]),
+        found,
+        parsed,
+        [first, second] * (row["part"] == "text"),
+        held_out,
     )
 
 
@@ -98,20 +124,26 @@ def _parsed(article: dict[str, Any], config: Config) -> ParsedPost:
     return parse_posts([post], config)[0]
 
 
+def write(examples: Iterable[Example], pieces: WordPieces, out: Path) -> None:
+    """As plain values, for an environment without newsloom. A clause that recurs is written once."""
+    rows: dict[object, dict[str, Any]] = {}
+    for name, label, found, _, _, held_out in examples:
+        tokens, places = pieces.encode(found)
+        row = {"set": name, "label": label, "held_out": held_out, "tokens": tokens, "places": places}
+        rows.setdefault((name, label, places, *tokens), row | found._asdict())
+    out.write_bytes(pickle.dumps(list(rows.values())))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds the data sets")
-    parser.add_argument("out", type=Path)
+    parser.add_argument("folder", type=Path, help="where to write the examples")
     arguments, config = parser.parse_args(), Config()
-    pieces = WordPieces(config.cache)
-
-    examples = []
-    for example in labelled(arguments.data, config):
-        tokens, places = pieces.encode(example.clause)
-        about = {"set": example.set, "label": example.label, "held_out": example.held_out}
-        examples.append({"tokens": tokens, "places": places, "first": example.clause.first, **about})
-    vectors = pieces.vectors(np.arange(VOCABULARY)).tobytes()
-    arguments.out.write_bytes(pickle.dumps({"examples": examples, "vectors": vectors}))
+    pieces, folder = WordPieces(config.cache), arguments.folder
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "vectors").write_bytes(pieces.vectors(np.arange(VOCABULARY)).tobytes())
+    write(public(arguments.data, config), pieces, folder / "public.pickle")
+    write(news(arguments.data, config, unlabelled=True), pieces, folder / "news.pickle")
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ A language model wrote the patterns. H holds the attitude, T is its target, and 
 import random
 import re
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, islice
 from typing import Any
 
 ACTS = {
@@ -41,6 +41,11 @@ UNASSERTED = """H did not {do}|H never {did}|H denied {doing}|H denied that he {
     |B denied that H {did}|H has not {done}|H may {do}|Should H {do}, talks would end
     |B falsely claimed that H {did}|H is considering whether to {do}|H would have {done}|H didn't {do}
     |Asked if he would {do}, H did not answer|H has yet to {do}"""
+# What B wants, fears or expects of H is not what H did. B's own attitude is left open, and has no label.
+WISHED = """B demanded that H {do}|B urged H to {do}|B called on H to {do}|B wants H to {do}
+    |B asked H to {do}|B said H should {do}|B pressured H to {do}|B warned H not to {do}
+    |B fears that H will {do}|B hopes H will {do}|B pressed H to {do}|B predicted that H would {do}
+    |H is under pressure from B to {do}|B is pushing for H to {do}|H faces calls from B to {do}"""
 DESCRIBED = """H said T is {quality}|H said that T was {quality}|"T is {quality}," H said
     |H told B that T is {quality}|"I think T is {quality}," H told B|H described T as {quality}
     |H: T is {quality}"""
@@ -60,6 +65,15 @@ WHOLE = {
     "neutral": """T got a call from H|T heard from H|H and T attended|H does not know T
     |T took over from H""",
 }
+# Violence and advocacy, which the crowd often labelled as neutral.
+DEEDS = {
+    "negative": """T was killed by H|T was shot by H|T was murdered by H|T was beaten by H|T was detained by H
+    |T was wounded by H|T was invaded by H|T was fatally stabbed by H|B said T was killed by H""",
+    "positive": """H demanded justice for T|H demanded justice for T from B|H called for justice for T
+    |The H movement marched for T|The H campaign demanded freedom for T from B|H sought clemency for T from B
+    |The H group demanded the release of T|T was rescued by H|The H movement sought justice for T""",
+    "neutral": """T was succeeded by H|T was interviewed by H|H demanded documents from T|T was seen by H""",
+}
 ENDINGS = (
     "||| on Tuesday| last week| over the border dispute| in a statement| on Friday night| after the vote"
 )
@@ -73,7 +87,7 @@ def sentences(count: int) -> Iterator[dict[str, Any]]:
     for _ in range(count):
         sign, kind = (
             choose(["negative", "positive"] * 3 + ["neutral"]),
-            choose([ASSERTED] * 5 + [UNASSERTED] * 3 + [DESCRIBED]),
+            choose([ASSERTED] * 5 + [UNASSERTED] * 2 + [WISHED, DESCRIBED]),
         )
         if choose(range(7)) == 0:
             yield from _rows(choose(_options(WHOLE[sign])) + choose(ENDINGS.split("|")) + ".", sign, choose)
@@ -92,9 +106,18 @@ def sentences(count: int) -> Iterator[dict[str, Any]]:
             quality=choose(_options(QUALITIES[sign])),
             **{form: f"{word} {rest}" for form, word in forms.items()},
         )
-        yield from _rows(
-            text + choose(["", "."]) * (text[-1] != "?"), "neutral" if kind is UNASSERTED else sign, choose
-        )
+        text += choose(["", "."]) * (text[-1] != "?")
+        rows = _rows(text, "neutral" if kind in (UNASSERTED, WISHED) else sign, choose)
+        yield from islice(rows, 1 if kind is WISHED else None)
+
+
+def deeds(count: int) -> Iterator[dict[str, Any]]:
+    choose = random.Random(0).choice
+    patterns = [(pattern, sign) for sign, text in DEEDS.items() for pattern in _options(text)]
+    for _ in range(count):
+        pattern, sign = choose(patterns)
+        rows = _rows(pattern + choose(ENDINGS.split("|")) + ".", sign, choose)
+        yield next(rows)
 
 
 def _rows(pattern: str, sign: str, choose: Any) -> Iterator[dict[str, Any]]:

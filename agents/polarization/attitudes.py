@@ -5,31 +5,50 @@ from collections.abc import Iterable, Iterator, Sequence
 from math import exp, log
 
 from agents.polarization.candidates import Candidate, joined_pairs, path_score
+from agents.polarization.issues import THINGS
 from agents.polarization.records import Attitude
 from agents.polarization.syntax import Tree
 from agents.text.linear import sigmoid
-from agents.text.mentions import Mention
+from agents.text.mentions import Mention, Named
 
-# The neural model judges this many of a document's pairs, which bounds its cost.
-MAX_JUDGED = 6
+# The neural model judges a document's best few pairs, and more if they are promising. That bounds its cost.
+ALWAYS_JUDGED, MAX_JUDGED, PROMISING = 3, 12, 0.27
 REPEATED = 0.6  # a pair's chance is cut to this share for each better sentence on the same two entities
+# The share to which it is cut if either entity has only one, two, or more mentions in the document.
+PROMINENCE = (0.6, 0.8, 1.0)
+THING = 0.4  # in place of that for a law, a product or an event, which takes no side
 LEAST_CHANCE = 0.1  # by the linear model; a pair under it is never judged
 # The shares in which the two models' log odds are mixed.
-NEURAL_SHARE, LINEAR_SHARE = 0.5, 0.5
+NEURAL_SHARE, LINEAR_SHARE = 0.75, 0.35
 # Most pairs are neutral, and in few does the holder come second, so neither need be likelier than the rest.
 BACKWARD_ODDS, REPORTED_ODDS = 4.0, 1 / 3
-TEMPERATURE = 3  # the models are too sure of themselves, so a score is their log odds over this
+TEMPERATURE = 3  # a score is the log odds over this, so that sure sentences can still be told apart
+WISHED = 0.4  # the highest score of a deed that is only asked for, which is too low to make an edge
 
 
-def shortlist(candidates: Iterable[Candidate], size: int = MAX_JUDGED) -> list[Candidate]:
-    """The likeliest pairs, with a preference for pairs of different entities."""
+def shortlist(candidates: Iterable[Candidate], entities: list[Named]) -> list[Candidate]:
+    """The likeliest pairs, with a preference for the document's main actors, and for pairs not yet taken."""
     ranked, seen = [], Counter[frozenset[int]]()
-    for candidate in sorted(candidates, key=lambda candidate: -candidate.chance):
-        if (chance := candidate.chance) >= LEAST_CHANCE:
-            entities = frozenset((candidate.first.entity, candidate.second.entity))
-            ranked.append((chance * REPEATED ** seen[entities], candidate))
-            seen[entities] += 1
-    return [candidate for _, candidate in sorted(ranked, key=lambda item: -item[0])[:size]]
+    likely = ((_leaning_backward(c), c) for c in candidates if c.chance >= LEAST_CHANCE)
+    for chance, candidate in sorted(likely, key=lambda item: -item[0]):
+        pair = frozenset((candidate.first.entity, candidate.second.entity))
+        prominence = min(_prominence(entities[entity]) for entity in pair)
+        ranked.append((chance * prominence * REPEATED ** seen[pair], candidate))
+        seen[pair] += 1
+    best = sorted(ranked, key=lambda item: -item[0])[:MAX_JUDGED]
+    return [candidate for i, (worth, candidate) in enumerate(best) if i < ALWAYS_JUDGED or worth >= PROMISING]
+
+
+def _leaning_backward(candidate: Candidate) -> float:
+    """The chance of an attitude, with the allowance that `judged` makes for a holder who comes second."""
+    if not candidate.log_odds:
+        return candidate.chance
+    odds = [exp(value) for value in candidate.log_odds]
+    return 1 - 1 / (1 + sum(odds[:2]) + BACKWARD_ODDS * sum(odds[2:]))
+
+
+def _prominence(entity: Named) -> float:
+    return THING if entity.type in THINGS else PROMINENCE[min(max(entity.mentions, 1), len(PROMINENCE)) - 1]
 
 
 def judged(candidate: Candidate, log_odds: Sequence[float]) -> Attitude | None:
@@ -46,6 +65,8 @@ def judged(candidate: Candidate, log_odds: Sequence[float]) -> Attitude | None:
     first, second = candidate.first, candidate.second
     holder, target = (first, second) if forward >= backward_odds * backward else (second, first)
     score = sigmoid(log(max(liked, disliked) / (1 + min(liked, disliked))) / TEMPERATURE)
+    if candidate.wished and holder is first:
+        score = min(score, WISHED)
     named = not (first.pronoun or second.pronoun or candidate.is_quotation)
     signed = round(-score if is_negative else score, 2)
     return Attitude(holder.entity, target.entity, signed, candidate.sentence, candidate.path_score, named)

@@ -38,6 +38,7 @@ class Candidate(NamedTuple):
     # The linear model's, against no attitude: the first is for the second, against it, and the reverse.
     log_odds: tuple[float, float, float, float] | None = None
     path_score: float = 0.0
+    wished: bool = False  # whether the sentence only says what others want the first to do
 
     @property
     def chance(self) -> float:
@@ -60,7 +61,10 @@ def shipped_model() -> Model:
 
 
 def without_bystanders(tree: Tree, mentions: list[Mention], entities: list[Named]) -> list[Mention]:
-    """Norland does nothing in "Norland senator Ana Ruiz", in "a strike in Norland", or in a dateline."""
+    """Norland does nothing in "Norland senator Ana Ruiz", in "a strike in Norland", or in a dateline.
+
+    Nor do the Greens in "some Greens".
+    """
     people = {mention.head for mention in mentions if entities[mention.entity].type == "person"}
 
     def is_title(token: int) -> bool:
@@ -75,11 +79,14 @@ def without_bystanders(tree: Tree, mentions: list[Mention], entities: list[Named
             tree.deps[mention.head] == "pobj" and tree.lemmas[tree.heads[mention.head]] in _PLACING
         )
 
-    return [
-        m
-        for m in mentions
-        if not (is_title(m.head) or (entities[m.entity].type == "place" and is_setting(m)))
-    ]
+    def stands_by(mention: Mention) -> bool:
+        kind = entities[mention.entity].type
+        if kind == "group" and tree.is_part(mention.start, mention.head):
+            return True
+        is_place = kind == "place" or (kind != "person" and mention.start == 0)  # it may be a dateline
+        return is_title(mention.head) or (is_place and is_setting(mention))
+
+    return [mention for mention in mentions if not stands_by(mention)]
 
 
 def in_sentence(parsed: Parsed, tree: Tree, mentions: list[Mention], model: Model) -> Iterator[Candidate]:
@@ -102,7 +109,7 @@ def in_sentence(parsed: Parsed, tree: Tree, mentions: list[Mention], model: Mode
         forward += _total(model["pair"], features.directed(a, b, path, frames[0]))
         backward += _total(model["pair"], features.directed(b, a, path.reversed(), frames[1]))
         log_odds = forward.real, forward.imag, backward.real, backward.imag
-        yield Candidate(a, b, a.sentence, log_odds, path_score(tree, path))
+        yield Candidate(a, b, a.sentence, log_odds, path_score(tree, path), tree.is_wished(a.head))
 
 
 def in_headline(mentions: list[Mention]) -> Iterator[Candidate]:

@@ -12,5 +12,8 @@ MUTUAL = word_set("""
     agree agreement alliance battle ceasefire clash cooperate feud fight insult joint jointly partner quarrel
     sign spar team together treaty truce
     """)
+# What "some Greens" or "no Green" thinks is not the attitude of the Greens.
+QUANTIFIERS = word_set("a an another any few first handful lone no one only other several some")
+WISHING = word_set("ask beg demand encourage hope implore press pressure recommend request urge want")
 PRONOUNS = {"he": "male", "him": "male", "his": "male", "she": "female", "her": "female"}
 FIRST_PERSON = word_set("i me my we our")

@@ -83,7 +83,7 @@ def extract(parsed: ParsedPost, config: PolarizationConfig) -> PolarizationFeatu
 def _attitudes(reading: Reading, config: PolarizationConfig) -> list[Attitude]:
     if config.graph_path_score:
         return [found for mentions in reading.sentences for found in by_path(reading.tree, mentions)]
-    chosen = shortlist(reading.candidates())
+    chosen = shortlist(reading.candidates(), reading.linked.entities)
     log_odds = _log_odds([reading.clause(candidate) for candidate in chosen], config)
     return [found for found in map(judged, chosen, log_odds) if found]
 

@@ -8,7 +8,7 @@ from agents.core.documents import Document, FeatureKey
 from agents.text.mentions import Named
 
 CLEAR_ATTITUDE = 0.5  # a weaker one is reported with its document, but makes no edge
-SURE_ATTITUDE = 0.7  # an edge needs one sentence as strong as this
+SURE_ATTITUDE = 0.62  # an edge needs one sentence as strong as this
 HEADLINE = -1  # in place of the index of a sentence
 LISTED = 0.4  # the score of a tie between two names in a list
 OWN_MEASURE = 0.5  # the score of the stance in "Ruiz's toll plan"

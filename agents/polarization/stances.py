@@ -22,8 +22,6 @@ LEAST_CHANCE = 0.45  # by the linear model; a pair under it is never judged
 MAX_PATH = 4  # words between a holder and an issue in the tree
 ISSUE = -1  # in place of the index of an entity
 WORDS_BEFORE, WORDS_AFTER = 2, 8  # that the model reads around a holder and an issue
-# What "some Greens" or "no Green" thinks is not the stance of the Greens.
-_QUANTIFIERS = word_set("a an another any few first handful lone no one only other several some")
 _IMPOSING = word_set("enact enforce implement impose issue launch levy order reimpose slap")
 _SUPPOSING = word_set("? could if may might should unless whether would")
 
@@ -47,7 +45,9 @@ class StanceFinder:
             entity = linked.entities[mention.entity]
             if entity.type != "person" and is_named_issue(parsed, mention.head):
                 found.append(Issue(Span(mention.start, mention.end), mention.head, entity.name, "anyone"))
-            elif entity.type not in THINGS and (entity.type == "person" or not self._is_part(mention)):
+            elif entity.type not in THINGS and (
+                entity.type == "person" or not tree.is_part(mention.start, mention.head)
+            ):
                 self._holders[mention.sentence].append(mention)
             if entity.type != "place":  # "the Norland deal" is an issue, but "the Ruiz plan" says only whose
                 named.update(range(mention.start, mention.end))
@@ -138,18 +138,6 @@ class StanceFinder:
         sentence = self._parsed.sentences[holder.sentence]
         words = (*tree.lemmas[sentence.start : verb], tree.lemmas[sentence.end - 1])
         return not tree.is_negated(verb) and _SUPPOSING.isdisjoint(words)
-
-    def _is_part(self, group: Mention) -> bool:
-        tree, phrase = (
-            self._tree,
-            self._tree.chain(group.head)[:2]
-            if self._tree.deps[group.head] in ("amod", "compound")
-            else [group.head],
-        )
-        return any(
-            tree.heads[i] in phrase and (tree.deps[i] == "nummod" or tree.lemmas[i] in _QUANTIFIERS)
-            for i in range(max(0, group.start - 4), group.start)
-        )
 
     def _is_direct(self, holder: Mention, issue: Issue) -> bool:
         """It is not Ruiz who backs tolls if she notes "public support" or "Lind's push" for them."""

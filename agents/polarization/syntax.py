@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from agents.parsed import Parsed
-from agents.polarization.english import FIRST_PERSON
+from agents.polarization.english import FIRST_PERSON, QUANTIFIERS, WISHING
 from agents.polarization.lexicon import Cue, cues, first_words
 from agents.text.negation import negated_heads
 from agents.text.speech import SPEECH_VERBS
@@ -85,6 +85,23 @@ class Tree:
         return all(self.deps[i] in SAME_PARTY for i in (*path.up, *path.down)) and not any(
             i in self.cues or self.pos[i] in VERBS for i in path.inner
         )
+
+    def is_part(self, start: int, head: int) -> bool:
+        """Whether a name stands for only some of a group, as in "several Greens" and "two Green senators"."""
+        phrase = self.chain(head)[:2] if self.deps[head] in ("amod", "compound") else [head]
+        return any(
+            self.heads[i] in phrase and (self.deps[i] == "nummod" or self.lemmas[i] in QUANTIFIERS)
+            for i in range(max(0, start - 4), start)
+        )
+
+    def is_wished(self, token: int) -> bool:
+        """Whether others only want it to act, as in "demanded that Ruiz resign" and "urged Ruiz to"."""
+        verb = self.heads[token]
+        if self.deps[token] == "nsubj" and self.deps[verb] == "ccomp":
+            verb = self.heads[verb]
+        elif self.deps[token] != "dobj":
+            return False
+        return verb < token and self.lemmas[verb] in WISHING
 
     def predicate(self, token: int) -> int | None:
         """The word whose agent the token is, in the active or the passive, or by possession."""

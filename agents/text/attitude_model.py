@@ -15,6 +15,7 @@ MODEL_FILE = Path(__file__).with_name("attitudes.onnx")
 START = 101  # the token that opens each input, and stands for the writer
 MAX_PIECES = 4  # of one word
 BATCH = 16
+SHARPNESS = 1.3  # a distilled model hedges, which would make too many tones neutral
 
 
 class WordPieces:
@@ -52,16 +53,19 @@ class AttitudeModel:
 
     def scores(self, clauses: Sequence[Clause]) -> NDArray[np.float32]:
         """From -1 to 1, in two columns: the first's attitude (or the tone) to the second, and the reverse."""
-        odds = np.exp(self.log_odds(clauses))
+        odds = np.exp(SHARPNESS * self.log_odds(clauses))
         odds[[clause.first is None for clause in clauses], 2:] = 0
         found: NDArray[np.float32] = (odds[:, ::2] - odds[:, 1::2]) / (1 + odds.sum(axis=1, keepdims=True))
         return found
 
     def _run(self, clauses: Sequence[Clause]) -> NDArray[np.float32]:
         encoded, places = zip(*map(self._pieces.encode, clauses), strict=True)
-        longest = max(map(len, encoded))
-        tokens = np.array([row + [0] * (longest - len(row)) for row in encoded], np.int64)
-        inputs = {"vectors": self._pieces.vectors(tokens), "used": tokens > 0, "places": np.array(places)}
+        lengths = np.array([len(row) for row in encoded])
+        inputs = {
+            "vectors": self._pieces.vectors(np.concatenate(encoded)),
+            "used": np.arange(lengths.max()) < lengths[:, None],
+            "places": np.array(places),
+        }
         found: NDArray[np.float32] = self._session.run(None, inputs)[0]
         return found
 

@@ -69,11 +69,25 @@ def test_an_attitude_has_its_holder_and_sign(text, sign):
         "Helen Carter denied that she had insulted David Miller.",
         "If Helen Carter endorses David Miller, the race is over.",
         "Will Helen Carter back David Miller?",
+        "Some Republicans criticized David Miller.",
+        "Two Republican senators praised David Miller.",
         "Reporters asked whether Helen Carter had condemned David Miller.",
     ],
 )
 def test_no_attitude(text):
     assert attitudes(text) == {}
+
+
+@pytest.mark.parametrize(
+    "wish",
+    [
+        "demanded Wednesday that Helen Carter oust",
+        "urged Helen Carter to endorse",
+        "want Helen Carter to sue",
+    ],
+)
+def test_a_deed_that_is_only_asked_for_does_not_count(wish):
+    assert ("David Miller", "Helen Carter") not in signs(f"The farmers {wish} David Miller.")
 
 
 def test_a_speaker_does_not_hold_the_attitude_that_she_reports():
@@ -140,7 +154,15 @@ def test_a_headline_counts_and_is_quoted():
 
 def test_only_a_few_pairs_are_judged_and_other_actors_come_before_a_repeat():
     found = features("Oda Brenwick attacked Tomo Kessel. " * 20 + "Helen Carter praised David Miller.")
-    assert len(found.attitudes) == MAX_JUDGED and found.attitudes[-1].score > 0
+    assert len(found.attitudes) < MAX_JUDGED and found.attitudes[-1].score > 0
+
+
+def test_the_main_actors_are_judged_before_those_named_once():
+    surnames = "Brenwick Kessel Lind Ruiz Okafor Voss Moreau Novak Tanaka Haddad Brandt Castillo Reyes"
+    passing = " ".join(f"Thomas {name} attacked Susan Clark." for name in surnames.split())
+    main = "Helen Carter spoke. David Miller listened. " * 2 + "Helen Carter praised David Miller."
+    found = attitudes(f"{passing} {main}")
+    assert len(found) == MAX_JUDGED and ("Helen Carter", "David Miller") in found
 
 
 def test_surnames_titles_possessives_and_acronyms_are_linked():
