@@ -4,7 +4,7 @@ from functools import reduce
 
 from msgspec.structs import replace
 
-from agents.alerts.tables import GISTS, TOLD, StoredAlert
+from agents.alerts.tables import GISTS, TOLD, StoredAlert, ToldGist, quoted_in
 from agents.core import labels
 from agents.core.alerts import Audience, Gist
 from agents.core.identity import DAY
@@ -39,8 +39,8 @@ class Audiences:
     def tell_once(self, stored: StoredAlert, gist: Gist) -> StoredAlert | None:
         """Address an alert to those who have not lately had one with much the same gist, if there are any."""
         earlier = map(self._gists.__getitem__, self._gists.group(str(gist.subject)))
-        heard = reduce(_union, (told for other, told in earlier if _is_same(gist, other)), Audience())
-        self._gists[stored.alert.id] = gist, _union(heard, _audience(stored))
+        heard = reduce(_union, (row.told for row in earlier if _is_same(gist, row.gist)), Audience())
+        self._gists[stored.alert.id] = ToldGist(gist, _union(heard, _audience(stored)), [*quoted_in(stored)])
         return _addressed(stored, heard)
 
     def merge_stories(self, story: str, into: str) -> None:

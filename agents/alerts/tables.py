@@ -24,6 +24,12 @@ class StoredAlert(Struct):
     told_in: list[str] = field(default_factory=list)  # stories that had had its development before
 
 
+class ToldGist(Struct):
+    gist: Gist
+    told: Audience  # who has had its alert, or one like it
+    quotes: list[str]  # the labels of the documents whose words it has fingerprints of
+
+
 class Muted(Struct):
     what: str
     name: str
@@ -37,7 +43,7 @@ def mute_key(what: str, name: str) -> str:
     return f"{what}\t{name.casefold()}"
 
 
-def _quoted(_: str, stored: StoredAlert) -> Iterator[str]:
+def quoted_in(stored: StoredAlert) -> Iterator[str]:
     alert, tweets = stored.alert, stored.tweets
     # Release 0.1.0 did not say which documents are tweets, and these kinds quote them. A migration would
     # miss the alerts that it left waiting on a topic.
@@ -69,7 +75,7 @@ ALERTS: Table[StoredAlert] = Table(
     StoredAlert,
     0,
     (_with_audience,),
-    quotes=_quoted,
+    quotes=lambda _, stored: quoted_in(stored),
     keep=attrgetter("retain_alerts"),
     backfill_first=False,
 )
@@ -81,11 +87,12 @@ TOLD: Table[Audience] = Table(
     keep=attrgetter("retain_articles"),
     backfill_first=False,
 )
-# The gist of each alert that has one, and who has had that alert or its like.
-GISTS: Table[tuple[Gist, Audience]] = Table(
+# By the id of each alert that has a gist. Its fingerprints could be turned back into words.
+GISTS: Table[ToldGist] = Table(
     "alerts.gists",
-    tuple[Gist, Audience],
-    groups=lambda _, row: [str(row[0].subject)],
+    ToldGist,
+    groups=lambda _, row: [str(row.gist.subject)],
+    quotes=lambda _, row: row.quotes,
     keep=MAX_GISTS,
     backfill_first=False,
 )

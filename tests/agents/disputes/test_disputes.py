@@ -2,6 +2,7 @@
 
 import pytest
 
+from agents.alerts.tables import GISTS
 from agents.disputes.matching import MAX_CALLS
 from agents.text.attribution import speaker_in
 from agents.text.entailment import EntailmentModel
@@ -266,6 +267,14 @@ def test_a_denial_that_other_stories_recall_alerts_each_subscriber_once():
     ]
     assert service.client.disputes("budget")
     assert "contradiction" in [alert.kind for alert in service.client.alerts(story="budget")]
+
+
+@pytest.mark.parametrize("side", [0, 1])
+def test_forgetting_either_side_of_a_dispute_removes_the_fingerprints_of_its_words(side):
+    service = EmbeddedService(*reports(CLAIM, DENIAL))
+    assert service.view.count(GISTS) == 1
+    service.client.forget(f"Paper {side}", f"a{side}")
+    assert service.view.count(GISTS) == 0
 
 
 @pytest.mark.parametrize(
