@@ -73,12 +73,10 @@ class Sequencer:
             )
 
     async def _read_barriers(self) -> dict[Source, Barrier]:
-        if not self._tps:
-            await self._find_partitions()
+        await self._find_partitions()
         ordered = [source for source in self._tps if source[0] in self._order.ordered_topics]
         if (await self._ends(ordered)).items() <= self._sent.items():
             return {}  # the usual case, which needs no look at Redis or at the other topics
-        await self._find_partitions()
         ends = await self._ends(list(self._tps))
         names = {source: task_name(self._order.stage.name, *source) for source in ends}
         states = await asyncio.to_thread(self._task_store.states, list(names.values()))
