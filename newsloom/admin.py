@@ -60,13 +60,13 @@ def raise_partitions(
 
 
 def _redis_findings(stores: Cluster) -> tuple[list[Finding], Generation | None]:
-    store = RedisStore(stores)
+    store, found = RedisStore(stores), []
     try:
-        found = redis_findings(store)
+        found = redis_findings(store)  # they may say why the state cannot be read
         fit = f"Redis at {stores.redis_address} has a log or a replica, and evicts nothing."
         return found or [Finding("redis", "ok", fit)], read_generation(store)
     except UserError as error:
-        return [Finding("redis", "error", str(error))], None
+        return [*found, Finding("redis", "error", str(error))], None
     finally:
         store.close()
 

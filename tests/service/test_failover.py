@@ -11,6 +11,7 @@ import pytest
 
 from benchmarks.chaos.links import Links
 from benchmarks.chaos.redis_group import ACCOUNT, NAME, SERVERS, RedisGroup
+from newsloom.admin import _redis_findings
 from newsloom.local.supervisor import Supervisor
 from newsloom.settings import load_settings
 from newsloom.wiring import cluster
@@ -216,8 +217,10 @@ def test_each_mistake_is_named(group):
     assert "is a replica. Point" in findings(own_url(group, REPLICA))
     with pytest.raises(Unreachable, match="is a replica"):
         RedisNotes(store_at(group, own_url(group, REPLICA)), "notes")["a"] = "1"
+    sentinel = store_at(group, f"redis://{group.address('sentinel-1')}")
     with pytest.raises(Unavailable, match="is a Sentinel"):
-        require_fit_redis(store_at(group, f"redis://{group.address('sentinel-1')}"))
+        require_fit_redis(sentinel)
+    assert "is a Sentinel" in str(_redis_findings(sentinel.cluster)[0][0])  # though it has no state to read
     with pytest.raises(Unavailable, match="knows no primary named other"):
         require_fit_redis(store_at(group, group.url.removesuffix(NAME) + "other"))
     with pytest.raises(UserError, match="A Sentinel in NEWSLOOM_REDIS"):
