@@ -79,7 +79,7 @@ def documents(
     """List a story's documents, the latest published first, or all, the last written first."""
     keys = newest_keys(state, story and state.story(story).id, kind)
     if matching:
-        keys = list(filter(set(state.matching(matching)).__contains__, keys))
+        keys = state.matching(matching, keys)
     return Results(joined(state, keys[offset:][:limit]), total=len(keys))
 
 
