@@ -25,13 +25,21 @@ from stream.codec import decode, encode
 from stream.errors import Unavailable, UserError
 from stream.kafka.broker import Broker
 from stream.kafka.cluster import Cluster
-from stream.kafka.generation import FORMAT, Generation, fitted, partitions_in_use, read_generation
+from stream.kafka.generation import (
+    FORMAT,
+    Generation,
+    fitted,
+    partitions_in_use,
+    read_generation,
+    unused_generations,
+)
 from stream.kafka.monitor import SILENT_SECONDS, Monitor
 from stream.kafka.relay import ORIGIN_HEADER, REPLAYED_HEADER, Relay
 from stream.kafka.scheduler import BATCH_BYTES, BATCH_RECORDS
 from stream.kafka.staging import Staging, discard_staged
 from stream.kafka.store import RedisStore
 from stream.kafka.task_store import Fenced, OutboxBatch, TaskCommit, TaskStore
+from stream.kafka.topic_config import TopicSpec
 from stream.placement import placed
 from stream.task import Commit, Progress, Task, task_name
 from stream.topics import Message, Origin
@@ -83,10 +91,10 @@ class _Repartition:
 
     async def run(self, count: int, report: Callable[[str], None]) -> Raised:
         await self._require_no_workers()
-        specs = await self._broker.specs(
-            dataclasses.replace(self._topology, partitions=count), self._generation.id
-        )
+        raised = dataclasses.replace(self._topology, partitions=count)
+        specs, spare = await self._broker.specs(raised, self._generation.id), await self._spare(raised)
         await self._broker.create_topics(specs)  # those of an analysis that no worker has run yet
+        specs += spare
         await self._broker.add_partitions(specs, validate_only=True)
         report("Finishing the work in hand ...")
         await self._send(await self._claim(count))
@@ -107,6 +115,13 @@ class _Repartition:
                 discard_staged(self._store)
             raise
         return Raised(self._generation.partitions, count, rows)
+
+    async def _spare(self, raised: Topology) -> list[TopicSpec]:
+        """A rebuild takes these topics, and could not start if they had too few partitions."""
+        present, specs = await self._broker.partition_counts(), []
+        for id in await unused_generations(self._cluster, self._broker):
+            specs += await self._broker.specs(raised, id)
+        return [spec for spec in specs if spec.name in present]
 
     async def _require_no_workers(self) -> None:
         monitor = Monitor(self._cluster, self._topology, self._generation.id, self._store, self._broker)

@@ -71,7 +71,9 @@ def test_an_account_that_may_only_read_and_write_runs_on_the_topics_made_for_it(
         assert ["does not show the configuration" in warning for warning in status.warnings] == [True]
         assert service.stop() == [0]
 
-        with pytest.raises(UserError, match=rf"--alter --topic {prefix}\.articles --partitions 2\n"):
+        with pytest.raises(
+            UserError, match=rf"--alter --topic {prefix}\.articles --partitions 2\n"
+        ) as refusal:
             admin.raise_partitions(2)
         first = service.engine.generation
         assert all(topic.exists for topic in admin.topics(spare=True).topics)
@@ -79,6 +81,7 @@ def test_an_account_that_may_only_read_and_write_runs_on_the_topics_made_for_it(
         second = open_as_a_worker(service.settings).id
         assert second != first
         assert all(f".internal.{id}.novelty " in script for id in (first, second))
+        assert f".internal.{second}.novelty --partitions 2" in str(refusal.value)
         assert "`newsloom topics --spare`" in found("topics", "warning")
 
         managed.run_script(f"#{recommended}".splitlines())
