@@ -36,10 +36,14 @@ _SENTINEL_URL = re.compile(r"rediss?\+sentinel://([^/]*@)?(?P<hosts>[\w.:,-]+)/[
 class Settings(WebConfig, WebhooksConfig, FeedsConfig, WikipediaConfig, Config):
     kafka: str = setting("127.0.0.1:9092", "Kafka's HOST:PORT; several are separated by commas")
     redis: str = setting(
-        "redis://127.0.0.1:6380/0", "Redis's URL; rediss:// for TLS, redis+sentinel:// for Sentinel"
+        "redis://127.0.0.1:6380/0",
+        "Redis's URL; rediss:// for TLS, redis+sentinel:// for Sentinel",
+        secret=True,
     )
-    redis_password: str = setting("", "Redis's password, if its URL has none. `up` makes its own")
-    redis_sentinel_password: str = setting("", "The Sentinels' password, if it is not Redis's")
+    redis_password: str = setting(
+        "", "Redis's password, if its URL has none. `up` makes its own", secret=True
+    )
+    redis_sentinel_password: str = setting("", "The Sentinels' password, if it is not Redis's", secret=True)
     http: str = setting("127.0.0.1:8600", "The HOST:PORT of the API and dashboard")
     prefix: str = setting("newsloom", "Starts each topic, consumer group and Redis key")
     home: Path = setting(user_data_path("newsloom"), "Where `up` keeps its data and logs")
@@ -55,13 +59,13 @@ class Settings(WebConfig, WebhooksConfig, FeedsConfig, WikipediaConfig, Config):
         "PLAIN", "PLAIN, SCRAM-SHA-256, SCRAM-SHA-512 or OAUTHBEARER"
     )
     kafka_username: str = setting("", "For SASL; with OAuth, the client's id")
-    kafka_password: str = setting("", "For SASL; with OAuth, the client's secret")
+    kafka_password: str = setting("", "For SASL; with OAuth, the client's secret", secret=True)
     kafka_oauth_url: str = setting("", "The endpoint that gives OAuth tokens for Kafka")
     kafka_oauth_scope: str = setting("", "The scope to ask that endpoint for")
     kafka_oauth_extensions: tuple[str, ...] = setting((), "NAME=VALUE pairs that Kafka wants with a token")
     kafka_cert_file: str = setting("", "The client certificate for Kafka, in PEM")
     kafka_key_file: str = setting("", "Its private key, unless the certificate's file holds it")
-    kafka_key_password: str = setting("", "The password of that key, if it is encrypted")
+    kafka_key_password: str = setting("", "The password of that key, if it is encrypted", secret=True)
     kafka_message_bytes: int = setting(
         0, "The largest message that Kafka takes; 0 means ask Kafka", least=0, most=WANTED_MESSAGE_BYTES
     )

@@ -9,9 +9,14 @@ from platformdirs import user_cache_path
 T = TypeVar("T")
 
 
-def setting(default: T, help: str, *, least: float | None = None, most: float | None = None) -> T:
-    """A field that users set as NEWSLOOM_ITS_NAME, or as its_name in the settings file."""
-    return field(default=default, metadata={"help": help, "least": least, "most": most})
+def setting(
+    default: T, help: str, *, least: float | None = None, most: float | None = None, secret: bool = False
+) -> T:
+    """A field that users set as NEWSLOOM_ITS_NAME, or as its_name in the settings file.
+
+    A `secret` one is left out when the settings are printed.
+    """
+    return field(default=default, repr=not secret, metadata={"help": help, "least": least, "most": most})
 
 
 @dataclass(frozen=True, kw_only=True)

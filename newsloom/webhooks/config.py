@@ -105,7 +105,7 @@ class Webhook(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 @dataclass(frozen=True, kw_only=True)
 class WebhooksConfig:
     webhooks: tuple[Webhook, ...] = setting(
-        (), "Where alerts, briefings and reports go: see docs/guides/webhooks.md"
+        (), "Where alerts, briefings and reports go: see docs/guides/webhooks.md", secret=True
     )
 
     def __post_init__(self) -> None:

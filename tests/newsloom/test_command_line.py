@@ -14,6 +14,7 @@ from agents.core.downloads import fetched
 from newsloom.logs import JsonFormatter
 from newsloom.sample import SAMPLE
 from newsloom.settings import Settings, load_settings
+from newsloom.webhooks.config import Webhook
 from stream.errors import Unavailable, UserError
 from tests.live import ROOT, addresses, newsloom
 
@@ -116,3 +117,13 @@ def test_reading_a_web_page_prints_no_warning(tmp_path):
     (page := tmp_path / "ferry.html").write_text("<html><body><p>The ferry sailed on time.</p></body></html>")
     done = newsloom("publish", page, "--dry-run", environment=addresses(tmp_path))
     assert done.stderr.startswith("Would send 1 article")
+
+
+def test_printed_settings_show_no_secret():
+    secret = "hunter2-hunter2-hunter2"
+    names = [each.name for each in fields(Settings) if each.name.endswith(("password", "token"))]
+    hook = Webhook(name="desk", url=f"https://example.org/{secret}")
+    printed = repr(
+        Settings(redis=f"redis://:{secret}@host", webhooks=(hook,), **dict.fromkeys(names, secret))
+    )
+    assert "kafka_username" in printed and secret not in printed
