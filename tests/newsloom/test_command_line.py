@@ -122,7 +122,7 @@ def test_reading_a_web_page_prints_no_warning(tmp_path):
 def test_printed_settings_show_no_secret():
     secret = "hunter2-hunter2-hunter2"
     names = [each.name for each in fields(Settings) if each.name.endswith(("password", "token"))]
-    hook = Webhook(name="desk", url=f"https://example.org/{secret}")
+    hook = Webhook(name="desk", url=f"http://127.0.0.1/{secret}", format="slack")
     printed = repr(
         Settings(redis=f"redis://:{secret}@host", webhooks=(hook,), **dict.fromkeys(names, secret))
     )
