@@ -76,7 +76,9 @@ def follow_tutorial(folder, environment, up=None):
         assert rows("search ferry") == []
 
     assert strike in printed["newsloom stories"]
-    assert "Selwick" in printed["newsloom alerts --watch ferry"]
+    start, end = printed["newsloom alerts --watch ferry"].split("NOVELTY")
+    assert start.startswith("STORY")
+    assert "strike ends with pay deal" in end
     assert "Articles matched: 3" in printed["newsloom watch show ferry"]
     assert printed["newsloom story STORY"].startswith("The Selwick ferry dispute")
     assert "Dunmere" in printed[f"curl 'http://{http}/api/search?q=library'"]
