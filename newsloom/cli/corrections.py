@@ -77,6 +77,8 @@ def forget(
             typer.confirm(question, abort=True, err=True)
         client.forget(source, id)
     say(f"{what} forgotten: {count:,}.")
+    if not count and id is not None and source != REFERENCE_SOURCE:
+        say("No retained document has that source and id. If one should, find it with `newsloom search`.")
     names = {name.casefold(): name for name in sources}
     if not count and (close := difflib.get_close_matches(source.casefold(), names, 1)):
         raise UserError(f"No retained document has the source {source}. Did you mean {names[close[0]]}?")

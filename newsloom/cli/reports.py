@@ -53,7 +53,7 @@ def report(
     return []
 
 
-@command(commands, Client.mentions, empty="No document of the period matches.")
+@command(commands, Client.mentions, empty="No document of the period matches. --since chooses another.")
 def mentions(
     rows: list[Mention],
     limit: int | None,

@@ -30,7 +30,7 @@ def blocks_of(briefing: Briefing) -> Iterator[Block]:
         if items:
             yield Block("h2", name)
         for item in items:
-            yield from _item(item, told)
+            yield from _item(item, told, items is briefing.watches)
             told.update(line.development for line in item.lines if line.development)
         if items is briefing.stories and briefing.note:
             yield Block("note", briefing.note)
@@ -38,11 +38,11 @@ def blocks_of(briefing: Briefing) -> Iterator[Block]:
         yield Block("note", NOTHING)
 
 
-def _item(item: Item, told: set[str | None]) -> Iterator[Block]:
+def _item(item: Item, told: set[str | None], is_watch: bool) -> Iterator[Block]:
     """A development is told once. `told` holds those that are above, under a watch."""
     yield Block("h3", item.title)
     if any(line.development in told for line in item.lines):
-        yield Block("credit", "See Watches, above.")
+        yield Block("credit", "See an earlier watch, above." if is_watch else "See Watches, above.")
     for line in item.lines:
         if line.development not in told:
             if line.title and line.title != item.title:

@@ -46,7 +46,7 @@ def sole_use_of(home: Path) -> Iterator[None]:
         with FileLock(home / "up.lock", timeout=0):
             yield
     except Timeout:
-        raise UserError(f"Another `newsloom up` is using {home}. Stop it, or change NEWSLOOM_HOME.") from None
+        raise UserError(f"A `newsloom up` is running in {home}. Stop it, or change NEWSLOOM_HOME.") from None
 
 
 @contextmanager

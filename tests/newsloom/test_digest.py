@@ -87,6 +87,13 @@ TOP STORIES
         titles(service, watch="none")
 
 
+def test_a_watch_refers_to_the_earlier_watch_that_told_its_development():
+    service = EmbeddedService(TOWN, {"kind": "watch", "id": "mayor", "query": "Brenwick"}, news("a", QUIT))
+    watches, _ = formats.written(service.client.digest(since=START), "text").split("TOP STORIES")
+    assert watches.count(QUIT[0]) == 1
+    assert watches.strip().endswith("See an earlier watch, above.")
+
+
 def test_an_entry_has_its_developments_title_unless_that_is_from_a_muted_source():
     service = EmbeddedService(news("a", ("", QUIT[1])), news("b", QUIT_AGAIN, 1))
     assert titles(service) == [found.title for found in service.client.developments()] == [QUIT_AGAIN[0]]

@@ -111,6 +111,12 @@ def test_forgetting_one_thing_lists_no_documents_and_reads_no_pages(service, mon
     assert call(DOCUMENTS) not in keys.mock_calls and not rows.called
 
 
+def test_forgetting_a_mistyped_id_says_that_it_matched_nothing(service, monkeypatch, tmp_path):
+    monkeypatch.setenv("NEWSLOOM_HOME", str(tmp_path))
+    said = [run("forget", "--source", "@someone", "--id", id).stderr for id in ("typo", "t")]
+    assert ["No retained document has" in each for each in said] == [True, False]
+
+
 def test_forgetting_a_reference_counts_it(service, monkeypatch, tmp_path):
     monkeypatch.setenv("NEWSLOOM_HOME", str(tmp_path))
     service.send(

@@ -40,7 +40,7 @@ def test_up_restarts_its_children_leaves_none_behind_and_resumes_from_a_backup(t
             c for p in descendants(up) for c in p.net_connections() if c.status == psutil.CONN_LISTEN
         ]
         assert {c.laddr.ip.removeprefix("::ffff:") for c in listening} == {"127.0.0.1"}
-        assert "Another `newsloom up`" in service.run("up", check=False).stderr
+        assert "`newsloom up` is running" in service.run("up", check=False).stderr
 
         service.run("backup", tmp_path / "backup.rdb")
         service.run("search", "flood")
