@@ -7,6 +7,7 @@ from agents.core.alerts import Alert, Audience, Evidence
 from agents.core.documents import OPINION_FROM, Document, Sentence
 from agents.core.events import DocumentAdded
 from agents.core.identity import iso_time, stable_id
+from agents.developments.facts import ENDINGS
 from agents.developments.records import FEATURES
 from agents.developments.tables import Article, DevelopmentRow
 from agents.text.negation import negated_tokens
@@ -33,6 +34,9 @@ def new_fact(document: Document, earlier: Sequence[Article]) -> NewFact | None:
         if known and toll.value >= MIN_RISE * max(known):
             sentence = document.with_title[0] if toll.sentence is None else document.sentences[toll.sentence]
             return NewFact(f"{toll.unit}: {max(known):,.0f} → {toll.value:,.0f}", sentence, [toll.span])
+    # The end of a strike is told in the words of its start, so on the same day it joins that development.
+    if features.ended and all(ENDINGS.isdisjoint(report.verbs) for report in earlier):
+        return NewFact("ended", document.sentences[features.lead], features.highlights)
     verb = features.denied
     if not verb or verb not in earlier[0].verbs or any(report.denied for report in earlier):
         return None

@@ -10,6 +10,7 @@ from agents.text.negation import denied_terms
 from agents.text.speech import FILLER
 
 MAX_WORDS = 3  # highlighted in a lead, besides its figures
+ENDINGS = frozenset(("end", "reopen", "resume"))
 
 
 def tolls_in(opening: Opening) -> list[Fact]:
@@ -28,6 +29,21 @@ def tolls_in(opening: Opening) -> list[Fact]:
 def denied_in(opening: Opening) -> str | None:
     return next(
         (t for t in denied_terms(opening.body, opening.spans[opening.lead]) if t in opening.verbs), None
+    )
+
+
+def tells_an_end(opening: Opening) -> bool:
+    """Whether the headline and the lead both say that something is over, as in "the strike ended"."""
+    body, span = opening.body, opening.spans[opening.lead]
+    tokens = range(span.start, span.end)
+    verbs = (ENDINGS & opening.head_terms).difference(denied_terms(body, span))
+    # With an object, "she ended her campaign" is more often another wording of the first report.
+    with_object = {body.heads[at] for at in tokens if body.deps[at] == "dobj"}
+    return any(
+        body.lemmas[at] in verbs
+        and body.tags[at] in ("VBD", "VBN")
+        and not (body.lemmas[at] == "end" and at in with_object)
+        for at in tokens
     )
 
 

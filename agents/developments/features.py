@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from agents.core.inputs import ParsedPost
 from agents.developments.analysis import DevelopmentsConfig
-from agents.developments.facts import denied_in, highlights, tolls_in
+from agents.developments.facts import denied_in, highlights, tells_an_end, tolls_in
 from agents.developments.model import Model, load
 from agents.developments.records import ArticleFeatures, Fact
 from agents.developments.signals import form_of, major_signals, report_signals
@@ -43,4 +43,5 @@ def english_features(parsed: ParsedPost, model: Model) -> ArticleFeatures:
         verbs=opening.verbs,
         tolls=tolls_in(opening),
         denied=denied_in(opening),
+        ended=tells_an_end(opening),
     )

@@ -31,6 +31,7 @@ class ArticleFeatures(Struct, kw_only=True, omit_defaults=True):
     verbs: list[str] = field(default_factory=list)  # of the headline and the lead
     tolls: list[Fact] = field(default_factory=list)
     denied: str | None = None  # the one of those verbs that the lead negates
+    ended: bool = False  # it says that something has ended, reopened or resumed
 
 
 class Terms(Struct, array_like=True, frozen=True):

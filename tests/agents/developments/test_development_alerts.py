@@ -67,6 +67,26 @@ def test_a_later_report_alerts_again_only_if_a_toll_has_risen_well():
     assert (again["detail"]["change"], marked(again["evidence"][0])) == ("dead: 13 → 31", ["31"])
 
 
+@pytest.mark.parametrize(
+    ("title", "text", "alerts"),
+    [
+        ("Port Selwick ferry strike ends", "The strike by ferry crews at Port Selwick ended on Monday.", 2),
+        (
+            "Port Selwick ferries resume",
+            "Ferries at Port Selwick resumed on Monday after the crews' strike.",
+            2,
+        ),
+        ("Port Selwick ferry strike may end", "The strike by ferry crews at Port Selwick could end soon.", 1),
+    ],
+)
+def test_an_end_on_the_day_of_the_start_alerts_once(title, text, alerts):
+    start = "Port Selwick ferry strike begins", "Ferry crews at Port Selwick began a strike on Monday."
+    again = f"{title}, union says", f"{text} The union confirmed it to its members."
+    service = EmbeddedService(news("a", start), news("b", (title, text), 1), news("c", again, 2))
+    assert len(service.client.developments()) == 1
+    assert alerted(service) == ["a", "b"][:alerts]
+
+
 def test_a_denial_alerts_once():
     denial = "Velmouth mayor has not resigned", "Mayor Oda Brenwick of Velmouth has not resigned, she said."
     again = (
