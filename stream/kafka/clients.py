@@ -1,11 +1,13 @@
 """aiokafka's clients, made to bear what managed services do. They override private parts of aiokafka."""
 
 import asyncio
+import random
+from contextlib import suppress
 from typing import Any
 
 from aiokafka import AIOKafkaProducer
 from aiokafka.admin import AIOKafkaAdminClient
-from aiokafka.errors import KafkaConnectionError
+from aiokafka.errors import KafkaConnectionError, NodeNotReadyError
 
 BATCH_BYTES = 2**18
 FRAMING_BYTES = 400  # a record's headers, and at worst a batch and a topic's name of its own
@@ -15,10 +17,13 @@ class Admin(AIOKafkaAdminClient):  # type: ignore[misc]
     """Repeats a request once if its connection closes, as an idle one or one whose token has expired does."""
 
     async def _send_request(self, request: Any, node_id: int | None = None) -> Any:
-        try:
-            return await super()._send_request(request, node_id)
-        except KafkaConnectionError:
-            return await super()._send_request(request, node_id)
+        """One that any broker can answer goes to each in turn, since aiokafka may pick one that is down."""
+        nodes = [each.nodeId for each in self._client.cluster.brokers()] if node_id is None else []
+        *first, last = (random.sample(nodes, len(nodes)) or [node_id]) * 2
+        for node in first:
+            with suppress(KafkaConnectionError, NodeNotReadyError):
+                return await super()._send_request(request, node)
+        return await super()._send_request(request, last)
 
     async def _send_to_controller(self, request: Any) -> Any:
         try:

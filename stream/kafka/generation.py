@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from stream.agent import Topology
 from stream.codec import decode, encode
-from stream.errors import UserError
+from stream.errors import Unreachable, UserError
 from stream.kafka.broker import SET_UP_SECONDS, Broker
 from stream.kafka.cluster import Cluster
 from stream.kafka.redis_checks import require_fit_redis
@@ -89,6 +89,8 @@ async def open_generation(
         await topics.repair(specs)
     counts = await broker.partition_counts()
     for spec in specs:
+        if spec.name not in counts:  # each broker hears of a new topic in its own time
+            raise Unreachable(f"Kafka does not list the topic {spec.name} yet. Try again in a moment.")
         # Agents choose among the state's partitions, so any that were added to a topic stay empty.
         if (spec.topic.compacted or not spec.topic.public) and counts[spec.name] < spec.partitions:
             raise UserError(

@@ -1,6 +1,9 @@
 """A cluster of three real brokers, of which the first is also the controller."""
 
+import asyncio
+import os
 import re
+import signal
 from contextlib import ExitStack
 
 from aiokafka.admin import NewTopic
@@ -8,6 +11,8 @@ from aiokafka.admin import NewTopic
 from newsloom.local import servers
 from newsloom.local.supervisor import Supervisor
 from newsloom.settings import load_settings
+from newsloom.wiring import cluster
+from stream.kafka.broker import Broker
 from tests.live import Service, addresses, start_servers, until
 from tests.service.test_existing_topics import config, open_as_a_worker
 from tests.service.test_recovery import admin
@@ -49,3 +54,29 @@ def test_new_topics_survive_a_broker_and_weaker_ones_show_in_the_status(tmp_path
         few, lax = until(lambda: service.client.status().warnings)
         assert f"fewer than 3 replicas, so a broker's failure may lose records: {tweets}. " in few
         assert f"min.insync.replicas below 2, so a broker's failure may lose records: {watches}. " in lax
+
+        # Kafka lists a killed broker for some seconds more, and requests for any broker must pass it over.
+        stores = Broker(cluster(service.settings))
+
+        async def ask_after_a_kill():
+            try:
+                counts = await stores.partition_counts()
+                os.kill(int((tmp_path / "3/run/kafka.pid").read_text()), signal.SIGKILL)
+                return [await stores.partition_counts() == counts for _ in range(30)]
+            finally:
+                await stores.close()
+
+        assert all(asyncio.run(ask_after_a_kill()))
+
+
+def test_a_worker_tries_again_if_a_broker_has_not_heard_of_a_new_topic(environment, monkeypatch):
+    partition_counts, attempts = Broker.partition_counts, {}
+
+    async def lagging(broker):
+        counts, attempt = await partition_counts(broker), attempts.setdefault(broker, len(attempts))
+        return {name: count for name, count in counts.items() if attempt or "developments" not in name}
+
+    monkeypatch.setattr(Broker, "partition_counts", lagging)
+    with Service(environment, partitions=1) as service:
+        open_as_a_worker(service.settings)
+    assert len(attempts) > 1
