@@ -9,7 +9,7 @@ from agents.polarization import candidates
 from agents.polarization.attitudes import judged
 from agents.polarization.candidates import Candidate
 from agents.polarization.issues import THINGS, Issue, is_named_issue, issues
-from agents.polarization.records import CLEAR_ATTITUDE, OWN_MEASURE, Stance
+from agents.polarization.records import OWN_MEASURE, Stance
 from agents.polarization.speakers import Quotation
 from agents.polarization.syntax import Tree
 from agents.text.clauses import Clause, clause, quoted_by
@@ -19,6 +19,7 @@ from agents.text.words import word_set
 MAX_ISSUES = 40  # mentions of them in one document
 MAX_JUDGED = 3
 LEAST_CHANCE = 0.45  # by the linear model; a pair under it is never judged
+LEAST_STANCE = 0.45  # lower than for an edge, since the model learnt from names and is less sure of issues
 MAX_PATH = 4  # words between a holder and an issue in the tree
 ISSUE = -1  # in place of the index of an entity
 WORDS_BEFORE, WORDS_AFTER = 2, 8  # that the model reads around a holder and an issue
@@ -159,6 +160,6 @@ class StanceFinder:
 def stance(claim: Claim, log_odds: Sequence[float]) -> Stance | None:
     """The stance, if it is a clear one, given the neural model's log odds."""
     found = judged(claim.candidate, log_odds)
-    if found and found.target == ISSUE and abs(found.score) >= CLEAR_ATTITUDE:
+    if found and found.target == ISSUE and abs(found.score) >= LEAST_STANCE:
         return Stance(claim.holder, claim.phrase, found.score, found.sentence)
     return None
