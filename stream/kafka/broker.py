@@ -11,7 +11,7 @@ from aiokafka.errors import KafkaError
 from stream.agent import Topology
 from stream.errors import Unavailable, Unreachable
 from stream.findings import Finding
-from stream.kafka.clients import BATCH_BYTES, Admin, Producer
+from stream.kafka.clients import BATCH_BYTES, Admin, OffsetReader, Producer
 from stream.kafka.cluster import Cluster
 from stream.kafka.credentials import NoToken
 from stream.kafka.topic_admin import ASK_ADMINISTRATOR, TopicAdmin
@@ -139,12 +139,12 @@ class Broker:
 
     async def end_offsets(self, partitions: Iterable[tuple[str, int]]) -> dict[tuple[str, int], int]:
         """An open transaction's records are not counted, since they cannot be read yet."""
-        consumer = await self._client(AIOKafkaConsumer, isolation_level="read_committed")
+        consumer = await self._client(OffsetReader, isolation_level="read_committed")
         async with self.within():
             return dict(await consumer.end_offsets([TopicPartition(*tp) for tp in partitions]))
 
     async def start_offset(self, tp: tuple[str, int]) -> int:
-        consumer = await self._client(AIOKafkaConsumer, isolation_level="read_committed")
+        consumer = await self._client(OffsetReader, isolation_level="read_committed")
         async with self.within():
             return int((await consumer.beginning_offsets([TopicPartition(*tp)]))[tp])
 

@@ -5,7 +5,7 @@ import random
 from contextlib import suppress
 from typing import Any
 
-from aiokafka import AIOKafkaProducer
+from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
 from aiokafka.admin import AIOKafkaAdminClient
 from aiokafka.errors import KafkaConnectionError, NodeNotReadyError
 
@@ -30,6 +30,14 @@ class Admin(AIOKafkaAdminClient):  # type: ignore[misc]
             return await super()._send_to_controller(request)
         except KafkaConnectionError:
             return await super()._send_to_controller(request)
+
+
+class OffsetReader(AIOKafkaConsumer):  # type: ignore[misc]
+    """Looks up all its topics at once. aiokafka finds one at a time, and pauses for 0.1 s after each."""
+
+    async def end_offsets(self, partitions: list[Any]) -> Any:
+        await asyncio.gather(*map(self._client.add_topic, {each.topic for each in partitions}))
+        return await super().end_offsets(partitions)
 
 
 class Producer(AIOKafkaProducer):  # type: ignore[misc]

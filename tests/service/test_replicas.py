@@ -7,7 +7,9 @@ import signal
 from contextlib import ExitStack
 
 from aiokafka.admin import NewTopic
+from aiokafka.consumer.fetcher import Fetcher
 
+from newsloom.connection import connect
 from newsloom.local import servers
 from newsloom.local.supervisor import Supervisor
 from newsloom.settings import load_settings
@@ -80,3 +82,17 @@ def test_a_worker_tries_again_if_a_broker_has_not_heard_of_a_new_topic(environme
     with Service(environment, partitions=1) as service:
         open_as_a_worker(service.settings)
     assert len(attempts) > 1
+
+
+def test_the_first_status_finds_all_topics_without_a_retry_for_each(service, monkeypatch):
+    attempts, attempt = [], Fetcher._proc_offset_requests
+
+    def counted(fetcher, wanted):
+        attempts.append(wanted)
+        return attempt(fetcher, wanted)
+
+    monkeypatch.setattr(Fetcher, "_proc_offset_requests", counted)
+    with connect(service.settings) as engine:
+        engine.status()
+    assert len({place.topic for place in attempts[0]}) > 10
+    assert len(attempts) < 5
