@@ -11,6 +11,8 @@ from aiokafka.errors import KafkaConnectionError, NodeNotReadyError
 
 BATCH_BYTES = 2**18
 FRAMING_BYTES = 400  # a record's headers, and at worst a batch and a topic's name of its own
+# An idle consumer wakes this often. aiokafka can miss a partition's resumption, and then waits this long.
+FETCHER_WAKE_MS = 1000
 
 
 class Admin(AIOKafkaAdminClient):  # type: ignore[misc]

@@ -11,6 +11,7 @@ from faust.types import TP
 
 from stream.errors import UserError
 from stream.kafka.assignor import WeightedAssignor
+from stream.kafka.clients import FETCHER_WAKE_MS
 from stream.kafka.cluster import Cluster
 from stream.kafka.copies import Copies, is_marker
 from stream.kafka.scheduler import PartitionId, Scheduler
@@ -56,7 +57,7 @@ class ConsumerThread(driver.AIOKafkaConsumerThread):
             enable_auto_commit=False,
             auto_offset_reset="earliest",
             fetch_max_wait_ms=int(POLL_SECONDS * 1000),
-            consumer_timeout_ms=5000,  # it has nothing to do but wait for the fetch that is under way
+            consumer_timeout_ms=FETCHER_WAKE_MS,
             max_partition_fetch_bytes=2**18,
             session_timeout_ms=SESSION_SECONDS * 1000,
             heartbeat_interval_ms=1000,

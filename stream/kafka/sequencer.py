@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from aiokafka import AIOKafkaConsumer, TopicPartition
 
 from stream.kafka.broker import Broker
+from stream.kafka.clients import FETCHER_WAKE_MS
 from stream.kafka.cluster import Cluster
 from stream.kafka.copies import Copies
 from stream.kafka.monitor import Monitor
@@ -54,7 +55,7 @@ class Sequencer:
             isolation_level="read_committed",
             auto_offset_reset="earliest",
             fetch_max_wait_ms=10,
-            consumer_timeout_ms=IDLE_PAUSE_SECONDS * 1000,  # or it wakes five times a second while paused
+            consumer_timeout_ms=FETCHER_WAKE_MS,
         )
         async with self._broker.within():
             await self._consumer.start()
