@@ -18,7 +18,7 @@ from scipy.special import softmax
 from agents.core.downloads import spacy_pipeline
 from agents.parsed import Span
 from agents.polarization.candidates import MODEL_FILE, PARTS, Model
-from agents.polarization.pair_features import PairFeatures
+from agents.polarization.pair_features import Bundle, PairFeatures, spelled_out
 from agents.polarization.syntax import Tree
 from agents.registry import Config
 from agents.text.mentions import Mention
@@ -66,12 +66,16 @@ def features(example: Example) -> list[list[Feature]]:
         found = (
             of.words(),
             of.path_words(way),
-            of.mention(holder),
-            of.mention(target),
-            of.pair(a, b, path) + directed,
+            _texts(of.mention(holder)),
+            _texts(of.mention(target)),
+            _texts(of.pair(a, b, path) + directed),
         )
         directions.append([(part, text) for part, texts in zip(PARTS, found, strict=True) for text in texts])
     return directions
+
+
+def _texts(bundles: list[Bundle]) -> list[str]:
+    return [text for bundle in bundles for text in spelled_out(bundle)]
 
 
 def _head(tree: Tree, span: Span) -> int:

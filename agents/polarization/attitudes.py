@@ -1,6 +1,5 @@
 """Decides which of a document's candidate pairs hold an attitude, by the model or by POLAR's lexicon."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from math import exp, log
 
@@ -28,13 +27,14 @@ WISHED = 0.4  # the highest score of a deed that is only asked for, which is too
 
 def shortlist(candidates: Iterable[Candidate], entities: list[Named]) -> list[Candidate]:
     """The likeliest pairs, with a preference for the document's main actors, and for pairs not yet taken."""
-    ranked, seen = [], Counter[frozenset[int]]()
+    ranked, seen = [], dict[frozenset[int], int]()
     likely = ((_leaning_backward(c), c) for c in candidates if c.chance >= LEAST_CHANCE)
     for chance, candidate in sorted(likely, key=lambda item: -item[0]):
         pair = frozenset((candidate.first.entity, candidate.second.entity))
         prominence = min(_prominence(entities[entity]) for entity in pair)
-        ranked.append((chance * prominence * REPEATED ** seen[pair], candidate))
-        seen[pair] += 1
+        better = seen.get(pair, 0)
+        ranked.append((chance * prominence * REPEATED**better, candidate))
+        seen[pair] = better + 1
     best = sorted(ranked, key=lambda item: -item[0])[:MAX_JUDGED]
     return [candidate for i, (worth, candidate) in enumerate(best) if i < ALWAYS_JUDGED or worth >= PROMISING]
 

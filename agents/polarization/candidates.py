@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from agents.parsed import Parsed
 from agents.polarization.english import MUTUAL
-from agents.polarization.pair_features import PairFeatures
+from agents.polarization.pair_features import Bundle, PairFeatures, spelled_out
 from agents.polarization.records import HEADLINE
 from agents.polarization.speakers import Quotation
 from agents.polarization.syntax import Path, Tree
@@ -22,6 +22,7 @@ MAX_PATH = 9  # steps; attitudes further apart are rare, and the model cannot te
 # Log odds under which a pair's costliest features are skipped.
 LEAST_LOG_ODDS = -1.7
 MAX_HEADLINE_MENTIONS = 3
+MAX_BUNDLES = 30_000  # whose weights each part of the model remembers
 UNRANKED_CHANCE = 0.5  # of an attitude in a headline or a quotation, which the linear model cannot read
 _PLACING, _AFTER_DATELINE = ("in", "across", "near", "outside"), (["("], ["—"], ["–"])
 _MODIFIERS = ("compound", "amod", "nmod")
@@ -29,6 +30,25 @@ _MODIFIERS = ("compound", "amod", "nmod")
 # A weight is a complex number: its real part speaks for a positive attitude, its imaginary part for a
 # negative one. That sums both at the cost of one.
 Model = dict[str, dict[str, complex]]
+
+
+class Weights(dict[Bundle, complex]):
+    """One part of the model. It remembers the weight of each bundle of features that it has met."""
+
+    def __init__(self, by_feature: dict[str, complex]) -> None:
+        self._by_feature = by_feature
+
+    def __missing__(self, bundle: Bundle) -> complex:
+        if len(self) >= MAX_BUNDLES:
+            self.clear()
+        weight = self[bundle] = self.of_features(spelled_out(bundle))
+        return weight
+
+    def of_features(self, features: list[str]) -> complex:
+        return sum(map(self._by_feature.get, features, repeat(0j)), 0j)
+
+    def of_bundles(self, bundles: list[Bundle]) -> complex:
+        return sum(map(self.__getitem__, bundles), 0j)
 
 
 class Candidate(NamedTuple):
@@ -51,13 +71,13 @@ class Candidate(NamedTuple):
 
 
 @cache
-def shipped_model() -> Model:
+def shipped_model() -> dict[str, Weights]:
     import numpy as np
 
     with np.load(MODEL_FILE) as stored:
         features = {part: stored[f"{part}_features"].tobytes().decode().split("\n") for part in PARTS}
         weights = {part: (stored[f"{part}_weights"] @ np.array([1, 1j])).tolist() for part in PARTS}
-    return {part: dict(zip(features[part], weights[part], strict=True)) for part in PARTS}
+    return {part: Weights(dict(zip(features[part], weights[part], strict=True))) for part in PARTS}
 
 
 def without_bystanders(tree: Tree, mentions: list[Mention], entities: list[Named]) -> list[Mention]:
@@ -66,48 +86,46 @@ def without_bystanders(tree: Tree, mentions: list[Mention], entities: list[Named
     Nor do the Greens in "some Greens".
     """
     people = {mention.head for mention in mentions if entities[mention.entity].type == "person"}
+    return [m for m in mentions if not _stands_by(tree, m, entities[m.entity].type, people)]
 
-    def is_title(token: int) -> bool:
-        while tree.deps[token] in _MODIFIERS and tree.heads[token] > token:
-            if (token := tree.heads[token]) in people:
-                return True
-        return False
 
-    def is_setting(mention: Mention) -> bool:
+def _stands_by(tree: Tree, mention: Mention, kind: str, people: set[int]) -> bool:
+    deps, heads, token = tree.deps, tree.heads, mention.head
+    if kind == "group" and tree.is_part(mention.start, token):
+        return True
+    if kind == "place" or (kind != "person" and mention.start == 0):  # it may be a dateline
         is_dateline = tree.lemmas[mention.end : mention.end + 1] in _AFTER_DATELINE
-        return is_dateline or (
-            tree.deps[mention.head] == "pobj" and tree.lemmas[tree.heads[mention.head]] in _PLACING
-        )
-
-    def stands_by(mention: Mention) -> bool:
-        kind = entities[mention.entity].type
-        if kind == "group" and tree.is_part(mention.start, mention.head):
+        if is_dateline or (deps[token] == "pobj" and tree.lemmas[heads[token]] in _PLACING):
             return True
-        is_place = kind == "place" or (kind != "person" and mention.start == 0)  # it may be a dateline
-        return is_title(mention.head) or (is_place and is_setting(mention))
+    while deps[token] in _MODIFIERS and heads[token] > token:
+        if (token := heads[token]) in people:
+            return True
+    return False
 
-    return [mention for mention in mentions if not stands_by(mention)]
 
-
-def in_sentence(parsed: Parsed, tree: Tree, mentions: list[Mention], model: Model) -> Iterator[Candidate]:
-    if not (pairs := list(joined_pairs(tree, mentions))):
+def in_sentence(parsed: Parsed, tree: Tree, mentions: list[Mention]) -> Iterator[Candidate]:
+    if len(mentions) < 2 or not (pairs := list(joined_pairs(tree, mentions))):
         return
-    features = PairFeatures(parsed, tree, parsed.sentences[mentions[0].sentence])
-    sentence = _total(model["words"], features.words())
-    described = {m.start: features.mention(m) for m in mentions}
-    holding = {start: _total(model["holder"], found) for start, found in described.items()}
-    targeted = {start: _total(model["target"], found) for start, found in described.items()}
+    model, span = shipped_model(), parsed.sentences[mentions[0].sentence]
+    features, has_cues = PairFeatures(parsed, tree, span), bool(tree.cues_in(span))
+    sentence = model["words"].of_features(features.words())
+    holding, targeted = {}, {}
+    for start, mention in {m.start: m for a, b, _ in pairs for m in (a, b)}.items():
+        found = features.mention(mention)
+        holding[start], targeted[start] = model["holder"].of_bundles(found), model["target"].of_bundles(found)
     for a, b, path in pairs:
-        shared = sentence + _total(model["path"], features.path_words(path))
-        shared += _total(model["pair"], features.pair(a, b, path))
-        frames = tree.frame(a.head, b.head), tree.frame(b.head, a.head)
+        shared = sentence + model["path"].of_features(features.path_words(path))
+        shared += model["pair"].of_bundles(features.pair(a, b, path))
         forward = shared + holding[a.start] + targeted[b.start]
         backward = shared + holding[b.start] + targeted[a.start]
-        cued = any(frame and frame.cue is not None for frame in frames)
-        if not cued and max(forward.real, forward.imag, backward.real, backward.imag) < LEAST_LOG_ODDS:
+        unlikely = max(forward.real, forward.imag, backward.real, backward.imag) < LEAST_LOG_ODDS
+        if unlikely and not has_cues:
             continue
-        forward += _total(model["pair"], features.directed(a, b, path, frames[0]))
-        backward += _total(model["pair"], features.directed(b, a, path.reversed(), frames[1]))
+        there, back = tree.frame(a.head, b.head), tree.frame(b.head, a.head)
+        if unlikely and not (there and there.cue is not None) and not (back and back.cue is not None):
+            continue
+        forward += model["pair"].of_bundles(features.directed(a, b, path, there))
+        backward += model["pair"].of_bundles(features.directed(b, a, path.reversed(), back))
         log_odds = forward.real, forward.imag, backward.real, backward.imag
         yield Candidate(a, b, a.sentence, log_odds, path_score(tree, path), tree.is_wished(a.head))
 
@@ -121,7 +139,7 @@ def in_headline(mentions: list[Mention]) -> Iterator[Candidate]:
 
 def in_quotations(tree: Tree, linked: DocumentEntities, quotations: list[Quotation]) -> Iterator[Candidate]:
     """Those whom a speaker describes, in a sentence that does not name the speaker."""
-    by_head = {mention.head: mention for mention in linked.mentions}
+    by_head = {mention.head: mention for mention in linked.mentions} if quotations else {}
     for start, end, speaker in quotations:
         for target in filter(None, map(by_head.get, range(start, end))):
             apart = target.sentence != speaker.sentence and target.entity != speaker.entity
@@ -152,7 +170,3 @@ def path_score(tree: Tree, path: Path) -> float:
     """POLAR's score: the mean polarity of the lexicon's words on the dependency path."""
     values = [tree.polarity(token) for token in path.inner if token in tree.cues]
     return round(fmean(values), 2) if values else 0.0
-
-
-def _total(weights: dict[str, complex], features: list[str]) -> complex:
-    return sum(map(weights.get, features, repeat(0j)), 0j)

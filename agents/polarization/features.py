@@ -12,6 +12,7 @@ from agents.polarization import candidates
 from agents.polarization.attitudes import by_path, judged, shortlist
 from agents.polarization.candidates import Candidate
 from agents.polarization.config import PolarizationConfig
+from agents.polarization.issues import may_name_an_issue
 from agents.polarization.records import HEADLINE, Attitude, PolarizationFeatures, Stance
 from agents.polarization.speakers import add_pronouns
 from agents.polarization.stances import StanceFinder, stance
@@ -31,17 +32,17 @@ class Reading:
     """One English document, with its mentions resolved."""
 
     def __init__(self, parsed: ParsedPost) -> None:
-        self.body, self.tree, self.linked = parsed.body, Tree(parsed.body), entities_of(parsed)
+        self.body, self.tree, self.linked = parsed.body, Tree(parsed.body), entities_of(parsed).copy()
         self.quotations = add_pronouns(self.body, self.tree, self.linked) if parsed.entity_ids is None else []
         self._title = parsed.title if parsed.title and parsed.title.text != self.body.text else None
         self._in_title = self.linked.in_title(self._title) if self._title else []
         self.headline_names = {i for mention in self._in_title for i in range(mention.start, mention.end)}
-        self.sentences = list(self._by_sentence())  # the mentions of each that has any
+        self.sentences = list(self._by_sentence())  # the mentions of each that has several
 
     def candidates(self) -> Iterator[Candidate]:
         for mentions in self.sentences:
             acting = candidates.without_bystanders(self.tree, mentions, self.linked.entities)
-            yield from candidates.in_sentence(self.body, self.tree, acting, candidates.shipped_model())
+            yield from candidates.in_sentence(self.body, self.tree, acting)
         yield from candidates.in_quotations(self.tree, self.linked, self.quotations)
         yield from candidates.in_headline(self._in_title)
 
@@ -60,13 +61,16 @@ class Reading:
             mentions = list(grouped)[:MAX_MENTIONS_IN_A_SENTENCE]
             if (pairs := pairs + comb(len(mentions), 2)) > MAX_PAIRS:
                 break
-            if self.body.heads[mentions[0].head] >= 0:
+            if len(mentions) > 1 and self.body.heads[mentions[0].head] >= 0:
                 yield mentions
 
 
 def extract(parsed: ParsedPost, config: PolarizationConfig) -> PolarizationFeatures | None:
     if parsed.body.lang != "en":
         return None
+    entities = entities_of(parsed).entities
+    if not entities or (len(entities) == 1 and not may_name_an_issue(parsed.body)):
+        return PolarizationFeatures(entities, [], [], [])  # as for most tweets
     reading = Reading(parsed)
     tree, linked = reading.tree, reading.linked
     strongest_last = sorted(_attitudes(reading, config), key=lambda a: abs(a.score))
@@ -89,6 +93,8 @@ def _attitudes(reading: Reading, config: PolarizationConfig) -> list[Attitude]:
 
 
 def _stances(reading: Reading, config: PolarizationConfig) -> list[Stance]:
+    if not may_name_an_issue(reading.body):
+        return []
     finder = StanceFinder(reading.body, reading.tree, reading.linked, reading.quotations)
     claims = finder.claims()
     log_odds = _log_odds([finder.clause(claim) for claim in claims], config)

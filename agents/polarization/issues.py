@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from agents.parsed import Parsed, Span
+from agents.text.positions import positions
 from agents.text.words import word_set
 
 MAX_MODIFIERS = 2
@@ -83,10 +84,14 @@ class Issue(NamedTuple):
 
 
 def issues(parsed: Parsed) -> Iterator[Issue]:
-    lemmas, deps = parsed.lemmas, parsed.deps
-    for head in [i for i, lemma in enumerate(lemmas) if lemma in _HEADS and deps[i] in _ARGUMENTS]:
-        if parsed.pos[head] in ("NOUN", "PROPN") and (issue := _issue(parsed, head)):
+    for head in positions(parsed.lemmas, _HEADS):
+        is_argument = parsed.deps[head] in _ARGUMENTS and parsed.pos[head] in ("NOUN", "PROPN")
+        if is_argument and (issue := _issue(parsed, head)):
             yield issue
+
+
+def may_name_an_issue(parsed: Parsed) -> bool:
+    return not _HEADS.isdisjoint(parsed.lemmas)
 
 
 def is_named_issue(parsed: Parsed, head: int) -> bool:

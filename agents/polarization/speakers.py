@@ -7,6 +7,7 @@ from agents.parsed import Parsed
 from agents.polarization.english import FIRST_PERSON, PRONOUNS
 from agents.polarization.syntax import Tree
 from agents.text.mentions import DocumentEntities, Mention
+from agents.text.positions import positions
 from agents.text.speech import SPEECH_VERBS, quoted_spans
 
 PRONOUN_REACH = 3  # sentences
@@ -21,10 +22,10 @@ class Quotation(NamedTuple):
 
 def add_pronouns(parsed: Parsed, tree: Tree, linked: DocumentEntities) -> list[Quotation]:
     """Add the pronouns that can be resolved to the mentions. Returns the attributed quotations."""
-    spans = quoted_spans(parsed)
+    spans = quoted_spans(parsed, tree.quotation_marks)
     quoted = {i for start, end in spans for i in range(start, end)}
     _resolve_third_person(parsed, tree, linked, quoted)
-    by_head = {mention.head: mention for mention in linked.mentions}
+    by_head = {mention.head: mention for mention in linked.mentions} if spans else {}
     quotations: list[Quotation] = []
     for start, end in spans:
         verb = _speech_verb(parsed, linked, start, end, quoted)
@@ -49,10 +50,12 @@ def _resolve_third_person(parsed: Parsed, tree: Tree, linked: DocumentEntities, 
     people = [
         m for m in linked.mentions if linked.entities[m.entity].type == "person" and m.start not in quoted
     ]
+    if not people:
+        return
     starts = [mention.start for mention in people]
     latest: list[Mention] = []
-    for i in [i for i, pos in enumerate(parsed.pos) if pos == "PRON" and i not in quoted]:
-        if not (gender := PRONOUNS.get(parsed.words[i].lower())):
+    for i in positions(parsed.pos, {"PRON"}):
+        if i in quoted or not (gender := PRONOUNS.get(parsed.words[i].lower())):
             continue
         sentence, before = linked.sentence_of(i), bisect_left(starts, i)
         # "Ruiz blamed him" is not about Ruiz.

@@ -101,7 +101,7 @@ class StanceFinder:
                 and self._is_direct(holder, issue)
             ):
                 pair = sorted((holder, target), key=lambda mention: mention.start)
-                for candidate in candidates.in_sentence(self._parsed, tree, pair, candidates.shipped_model()):
+                for candidate in candidates.in_sentence(self._parsed, tree, pair):
                     yield Claim(holder.entity, issue.phrase, candidate)
         for start, end, speaker in self._quotations:
             if (

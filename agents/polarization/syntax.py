@@ -1,12 +1,15 @@
 """Who does what to whom, read from the dependency tree."""
 
-from typing import NamedTuple
+from bisect import bisect_left
 
-from agents.parsed import Parsed
+from msgspec import Struct
+
+from agents.parsed import Parsed, Span
 from agents.polarization.english import FIRST_PERSON, QUANTIFIERS, WISHING
 from agents.polarization.lexicon import Cue, cues, first_words
 from agents.text.negation import negated_heads
-from agents.text.speech import SPEECH_VERBS
+from agents.text.positions import positions
+from agents.text.speech import SPEECH_VERBS, quotation_marks
 
 MAX_DEPTH = 40
 # Steps that stay inside one party to an act: "Ruiz and Okafor", "Ruiz's office", "Ruiz, the mayor".
@@ -22,10 +25,11 @@ _NAMING = frozenset(
 )
 _RECEIVING = frozenset(("draw", "earn", "face", "get", "receive", "win"))
 _SELF = FIRST_PERSON | {"he", "she", "they", "it", "who", "which", "that"}
+_SUBJECTS = frozenset(("nsubj", "nsubjpass"))
 VERBS = ("VERB", "AUX")
 
 
-class Frame(NamedTuple):
+class Frame(Struct, frozen=True, gc=False):
     """How one token acts on another, or speaks of it."""
 
     how: str  # "act", "effect" or "quality", as for cues; "other" if a third party acts; else "none"
@@ -34,7 +38,7 @@ class Frame(NamedTuple):
     steps: int = 0  # from the cue to the target
 
 
-class Path(NamedTuple):
+class Path(Struct, frozen=True, gc=False):
     up: list[int]  # from the first token up to `top`, which is left out
     top: int  # the lowest common ancestor
     down: list[int]  # from the second token likewise
@@ -54,15 +58,22 @@ class Tree:
 
     def __init__(self, parsed: Parsed) -> None:
         self.heads, self.deps, self.lemmas, self.pos = parsed.heads, parsed.deps, parsed.lemmas, parsed.pos
-        self.subjects = {self.heads[i]: i for i, dep in enumerate(self.deps) if dep in ("nsubj", "nsubjpass")}
+        self.subjects = {self.heads[i]: i for i in positions(self.deps, _SUBJECTS)}
         self.unnamed = [
             self.NAME if pos == "PROPN" else lemma for lemma, pos in zip(self.lemmas, self.pos, strict=True)
         ]
+        self.quotation_marks = quotation_marks(parsed)
         self.negated = negated_heads(self.lemmas, self.heads)
         self.cues = self._cues(parsed.words)
+        self._cue_tokens = list(self.cues)
         self.described = self._described()
+        self._polarities: dict[int, float] = {}
         self._chains: dict[int, list[int]] = {}
         self._predicates: dict[int, int | None] = {}
+
+    def cues_in(self, span: Span) -> list[int]:
+        tokens = self._cue_tokens
+        return tokens[bisect_left(tokens, span.start) : bisect_left(tokens, span.end)]
 
     def chain(self, token: int) -> list[int]:
         """The token and its ancestors, the root last."""
@@ -77,22 +88,22 @@ class Tree:
         for i, top in enumerate(up):
             if top in down:
                 j = down.index(top)
-                return Path(up[:i], top, down[:j], [*up[1:i], *([top] if i and j else ()), *down[1:j]])
+                return Path(up[:i], top, down[:j], up[1 : i + 1 if j else i] + down[1:j])
         return None
 
     def one_party(self, path: Path) -> bool:
         """Whether the path only joins names in a list, or a name and its description."""
-        return all(self.deps[i] in SAME_PARTY for i in (*path.up, *path.down)) and not any(
+        return SAME_PARTY.issuperset(map(self.deps.__getitem__, path.up + path.down)) and not any(
             i in self.cues or self.pos[i] in VERBS for i in path.inner
         )
 
     def is_part(self, start: int, head: int) -> bool:
         """Whether a name stands for only some of a group, as in "several Greens" and "two Green senators"."""
         phrase = self.chain(head)[:2] if self.deps[head] in ("amod", "compound") else [head]
-        return any(
-            self.heads[i] in phrase and (self.deps[i] == "nummod" or self.lemmas[i] in QUANTIFIERS)
-            for i in range(max(0, start - 4), start)
-        )
+        for i in range(max(0, start - 4), start):
+            if self.heads[i] in phrase and (self.deps[i] == "nummod" or self.lemmas[i] in QUANTIFIERS):
+                return True
+        return False
 
     def is_wished(self, token: int) -> bool:
         """Whether others only want it to act, as in "demanded that Ruiz resign" and "urged Ruiz to"."""
@@ -161,10 +172,12 @@ class Tree:
 
     def polarity(self, cue: int) -> float:
         """A cue's polarity after negation: not to back is mildly hostile, and not to attack is neutral."""
-        value = self.cues[cue].polarity
-        if not self.is_negated(cue):
-            return value
-        return -0.7 * value if value > 0 else 0.0
+        if (value := self._polarities.get(cue)) is None:
+            value = self.cues[cue].polarity
+            if self.is_negated(cue):
+                value = -0.7 * value if value > 0 else 0.0
+            self._polarities[cue] = value
+        return value
 
     def is_negated(self, token: int) -> bool:
         """Also "refused to back", "withdrew her support" and "is not a good mayor"."""
@@ -221,8 +234,8 @@ class Tree:
         return subject is None and any(self.subjects.get(verb) == party for verb in governors)
 
     def _cues(self, words: list[str]) -> dict[int, Cue]:
-        lexicon, firsts, found = cues(), first_words(), {}
-        for i in [i for i, lemma in enumerate(self.lemmas) if lemma in firsts]:
+        lexicon, found = cues(), {}
+        for i in positions(self.lemmas, first_words()):
             lemma, following = self.lemmas[i], words[i + 1] if i + 1 < len(words) else ""
             ambiguous = lemma in ("back", "like", "fire", "fine") and self.pos[i] != "VERB"
             alone = None if ambiguous or self.pos[i] == "PROPN" else lexicon.get(lemma)

@@ -28,7 +28,7 @@ def ties(tree: Tree, mentions: list[Mention], entities: list[Named]) -> Iterator
         for person in people if kind in BELONGING else ():
             if person is not mention and _belongs(tree, person.head, mention.head, kind):
                 yield Tie(person.entity, mention.entity, BELONGING[kind], mention.sentence, member=True)
-    for listed in _runs(tree, people):
+    for listed in _runs(tree, people) if len(people) > 1 else ():
         for a, b in combinations(listed[:MAX_LISTED], 2):
             yield Tie(a.entity, b.entity, LISTED, a.sentence)
     for first, listed in lists.items():
@@ -62,7 +62,10 @@ def _first_in_list(tree: Tree, token: int, kind: str) -> int | None:
     chain = tree.chain(token)
     if kind == "group" and tree.deps[token] == "amod" and tree.pos[tree.heads[token]] == "NOUN":
         chain = chain[1:]  # "Ruiz and her Green allies"
-    return next((i for i in chain if tree.deps[i] not in ("conj", "appos")), None)
+    for i in chain:
+        if tree.deps[i] not in ("conj", "appos"):
+            return i
+    return None
 
 
 def _set_against_each_other(tree: Tree, first: int) -> bool:

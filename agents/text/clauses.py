@@ -5,6 +5,7 @@ model's cost is bounded. Names are replaced, so that the model cannot learn who 
 """
 
 from collections.abc import Container
+from functools import lru_cache
 from typing import NamedTuple
 
 from agents.parsed import Parsed, Span
@@ -48,7 +49,7 @@ def clause(
         elif i in covered:
             continue
         elif not (i in names if names is not None else _is_name(parsed, i)):
-            units[i] = word.lower().translate(_PLAIN_MARKS)
+            units[i] = _plain(word)
         else:
             units[i] = again.get(word, OTHER)
     for i in list(units):  # a title or a first name goes with the name after it
@@ -58,7 +59,8 @@ def clause(
     if len(kept) > MAX_WORDS:
         spans = [span for _, span in marked.values()]
         distance = _distances(parsed, sentence, [span.end - 1 for span in spans])
-        kept.sort(key=lambda i: (i not in marked, distance[i] + min(abs(i - s.start) for s in spans) / 8))
+        a, b = spans[0].start, spans[-1].start
+        kept.sort(key=lambda i: (i not in marked, distance[i] + min(abs(i - a), abs(i - b)) / 8))
         kept = sorted(kept[:MAX_WORDS])
     words: list[str] = []
     places = {}
@@ -79,6 +81,11 @@ def quoted_by(said: Clause) -> Clause:
     opening = [FIRST, "said", ":", '"']
     words = [word if word != '"' else "" for word in said.words]
     return Clause([*opening, *words], 0, said.second + len(opening))
+
+
+@lru_cache(maxsize=20_000)
+def _plain(word: str) -> str:
+    return word.lower().translate(_PLAIN_MARKS)
 
 
 def _is_name(parsed: Parsed, token: int) -> bool:

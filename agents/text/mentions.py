@@ -4,18 +4,18 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable
 from copy import copy
-from dataclasses import dataclass
-from itertools import pairwise, permutations
+from itertools import chain, pairwise, permutations
 
 from msgspec import Struct, field
 
 from agents.core.inputs import ParsedPost
-from agents.parsed import Parsed
+from agents.parsed import Parsed, Span
 from agents.text import name_words
 from agents.text.gazetteer import gazetteer
 from agents.text.name_spans import MAX_NAME_CHARACTERS, MAX_NAME_WORDS, TYPES, Name, bare, head_of, names_in
 from agents.text.name_words import ROLES, SUFFIXES
 from agents.text.names import initials_of, key_of, surname_of
+from agents.text.positions import positions
 from agents.text.short_names import acronyms, after_the, shortened, without_country
 
 MAX_COMPARED = 30  # people whose names may hold one another
@@ -39,8 +39,7 @@ class Named(Struct, omit_defaults=True):
     role: str = ""  # a person's, such as "senator"
 
 
-@dataclass(slots=True)
-class Mention:
+class Mention(Struct, gc=False):
     entity: int
     start: int
     end: int
@@ -59,13 +58,19 @@ class DocumentEntities:
         self.entities: list[Named] = []
         self.mentions: list[Mention] = []
         self.genders: dict[int, str] = {}
-        if given_ids is None:
-            self._link(names_in(parsed))
+        if given_ids is not None:
+            self._take(given_ids)
+        elif names := names_in(parsed):
+            self._link(names)
             self._add_missed()
             self._add_descriptions()
             self.mentions.sort(key=lambda mention: mention.start)
-        else:
-            self._take(given_ids)
+
+    def copy(self) -> "DocumentEntities":
+        """For a caller that adds to `mentions` and `genders`."""
+        own = copy(self)
+        own.mentions, own.genders = [*self.mentions], {**self.genders}
+        return own
 
     def sentence_of(self, token: int) -> int:
         return bisect_right(self._firsts, token) - 1
@@ -77,13 +82,12 @@ class DocumentEntities:
         for entity, named in enumerate(self.entities):
             if named.type == "person":
                 forms.setdefault((named.name.rpartition(" ")[2],), entity)
-        found, start = [], 0
-        while start < len(title.words):
-            ends = range(min(start + MAX_NAME_WORDS, len(title.words)), start, -1)
+        found, free = [], 0
+        for start in positions(title.words, {form[0] for form in forms}):
+            ends = range(min(start + MAX_NAME_WORDS, len(title.words)), start, -1) if start >= free else ()
             if end := next((end for end in ends if tuple(title.words[start:end]) in forms), 0):
-                entity = forms[tuple(title.words[start:end])]
+                entity, free = forms[tuple(title.words[start:end])], end
                 found.append(Mention(entity, start, end, head_of(title, start, end), 0))
-            start = end or start + 1
         return found
 
     def _take(self, ids: list[str]) -> None:
@@ -109,7 +113,9 @@ class DocumentEntities:
                 self.entities[entity].relative = not name_words.KIN.isdisjoint(before) and any(
                     other.key == surname and other.start < name.start for other in names
                 )
-        short, known_before = self._short_names(introduced, names, full), set[str]()
+        are_all_full = all(name.is_full for name in names)
+        short = {} if are_all_full else self._short_names(introduced, names, full)
+        known_before = set[str]()
         for name in names:
             surname = surname_of(name.key) or name.key.partition("-")[0]
             if family := bearers.get(surname):
@@ -125,24 +131,26 @@ class DocumentEntities:
                 entity = self._entity(name.key, name.text, name.type)
                 if name.title and name.type == "person":
                     self.entities[entity].type = name.type
-            if not name.quoted and name.text == self.entities[entity].name:
-                self.entities[entity].quoted = False
-            if gender := _gender(name.title):
+            named = self.entities[entity]
+            if not name.quoted and name.text == named.name:
+                named.quoted = False
+            if name.title and (gender := _gender(name.title)):
                 self.genders.setdefault(entity, gender)
-            if self.entities[entity].type == "person":
-                self.entities[entity].role = self.entities[entity].role or self._role_beside(name)
+            if named.type == "person" and not named.role:
+                named.role = self._role_beside(name)
             self._mention(entity, name.start, name.end)
 
     def _link_full_names(self, names: list[Name]) -> dict[str, int]:
         """The entity of each name of several words. Of two names for one entity, the commoner is kept."""
+        if not (full := [name for name in names if name.is_full]):
+            return {}
         alone = {name.text for name in names if name.type == "person" and not name.is_full}
-        full = [name for name in names if name.is_full]
         # An "organization" whose last words are a person's name elsewhere is that person.
         persons = {n.key for n in full if n.type == "organization" and n.text.partition(" ")[2] in alone}
         persons |= {name.key for name in full if name.type == "person"}
         spoken = Counter(name.text for name in full if not name.quoted)
         distinct = {name.text: name for name in reversed(full)}
-        same = _fuller_names(list(distinct.values())[::-1], persons, spoken)
+        same = _fuller_names(list(distinct.values())[::-1], persons, spoken) if len(distinct) > 1 else {}
         found: dict[str, int] = {}
         for name in sorted(distinct.values(), key=lambda name: (not spoken[name.text], name.start)):
             kept = same.get(name.text, name)
@@ -167,8 +175,8 @@ class DocumentEntities:
             for form in forms:
                 found[form] = None if form in found else entity
         for a, b in pairwise(names):  # "the Clean Water Act, also known as Aquacare"
-            gap = self._parsed.words[a.end : b.start]
-            if a.text in full and a.type != "person" and len(gap) < 7 and gap[-2:] == ["known", "as"]:
+            is_near = 2 <= b.start - a.end < 7 and a.text in full and a.type != "person"
+            if is_near and self._parsed.words[b.start - 2 : b.start] == ["known", "as"]:
                 found.setdefault(b.key, full[a.text])
         return found
 
@@ -250,14 +258,14 @@ class DocumentEntities:
     def _add_missed(self) -> None:
         """Add the surnames that the recogniser missed, of people whom the document has introduced."""
         words = self._parsed.words
-        uses = Counter(
-            (words[m.end - 1], m.entity) for m in self.mentions if self.entities[m.entity].type == "person"
-        )
+        people = [m for m in self.mentions if self.entities[m.entity].type == "person"]
+        if not people:
+            return
+        uses = Counter((words[m.end - 1], m.entity) for m in people)
         surnames = {word: entity for (word, entity), _ in reversed(uses.most_common())}
+        known = {mention.end - 1 for mention in self.mentions}
         named = (span for span in self._parsed.entities if span.label in TYPES)
-        taken = {i for span in named for i in range(span.start, span.end)}
-        taken.update(i for mention in self.mentions for i in range(mention.start, mention.end))
-        for i in [i for i, word in enumerate(words) if word in surnames and i not in taken]:
+        for i in _outside([i for i in positions(words, surnames) if i not in known], named, self.mentions):
             if self._parsed.pos[i] == "PROPN" and bare(words[i]) not in SUFFIXES:
                 self._mention(surnames[words[i]], i, i + 1)
 
@@ -269,13 +277,14 @@ class DocumentEntities:
                 holders.setdefault(named.role, []).append(entity)
         if not (nouns := {role.rpartition(" ")[2] for role in holders}):
             return
-        taken = {i for mention in self.mentions for i in range(mention.start - 1, mention.end)}
-        for i in [i for i, lemma in enumerate(parsed.lemmas) if lemma in nouns and i not in taken]:
+        used = [i for i in positions(parsed.lemmas, nouns) if parsed.deps[i] in _ARGUMENTS]
+        titles = {mention.start - 1 for mention in self.mentions}
+        for i in _outside([i for i in used if i not in titles], self.mentions):
             following = parsed.words[i + 1 : i + 2]
             is_definite = any(
                 parsed.lemmas[j] == "the" and parsed.heads[j] == i for j in range(max(0, i - 3), i)
             )
-            if not is_definite or parsed.deps[i] not in _ARGUMENTS or following in (["of"], [","]):
+            if not is_definite or following in (["of"], [","]):
                 continue
             if parsed.tags[i] in ("NN", "NNP") and (fitting := holders.get(self._role_at(i))):
                 counts = [self.entities[entity].mentions for entity in fitting]
@@ -297,13 +306,18 @@ class DocumentEntities:
 
 
 def entities_of(parsed: ParsedPost) -> DocumentEntities:
-    """The entities of an English post, found once. The caller may add to `mentions` and `genders`."""
+    """The entities of an English post, found once. Callers share them."""
     kept = vars(parsed)
     if "entities" not in kept:
         kept["entities"] = DocumentEntities(parsed.body, parsed.entity_ids)
-    own: DocumentEntities = copy(kept["entities"])
-    own.mentions, own.genders = [*own.mentions], {**own.genders}
-    return own
+    found: DocumentEntities = kept["entities"]
+    return found
+
+
+def _outside(tokens: list[int], *spans: Iterable[Span | Mention]) -> list[int]:
+    """The tokens that are in none of the spans."""
+    taken = {i for span in chain(*spans) for i in range(span.start, span.end)} if tokens else set()
+    return [i for i in tokens if i not in taken]
 
 
 def _fuller_names(names: list[Name], persons: set[str], spoken: Counter[str]) -> dict[str, Name]:

@@ -5,13 +5,16 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from agents.parsed import Parsed, Span
 from agents.text import name_words
 from agents.text.gazetteer import SEATS, gazetteer
 from agents.text.name_words import INSTITUTIONS, PARTICLES, SUFFIXES, TITLES
 from agents.text.names import is_surname, key_of, plural, usual
+from agents.text.positions import positions
 from agents.text.speech import QUOTATION_PATTERN
 from agents.text.words import strip_accents, word_set
 
@@ -32,13 +35,13 @@ _NAME_ENDS = frozenset(("'s", "’s", "'", "’", "(", ")", '"', "“", "”", "
 _NAME_POS = ("PROPN", "ADJ", "NOUN")
 _RUN_TOGETHER = re.compile("[a-z]{4}[A-Z]")  # a name and what followed it on the page
 _SEAT = re.compile(r"[A-Z](-[A-Z].*|\.|[a-z]{1,4}\.)?")  # "D-Calif." and what is left of it
-_SUBJECTS = ("nsubj", "nsubjpass")
+_SUBJECTS = word_set("nsubj nsubjpass")
 _ADDRESSING = word_set("accuse ask back blame condemn criticise criticize pressure sanction tell urge warn")
 _TYPE_AFTER = name_words.pairs("during:event in:place inside:place near:place outside:place since:event")
 _OF_A_CITY = word_set("be become have host lie look remain see sit")
 
 
-class Name(NamedTuple):
+class Name(Struct, frozen=True, gc=False):
     text: str  # in its usual form, which may not be the words in the text
     key: str
     type: str
@@ -51,20 +54,26 @@ class Name(NamedTuple):
 
 def names_in(parsed: Parsed) -> list[Name]:
     """In the order of the text."""
+    if not (spans := sorted((*_split(parsed), *_unrecognised(parsed)), key=lambda span: span.start)):
+        return []
     edges = [at for match in QUOTATION_PATTERN.finditer(parsed.text) for at in match.span()]
     found: list[Name] = []
-    for span in sorted((*_split(parsed), *_unrecognised(parsed)), key=lambda span: span.start):
+    for span in spans:
         free = found[-1].end if found else 0
         if span.start < free or not (bounds := _bounds(parsed, span, free)):
             continue
         quoted = bisect_right(edges, parsed.starts[bounds.start]) % 2 == 1
         if name := _name(parsed, bounds, quoted):
-            joined = _with_country(parsed, found[-1], name) if found else None
-            found[len(found) - bool(joined) :] = [joined or name]
+            if found and name.start - free < 2 and (joined := _with_country(parsed, found[-1], name)):
+                found[-1] = joined
+            else:
+                found.append(name)
     return _governments(parsed, found)
 
 
 def head_of(parsed: Parsed, start: int, end: int) -> int:
+    if end - start == 1:
+        return start
     for i in range(end - 1, start - 1, -1):
         if not start <= parsed.heads[i] < end:
             return i
@@ -95,11 +104,13 @@ def _unrecognised(parsed: Parsed) -> Iterator[Span]:
     """The demonyms, and the runs of proper nouns that act in a sentence, that the recogniser passed over."""
     words, pos = parsed.words, parsed.pos
     taken = {i for span in parsed.entities for i in range(span.start, span.end)}
-    demonyms = gazetteer().demonyms.keys() & words
-    for i in [i for i, word in enumerate(words) if word in demonyms and i not in taken] if demonyms else ():
-        taken.add(i)
-        yield Span(i, i + 1, "NORP")
-    for subject in [i for i, dep in enumerate(parsed.deps) if dep in _SUBJECTS and i not in taken]:
+    for i in positions(words, gazetteer().demonyms):
+        if i not in taken:
+            taken.add(i)
+            yield Span(i, i + 1, "NORP")
+    for subject in positions(parsed.deps, _SUBJECTS):
+        if subject in taken or (pos[subject] != "PROPN" and pos[subject - 1] != "PROPN"):
+            continue
         start = end = subject + (pos[subject] == "PROPN")
         while start > max(0, end - 4) and words[start - 1].istitle() and pos[start - 1] in _NAME_POS:
             start -= 1
@@ -178,7 +189,7 @@ def _name(parsed: Parsed, span: Span, quoted: bool) -> Name | None:
     if not (found := _by_spelling(written, TYPES[span.label])) or _is_an_office(words, start, end):
         return None
     text, kind = found
-    title = bare(words[start - 1]) if start and bare(words[start - 1]) in TITLES else ""
+    title = before if start and (before := bare(words[start - 1])) in TITLES else ""
     if title and words[start - 1][0].isupper() and _could_be_a_person(words[start:end]):
         text, kind = " ".join(written.split()), "person"
     elif kind == "group":
@@ -254,14 +265,15 @@ def _with_country(parsed: Parsed, country: Name, name: Name) -> Name | None:
     if INSTITUTIONS.isdisjoint(name.text.lower().split()):
         return None
     text = " ".join(parsed.quote(Span(country.start, name.end)).split())
-    return name._replace(text=text, key=key_of(text), start=country.start, is_full=True)
+    return replace(name, text=text, key=key_of(text), start=country.start, is_full=True)
 
 
 def _governments(parsed: Parsed, names: list[Name]) -> list[Name]:
     """A capital that acts stands for its country. So does a seat of government that deals with another."""
-    places, firsts = gazetteer(), [sentence.start for sentence in parsed.sentences]
-    capitals = places.capitals | _stated_capitals(parsed, names)
-    people = {name.text.rpartition(" ")[2] for name in names if name.type == "person" and name.is_full}
+    places, stated = gazetteer(), _stated_capitals(parsed, names)
+    capitals = places.capitals | stated if stated else places.capitals
+    people = {name.text.rpartition(" ")[2] for name in names if name.is_full and name.type == "person"}
+    firsts = [sentence.start for sentence in parsed.sentences]
     for i, name in enumerate(names):
         text = name.text if name.text.isascii() else strip_accents(name.text)
         country = capitals.get(text) or SEATS.get(text)
@@ -277,7 +289,7 @@ def _governments(parsed: Parsed, names: list[Name]) -> list[Name]:
             near = (n.text for n in names[max(0, i - 4) : i + 5] if bisect_right(firsts, n.start) == sentence)
             if {places.countries.get(other) or capitals.get(other) for other in near} <= {None, country}:
                 continue
-        names[i] = name._replace(text=country, key=key_of(country), type="place", is_full=" " in country)
+        names[i] = replace(name, text=country, key=key_of(country), type="place", is_full=" " in country)
     return names
 
 

@@ -4,6 +4,7 @@ from collections.abc import Container, Iterable, Sequence
 from itertools import pairwise, repeat, takewhile
 
 from agents.parsed import Parsed, Span
+from agents.text.positions import positions
 from agents.text.speech import FILLER
 from agents.text.words import word_set
 
@@ -71,9 +72,9 @@ def negated_lemmas(parsed: Parsed) -> list[str]:
 def negated_heads(lemmas: Sequence[str], heads: Sequence[int]) -> set[int]:
     """The tokens that a negator modifies, for text that has a dependency parse."""
     return {
-        heads[heads[i]] if following == "longer" else heads[i]
-        for i, (lemma, following) in enumerate(pairwise(lemmas))
-        if lemma in _MODIFIERS and following not in ("only", "just")
+        heads[heads[i]] if lemmas[i + 1] == "longer" else heads[i]
+        for i in positions(lemmas[:-1], _MODIFIERS)
+        if lemmas[i + 1] not in ("only", "just")
     }
 
 

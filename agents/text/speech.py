@@ -3,9 +3,11 @@
 import re
 
 from agents.parsed import Parsed
+from agents.text.positions import positions
 from agents.text.words import word_set
 
 QUOTATION_MARKS = frozenset('"“”«»「」')
+_DOUBLE_MARKS = frozenset('"“”')
 MAX_QUOTATION_TOKENS = 300
 
 _SAYING = word_set("add say tell")
@@ -38,10 +40,15 @@ QUOTATION_PATTERN = re.compile(
 )
 
 
-def quoted_spans(parsed: Parsed) -> list[tuple[int, int]]:
+def quotation_marks(parsed: Parsed) -> list[int]:
+    """The tokens that are double quotation marks."""
+    return positions(parsed.words, _DOUBLE_MARKS)
+
+
+def quoted_spans(parsed: Parsed, marks: list[int]) -> list[tuple[int, int]]:
     """The token ranges inside closed double quotation marks, which can be given a speaker."""
     spans, opened = [], None
-    for i in [i for i, word in enumerate(parsed.words) if word in '"“”']:
+    for i in marks:
         at = parsed.starts[i]
         opens = parsed.words[i] == "“" or (parsed.words[i] == '"' and parsed.text[at - 1 : at] in " \n([")
         # A quotation of several paragraphs is opened anew in each, and closed only in the last.

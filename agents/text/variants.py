@@ -74,6 +74,7 @@ def context_of(entities: list[Named]) -> list[list[str]]:
     ]
 
 
+@lru_cache(maxsize=50_000)
 def _hash(text: str) -> str:
     return f"{crc32(text.encode()) & 0xFFFFF:x}"
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from itertools import chain, groupby, pairwise
 
 from msgspec import Struct, field
@@ -10,7 +11,7 @@ from msgspec.structs import replace
 from agents.core.documents import Document, FeatureKey, Sentence
 from agents.core.inputs import ParsedPost
 from agents.core.watches import TITLE, Mention, Node
-from agents.parsed import Parsed, Span
+from agents.parsed import Parsed
 from agents.text.gazetteer import gazetteer
 from agents.text.hashes import fingerprint
 from agents.text.mentions import Named, entities_of
@@ -45,6 +46,7 @@ class Actor(Struct, array_like=True):
 ACTORS = FeatureKey("actors", list[Actor])
 
 
+@lru_cache(maxsize=50_000)
 def name_id(name: str) -> int:
     return fingerprint(_in_latin(key_of(name)))
 
@@ -94,8 +96,10 @@ def _spelling(named: Named, context: list[str]) -> Spelling | None:
 
 
 def _mention(parsed: Parsed, sentence: int, first: int, start: int, end: int) -> Mention:
-    offset = parsed.starts[start] - parsed.starts[first]
-    return Mention(sentence, offset, offset + len(parsed.quote(Span(start, end))))
+    starts, last = parsed.starts, end - 1
+    return Mention(
+        sentence, starts[start] - starts[first], starts[last] + len(parsed.words[last]) - starts[first]
+    )
 
 
 def actors_of(document: Document) -> list[Actor]:
