@@ -4,6 +4,9 @@ import os
 from pathlib import Path
 from typing import Any
 
+# Weights take 7 bits, since processors without VNNI overflow when they add up products of 8-bit numbers.
+LARGEST_WEIGHT = 63
+
 
 def load_model(model: Path | bytes, *unwanted: str) -> Any:
     """An `onnxruntime.InferenceSession` that runs on one thread, without the `unwanted` optimizers."""

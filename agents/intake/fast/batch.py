@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agents.intake.fast.convolution import TILE
 from agents.intake.fast.graph import Ints
 from agents.intake.fast.lexicon import Lexicon
 from agents.intake.languages.language import Word
@@ -53,9 +52,7 @@ class Batch:
         broken = np.array([offset + token for text, offset in placed for token in text.gaps], np.int64)
         steps = np.ones(self.offsets[-1], np.int64)
         steps[broken + 1] += 1
-        # Each text starts at the same place in a tile, so that its rounding does not depend on its batch.
-        used = np.array([len(text.words) + len(text.gaps) + padding for text in texts[:-1]], np.int64)
-        steps[self.offsets[1:-1]] += padding + -used % TILE
+        steps[self.offsets[1:-1]] += padding
         self.rows = steps.cumsum()
 
         self.words, self.spaced = np.zeros((2, self.rows[-1] + 2), np.int64)

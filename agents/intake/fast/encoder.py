@@ -8,11 +8,12 @@ from numpy.typing import NDArray
 from spacy.tokens import Doc
 from thinc.api import NumpyOps
 
-from agents.intake.fast.convolution import TILE, Convolutions
 from agents.intake.fast.graph import Floats, Graph, Ints, Layer, layers, weights
 
 # So many tokens at a time keep a layer's weights and activations in the processor's cache.
 ROWS = 640
+DEVIATIONS = 6  # from the mean, beyond which a value is clipped
+_WINDOW = (0, -2), (1, -1), (2, 2**62)  # the rows of the tokens before, the tokens, and the tokens after
 # Adds to a graph what a component computes from each token's encoding.
 Head = Callable[[Graph, str], str]
 
@@ -69,33 +70,42 @@ def _static_vectors(words: Doc) -> Floats:
     return np.where(rows[:, None] < 0, np.float32(0), vectors.data[rows])
 
 
+def ranges(model: Layer, depth: int | None = None) -> Floats:
+    """How far from zero each of a token's values may be, after the first `depth` layers or after all.
+
+    A token's vector is the sum of normalized vectors, one a layer. So its mean and spread follow from the
+    weights, and no sample of text is needed.
+    """
+    norms = layers(model, "layernorm")[:depth]
+    gains, biases = (np.array([weights(norm, name) for norm in norms]) for name in ("G", "b"))
+    return np.asarray(np.abs(biases.sum(axis=0)) + DEVIATIONS * np.linalg.norm(gains, axis=0))
+
+
 class Encoder:
     def __init__(self, model: Layer, heads: Sequence[Head]) -> None:
         self.embeddings = Embeddings(model.get_ref("embed"))
         stack = model.get_ref("encode")
-        self._convolutions = Convolutions(
-            [*zip(layers(stack, "maxout"), layers(stack, "layernorm"), strict=True)]
-        )
-        # Texts are kept apart by so many rows of padding, so that none affects another.
-        self.reach = self._convolutions.reach
-        graph, width = Graph(), self.embeddings.width
-        tiles = self._convolutions.add(graph, graph.input("x", TILE, None, width))
-        x = graph.reshaped(graph.op("Transpose", tiles, perm=[1, 0, 2]), -1, width)
+        mixers, norms = layers(stack, "maxout"), layers(stack, "layernorm")
+        # Each layer sees one token further. Texts are kept so far apart, so that none affects another.
+        self.reach = len(mixers)
+        graph = Graph()
+        x = graph.input("x", None, self.embeddings.width)
+        for depth, (mixer, norm) in enumerate(zip(mixers, norms, strict=True), 1):
+            tokens = graph.quantized(x, limits := ranges(model, depth))
+            windows = graph.op("Concat", *(graph.rows(tokens, *ends) for ends in _WINDOW), axis=1)
+            mixed = graph.maxout(windows, weights(mixer, "W"), weights(mixer, "b"), np.tile(limits, 3))
+            x = graph.op("Add", graph.rows(x, 1, -1), graph.normalized(mixed, norm))
         self._session = graph.session([head(graph, x) for head in heads])
 
     def encode(self, words: Ints, spaced: Ints) -> list[NDArray[Any]]:
         """Each head's result, with a row for each of `words`."""
-        shift, lost = self._convolutions.shift, self._convolutions.lost_tiles
-        count, step = -(-len(words) // TILE), ROWS // TILE
-        padded = np.zeros((2, (count + lost) * TILE), np.int64)
-        padded[:, shift : shift + len(words)] = words, spaced
-        tiled_words, tiled_spaced = padded.reshape(2, -1, TILE).transpose(0, 2, 1)
-        parts = []
-        for start in range(0, count, step):
-            tiles = np.s_[:, start : start + step + lost]
-            x = self.embeddings.of(tiled_words[tiles], tiled_spaced[tiles])
-            parts.append(self._session.run(None, {"x": x}))
-        return [np.concatenate(results)[: len(words)] for results in zip(*parts, strict=True)]
+        padded = np.zeros((2, len(words) + 2 * self.reach), np.int64)
+        padded[:, self.reach : self.reach + len(words)] = words, spaced
+        parts = [
+            self._session.run(None, {"x": self.embeddings.of(*padded[:, at : at + ROWS + 2 * self.reach])})
+            for at in range(0, len(words), ROWS)
+        ]
+        return [np.concatenate(results) for results in zip(*parts, strict=True)]
 
 
 def classifier(model: Layer) -> Head:

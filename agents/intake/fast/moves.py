@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from agents.intake.fast.graph import Floats, Graph, Ints, weights
+from agents.intake.fast.graph import STEPS, ZERO, Bytes, Floats, Graph, Ints, weights
 
 STATES = 256  # scored at a time, to stay in the processor's cache
 
@@ -19,37 +19,46 @@ def moves_of(component: Any) -> list[tuple[str, str]]:
 class Chooser:
     """`allowed` says, for each situation that a state can be in, which moves are valid.
 
-    A token's vector has one more column than spaCy's. It is 1 where a feature has no token, which
-    brings in that feature's learned padding.
+    It reads the encoder's vectors, quantized by `ranges`, with one more column. That is 1 where a feature
+    has no token, which brings in the feature's learned padding.
     """
 
-    def __init__(self, component: Any, allowed: Sequence[Sequence[bool]]) -> None:
-        model = component.model
-        self._projection = model.get_ref("tok2vec").layers[-1]
+    def __init__(self, component: Any, allowed: Sequence[Sequence[bool]], ranges: Floats) -> None:
+        model, self._ranges = component.model, ranges
+        projection = model.get_ref("tok2vec").layers[-1]
         lower, upper = model.get_ref("lower"), model.get_ref("upper")
-        matrix = np.concatenate([weights(lower, "W"), weights(lower, "pad")[0, ..., None]], axis=3)
+        # spaCy projects each token's vector first. Both steps are linear, so one matrix does them.
+        direct, offsets = (weights(lower, "W") @ weights(projection, name) for name in ("W", "b"))
+        matrix = np.concatenate([direct, (weights(lower, "pad")[0] - offsets)[..., None]], axis=3)
         features, hidden, pieces, width = matrix.shape
         penalties = np.where(allowed, 0, -np.inf).astype(np.float32)
         penalties[:, sorted(model.attrs["unseen_classes"])] -= 1e9
 
         graph = Graph()
-        tokens = graph.op("Transpose", graph.input("tokens", features, None, integers=True))
-        x = graph.op("Flatten", graph.op("Gather", graph.input("vectors", None, width), tokens))
-        x = graph.maxout(x, matrix.transpose(1, 2, 0, 3).reshape(hidden, pieces, -1), weights(lower, "b"))
+        tokens = graph.op("Transpose", graph.input("tokens", features, None, dtype=np.int64))
+        x = graph.op("Gather", graph.input("vectors", None, width, dtype=np.uint8), tokens)
+        x = graph.maxout(
+            graph.op("Flatten", x),
+            matrix.transpose(1, 2, 0, 3).reshape(hidden, pieces, -1),
+            weights(lower, "b") + offsets.sum(axis=0),
+            np.tile(np.pad(ranges, (0, 1), constant_values=1), features),
+        )
         scores = graph.affine(x, weights(upper, "W"), weights(upper, "b"))
-        penalty = graph.op("Gather", penalties, graph.input("situations", None, integers=True))
+        penalty = graph.op("Gather", penalties, graph.input("situations", None, dtype=np.int64))
         self._outputs = [graph.op("Add", scores, penalty)]
         self._session = graph.session(self._outputs)
 
     def head(self, graph: Graph, x: str) -> str:
-        matrix, bias = weights(self._projection, "W"), weights(self._projection, "b")
-        return graph.affine(x, np.pad(matrix, ((0, 1), (0, 0))), np.pad(bias, (0, 1)))
+        return graph.quantized(x, self._ranges)
 
     @staticmethod
-    def mark_padding(vectors: Floats, words: Ints) -> None:
-        vectors[words == 0] = np.arange(vectors.shape[1]) == vectors.shape[1] - 1
+    def with_padding(vectors: Bytes, words: Ints) -> Bytes:
+        """The results of `head` as `choose` takes them."""
+        marked = np.pad(vectors, ((0, 0), (0, 1)), constant_values=ZERO)
+        marked[words == 0] = [ZERO] * vectors.shape[1] + [ZERO + STEPS]
+        return marked
 
-    def choose(self, vectors: Floats, tokens: Ints, situations: Ints) -> Ints:
+    def choose(self, vectors: Bytes, tokens: Ints, situations: Ints) -> Ints:
         """`tokens` has a row for each feature and a column for each state."""
         if len(situations) > STATES:
             parts = (slice(start, start + STATES) for start in range(0, len(situations), STATES))

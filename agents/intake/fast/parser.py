@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from agents.intake.fast.batch import Batch
-from agents.intake.fast.graph import Floats, Ints, OtherArchitecture
+from agents.intake.fast.graph import Bytes, Floats, Ints, OtherArchitecture
 from agents.intake.fast.moves import Chooser, moves_of
 
 _KINDS = "SDLRB"
@@ -26,11 +26,12 @@ def _is_valid(kind: str, situation: int) -> bool:
 
 
 class Parser:
-    def __init__(self, component: Any) -> None:
+    def __init__(self, component: Any, ranges: Floats) -> None:
         moves = moves_of(component)
         if any(label == "subtok" for _, label in moves):
             raise OtherArchitecture
-        self.chooser = Chooser(component, [[_is_valid(kind, s) for kind, _ in moves] for s in range(32)])
+        allowed = [[_is_valid(kind, situation) for kind, _ in moves] for situation in range(32)]
+        self.chooser = Chooser(component, allowed, ranges)
         self._kinds = np.array([_KINDS.index(kind) for kind, _ in moves])
         # "prep||dobj" marks an arc that was lifted from a `dobj` to make the tree projective.
         parts = [label.partition("||") for _, label in moves]
@@ -38,11 +39,10 @@ class Parser:
         self._label_of = np.array([self.labels.index(label) for label, _, _ in parts])
         self._lifted_from = np.array([self.labels.index(label) if label else -1 for _, _, label in parts])
 
-    def parse(self, vectors: Floats, batch: Batch) -> tuple[Ints, Ints]:
+    def parse(self, vectors: Bytes, batch: Batch) -> tuple[Ints, Ints]:
         """Each row's head, and its index in `labels`."""
         firsts, ends = batch.firsts, batch.ends
-        self.chooser.mark_padding(vectors, batch.words)
-        heads, arcs = self._transitions(vectors, batch)
+        heads, arcs = self._transitions(self.chooser.with_padding(vectors, batch.words), batch)
         roots = heads == 0
         heads[roots] = np.flatnonzero(roots)
         labels = np.where(roots, self.labels.index("ROOT"), self._label_of[arcs])
@@ -52,7 +52,7 @@ class Parser:
             heads[token] = _true_head(token, self._lifted_from[arcs[token]], rows, heads, labels)
         return heads, labels
 
-    def _transitions(self, vectors: Floats, batch: Batch) -> tuple[Ints, Ints]:
+    def _transitions(self, vectors: Bytes, batch: Batch) -> tuple[Ints, Ints]:
         """Each row's head, and the move that attached it. Row 0 is padding, and stands for no token.
 
         Stacks and buffers are lists linked through the tokens, so a state is just the top of

@@ -8,7 +8,7 @@ from spacy.language import Language as Nlp
 
 from agents.intake.fast.architecture import CLASSIFIERS, components_of
 from agents.intake.fast.batch import Batch, Tokenized, tokenized
-from agents.intake.fast.encoder import Encoder, classifier
+from agents.intake.fast.encoder import Encoder, classifier, ranges
 from agents.intake.fast.lexicon import Lexicon
 from agents.intake.fast.parser import Parser, tree_starts
 from agents.intake.fast.recognizer import Recognizer
@@ -27,11 +27,12 @@ class FastPipeline:
         components = components_of(nlp)
         self._language = language
         self._lexicon = Lexicon(nlp.vocab, language.splitter(nlp))
-        self._parser = Parser(components["parser"]) if "parser" in components else None
+        self._parser = self._recognizer = None
+        if "parser" in components:
+            self._parser = Parser(components["parser"], ranges(components["tok2vec"].model))
         self._sentences_by_parser = bool(self._parser) and language.parser_finds_sentences
         self._deps = self._parser.labels if self._parser else [""]
         self._tagging = Tagging(components, self._deps, self._lexicon, language)
-        self._recognizer = Recognizer(components["ner"]) if "ner" in components else None
         heads = {name: classifier(components[name].model) for name in CLASSIFIERS if name in components}
         if self._parser:
             heads["parser"] = self._parser.chooser.head
@@ -39,8 +40,9 @@ class FastPipeline:
         self._encoders = {}
         if heads:
             self._encoders["syntax"] = Encoder(components["tok2vec"].model, list(heads.values()))
-        if self._recognizer:
+        if "ner" in components:
             model = components["ner"].model.get_ref("tok2vec").layers[0]
+            self._recognizer = Recognizer(components["ner"], ranges(model))
             self._encoders["names"] = Encoder(model, [self._recognizer.chooser.head])
         self._lexicon.keep_attributes(c for e in self._encoders.values() for c in e.embeddings.columns)
 

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from agents.intake.fast.graph import Floats, Ints
+from agents.intake.fast.graph import Bytes, Floats, Ints
 from agents.intake.fast.moves import Chooser, moves_of
 
 
 class Recognizer:
-    def __init__(self, component: Any) -> None:
+    def __init__(self, component: Any, ranges: Floats) -> None:
         moves = moves_of(component)
         self._labels = sorted({label for _, label in moves if label})
         # Two situations for each open label, after two for none. The odd one ends a sentence.
@@ -23,15 +23,15 @@ class Recognizer:
         ]
         for name in self._labels:
             allowed += [[kind in kinds and label == name for kind, label in moves] for kinds in ("IL", "L")]
-        self.chooser = Chooser(component, allowed)
+        self.chooser = Chooser(component, allowed, ranges)
         self._goes_on = np.array([kind in "BI" for kind, _ in moves])
         self._label_of = np.array([self._labels.index(label) if label else -1 for _, label in moves])
 
     def recognize(
-        self, vectors: Floats, words: Ints, tokens: Ints, is_last: NDArray[np.bool_]
+        self, vectors: Bytes, words: Ints, tokens: Ints, is_last: NDArray[np.bool_]
     ) -> list[tuple[int, int, str]]:
         """The first row, last row and label of each entity that begins at one of `tokens`."""
-        self.chooser.mark_padding(vectors, words)
+        vectors = self.chooser.with_padding(vectors, words)
         nothing = np.zeros_like(tokens)
         moves = self.chooser.choose(vectors, np.array([tokens, nothing, nothing]), nothing + is_last[tokens])
         begun = self._label_of[moves] >= 0
