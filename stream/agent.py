@@ -39,7 +39,7 @@ class Context(Protocol):
         """The partition of `topic` to which records with this key go."""
 
     def owns(self, key: str) -> bool:
-        """Whether records with this key come to this partition."""
+        """Whether records with this key come to this partition, and the record in hand is meant for it."""
 
 
 class Agent(ABC, Generic[T]):

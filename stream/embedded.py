@@ -16,7 +16,7 @@ from stream.engine import AgentStatus, Status, WorkerStatus
 from stream.lifetime import exit_with_parent, tune_garbage_collector
 from stream.memory import MemoryStore
 from stream.task import Commit, Progress, Task
-from stream.topics import Input, Message
+from stream.topics import Input, Message, Shares
 from stream.view import View
 
 BATCH_BYTES = 400_000
@@ -93,7 +93,7 @@ class EmbeddedEngine:
         for record in inputs:
             if record.topic in self._read_topics:  # a rejected record, sent to a later agent again
                 place = record.topic, record.partition or 0
-                self._queues[place].append(self._message(*place, record.value))
+                self._queues[place].append(self._message(*place, record.value, shares=record.shares))
                 continue
             batch.append(self._message(record.topic, 0, record.value, sender=record.sender))
             size += len(record.value)
@@ -135,7 +135,9 @@ class EmbeddedEngine:
                 message = self._message(output.topic, output.partition, bytes(output.value))
                 self._queues[output.topic, output.partition].append(message)
 
-    def _message(self, topic: str, partition: int, value: bytes, sender: str = "") -> Message:
+    def _message(
+        self, topic: str, partition: int, value: bytes, sender: str = "", shares: Shares = ()
+    ) -> Message:
         offset = self._offsets[topic, partition]
         self._offsets[topic, partition] += 1
         return Message(
@@ -145,6 +147,7 @@ class EmbeddedEngine:
             value=value,
             arrived=time.time(),
             sender=sender,
+            shares=shares,
         )
 
 

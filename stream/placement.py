@@ -12,6 +12,7 @@ from stream.topics import partition_of
 # Where something goes: to the partition of one key, once to each partition of several, or (None) to all.
 Keys = str | list[str] | None
 Written = list[tuple[str, tuple[int, bytes] | None]]  # each row's key, write number and JSON
+PARTITION_NOTES = "partitions"  # once they have been raised, the note "first" has their first number
 
 
 @dataclass(frozen=True)

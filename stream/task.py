@@ -3,6 +3,7 @@
 import gc
 import hashlib
 import logging
+import math
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -20,8 +21,10 @@ from stream.topics import (
     Origin,
     Output,
     Rejected,
+    Shares,
     T,
     Topic,
+    in_shares,
     partition_of,
 )
 
@@ -37,6 +40,16 @@ OUTPUT_OVERHEAD_BYTES = 150  # its topic, partition and origin
 MAX_GARBAGE_ROWS, TABLE_WEIGHT_IN_ROWS = 20_000, 100
 
 
+class Superseded(Struct):
+    """Records that their senders will make again, for another number of partitions."""
+
+    until: int  # they are below this offset
+    senders: dict[str, int]  # and stem from each sender's input at this offset or later
+
+    def covers(self, offset: int, origin: Origin) -> bool:
+        return offset < self.until and origin.offset >= self.senders.get(origin.task, math.inf)
+
+
 class Progress(Struct, kw_only=True):
     """How far a task has come. It is committed together with the rows that it accounts for."""
 
@@ -46,6 +59,7 @@ class Progress(Struct, kw_only=True):
     rejected: int = 0
     # The highest (offset, index) seen from each upstream task. Anything at or below is a repeat.
     high_water_marks: dict[str, tuple[int, int]] = field(default_factory=dict, name="marks")
+    superseded: list[Superseded] = []
 
     def copy(self) -> "Progress":
         copied: Progress = decode(encode(self), Progress)
@@ -100,6 +114,7 @@ class Task:
         # By topic and key, the changelogs' records. A commit has only the last one for each row.
         self._logged: dict[tuple[str, str], bytes] = {}
         self._progress, self._size = self.committed.copy(), 0
+        self._shares: Shares = ()  # of the record in hand
 
     def build(self) -> Agent[Any]:
         """Return the agent, building it from its tables if needed. An error here rejects no record."""
@@ -178,7 +193,7 @@ class Task:
         return partition_of(key, self._topology.partitions_of(topic))
 
     def owns(self, key: str) -> bool:
-        return self.partition(self._stage.topics[0], key) == self._partition
+        return self.partition(self._stage.topics[0], key) == self._partition and in_shares(key, self._shares)
 
     def _drop_agent(self) -> None:
         """An agent and its tables form a cycle, which only a full collection frees. Those are slow."""
@@ -197,7 +212,9 @@ class Task:
     def _commit(self, seconds: float) -> Commit:
         changes = {name: changes for name, rows in self._tables.items() if (changes := rows.flush())}
         self._outputs += self._changelog_outputs()
-        commit = Commit(self.committed, self._progress.copy(), changes, self._outputs, seconds, self._size)
+        progress, self._shares = self._progress, ()
+        progress.superseded = [each for each in progress.superseded if progress.offset < each.until]
+        commit = Commit(self.committed, progress.copy(), changes, self._outputs, seconds, self._size)
         self.committed, self._outputs, self._size = commit.after, [], 0
         return commit
 
@@ -232,11 +249,13 @@ class Task:
 
     def _advance(self, message: Message) -> bool:
         """Step past `message`, and say whether it is to be processed rather than dropped as a repeat."""
-        self.message, self._emitted = message, 0
+        self.message, self._emitted, self._shares = message, 0, message.shares
         self._size_before, self._sent_bytes = self._size, 0
         self._payloads: dict[bytes, Raw] = {}  # equal outputs of a record share one, which is stored once
         self._progress.offset = message.offset + 1
         if origin := message.origin:
+            if any(each.covers(message.offset, origin) for each in self._progress.superseded):
+                return False
             if (origin.offset, origin.index) <= self._progress.high_water_marks.get(origin.task, (-1, -1)):
                 return False
             self._progress.high_water_marks[origin.task] = origin.offset, origin.index
@@ -300,6 +319,9 @@ class Task:
             size=len(value),
             bytes=value[: min(MAX_REJECTED_BYTES, fitting)],
         )
+        if (topic := self._stage.topics[0]).partitioned and not topic.public:
+            share = self._partition, self._topology.partitions
+            rejected.shares = tuple(dict.fromkeys((*message.shares, share)))
         self._append(dead_letters, encode(rejected), "")
 
     def _append(self, topic: Topic[Any], data: bytes, key: str | None) -> None:

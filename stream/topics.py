@@ -15,6 +15,9 @@ MAX_RECORD_BYTES = 8 * 2**20
 # So that in Base64 it fits a topic and a consumer with Kafka's default limit of 1 MB.
 MAX_REJECTED_BYTES = 750_000
 NULL = b"null"  # an output with this JSON is sent with Kafka's null value, which withdraws its key
+# Each pair is a partition, and the number of partitions that there were. They stand for the keys that
+# belonged to all of those partitions.
+Shares = tuple[tuple[int, int], ...]
 
 
 def _never(value: bytes) -> bool:
@@ -56,6 +59,7 @@ class Message(Struct, kw_only=True):
     origin: Origin | None = None
     replayed: bool = False  # it stems from input that an earlier generation had processed
     before_upgrade: bool = False  # it is input that was published while the state had format 1
+    shares: Shares = ()  # if it was rejected and is sent again, it is only for these keys
 
 
 class Output(Struct, kw_only=True):
@@ -77,9 +81,10 @@ class Input(Struct, frozen=True):
     key: str = ""
     sender: str = ""
     partition: int | None = None  # by default, that of its key
+    shares: Shares = ()  # see `Message`
 
 
-class Rejected(Struct, kw_only=True, tag=True):
+class Rejected(Struct, kw_only=True, tag=True, omit_defaults=True):
     """A record that an agent refused or raised on."""
 
     id: str
@@ -93,7 +98,12 @@ class Rejected(Struct, kw_only=True, tag=True):
     size: int
     # From Python 3.14 the field would hide its own type.
     bytes: builtins.bytes  # Base64 in JSON; cut short if `size` is over MAX_REJECTED_BYTES
+    shares: Shares = ()  # the keys for which it was rejected, if its topic is internal and partitioned
 
 
 def partition_of(key: str, partitions: int) -> int:
     return zlib.crc32(key.encode()) % partitions
+
+
+def in_shares(key: str, shares: Shares) -> bool:
+    return all(partition_of(key, count) == partition for partition, count in shares)

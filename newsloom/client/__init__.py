@@ -32,7 +32,7 @@ from newsloom.client.base import BaseClient, checked, query, settings_with
 from newsloom.client.correcting import CorrectingClient
 from newsloom.client.front_page import FrontPageClient
 from newsloom.client.reports import ReportingClient
-from newsloom.client.resending import partition_now
+from newsloom.client.resending import inputs_for
 from newsloom.client.subscription import Subscription
 from newsloom.client.writing import DateOrder, InputKind, Inputs
 from newsloom.digest import briefing
@@ -52,7 +52,6 @@ from newsloom.wiring import topology
 from stream.embedded import EmbeddedEngine
 from stream.engine import Status
 from stream.errors import Unavailable
-from stream.topics import Input
 
 Hook = Annotated[str | None, Arg("Only this endpoint's.")]
 
@@ -244,9 +243,7 @@ class Client(ReportingClient, CorrectingClient, FrontPageClient):
                     f"{r.id} was too large to keep whole. Publish it again from its source."
                 )
             else:
-                self.engine.send(
-                    [Input(r.topic, r.bytes, sender=r.sender, partition=partition_now(r, self.engine.view))]
-                )
+                self.engine.send(inputs_for(r, self.engine))
                 resent[r.id] = ""
                 result.sent += 1
         return result

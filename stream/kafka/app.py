@@ -8,13 +8,10 @@ import faust
 from faust.app import BootStrategy
 
 from stream.agent import Stage
-from stream.codec import decode
-from stream.kafka.consumer import FOLLOWS_HEADER, SESSION_SECONDS, Owner, Transport
+from stream.kafka.consumer import FETCHED_HEADER, SESSION_SECONDS, Owner, Transport
 from stream.kafka.generation import Generation
-from stream.kafka.relay import ORIGIN_HEADER, REPLAYED_HEADER, SENDER_HEADER
-from stream.topics import Message, Origin, Topic
-
-MAX_SENDER_BYTES = 300
+from stream.kafka.headers import message_of
+from stream.topics import Message, Topic
 
 
 class _Boot(BootStrategy):
@@ -64,29 +61,18 @@ def _agent(owner: Owner, topics: Mapping[str, Topic[Any]], generation: Generatio
     async def receive(stream: faust.StreamT[Any]) -> None:
         try:
             async for event in stream.events():
-                record = event.message
-                headers = dict(record.headers or ())
-                message = _message(record, headers, topics[record.topic], generation)
-                owner.scheduler.offer(record.tp, int(headers[FOLLOWS_HEADER]), message)
+                tp, (follows, records) = event.message.tp, dict(event.message.headers or ())[FETCHED_HEADER]
+                messages = (_message(record, topics[tp.topic], generation) for record in records)
+                owner.scheduler.offer(tp, follows, *messages)
         except Exception as error:  # Faust would restart the agent, and hide the cause
             owner.fail(error)
 
     return receive
 
 
-def _message(record: Any, headers: Mapping[str, Any], topic: Topic[Any], generation: Generation) -> Message:
-    message = Message(
-        topic=topic.name,
-        partition=record.partition,
-        offset=record.offset,
-        value=record.value or b"",
-        arrived=record.timestamp,
-    )
-    if topic.public:  # its headers are the publisher's, and decide nothing
-        message.sender = (headers.get(SENDER_HEADER) or b"")[:MAX_SENDER_BYTES].decode(errors="replace")
+def _message(record: Any, topic: Topic[Any], generation: Generation) -> Message:
+    message = message_of(record, topic.name, public=topic.public)
+    if topic.public:
         message.replayed = record.offset < generation.replays(topic.name, record.partition)
         message.before_upgrade = record.offset < generation.upgraded_at(topic.name, record.partition)
-    else:
-        message.origin = decode(headers[ORIGIN_HEADER], Origin) if ORIGIN_HEADER in headers else None
-        message.replayed = REPLAYED_HEADER in headers
     return message

@@ -14,7 +14,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from stream.codec import decode
-from stream.kafka.relay import ORIGIN_HEADER
+from stream.kafka.headers import origin_of
 from stream.kafka.store import RedisStore
 from stream.topics import Message, Origin
 
@@ -24,9 +24,9 @@ _DEADLY = re.compile(r"\d+ workers died on it:")  # how the scheduler's reason f
 
 def origin_of_deadly(dead_letter: Any) -> Origin | None:
     """Where a dead letter comes from, if it is about a record that killed workers."""
-    header = dict(dead_letter.headers).get(ORIGIN_HEADER)
-    deadly = header and _DEADLY.match(decode(dead_letter.value, dict[str, Any]).get("reason") or "")
-    return decode(header, Origin) if header and deadly else None
+    origin = origin_of(dead_letter)
+    deadly = origin and _DEADLY.match(decode(dead_letter.value, dict[str, Any]).get("reason") or "")
+    return origin if deadly else None
 
 
 class Attempts:

@@ -5,13 +5,13 @@ from collections.abc import AsyncIterator, Collection, Iterable
 from contextlib import asynccontextmanager
 from typing import Any
 
-from aiokafka import AIOKafkaConsumer, TopicPartition, errors
+from aiokafka import TopicPartition, errors
 from aiokafka.errors import KafkaError
 
 from stream.agent import Topology
 from stream.errors import Unavailable, Unreachable
 from stream.findings import Finding
-from stream.kafka.clients import BATCH_BYTES, Admin, OffsetReader, Producer
+from stream.kafka.clients import BATCH_BYTES, Admin, OffsetReader, Producer, Reader
 from stream.kafka.cluster import Cluster
 from stream.kafka.credentials import NoToken
 from stream.kafka.topic_admin import ASK_ADMINISTRATOR, TopicAdmin
@@ -151,7 +151,7 @@ class Broker:
     async def read(self, tp: tuple[str, int], start: int, end: int) -> AsyncIterator[Any]:
         """The committed records from `start` up to `end`. It fails if they are deleted meanwhile."""
         partition, options = TopicPartition(*tp), self._cluster.client_options()
-        consumer = AIOKafkaConsumer(**options, isolation_level="read_committed", auto_offset_reset="none")
+        consumer = Reader(**options, isolation_level="read_committed", auto_offset_reset="none")
         try:
             async with self.within():
                 await consumer.start()

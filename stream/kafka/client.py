@@ -15,9 +15,10 @@ from stream.kafka.broker import Broker
 from stream.kafka.cluster import Cluster
 from stream.kafka.erasure import WARNINGS
 from stream.kafka.generation import Generation, read_generation
+from stream.kafka.headers import input_headers
 from stream.kafka.lease import take_lease
 from stream.kafka.monitor import Monitor
-from stream.kafka.relay import SEND_SECONDS, SENDER_HEADER
+from stream.kafka.relay import SEND_SECONDS
 from stream.kafka.store import RedisNotes, RedisStore
 from stream.kafka.topic_config import record_limit
 from stream.topics import Input
@@ -137,7 +138,7 @@ class KafkaEngine:
                 record.value,
                 key=record.key.encode(errors="replace") or None,
                 partition=record.partition if topic.partitioned else 0,
-                headers=[(SENDER_HEADER, record.sender.encode(errors="replace"))],
+                headers=input_headers(record),
             )
         return receipt
 

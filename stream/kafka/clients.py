@@ -11,7 +11,7 @@ from aiokafka.errors import KafkaConnectionError, NodeNotReadyError
 
 BATCH_BYTES = 2**18
 FRAMING_BYTES = 400  # a record's headers, and at worst a batch and a topic's name of its own
-# An idle consumer wakes this often. aiokafka can miss a partition's resumption, and then waits this long.
+# An idle consumer looks for work this often, in case aiokafka has missed an event. By default it is 200.
 FETCHER_WAKE_MS = 1000
 
 
@@ -34,7 +34,32 @@ class Admin(AIOKafkaAdminClient):  # type: ignore[misc]
             return await super()._send_to_controller(request)
 
 
-class OffsetReader(AIOKafkaConsumer):  # type: ignore[misc]
+class Reader(AIOKafkaConsumer):  # type: ignore[misc]
+    """Sends its next fetch as soon as the last has ended.
+
+    aiokafka's fetcher may wake just after a fetch has ended, and before its broker is marked as free.
+    It then sends nothing until its next time-out. So marking a broker as free wakes the fetcher here.
+    """
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(consumer_timeout_ms=FETCHER_WAKE_MS, **options)
+
+    async def start(self) -> None:
+        await super().start()
+        self._fetcher._in_flight = _BusyBrokers(self._fetcher)
+
+
+class _BusyBrokers(set[int]):
+    def __init__(self, fetcher: Any) -> None:
+        super().__init__(fetcher._in_flight)
+        self._fetcher = fetcher
+
+    def discard(self, node: Any) -> None:
+        super().discard(node)
+        self._fetcher._notify(self._fetcher._wait_consume_future)
+
+
+class OffsetReader(Reader):
     """Looks up all its topics at once. aiokafka finds one at a time, and pauses for 0.1 s after each."""
 
     async def end_offsets(self, partitions: list[Any]) -> Any:

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, Protocol
 
 import aiokafka
@@ -11,12 +12,14 @@ from faust.types import TP
 
 from stream.errors import UserError
 from stream.kafka.assignor import WeightedAssignor
-from stream.kafka.clients import FETCHER_WAKE_MS
+from stream.kafka.clients import Reader
 from stream.kafka.cluster import Cluster
 from stream.kafka.copies import Copies, is_marker
 from stream.kafka.scheduler import PartitionId, Scheduler
 
-FOLLOWS_HEADER = "follows"
+# Faust spends longer on an event than some agents do on a record. So it gets one event for each partition
+# of a fetch. This header holds the offset that the fetch began at, and its records.
+FETCHED_HEADER = "fetched"
 SESSION_SECONDS = 6  # the least that brokers allow by default
 REBALANCE_SECONDS = 20
 # A fetch returns as soon as there are records. Its time-out only delays a seek, a rebalance, and a partition
@@ -49,7 +52,7 @@ class ConsumerThread(driver.AIOKafkaConsumerThread):
     active_at = 0.0
 
     def _create_worker_consumer(self, transport: Any) -> Any:
-        return aiokafka.AIOKafkaConsumer(
+        return Reader(
             **self.owner.cluster.client_options() | {"metadata_max_age_ms": 10_000},
             group_id=self.owner.cluster.prefix,
             partition_assignment_strategy=[self.owner.assignor],
@@ -57,7 +60,6 @@ class ConsumerThread(driver.AIOKafkaConsumerThread):
             enable_auto_commit=False,
             auto_offset_reset="earliest",
             fetch_max_wait_ms=int(POLL_SECONDS * 1000),
-            consumer_timeout_ms=FETCHER_WAKE_MS,
             max_partition_fetch_bytes=2**18,
             session_timeout_ms=SESSION_SECONDS * 1000,
             heartbeat_interval_ms=1000,
@@ -95,13 +97,12 @@ class ConsumerThread(driver.AIOKafkaConsumerThread):
             # Before a marker, records have been copied and not lost.
             if not is_marker(records[0]):
                 await self._check_gap(consumer, tp, follows[tp], records[0].offset)
-            fetched[tp] = await self.copies.counted(consumer, self._reached(tp, follows[tp]), records)
-            if not fetched[tp]:
+            if counted := await self.copies.counted(consumer, self._reached(tp, follows[tp]), records):
+                fetched[tp] = [replace(counted[-1], headers=[(FETCHED_HEADER, (follows[tp], counted))])]
+                follows[tp] = counted[-1].offset + 1
+            else:
                 del fetched[tp]
                 scheduler.skip(tp, follows[tp], records[-1].offset + 1)
-            for record in fetched.get(tp, ()):
-                record.headers = (*record.headers, (FOLLOWS_HEADER, follows[tp]))
-                follows[tp] = record.offset + 1
         for tp, position in positions.items():
             if position > follows[tp] and (queue := scheduler.owned.get(tp)) and queue.expected < position:
                 await self._check_gap(consumer, tp, follows[tp], position)

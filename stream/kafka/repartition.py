@@ -14,7 +14,6 @@ import time
 import uuid
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any
 
 import redis
 from msgspec import Struct
@@ -33,20 +32,25 @@ from stream.kafka.generation import (
     read_generation,
     unused_generations,
 )
+from stream.kafka.headers import message_of
 from stream.kafka.monitor import SILENT_SECONDS, Monitor
-from stream.kafka.relay import ORIGIN_HEADER, REPLAYED_HEADER, Relay
+from stream.kafka.relay import Relay
 from stream.kafka.scheduler import BATCH_BYTES, BATCH_RECORDS
 from stream.kafka.staging import Staging, discard_staged
 from stream.kafka.store import RedisStore
 from stream.kafka.task_store import Fenced, OutboxBatch, TaskCommit, TaskStore
 from stream.kafka.topic_config import TopicSpec
-from stream.placement import placed
-from stream.task import Commit, Progress, Task, task_name
-from stream.topics import Message, Origin
+from stream.placement import PARTITION_NOTES, placed
+from stream.task import Commit, Progress, Superseded, Task, task_name
+from stream.topics import Message
 from stream.view import View
 
 INTERRUPTED = (
     "A worker or another command took over, so the partitions were not raised. Stop it, and try again."
+)
+CATCHING_UP = (
+    "The service is still repeating work that Redis lost, so the partitions were not raised. "
+    "Start the workers, run `newsloom status --wait 600`, stop them, and try again."
 )
 
 
@@ -88,6 +92,7 @@ class _Repartition:
         # The records and rows of the other stages can stay where they are.
         self._moving = [s for s in topology.stages[1:] if s.topics[0].partitioned and s.placements]
         self._owner, self._progress = uuid.uuid4().hex, dict[str, Progress]()
+        self._places: dict[str, tuple[Stage, int]] = {}  # of each task
 
     async def run(self, count: int, report: Callable[[str], None]) -> Raised:
         await self._require_no_workers()
@@ -98,6 +103,7 @@ class _Repartition:
         await self._broker.add_partitions(specs, validate_only=True)
         report("Finishing the work in hand ...")
         await self._send(await self._claim(count))
+        await self._supersede_lost_work()
         for stage in self._moving:
             for partition in range(count):
                 await self._work_off(stage, partition)
@@ -142,13 +148,43 @@ class _Repartition:
                 for partition in range(max(counts[self._names[topic.name]], count * topic.partitioned)):
                     name = task_name(stage.name, topic.name, partition)
                     self._progress[name], batches = self._task_store.claim(name, self._owner)
+                    self._places[name] = stage, partition
                     unsent += batches
         return unsent
+
+    async def _supersede_lost_work(self) -> None:
+        """Have each task drop the outputs of any commits that Redis has lost, as after a restore.
+
+        Their senders will make them again for the new partitions. The repeats then have other origins,
+        so the usual check would not know them.
+        """
+        first, counts = self._topology.stages[0], await self._broker.partition_counts()
+        tps = {n: (self._names[s.topics[0].name], p) for n, (s, p) in self._places.items() if s is not first}
+        ends = await self._broker.end_offsets(tp for tp in tps.values() if tp[1] < counts[tp[0]])
+        used = await partitions_in_use(self._cluster, self._topology, self._generation, self._broker)
+        commits = []
+        for name, tp in tps.items():
+            before, (stage, partition) = self._progress[name], self._places[name]
+            # What the first stage sends to a topic of one partition does not depend on their number.
+            senders = {
+                sender: progress.offset
+                for sender, progress in self._progress.items()
+                if stage.topics[0].partitioned or self._places[sender][0] is not first
+            }
+            marks = before.high_water_marks
+            is_ahead = any(marks[sender][0] >= senders[sender] for sender in marks.keys() & senders)
+            if is_ahead and used == self._generation.partitions:  # or else no worker would start
+                raise UserError(CATCHING_UP)
+            if before.offset < (end := ends.get(tp, 0)):
+                after = replace(before, superseded=[*before.superseded, Superseded(end, senders)])
+                commits.append(TaskCommit(name, partition, self._owner, Commit(before, after, {}, [], 0, 0)))
+        self._task_store.commit(commits)  # all at once, since one task's repeats are the next one's input
+        self._progress |= {each.task: each.commit.after for each in commits}
 
     async def _send(self, batches: Sequence[OutboxBatch]) -> None:
         if not batches:
             return
-        relay = Relay(self._broker, self._task_store, self._names)
+        relay = Relay(self._broker, self._task_store, self._topology, self._names)
 
         async def hand_over() -> None:
             for batch in batches:
@@ -183,21 +219,13 @@ class _Repartition:
             batch.clear()
 
         async for record in self._broker.read(tp, start, end):
-            if self._stands(message := _message(topic, record)):
-                batch.append(message)
-                size += len(message.value)
+            batch.append(message_of(record, topic))
+            size += len(batch[-1].value)
             if len(batch) >= BATCH_RECORDS or size >= BATCH_BYTES:
                 size = 0
                 await process()
         await process()
         self._commit(name, partition, task.skip_to(end))
-
-    def _stands(self, message: Message) -> bool:
-        """After a restore, senders will make their later records again, for the new partitions."""
-        origin = message.origin
-        return not (
-            origin and origin.task in self._progress and origin.offset >= self._progress[origin.task].offset
-        )
 
     def _commit(self, name: str, partition: int, commit: Commit) -> list[OutboxBatch]:
         batches = self._task_store.commit([TaskCommit(name, partition, self._owner, commit)])
@@ -231,6 +259,7 @@ class _Repartition:
             transaction.multi()
             staging.swap_in(transaction, ((table, partition) for table in tables for partition in old))
             transaction.unlink(store.key("notes", "changelogs"))  # so each is compared with its table
+            transaction.hsetnx(store.key("notes", PARTITION_NOTES), "first", len(old))
             transaction.set(key, encode(replace(self._generation, partitions=count)))
             try:
                 transaction.execute()
@@ -239,16 +268,3 @@ class _Repartition:
                     "A worker started, or the connection to Redis broke. Run the command again."
                 ) from error
         store.write("HSET", tasks[0], "owner", "")  # returns once the replicas have all that came before
-
-
-def _message(topic: str, record: Any) -> Message:
-    headers = dict(record.headers)
-    return Message(
-        topic=topic,
-        partition=record.partition,
-        offset=record.offset,
-        value=record.value or b"",
-        arrived=record.timestamp / 1000,
-        origin=decode(headers[ORIGIN_HEADER], Origin) if ORIGIN_HEADER in headers else None,
-        replayed=REPLAYED_HEADER in headers,
-    )

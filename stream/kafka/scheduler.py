@@ -121,26 +121,26 @@ class Scheduler:
             self._released, self._queues, self._seeks = self._released | self._queues, {}, {}
             self._changed.wait_for(lambda: self.busy_since is None and not self._storing)
 
-    def offer(self, tp: PartitionId, follows: int, message: Message) -> None:
-        """`follows` is where the consumer stood before it read `message`."""
+    def offer(self, tp: PartitionId, follows: int, *messages: Message) -> None:
+        """`follows` is where the consumer stood before it read these messages, which it read in a row."""
         with self._changed:
             queue = self._queues.get(tp)
-            if queue is None or message.offset < queue.expected:
+            if queue is None or messages[-1].offset < queue.expected:
                 return
             if follows > queue.expected:
                 self._seeks[tp] = queue.expected
                 return
-            if was_empty := not queue.waiting:
+            if not queue.waiting:  # only a queue's first record decides whether it can run
                 queue.waiting_since = time.monotonic()
-            queue.waiting.append(message)
-            queue.waiting_bytes += len(message.value) + RECORD_OVERHEAD_BYTES
-            queue.expected = message.offset + 1
+                self._changed.notify_all()
+            new = [message for message in messages if message.offset >= queue.expected]
+            queue.waiting += new
+            queue.waiting_bytes += sum(len(message.value) + RECORD_OVERHEAD_BYTES for message in new)
+            queue.expected = new[-1].offset + 1
             if queue.rank == 0:
                 self._input_at = time.monotonic()
-                if self.order.is_unseen(message):
+                if any(map(self.order.is_unseen, new)):
                     self.barriers_needed.set()
-            if was_empty:  # only a queue's first record decides whether it can run
-                self._changed.notify_all()
 
     def set_barriers(self, barriers: dict[Source, Barrier]) -> None:
         with self._changed:

@@ -9,10 +9,10 @@ import time
 from collections import defaultdict, deque
 from typing import Any, NamedTuple
 
-from aiokafka import AIOKafkaConsumer, TopicPartition
+from aiokafka import TopicPartition
 
 from stream.kafka.broker import Broker
-from stream.kafka.clients import FETCHER_WAKE_MS
+from stream.kafka.clients import Reader
 from stream.kafka.cluster import Cluster
 from stream.kafka.copies import Copies
 from stream.kafka.monitor import Monitor
@@ -50,12 +50,11 @@ class Sequencer:
         self._horizons: dict[Source, dict[Source, int]] = {}
 
     async def run(self) -> None:
-        self._consumer: Any = AIOKafkaConsumer(
+        self._consumer: Any = Reader(
             **self._cluster.client_options(),
             isolation_level="read_committed",
             auto_offset_reset="earliest",
             fetch_max_wait_ms=10,
-            consumer_timeout_ms=FETCHER_WAKE_MS,
         )
         async with self._broker.within():
             await self._consumer.start()

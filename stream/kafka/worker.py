@@ -154,7 +154,7 @@ class Worker:
         )
         self._monitor = Monitor(self.cluster, topology, self._generation.id, self._store, self._broker)
         self._task_store = TaskStore(self._store, self._generation.id)
-        self._relay = Relay(self._broker, self._task_store, self._names)
+        self._relay = Relay(self._broker, self._task_store, topology, self._names)
         self._changelogs = ChangelogKeeper(
             self._store, self._broker, self._relay, self._names, self.cluster.compaction_seconds
         )

@@ -3,22 +3,25 @@
 import json
 
 import pytest
+from msgspec.structs import replace
 
 from agents.core import Analysis, AnalysisAgent, Table, by_source, by_story, topics
 from agents.core.analysis import resolved
-from agents.core.events import StoryExpired
+from agents.core.corrections import Forget
+from agents.core.events import Forgotten, StoryExpired
 from agents.core.placement import placements
+from agents.novelty.agent import NoveltyAgent
 from agents.registry import BUILT_IN
-from newsloom.client.resending import partition_now
+from newsloom.client.resending import inputs_for
 from newsloom.wiring import topology
 from stream.codec import encode
 from stream.embedded import EmbeddedEngine
 from stream.errors import UserError
 from stream.memory import MemoryStore
-from stream.placement import placed
+from stream.placement import PARTITION_NOTES, placed
 from stream.task import Progress, Task
 from stream.topics import Input, Message, Rejected, partition_of
-from tests.support import EmbeddedService, inputs, sample
+from tests.support import EmbeddedService, article, inputs, sample
 
 PARTITIONED = [analysis for analysis in BUILT_IN if analysis.topic.partitioned]
 
@@ -90,15 +93,43 @@ def test_the_rows_are_where_they_would_have_been(accepted):
     assert rows(moved(always, PARTITIONED, 5, 5), PARTITIONED) == expected
 
 
-def test_a_rejected_record_is_sent_again_to_its_storys_new_partition():
-    view, event = EmbeddedService(partitions=7).view, encode(StoryExpired("flood"))
+@pytest.mark.parametrize(
+    ("value", "count", "expected"),
+    [
+        (encode(StoryExpired("flood")), 7, [partition_of("flood", 7)]),
+        (encode(Forgotten(Forget(source="Wire"))), 2, [partition_of("flood", 2)]),
+        (encode(Forgotten(Forget(source="Wire"))), 4, [partition_of("flood", 2) + n for n in (0, 2)]),
+        (encode(Forgotten(Forget(source="Wire"))), 3, [0, 1, 2]),
+        (b"not JSON", 7, [partition_of("flood", 2)]),
+    ],
+)
+def test_a_rejected_record_is_sent_again_to_the_partitions_that_took_over_its_keys(value, count, expected):
+    engine, old = EmbeddedService(partitions=count).engine, partition_of("flood", 2)
     fields = {"id": "", "agent": "", "reason": "", "offset": 0, "sender": "", "arrived": 0, "size": 0}
-    now = partition_of("flood", 7)
-    for value, expected in ((event, now), (b"not JSON", now + 1)):
-        assert (
-            partition_now(Rejected(topic="chains", partition=now + 1, bytes=value, **fields), view)
-            == expected
-        )
+    rejected = Rejected(topic="chains", partition=old, bytes=value, shares=((old, 2),), **fields)
+    assert [each.partition for each in inputs_for(rejected, engine)] == expected
+    engine.notes(PARTITION_NOTES)["first"] = "2"
+    assert inputs_for(replace(rejected, shares=()), engine) == inputs_for(
+        rejected, engine
+    )  # as 0.1.0 stored it
+
+
+def test_a_record_that_one_old_partition_rejected_is_processed_once_for_each_of_its_keys(monkeypatch):
+    watches = [{"kind": "watch", "id": f"w{n}", "query": "ferry"} for n in range(12)]
+    before, raised = EmbeddedService(*watches, partitions=2), EmbeddedService(*watches, partitions=3)
+    judged, faulty = [], True
+
+    def judge(agent, scope, *_):
+        if faulty and partition_of(scope, 2) == 0:
+            raise RuntimeError
+        judged.append(scope)
+
+    monkeypatch.setattr(NoveltyAgent, "_judge", judge)
+    before.engine.send(inputs([article("a", "The ferry to Velmouth sails again, the harbour master said.")]))
+    [rejected], faulty = before.client.rejected(), False
+    raised.engine.send([Input(topics.DEAD_LETTERS.name, encode(rejected))])
+    assert raised.client.resend_rejected().sent == 1
+    assert len(judged) == len(set(judged)) == len(watches) + 1  # and the story
 
 
 @pytest.mark.parametrize("analysis", [a for a in PARTITIONED if a.placements], ids=lambda a: a.name)

@@ -19,18 +19,20 @@ from stream.engine import WorkerStatus
 from stream.errors import Unavailable, UserError
 from stream.kafka import repartition
 from stream.kafka.broker import Broker
+from stream.kafka.client import KafkaEngine
 from stream.kafka.generation import open_generation, read_generation
+from stream.kafka.headers import message_of, origin_of
 from stream.kafka.monitor import Monitor
 from stream.kafka.relay import Relay
 from stream.kafka.store import RedisStore
 from stream.kafka.task_store import TaskCommit, TaskStore
-from stream.placement import Placement
-from stream.task import Task
-from stream.topics import Message, partition_of
+from stream.placement import PARTITION_NOTES, Placement
+from stream.task import Task, task_name
+from stream.topics import Input, Message, partition_of
 from stream.view import View
 from tests.live import PATIENCE, Service, until
 from tests.service.bank import Bank
-from tests.stream.bank import ACCOUNTING, BALANCES, BANK, CHECKING, payment
+from tests.stream.bank import ACCOUNTING, BALANCES, BANK, CHECKING, REFUSALS, UNLUCKY, payment
 from tests.support import EmbeddedService, sample
 
 ACCOUNTS = [f"account {n}" for n in range(12)]
@@ -41,9 +43,9 @@ FLOW = dataclasses.replace(BANK, stages=(CHECKING, MOVABLE, BANK.stages[2]), par
 class Stopped:
     """A bank with no worker. The test runs its first agent by hand, and so decides what is left unsent."""
 
-    def __init__(self, environment):
+    def __init__(self, environment, flow=FLOW):
         settings = load_settings(environment | {"NEWSLOOM_PREFIX": f"bank-{uuid.uuid4().hex[:8]}"})
-        self.cluster = cluster(settings)
+        self.cluster, self.flow = cluster(settings), flow
         self.store = RedisStore(self.cluster)
         self.id = until(self.open).id
         self.tasks = TaskStore(self.store, self.id)
@@ -59,7 +61,7 @@ class Stopped:
         return asyncio.run(run())
 
     def open(self):
-        return self.with_broker(lambda broker: open_generation(self.cluster, FLOW, self.store, broker))
+        return self.with_broker(lambda broker: open_generation(self.cluster, self.flow, self.store, broker))
 
     @property
     def partitions(self):
@@ -78,11 +80,37 @@ class Stopped:
 
         async def send(broker):
             names = {name: self.cluster.topic_name(topic, self.id) for name, topic in FLOW.topics.items()}
-            relay = Relay(broker, self.tasks, names)
+            relay = Relay(broker, self.tasks, FLOW, names)
             await relay.send(relay._record(output) for batch in unsent for output in batch.outputs)
 
         if sent:
             self.with_broker(send)
+
+    def records(self, topic, partition=0):
+        tp = self.cluster.topic_name(self.flow.topics[topic], self.id), partition
+
+        async def read(broker):
+            return [record async for record in broker.read(tp, 0, (await broker.end_offsets([tp]))[tp])]
+
+        return self.with_broker(read)
+
+    def work_off(self, stage, partition=0):
+        """As a worker does, except that the outputs stay in the outbox."""
+        [topic] = stage.topics
+        progress, _ = self.tasks.claim(name := task_name(stage.name, topic.name, partition), "test")
+        messages = [message_of(r, topic.name) for r in self.records(topic.name, partition)[progress.offset :]]
+        for commit in Task(FLOW, stage, partition, self.store, progress).run(messages):
+            self.tasks.commit([TaskCommit(name, partition, "test", commit)])
+
+    @contextlib.contextmanager
+    def undone_in_redis(self):
+        """A backup is taken before the block, and restored after it."""
+        with self.store.connection() as client:
+            backup = {key: client.dump(key) for key in self.keys()}
+            yield
+            client.delete(*self.keys())
+            for key, dumped in backup.items():
+                client.restore(key, 0, dumped)
 
     def raise_to(self, count, report=lambda step: None):
         return asyncio.run(repartition.raise_partitions(self.cluster, FLOW, count, report))
@@ -132,13 +160,7 @@ def test_killed_at_any_point_and_run_again_it_loses_and_doubles_nothing(bank, mo
     assert left_rows
     assert (bank.partitions, bank.balances()) == (3, {account: [1, 2] for account in ACCOUNTS})
     assert bank.keys("staged*") == []
-    receipts = bank.cluster.topic_name(FLOW.topics["receipts"]), 0
-
-    async def origins(broker):
-        end = (await broker.end_offsets([receipts]))[receipts]
-        return {dict(record.headers)["origin"] async for record in broker.read(receipts, 0, end)}
-
-    assert len(bank.with_broker(origins)) == 2 * len(ACCOUNTS)
+    assert len({origin_of(record) for record in bank.records("receipts")}) == 2 * len(ACCOUNTS)
 
 
 def test_a_worker_that_runs_or_starts_meanwhile_stops_it(bank, monkeypatch):
@@ -176,13 +198,9 @@ def test_a_worker_that_missed_the_change_exits(environment):
 
 def test_a_backup_from_before_is_raised_again(bank):
     bank.pay(1, sent=True)
-    with bank.store.connection() as client:
-        backup = {key: client.dump(key) for key in bank.keys("*")}
+    with bank.undone_in_redis():
         bank.raise_to(5)
         bank.pay(2, sent=True)
-        client.delete(*bank.keys())
-        for key, dumped in backup.items():
-            client.restore(key, 0, dumped)
     with pytest.raises(UserError, match=r"from before they were raised\. Run `newsloom partitions 5`"):
         bank.open()
     bank.raise_to(5)
@@ -190,6 +208,40 @@ def test_a_backup_from_before_is_raised_again(bank):
     bank.pay(2, sent=False)  # as a worker does, which reads that input again
     bank.raise_to(6)
     assert bank.balances() == {account: [1, 2] for account in ACCOUNTS}
+
+
+def test_after_a_restore_and_a_second_raise_no_later_agent_gets_an_output_twice(bank):
+    with bank.undone_in_redis():
+        bank.pay(UNLUCKY, sent=True)
+        bank.raise_to(3)  # the accountant rejects each payment
+    bank.raise_to(3)
+    bank.pay(UNLUCKY, sent=True)
+    bank.raise_to(4)  # and does so again, at other offsets
+    bank.work_off(FLOW.stages[2])
+    assert len(bank.records("refused")) == 2 * len(ACCOUNTS)
+    assert View(bank.store, 4).count(REFUSALS) == len(ACCOUNTS)
+
+
+def test_it_waits_until_the_commits_that_redis_lost_have_been_made_again(bank):
+    """The new partitions would not know which of the repeated records the old ones have had."""
+    with bank.undone_in_redis():
+        bank.pay(1, sent=True)
+    for partition in range(2):
+        bank.work_off(MOVABLE, partition)
+    with pytest.raises(UserError, match="Start the workers"):
+        bank.raise_to(3)
+    bank.pay(1, sent=True)
+    bank.raise_to(3)
+    assert bank.balances() == {account: [1] for account in ACCOUNTS}
+
+
+def test_a_record_that_is_sent_again_keeps_the_keys_that_it_is_for(bank):
+    bank.raise_to(3)
+    bank.raise_to(4)
+    with contextlib.closing(KafkaEngine(bank.cluster, FLOW)) as engine:
+        assert engine.notes(PARTITION_NOTES)["first"] == "2"
+        engine.send([Input("checked", b"{}", partition=3, shares=((1, 2),))])
+    assert [message_of(record, "checked").shares for record in bank.records("checked", 3)] == [((1, 2),)]
 
 
 def test_the_service_goes_on_as_one_that_always_had_that_number(environment):

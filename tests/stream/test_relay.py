@@ -9,6 +9,7 @@ from msgspec import Raw
 
 from stream.kafka.relay import Relay
 from stream.topics import Origin, Output
+from tests.stream.bank import BANK
 
 
 def test_an_output_left_for_an_uninstalled_agent_does_not_block_the_outbox():
@@ -23,7 +24,7 @@ def test_an_output_left_for_an_uninstalled_agent_does_not_block_the_outbox():
     broker = SimpleNamespace(producer=AsyncMock(return_value=producer), within=lambda seconds: nullcontext())
 
     async def relay_them():
-        relay = Relay(broker, task_store, {"kept": "prefix.kept"})
+        relay = Relay(broker, task_store, BANK, {"kept": "prefix.kept"})
         await asyncio.to_thread(relay.add, SimpleNamespace(outputs=outputs))
         await asyncio.wait(
             map(asyncio.create_task, [relay.run(), relay.drained()]), return_when="FIRST_COMPLETED"
