@@ -46,8 +46,7 @@ def test_the_declared_libraries_are_the_imported_ones():
     modules = set(imported_modules()) - set(PACKAGES) - sys.stdlib_module_names
     modules.add("pymorphy3")  # spaCy imports it for Russian
     modules.add("ml_dtypes")  # onnx imports it, and one release is ruled out
-    modules.discard("compression")  # it is in the standard library from Python 3.14
-    providers = packages_distributions() | {"backports": ["backports.zstd"]}  # other packages share that name
+    providers = packages_distributions()
     declared = PROJECT["dependencies"] + [requirement for _, requirement in EXTRAS.values()]
     assert {canonicalize_name(providers[module][0]) for module in modules} == {
         canonicalize_name(Requirement(line).name) for line in declared

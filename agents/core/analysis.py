@@ -7,6 +7,8 @@ from functools import cached_property
 from pkgutil import resolve_name
 from typing import Any
 
+from msgspec import Raw
+
 from agents.core.agent import AnalysisAgent
 from agents.core.documents import Document
 from agents.core.events import DocumentAdded, DocumentRemoved, Event, StoryExpired, StoryMerged, WatchSet
@@ -90,6 +92,8 @@ class Analysis(Extractor):
     changelogs: Sequence[Changelog] = ()  # public topics, each of which follows one of its tables
     catch_up: bool = True  # whether it is sent the retained documents when it is added to a service
     rematch: bool = False  # whether it is sent those that a watch matches when that starts from the archive
+    # Gives an article's features, packed, without the parts that only its arrival needs. Those are stored.
+    trim: Callable[[Document], dict[str, Raw]] | None = None
     uses: Sequence[str] = ()  # the analyses whose scores on the sentences it reads
     cost: float = 0  # roughly its agent's milliseconds for an article, to share out the partitions
 

@@ -72,7 +72,10 @@ class CredibilityAgent(AnalysisAgent):
     def _score(
         self, event: DocumentAdded, features: CredibilityFeatures, sentences: list[ScoredSentence]
     ) -> ArticleScores:
-        orientations = [orientation.orientation(self._counts, style.phrases) for style in features.styles]
+        if event.moved and (earlier := self._articles.get(event.document.ref.key)):
+            orientations = earlier.orientations  # it comes from the archive, which keeps no phrases
+        else:
+            orientations = [orientation.orientation(self._counts, each.phrases) for each in features.styles]
         skipped = set(event.boilerplate)
         known = [value for i, value in enumerate(orientations) if value is not None and i not in skipped]
         return ArticleScores(

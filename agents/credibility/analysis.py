@@ -6,7 +6,7 @@ from agents.core.analysis import Analysis, single_partition
 from agents.core.documents import Document, Sentence
 from agents.core.events import DocumentAdded, Event
 from agents.core.settings import CommonConfig, setting
-from agents.credibility.records import FEATURES
+from agents.credibility.records import FEATURES, trim
 from agents.credibility.source_queries import compare_sources, source, sources
 from agents.credibility.tables import ARTICLES, PHRASES, SOURCES
 
@@ -49,6 +49,7 @@ CREDIBILITY = Analysis(
     select=select,
     key=single_partition,  # since the counts of SO-PMI span all sources
     annotate=annotate,
+    trim=trim,
     kinds=("article",),
     alert_kinds=["credibility"],
     cost=2,

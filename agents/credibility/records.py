@@ -1,8 +1,9 @@
 """The features that intake extracts for credibility."""
 
-from msgspec import Struct
+from msgspec import Raw, Struct, field
 
-from agents.core.documents import FeatureKey
+from agents.core.documents import Document, FeatureKey
+from stream.codec import decode, encode
 
 # The five classes of Recasens et al., and the style model's loaded words.
 CLASS_BITS = {"lemma": 1, "hedge": 2, "factive": 4, "implicative": 8, "report": 16, "loaded": 32}
@@ -30,7 +31,7 @@ class Phrase(Struct, array_like=True, gc=False):
     negative: int
 
 
-class Style(Struct, array_like=True):
+class StoredStyle(Struct, array_like=True, gc=False):
     """The measures of one sentence."""
 
     words: int
@@ -39,7 +40,10 @@ class Style(Struct, array_like=True):
     negativity: float | None
     objectivity: float | None
     bias_spans: list[BiasSpan]
-    phrases: list[Phrase]
+
+
+class Style(StoredStyle):
+    phrases: list[Phrase] = field(default_factory=list)  # they are needed only when an article arrives
 
 
 class CredibilityFeatures(Struct):
@@ -50,3 +54,11 @@ class CredibilityFeatures(Struct):
 
 
 FEATURES = FeatureKey("credibility", CredibilityFeatures)
+
+
+def trim(article: Document) -> dict[str, Raw]:
+    """It runs in the stories agent, so it decodes no more than it must."""
+    if (whole := article.features.get(FEATURES.analysis)) is None:
+        return {}
+    fields = decode(whole, dict[str, Raw])
+    return {FEATURES.analysis: Raw(encode(fields | {"styles": decode(fields["styles"], list[StoredStyle])}))}

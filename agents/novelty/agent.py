@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from msgspec import structs
+
 from agents.core import labels
 from agents.core.agent import AnalysisAgent
 from agents.core.conflicts import SENTENCE_CONFLICTS, Statement
@@ -45,7 +47,6 @@ from agents.text.cascade import Cascade
 from agents.text.conflicts import ConflictLog
 from agents.text.hashes import fingerprint32
 from stream.agent import Context
-from stream.codec import decode, encode
 from stream.errors import Rejection
 
 # The calls to each model for one article. A watch's summary gets vectors too, and no verdicts.
@@ -213,8 +214,8 @@ class NoveltyAgent(AnalysisAgent):
         return self._watches if is_watch(scope) else self._stories
 
     def _log(self, scope: str, state: NoveltyState, update: Update) -> None:
-        # A copy is stored, since the same lines go on changing in the summary.
-        self._updates[row_key(scope, state.updates)] = decode(encode(update), Update)
+        news = [line.as_shown() for line in update.news]
+        self._updates[row_key(scope, state.updates)] = structs.replace(update, news=news)
         self._updates.discard(row_key(scope, state.updates - tables.MAX_UPDATES))
         state.updates += 1
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any, Literal
 
-from msgspec import Struct, field
+from msgspec import Struct, field, structs
 
 from agents.core import labels
 from agents.core.identity import DocRef, TweetIds, stable_id
@@ -65,6 +65,12 @@ class Line(Struct, kw_only=True, omit_defaults=True):
     importance: float  # as news
     voices: list[int]  # fingerprints of the publishers that have said it
     vector: bytes = b""  # packed; it is computed once another line shares enough words to be a repeat
+
+    def as_shown(self) -> "Line":
+        """A copy without what only serves to compare it. It stays as it is while the summary's changes."""
+        return structs.replace(
+            self, stems="", names="", denied="", figures=[], vector=b"", voices=self.voices.copy()
+        )
 
 
 class Moved(Struct, omit_defaults=True):

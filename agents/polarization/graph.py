@@ -33,6 +33,10 @@ class Graph:
             Tallies(storage, tables.STANCES, Tally.summary, STANCE_HALF_LIVES * self.half_life),
         )
         self.ledger, self._rules = storage.table(tables.LEDGER), storage.table(tables.RULES)
+        self._stance_index = storage.table(tables.STANCE_INDEX)
+        if self.stances.rows and not self._stance_index:  # release 0.1.0 had none
+            for document, entry in self.ledger.scan():
+                self._stance_index.update(dict.fromkeys(entry.stance_keys(document), True))
         self.recent = RecentAttitudes(storage)
         self._memberships, self._told = storage.table(tables.MEMBERSHIPS), storage.table(tables.TOLD)
         self.articles = storage.table(tables.KEPT_ARTICLES, self._deleted)
@@ -77,6 +81,7 @@ class Graph:
                     held.append(key)
                 self.changed |= tallies.put(key, tally)
         self.ledger[ref.key] = entry
+        self._stance_index.update(dict.fromkeys(entry.stance_keys(ref.key), True))
         return held
 
     def keep(self, document: Document) -> None:
@@ -92,7 +97,7 @@ class Graph:
             self.forgot = True
             if document in self.ledger:
                 self.take_back(document)
-        elif features := (entry := self.ledger.pop(document)).counted:
+        elif features := (entry := self._pop(document)).counted:
             # Words that only this document had go now, since a later removal could not find them.
             ids = self._ids(entry)
             for tallies, key, _ in self._observations(entry, features, ids):
@@ -105,7 +110,7 @@ class Graph:
 
     def take_back(self, document: str) -> tuple[LedgerEntry, dict[int, str]]:
         """Undo a document. Returns its entry, and those of its sentences that were examples."""
-        entry, texts = self.ledger.pop(document), dict[int, str]()
+        entry, texts = self._pop(document), dict[int, str]()
         if features := entry.counted:
             ids = self._ids(entry)
             for tallies, key, observations in self._observations(entry, features, ids):
@@ -120,6 +125,12 @@ class Graph:
                 self.topics.unassign(topic, stance.phrase)
             self.linker.uncount(features.entities, ids, entry.voice)
         return entry, texts
+
+    def _pop(self, document: str) -> LedgerEntry:
+        entry = self.ledger.pop(document)
+        for key in entry.stance_keys(document):
+            self._stance_index.discard(key)
+        return entry
 
     def _ids(self, entry: LedgerEntry) -> list[str]:
         return [self.linker.resolver.current(entity) for entity in entry.counted_ids]

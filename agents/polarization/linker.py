@@ -8,7 +8,16 @@ from agents.core.identity import stable_id
 from agents.core.storage import Storage
 from agents.polarization.entity import INDEPENDENT, Entity
 from agents.polarization.resolver import NameResolver, exact_key
-from agents.polarization.tables import ALIASES, ENTITIES, LEARNED_ALIASES, MERGED, grouped_by, owner
+from agents.polarization.tables import (
+    ALIASES,
+    ENTITIES,
+    LEARNED_ALIASES,
+    MERGED,
+    PROMINENT,
+    PROMINENT_FROM,
+    grouped_by,
+    owner,
+)
 from agents.text.gazetteer import gazetteer
 from agents.text.mentions import Named
 from agents.text.name_words import INSTITUTIONS
@@ -29,7 +38,10 @@ class EntityLinker:
         self.departed: list[str] = []  # the ids that were merged away or deleted; the agent clears it
         self.entities, self._aliases = storage.table(ENTITIES, self._deleted), storage.table(ALIASES)
         self._entity, self._learned = self.entities.get, storage.table(LEARNED_ALIASES)
-        self._merged = storage.table(MERGED)
+        self._merged, self._prominent = storage.table(MERGED), storage.table(PROMINENT)
+        if not self._prominent:  # release 0.1.0 did not list them
+            for entity_id, entity in self.entities.scan():
+                self._list_if_prominent(entity_id, entity)
         self.resolver = NameResolver(
             self._entity, lambda key: self._aliases.get(key) or self._learned.get(key), self._group
         )
@@ -65,6 +77,7 @@ class EntityLinker:
                 self.entities.rewrite(entity_id, entity)
             else:
                 self.entities[entity_id] = entity
+            self._list_if_prominent(entity_id, entity)
             if is_due(entity.documents):
                 self._join_variants(entity_id, entity)
             if (
@@ -119,6 +132,8 @@ class EntityLinker:
                     gone.types = {max(kept.types, key=kept.types.__getitem__): sum(gone.types.values())}
             kept.absorb(gone)
             self.entities[into] = kept
+            self._prominent.discard(entity_id)
+            self._list_if_prominent(into, kept)
             self.departed.append(entity_id)
             self._on_merge(entity_id, into)
 
@@ -180,6 +195,10 @@ class EntityLinker:
             if now - entity.time < ENTITY_HALF_LIVES * half_life:
                 break
             self.entities.drop(entity_id, "expired")
+
+    def _list_if_prominent(self, entity_id: str, entity: Entity) -> None:
+        if entity.mentions >= PROMINENT_FROM and entity_id not in self._prominent:
+            self._prominent[entity_id] = True
 
     def _identify(self, named: Named, context: list[str]) -> str:
         resolver = self.resolver

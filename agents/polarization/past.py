@@ -1,8 +1,9 @@
 """Reads the graph as it stood at the end of a day, from what `history.py` recorded."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator
 from datetime import date
+from functools import cache, partial
 from itertools import islice
 from typing import Annotated
 
@@ -81,38 +82,35 @@ def dipoles(state: State, at: int) -> dict[str, Dipole]:
     return {dipole.id: dipole for dipole in day.dipoles} if day else {}
 
 
-_Stance = tuple[int, str | None, str, str, str, int, str, float]
-
-
-def _stances(cursor: int, entry: tables.LedgerEntry) -> tuple[_Stance, ...]:
-    """Plain tuples, since a client keeps them for every retained document."""
-    if not (features := entry.counted):
-        return ()
-    return tuple(
-        (entry.time, entry.url, topic, id, name, stance.sentence, stance.phrase, stance.score)
-        for topic, stance in zip(entry.topics, features.stances, strict=True)
-        for id, name in [(entry.counted_ids[stance.holder], features.entities[stance.holder].name)]
-    )
-
-
 class Stances:
     """The sentences in which entities had taken a stance by then. Tallies keep only recent examples."""
 
-    def __init__(self, state: State, at: int, names: NameResolver, topics: Mapping[str, object]) -> None:
-        self._state, self._names = state, names
-        self._held = defaultdict[str, list[tuple[str, _Stance]]](list)
-        for key, stances in state.summaries(tables.LEDGER, _stances).items() if topics else ():
-            for stance in stances:
-                if stance[0] <= at and stance[2] in topics:
-                    self._held[stance[2]].append((key, stance))
+    def __init__(
+        self,
+        state: State,
+        at: int,
+        resolver: Callable[[Iterable[str]], NameResolver],
+        topics: Collection[str],
+    ) -> None:
+        self._state, self._entry = state, cache(partial(state.view.get, tables.LEDGER))
+        self._held = defaultdict[str, list[tuple[int, str, str]]](list)
+        for key in state.view.keys(tables.STANCE_INDEX) if topics else ():
+            topic, time, holder, document = key.split(tables.SEPARATOR, 3)
+            if topic in topics and int(time) <= at:
+                self._held[topic].append((int(time), holder, document))
+        self._current = cache(
+            resolver(holder for held in self._held.values() for _, holder, _ in held).current
+        )
 
     def examples(self, topic: str, members: Iterable[str], lean: float) -> list[Example]:
         """The latest that lean this way, in documents that are still retained."""
-        among, held = set(members), sorted(self._held[topic], key=lambda each: -each[1][0])
+        among, held = set(members), sorted(self._held[topic], key=lambda each: -each[0])
         found = (
-            Example(DocRef.from_key(key), sentence, phrase, url, time, score, name)
-            for key, (time, url, _, id, name, sentence, phrase, score) in held
-            if score * lean >= 0 and self._names.current(id) in among
+            example
+            for _, holder, document in held
+            if self._current(holder) in among
+            for example in self._taken(document, topic, holder)
+            if example.score * lean >= 0
         )
         latest, quoted = list(islice(found, MAX_READ)), []
         rows = self._state.documents(example.document.key for example in latest)
@@ -122,3 +120,12 @@ class Stances:
             if example.text.casefold() in text.casefold():  # an edit may have moved the sentence
                 quoted.append(structs.replace(example, text=text))
         return quoted
+
+    def _taken(self, document: str, topic: str, holder: str) -> Iterator[Example]:
+        """Each has its phrase in place of its sentence."""
+        if not (entry := self._entry(document)) or not (features := entry.counted):
+            return
+        for its_topic, stance in zip(entry.topics, features.stances, strict=True):
+            if (its_topic, entry.counted_ids[stance.holder]) == (topic, holder):
+                ref, name = DocRef.from_key(document), features.entities[stance.holder].name
+                yield Example(ref, stance.sentence, stance.phrase, entry.url, entry.time, stance.score, name)

@@ -85,13 +85,24 @@ def graph_entities(
 ) -> list[results.Entity]:
     """List the entities, the most mentioned first."""
     hidden, wanted = set(rules(state).hidden), containing.casefold()
-    ranks = [
-        (-mentions, key, name, type)
-        for key, (name, type, mentions) in state.summaries(ENTITIES, _listed).items()
-        if mentions and key not in hidden and (not wanted or wanted in name.casefold())
-    ]
-    first = nsmallest(limit or len(ranks), ranks)
-    return [results.Entity(key, name, type, -rank) for rank, key, name, type in first]
+
+    def first(entities: Mapping[str, tuple[str, str | None, int]], least: int) -> list[results.Entity]:
+        ranks = [
+            (-mentions, key, name, type)
+            for key, (name, type, mentions) in entities.items()
+            if mentions >= least and key not in hidden and (not wanted or wanted in name.casefold())
+        ]
+        return [
+            results.Entity(key, name, type, -rank)
+            for rank, key, name, type in nsmallest(limit or len(ranks), ranks)
+        ]
+
+    if limit:
+        prominent = state.view.many(ENTITIES, state.view.keys(tables.PROMINENT))
+        found = first({key: _listed(0, row) for key, row in prominent.items()}, tables.PROMINENT_FROM)
+        if len(found) == limit:
+            return found
+    return first(state.summaries(ENTITIES, _listed), 1)
 
 
 def _listed(cursor: int, entity: Entity) -> tuple[str, str | None, int]:
@@ -118,7 +129,7 @@ def graph_dipoles(state: State, *, limit: OptionalLimit = None, on: On = None) -
     entities = view.many(ENTITIES, [member for camp in camps.values() for member in camp.namesakes])
     topics = view.many(TOPICS, [scored.topic for _, dipole in found for scored in dipole.topics])
     stances = set(view.keys(STANCES)) if topics and not at else set()
-    earlier = past.Stances(state, at, resolver(state), topics) if at else None
+    earlier = past.Stances(state, at, partial(resolver, state), topics) if at else None
 
     def quotes(topic: str, side: str, stance: float) -> list[results.Quote]:
         """The clearest quotes of the side's leading members that lean as the side does."""

@@ -21,6 +21,7 @@ from agents.text.variants import signature
 SEPARATOR = "\x1f"
 NAMED_AS_DIVISIVE = 0.2  # the polarization from which a topic is worth naming beside its dipole
 MAX_TOPICS = 4_000
+PROMINENT_FROM = 100  # mentions
 Sides = tuple[list[str], list[str]]  # entity ids
 TopicKind = Literal["polarization", "consensus", "balance"]
 
@@ -97,6 +98,14 @@ class LedgerEntry(Struct, kw_only=True, omit_defaults=True):
     topics: list[str] = field(default_factory=list)  # one for each of `counted.stances`; "" if it had none
     ids: list[str] | None = None  # for the entities of its latest version, if that is not the one counted
     by_kind: bool = False  # whether its observations were counted by kind, which format 1 did not do
+
+    def stance_keys(self, document: str) -> list[str]:
+        """For each stance that was counted: its topic, time, holder and document."""
+        stances = zip(self.topics, self.counted.stances if self.counted else (), strict=True)
+        return [
+            SEPARATOR.join((topic, str(self.time), self.counted_ids[stance.holder], document))
+            for topic, stance in stances
+        ]
 
 
 class Topic(Struct):
@@ -233,6 +242,8 @@ ONLY = "only"  # the key in the tables that have one row
 CLOCK: Table[Clock] = _table("polarization.clock", Clock, keep=1)
 RULES: Table[Rules] = _table("polarization.rules", Rules, keep=1)
 ENTITIES: Table[Entity] = _table("polarization.entities", Entity, 50_000, keep=100_000, groups=_groups)
+# The entities that have reached `PROMINENT_FROM`, so that listing the first few need not read them all.
+PROMINENT: Table[bool] = _table("polarization.prominent", bool, 0, per=lambda entity: [owner(entity)])
 # Each leads from a key to an entity's id. Users' corrections make the first, and the linker the second.
 ALIASES: Table[str] = _table(
     "polarization.aliases", str, 50_000, keep=100_000, belongs_to=lambda _, entity: [owner(entity)]
@@ -247,6 +258,8 @@ REJECTED_EVIDENCE: Table[list[tuple[str, int]]] = _table(
 # The ledger has a row for each key of the next two tables, which apply the two retention limits. Its row
 # leads to the tallies that quote the document, so those need no index of `quotes`.
 LEDGER: Table[LedgerEntry] = _table("polarization.ledger", LedgerEntry)
+# The ledger's `stance_keys`, by which the quotes of a past day are found.
+STANCE_INDEX: Table[bool] = _table("polarization.stance-index", bool, 0)
 KEPT_ARTICLES = Table[bool](
     "polarization.kept-articles", bool, cached=0, per="document", keep=lambda config: config.retain_articles
 )

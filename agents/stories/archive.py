@@ -1,11 +1,12 @@
 """The retained documents, and the ways to find them."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from itertools import islice
 
 from msgspec import structs
 
 from agents.core import labels
+from agents.core.analysis import Analysis
 from agents.core.documents import Document
 from agents.core.events import Extracted
 from agents.core.identity import DocRef, TweetIds, stable_id
@@ -13,8 +14,9 @@ from agents.core.index import Index
 from agents.core.labels import Removal
 from agents.core.settings import CommonConfig
 from agents.core.stories import DOCUMENTS, MEMBERS, PAGES, DocumentRow, Kind, page_key
-from agents.stories.backlog import ADDED_FEATURES
+from agents.stories.backlog import ADDED_FEATURES, Backlog
 from agents.stories.bloom_filter import bloom_filter_of
+from agents.stories.records import trim
 from agents.stories.retained import RetainedKeys
 from agents.stories.tables import ENTRIES, FEEDBACK, DocumentEntry
 from agents.text.hashes import fingerprint
@@ -24,7 +26,10 @@ PAGE_SIZE = 100
 
 
 class Archive:
-    def __init__(self, context: Context, config: CommonConfig) -> None:
+    def __init__(
+        self, context: Context, config: CommonConfig, backlog: Backlog, analyses: Sequence[Analysis]
+    ) -> None:
+        self._backlog, self._trims = backlog, [trim, *(each.trim for each in analyses if each.trim)]
         self._documents, self._entry_rows = context.table(DOCUMENTS), context.table(ENTRIES)
         self._members, self._pages = context.table(MEMBERS), context.table(PAGES)
         self.feedback, self._added = context.table(FEEDBACK), context.table(ADDED_FEATURES)
@@ -119,7 +124,7 @@ class Archive:
             original_author=author,
             lang=document.lang,
         )
-        self._documents[key], self._entry_rows[key] = row, entry
+        self._documents[key], self._entry_rows[key] = self._trimmed(row), entry
         self._added.pop(key, None)  # the row has them now, or else it is a new version
         self._index(key, entry)
 
@@ -139,6 +144,14 @@ class Archive:
         for key in keys:
             self.remove(key)
         return stories
+
+    def _trimmed(self, row: DocumentRow) -> DocumentRow:
+        """An article keeps all its features if it has yet to be sent to a new analysis."""
+        document = row.document
+        if document.kind != "article" or self._backlog.get(document.ref.key):
+            return row
+        trimmed = {name: kept for trim in self._trims for name, kept in trim(document).items()}
+        return structs.replace(row, document=structs.replace(document, features=document.features | trimmed))
 
     def _author_of(self, original: str) -> str | None:
         """The author of a reposted tweet. If the tweet has expired, an earlier repost has recorded that."""

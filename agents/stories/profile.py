@@ -96,7 +96,7 @@ def profile_of(document: Document, boilerplate: Sequence[int]) -> Profile:
     """A document's profile, with all its terms."""
     features = features_of(document)
     vector = features.vector
-    if boilerplate:
+    if boilerplate or (not vector and document.kind == "article"):
         text = [term for sentence in without(document.sentences, boilerplate) for term in sentence.terms]
         vector = vector_of(headline_terms(document), text, features.name_terms, document.lang)
     entries = np.frombuffer(vector, ENTRY)

@@ -1,12 +1,12 @@
 """The features that stories extracts from each document, in intake."""
 
-from msgspec import Struct, field
+from msgspec import Raw, Struct, field, structs
 
-from agents.core.documents import FeatureKey
+from agents.core.documents import Document, FeatureKey
 
 
 class StoriesFeatures(Struct, kw_only=True, omit_defaults=True):
-    vector: bytes  # see `vectors.py`
+    vector: bytes  # see `vectors.py`; a stored article's is empty
     subject: str | None
     names: list[str]  # the main ones, in full and as written, the most prominent first
     name_terms: list[str]  # the terms that are part of a name
@@ -21,4 +21,10 @@ class StoriesFeatures(Struct, kw_only=True, omit_defaults=True):
     retweet: bool = False  # it starts with "RT @name"
 
 
-features_of = FeatureKey("stories", StoriesFeatures).required
+FEATURES = FeatureKey("stories", StoriesFeatures)
+features_of = FEATURES.required
+
+
+def trim(article: Document) -> dict[str, Raw]:
+    """The vector is seldom needed again, and `profile_of` can work it out from the sentences."""
+    return FEATURES.pack(structs.replace(features_of(article), vector=b""))

@@ -53,8 +53,11 @@ class StoryStore:
         self, context: Context, config: CommonConfig, model: Model, analyses: Sequence[Analysis]
     ) -> None:
         self._context, self._config, self._analyses = context, config, analyses
-        self.archive, self.catalog = Archive(context, config), Catalog(context, config)
         self.corpus, self.backlog = Corpus(context), Backlog(context)
+        self.archive, self.catalog = (
+            Archive(context, config, self.backlog, analyses),
+            Catalog(context, config),
+        )
         self.clusters = Clusters(context, self.corpus, model)
         self.watches = Watches(Storage(context, config))
 

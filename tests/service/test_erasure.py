@@ -7,12 +7,13 @@ from contextlib import suppress
 from dataclasses import replace
 
 from aiokafka import AIOKafkaProducer
+from zstandard import ZstdError
 
 from agents.depth.tables import PAGES
 from agents.stories.tables import TOMBSTONES
 from newsloom.erasure import erasure
 from newsloom.wiring import cluster, topology
-from stream.compression import MAGIC, zstd
+from stream.compression import MAGIC, decompressed
 from stream.kafka.erasure import Eraser
 from tests.live import Service, until
 from tests.service.test_existing_topics import open_as_a_worker
@@ -23,8 +24,8 @@ def with_compressed_rows(content):
     """A file's bytes, and then the JSON of each compressed row among them."""
     yield content
     for frame in re.finditer(re.escape(MAGIC), content):
-        with suppress(zstd.ZstdError):
-            yield zstd.ZstdDecompressor().decompress(content[frame.start() : frame.start() + 100_000])
+        with suppress(ZstdError):
+            yield decompressed(content[frame.start() : frame.start() + 100_000])
 
 
 def on_disk(folder, pattern, word):
