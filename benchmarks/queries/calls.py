@@ -23,8 +23,9 @@ NOT_QUERIES = {
     "method": """add_feeds add_watch close correct export feedback forget hide_entity load_actors load_sources
         load_watches mark_read merge merge_entity move mute publish publisher reject_edge reject_evidence
         remove_feeds remove_watch rename rename_entity resend_deliveries resend_rejected save_watches
-        search_index set_entity_type split_entity test_delivery undo unmute withdraw_reference""",
-    "route": "/api/alerts/stream",
+        search_index set_entity_type split_entity test_delivery undo unmute withdraw_reference
+        doctor raise_partitions topics""",
+    "route": "/api/alerts/stream /api/checks /api/topics",
     "command": """analyze backup chain.score correct deliveries.resend deliveries.test demo doctor evaluate
         export feedback feeds.add feeds.remove forget graph.export languages.disable languages.enable
         mark-read mcp mute opinion partitions publish rejected.resend restore serve sources.load topics

@@ -19,7 +19,7 @@ def doctor(
     """Check Kafka, Redis, the models, the disk and the ports. Exits with code 1 on an error."""
     from newsloom import admin
 
-    findings = admin.doctor()
+    findings = admin.doctor(load_settings())
     if as_json:
         print_json(findings)
     else:
@@ -49,11 +49,11 @@ def topics(
     from newsloom.wiring import cluster
     from stream.kafka.set_up import script
 
-    set_up = admin.topics(spare=spare)
+    set_up = admin.topics(settings := load_settings(), spare)
     if as_json:
         print_json([set_up])
     else:
-        print(*script(cluster(load_settings()), set_up, principal), sep="\n")
+        print(*script(cluster(settings), set_up, principal), sep="\n")
     for note in set_up.notes:
         say(note)
 
@@ -66,7 +66,7 @@ def partitions(
     """Raise the number of partitions, and keep the state. Stop the workers, or `up`, first."""
     from newsloom import admin
 
-    raised = admin.raise_partitions(count, report=say)
+    raised = admin.raise_partitions(load_settings(), count, say)
     if as_json:
         print_json([raised])
     elif raised.before == raised.after:

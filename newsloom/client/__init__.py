@@ -28,6 +28,7 @@ from agents.novelty import queries as novelty
 from agents.polarization import detail_queries, history_queries
 from agents.polarization import queries as polarization
 from agents.registry import ADDED, ALERT_KINDS
+from newsloom.client.administration import AdministeringClient
 from newsloom.client.base import BaseClient, checked, query, settings_with
 from newsloom.client.correcting import CorrectingClient
 from newsloom.client.front_page import FrontPageClient
@@ -61,7 +62,7 @@ class Resent(msgspec.Struct):
     skipped: list[str]  # why each of the others was not sent
 
 
-class Client(ReportingClient, CorrectingClient, FrontPageClient):
+class Client(ReportingClient, CorrectingClient, FrontPageClient, AdministeringClient):
     """The running service. Threads may share one client. What goes wrong is a `newsloom.Error`."""
 
     stories = query(story_queries.stories)

@@ -19,10 +19,13 @@ from stream.findings import Finding
 LOW_DISK_BYTES = 2 * 2**30  # the downloads take most of this, and so may a rewrite of Redis's log
 
 
-def machine_findings(settings: Settings) -> Iterator[Finding]:
+def folder_findings(settings: Settings) -> Iterator[Finding]:
     yield _models(settings.cache)
     yield _disk(settings.cache, "NEWSLOOM_CACHE")
     yield _disk(settings.home, "NEWSLOOM_HOME")
+
+
+def port_findings(settings: Settings) -> Iterator[Finding]:
     try:
         yield _port(*checked_address(settings), "the server", "NEWSLOOM_HTTP")
     except UserError as error:

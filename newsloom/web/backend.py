@@ -5,6 +5,7 @@ import math
 import threading
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Annotated, Generic, TypeVar
 
 from anyio import CapacityLimiter, to_thread
@@ -18,7 +19,7 @@ from stream.engine import Engine
 from stream.errors import Unavailable
 
 T = TypeVar("T")
-STATUS_SECONDS, HEAD_SECONDS = 0.5, 0.1
+STATUS_SECONDS, HEAD_SECONDS, CHECKS_SECONDS = 0.5, 0.1, 2
 
 
 class Threads:
@@ -60,6 +61,9 @@ class Backend:
         self.sessions, self.admitting = Sessions(engine, settings.http_token), Threads(8)
         self.stopping = threading.Event()
         self.status = Shared(self.client.status, STATUS_SECONDS)
+        # Each opens connections of its own to Kafka, so however many ask, one call runs at a time.
+        self.checks = Shared(self.client.doctor, CHECKS_SECONDS)
+        self.topics = {s: Shared(partial(self.client.topics, spare=s), CHECKS_SECONDS) for s in (False, True)}
         self.head = Shared(self._head, HEAD_SECONDS)
         self.posting, self.streaming = Threads(16), Threads(4)
         self.searching, self.computing = Threads(4), Threads(2)

@@ -16,7 +16,6 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 import redis
-from msgspec import Struct
 from msgspec.structs import replace
 
 from stream.agent import Stage, Topology
@@ -35,6 +34,7 @@ from stream.kafka.generation import (
 from stream.kafka.headers import message_of
 from stream.kafka.monitor import SILENT_SECONDS, Monitor
 from stream.kafka.relay import Relay
+from stream.kafka.reports import Raised
 from stream.kafka.scheduler import BATCH_BYTES, BATCH_RECORDS
 from stream.kafka.staging import Staging, discard_staged
 from stream.kafka.store import RedisStore
@@ -52,12 +52,6 @@ CATCHING_UP = (
     "The service is still repeating work that Redis lost, so the partitions were not raised. "
     "Start the workers, run `newsloom status --wait 600`, stop them, and try again."
 )
-
-
-class Raised(Struct):
-    before: int
-    after: int
-    rows: int = 0  # in the new partitions
 
 
 async def raise_partitions(

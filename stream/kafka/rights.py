@@ -6,9 +6,9 @@ from aiokafka.errors import GroupAuthorizationFailedError, IncompatibleBrokerVer
 from aiokafka.protocol.admin import DescribeGroupsRequest_v3, DescribeGroupsResponse_v3
 from aiokafka.protocol.api import Request, RequestStruct, Response
 from aiokafka.protocol.types import Array, Boolean, Int16, Int32, Schema, String
-from msgspec import Struct
 
 from stream.kafka.cluster import Cluster
+from stream.kafka.reports import Right
 
 # Kafka's number for each operation, which is its bit in an answer.
 _BITS = {
@@ -21,20 +21,6 @@ _BITS = {
     "AlterConfigs": 11,
 }
 _TEXT, _NUMBERS = String("utf-8"), Array(Int32)
-
-
-class Right(Struct, frozen=True):
-    resource: str  # "topic" or "group"
-    name: str
-    prefixed: bool  # it covers every name that starts so
-    operations: tuple[str, ...]
-    purpose: str
-    required: bool = False
-
-    def covers(self, topic: str) -> bool:
-        return self.resource == "topic" and (
-            topic.startswith(self.name) if self.prefixed else topic == self.name
-        )
 
 
 class Granted(NamedTuple):

@@ -4,30 +4,15 @@ import dataclasses
 import shlex
 from collections.abc import Iterator
 
-from msgspec import Struct
-
 from stream.agent import Topology
 from stream.errors import UserError
 from stream.kafka.broker import Broker
 from stream.kafka.cluster import Cluster
 from stream.kafka.generation import new_id, read_generation, unused_generations
-from stream.kafka.rights import Right, rights
+from stream.kafka.reports import NeededTopic, Right, SetUp
+from stream.kafka.rights import rights
 from stream.kafka.store import RedisStore
 from stream.kafka.topic_config import SAFE_REPLICAS, tool, topic_specs
-
-
-class NeededTopic(Struct):
-    name: str
-    partitions: int
-    replicas: int
-    config: dict[str, str]
-    exists: bool | None  # None if Kafka could not be asked
-
-
-class SetUp(Struct):
-    topics: list[NeededTopic]
-    rights: list[Right]
-    notes: list[str]  # what had to be assumed
 
 
 async def needed_set_up(cluster: Cluster, topology: Topology, erased: str, *, spare: bool) -> SetUp:

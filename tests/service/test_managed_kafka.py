@@ -7,7 +7,7 @@ import socket
 import pytest
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 
-from newsloom import admin
+from newsloom import Client
 from newsloom.connection import connect
 from newsloom.settings import load_settings
 from newsloom.wiring import cluster
@@ -21,6 +21,7 @@ from tests.service.bank import Bank
 from tests.service.managed import MESSAGE_BYTES, REDIS_PASSWORD, managed_kafka
 from tests.service.test_existing_topics import open_as_a_worker
 from tests.support import sample
+from tests.web import TOKEN, read, serving
 
 
 @pytest.fixture(scope="module")
@@ -38,8 +39,13 @@ def use(monkeypatch):
     return lambda environment: monkeypatch.setattr(os, "environ", environment) or load_settings(environment)
 
 
+def admin(method, *arguments, **options):
+    with Client() as client:
+        return getattr(client, method)(*arguments, **options)
+
+
 def found(check=None, level=None):
-    findings = [f for f in admin.doctor() if check in (None, f.check) and level in (None, f.level)]
+    findings = [f for f in admin("doctor") if check in (None, f.check) and level in (None, f.level)]
     assert "secret-" not in str(findings)
     return " ".join(map(str, findings))
 
@@ -74,9 +80,9 @@ def test_an_account_that_may_only_read_and_write_runs_on_the_topics_made_for_it(
         with pytest.raises(
             UserError, match=rf"--alter --topic {prefix}\.articles --partitions 2\n"
         ) as refusal:
-            admin.raise_partitions(2)
+            admin("raise_partitions", 2)
         first = service.engine.generation
-        assert all(topic.exists for topic in admin.topics(spare=True).topics)
+        assert all(topic.exists for topic in admin("topics", spare=True).topics)
         service.wipe_redis()
         second = open_as_a_worker(service.settings).id
         assert second != first
@@ -180,7 +186,7 @@ def test_topics_get_what_a_policy_allows_and_the_status_says_what_is_lacking(man
 
 def test_a_compacted_input_topic_that_may_not_be_changed_stops_the_worker(managed, use):
     settings = use(managed.login("PLAIN") | {"NEWSLOOM_PARTITIONS": "1"})
-    set_up = script(cluster(settings), admin.topics(), "")
+    set_up = script(cluster(settings), admin("topics"), "")
     wrong = (line.replace("=delete", "=compact") if ".tweets " in line else line for line in set_up)
     managed.run_script(wrong)
     until(lambda: found("rights", "ok"))
@@ -189,12 +195,23 @@ def test_a_compacted_input_topic_that_may_not_be_changed_stops_the_worker(manage
         open_as_a_worker(settings)
 
 
+def test_the_routes_need_the_token_and_show_no_credential(managed):
+    with Service(managed.login("PLAIN")) as service, serving(service, http_token=TOKEN) as client:
+        assert [client.get(f"/api/{path}").status_code for path in ("checks", "topics")] == [401, 401]
+        client.headers["authorization"] = f"Bearer {TOKEN}"
+        checks, topics = read(client, "checks"), read(client, "topics", spare=True, prefix="another")
+    assert "--allow-principal User:NAME " in str(checks)
+    assert all(topic["name"].startswith(f"{service.settings.prefix}.") for topic in topics["topics"])
+    for secret in ("secret-", f"User:{service.settings.kafka_username}", REDIS_PASSWORD, TOKEN):
+        assert secret not in str([checks, topics])
+
+
 def test_doctor_on_this_machine(managed, use, tmp_path):
     environment = managed.login("PLAIN", "free")
     with socket.create_server(("127.0.0.1", 0)) as taken:
         address = f"127.0.0.1:{taken.getsockname()[1]}"
         use(environment | {"NEWSLOOM_CACHE": str(tmp_path / "cache"), "NEWSLOOM_HTTP": address})
-        findings = {finding.check: finding for finding in admin.doctor()}
+        findings = {finding.check: finding for finding in admin("doctor")}
     assert (findings["ports"].level, findings["models"].level) == ("error", "warning")
     assert f"Cannot use {address}" in findings["ports"].text
     assert "GB free" in findings["disk"].text

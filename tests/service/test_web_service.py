@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 from agents.alerts.queries import AlertReader
 from tests.live import PATIENCE, Service, free_port, until
 from tests.support import article, sample
-from tests.web import TOKEN, chromium, client_of, events, read, tab, visit
+from tests.web import TOKEN, chromium, client_of, events, read, serving, tab, visit
 
 NEWS = {record["id"]: record for record in sample() if record["kind"] == "article"}
 WATCH = {"kind": "watch", "id": "arden", "query": "Kessock OR Velmouth OR Brannock"}
@@ -59,6 +59,22 @@ def test_a_published_article_reaches_an_open_dashboard(service, tmp_path):
             expect(main.locator(".alert").first).to_contain_text("Velmouth")
             expect(main.locator(".alert")).to_have_count(len(told(service)))
         assert page.evaluate("window.sameLoad")
+
+
+def test_the_health_page_shows_the_checks_and_the_topics_though_there_is_no_state(environment):
+    with (
+        Service(environment) as service,
+        serving(service) as client,
+        chromium() as browser,
+        tab(browser, client) as page,
+    ):
+        service.engine.send([])
+        main = visit(page, "health")
+        expect(main.locator("p.card.error")).to_contain_text("holds no state")
+        expect(main.locator("li", has_text="Replicas")).to_contain_text("To fix: Where that matters")
+        main.get_by_text("as the service would create them").click()
+        expect(main.locator("tr", has_text=".watches")).to_contain_text("Yes11For good")
+        expect(main.locator("tr", has_text=".developments").last).to_contain_text("Missing")
 
 
 def test_posts_are_in_kafka_and_the_stream_survives_restarts_and_a_rebuild(environment):

@@ -1,5 +1,6 @@
 """The service itself: its status, sending things again, and signing in."""
 
+import shlex
 from functools import partial
 from typing import Annotated, Literal
 
@@ -14,8 +15,10 @@ from newsloom.web import access, sessions
 from newsloom.web.api.reading import service as router
 from newsloom.web.backend import Back
 from newsloom.web.replies import MAX_PAGE, reply
-from newsloom.web.routes import returns
+from newsloom.web.routes import Items, returns
 from stream.engine import Status
+from stream.findings import Finding
+from stream.kafka.reports import SetUp
 
 _IDS = Query(max_length=MAX_PAGE, description="May be repeated.")
 
@@ -23,6 +26,10 @@ _IDS = Query(max_length=MAX_PAGE, description="May be repeated.")
 class ServerStatus(Status, kw_only=True):
     engine: Literal["embedded", "kafka"]
     protected: bool  # by a token
+
+
+class Check(Finding, frozen=True):
+    """The result of checking one thing about the deployment."""
 
 
 class Queued(Struct):
@@ -34,6 +41,24 @@ async def status(backend: Back) -> Response:
     """Health, lag and counts."""
     engine, protected = "embedded" if backend.embedded else "kafka", bool(backend.settings.http_token)
     return reply(build(ServerStatus, await backend.status.get(), engine=engine, protected=protected))
+
+
+@router.get("/checks", **returns(Items[Check]))
+async def checks(backend: Back) -> Response:
+    """What `newsloom doctor` finds from the server's machine, and how to fix it. It changes nothing."""
+    # Kafka's user name is half of a credential, and may be an API key.
+    principal = shlex.quote(f"User:{backend.settings.kafka_username}")
+    hidden = f"--allow-principal {principal} ", "--allow-principal User:NAME "
+    found = await backend.checks.get()
+    return reply(Items([build(Check, each, fix=each.fix.replace(*hidden)) for each in found]))
+
+
+@router.get("/topics", **returns(SetUp))
+async def topics(
+    backend: Back, spare: Annotated[bool, Query(description="Add the topics for a rebuild.")] = False
+) -> Response:
+    """The Kafka topics and rights that the service needs, and which of the topics exist."""
+    return reply(await backend.topics[spare].get())
 
 
 @router.post("/rejected/resend", **returns(Resent, status=202))

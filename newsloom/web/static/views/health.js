@@ -1,11 +1,13 @@
-// Lag, rates, feeds, webhooks and rejected records.
-import { address, every, get, request } from "../lib/api.js";
+// Lag, rates, the deployment's checks, feeds, webhooks and rejected records.
+import { ApiError, address, every, get, request } from "../lib/api.js";
 import { action, ask, toast } from "../lib/dialog.js";
 import { fill, h } from "../lib/dom.js";
 import { capital, counted, figure, number, time, zone } from "../lib/format.js";
+import { reload } from "../lib/router.js";
 import { addFeedButton } from "../parts/add-feed.js";
 import { lineChart } from "../parts/charts.js";
 import { correct } from "../parts/corrections.js";
+import { deploymentSections } from "../parts/deployment.js";
 import { empty, heading, meta, note, paged, section, table, tag } from "../parts/layout.js";
 import { explainedTiles, terms } from "../parts/terms.js";
 import { uploadButton } from "../parts/upload.js";
@@ -84,7 +86,18 @@ export default async function ({ signal }) {
     return status;
   }
 
-  const status = await refresh();
+  const status = await refresh().catch((error) => {
+    if (error.status !== 503) throw error;
+    return error;
+  });
+  if (status instanceof ApiError) {
+    // The checks need neither Kafka nor Redis to be up, and they say what is wrong.
+    every(SECONDS, signal, () => refresh().then(reload));
+    return [
+      heading("Health", "Waiting for the service. This page tries again by itself."),
+      h(".stack", h("p.card.error", status.message), deploymentSections(signal, true)),
+    ];
+  }
   every(SECONDS, signal, refresh);
   const signOut = () => request("api/session", { method: "DELETE" }).then(() => location.reload());
   return [
@@ -101,6 +114,7 @@ export default async function ({ signal }) {
     h(
       ".stack",
       top,
+      h(".columns.even", deploymentSections(signal, status.engine === "kafka")),
       h(
         ".columns.even",
         section(
