@@ -6,7 +6,7 @@ from agents.polarization.tables import ENTITIES, PROMINENT, STANCE_INDEX
 from tests.support import EmbeddedService, article, correction
 
 SAID = "Helen Carter supports the bridge toll. David Miller opposes the bridge toll. "
-OFTEN = "Susan Clark visited the harbour. " * 6 + "Peter Novak visited the depot. " * 5
+OFTEN = "".join(f"Susan Clark met {n} pilots. Peter Novak visited {n} depots. " for n in range(2, 8))
 
 
 @pytest.fixture
