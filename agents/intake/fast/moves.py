@@ -7,7 +7,7 @@ import numpy as np
 
 from agents.intake.fast.graph import STEPS, ZERO, Bytes, Floats, Graph, Ints, weights
 
-STATES = 256  # scored at a time, to stay in the processor's cache
+STATES = 1024  # scored at a time, to stay in the processor's cache
 
 
 def moves_of(component: Any) -> list[tuple[str, str]]:
@@ -43,9 +43,9 @@ class Chooser:
             weights(lower, "b") + offsets.sum(axis=0),
             np.tile(np.pad(ranges, (0, 1), constant_values=1), features),
         )
-        scores = graph.affine(x, weights(upper, "W"), weights(upper, "b"))
-        penalty = graph.op("Gather", penalties, graph.input("situations", None, dtype=np.int64))
-        self._outputs = [graph.op("Add", scores, penalty)]
+        situations = graph.input("situations", None, dtype=np.int64)
+        biases = graph.op("Gather", weights(upper, "b") + penalties, situations)
+        self._outputs = [graph.op("Gemm", x, weights(upper, "W").T, biases)]
         self._session = graph.session(self._outputs)
 
     def head(self, graph: Graph, x: str) -> str:
