@@ -42,7 +42,6 @@ def relativistic(parsed: Parsed, span: Span) -> tuple[float, float, float] | tup
     known = [s for lemma, pos, stop in tokens if not stop and pos in words and (s := words[pos].get(lemma))]
     if not known:
         return None, None, None
-    _, _, positivity, negativity, objectivity = (
-        sum(scores) / len(known) for scores in zip(*known, strict=True)
-    )
-    return round(positivity, 3), round(negativity, 3), round(objectivity, 3)
+    _, _, positivity, negativity, objectivity = map(sum, zip(*known, strict=True))
+    count = len(known)
+    return round(positivity / count, 3), round(negativity / count, 3), round(objectivity / count, 3)

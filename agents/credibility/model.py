@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
+from operator import mul
 from pathlib import Path
 
 from agents.credibility.wording import Wording
@@ -47,7 +48,7 @@ class StyleModel:
     def score(self, wording: Wording) -> tuple[float, float]:
         features = dict.fromkeys(words_of(wording) + grammar_of(wording))
         total: complex = sum(filter(None, map(self.weights.get, features))) * scale_of(wording)
-        total += sum(weight * value for weight, value in zip(self.form, form_of(wording), strict=True))
+        total += sum(map(mul, self.form, form_of(wording)))
         return round(sigmoid(total.real), 4), round(sigmoid(total.imag), 4)
 
 

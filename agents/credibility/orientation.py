@@ -8,6 +8,7 @@ from itertools import compress, pairwise
 from agents.credibility.records import Phrase
 from agents.parsed import Parsed
 from agents.text.hashes import fingerprint32
+from agents.text.positions import positions
 
 Hits = tuple[int, int]  # near a positive anchor, and near a negative one
 NEAR = 10  # tokens
@@ -46,7 +47,7 @@ _PATTERNS = {
 def phrases(parsed: Parsed) -> Iterator[list[Phrase]]:
     """The phrases of each sentence."""
     lemmas, tags = parsed.lemmas, parsed.tags
-    positive, negative = ([i for i, w in enumerate(lemmas) if w in kind] for kind in (POSITIVE, NEGATIVE))
+    positive, negative = positions(lemmas, POSITIVE), positions(lemmas, NEGATIVE)
     rules = list(map(_PATTERNS.get, pairwise(tags)))
     for span in parsed.sentences:
         found = []

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from agents.parsed import Parsed, Span
+from agents.text.positions import positions
 
 # Text with no punctuation is cut here, so that no later step meets an endless sentence.
 MAX_SENTENCE_TOKENS = 500
@@ -19,7 +20,7 @@ _OPENERS = frozenset("\"'“‘„«([¿¡")
 def punctuated(words: Sequence[str], starts: Sequence[int], *, only_sure: bool) -> Iterator[int]:
     """The tokens that follow a sentence's last mark. `only_sure` leaves the doubtful ones to a parser."""
     after = 0
-    for mark in [i for i, word in enumerate(words) if word in _ENDS]:
+    for mark in positions(words, _ENDS):
         if mark < after or mark == 0:
             continue
         after = mark + 1

@@ -21,6 +21,7 @@ _NO_EVENT = is_.BACKGROUND | is_.QUESTION
 _TURN_VERBS = frozenset(english.TURNS)
 _UNREAL = UNASSERTING | {"be", "will", "would", "could", "should", "may", "might", "until", "once"}
 _LOOKS_BACK = re.compile(r"\b(?:[Ll]ast (?:year|month)|[Ii]n (?:19|20)\d\d|earlier this year)\b")
+_MAY_LOOK_BACK = re.compile(" (?:year|month|19|20)")  # far quicker, since it starts with one fixed character
 _FLAT = is_.UNASSERTED | is_.QUESTION | is_.PERSONAL
 
 
@@ -54,6 +55,7 @@ def _shape(body: Parsed, span: Span) -> Shape:
 
 def _english_traits(body: Parsed, span: Span, text: str, lemmas: set[str]) -> int:
     tags = set(body.tags[span.start : span.end])
+    looks_back = bool(_MAY_LOOK_BACK.search(text) and _LOOKS_BACK.search(text))
     return (
         is_.CLAUSE * (not FINITE.isdisjoint(tags))
         | is_.PAST * ("VBD" in tags)
@@ -62,7 +64,7 @@ def _english_traits(body: Parsed, span: Span, text: str, lemmas: set[str]) -> in
         | is_.CAPTION * is_caption(body, span, text)
         | is_.UNASSERTED * (not UNASSERTING.isdisjoint(lemmas))
         | is_.ATTRIBUTED * (not REPORTING.isdisjoint(lemmas))
-        | is_.BACKGROUND * (not english.LONG_AGO.isdisjoint(lemmas) or bool(_LOOKS_BACK.search(text)))
+        | is_.BACKGROUND * (not english.LONG_AGO.isdisjoint(lemmas) or looks_back)
     )
 
 

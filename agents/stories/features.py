@@ -52,7 +52,7 @@ def extract(parsed: ParsedPost, config: CommonConfig) -> StoriesFeatures:
         features.links = list(dict.fromkeys([*parsed.post.links, *filter(None, written)]))[:MAX_LINKS]
         features.retweet = bool(_RETWEET.match(body.text))
         return features
-    texts = [body.quote(span) for span in body.sentences]
+    texts = [sentence.text for sentence in parsed.sentences]
     features.wording = wording(title.text if title else "")
     features.opening = wording(texts[0][-OPENING_LETTERS:] if texts else "")
     features.sentences = [wording(text) for text in texts]
@@ -64,7 +64,7 @@ def extract(parsed: ParsedPost, config: CommonConfig) -> StoriesFeatures:
 
 def _vector(parsed: ParsedPost, names: list[str]) -> bytes:
     body, title = parsed.body, parsed.title
-    text = [] if body is title else body.terms(Span(0, len(body.words)))
+    text = [] if body is title else [term for sentence in parsed.sentences for term in sentence.terms]
     if parsed.post.kind == "tweet":
         text = [term.lstrip("#") for term in text if term != "rt" and not term.startswith(("@", "http"))]
     return vector_of(title.terms(Span(0, len(title.words))) if title else [], text, names, body.lang)

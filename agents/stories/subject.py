@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from agents.parsed import Parsed, Span
+from agents.text.positions import positions
 
 TITLE_WEIGHT, FIRST_PARAGRAPH_WEIGHT, REST_WEIGHT = 0.9, 0.075, 0.025
 MAX_COMPOUND_WORDS = 5
@@ -29,7 +30,7 @@ def subject_of(title: Parsed | None, body: Parsed) -> str | None:
     scores = dict.fromkeys(written, 0.0)
     for parsed, start, stop, weight in (*parts, (body, end, len(body.words), REST_WEIGHT)):
         text = parsed.lemmas[start:stop]
-        found = Counter(tuple(text[i : i + n]) for i, word in enumerate(text) for n in lengths.get(word, ()))
+        found = Counter(tuple(text[i : i + n]) for i in positions(text, lengths) for n in lengths[text[i]])
         for lemmas in scores:
             scores[lemmas] += weight * found[lemmas]
     best = max(scores, key=lambda lemmas: (round(scores[lemmas], 6), len(lemmas)), default=None)

@@ -1,5 +1,7 @@
 """The tokens of several texts in one row of numbers, as the networks take them."""
 
+from collections.abc import Iterable
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -56,10 +58,10 @@ class Batch:
         self.rows = steps.cumsum()
 
         self.words, self.spaced = np.zeros((2, self.rows[-1] + 2), np.int64)
-        self.words[self.rows] = [number for text in texts for number in text.numbers]
+        self.words[self.rows] = _concatenated(text.numbers for text in texts)
         self.words[self.rows[broken] + 1] = [number for text in texts for number in text.gaps.values()]
-        starts = np.array([start for text in texts for start in text.starts])
-        sizes = np.array([len(word) for text in texts for word in text.words])
+        starts = _concatenated(text.starts for text in texts)
+        sizes = _concatenated(map(len, text.words) for text in texts)
         self.spaced[self.rows[:-1]] = (starts[1:] > (starts + sizes)[:-1]) & (steps[1:] == 1)
 
         # The stretches that are parsed side by side.
@@ -68,7 +70,7 @@ class Batch:
         self.ends = stops[stops.searchsorted(self.firsts, "right")]
         # The rows at which the parser may not start a sentence.
         self.joined = np.zeros(len(self.words), bool)
-        self.joined[self.rows + 1] = [joined for text in texts for joined in text.joined]
+        self.joined[self.rows + 1] = _concatenated(text.joined for text in texts)
         self.joined[stops] = False
 
     def places(self) -> Ints:
@@ -76,3 +78,7 @@ class Batch:
         places = np.full(len(self.words), -1)
         places[self.rows] = np.arange(len(self.rows)) - np.repeat(self.offsets[:-1], np.diff(self.offsets))
         return places
+
+
+def _concatenated(parts: Iterable[Iterable[int]]) -> Ints:
+    return np.fromiter(chain.from_iterable(parts), np.int64)

@@ -88,16 +88,16 @@ class FastPipeline:
         places = batch.places()
         for text, (start, end) in zip(texts, pairwise(batch.offsets), strict=True):
             rows = batch.rows[start:end]
-            entries = self._tagging.entries(guesses[rows].tolist())
+            tags, pos, lemmas, stop, _, _ = zip(*self._tagging.entries(guesses[rows].tolist()), strict=True)
             parsed = Parsed(
                 text=text.text,
                 lang=self._language.code,
                 words=text.words,
                 starts=text.starts,
-                lemmas=[entry.lemma for entry in entries],
-                stop=[entry.stop for entry in entries],
-                pos=[entry.pos for entry in entries],
-                tags=[entry.tag for entry in entries],
+                lemmas=list(lemmas),
+                stop=list(stop),
+                pos=list(pos),
+                tags=list(tags),
                 heads=places[heads[rows]].tolist(),
                 deps=list(map(self._deps.__getitem__, labels[rows].tolist())),
                 sentences=[],
