@@ -70,7 +70,7 @@ class DocumentAdded(Struct, kw_only=True, omit_defaults=True, tag="Filed"):
     # With `moved`: it was a copy and is now an original, or the reverse.
     copy_changed: bool = field(default=False, name="recast")
     boilerplate: list[int] = field(default_factory=list)  # the indexes of such sentences
-    idf: dict[str, float] = field(default_factory=dict)  # of each term, over the recent corpus
+    idf: dict[str, float] = field(default_factory=dict)  # of an article's terms, over the recent corpus
     topic: WatchMatch | None = None  # the watch whose id is the story's
     watches: list[WatchMatch] = field(default_factory=list)  # the other watches that it matches
     for_watches: bool = False  # this one record is for those watches as well as for the story

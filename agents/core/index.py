@@ -18,7 +18,8 @@ class Index:
         return filter(self._members.__contains__, groups)
 
     def members(self, group: Hashable) -> list[str]:
-        return list(self.latest(group))[::-1]
+        members = self._members.get(group, ())
+        return [members] if isinstance(members, str) else list(members)
 
     def latest(self, group: Hashable) -> Iterator[str]:
         """A group's members, the last added first."""
@@ -56,6 +57,15 @@ class LabelIndex:
         if names and (hashes := tuple(set(map(hash, names)))):
             self._labels[key] = hashes
             self._keys.add(key, hashes)
+
+    def change(self, key: str, names: Iterable[str]) -> None:
+        """Quicker than `put` if most labels stay, but under those the key does not become the latest."""
+        before, after = set(self._labels.pop(key, ())), set(map(hash, names))
+        if before != after:
+            self._keys.remove(key, before - after)
+            self._keys.add(key, after - before)
+        if after:
+            self._labels[key] = tuple(after)
 
     def keys(self, label: str) -> list[str]:
         return self._keys.members(hash(label))

@@ -95,6 +95,9 @@ class ActorNames:
     def _bearer(self, short: int, least: int = 0) -> int | None:
         """Who bears a short name, unless a body or place of just that name is mentioned more."""
         names, root = self._bearers.get(short, {}), self.aliases.root
+        if len(names) == 1:  # as most are
+            [(name, mentions)] = names.items()
+            return name if name != short and mentions >= least else None
         if not (roots := {name: root(name) for name in names if name != short}):
             return None
         counts = dict.fromkeys(roots.values(), 0)

@@ -23,6 +23,7 @@ class Aliases:
         self.groups, self._on_change = context.table(ENTITY_ALIASES), on_change
         self._given = context.table(USER_LINKS)
         self._learned = context.table(LEARNED_LINKS, MAX_LEARNED, lambda key, _: self._regroup(int(key)))
+        self._roots: dict[int, int] = {}  # of the names in `groups`, each once it has been asked for
 
     def hops(self, name: int) -> list[int]:
         """The name, and then each that it leads to."""
@@ -34,7 +35,9 @@ class Aliases:
         return found
 
     def root(self, name: int) -> int:
-        return self.hops(name)[-1] if str(name) in self.groups else name
+        if name not in self._roots and str(name) in self.groups:
+            self._roots[name] = self.hops(name)[-1]
+        return self._roots.get(name, name)
 
     def given(self, name: int) -> int | None:
         """What a user has said of a name, as in `USER_LINKS`."""
@@ -86,6 +89,7 @@ class Aliases:
     def _regroup(self, *names: int) -> None:
         groups: dict[int, list[int]] = {}
         for name in sorted({same for each in names for same in self.groups.get(str(each), [each])}):
+            self._roots.pop(name, None)
             groups.setdefault(self.hops(name)[-1], []).append(name)
         for group in groups.values():
             for key in map(str, group):

@@ -8,7 +8,7 @@ from agents.core.identity import DAY, DocRef, stable_id
 from agents.core.stories import DocumentRow
 from agents.stories.archive import version_of
 from agents.stories.boilerplate import boilerplate_of, scoped_sentences
-from agents.stories.copies import early_reprints, original_of, page_signatures, reposts_of
+from agents.stories.copies import alike_articles, early_reprints, original_of, page_signatures, reposts_of
 from agents.stories.feedback import carry_feedback
 from agents.stories.headlines import headline_of
 from agents.stories.languages import ALIKE, links_of, translated_from
@@ -39,8 +39,8 @@ class StoryAssigner:
     def assign(self, document: Document, moved_to: str | None = None) -> None:
         """Put a new document in a story. `moved_to` is the story that a waiting correction gives it."""
         store, document = self._store, in_thread(document, self._store.archive)
-        row, scoped = self._examine(document)
-        reprints = [] if moved_to else early_reprints(document, row.boilerplate, store.archive)
+        row, scoped, suspects = self._examine(document)
+        reprints = [] if moved_to else early_reprints(document, suspects, store.archive)
         if reprints and row.duplicate_of in (None, *(reprint.document.ref for reprint in reprints)):
             self._replace_reprints([r for r in reprints if r.story == reprints[0].story], row, scoped)
             return
@@ -58,8 +58,9 @@ class StoryAssigner:
             by_words = [story for odds, story in ranked[:1] if odds > 0]
             alike = [link.story.id for link in links if link.score > ALIKE]
             original = translated_from(store, document, [store.catalog.resolve(name)] if name else alike)
-            found = [*by_words, *(link.story.id for link in links if link.holds), founded_id(document.ref)]
-            row.story, row.translation = name or (original.story if original else found[0]), bool(original)
+            found = [original.story] if original else by_words or [k.story.id for k in links if k.holds]
+            row.story = name or (found[0] if found else founded_id(document.ref))
+            row.translation = bool(original)
         story = store.story_for(row.story, document)
         story.pinned |= bool(moved_to or document.story)
         row.document = store.watches.spellings.linked(document, story)
@@ -96,7 +97,7 @@ class StoryAssigner:
         if before.document.dated and not document.dated:
             document = structs.replace(document, time=before.document.time, dated=True)
         store.corpus.remove(key)
-        row, scoped = self._examine(document)
+        row, scoped, _ = self._examine(document)
         row.duplicate_of = before.duplicate_of if row.duplicate_of else None
         row.translation = before.translation
         profile = None if row.duplicate_of else self._count(row, scoped)
@@ -138,9 +139,10 @@ class StoryAssigner:
         for stand_in in stand_ins:
             store.emit_document(store.archive[stand_in.key], story, moved=True, copy_changed=True)
 
-    def _examine(self, document: Document) -> tuple[DocumentRow, list[int]]:
-        """Find a document's boilerplate and its original, if any. Returns its row and its sentences'
-        hashes.
+    def _examine(self, document: Document) -> tuple[DocumentRow, list[int], dict[str, bool]]:
+        """Find a document's boilerplate and its original, if any.
+
+        Returns its row, its sentences' hashes, and its `alike_articles`.
         """
         store = self._store
         scoped = scoped_sentences(document, store.catalog.voice(document))
@@ -148,14 +150,15 @@ class StoryAssigner:
         row = DocumentRow(
             document=document, story="", subject=None, duplicate_of=None, boilerplate=boilerplate
         )
-        original = original_of(document, boilerplate, store.archive)
+        suspects = alike_articles(document, boilerplate, store.archive)
+        original = original_of(document, boilerplate, suspects, store.archive)
         if original and original.duplicate_of != document.ref:
             row.story, row.duplicate_of = original.story, original.duplicate_of or original.document.ref
             # A copy repeats its original's sentences, but they are boilerplate only if they were there too.
             theirs = features_of(original.document).sentences
             news = set(theirs) - {theirs[i] for i in original.boilerplate}
             row.boilerplate = [i for i in boilerplate if features_of(document).sentences[i] not in news]
-        return row, scoped
+        return row, scoped, suspects
 
     def _count(self, row: DocumentRow, scoped: list[int]) -> Profile:
         """Add a document to the corpus, and give its profile."""

@@ -116,8 +116,9 @@ class Clusters:
     def _open(self, story: str, kind: Kind, profile: Profile) -> None:
         self._indexes[kind, profile.lang].put(story, profile)
         self._profiles.setdefault(story, (kind, {}))[1][profile.lang] = profile
-        key, vector = f"{profile.lang} {story}", unpacked(profile.vector)
-        if vector.any():
+        key = f"{profile.lang} {story}"
+        if any(profile.vector):
+            vector = unpacked(profile.vector)
             space = "en" if profile.lang == "en" else "other"  # so that English need not search among English
             self._vectors.put(key, space, vector * (SCALE / np.sqrt(vector @ vector)), profile.last)
         else:

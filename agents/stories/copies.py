@@ -6,6 +6,7 @@ sentences. A new document looks up its own signatures, and is compared in full w
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import islice, pairwise
 
 from agents.core.documents import Document, Sentence
@@ -70,16 +71,17 @@ def signatures_of(row: DocumentRow) -> list[int]:
     return signatures + _leading_signatures(document) + chosen + hashtags
 
 
-def original_of(document: Document, boilerplate: Sequence[int], archive: Archive) -> DocumentRow | None:
+def original_of(
+    document: Document, boilerplate: Sequence[int], alike: dict[str, bool], archive: Archive
+) -> DocumentRow | None:
     """The retained document that this one repeats, or a copy of that."""
     if document.kind == "tweet":
         return _reposted(document, archive)
-    return _reprinted(document, boilerplate, archive)
+    return _reprinted(document, boilerplate, alike, archive) if alike else None
 
 
-def early_reprints(article: Document, boilerplate: Sequence[int], archive: Archive) -> list[DocumentRow]:
+def early_reprints(article: Document, alike: dict[str, bool], archive: Archive) -> list[DocumentRow]:
     """The retained articles that count as originals, though they repeat this one and are dated after it."""
-    alike = _alike(article, boilerplate, archive) if article.kind == "article" else {}
     entries = ((key, archive.entries[key]) for key, same_page in alike.items() if not same_page)
     later = (
         archive[key]
@@ -125,9 +127,9 @@ def _tweets_with(signature: int, tweet: Document, archive: Archive) -> list[Docu
     return [archive[key] for key in islice(keys, 2)]
 
 
-def _reprinted(article: Document, boilerplate: Sequence[int], archive: Archive) -> DocumentRow | None:
-    if not (alike := _alike(article, boilerplate, archive)):
-        return None
+def _reprinted(
+    article: Document, boilerplate: Sequence[int], alike: dict[str, bool], archive: Archive
+) -> DocumentRow | None:
     content = without(article.sentences, boilerplate)
     places, allowed = bits_of(content), _new_pairs_allowed(content, COPIED_SHARE)
     for key, same_page in alike.items():
@@ -138,12 +140,16 @@ def _reprinted(article: Document, boilerplate: Sequence[int], archive: Archive) 
     return None
 
 
-def _alike(article: Document, boilerplate: Sequence[int], archive: Archive) -> dict[str, bool]:
+def alike_articles(article: Document, boilerplate: Sequence[int], archive: Archive) -> dict[str, bool]:
     """The articles that share most signatures with this one, by key, and whether each is the same page."""
+    if article.kind != "article":
+        return {}
     text = text_signatures(article, boilerplate)
     same_page = archive.find(*page_signatures([article.url], "page"), limit=2)
-    hits = Counter(same_page * 3)
-    hits.update(archive.find(*_leading_signatures(article), *dict.fromkeys(text), limit=MAX_PER_SIGNATURE))
+    found = archive.find(*_leading_signatures(article), *dict.fromkeys(text), limit=MAX_PER_SIGNATURE)
+    if not (same_page or found):
+        return {}
+    hits = Counter(same_page * 3 + found)
     del hits[article.ref.key]
     needed = 1 if len(text) <= INDEXED_SENTENCES else 2
     return {
@@ -220,7 +226,12 @@ def _leading_signatures(document: Document) -> list[int]:
 
 
 def _scope(document: Document) -> int:
-    return fingerprint(f"{document.kind} {document.story or ''}")
+    return _scope_of(document.kind, document.story)
+
+
+@lru_cache(256)
+def _scope_of(kind: str, story: str | None) -> int:
+    return fingerprint(f"{kind} {story or ''}")
 
 
 def _close_in_time(a: Document, b: Document) -> bool:

@@ -14,6 +14,7 @@ from agents.core.labels import Removal
 from agents.core.stories import DocumentRow, Outlet
 from agents.stories.catalog import headline_labels
 from agents.stories.copies import (
+    alike_articles,
     early_reprints,
     original_of,
     post_signature,
@@ -100,8 +101,9 @@ class Forgetting:
             return self._tombstones.blocks_copy(document)
         archive = self._store.archive
         copies = reposts_of(document, archive)
-        reprints = early_reprints(document, (), archive)
-        twin = None if reprints else original_of(document, (), archive)
+        alike = alike_articles(document, (), archive)
+        reprints = early_reprints(document, alike, archive)
+        twin = None if reprints else original_of(document, (), alike, archive)
         is_copy = _is_repost(document) or (twin is not None and _came_before(twin.document, document))
         twins = [twin] if twin and not is_copy else reprints
         copies += [row.document.ref.key for row in twins if row.document.arrived <= asked]

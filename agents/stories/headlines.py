@@ -1,6 +1,5 @@
 """A story's title and subject, taken from its most central documents."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import chain
 
@@ -69,10 +68,9 @@ def retitle(
     for headlines in list(by_language.values())[: MAX_LANGUAGES - 1]:
         story.headlines += headlines[:KEPT_OF_OTHERS]
     # Deep information is gathered by subject, so the subject stays until it is well outvoted.
-    votes = Counter(h.subject for h in story.headlines if h.subject and h.lang == story.headlines[0].lang)
-    leader, most = votes.most_common(1)[0] if votes else (None, 0)
-    held = votes[story.subject] if story.subject else 0
-    if not held or most > held + 1:
+    votes = [h.subject for h in story.headlines if h.subject and h.lang == story.headlines[0].lang]
+    leader, held = max(votes, key=votes.count, default=None), votes.count(story.subject or "")
+    if not held or votes.count(leader or "") > held + 1:
         story.subject = leader
 
 

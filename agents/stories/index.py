@@ -2,17 +2,20 @@
 
 import math
 from array import array
-from collections.abc import Container, Iterable
+from bisect import insort
+from collections.abc import Collection, Iterable
 
 import numpy as np
 
-from agents.stories.matching import days_apart
+from agents.stories.matching import gap_days
 from agents.stories.profile import Profile
 
 STORY_KEYS = 32
 CANDIDATES = 6
 SHORTLIST = 24
 MAX_VISITS = 700  # entries of the index read for one query, however many stories there are
+GAP_OFFSET = 5  # votes are divided by the log of this plus the days between the query and the story
+_NO_GAP = math.log(GAP_OFFSET)
 
 
 class StoryIndex:
@@ -45,32 +48,36 @@ class StoryIndex:
         self._unused.append(number := self._numbers.pop(story))
         self._unlist(number, self.profiles.pop(story).keys[:STORY_KEYS])
 
-    def candidates(self, query: Profile, excluded: Container[str] = ()) -> list[str]:
+    def candidates(self, query: Profile, excluded: Collection[str] = ()) -> list[str]:
         """The stories that share most key terms with the query. Rare terms and close times count for more."""
-        leading = [entry for entry in self._most_voted(query) if entry[1] not in excluded]
-        shortlist = sorted(leading)[-SHORTLIST:]
-        timed = [
-            (v / math.log(5 + days_apart(query, self.profiles[story])[0]), story) for v, story in shortlist
-        ]
-        return [story for _, story in sorted(timed, reverse=True)[:CANDIDATES]]
+        leading = sorted(self._most_voted(query, 2 * SHORTLIST if excluded else SHORTLIST), reverse=True)
+        if excluded:
+            leading = [entry for entry in leading if entry[1] not in excluded]
+        best: list[tuple[float, str]] = []  # ascending
+        for votes, story in leading[:SHORTLIST]:
+            if len(best) >= CANDIDATES and votes / _NO_GAP < best[-CANDIDATES][0]:
+                break  # it would lose even with no time between them, and so would the rest
+            insort(best, (votes / math.log(GAP_OFFSET + gap_days(query, self.profiles[story])), story))
+        return [story for _, story in reversed(best[-CANDIDATES:])]
 
-    def _most_voted(self, query: Profile) -> Iterable[tuple[float, str]]:
-        """Twice the shortlist and any that tie with those, each after its votes. Rare terms vote first."""
+    def _most_voted(self, query: Profile, wanted: int) -> Iterable[tuple[float, str]]:
+        """That many stories and any that tie with them, each after its votes. Rare terms vote first."""
         found = enumerate(map(self._postings.get, query.keys))
-        postings, weights, visits = [], [], 0
+        postings, counts, weights, visits = [], [], [], 0
         for count, rank, numbers in sorted([(len(each), rank, each) for rank, each in found if each]):
             if (visits := visits + count) > MAX_VISITS:
                 break
             postings.append(numbers)
+            counts.append(count)
             weights.append(1 / ((10 + rank) * math.log(2 + count)))
         if not postings:
             return ()
         listed = np.frombuffer(b"".join(postings), np.intc)
-        totals = np.bincount(listed, np.array(weights).repeat(list(map(len, postings))))
+        totals = np.bincount(listed, np.array(weights).repeat(counts))
         voted = (totals > 0).nonzero()[0]
-        if len(voted) > 2 * SHORTLIST:
+        if len(voted) > wanted:
             votes = totals[voted]
-            voted = voted[votes >= np.sort(votes)[-2 * SHORTLIST]]
+            voted = voted[votes >= np.sort(votes)[-wanted]]
         return zip(totals[voted].tolist(), map(self._stories.__getitem__, voted.tolist()), strict=True)
 
     def _unlist(self, number: int, keys: Iterable[int]) -> None:

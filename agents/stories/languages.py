@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from agents.core.documents import Document
 from agents.core.stories import DocumentRow, Story
-from agents.stories.matching import days_apart
+from agents.stories.matching import gap_days
 from agents.stories.profile import Profile
 from agents.stories.store import StoryStore
 from agents.text.likeness import cosine
@@ -51,7 +51,7 @@ def links_of(store: StoryStore, document: Document, query: Profile) -> list[Link
         profiles = store.clusters.profiles(story)
         others = [each for each in profiles.values() if each.lang != query.lang and each.vector]
         cosines = [_likeness(query, each) for each in others]
-        days = min(days_apart(query, each)[0] for each in others)
+        days = min(gap_days(query, each) for each in others)
         shared = _shared_anchors(store, story, document.lang, ours) - USUAL_SHARE
         score = (max(cosines) + fmean(cosines)) / 2 + ANCHORS * shared - EACH_DAY * days
         links.append(Link(round(score, 4), story, query.lang in profiles))

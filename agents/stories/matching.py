@@ -73,7 +73,7 @@ def scores(
 
 def features(query: Profile, stories: Sequence[Profile], frequencies: Frequencies) -> list[dict[str, float]]:
     overlaps = _overlaps(query, stories, frequencies)
-    runners_up = sorted((overlap[0] for overlap in overlaps), reverse=True)[2:5]
+    runners_up = sorted([overlap[0] for overlap in overlaps], reverse=True)[2:5]
     crowd = max(math.sqrt(sum(runners_up) / 3), MIN_CROWD)
     rows = [_features(query, story, overlap, crowd) for story, overlap in zip(stories, overlaps, strict=True)]
     if query.vector:
@@ -125,50 +125,73 @@ def _features(query: Profile, story: Profile, overlap: list[float], crowd: float
 
 def _overlaps(query: Profile, stories: Sequence[Profile], frequencies: Frequencies) -> list[list[float]]:
     """A row of sums over terms for each story. The arrays are small, so the cost is that of NumPy's calls."""
-    lengths = [len(story.terms) for story in stories]
-    *starts, end = accumulate(lengths, initial=0)
-    terms = np.concatenate([story.terms for story in stories] + [query.terms])
-    weights = np.concatenate([story.weights for story in stories] + [query.weights], axis=1)
-    counts, holders, firsts = frequencies.of(terms), weights[HOLDERS], np.array(starts)
-    weighted = weights[:HOLDERS] * frequencies.idf_at(counts, query.lang)
-    squares, ours, repeats = weighted * weighted, weighted[:, end:], holders - 1
-    norms = np.add.reduceat(squares[:, :end], firsts, axis=1) + 1e-9
-    cores = np.add.reduceat(squares[BODY, :end] * repeats[:end], firsts) / norms[BODY]
-    ours /= np.sqrt(np.add.reduce(squares[:, end:], axis=1, keepdims=True) + 1e-9)
-    our_core = float(np.add.reduce(ours[BODY] ** 2 * repeats[end:])) / query.size
+    profiles = [*stories, query]
+    starts = np.array([0, *accumulate([len(story.terms) for story in stories])])
+    terms = np.concatenate([profile.terms for profile in profiles])
+    weights = np.concatenate([profile.weights for profile in profiles], axis=1)
+    counts, end = frequencies.of(terms), starts[-1]
+    weights[:HOLDERS] *= frequencies.idf_at(counts, query.lang)
+    squares = weights * weights
+    squares[HOLDERS] = squares[BODY] * (weights[HOLDERS] - 1)  # the core: what its documents agree on
+    totals = np.add.reduceat(squares, starts, axis=1)
+    totals[:HOLDERS] += 1e-9
 
+    # An item for each term that a story shares with the query, with the two sides' weights.
     shared, places = query.find(terms[:end])
-    owner = firsts[1:].searchsorted(shared, "right")
-    a_body, a_lead, a_names = ours.take(places, axis=1)
-    b_body, b_lead, b_names = weighted.take(shared, axis=1) / np.sqrt(norms).take(owner, axis=1)
-    in_query, in_story = query.weights[HOLDERS][places], holders[shared]
-    size = np.array([story.size for story in stories], np.float64)[owner]
+    a_body, a_lead, a_names, in_query = weights[:, end:].take(places, axis=1)
+    b_body, b_lead, b_names, in_story = weights.take(shared, axis=1)
+    body, both = a_body * b_body, in_query * in_story
     # How much of a term's use in the whole corpus is in these two: all of it, for the name of a victim.
-    own = np.minimum((in_query + in_story) / (counts[shared] + 1), 1) * in_story / size
-    body, pairs = a_body * b_body, size * -query.size
+    own = np.minimum((in_query + in_story) / (counts[shared] + 1), 1) * in_story
     products = (
         body,
-        (a_lead * b_body + a_body * b_lead) / 2,
+        a_lead * b_body,
+        a_body * b_lead,
         a_names * a_names,
         b_names * b_names,
         own * (a_names * b_names > 0),
-        b_body * b_body * (in_story - 1) * in_query / pairs,
-        a_body * a_body * (in_query - 1) * in_story / pairs,
+        b_body * b_body * (both - in_query),
+        a_body * a_body * (both - in_story),
         None,  # which counts the shared terms
         body * (a_names + b_names > 0),
     )
+    owner = starts[1:].searchsorted(shared, "right")
     sums = zip(*[np.bincount(owner, product, len(stories)).tolist() for product in products], strict=True)
-    rows = []
-    for (*row, missed, added, count, named), story, core in zip(sums, stories, cores.tolist(), strict=True):
-        core /= story.size
-        rows.append([*row, missed + core, added + our_core, count, named, core + 1 / story.size])
-    return rows
+    *theirs, ours = totals.T.tolist()
+    return [
+        _normalized(each, ours, its, query.size, story.size)
+        for each, its, story in zip(sums, theirs, stories, strict=True)
+    ]
+
+
+def _normalized(
+    sums: Sequence[float], ours: list[float], theirs: list[float], our_size: int, size: int
+) -> list[float]:
+    """Turns sums over shared terms into cosines and shares, given each side's sums of squares."""
+    body, our_lead, their_lead, found, recalled, own, their_core, our_core, shared, named = sums
+    (a_body, a_lead, a_names, a_core), (b_body, b_lead, b_names, b_core) = ours, theirs
+    length = math.sqrt(a_body * b_body)
+    return [
+        body / length,
+        (our_lead / math.sqrt(a_lead * b_body) + their_lead / math.sqrt(a_body * b_lead)) / 2,
+        found / a_names,
+        recalled / b_names,
+        own / size,
+        (b_core - their_core / our_size) / b_body / size,
+        (a_core - our_core / size) / a_body / our_size,
+        shared,
+        named / length,
+        (b_core / b_body + 1) / size,
+    ]
+
+
+def gap_days(a: Profile, b: Profile) -> float:
+    """Between their spans of time."""
+    days = (a.first - b.last if a.first > b.last else b.first - a.last if b.first > a.last else 0) / DAY
+    return days if a.dated == b.dated else min(days, UNDATED_GAP_DAYS)
 
 
 def days_apart(a: Profile, b: Profile) -> tuple[float, float]:
     """Between their spans of time, and between their centres."""
-    seconds = a.first - b.last if a.first > b.last else b.first - a.last if b.first > a.last else 0
-    gap, age = seconds / DAY, abs(a.centre - b.centre) / DAY
-    if a.dated != b.dated:
-        return min(gap, UNDATED_GAP_DAYS), min(age, UNDATED_GAP_DAYS)
-    return gap, age
+    age = abs(a.centre - b.centre) / DAY
+    return gap_days(a, b), age if a.dated == b.dated else min(age, UNDATED_GAP_DAYS)

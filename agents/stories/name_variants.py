@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from agents.core.corrections import Forget
 from agents.core.documents import Document
@@ -24,12 +23,28 @@ SPELLINGS_SEEN: Table[list[Spelling]] = Table(
 )
 
 
-class _Person(NamedTuple):
-    name: str
-    initials: str
-    documents: int
-    forms: dict[str, int]
-    context: dict[str, int]
+class _Person:
+    """What a name's latest uses show. Most comparisons end at the context, so the forms are counted late."""
+
+    __slots__ = ("_names", "context", "documents", "initials")
+
+    def __init__(self, uses: list[Spelling]) -> None:
+        recent = uses[-RECENT_USES:]
+        self._names, self.documents = [use.name for use in recent], len(uses)
+        self.initials = next(filter(None, map(initials_of, self._names)), "")
+        context = Counter(" ".join([use.context for use in recent]).split())
+        self.context = {
+            word: context[word]
+            for word in sorted(context, key=context.__getitem__, reverse=True)[:MAX_CONTEXT]
+        }
+
+    @property
+    def forms(self) -> Counter[str]:
+        return Counter(self._names)
+
+    @property
+    def name(self) -> str:
+        return max(self._names, key=self._names.count)
 
 
 class NameVariants:
@@ -47,8 +62,8 @@ class NameVariants:
         self._count(spellings)
         self._rows[document.ref.key] = spellings
         for spelling in spellings:
-            like, key = self._uses.get(spelling.signature, {}), key_of(spelling.name)
-            if len(like) > 1 and key in like and is_due(len(like[key])):
+            like = self._uses.get(spelling.signature, {})
+            if len(like) > 1 and (key := key_of(spelling.name)) in like and is_due(len(like[key])):
                 others = sorted(like.keys() - {key}, key=lambda other: (-len(like[other]), other))
                 for other in others[:MAX_COMPARED]:
                     if not spelling.is_person or self._is_one_person(spelling.signature, key, other):
@@ -61,7 +76,7 @@ class NameVariants:
     def _is_one_person(self, signature: int, first: str, second: str) -> bool:
         for key in (first, second):
             if (signature, key) not in self._people:
-                self._people[signature, key] = _person(self._uses[signature][key])
+                self._people[signature, key] = _Person(self._uses[signature][key])
         return same_person(first, self._people[signature, first], second, self._people[signature, second])
 
     def _count(self, spellings: list[Spelling]) -> None:
@@ -79,12 +94,3 @@ class NameVariants:
                 del like[key]
             if not like:
                 del self._uses[spelling.signature]
-
-
-def _person(uses: list[Spelling]) -> _Person:
-    recent = uses[-RECENT_USES:]
-    forms, context = Counter(use.name for use in recent), Counter(" ".join(u.context for u in recent).split())
-    initials = next(filter(None, map(initials_of, forms)), "")
-    return _Person(
-        forms.most_common(1)[0][0], initials, len(uses), forms, dict(context.most_common(MAX_CONTEXT))
-    )

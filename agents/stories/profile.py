@@ -33,10 +33,14 @@ class Profile:
     dated: bool
     vector: bytes  # the mean of their sentence vectors; empty unless they all have one
     keys: list[int] = field(default_factory=list)  # set by `trimmed`: its key terms, the best first
-    length: float = field(init=False)  # the mean number of terms in one of its documents
+    _length: float | None = field(init=False, default=None)
 
-    def __post_init__(self) -> None:
-        self.length = float(np.add.reduce(self.weights[HOLDERS])) / self.size
+    @property
+    def length(self) -> float:
+        """The mean number of terms in one of its documents."""
+        if self._length is None:
+            self._length = float(np.add.reduce(self.weights[HOLDERS])) / self.size
+        return self._length
 
     def find(self, terms: Ids) -> tuple[Ids, Ids]:
         """For the terms that it shares with `terms`: their indexes in `terms`, and in its own."""
@@ -100,7 +104,7 @@ def profile_of(document: Document, boilerplate: Sequence[int]) -> Profile:
         text = [term for sentence in without(document.sentences, boilerplate) for term in sentence.terms]
         vector = vector_of(headline_terms(document), text, features.name_terms, document.lang)
     entries = np.frombuffer(vector, ENTRY)
-    terms, weights = entries["term"].astype(np.int64), np.ones((4, len(entries)))
-    weights[:HOLDERS] = entries["weights"].T
+    terms, weights = entries["term"].astype(np.int64), np.empty((4, len(entries)))
+    weights[:HOLDERS], weights[HOLDERS] = entries["weights"].T, 1
     time = document.time
     return Profile(document.lang, terms, weights, 1, time, time, time, document.dated, document.vector)

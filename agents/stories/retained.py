@@ -21,7 +21,7 @@ class RetainedKeys:
         """Note that a row was written. `names` are the labels by which a removal finds it."""
         self._kinds["tweet" if kind == "article" else "article"].discard(key)
         self._kinds[kind].touch(key, backfill)
-        self._labels.put(key, names)
+        self._labels.change(key, names)
 
     def discard(self, key: str) -> None:
         self._labels.put(key, ())

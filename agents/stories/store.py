@@ -150,7 +150,7 @@ class StoryStore:
             duplicate_of=row.duplicate_of,
             translation=row.translation,
             boilerplate=row.boilerplate,
-            idf=self._idf(document),
+            idf=self._idf(document) if document.kind == "article" else {},
             topic=self.watches.topic(story.id, matches),
             watches=[match for match in matches if match.id != story.id],
             **flags,
