@@ -47,8 +47,9 @@ def fellowships(
     # A member's standing comes from its edges within the fellowship, and a little from all its edges.
     within = np.equal(*membership[[graph.a, graph.b]])
     standing = graph.totals(graph.evidence * (PROMINENCE + within * graph.affinity))
-    for place in np.argsort(-standing, kind="stable").tolist():
-        clusters[int(membership[place])].append(graph.ids[place])
+    order = np.argsort(-standing, kind="stable")
+    for place, cluster in zip(order.tolist(), membership[order].tolist(), strict=True):
+        clusters[cluster].append(graph.ids[place])
     standings = dict(zip(graph.ids, standing.tolist(), strict=True))
     found = _identified([members for members in clusters.values() if len(members) > 1], before, previous)
     named = {key: fellowship.namesakes for key, fellowship in before.items()}

@@ -15,6 +15,7 @@ INDEPENDENT = 2  # publishers
 VOTES = 8  # that a document has on the type
 MANY = 20  # documents
 USUAL_SHARE = 0.1  # a name in full is shown if it is used this often, compared with a shorter one
+_UNSEEN = log(0.7)
 
 
 class Entity(Struct, omit_defaults=True):
@@ -108,11 +109,13 @@ class Entity(Struct, omit_defaults=True):
 
     def fit(self, context: Iterable[str]) -> float:
         """The log of how much likelier a document's context is for this person than for a stranger."""
-        documents = self.documents + 1
-        return sum(log(0.7 + 20 * self.context.get(word, 0) / documents) for word in context)
+        documents, seen = self.documents + 1, self.context
+        return sum([log(0.7 + 20 * seen[word] / documents) if word in seen else _UNSEEN for word in context])
 
     def choose_type(self) -> None:
         votes = self.types
+        if len(votes) == 1 and self.type in votes and not self.chosen_type:
+            return
         if len(votes) > 1 and MANY <= votes.get("person", 0) <= self.documents:
             # News gives a person a title or a full name at some time, which would have added more votes.
             votes = {**votes, "person": 0}
@@ -134,7 +137,8 @@ def _add(counts: dict[str, int], key: str, change: int, most: int) -> str:
     """Change a count. Returns the key that this removed, which is the rarest if there was no room, or ""."""
     if (count := counts.get(key, 0) + change) <= 0:
         return key if counts.pop(key, None) else ""
-    removed = min(counts, key=counts.__getitem__) if key not in counts and len(counts) >= most else ""
-    counts.pop(removed, None)
+    removed = ""
+    if len(counts) >= most and key not in counts:
+        del counts[removed := min(counts, key=counts.__getitem__)]
     counts[key] = count
     return removed

@@ -85,7 +85,7 @@ class EntityLinker:
             ) and entity_id in self.entities:
                 self._adopt_surname(entity_id, entity)
             for key in (*named.short, key_of(named.name)):
-                if self.entities.has(f"short {key}") and (key in named.short or key == entity_id):
+                if (key == entity_id or key in named.short) and self.entities.has(f"short {key}"):
                     self._settle_short_name(key)
         return (
             [self.resolver.current(entity_id) for entity_id in ids] if len(self.departed) > departed else ids
@@ -93,9 +93,11 @@ class EntityLinker:
 
     def uncount(self, entities: list[Named], ids: list[str], voice: str, *, only_alone: bool = False) -> None:
         """With `only_alone`, this drops just the entities that no other document has mentioned."""
-        for named, entity_id, context in zip(entities, ids, context_of(entities), strict=True):
+        contexts: list[list[str]] = []
+        for at, (named, entity_id) in enumerate(zip(entities, ids, strict=True)):
             if (entity := self._entity(entity_id)) and not (only_alone and entity.mentions > named.mentions):
-                entity.count(named, voice, context, -1)
+                contexts = contexts or context_of(entities)
+                entity.count(named, voice, contexts[at], -1)
                 for key in (*named.short, key_of(named.name)):
                     if self._learned.get(key) == entity_id and not entity.has_key(key):
                         del self._learned[key]

@@ -69,8 +69,10 @@ def is_news(example: Example) -> bool:
     """Whether an alert may rest on it: the models are sure of it, and it does not recall an old event."""
     if abs(example.score) < (SURE if example.named else SURE_OF_PRONOUN):
         return False
-    this_year = iso_time(example.time - TURN_DAYS * DAY)[:4]
-    return not _LONG_AGO.search(example.text) and all(y >= this_year for y in _YEAR.findall(example.text))
+    years = _YEAR.findall(example.text)
+    if years and min(years) < iso_time(example.time - TURN_DAYS * DAY)[:4]:
+        return False
+    return not _LONG_AGO.search(example.text)
 
 
 def _attitudes(found: list[Observation]) -> list[float]:

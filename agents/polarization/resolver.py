@@ -50,6 +50,9 @@ class NameResolver:
             for bearer in self._bearers(surname_of(surname) or surname.partition("-")[0])
             if f"-{surname}" in bearer and (entity := self.entity(bearer)) and not entity.relative
         }
+        if all(entity.mentions < least_mentions for entity in bearers.values()):
+            return None
+        context = context if len(bearers) > 1 else ()
         odds = {bearer: entity.mentions * exp(entity.fit(context)) for bearer, entity in bearers.items()}
         return best if (best := dominant(odds)) and bearers[best].mentions >= least_mentions else None
 

@@ -1,6 +1,5 @@
 """The decaying evidence on one relation, counted by publisher so that none can dominate it."""
 
-from collections import Counter
 from collections.abc import Iterable
 from math import sqrt
 from typing import NamedTuple
@@ -59,10 +58,10 @@ def clearest(examples: Iterable[Example], now: int, half_life: float) -> list[Ex
         return odds * min(1, EASY_LENGTH / len(example.text)) ** 2 * decay(now - example.time, half_life)
 
     earliest = {example.text: example for example in sorted(examples, key=lambda e: -e.time)}
-    ranked, turns = [], Counter[str]()
+    ranked, turns = [], dict[str, int]()
     for example in sorted(earliest.values(), key=worth, reverse=True):
-        turns[example.document.source] += 1
-        ranked.append((turns[example.document.source], example))
+        turn = turns[example.document.source] = turns.get(example.document.source, 0) + 1
+        ranked.append((turn, example))
     return [example for _, example in sorted(ranked, key=lambda turn: turn[0])]
 
 
@@ -95,15 +94,20 @@ class Tally(Struct, omit_defaults=True):
     def show(self, example: Example, half_life: float, kind: Kind = "forward") -> None:
         """Keep the clearest examples of each sign, one from each source."""
         alike = [shown for shown in self.examples if (shown.score > 0) == (example.score > 0)]
+        if not alike:
+            self.examples = [example, *self.examples]
+            return
         best: dict[str, Example] = {}
         for shown in clearest((example, *alike), self.time, half_life):
             best.setdefault(shown.document.source, shown)
-        self.examples = [*list(best.values())[:MAX_EXAMPLES], *(e for e in self.examples if e not in alike)]
+        others = [shown for shown in self.examples if (shown.score > 0) != (example.score > 0)]
+        self.examples = list(best.values())[:MAX_EXAMPLES] + others
 
     def unquote(self, document: str) -> dict[int, str]:
         """Remove the examples from one document, and return their texts by sentence."""
         texts = {e.sentence: e.text for e in self.examples if e.document.key == document}
-        self.examples = [e for e in self.examples if e.document.key != document]
+        if texts:
+            self.examples = [e for e in self.examples if e.document.key != document]
         return texts
 
     def absorb(self, other: "Tally", half_life: float) -> None:

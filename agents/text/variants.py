@@ -29,7 +29,7 @@ _SOUNDS = [
         ("z", "s"),
         ("[ou]+", "u"),
         ("[eiy]+j?", "i"),
-        (r"(.)\1+", r"\1"),
+        (r"(.)(?=\1)", ""),
     )
 ]
 _VOWELS = re.compile("(?<=.)[aiu]")
@@ -65,9 +65,10 @@ def context_of(entities: list[Named]) -> list[list[str]]:
     They are hashes, so that no row holds the names in a document that has been forgotten.
     """
     main = sorted(entities, key=lambda named: -named.mentions)[:CONTEXT_OF_A_DOCUMENT]
-    hashes = [(named, _hash(key_of(named.name))) for named in main]
+    words = [_hash(key_of(named.name)) for named in main]
+    others = {id(named): words[:at] + words[at + 1 :] for at, named in enumerate(main)}
     return [
-        [word for other, word in hashes if other is not named] + [_hash(named.role)] * bool(named.role)
+        others.get(id(named), words) + ([_hash(named.role)] if named.role else [])
         if named.type == "person" or " " not in named.name
         else []
         for named in entities
