@@ -1,7 +1,6 @@
 """Keeps each story's sliding window, coherence history and calendar."""
 
 from bisect import bisect_right
-from collections import Counter
 from itertools import chain
 
 from agents.chains.analysis import ChainsConfig
@@ -38,8 +37,7 @@ class ChainsAgent(AnalysisAgent):
         self._windows[story] = window
 
         latest = (article.profile.words for _, article in self._with_articles(story, window.members))
-        story_words = Counter(chain.from_iterable(latest))
-        self._calendars.add(story, document.ref, *contribution(event, story_words))
+        self._calendars.add(story, document.ref, *contribution(event, chain.from_iterable(latest)))
 
     def _add_to_window(self, event: DocumentAdded, window: Window, article: Article) -> None:
         """Insert an article by event time. One that is older than a full window changes nothing."""

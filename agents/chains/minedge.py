@@ -7,6 +7,7 @@ is that of the whole program, though the solver only ever sees a few dozen colum
 """
 
 import math
+import threading
 from dataclasses import dataclass
 from typing import Any
 
@@ -58,6 +59,19 @@ def solve(influence: Matrix, k_total: float, k_trans: float) -> Solution:
     return Solution(max(0.0, float(value * scale)), activation)
 
 
+class _Thread(threading.local):
+    """Making a solver takes longer than most solutions do, so each thread keeps one."""
+
+    def __init__(self) -> None:
+        self.solver: Any = highspy.Highs()  # type: ignore[no-untyped-call]
+        self.solver.setOptionValue("output_flag", False)
+        self.solver.setOptionValue("presolve", "off")
+        self.solver.setOptionValue("simplex_strategy", 4)  # primal, as new columns leave the basis feasible
+
+
+_thread = _Thread()
+
+
 class _Program:
     """Rows: each link's strength, each link's kTrans, kTotal, then one for each word in use.
 
@@ -68,10 +82,8 @@ class _Program:
         self.runs: dict[Run, None] = {}
         self._influence, self._links = influence, len(influence)
         self._word_rows: dict[int, int] = {}
-        self.solver: Any = highspy.Highs()  # type: ignore[no-untyped-call]
-        self.solver.setOptionValue("output_flag", False)
-        self.solver.setOptionValue("presolve", "off")
-        self.solver.setOptionValue("simplex_strategy", 4)  # primal, as new columns leave the basis feasible
+        self.solver = _thread.solver
+        self.solver.clearModel()
         self._add_rows([0.0] * self._links + [k_trans] * self._links + [k_total])
         self.solver.addCol(
             -1.0, 0.0, highspy.kHighsInf, self._links, np.arange(self._links), np.ones(self._links)

@@ -23,12 +23,11 @@ class Profile(Struct):
 
 
 def count_terms(title: Sentence | None, sentences: Iterable[Sentence]) -> Counter[str]:
-    counts = Counter(title.terms if title else ())
-    counts.update(chain.from_iterable(sentence.terms for sentence in sentences))
-    return counts
+    return Counter(chain(title.terms if title else (), *[sentence.terms for sentence in sentences]))
 
 
 def profile_of(counts: Mapping[str, int], idf: Mapping[str, float]) -> Profile:
-    weights = {word: max(idf.get(word, 0), MIN_IDF) * (1 + math.log(n)) for word, n in counts.items()}
+    weights = {word: weight if (weight := idf.get(word, 0)) > MIN_IDF else MIN_IDF for word in counts}
+    weights |= {word: weights[word] * (1 + math.log(n)) for word, n in counts.items() if n > 1}
     words = sorted(weights, key=weights.__getitem__, reverse=True)[:MAX_WORDS]
     return Profile(words, [counts[word] for word in words], [round(10 * weights[word]) for word in words])

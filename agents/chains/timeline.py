@@ -4,6 +4,7 @@ The days that later articles cite by date are a timeline's important ones.
 """
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 
 from agents.chains.records import FEATURES
 from agents.chains.tables import Calendar, DayCounts, KeySentence
@@ -27,19 +28,21 @@ def surplus_days(calendar: Calendar) -> list[int]:
     return sorted(older, key=lambda day: weight(calendar[day]))[: len(calendar) - MAX_DAYS]
 
 
-def contribution(event: DocumentAdded, story_words: Counter[str]) -> tuple[Calendar, dict[int, KeySentence]]:
+def contribution(event: DocumentAdded, words: Iterable[str]) -> tuple[Calendar, dict[int, KeySentence]]:
     """An article's counts for each day, and its best sentence for each day that it recalls.
 
-    `story_words` says how many of the story's latest articles contain each word. The best sentence is the one
-    whose words are the commonest on average.
+    `words` has each word once for each of the story's latest articles that contains it. The best sentence is
+    the one whose words are the commonest on average.
     """
     document, content = event.document, dict(event.content())
+    mentions = features.dates if (features := FEATURES.of(document)) else []
+    story_words = Counter(words if any(mention.recalls for mention in mentions) else ())
     today, most = document.time // DAY, max(story_words.values(), default=1)
     tallies: defaultdict[int, DayCounts] = defaultdict(DayCounts, {today: DayCounts(published=1)})
     best: dict[int, KeySentence] = {}
-    for mention in features.dates if (features := FEATURES.of(document)) else ():
+    for mention in mentions:
         if sentence := content.get(mention.sentence):
-            tally, terms = tallies[mention.day], set(sentence.terms)
+            tally, terms = tallies[mention.day], set(sentence.terms) if mention.recalls else ()
             tally.dated |= mention.explicit and mention.day < today
             tally.named = 1 - tally.dated
             score = sum(story_words[term] for term in terms) / most / max(len(terms), 12)

@@ -232,7 +232,8 @@ class DevelopmentsAgent(AnalysisAgent):
         tweet, listed = event.document, self._store.of_story(event.story.id)
         recent = [id for id, entry in listed.items() if abs(tweet.time - entry.time) <= FOLLOW_UP_WINDOW]
         entries = filter(None, map(self._store.index.get, recent[-TWEETED_ABOUT:]))
-        if id := tweet_subject(tweet, {entry.key: entry.profiles[0] for entry in entries}):
+        founders = {entry.key: entry.profiles[0] for entry in entries}
+        if founders and (id := tweet_subject(tweet, founders)):
             row = self._rows[id]
             self._store.save(replace(row, accounts=with_account(row.accounts, event.voice)))
 

@@ -30,7 +30,8 @@ class DevelopmentsConfig(CommonConfig):
 def select(event: Event) -> Event | None:
     match event:
         case DocumentAdded(document=Document(kind="tweet") as tweet):
-            return None if event.moved or event.edit or event.rematched else event.cut(tweet.sentences)
+            is_new = not (event.moved or event.edit or event.rematched)
+            return event.cut(tweet.sentences) if is_new and event.story.articles else None
         case DocumentAdded() | FeedbackGiven(document=Document()):
             assert event.document
             return event if FEATURES.analysis in event.document.features else None

@@ -112,12 +112,12 @@ def pair_signals(ours: Profile, others: Sequence[Profile]) -> list[Signals]:
     meaning = (vectors @ unpacked(ours.vector) / SCALE**2).tolist()
     words = terms.dots(ours.body, [other.body for other in others]).tolist()
     covered = terms.dots(ours.headline, [other.opening for other in others])
-    covered += terms.dots(ours.opening, [other.headline for other in others])
+    headlines = ((covered + terms.dots(ours.opening, [other.headline for other in others])) / 2).tolist()
     return [
         {
             "meaning": meaning[at],
             "words": sqrt(words[at]),
-            "headlines": float(covered[at]) / 2,
+            "headlines": headlines[at],
             "gap": log1p(abs(ours.time - other.time) / DAY),
             "same_day": ours.day is not None and ours.day == other.day,
             "other_day": None not in (ours.day, other.day) and ours.day != other.day,
@@ -137,6 +137,8 @@ def _logit(model: Model, ours: Profile, other: Profile, signals: Signals) -> flo
 
 
 def _scored(profile: Profile, candidates: Sequence[Neighbour], model: Model) -> list[Match]:
+    if not candidates:
+        return []
     others = [p for c in candidates for p in c.profiles]
     logits = map(partial(_logit, model, profile), others, pair_signals(profile, others))
     matches = []

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cache
+from operator import mul
 from pathlib import Path
 
 import msgspec
@@ -22,7 +23,7 @@ class Linear(Struct, omit_defaults=True):
     direction: list[float] = field(default_factory=list)  # weights for the sentence vector
 
     def logit(self, signals: Signals, vector: bytes = b"") -> float:
-        total = self.bias + sum(weight * signals[name] for name, weight in self.weights.items())
+        total = self.bias + sum(map(mul, self.weights.values(), map(signals.__getitem__, self.weights)))
         return total + float(unpacked(vector) @ self.direction) / SCALE if self.direction else total
 
 

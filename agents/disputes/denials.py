@@ -46,7 +46,7 @@ MAX_SPEAKER, MIN_CLAIM = 8, 7  # tokens
 
 
 def stems(terms: list[str]) -> list[str]:
-    return list(dict.fromkeys(stemmer("en")(term) for term in terms if term not in FILLER))
+    return list(dict.fromkeys(map(stemmer("en"), [term for term in terms if term not in FILLER])))
 
 
 class Reader:
