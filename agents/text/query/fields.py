@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from functools import cached_property
-from itertools import accumulate, chain
+from itertools import accumulate, chain, count
 from operator import eq
 from urllib.parse import urlsplit
 
@@ -80,20 +80,20 @@ class DocumentFields:
     @cached_property
     def stems(self) -> Collection[str]:
         """Those of its words and of their lemmas."""
-        return {*self._by_stem, *self._lemma_stems}
+        return {*self._by_stem.letters, *self._lemma_stems}
 
     @cached_property
     def forms(self) -> dict[str, list[str]]:
         """Its words as they are written, under each folded word."""
-        return _grouped((folded(word), word) for word in self._written)
+        return _grouped((folded(word), word) for word in self._written.letters)
 
     @cached_property
-    def _written(self) -> dict[str, list[int]]:
-        return _places(chain.from_iterable(self.words))
+    def _written(self) -> "_Places":
+        return _Places(chain.from_iterable(self.words))
 
     @cached_property
-    def _by_stem(self) -> dict[str, list[int]]:
-        return _places(map(self.stem, chain.from_iterable(self.words)))
+    def _by_stem(self) -> "_Places":
+        return _Places(map(self.stem, chain.from_iterable(self.words)))
 
     @cached_property
     def _lemmas(self) -> set[str]:
@@ -143,7 +143,7 @@ class DocumentFields:
 
     def _places_of(self, term: Term) -> set[int]:
         if not term.key.startswith("="):
-            return set(self._by_stem.get(term.key, ()))
+            return self._by_stem[term.key]
         if term not in self._places:
             if term.key.endswith("*"):
                 start = term.key[1:-1]
@@ -203,11 +203,22 @@ class DocumentFields:
         return first + start, first + bisect_left(words, (mention.end, 0))
 
 
-def _places(words: Iterable[str]) -> dict[str, list[int]]:
-    places: defaultdict[str, list[int]] = defaultdict(list)
-    for place, word in enumerate(words):
-        places[word].append(place)
-    return places
+class _Places(dict[str, set[int]]):
+    """Each word's places in a text. Few words are asked for, so they are looked for only then.
+
+    The text is held as a string with one letter for each word, since a string is quick to search.
+    """
+
+    def __init__(self, words: Iterable[str]) -> None:
+        self.letters: defaultdict[str, str] = defaultdict(map(chr, count()).__next__)
+        self._text = "".join(map(self.letters.__getitem__, words))
+
+    def __missing__(self, word: str) -> set[int]:
+        places = self[word] = set()
+        letter, place = self.letters.get(word), -1
+        while letter and (place := self._text.find(letter, place + 1)) >= 0:
+            places.add(place)
+        return places
 
 
 def _grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:

@@ -64,7 +64,7 @@ def _of_actor(leaves: list[Node], text: DocumentFields) -> list[Mention]:
 
 
 def _mean_score(subjects: list[list[Mention]], text: DocumentFields) -> float:
-    return fmean(_score(mentions, text) for mentions in subjects) if subjects else 1.0
+    return fmean([_score(mentions, text) for mentions in subjects]) if subjects else 1.0
 
 
 def _score(mentions: list[Mention], text: DocumentFields) -> float:
