@@ -4,7 +4,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Iterator, MutableMapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any, Generic, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
 
 from msgspec import Raw, Struct, field
 
@@ -114,6 +114,18 @@ class Rows(MutableMapping[str, V]):
             raise KeyError(key)
         value = self._cache[key] = self._load([key])[key]
         return value
+
+    if not TYPE_CHECKING:  # the inherited methods have the same types, but raise and catch on each miss
+
+        def get(self, key, default=None):
+            return self[key] if key in self._written else default
+
+        def pop(self, key, *default):
+            if default and key not in self._written:
+                return default[0]
+            value = self[key]
+            del self[key]
+            return value
 
     def __setitem__(self, key: str, value: V) -> None:
         self._written[key] = self._next_write()

@@ -1,7 +1,7 @@
 """An agent's open tables. Eviction, expiry, merging, backfill and forgetting happen here, for all agents."""
 
 from collections.abc import Callable, Iterator, MutableMapping
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import stream.tables
 from agents.core import labels
@@ -80,6 +80,7 @@ class TableRows(MutableMapping[str, V]):
         capacity = table.capacity(storage.config)
         self._retention = Retention(capacity) if capacity and table.backfill_first else None
         self._rows = storage.context.table(table, None if self._retention else capacity, self._evicted)
+        self.get = self._rows.get  # type: ignore[method-assign]  # which spares two calls on every read
         # These are tables of their own, since their keys are known at start-up without reading any row.
         self._backfill = self._side_table("backfill", bool) if self._retention else {}
         self._tweets = self._side_table("tweet-ids", TweetIds) if table.per == "document" else {}
@@ -138,11 +139,6 @@ class TableRows(MutableMapping[str, V]):
 
     def __getitem__(self, key: str) -> V:
         return self._rows[key]
-
-    if not TYPE_CHECKING:  # the inherited `get` has the same types, but raises and catches on each miss
-
-        def get(self, key, default=None):
-            return self._rows[key] if key in self._rows else default  # noqa: SIM401
 
     def __setitem__(self, key: str, row: V) -> None:
         document = self._storage.document
