@@ -91,8 +91,6 @@ def camp_network(
 
 def _shown(keys: Mapping[str, Summary], rules: Rules) -> list[str]:
     hidden, rejected = set(rules.hidden), set(rules.rejected)
-    if not (hidden or rejected):
-        return list(keys)
     return [k for k in keys if k not in rejected and (not hidden or hidden.isdisjoint(parts(k)))]
 
 
@@ -100,8 +98,7 @@ def _with_agreement(a: Ints, b: Ints, attitude: Floats, evidence: Floats, size: 
     """Blend each attitude with how far its two entities back and attack the same third parties."""
     signed = _symmetric(a, b, attitude * evidence / (evidence + HALF_SURE), size)
     # Everyone has a view of a hub, so sharing one says less.
-    discounted = signed.copy()
-    discounted.data *= (1 / np.log2(2 + np.diff(signed.indptr)))[signed.indices]
+    discounted = signed @ sparse.diags_array(1 / np.log2(2 + np.diff(signed.indptr)))
     agreed = (discounted @ signed)[a, b]
     # Changing the signs in place saves building both matrices again.
     discounted.data, signed.data = abs(discounted.data), abs(signed.data)
@@ -112,8 +109,5 @@ def _with_agreement(a: Ints, b: Ints, attitude: Floats, evidence: Floats, size: 
 
 
 def _symmetric(a: Ints, b: Ints, values: Floats, size: int) -> sparse.csr_array:
-    """Sorted here, since SciPy's conversion from coordinates takes longer than all that follows."""
-    rows, columns = np.concatenate([a, b]), np.concatenate([b, a])
-    order = (rows * size + columns).argsort()
-    starts = rows[order].searchsorted(np.arange(size + 1))
-    return sparse.csr_array((np.concatenate([values, values])[order], columns[order], starts), (size, size))
+    places = (np.concatenate([a, b]), np.concatenate([b, a]))
+    return sparse.csr_array((np.concatenate([values, values]), places), shape=(size, size))
