@@ -22,6 +22,7 @@ from agents.polarization.topics import phrase_vector
 from agents.text.attitude_model import attitude_model
 from agents.text.clauses import Clause, clause, quoted_by
 from agents.text.mentions import Mention, entities_of
+from agents.text.surnames import mended
 
 MAX_MENTIONS_IN_A_SENTENCE = 16  # more is only a list of names, with very many pairs
 MAX_PAIRS = 20_000  # of mentions in a document, which is several times what the longest news has
@@ -32,7 +33,11 @@ class Reading:
     """One English document, with its mentions resolved."""
 
     def __init__(self, parsed: ParsedPost) -> None:
-        self.body, self.tree, self.linked = parsed.body, Tree(parsed.body), entities_of(parsed).copy()
+        self.linked = entities_of(parsed).copy()
+        self.body = (
+            mended(parsed.body, self.linked.lone_names()) if parsed.entity_ids is None else parsed.body
+        )
+        self.tree = Tree(self.body)
         self.quotations = add_pronouns(self.body, self.tree, self.linked) if parsed.entity_ids is None else []
         self._title = parsed.title if parsed.title and parsed.title.text != self.body.text else None
         self._in_title = self.linked.in_title(self._title) if self._title else []

@@ -4,19 +4,29 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable
 from copy import copy
-from itertools import chain, pairwise, permutations
+from itertools import pairwise, permutations
 
 from msgspec import Struct, field
 
 from agents.core.inputs import ParsedPost
-from agents.parsed import Parsed, Span
+from agents.parsed import Parsed
 from agents.text import name_words
 from agents.text.gazetteer import gazetteer
-from agents.text.name_spans import MAX_NAME_CHARACTERS, MAX_NAME_WORDS, TYPES, Name, bare, head_of, names_in
+from agents.text.name_spans import (
+    MAX_NAME_CHARACTERS,
+    MAX_NAME_WORDS,
+    TYPES,
+    Name,
+    bare,
+    could_be_a_person,
+    head_of,
+    names_in,
+)
 from agents.text.name_words import ROLES, SUFFIXES
 from agents.text.names import initials_of, key_of, surname_of
 from agents.text.positions import positions
 from agents.text.short_names import acronyms, after_the, shortened, without_country
+from agents.text.surnames import stands_alone, unrecognised
 
 MAX_COMPARED = 30  # people whose names may hold one another
 _RANKS = ("vice", "deputy", "prime", "attorney")  # words that make a role another one
@@ -74,6 +84,11 @@ class DocumentEntities:
 
     def sentence_of(self, token: int) -> int:
         return bisect_right(self._firsts, token) - 1
+
+    def lone_names(self) -> list[int]:
+        """The tokens that name a person by themselves, as a surname does."""
+        short = (m for m in self.mentions if m.end - m.start == 1 and not m.pronoun)
+        return [m.start for m in short if self.entities[m.entity].type == "person"]
 
     def in_title(self, title: Parsed) -> list[Mention]:
         """The mentions of these entities in the headline, whose capitals mislead the recogniser."""
@@ -147,7 +162,7 @@ class DocumentEntities:
         alone = {name.text for name in names if name.type == "person" and not name.is_full}
         # An "organization" whose last words are a person's name elsewhere is that person.
         persons = {n.key for n in full if n.type == "organization" and n.text.partition(" ")[2] in alone}
-        persons |= {name.key for name in full if name.type == "person"}
+        persons |= {name.key for name in full if name.type == "person"} | self._mistyped(full, names)
         spoken = Counter(name.text for name in full if not name.quoted)
         distinct = {name.text: name for name in reversed(full)}
         same = _fuller_names(list(distinct.values())[::-1], persons, spoken) if len(distinct) > 1 else {}
@@ -160,6 +175,21 @@ class DocumentEntities:
             if name.key in shortened(kept.text, kept.key in persons):
                 self._note_short_name(named, name)
         return found
+
+    def _mistyped(self, full: list[Name], names: list[Name]) -> set[str]:
+        """The keys of people who passed as a body or a place, and whose surname later stands for them."""
+        parsed, surnames = self._parsed, {}
+        for name in full:
+            words = parsed.words[name.start : name.end]
+            is_possible = name.type != "person" and len(words) == 2 and could_be_a_person(words)
+            if (
+                is_possible
+                and parsed.lemmas[name.start - 1] != "the"
+                and name.text not in gazetteer().countries
+            ):
+                surnames[words[1]] = name.key
+        found = unrecognised(parsed, surnames, ((n.start, n.end) for n in names)) if surnames else ()
+        return {surnames[parsed.words[i]] for i in found if stands_alone(parsed, i)}
 
     def _short_names(
         self, entities: Iterable[int], names: list[Name], full: dict[str, int]
@@ -257,17 +287,16 @@ class DocumentEntities:
 
     def _add_missed(self) -> None:
         """Add the surnames that the recogniser missed, of people whom the document has introduced."""
-        words = self._parsed.words
-        people = [m for m in self.mentions if self.entities[m.entity].type == "person"]
-        if not people:
-            return
-        uses = Counter((words[m.end - 1], m.entity) for m in people)
+        parsed, entities = self._parsed, self.entities
+        uses = Counter(
+            (parsed.words[m.end - 1], m.entity) for m in self.mentions if entities[m.entity].type == "person"
+        )
         surnames = {word: entity for (word, entity), _ in reversed(uses.most_common())}
-        known = {mention.end - 1 for mention in self.mentions}
-        named = (span for span in self._parsed.entities if span.label in TYPES)
-        for i in _outside([i for i in positions(words, surnames) if i not in known], named, self.mentions):
-            if self._parsed.pos[i] == "PROPN" and bare(words[i]) not in SUFFIXES:
-                self._mention(surnames[words[i]], i, i + 1)
+        for i in (
+            unrecognised(parsed, surnames, ((m.start, m.end) for m in self.mentions)) if surnames else ()
+        ):
+            if parsed.pos[i] == "PROPN" or stands_alone(parsed, i):
+                self._mention(surnames[parsed.words[i]], i, i + 1)
 
     def _add_descriptions(self) -> None:
         """ "The senator" is the document's one senator, or the one whom it mentions far more than others."""
@@ -278,8 +307,8 @@ class DocumentEntities:
         if not (nouns := {role.rpartition(" ")[2] for role in holders}):
             return
         used = [i for i in positions(parsed.lemmas, nouns) if parsed.deps[i] in _ARGUMENTS]
-        titles = {mention.start - 1 for mention in self.mentions}
-        for i in _outside([i for i in used if i not in titles], self.mentions):
+        taken = {i for m in self.mentions for i in range(m.start - 1, m.end)} if used else set()
+        for i in [i for i in used if i not in taken]:
             following = parsed.words[i + 1 : i + 2]
             is_definite = any(
                 parsed.lemmas[j] == "the" and parsed.heads[j] == i for j in range(max(0, i - 3), i)
@@ -312,12 +341,6 @@ def entities_of(parsed: ParsedPost) -> DocumentEntities:
         kept["entities"] = DocumentEntities(parsed.body, parsed.entity_ids)
     found: DocumentEntities = kept["entities"]
     return found
-
-
-def _outside(tokens: list[int], *spans: Iterable[Span | Mention]) -> list[int]:
-    """The tokens that are in none of the spans."""
-    taken = {i for span in chain(*spans) for i in range(span.start, span.end)} if tokens else set()
-    return [i for i in tokens if i not in taken]
 
 
 def _fuller_names(names: list[Name], persons: set[str], spoken: Counter[str]) -> dict[str, Name]:

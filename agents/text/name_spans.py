@@ -120,8 +120,15 @@ def _unrecognised(parsed: Parsed) -> Iterator[Span]:
             or any(start < s.start <= subject for s in parsed.sentences)
         ):
             continue
-        if all(i not in taken and bare(words[i]) not in TITLES for i in range(start, end)):
+        if not taken.isdisjoint(range(start, end)):
+            continue
+        titles = [i for i in range(start, end) if bare(words[i]) in TITLES]
+        if not titles:
             yield Span(start, end, "ORG")
+        elif (
+            (rest := words[titles[-1] + 1 : end]) and could_be_a_person(rest) and not _is_occupation(rest[-1])
+        ):
+            yield Span(start, end, "PERSON")
 
 
 def _bounds(parsed: Parsed, span: Span, free: int) -> Span | None:
@@ -134,8 +141,8 @@ def _bounds(parsed: Parsed, span: Span, free: int) -> Span | None:
     while start < end and not (words[start][0].isalnum() and words[start] not in ("the", "The")):
         start += 1
     end = next((i for i in range(start, end) if words[i] in _NAME_ENDS and (is_person or i == end - 1)), end)
-    titles = [i for i in range(start, end - 1) if bare(words[i]) in TITLES and words[i + 1][0].isupper()]
-    if titles and (is_person or (titles[0] == start and _could_be_a_person(words[titles[-1] + 1 : end]))):
+    titles = [i for i in range(start, end - 1) if _is_title(words, i, end)]
+    if titles and (is_person or _is_titled_person(words, start, titles, end)):
         start, is_person = titles[-1] + 1, True
     if is_person and end - start > 2 and parsed.pos[start] in ("VERB", "DET", "ADV", "ADP", "AUX"):
         start += words[start] not in PARTICLES
@@ -152,7 +159,31 @@ def _bounds(parsed: Parsed, span: Span, free: int) -> Span | None:
     return Span(start, end, "PERSON" if is_person else span.label) if end - start <= MAX_NAME_WORDS else None
 
 
-def _could_be_a_person(words: list[str]) -> bool:
+def _is_title(words: list[str], token: int, end: int) -> bool:
+    """Whether a word of a name that runs to `end` only says what its bearer is."""
+    if not words[token + 1][0].isupper():
+        return False
+    if not _is_occupation(words[token]):
+        return bare(words[token]) in TITLES
+    return end - token > 2 or bare(words[token - 1]) == "chief"
+
+
+@lru_cache(maxsize=20_000)
+def _is_occupation(word: str) -> bool:
+    """Short words with these endings are often names, as "Christ" and "Quist" are."""
+    word = word.lower()
+    return word in name_words.OCCUPATIONS or (len(word) > 6 and word.endswith(name_words.OCCUPATION_ENDINGS))
+
+
+def _is_titled_person(words: list[str], start: int, titles: list[int], end: int) -> bool:
+    """Whether what passed as another kind of name is "Chef Ana Ruiz", and not "the Pilot Training Fund"."""
+    rest = words[titles[-1] + 1 : end]
+    if bare(words[titles[-1]]) not in TITLES and (words[start - 1].lower() == "the" or len(rest) > 2):
+        return False
+    return titles[0] == start and could_be_a_person(rest)
+
+
+def could_be_a_person(words: list[str]) -> bool:
     """As "Ruiz" does after "President", where "Motors" after "General" does not."""
     return len(words) <= 3 and all(w.istitle() and bare(w) not in name_words.TYPE_OF_HEAD for w in words)
 
@@ -190,7 +221,7 @@ def _name(parsed: Parsed, span: Span, quoted: bool) -> Name | None:
         return None
     text, kind = found
     title = before if start and (before := bare(words[start - 1])) in TITLES else ""
-    if title and words[start - 1][0].isupper() and _could_be_a_person(words[start:end]):
+    if title and words[start - 1][0].isupper() and could_be_a_person(words[start:end]):
         text, kind = " ".join(written.split()), "person"
     elif kind == "group":
         text, kind = _group(parsed, span, text)

@@ -19,7 +19,26 @@ TITLES = (
     president prime prof professor rep representative reps rev secretary sen senator senators sens sgt
     sheriff speaker vice
     """)
+    | word_set("""
+    alderman archbishop brigadier cllr colonel commander constable coroner corporal cpl det imam insp
+    inspector lieutenant magistrate pastor rabbi reverend sergeant sheikh superintendent supt
+    """)
 )
+# These are titles only before a name in full, since several are also surnames, or begin a firm's name.
+OCCUPATIONS = word_set("""
+    accountant actor actress administrator adviser advisor agent aide analyst anchor architect
+    athlete auditor author baker banker barrister bishop blogger boss broadcaster businessman businesswoman
+    campaigner cardinal ceo chaplain chef clerk coach comedian commentator composer conductor consultant
+    coordinator correspondent counsel curator defendant defender designer developer diplomat doctor driver
+    editor engineer entrepreneur envoy executive expert farmer filmmaker firefighter fisherman founder
+    historian host investigator investor lawmaker lawyer lecturer librarian manager midfielder midwife
+    negotiator nurse organiser organizer owner painter paramedic photographer pilot player poet presenter
+    principal producer prosecutor publisher registrar reporter researcher resident singer skipper solicitor
+    spokesperson striker student supervisor surgeon teacher trader treasurer trustee tycoon volunteer warden
+    witness worker writer
+    """)
+# As in "archaeologist", "electrician", "goalkeeper" and "harbourmaster".
+OCCUPATION_ENDINGS = ("ist", "ician", "keeper", "master", "grapher", "worker")
 SUFFIXES = word_set("jr sr ii iii iv")
 # Roles by which a person is called again, as in "the senator", by each way of writing them before a name.
 ROLES = {

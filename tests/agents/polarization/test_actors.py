@@ -9,6 +9,7 @@ from agents.core.events import Forgotten
 from agents.core.identity import DocRef
 from agents.core.inputs import Post
 from agents.intake.parsing import parse_posts
+from agents.polarization.features import extract
 from agents.polarization.records import FEATURES, PolarizationFeatures
 from agents.polarization.tables import ENTITIES
 from agents.text.mentions import Named, entities_of
@@ -165,3 +166,57 @@ def test_an_actor_that_the_first_release_misnamed_gets_its_name_back():
 def test_a_first_name_means_the_documents_person_and_not_a_stranger_with_that_surname():
     news = News().name(person("Ida Morgan")).name(person("Morgan Voss"), times=3)
     assert news.name(person("Morgan Voss"), person("Morgan")).nodes == {"Morgan Voss": 5, "Ida Morgan": 1}
+
+
+def attitudes(text):
+    found = extract(parsed(text), load_settings())
+    return [
+        (found.entities[a.holder].name, found.entities[a.target].name, a.score > 0) for a in found.attitudes
+    ]
+
+
+@pytest.mark.parametrize("surname", ["Voss", "Price", "Banks", "Strong", "Long"])
+@pytest.mark.parametrize(("words", "is_for"), [("backs Okafor", True), ("strongly criticised Okafor", False)])
+def test_a_surname_that_passes_as_a_common_word_keeps_its_attitudes(surname, words, is_for):
+    text = f"Helena {surname} is the mayor of the town. Daniel Okafor leads the union. {surname} {words}."
+    assert attitudes(text) == [(f"Helena {surname}", "Daniel Okafor", is_for)]
+
+
+def test_a_clause_that_passes_as_a_noun_phrase_keeps_its_attitude():
+    text = "Mayor Helena Sharp spoke on Monday. Daniel Okafor leads the union. Sharp backed Okafor."
+    assert attitudes(text) == [("Helena Sharp", "Daniel Okafor", True)]
+
+
+@pytest.mark.parametrize(
+    ("surname", "later"),
+    [
+        ("Banks", "Banks are closed until Friday."),
+        ("Price", "Price rises have hurt the town."),
+        ("Price", "Price is what matters, and the price is too high."),
+    ],
+)
+def test_a_common_word_is_not_taken_for_a_surname(surname, later):
+    assert names(f"Mayor Helena {surname} spoke on Monday. {later}") == {f"Helena {surname}": 1}
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("Librarian Owen Tarr welcomed the first readers with a display of old maps.", "Owen Tarr"),
+        ("Archaeologist Helena Dorman said that the wreck was Roman.", "Helena Dorman"),
+        ("Harbourmaster Ines Calder closed the port.", "Ines Calder"),
+        ("Chef Marco Bellini opened a cafe.", "Marco Bellini"),
+        ("Witness Ana Ruiz saw the crash.", "Ana Ruiz"),
+        ("Archbishop Leo Varga spoke.", "Leo Varga"),
+        ("Constable Reyl arrested him.", "Reyl"),
+        ("Mary Anne Tarr spoke.", "Mary Anne Tarr"),
+        ("Helena Baker spoke.", "Helena Baker"),
+    ],
+)
+def test_a_name_has_no_title_or_occupation(text, name):
+    first = entities_of(parsed(text)).entities[0]
+    assert (first.name, first.type) == (name, "person")
+
+
+def test_a_body_keeps_the_occupation_in_its_name():
+    assert names("They gave the money to the Pilot Training Fund.") == {"Pilot Training Fund": 1}
