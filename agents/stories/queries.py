@@ -14,6 +14,7 @@ from agents.core.state import DOCUMENTS, ArticleLink, State, headline
 from agents.core.stories import STORIES, Story
 from agents.stories.names import key_entities
 from agents.stories.tables import ENTRIES, LISTING
+from agents.text.name_spans import without_title
 from stream.tables import READ_CHUNK
 
 Order = Literal["activity", "size"]
@@ -72,7 +73,8 @@ def info(story: Story, config: CommonConfig) -> StoryInfo:
     sources.sort(key=lambda count: (-count.articles, count.source))
     times = {"first_at": iso_time(story.first), "last_at": iso_time(story.last)}
     languages = {"lang": None if story.name else lang or None, "languages": sorted(story.languages)}
-    return build(StoryInfo, story, entities=key_entities(story), sources=sources, **times, **languages)
+    entities = list(dict.fromkeys(map(without_title, key_entities(story))))
+    return build(StoryInfo, story, entities=entities, sources=sources, **times, **languages)
 
 
 def latest_articles(state: State, story_id: str, limit: int) -> list[StoryArticle]:

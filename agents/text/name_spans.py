@@ -35,6 +35,7 @@ _NAME_ENDS = frozenset(("'s", "’s", "'", "’", "(", ")", '"', "“", "”", "
 _NAME_POS = ("PROPN", "ADJ", "NOUN")
 _RUN_TOGETHER = re.compile("[a-z]{4}[A-Z]")  # a name and what followed it on the page
 _SEAT = re.compile(r"[A-Z](-[A-Z].*|\.|[a-z]{1,4}\.)?")  # "D-Calif." and what is left of it
+_ALSO_OF_THINGS = word_set("general king lady lord premier prime prince princess queen vice")  # as titles
 _SUBJECTS = word_set("nsubj nsubjpass")
 _ADDRESSING = word_set("accuse ask back blame condemn criticise criticize pressure sanction tell urge warn")
 _TYPE_AFTER = name_words.pairs("during:event in:place inside:place near:place outside:place since:event")
@@ -157,6 +158,19 @@ def _bounds(parsed: Parsed, span: Span, free: int) -> Span | None:
             start -= 1
     end = _continued(parsed, start, end, is_person)
     return Span(start, end, "PERSON" if is_person else span.label) if end - start <= MAX_NAME_WORDS else None
+
+
+@lru_cache(maxsize=20_000)
+def without_title(name: str) -> str:
+    """A person's name in full, when only its spelling is known.
+
+    >>> without_title("Councillor Ana Ruiz"), without_title("Queen Ana Hospital")
+    ('Ana Ruiz', 'Queen Ana Hospital')
+    """
+    words = name.split()
+    while len(words) > 2 and _is_title(words, 0, len(words)) and bare(words[0]) not in _ALSO_OF_THINGS:
+        del words[0]
+    return " ".join(words) if could_be_a_person(words) else name
 
 
 def _is_title(words: list[str], token: int, end: int) -> bool:
