@@ -72,9 +72,14 @@ def _subject(claim: Claim, reports: list[Report]) -> str:
     others = [r.claim for r in reports if r.claim.kind == claim.kind and r.claim.subject]
     if claim.kind == "vote":
         return own or next((other.subject or "" for other in others if other.shown == claim.shown), "")
-    names = {(other.subject or "").lower() for other in others}
-    fuller = [name for name in names if set(own.lower().split()) < set(name.split())]
-    return fuller[0] if len(fuller) == 1 else own
+    words, names = _words(own), {_words(other.subject or "") for other in others}
+    fuller = [name for name in names if words < name]
+    return " ".join(sorted(fuller[0] if len(fuller) == 1 else words))
+
+
+def _words(name: str) -> frozenset[str]:
+    """The "Port of Kessock" is "Kessock port"."""
+    return frozenset(name.lower().split()) - {"of"}
 
 
 def _by_place(reports: list[Report]) -> list[list[Report]]:

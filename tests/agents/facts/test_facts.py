@@ -140,6 +140,15 @@ def test_a_town_and_its_country_are_one_place():
     assert facts_of(first, "The death toll in Chile rose to 30.") == {"Dead": "30"}
 
 
+def test_a_place_has_one_state_however_its_name_is_put():
+    texts = (
+        "The port was closed by the storm.",
+        "Kessock port remains closed.",
+        "The Port of Kessock reopened.",
+    )
+    assert facts_of(*texts) == {"State (Port of Kessock)": "open"}
+
+
 def test_what_was_closed_reopens_under_a_shorter_name():
     facts = facts_of("Kessock Airport was closed by the flood.", "The airport reopened this morning.")
     assert facts == {"State (Kessock Airport)": "open"}
