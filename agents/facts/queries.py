@@ -35,6 +35,11 @@ class Fact(FactReport):
     place: str | None  # given if the story has such counts for several places
     history: list[FactReport]  # oldest first, ending with the current one
 
+    def overtakes(self, *texts: str | None) -> bool:
+        """Whether these sentences gave only an older figure. Each vote is on a question of its own."""
+        told = [said.value for said in self.history if said.text in texts]
+        return self.kind != "vote" and bool(told) and self.value not in told
+
 
 def facts(state: State, story: StoryId) -> list[Fact]:
     """List a story's current figures and states, each with its source and history."""

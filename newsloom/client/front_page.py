@@ -82,7 +82,7 @@ class FrontPageClient(BaseClient):
                 each,
                 story_title=titles.get(each.story, ""),
                 disputes=[d for s in each.stories for d in disputes[s] if _involves(d, each.documents)],
-                updates=[fact for fact in facts.get(each.story, ()) if _overtakes(fact, each)],
+                updates=[fact for fact in facts.get(each.story, ()) if fact.overtakes(each.text, each.title)],
                 read=each.id in read,
                 new_reports=sum(_hash(r) not in read[each.id] for r in each.documents)
                 if each.id in read
@@ -137,9 +137,3 @@ def _hash(report: DocRef) -> str:
 
 def _involves(dispute: Dispute, documents: list[DocRef]) -> bool:
     return any(report.document in documents for claim in dispute.claims for report in claim.reports)
-
-
-def _overtakes(fact: Fact, found: Development) -> bool:
-    """Each vote is on a question of its own, so a later one overtakes nothing."""
-    told = [said.value for said in fact.history if said.text in (found.text, found.title)]
-    return fact.kind != "vote" and bool(told) and fact.history[-1].value not in told

@@ -18,6 +18,7 @@ from agents.core.times import Time
 from agents.credibility.wires import DATELINE
 from agents.developments.queries import Development, Report, developments, developments_of
 from agents.developments.tables import DEVELOPMENTS, retelling
+from agents.facts.queries import fact_of, story_series
 from agents.stories.queries import infos
 from agents.stories.tables import WATCHES
 from newsloom.digest.period import Period
@@ -48,6 +49,7 @@ class Line(Struct, kw_only=True):
     also: list[Credit] = field(default_factory=list)  # the other sources that report it, without reprints
     stands_alone: bool = False  # only one publisher has reported it
     update: bool = False  # it gives a new fact about a development of an earlier period
+    later: list[str] = field(default_factory=list)  # figures that have overtaken its own, as "Dead: 31"
     lang: str | None = None
     only_in: str | None = None  # the one language that reports it, if its story has others
 
@@ -111,7 +113,7 @@ def digest(
         if (lines := matching(id))
     ]
     subject = f" on “{queries[watch]}”" if watch else ""
-    return Briefing(
+    briefing = Briefing(
         title=f"Briefing{subject} {period.describe()}",
         since=iso_time(period.start),
         until=None if period.end is None else iso_time(period.end),
@@ -121,6 +123,22 @@ def digest(
         note=_not_shown(matching(watch)[limit:]),
         polarization=[] if watch else _shifts(period, alerts, muted),
     )
+    shown = [line for item in (*briefing.watches, *briefing.stories) for line in item.lines]
+    _add_later_figures(state, period, shown, {found.id: found for found, _ in news})
+    return briefing
+
+
+def _add_later_figures(
+    state: State, period: Period, lines: list[Line], found: dict[str, Development]
+) -> None:
+    """The first report of a disaster is often its most important, and has its lowest toll."""
+    series = story_series(state, list({line.story: None for line in lines if line.story}))
+    facts = {story: [fact_of(s) for s in own if len(s.history) > 1] for story, own in series.items()}
+    for line in lines:
+        lead = found[line.development or ""].text
+        texts = line.title, lead if lead.endswith(line.text) else line.text
+        current = (fact for fact in facts.get(line.story or "", ()) if fact.at in period)
+        line.later = [f"{fact.label}: {fact.shown}" for fact in current if fact.overtakes(*texts)]
 
 
 def _alerts(state: State, period: Period, late: bool) -> list[Alert]:

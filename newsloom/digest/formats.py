@@ -49,6 +49,8 @@ def _item(item: Item, told: set[str | None], is_watch: bool) -> Iterator[Block]:
                 yield Block("h4", line.title)
             if line.text != line.title:
                 yield Block("p", line.text)
+            if line.later:
+                yield Block("p", f"Since updated. {'; '.join(line.later)}.")
             yield _credits(line)
     if item.note:
         yield Block("note", item.note)

@@ -41,6 +41,11 @@ def test_a_briefing_has_watches_stories_and_camps_but_nothing_old_or_muted():
     ranks = [[line.importance for line in item.lines] for item in whole.stories]
     assert ranks == sorted((sorted(story, reverse=True) for story in ranks), reverse=True)
     assert whole.polarization
+    later = {line.title: line.later for line in lines(whole) if line.later}
+    assert later["Three dead as Arden River floods town of Kessock"] == ["Dead: 31"]
+    assert not any("31" in title for title in later)
+    assert "Since updated. Dead: 31." in formats.written(whole, "text")
+    assert not any(line.later for line in lines(service.client.digest(since=START, until="2024-05-07")))
 
     flood = service.documents["a04"]["story"]
     assert flood in [item.story for item in found.stories]

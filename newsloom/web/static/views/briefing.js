@@ -83,6 +83,8 @@ function item({ title, lines, story, watch, note: more }) {
         line.title !== title &&
         h("h4", { dir: "auto" }, link("development", { id: line.development }, line.title)),
       line.text !== line.title && h("p", { dir: "auto" }, line.text),
+      line.later.length > 0 &&
+        h(".updated", h("p", h("strong", "Since updated."), ` ${line.later.join("; ")}`)),
       meta(
         line.at && h("time", { datetime: line.at }, line.when),
         [line, ...line.also].map(({ source, url }) => outside(url, source)),
@@ -92,5 +94,10 @@ function item({ title, lines, story, watch, note: more }) {
       ),
     );
   const name = watch ? watchTitle({ id: watch, query: title }) : title;
-  return row("li", h("h3", opener(...target, name)), h("ul.lines", lines.map(entry)), more && note(more));
+  return row(
+    "li",
+    h("h3", opener(...target, watch ? `Watch: ${name}` : name)),
+    h("ul.lines", lines.map(entry)),
+    more && note(more),
+  );
 }
