@@ -9,7 +9,7 @@ from newsloom.webhooks.config import Webhook
 from newsloom.webhooks.delivery import AlertSender
 from tests.receiver import SECRET, Receiver
 from tests.support import EmbeddedService
-from tests.web import HOSTILE, button, raise_alerts, read, serving, tab, visit
+from tests.web import HOSTILE, PHONE, button, raise_alerts, read, serving, tab, visit
 
 
 def test_a_story_shows_its_current_toll_and_how_it_changed(service, page):
@@ -146,3 +146,14 @@ def test_a_refused_message_is_sent_again_from_the_health_page(browser):
         sender.step(time.time())
         assert receiver.ids == ["n1"]
         expect(main).not_to_contain_text("Failed deliveries")
+
+
+def test_a_phone_shows_all_of_a_source_s_figures(browser, client):
+    with tab(browser, client, **PHONE) as page:
+        table = visit(page, "source?name=The+Lantern").locator(".scroller")
+        assert table.evaluate("each => each.scrollWidth <= each.clientWidth")
+
+
+def test_a_story_names_its_actors_without_their_titles(page, service):
+    chips = visit(page, f"story?id={service.documents['a01']['story']}").locator("p.chips").first
+    expect(chips.get_by_role("link", name="Amira Haddad", exact=True)).to_be_visible()

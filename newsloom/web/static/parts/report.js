@@ -78,7 +78,10 @@ export function reportSections(report, { until }) {
           const where = count(documents, { [role]: name }, own.watch, `in ${counted(documents, "document")}`);
           return h("li", h("p", h("strong", { dir: "auto" }, name), " ", where), quotation(quote));
         }),
-        quotes.map((quote) => h("li", quotation(quote))),
+        // Without a heading, these would read as the last holder's words.
+        quotes.map((quote, at) =>
+          h("li", !at && holders.length > 0 && h("p", h("strong", "Other sentences")), quotation(quote)),
+        ),
       ),
     );
   return h(

@@ -20,7 +20,7 @@ export default async function ({ params: { id }, signal }) {
     languageList(found.languages),
     watchLinks(found.watches),
   ]);
-  const comments = found.comments.map((document) => articleLink(document, document.source));
+  const comments = await Promise.all(found.comments.map((each, at) => commentRow(each, at, signal)));
   return h(
     ".narrow",
     heading(
@@ -35,9 +35,24 @@ export default async function ({ params: { id }, signal }) {
         "Reports",
         folded(found.reports, REPORTS_SHOWN, (shown) => h("ul.lines", shown.map(reportRow))),
       ),
-      comments.length > 0 && section("Comment and analysis", h("p.chips", comments)),
+      comments.length > 0 &&
+        section(
+          "Comment and analysis",
+          folded(comments, REPORTS_SHOWN, (shown) => h("ul.lines", shown)),
+        ),
       note(IMPORTANCE),
     ),
+  );
+}
+
+/** Only the first few are looked up for their headlines. */
+async function commentRow(comment, at, signal) {
+  const found = at < REPORTS_SHOWN && (await get("document", comment, signal).catch(() => null));
+  if (!found?.title) return h("li", articleLink(comment, comment.source));
+  return h(
+    "li",
+    h("h3", { dir: "auto" }, articleLink(comment, found.title)),
+    credit(comment, found.url, found.published_at),
   );
 }
 

@@ -110,7 +110,8 @@ export default async function ({ params: { by = "opinion", recent, lowest_first 
         FACTORS[by][0],
         note(
           FACTORS[by][1],
-          " A point is a source's mean, and a hollow one has too few articles to be ranked.",
+          " A point is a source's mean, and a hollow one has too few articles to be ranked. Those come last, the ones with most articles first.",
+          " Only a source's own articles in English are counted.",
         ),
         terms({ "95% interval": `The bar around a point. ${INTERVAL}` }),
         head,

@@ -45,7 +45,7 @@ export default async function ({ params, signal }) {
       watchTitle(watch),
       joined([
         h("span", "Watches for ", h("strong", { dir: "auto" }, watch.query)),
-        `${counted(watch.articles, "article")} in all`,
+        `${counted(watch.articles, "article")} in all, without reprints`,
         watch.passing > 0 && `${number(watch.passing)} in passing`,
         watch.tweets > 0 && counted(watch.tweets, "tweet"),
         watch.reading_archive && "still reading the archive",
