@@ -43,9 +43,13 @@ class View:
         cursors = dict(self._store.keys(table.name, 0, after=cursor, limit=limit))
         return [(cursors[key], key, row) for key, row in self._read(table, 0, list(cursors))]
 
+    def latest(self, table: Table[V], limit: int) -> dict[str, int]:
+        """Of an unpartitioned table: the keys last written, the latest first, with their cursors."""
+        return dict(self._store.keys(table.name, 0, limit=limit, newest=True))
+
     def cursor(self, table: Table[V]) -> int:
         """Of an unpartitioned table: the cursor of the row last written, or 0."""
-        return next((cursor for _, cursor in self._store.keys(table.name, 0, limit=1, newest=True)), 0)
+        return max(self.latest(table, 1).values(), default=0)
 
     def _of(self, table: Table[V]) -> Sequence[int]:
         return (0,) if table.name.partition(".")[0] in self._unpartitioned else self._partitions

@@ -13,7 +13,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from agents.chains.coherence import Similarities, link_features
-from agents.chains.corpus import Corpus, Entry
+from agents.chains.corpus import Corpus
+from agents.chains.entry import Entry, packed
 from agents.chains.minedge import Matrix
 from agents.core.identity import DocRef
 from agents.core.inputs import Post
@@ -50,8 +51,7 @@ def links(articles: list[Story], rng: random.Random) -> Iterator[tuple[Matrix, b
     entries, by_story = [], defaultdict(list)
     for at, (story, sentences) in enumerate(articles):
         bag = Counter(numbers.setdefault(term, len(numbers)) for terms in sentences for term in terms)
-        arrays = np.array(list(bag), np.int32), np.array(list(bag.values()), np.int16)
-        entries.append(Entry(DocRef("", str(at)), at, story, "", None, False, *arrays))
+        entries.append(Entry(DocRef("", str(at)), at, story, "", None, False, *packed(bag)))
         by_story[story].append(at)
     words = dict(enumerate(numbers))
     corpus, stories = (

@@ -4,25 +4,14 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
-from msgspec import Struct
 from scipy import sparse
 
 from agents.chains.coherence import Bags
+from agents.chains.entry import Entry
 from agents.chains.minedge import Matrix
 from agents.chains.profiles import MAX_WORDS, MIN_IDF, UNSEEN_ARTICLES, Profile
 from agents.core.identity import DocRef
 from agents.text.vectors import damped
-
-
-class Entry(Struct, frozen=True, gc=False):
-    ref: DocRef
-    time: int
-    story: str
-    headline: str
-    url: str | None
-    duplicate: bool
-    words: np.typing.NDArray[np.int32]  # their numbers
-    counts: np.typing.NDArray[np.int16]
 
 
 class Corpus:
@@ -33,17 +22,19 @@ class Corpus:
         self.entries = sorted(entries, key=lambda entry: entry.time)
         self._spell, self._profiles = spell, dict[int, Profile]()
         self.times = np.array([entry.time for entry in self.entries], dtype=np.int64)
-        self.originals = np.flatnonzero([not entry.duplicate for entry in self.entries])
-        words = np.concatenate([np.zeros(0, np.int32), *(entry.words for entry in self.entries)])
+        is_original = np.array([not entry.duplicate for entry in self.entries], np.float32)
+        self.originals = np.flatnonzero(is_original)
+        words = np.frombuffer(b"".join([entry.words for entry in self.entries]), np.int32)
         self.counts = sparse.csr_array(
             (
-                np.concatenate([np.zeros(0, np.int16), *(entry.counts for entry in self.entries)]),
+                np.frombuffer(b"".join([entry.counts for entry in self.entries]), np.int16),
                 words,
-                np.cumsum([0, *(len(entry.words) for entry in self.entries)], dtype=np.int32),
+                np.cumsum(
+                    [0, *(len(entry.words) // words.itemsize for entry in self.entries)], dtype=np.int32
+                ),
             ),
             shape=(len(self.entries), words.max(initial=0) + 1),
         )
-        is_original = np.array([not entry.duplicate for entry in self.entries], np.float32)
         articles_with = (is_original @ self._filled(np.ones(len(words), np.float32))).astype(int)
         idf = np.log((len(self.originals) + UNSEEN_ARTICLES) / np.maximum(articles_with, 1))
         self._idf = np.maximum(idf, MIN_IDF)
@@ -101,7 +92,8 @@ class Corpus:
 
     def _heaviest(self, entry: Entry) -> tuple[list[int], list[int], list[int]]:
         """An article's `Profile`, with numbers for its words."""
-        weights = damped(entry.counts.astype(float)) * self._idf[entry.words]
+        words, counts = np.frombuffer(entry.words, np.int32), np.frombuffer(entry.counts, np.int16)
+        weights = damped(counts.astype(float)) * self._idf[words]
         top = np.argsort(-weights, kind="stable")[:MAX_WORDS]
         tenths = np.rint(10 * weights[top]).astype(int)
-        return entry.words[top].tolist(), entry.counts[top].tolist(), tenths.tolist()
+        return words[top].tolist(), counts[top].tolist(), tenths.tolist()

@@ -10,7 +10,9 @@ class InvalidArgument(UserError):
 class NotFound(UserError):
     """What was asked for is not stored. `command` is the one that lists what is."""
 
-    def __init__(self, what: str, command: str = "") -> None:
-        super().__init__(f"There is no {what}. It may have expired, or been forgotten.")
+    def __init__(self, what: str, command: str = "", *, expires: bool = True) -> None:
+        super().__init__(
+            f"There is no {what}." + " If there was, it has expired or been forgotten." * expires
+        )
         if command:
             self.add_note(f"See `newsloom {command}`.")

@@ -71,7 +71,8 @@ class State:
         be a module's function, and what it gives must not be changed.
         """
         follower: Follower[V, T] = self._cache.setdefault(
-            (table.name, summarise, arguments), Follower(table, lambda *row: summarise(*row, *arguments))
+            (table.name, table.type, summarise, arguments),
+            Follower(table, lambda *row: summarise(*row, *arguments)),
         )
         return follower.read(self.view, self.generation)
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import stream.tables
 from stream.tables import V
 
+P = TypeVar("P")
 Owner = Literal["story", "document", "source", "watch"]
 
 
@@ -36,6 +37,10 @@ class Table(stream.tables.Table[V]):
     keep: int | Callable[[Any], int] | None = None
     # Whether a backfill's rows are evicted before live ones. That costs a second write for each of them.
     backfill_first: bool = True
+
+    def part(self, fields: type[P]) -> stream.tables.Table[P]:
+        """For reading only the fields of this struct, which is several times quicker than whole rows."""
+        return stream.tables.Table(self.name, fields, migrations=self.migrations)
 
     def capacity(self, config: Any) -> int | None:
         keep = self.keep or (_DEFAULT_CAPACITY.get(self.per) if isinstance(self.per, str) else None)

@@ -39,7 +39,7 @@ def matched(state: State, watches: Sequence[str], start: int, end: int) -> dict[
     """What each watch has on the days, in UTC, that a span of time touches."""
     view, followed = state.view, state.view.many(FOLLOWED, watches)
     if unknown := [watch for watch in watches if watch not in followed]:
-        raise NotFound(f"watch “{unknown[0]}”", "watch list")
+        raise NotFound(f"watch “{unknown[0]}”", "watch list", expires=False)
     counted, found = view.many(COUNTED, watches), {}
     for watch, row in followed.items():
         numbers = range(max(start // DAY, row.first or 0), min(end // DAY, row.last or 0) + 1)

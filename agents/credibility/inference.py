@@ -65,9 +65,7 @@ def anova(groups: dict[str, Moments]) -> Anova | None:
     variance = within / df_within
     f = between / df_between / variance
     omega = max((between - df_between * variance) / (between + within + variance), 0.0)
-    from scipy.special import fdtrc
-
-    p = float(fdtrc(df_between, df_within, f))
+    p = f_tail(df_between, df_within, f)
     return Anova(f, p, df_between, df_within, variance, between / (between + within), omega)
 
 
@@ -86,3 +84,22 @@ def scheffe(groups: dict[str, Moments]) -> list[Contrast]:
         low, high = difference - reach * error, difference + reach * error
         contrasts.append(Contrast(a, b, difference, low, high, f, float(fdtrc(*degrees, f)), d))
     return contrasts
+
+
+def f_tail(df_between: int, df_within: int, f: float) -> float:
+    """The chance of a greater F. Importing SciPy for it would take longer than the rest of a story."""
+    return _incomplete_beta(df_within / 2, df_between / 2, df_within / (df_within + df_between * f))
+
+
+def _incomplete_beta(a: float, b: float, x: float) -> float:
+    """The regularized function, by its continued fraction, which converges quickly below the mean."""
+    if x > (a + 1) / (a + b + 2):
+        return 1 - _incomplete_beta(b, a, 1 - x)
+    if x <= 0:
+        return 0.0
+    fraction = 1.0
+    for m in reversed(range(30 + 2 * math.isqrt(int(a + b)))):
+        fraction = 1 + (m + 1) * (b - m - 1) * x / ((a + 2 * m + 1) * (a + 2 * m + 2)) / fraction
+        fraction = 1 - (a + m) * (a + b + m) * x / ((a + 2 * m) * (a + 2 * m + 1)) / fraction
+    log_beta = math.lgamma(a) + math.lgamma(b) - math.lgamma(a + b)
+    return math.exp(a * math.log(x) + b * math.log1p(-x) - log_beta) / (a * fraction)

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
+from itertools import permutations
 from math import sqrt
 from random import Random
 from threading import Lock
@@ -142,26 +143,27 @@ class Triangles:
 
     def __init__(self, graph: Network) -> None:
         self._places = {entity: i for i, entity in enumerate(graph.ids)}
-        self._friends = graph.matrix((graph.attitude > CLEAR_ATTITUDE).astype(np.float64))
-        self._foes = graph.matrix((graph.attitude < -CLEAR_ATTITUDE).astype(np.float64))
-        foes, friends = self._foes.data.sum(), self._friends.data.sum()
-        self._graph, self._hostile = graph, float(foes / max(1, foes + friends))
+        friends, foes = graph.attitude > CLEAR_ATTITUDE, graph.attitude < -CLEAR_ATTITUDE
+        self._hostile = float(foes.sum() / max(1, foes.sum() + friends.sum()))
+        # For each entity, its friends' foes: those that are its foes, its friends, and joined to it at all.
+        corners, opposite = graph.triangles
+        self._counts = np.zeros((3, len(graph.ids)))
+        for to_friend, back in permutations((opposite[[1, 2, 0]], opposite[[2, 0, 1]])):
+            paths = friends[to_friend] & foes[opposite]
+            for counts, closed in zip(
+                self._counts, (paths & foes[back], paths & friends[back], paths), strict=True
+            ):
+                counts += np.bincount(corners[closed], minlength=len(graph.ids))
 
     def confirm(self, members: list[str]) -> bool:
         """Whether the friends of these entities share their foes, rather than befriend them."""
-        rows = [self._places[member] for member in members]
-        friends, foes = self._friends[rows], self._foes[rows]
-        through_friends = friends @ self._foes  # the foes of their friends
-        shared = float(through_friends.multiply(foes).sum())
-        befriended = float(through_friends.multiply(friends).sum())
-        if shared >= LEAST_PERFECT and not befriended:
-            every_edge = self._graph.matrix(np.ones(len(self._graph.keys)))[rows]
-            if through_friends.multiply(every_edge).sum() == shared:
-                return True
+        shared, befriended, joined = self._counts[:, [self._places[m] for m in members]].sum(axis=1).tolist()
+        if shared >= LEAST_PERFECT and joined == shared:
+            return True
         # Each triangle is met from two of its corners.
         count, chance = (shared + befriended) / 2, self._hostile
         spread = sqrt(count * chance * (1 - chance))
-        return spread > 0 and shared / 2 - count * chance >= BEYOND_CHANCE * spread
+        return bool(spread > 0 and shared / 2 - count * chance >= BEYOND_CHANCE * spread)
 
 
 def _identified(

@@ -21,7 +21,6 @@ from agents.polarization.tables import ENTITIES, HISTORY, LEDGER, STANCES, TOPIC
 from agents.polarization.tally import Example, Tally, clearest, decay
 from agents.polarization.topic_scores import Population, score_topic
 from stream.errors import UserError
-from stream.tables import Table
 
 EntityName = Annotated[str, Arg("An entity's name, surname or id.", max_length=1000)]
 Sources = Annotated[list[str], Arg("The sources in one group. Repeat it for each.")]
@@ -222,7 +221,7 @@ def _coverage(state: State, documents: list[str]) -> dict[str, Population]:
     """The stances that the documents report, by topic. A document counts once on each topic."""
     clock = queries.clock(state)
     found = defaultdict[str, Population](Population)
-    for entry in state.view.many(Table[_StancesEntry](LEDGER.name, _StancesEntry), documents).values():
+    for entry in state.view.many(LEDGER.part(_StancesEntry), documents).values():
         tallies: defaultdict[str, Tally] = defaultdict(lambda: Tally(0))
         for key, stance in zip(entry.topics, entry.counted.stances if entry.counted else (), strict=True):
             tallies[key].add("", 1, stance.score, 0, 1)

@@ -44,10 +44,15 @@ class DipoleAlerts:
         by_sides = {(dipole.a, dipole.b): dipole for dipole in dipoles}
         told: set[tuple[str, str]] = set()
         followed: set[tuple[str, str]] = set()
-        for key in sorted(self._announced):
-            announced = self._announced[key]
+
+        def successors_of(announced: AnnouncedDipole) -> set[tuple[str, str]]:
             a, b = ({camp_of[e] for e in self._current(side) if e in camp_of} for side in announced.sides)
-            successors = {(min(i, j), max(i, j)) for i in a for j in b} & by_sides.keys()
+            return {(min(i, j), max(i, j)) for i in a for j in b} & by_sides.keys()
+
+        # Those with the fewest choose first, so that when merged dipoles part, each is still followed.
+        found = {key: successors_of(announced) for key, announced in self._announced.items()}
+        for key in sorted(found, key=lambda key: (len(found[key]), key)):
+            announced, successors = self._announced[key], found[key]
             if fresh := successors - followed:
                 dipole = by_sides[max(fresh, key=lambda sides: (by_sides[sides].strength, sides))]
                 followed.add((dipole.a, dipole.b))

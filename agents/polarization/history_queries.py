@@ -1,8 +1,9 @@
 """Queries on how the graph has changed: one dipole day by day, and two dates compared."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import date
+from itertools import islice
 from typing import Annotated
 
 from agents.core.errors import InvalidArgument
@@ -53,21 +54,30 @@ def graph_changes(
         raise InvalidArgument("Give one day, or two with the first not after the second.")
     times = past.moment(state, since), past.moment(state, until)
     before, after = ({(edge.a, edge.b): edge for edge in queries.edges(state, at)} for at in times)
-    known = queries.entity_names(state, sorted({end for pair in (*before, *after) for end in pair}))
-    changed = [
-        results.EdgeChange(*pair, [known.get(end, end) for end in pair], before.get(pair), after.get(pair))
-        for pair in sorted(before.keys() | after.keys())
-    ]
-    changed.sort(key=lambda c: -abs(_force(c.after) - _force(c.before)))
-    turned = [c for c in changed if c.before and c.after and c.before.relation != c.after.relation]
+    pairs = sorted(
+        before.keys() | after.keys(), key=lambda p: (-abs(_force(after.get(p)) - _force(before.get(p))), p)
+    )
+
+    def changes(among: Iterable[tuple[str, str]]) -> list[results.EdgeChange]:
+        shown = list(islice(among, limit))
+        known = queries.entity_names(state, [end for pair in shown for end in pair])
+        return [
+            results.EdgeChange(
+                *pair, [known.get(end, end) for end in pair], before.get(pair), after.get(pair)
+            )
+            for pair in shown
+        ]
+
     camps = queries.camps_at(state, times[0]), queries.camps_at(state, times[1])
     names = _names(state, camps[0]), _names(state, camps[1])
     return results.GraphChanges(
         since=queries.as_of(state, times[0]),
         until=queries.as_of(state, times[1]),
-        turned=turned[:limit],
-        appeared=[c for c in changed if not c.before and c.after and c.after.relation in _ATTITUDES][:limit],
-        faded=[c for c in changed if not c.after and c.before and c.before.relation in _ATTITUDES][:limit],
+        turned=changes(
+            p for p in pairs if p in before and p in after and before[p].relation != after[p].relation
+        ),
+        appeared=changes(p for p in pairs if p not in before and after[p].relation in _ATTITUDES),
+        faded=changes(p for p in pairs if p not in after and before[p].relation in _ATTITUDES),
         moved=_moves(state, camps, names)[:limit],
         dipoles=sorted(_dipole_changes(state, times, names), key=_by_change)[:limit],
     )

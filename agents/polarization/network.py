@@ -7,7 +7,6 @@ from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 from agents.polarization.pair import Relation
 from agents.polarization.tables import Rules, parts
@@ -25,7 +24,7 @@ ALLIED = ("for", "member")
 
 @dataclass(frozen=True)
 class Network:
-    """Each array has one item for each edge."""
+    """Each array but `triangles` has one item for each edge."""
 
     ids: list[str]  # sorted
     keys: list[str]
@@ -34,14 +33,12 @@ class Network:
     attitude: Floats  # the mean of all that was observed of the two, lists and membership included
     evidence: Floats
     affinity: Floats  # that mean, drawn towards how far the two agree about third parties
+    triangles: Ints  # see `_triangles`
 
     @property
     def force(self) -> Floats:
         """The affinity, reduced for an edge with little evidence."""
         return self.affinity * self.evidence / (self.evidence + HALF_SURE)
-
-    def matrix(self, values: Floats) -> sparse.csr_array:
-        return _symmetric(self.a, self.b, values, len(self.ids))
 
     def totals(self, values: Floats) -> Floats:
         """For each entity, the sum over its edges."""
@@ -59,8 +56,18 @@ def network(summaries: Mapping[str, Summary], rules: Rules, now: int, half_life:
     time, positive, positive_sum, negative, negative_sum = columns.reshape(-1, len(Summary._fields)).T
     attitude = (positive_sum + negative_sum) / np.maximum(positive + negative, 1e-9)
     evidence = (positive + negative) * 0.5 ** (np.maximum(now - time, 0) / half_life)
-    affinity = _with_agreement(a, b, attitude, evidence, len(ids)) if keys else attitude
-    return Network(ids, keys, a, b, attitude, evidence, affinity)
+    degrees = np.bincount(np.concatenate([a, b]), minlength=len(ids))
+    triangles = _triangles(a, b, degrees)
+    return Network(
+        ids,
+        keys,
+        a,
+        b,
+        attitude,
+        evidence,
+        _with_agreement(attitude, evidence, triangles, degrees),
+        triangles,
+    )
 
 
 def camp_network(
@@ -94,20 +101,36 @@ def _shown(keys: Mapping[str, Summary], rules: Rules) -> list[str]:
     return [k for k in keys if k not in rejected and (not hidden or hidden.isdisjoint(parts(k)))]
 
 
-def _with_agreement(a: Ints, b: Ints, attitude: Floats, evidence: Floats, size: int) -> Floats:
+def _triangles(a: Ints, b: Ints, degrees: Ints) -> Ints:
+    """The corners, and the edges opposite them. Each has three rows, and a column for every triangle.
+
+    Every edge is taken to leave its end of lower degree, and two edges that leave one entity make a triangle
+    if a third joins their far ends. So few edges leave a hub, and few pairs are tried.
+    """
+    size, flipped = len(degrees), degrees[a] > degrees[b]
+    near, far = np.where(flipped, b, a), np.where(flipped, a, b)
+    order = near.argsort(kind="stable")
+    later = near[order].searchsorted(near[order], side="right") - np.arange(len(a)) - 1
+    places = np.arange(len(a)).repeat(later)
+    steps = np.arange(len(places)) - (later.cumsum() - later).repeat(later) + 1
+    first, second = order[places], order[places + steps]
+    codes, wanted = (
+        a * size + b,
+        np.minimum(far[first], far[second]) * size + np.maximum(far[first], far[second]),
+    )
+    by_code = codes.argsort()
+    third = by_code.take(codes[by_code].searchsorted(wanted), mode="clip")
+    first, second, third = (edges[codes[third] == wanted] for edges in (first, second, third))
+    return np.array([[near[first], far[first], far[second]], [third, second, first]])
+
+
+def _with_agreement(attitude: Floats, evidence: Floats, triangles: Ints, degrees: Ints) -> Floats:
     """Blend each attitude with how far its two entities back and attack the same third parties."""
-    signed = _symmetric(a, b, attitude * evidence / (evidence + HALF_SURE), size)
+    corners, opposite = triangles
+    signed = (attitude * evidence / (evidence + HALF_SURE))[opposite]
     # Everyone has a view of a hub, so sharing one says less.
-    discounted = signed @ sparse.diags_array(1 / np.log2(2 + np.diff(signed.indptr)))
-    agreed = (discounted @ signed)[a, b]
-    # Changing the signs in place saves building both matrices again.
-    discounted.data, signed.data = abs(discounted.data), abs(signed.data)
-    overlap = (discounted @ signed)[a, b]
+    shared = (signed[[1, 2, 0]] * signed[[2, 0, 1]] / np.log2(2 + degrees)[corners]).ravel()
+    agreed, overlap = (np.bincount(opposite.ravel(), each, len(attitude)) for each in (shared, abs(shared)))
     worth = AGREEMENT_EVIDENCE / (overlap + HALF_AGREED)
     blended: Floats = (evidence * attitude + worth * agreed) / np.maximum(evidence + worth * overlap, 1e-9)
     return blended
-
-
-def _symmetric(a: Ints, b: Ints, values: Floats, size: int) -> sparse.csr_array:
-    places = (np.concatenate([a, b]), np.concatenate([b, a]))
-    return sparse.csr_array((np.concatenate([values, values]), places), shape=(size, size))

@@ -14,7 +14,6 @@ from agents.core.query import Arg
 from agents.core.state import State, whole
 from agents.core.times import Time, parse_time
 from agents.polarization import tables
-from agents.polarization.pair import Pair
 from agents.polarization.records import sentence_texts
 from agents.polarization.resolver import NameResolver
 from agents.polarization.tables import CLOCK, DAYS, EDGE_HISTORY, EDGES, ONLY, Dipole, EdgePoint, Fellowship
@@ -37,18 +36,21 @@ def first_day(state: State) -> str | None:
 
 
 def latest_points(state: State, half_life: float) -> dict[str, EdgePoint]:
-    return state.summaries(EDGES, _latest_point, half_life)
+    """Every observation of an edge ends its history, which is far quicker to read than its tallies."""
+    keys = state.view.keys(EDGES)
+    histories = _histories(state, keys, half_life)
+    return {key: histories[key][-1] for key in keys if key in histories}
 
 
-def _latest_point(cursor: int, pair: Pair, half_life: float) -> EdgePoint:
-    return EdgePoint.of(pair, half_life)
+def _histories(state: State, edges: list[str], half_life: float) -> dict[str, list[EdgePoint]]:
+    histories = state.summaries(EDGE_HISTORY, whole)
+    # An edge of format 1 has no history until it is observed again.
+    unchanged = state.view.many(EDGES, [key for key in edges if key not in histories])
+    return histories | {key: [EdgePoint.of(pair, half_life)] for key, pair in unchanged.items()}
 
 
 def edges(state: State, at: int, half_life: float) -> dict[str, EdgePoint]:
-    histories = state.summaries(EDGE_HISTORY, whole)
-    # An edge of format 1 has no history until it is observed again.
-    unchanged = state.view.many(EDGES, [key for key in state.view.keys(EDGES) if key not in histories])
-    histories |= {key: [EdgePoint.of(pair, half_life)] for key, pair in unchanged.items()}
+    histories = _histories(state, state.view.keys(EDGES), half_life)
     return {
         key: point
         for key, points in histories.items()

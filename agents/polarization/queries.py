@@ -92,10 +92,8 @@ def graph_entities(
             for key, (name, type, mentions) in entities.items()
             if mentions >= least and key not in hidden and (not wanted or wanted in name.casefold())
         ]
-        return [
-            results.Entity(key, name, type, -rank)
-            for rank, key, name, type in nsmallest(limit or len(ranks), ranks)
-        ]
+        ranks = nsmallest(limit, ranks) if limit else sorted(ranks)
+        return [results.Entity(key, name, type, -rank) for rank, key, name, type in ranks]
 
     if limit:
         prominent = state.view.many(ENTITIES, state.view.keys(tables.PROMINENT))
@@ -298,7 +296,7 @@ def _uncorrected(
 
 def _nodes(entities: list[results.Entity], camps: list[results.Fellowship]) -> list[results.GraphNode]:
     camp_of = {member: camp.id for camp in camps for member in camp.members}
-    return [build(results.GraphNode, entity, fellowship=camp_of.get(entity.id)) for entity in entities]
+    return [results.GraphNode(e.id, e.name, e.type, e.mentions, camp_of.get(e.id)) for e in entities]
 
 
 def _among(nodes: list[results.GraphNode], found: list[results.Edge]) -> list[results.GraphNode]:

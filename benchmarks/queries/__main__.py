@@ -49,7 +49,7 @@ def report_times(small, large, stock):
     print(f"time, and the CPU time in articles of stock spaCy, which takes {stock * 1000:.0f} ms for one.")
     for (kind, name, given, few), (*_, many) in sorted(zip(small, large, strict=True), key=_by_kind_and_time):
         times = few.elapsed, many.elapsed, few.cpu, many.cpu, many.first
-        whole = name in WHOLE_TABLES and (kind, name) != ("command", "graph")
+        whole = name in WHOLE_TABLES and kind != "command"
         verdict = "whole" if whole else "OVER" if many.elapsed > GOALS[kind] else ""
         figures = "".join(f"{seconds * 1000:7.0f}" for seconds in times)
         print(f"{figures}{many.cpu / stock:7.2f} {verdict:5} {kind} {name} {str(given or '')[:60]}")

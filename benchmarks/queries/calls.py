@@ -101,7 +101,8 @@ def methods(examples: Examples):
         if not name.startswith("_") and _is_query("method", name):
             taken = dict(list(inspect.signature(method).parameters.items())[1:])
             required = [key for key, parameter in taken.items() if parameter.default is parameter.empty]
-            page = {"limit": PAGE} if "limit" in taken and taken["limit"].default is None else {}
+            unlimited = "limit" in taken and taken["limit"].default is None
+            page = {"limit": PAGE} if unlimited and name not in WHOLE_TABLES else {}
             yield from ((name, given | page) for given in examples.of(name, required))
 
 

@@ -1,6 +1,7 @@
 """`alerts` and `rejected`: what comes out of the service."""
 
 from enum import StrEnum
+from itertools import chain
 from typing import Annotated, Any, get_args
 
 import typer
@@ -17,6 +18,7 @@ from stream.topics import Rejected
 commands, rejected = typer.Typer(), typer.Typer()
 commands.add_typer(rejected, name="rejected")
 
+SHOWN_ALERTS = 100
 Kind = StrEnum("Kind", get_args(AlertKind))  # type: ignore[misc]
 Ids = Annotated[list[str] | None, typer.Argument(metavar="[ID]...", show_default=False)]
 All = Annotated[bool, typer.Option("--all", help="Every one, in place of ids.")]
@@ -31,15 +33,17 @@ def alerts(
         str | None, typer.Option(metavar="NAME", help="A name, or a part such as a surname.")
     ] = None,
     min_score: Annotated[float, typer.Option(min=0, max=1)] = 0,
+    limit: Annotated[int | None, typer.Option(min=1, help="Only this many of the latest.")] = None,
     follow: Annotated[bool, typer.Option("--follow", "-f", help="Go on printing new alerts.")] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Print the alerts so far, the oldest first."""
+    """Print the alerts so far, the oldest first. By default the latest 100, or all with --json."""
     wanted: dict[str, Any] = {
         "kind": list(map(str, kind or ())),
         "story": story,
         "watch": watch,
         "entity": entity,
+        "min_score": min_score,
     }
     with opened() as client:
         for what, id, look_up in (("story", story, client.brief_story), ("watch", watch, client.watch)):
@@ -47,11 +51,17 @@ def alerts(
                 _ = id and look_up(id)
             except NotFound as error:  # no error, since it may be yet to come, or have left its alerts
                 say(f"There is no {what} {id!r} now. {error.__notes__[0]}")
-        found = client.subscribe(**wanted, min_score=min_score, history=True, timeout=None if follow else 0)
+        coming = client.subscribe(**wanted) if follow else ()  # first, so that none falls between the two
+        past = client.alerts(**wanted, limit=limit or (None if as_json else SHOWN_ALERTS))
+        if not (limit or as_json) and len(past) == SHOWN_ALERTS:
+            say(f"These are the latest {SHOWN_ALERTS}. There may be more: see --limit.")
+        shown = {alert.id for alert in past}
+        new = (alert for alert in coming if alert.id not in shown)
         if as_json:
-            for alert in found:
+            print_json(past)
+            for alert in new:
                 print_json([alert])
-        elif not show_alerts(client, found):
+        elif not show_alerts(client, chain(past, new)):
             say("No alerts so far.")
 
 

@@ -107,10 +107,14 @@ def topic(found: results.Topic) -> Iterator[RenderableType]:
         yield table(["Date", "μ", "Polarization", ""], rows)
 
 
-def history(found: results.DipoleDays) -> Iterator[RenderableType]:
+def history(
+    found: results.DipoleDays,
+    days: Annotated[int, typer.Option(min=1, help="Show this many of the latest. --json gives all.")] = 90,
+) -> Iterator[RenderableType]:
     yield plain(_sides(found.names), "bold")
     rows = [(d.day, d.strength, d.negative_share, ", ".join(d.topics[:TOPICS_SHOWN])) for d in found.days]
-    yield table(["Day", "Strength", "Negative", "Divided over"], rows)
+    note = f"The latest {days} of {len(rows):,} days: see --days." if len(rows) > days else None
+    yield table(["Day", "Strength", "Negative", "Divided over"], rows[-days:], note=note)
 
 
 def changes(found: results.GraphChanges) -> Iterator[RenderableType]:

@@ -46,7 +46,7 @@ def resolved(client: BaseClient, record: object) -> list[object]:
         case RemoveFeed(url=given):  # feeds are listed without their credentials, and may be named so
             known = client.state.view.keys(FEEDS)
             if not (urls := [given] if given in known else [url for url in known if redacted(url) == given]):
-                raise NotFound(f"feed {redacted(given)}", "feeds list")
+                raise NotFound(f"feed {redacted(given)}", "feeds list", expires=False)
             return [RemoveFeed(url) for url in urls]
     return [record]
 

@@ -7,13 +7,13 @@ from typing import Annotated
 
 from msgspec import Struct, field, structs
 
-from agents.alerts.queries import Outline, mutes, outlines
+from agents.alerts.queries import mutes
 from agents.alerts.tables import ALERTS, mute_key
 from agents.core.alerts import Alert
 from agents.core.errors import NotFound
 from agents.core.identity import DAY, DocRef, iso_time
 from agents.core.query import Arg
-from agents.core.state import State
+from agents.core.state import State, whole
 from agents.core.times import Time
 from agents.credibility.wires import DATELINE
 from agents.developments.queries import Development, Report, developments, developments_of
@@ -92,7 +92,7 @@ def digest(
     period = Period.of(since, until, timezone)
     queries = {id: row.query for id, row in state.view.rows(WATCHES)}
     if watch and watch not in queries:
-        raise NotFound(f"watch “{watch}”", "watch list")
+        raise NotFound(f"watch “{watch}”", "watch list", expires=False)
     muted = {mute_key(mute.what, mute.name) for mute in mutes(state)}
     alerts = _alerts(state, period, late)
     news = _news(state, period, alerts, muted)
@@ -141,19 +141,32 @@ def _add_later_figures(
         line.later = [f"{fact.label}: {fact.shown}" for fact in current if fact.overtakes(*texts)]
 
 
+class _Dated(Struct, gc=False):
+    at: str
+
+
+class _Times(Struct, gc=False):
+    """Those of a `StoredAlert`."""
+
+    alert: _Dated
+    arrived: float
+    replayed: bool
+
+
 def _alerts(state: State, period: Period, late: bool) -> list[Alert]:
     """Those of the period, and if `late`, the older ones that were raised in it."""
     start, within = iso_time(period.start), cache(period.__contains__)
     earliest = period.start - ZONE_MARGIN  # comparing with this first saves parsing most times
     recent = iso_time(earliest)
 
-    def came_late(alert: Outline) -> bool:
-        return alert.arrived >= earliest and alert.at < start and within(iso_time(alert.arrived))
+    def came_late(stored: _Times) -> bool:
+        return stored.arrived >= earliest and stored.alert.at < start and within(iso_time(stored.arrived))
 
     ids = [
         id
-        for id, alert in outlines(state).items()
-        if (alert.at >= recent and within(alert.at)) or (late and not alert.replayed and came_late(alert))
+        for id, stored in state.summaries(ALERTS.part(_Times), whole).items()
+        if (stored.alert.at >= recent and within(stored.alert.at))
+        or (late and not stored.replayed and came_late(stored))
     ]
     return [stored.alert for stored in state.view.many(ALERTS, ids).values()]
 

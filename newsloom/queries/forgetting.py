@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from agents.alerts.queries import outlines
+from agents.alerts.queries import quoted_documents
 from agents.core.identity import DocRef
 from agents.core.state import State
 from agents.stories.tables import ENTRIES
@@ -20,5 +20,5 @@ def preview_forget(state: State, source: str, id: str) -> ForgetPreview:
     members = state.view.many(ENTRIES, state.document_keys(state.document(ref).story))
     copies = [DocRef.from_key(key) for key, entry in members.items() if entry.original == ref.key]
     going = {ref.key, *(copy.key for copy in copies)}
-    quoting = sum(not going.isdisjoint(alert.quoted) for alert in outlines(state).values())
+    quoting = sum(not going.isdisjoint(quoted) for quoted in quoted_documents(state))
     return ForgetPreview(copies, quoting, len(going) == len(members))

@@ -64,7 +64,7 @@ def watch(state: State, id: WatchId, *, since: Time = None) -> WatchDetails:
 def stored_watch(state: State, id: str) -> StandingQuery:
     if query := state.view.get(WATCHES, id):
         return query
-    raise NotFound(f"watch “{id}”", "watch list")
+    raise NotFound(f"watch “{id}”", "watch list", expires=False)
 
 
 def preview_watch(

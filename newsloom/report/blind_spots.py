@@ -4,12 +4,12 @@ from collections import Counter
 from functools import cache, partial
 from typing import Annotated
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from agents.core.identity import iso_time
 from agents.core.query import Arg, OptionalLimit
 from agents.core.state import State
-from agents.core.stories import STORIES, Story
+from agents.core.stories import STORIES, Outlet, Story
 from agents.core.times import Time, parse_time
 from agents.stories.queries import ranked
 from newsloom.report.groups import SourceGroups
@@ -63,7 +63,7 @@ def blind_spots(
 
     groups = SourceGroups(state)
     column = groups.column(column)
-    stories, voice = state.summaries(STORIES, _outlets), cache(partial(_voice, groups, column))
+    stories, voice = state.summaries(STORIES.part(_Sources), _outlets), cache(partial(_voice, groups, column))
     covering = {
         id: set(filter(None, map(voice, stories[id][1])))
         for id in ranked(state, since=parse_time(since), min_articles=1)
@@ -101,7 +101,14 @@ def blind_spots(
     return sorted(found, key=lambda spot: (spot.chance, spot.id))[:limit]
 
 
-def _outlets(cursor: int, story: Story) -> tuple[int, tuple[tuple[str, str], ...]]:
+class _Sources(Struct, gc=False):
+    """Those of a `Story`."""
+
+    articles: int = 0
+    sources: dict[str, Outlet] = field(default_factory=dict)
+
+
+def _outlets(cursor: int, story: _Sources) -> tuple[int, tuple[tuple[str, str], ...]]:
     """Its number of articles, and each source with its publisher."""
     return story.articles, tuple((source, outlet.publisher) for source, outlet in story.sources.items())
 

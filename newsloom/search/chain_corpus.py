@@ -2,11 +2,9 @@
 
 import threading
 
-import numpy as np
-
 from agents.chains.chain_index import ChainIndex
-from agents.chains.corpus import Corpus, Entry
-from agents.core.query import build
+from agents.chains.corpus import Corpus
+from agents.chains.entry import Entry
 from agents.core.state import DOCUMENTS, State
 from newsloom.search.index import SearchIndex
 
@@ -25,10 +23,8 @@ class _Loaded:
             current, added = index.articles(self._build, self._cursor)
             if current != self._build:
                 self._build, self._cursor, self._entries, self._corpus = current, 0, {}, None
-            for self._cursor, key, counted in added:
-                words = np.frombuffer(counted.words, np.int32)
-                counts = np.frombuffer(counted.counts, np.int16)
-                self._entries[key] = build(Entry, counted, words=words, counts=counts)
+            for self._cursor, key, entry in added:
+                self._entries[key] = entry
             # Entries that the table lacks are kept a while, since after a failover their rows come back.
             retained = set(state.view.keys(DOCUMENTS))
             entries = [entry for key, entry in self._entries.items() if key in retained]

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 
 from filelock import FileLock
 
+from agents.chains.entry import Entry
 from agents.core.stories import DOCUMENTS, DocumentRow
 from agents.stories.tables import DELETED_POSTS, TOMBSTONES
 from agents.text.query.matching import positive_leaves
@@ -85,10 +86,10 @@ class SearchIndex:
         found = Counter(self._repairing(lambda: self._keys(search, "lang || ' ' || kind")))
         return Counter({tuple(group.split(" ")): count for group, count in found.items()})
 
-    def articles(self, build: str, cursor: int) -> tuple[str, list[tuple[int, str, word_counts.Counted]]]:
+    def articles(self, build: str, cursor: int) -> tuple[str, list[tuple[int, str, Entry]]]:
         """This build's id, and the articles after a cursor, or all if the cursor is from another build."""
 
-        def read() -> tuple[str, list[tuple[int, str, word_counts.Counted]]]:
+        def read() -> tuple[str, list[tuple[int, str, Entry]]]:
             with self._lock:
                 current = self._progress("build")
                 return current, word_counts.since(self._database, cursor if build == current else 0)

@@ -5,11 +5,11 @@ from array import array
 from collections.abc import Iterable
 from itertools import chain
 
-from msgspec import Struct, msgpack
+from msgspec import msgpack
 
+from agents.chains.entry import Entry, packed
 from agents.chains.profiles import count_terms
 from agents.chains.timeline import shortened
-from agents.core.identity import DocRef
 from agents.core.state import headline
 from agents.core.stories import DocumentRow
 from stream.codec import encode
@@ -19,24 +19,10 @@ SCHEMA = """
 CREATE TABLE IF NOT EXISTS articles (id INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT UNIQUE, counted BLOB);
 CREATE TABLE IF NOT EXISTS words (number INTEGER PRIMARY KEY, word TEXT UNIQUE);
 """
-MAX_COUNT = 2**15 - 1
 _LISTED = "(SELECT value FROM json_each(?))"
 
 
-class Counted(Struct, array_like=True, gc=False):
-    """The fields of the chains' `Entry`, with its arrays as bytes."""
-
-    ref: DocRef
-    time: int
-    story: str
-    headline: str
-    url: str | None
-    duplicate: bool
-    words: bytes  # their numbers, of 32 bits
-    counts: bytes  # of 16 bits
-
-
-_decode = msgpack.Decoder(Counted).decode
+_decode = msgpack.Decoder(Entry).decode
 
 
 def add(database: sqlite3.Connection, rows: dict[str, DocumentRow]) -> None:
@@ -48,16 +34,15 @@ def add(database: sqlite3.Connection, rows: dict[str, DocumentRow]) -> None:
     numbers = _numbered(database, list(dict.fromkeys(chain.from_iterable(bags.values()))))
     for key, bag in bags.items():
         row, document = rows[key], rows[key].document
-        counted = Counted(
+        counted = Entry(
             *(document.ref, document.time, row.story, shortened(headline(document)), document.url),
-            duplicate=row.duplicate_of is not None,
-            words=array("i", map(numbers.__getitem__, bag)).tobytes(),
-            counts=array("h", [min(count, MAX_COUNT) for count in bag.values()]).tobytes(),
+            row.duplicate_of is not None,
+            *packed({numbers[word]: count for word, count in bag.items()}),
         )
         database.execute("INSERT INTO articles VALUES (NULL, ?, ?)", (key, msgpack.encode(counted)))
 
 
-def since(database: sqlite3.Connection, cursor: int) -> list[tuple[int, str, Counted]]:
+def since(database: sqlite3.Connection, cursor: int) -> list[tuple[int, str, Entry]]:
     found = database.execute("SELECT id, key, counted FROM articles WHERE id > ?", (cursor,))
     return [(id, key, _decoded(counted)) for id, key, counted in found]
 
@@ -85,7 +70,7 @@ def _numbered(database: sqlite3.Connection, words: list[str]) -> dict[str, int]:
     return numbers
 
 
-def _decoded(counted: bytes) -> Counted:
+def _decoded(counted: bytes) -> Entry:
     try:
         return _decode(counted)
     except (TypeError, ValueError) as error:

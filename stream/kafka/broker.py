@@ -12,7 +12,7 @@ from stream.agent import Topology
 from stream.errors import Unavailable, Unreachable
 from stream.findings import Finding
 from stream.kafka.clients import BATCH_BYTES, Admin, OffsetReader, Producer, Reader
-from stream.kafka.cluster import Cluster
+from stream.kafka.cluster import SET_UP_SECONDS, Cluster
 from stream.kafka.credentials import NoToken
 from stream.kafka.topic_admin import ASK_ADMINISTRATOR, TopicAdmin
 from stream.kafka.topic_checks import weak_replication, wrong_configuration
@@ -20,7 +20,6 @@ from stream.kafka.topic_config import TopicSpec, message_limit, topic_specs
 
 CONNECT_SECONDS = 8
 REQUEST_SECONDS = 15
-SET_UP_SECONDS = 60  # a strict policy takes many requests to satisfy
 _FORBIDDEN = (
     errors.TopicAuthorizationFailedError,
     errors.GroupAuthorizationFailedError,

@@ -6,23 +6,23 @@ import sys
 import threading
 import time
 from collections.abc import Coroutine, Iterable, MutableMapping
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from stream.agent import Topology
 from stream.engine import Status
 from stream.errors import Unavailable, UserError
-from stream.kafka.broker import Broker
-from stream.kafka.cluster import Cluster
-from stream.kafka.erasure import WARNINGS
+from stream.kafka.cluster import SEND_SECONDS, Cluster
 from stream.kafka.generation import Generation, read_generation
 from stream.kafka.headers import input_headers
 from stream.kafka.lease import take_lease
-from stream.kafka.monitor import Monitor
-from stream.kafka.relay import SEND_SECONDS
-from stream.kafka.store import RedisNotes, RedisStore
+from stream.kafka.store import WARNINGS, RedisNotes, RedisStore
 from stream.kafka.topic_config import record_limit
 from stream.topics import Input
 from stream.view import View
+
+if TYPE_CHECKING:
+    from stream.kafka.broker import Broker
+    from stream.kafka.monitor import Monitor
 
 T = TypeVar("T")
 CHUNK_RECORDS, CHUNK_BYTES = 2000, 4_000_000  # sent before waiting for their acknowledgements
@@ -35,7 +35,8 @@ class KafkaEngine:
     def __init__(self, cluster: Cluster, topology: Topology) -> None:
         logging.getLogger("aiokafka").addHandler(logging.NullHandler())  # we report its errors ourselves
         self._cluster, self._topology = cluster, topology
-        self._store, self._broker = RedisStore(cluster), Broker(cluster)
+        self._store, self._lock = RedisStore(cluster), threading.Lock()
+        self._opened: Broker | None = None
         self._topics = topology.topics
         self._topics_exist = False
         self._weak: list[str] = []
@@ -88,7 +89,8 @@ class KafkaEngine:
     def close(self) -> None:
         if sys.is_finalizing():  # a client was left open, and the loop's thread has stopped for good
             return
-        self._run(self._broker.close())
+        if self._opened:
+            self._run(self._opened.close())
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._store.close()
 
@@ -100,7 +102,18 @@ class KafkaEngine:
             "Start the service with `newsloom up`, or a worker with `newsloom worker`."
         )
 
-    def _monitor(self) -> Monitor:
+    @property
+    def _broker(self) -> "Broker":
+        """Most commands read only Redis, and importing aiokafka would take an eighth of their time."""
+        from stream.kafka.broker import Broker
+
+        with self._lock:
+            self._opened = self._opened or Broker(self._cluster)
+            return self._opened
+
+    def _monitor(self) -> "Monitor":
+        from stream.kafka.monitor import Monitor
+
         return Monitor(self._cluster, self._topology, self.generation, self._store, self._broker)
 
     def _run(self, work: Coroutine[Any, Any, T]) -> T:

@@ -11,6 +11,8 @@ from stream.disk import full_disk
 from stream.topics import Topic
 
 IDLE_MS = 180_000  # Azure silently drops a connection that has been idle for 240 seconds
+SEND_SECONDS = 25
+SET_UP_SECONDS = 60  # a strict policy takes many requests to satisfy
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -19,14 +19,13 @@ from stream.kafka.cluster import Cluster
 from stream.kafka.generation import read_generation
 from stream.kafka.monitor import Monitor
 from stream.kafka.persistence import rewrite
-from stream.kafka.store import RedisNotes, RedisStore
+from stream.kafka.store import WARNINGS, RedisNotes, RedisStore
 from stream.kafka.withdrawal import Filter, withdraw
 from stream.tables import Table
 from stream.topics import Topic
 from stream.view import View
 
 log = logging.getLogger(__name__)
-WARNINGS = "warnings"  # the notes that `status` shows
 POLL_SECONDS = 5
 
 

@@ -6,7 +6,7 @@ It takes a set of internal topics that an administrator has prepared, if there i
 
 import dataclasses
 import uuid
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct, field
 from msgspec.structs import replace
@@ -14,13 +14,15 @@ from msgspec.structs import replace
 from stream.agent import Topology
 from stream.codec import decode, encode
 from stream.errors import Unreachable, UserError
-from stream.kafka.broker import SET_UP_SECONDS, Broker
-from stream.kafka.cluster import Cluster
+from stream.kafka.cluster import SET_UP_SECONDS, Cluster
 from stream.kafka.redis_checks import require_fit_redis
 from stream.kafka.staging import discard_staged
 from stream.kafka.store import RedisStore
 from stream.kafka.topic_config import record_limit, tool
 from stream.topics import MAX_RECORD_BYTES
+
+if TYPE_CHECKING:
+    from stream.kafka.broker import Broker
 
 # Raise this when an earlier release could no longer read what is stored. Format 2 has versioned rows.
 FORMAT = 2
@@ -65,7 +67,7 @@ def read_generation(store: RedisStore) -> Generation | None:
 
 
 async def open_generation(
-    cluster: Cluster, topology: Topology, store: RedisStore, broker: Broker
+    cluster: Cluster, topology: Topology, store: RedisStore, broker: "Broker"
 ) -> Generation:
     """Join the current generation or start one, with its topics. Several workers may do so at once."""
     require_fit_redis(store)
@@ -106,7 +108,7 @@ async def open_generation(
     return read_generation(store) or generation
 
 
-async def fitted(cluster: Cluster, topology: Topology, generation: Generation, broker: Broker) -> Topology:
+async def fitted(cluster: Cluster, topology: Topology, generation: Generation, broker: "Broker") -> Topology:
     """The topology with the state's partitions, and with records no larger than its topics take."""
     written = (topic for topic in topology.topics.values() if topic not in topology.stages[0].topics)
     names = [cluster.topic_name(topic, generation.id) for topic in written]
@@ -119,7 +121,7 @@ def new_id() -> str:
     return uuid.uuid4().hex[:8]
 
 
-async def unused_generations(cluster: Cluster, broker: Broker) -> list[str]:
+async def unused_generations(cluster: Cluster, broker: "Broker") -> list[str]:
     """The ids that have internal topics and no record on them, starting with those that have the most."""
     counts, start = await broker.partition_counts(), f"{cluster.prefix}.internal."
     owned: dict[str, list[str]] = {}
@@ -135,7 +137,7 @@ async def unused_generations(cluster: Cluster, broker: Broker) -> list[str]:
 
 
 async def partitions_in_use(
-    cluster: Cluster, topology: Topology, generation: Generation, broker: Broker
+    cluster: Cluster, topology: Topology, generation: Generation, broker: "Broker"
 ) -> int:
     """More than the state has, if it is a backup from before the partitions were raised."""
     counts = await broker.partition_counts()
@@ -150,7 +152,7 @@ async def partitions_in_use(
 
 
 async def check_partitions(
-    cluster: Cluster, topology: Topology, generation: Generation, broker: Broker
+    cluster: Cluster, topology: Topology, generation: Generation, broker: "Broker"
 ) -> None:
     """A state with more partitions than the setting is fine, since `newsloom partitions` made it so."""
     if (used := await partitions_in_use(cluster, topology, generation, broker)) > generation.partitions:
@@ -165,7 +167,7 @@ async def check_partitions(
         )
 
 
-async def _first_partitions(cluster: Cluster, topology: Topology, broker: Broker) -> int:
+async def _first_partitions(cluster: Cluster, topology: Topology, broker: "Broker") -> int:
     """A changelog outlives a generation, and each of its partitions needs a task to correct it."""
     counts = await broker.partition_counts()
     changelogs = (topic for topic in topology.topics.values() if topic.compacted and topic.partitioned)

@@ -16,6 +16,7 @@ from msgspec.structs import replace
 from stream.agent import Topology
 from stream.codec import encode
 from stream.kafka.broker import Broker
+from stream.kafka.cluster import SEND_SECONDS
 from stream.kafka.headers import output_headers
 from stream.kafka.outbox import in_parts
 from stream.kafka.task_store import OutboxBatch, TaskStore
@@ -25,7 +26,6 @@ log = logging.getLogger(__name__)
 # Past either limit the agents wait, so that an outbox stays small while Kafka is slow or away.
 MAX_BATCHES, MAX_UNSENT_BYTES = 64, 64 * 2**20
 # Less than the producer's own time-out, after which it could drop one record and send the next.
-SEND_SECONDS = 25
 # aiokafka has no option for the level. Its own, 9, takes eight times the CPU to save a sixth of the bytes.
 lz4_encode.__defaults__ = (1,)
 

@@ -17,6 +17,8 @@ from stream.kafka.cluster import Cluster
 from stream.kafka.primary import Primary, Replaced
 from stream.kafka.replicas import Replicas
 
+WARNINGS = "warnings"  # the notes that `status` shows
+
 
 class RedisStore:
     def __init__(self, cluster: Cluster, timeout: float = 5, *, pinned: bool = False) -> None:

@@ -25,6 +25,12 @@ def test_help_loads_nothing_heavy():
     assert not {"numpy", "spacy", "faust", "aiokafka", "redis", "fastapi", "scipy", "httpx"} & set(loaded)
 
 
+def test_reading_the_tables_loads_neither_kafkas_client_nor_scipy():
+    code = "import sys, newsloom.cli, stream.kafka.client, agents.polarization.camps; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).split()
+    assert not {"aiokafka", "scipy"} & set(loaded)
+
+
 @pytest.mark.parametrize(
     ("command", "advice"),
     [

@@ -11,6 +11,7 @@ from newsloom.cli import app
 from stream.errors import UserError
 from tests.agents.stories.story_samples import FERRY, VINEYARD, ferry, museum, news, story_of
 from tests.support import EmbeddedService, article, at, correction, tweet
+from tests.web import raise_alerts
 
 
 @pytest.fixture
@@ -124,3 +125,20 @@ def test_forgetting_a_reference_counts_it(service, monkeypatch, tmp_path):
     )
     said = [run("forget", "--source", "reference", "--id", "skarvik").stderr for _ in range(2)]
     assert said == ["References forgotten: 1.\n", "References forgotten: 0.\n"]
+
+
+def test_alerts_prints_the_latest_unless_all_are_asked_for(service):
+    raise_alerts(service.engine, range(120), kind="depth")
+    as_json = [run("alerts", "--kind", "depth", "--json", *more).stdout for more in ((), ("--limit", "2"))]
+    every, latest = ([json.loads(line)["id"] for line in lines.splitlines()] for lines in as_json)
+    assert (len(every), latest) == (120, ["n118", "n119"])
+    shown = run("alerts", "--kind", "depth")
+    assert shown.stdout.count("DEPTH") == 100 and "see --limit" in shown.stderr
+    assert run("alerts", "--kind", "depth", "--limit", "500").stdout.count("DEPTH") == 120
+
+
+def test_a_watch_that_never_was_is_not_said_to_have_expired(service):
+    for ask in (service.client.watch, service.client.mentions, lambda id: service.client.digest(watch=id)):
+        with pytest.raises(UserError) as refusal:
+            ask("nope")
+        assert str(refusal.value) == "There is no watch “nope”."

@@ -7,7 +7,6 @@ from fastapi import Depends, Header, HTTPException, Query, Request, Response
 from fastapi.responses import StreamingResponse
 
 from agents.alerts.queries import AlertFilter, newest
-from agents.alerts.tables import ALERTS
 from agents.registry import AlertKind
 from newsloom.queries.alerts import listed
 from newsloom.web import atom, events
@@ -61,5 +60,5 @@ async def stream_alerts(
 def atom_feed(request: Request, backend: Back, wanted: Wanted, limit: PageSize = 50) -> Response:
     """The latest alerts, for a feed reader. Give it the token as the password, under any user name."""
     state = backend.client.state
-    rows = listed(state, newest(state, wanted, limit, state.view.cursor(ALERTS) + 1))
+    rows = listed(state, newest(state, wanted, limit))
     return Response(atom.feed(rows, str(request.url), str(request.base_url)), media_type=atom.MEDIA_TYPE)

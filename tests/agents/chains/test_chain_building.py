@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from agents.chains.cliques import best_cliques
-from agents.chains.corpus import Corpus, Entry
+from agents.chains.corpus import Corpus
+from agents.chains.entry import Entry, packed
 from agents.chains.lattice import concepts, descent, lattice_chains
 from agents.chains.options import CliqueSearch, ConnectSearch, LatticeSearch
 from agents.core.identity import DocRef
@@ -123,7 +124,7 @@ def test_the_two_ways_to_pick():
     bags = [{"a": 9, "b": 1, "c": 2, "x": 1}, {"b": 1, "c": 2}, {"b": 7, "c": 2}, {"a": 1, "c": 2}, {"c": 2}]
     bags[2] |= {"y": 1}
     bags.append({"b": 1, "c": 2, "x": 1})
-    arrays = [(np.array([*map(ord, bag)], np.int32), np.array([*bag.values()], np.int16)) for bag in bags]
+    arrays = [packed({ord(word): count for word, count in bag.items()}) for bag in bags]
     entries = [Entry(DocRef("", str(n)), n, "", "", None, False, *each) for n, each in enumerate(arrays)]
 
     def built(**options):

@@ -12,7 +12,7 @@ from agents.credibility import running
 from agents.credibility.balance import Balance, jumps
 from agents.credibility.drift import find_shift
 from agents.credibility.factors import FACTORS
-from agents.credibility.inference import anova, interval, moments_of, scheffe
+from agents.credibility.inference import anova, f_tail, interval, moments_of, scheffe
 from agents.credibility.quantiles import quartiles, unit_of
 from agents.credibility.tables import JointMoments, Moments, RunningStats
 from stream.codec import decode, encode
@@ -162,3 +162,9 @@ def test_a_lasting_change_and_a_lone_column_are_one_jump_each():
     assert [at for at, _ in jumps([report] * 3 + [column] * 4)] == [3]
     assert [at for at, _ in jumps([report, column, report, report])] == [1]
     assert not list(jumps([Balance(2, 0), Balance(1, 1), Balance(2, 0)]))
+
+
+@pytest.mark.parametrize("degrees", [(1, 1), (1, 40), (3, 7), (150, 30), (2, 30_000), (400, 30_000)])
+def test_the_tail_of_f_equals_scipys(degrees):
+    values = [0, 1e-6, 0.5, 1, 1.2, 3, 40, 1e6]
+    assert [f_tail(*degrees, f) for f in values] == pytest.approx(stats.f.sf(values, *degrees), rel=1e-7)
