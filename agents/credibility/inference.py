@@ -3,7 +3,9 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import combinations
+from statistics import NormalDist
 
 from agents.credibility.tables import Moments
 
@@ -45,10 +47,7 @@ def interval(moments: Moments) -> tuple[float, float] | None:
     """Student's confidence interval for the mean. It needs two values."""
     if moments.count < 2:
         return None
-    from scipy.special import stdtrit
-
-    t = float(stdtrit(moments.count - 1, (1 + CONFIDENCE) / 2))
-    half = t * math.sqrt(moments.variance / moments.count)
+    half = critical_t(moments.count - 1) * math.sqrt(moments.variance / moments.count)
     return moments.mean - half, moments.mean + half
 
 
@@ -86,8 +85,20 @@ def scheffe(groups: dict[str, Moments]) -> list[Contrast]:
     return contrasts
 
 
+@lru_cache(10_000)
+def critical_t(degrees: int) -> float:
+    """Student's two-sided value for `CONFIDENCE`, by Newton's method. The square of t is an F."""
+    peak = math.exp(math.lgamma((degrees + 1) / 2) - math.lgamma(degrees / 2)) / math.sqrt(degrees * math.pi)
+    t, step = NormalDist().inv_cdf((1 + CONFIDENCE) / 2), 1.0
+    while step > 1e-6:
+        density = peak * (1 + t * t / degrees) ** (-(degrees + 1) / 2)
+        step = (f_tail(1, degrees, t * t) - (1 - CONFIDENCE)) / (2 * density)
+        t += step
+    return t
+
+
 def f_tail(df_between: int, df_within: int, f: float) -> float:
-    """The chance of a greater F. Importing SciPy for it would take longer than the rest of a story."""
+    """The chance of a greater F. SciPy has it too, but takes longer to import than most queries do."""
     return _incomplete_beta(df_within / 2, df_between / 2, df_within / (df_within + df_between * f))
 
 

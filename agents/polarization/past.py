@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from datetime import date
-from functools import cache, partial
+from functools import cache
 from itertools import islice
 from typing import Annotated
 
@@ -94,7 +94,7 @@ class Stances:
         resolver: Callable[[Iterable[str]], NameResolver],
         topics: Collection[str],
     ) -> None:
-        self._state, self._entry = state, cache(partial(state.view.get, tables.LEDGER))
+        self._state = state
         self._held = defaultdict[str, list[tuple[int, str, str]]](list)
         for key in state.view.keys(tables.STANCE_INDEX) if topics else ():
             topic, time, holder, document = key.split(tables.SEPARATOR, 3)
@@ -107,13 +107,10 @@ class Stances:
     def examples(self, topic: str, members: Iterable[str], lean: float) -> list[Example]:
         """The latest that lean this way, in documents that are still retained."""
         among, held = set(members), sorted(self._held[topic], key=lambda each: -each[0])
-        found = (
-            example
-            for _, holder, document in held
-            if self._current(holder) in among
-            for example in self._taken(document, topic, holder)
-            if example.score * lean >= 0
+        taken = self._taken(
+            topic, [(holder, key) for _, holder, key in held if self._current(holder) in among]
         )
+        found = (example for example in taken if example.score * lean >= 0)
         latest, quoted = list(islice(found, MAX_READ)), []
         rows = self._state.documents(example.document.key for example in latest)
         for example in latest:
@@ -123,11 +120,15 @@ class Stances:
                 quoted.append(structs.replace(example, text=text))
         return quoted
 
-    def _taken(self, document: str, topic: str, holder: str) -> Iterator[Example]:
-        """Each has its phrase in place of its sentence."""
-        if not (entry := self._entry(document)) or not (features := entry.counted):
-            return
-        for its_topic, stance in zip(entry.topics, features.stances, strict=True):
-            if (its_topic, entry.counted_ids[stance.holder]) == (topic, holder):
-                ref, name = DocRef.from_key(document), features.entities[stance.holder].name
-                yield Example(ref, stance.sentence, stance.phrase, entry.url, entry.time, stance.score, name)
+    def _taken(self, topic: str, held: list[tuple[str, str]]) -> Iterator[Example]:
+        """The stances of these holders in these documents, each with its phrase in place of its sentence."""
+        for at in range(0, len(held), 2 * MAX_READ):
+            some = held[at : at + 2 * MAX_READ]
+            entries = self._state.view.many(tables.LEDGER, [key for _, key in some])
+            for holder, key in some:
+                if not (entry := entries.get(key)) or not (features := entry.counted):
+                    continue
+                for its_topic, stance in zip(entry.topics, features.stances, strict=True):
+                    if (its_topic, entry.counted_ids[stance.holder]) == (topic, holder):
+                        said = DocRef.from_key(key), stance.sentence, stance.phrase, entry.url, entry.time
+                        yield Example(*said, stance.score, features.entities[stance.holder].name)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain, groupby, islice
+from itertools import islice
 from pathlib import Path
 
 from agents.core.identity import DocRef, iso_time
@@ -15,7 +15,7 @@ from agents.stories.spellings import SPELLINGS
 from agents.text.query.actors import with_aliases
 from agents.text.query.fields import DocumentFields
 from agents.text.query.matching import positive_leaves
-from agents.text.query.prominence import apart, prominence
+from agents.text.query.prominence import Subject, apart, prominence_and_subject
 from newsloom.search.expression import is_exact
 from newsloom.search.index import SearchIndex
 from newsloom.search.query import Search
@@ -70,12 +70,14 @@ def aliased(query: Node, view: View) -> Node:
 
 def hit_of(row: DocumentRow, text: DocumentFields, query: Node | None) -> Hit:
     document = row.document
-    score, subject = prominence(query, text) if query else (1.0, [])
-    by_leaf = [text.mentions(leaf) for leaf in positive_leaves(query)] if query else []
-    marks = {at: list(each) for at, each in groupby(apart(chain(subject, *by_leaf)), lambda m: m.sentence)}
-    leaves = Counter(at for mentions in by_leaf for at in {mention.sentence for mention in mentions})
+    score, subject = prominence_and_subject(query, text) if query else (1.0, Subject([], []))
+    leaves = list(positive_leaves(query)) if query else []
+    counts = Counter(at for leaf in leaves for at in text.sentences_with(leaf))
+    named = {mention.sentence for mention in subject.actor}
     body = [index for index in text.indexes if index != TITLE] or text.indexes
-    best = max(body, key=lambda at: (leaves[at], at in marks), default=None)
+    best = max(body, key=lambda at: (counts[at], at in counts or at in named), default=None)
+    marks = [mention for mention in subject.actor if mention.sentence == best]
+    marks += [mention for leaf in leaves for mention in text.mentions(leaf, best)]
     link = document.ref.source, document.ref.id, document.title.text if document.title else None, document.url
     return Hit(
         *link,
@@ -85,7 +87,7 @@ def hit_of(row: DocumentRow, text: DocumentFields, query: Node | None) -> Hit:
         story=row.story,
         duplicate_of=row.duplicate_of,
         text="" if best is None else text.sentences[best].text,
-        marks=[(mark.start, mark.end) for mark in marks.get(best or 0, ())],
+        marks=[(mark.start, mark.end) for mark in apart(marks)],
         prominence=score,
     )
 

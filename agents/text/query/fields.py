@@ -49,11 +49,23 @@ class DocumentFields:
             return label_key(node.kind, node.words[0]) in self.labels
         return bool(self.mentions(node) if node.kind == "entity" else self._spans(node))
 
-    def mentions(self, leaf: Node) -> list[Mention]:
+    def mentions(self, leaf: Node, sentence: int | None = None) -> list[Mention]:
+        """In the whole document, or in one sentence."""
         if leaf.kind != "entity":
-            return [self._mention(*span) for span in self._spans(leaf)]
+            spans = self._spans(leaf)
+            if sentence is not None:
+                spans = [span for span in spans if self.indexes[self._at(span[0])] == sentence]
+            return [self._mention(*span) for span in spans]
         found = chain.from_iterable(self.actors.get(id, ()) for id in entity_ids(leaf))
-        return [mention for mention in found if mention.sentence == TITLE or not leaf.title]
+        return [
+            m for m in found if (m.sentence == TITLE or not leaf.title) and sentence in (None, m.sentence)
+        ]
+
+    def sentences_with(self, leaf: Node) -> set[int]:
+        """Those of its mentions. This is much quicker, since it does not look for where their letters are."""
+        if leaf.kind == "entity":
+            return {mention.sentence for mention in self.mentions(leaf)}
+        return {self.indexes[self._at(start)] for start, _ in self._spans(leaf)}
 
     @cached_property
     def labels(self) -> set[str]:

@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from itertools import chain
 from statistics import fmean
+from typing import NamedTuple
 
 from agents.core.watches import ABOUT, TITLE, Mention, Node
 from agents.text.query.actors import name_id, short_id
@@ -13,10 +14,23 @@ LEAD = (0.3, 0.24, 0.18)  # what a first mention adds in each of the opening sen
 ENOUGH_SHARE, ENOUGH_SENTENCES = 0.25, 10  # either makes a document about the subject
 
 
+class Subject(NamedTuple):
+    """One thing that a query asks for: any of some leaves, and the mentions of the actor whom they name."""
+
+    leaves: list[Node]
+    actor: list[Mention]
+
+
 def prominence(tree: Node, text: DocumentFields) -> tuple[float, list[Mention]]:
-    """From 0.01 to 1, with the mentions in order. A query such as source:NAME has none, and scores 1."""
+    """With the mentions in order."""
+    score, subject = prominence_and_subject(tree, text)
+    return score, apart(chain(subject.actor, *map(text.mentions, subject.leaves)))
+
+
+def prominence_and_subject(tree: Node, text: DocumentFields) -> tuple[float, Subject]:
+    """From 0.01 to 1. A query such as source:NAME has an empty subject, and scores 1."""
     subjects = _subjects(tree, text)
-    return round(_mean_score(subjects, text), 2), apart(chain.from_iterable(subjects))
+    return round(_mean_score(subjects, text), 2), _joined(subjects)
 
 
 def apart(mentions: Iterable[Mention]) -> list[Mention]:
@@ -30,22 +44,28 @@ def apart(mentions: Iterable[Mention]) -> list[Mention]:
     return kept
 
 
-def _subjects(node: Node, text: DocumentFields) -> list[list[Mention]]:
-    """The mentions of each thing that a true part of a query asks for."""
+def _subjects(node: Node, text: DocumentFields) -> list[Subject]:
+    """Each thing that a true part of a query asks for."""
     if node.kind in ("not", *LABELS):
         return []
     if not node.parts:
-        return [text.mentions(node) + _of_actor([node], text)]
+        return [Subject([node], _of_actor([node], text))]
     if node.kind == "or":
         choices = [_subjects(part, text) for part in node.parts if text.has(part)]
         if all(len(choice) == 1 for choice in choices):
-            return [[mention for [mentions] in choices for mention in mentions]]
+            return [_joined([subject for [subject] in choices])]
         return max(choices, key=lambda choice: _mean_score(choice, text))
     # In `Acme AND (lawsuit OR fine)`, the subject is Acme, and the rest only narrows the search.
     parts = [part for part in node.parts if _is_name(part)] or node.parts
     if actor := _of_actor(parts, text):  # a name that was typed without quotes
-        return [actor]
-    return [mentions for part in parts for mentions in _subjects(part, text)]
+        return [Subject([], actor)]
+    return [subject for part in parts for subject in _subjects(part, text)]
+
+
+def _joined(subjects: list[Subject]) -> Subject:
+    return Subject(
+        [leaf for each in subjects for leaf in each.leaves], [m for each in subjects for m in each.actor]
+    )
 
 
 def _is_name(node: Node) -> bool:
@@ -63,12 +83,15 @@ def _of_actor(leaves: list[Node], text: DocumentFields) -> list[Mention]:
     return [*text.actors.get(id, ()), *text.actors.get(short_id(id), ())]
 
 
-def _mean_score(subjects: list[list[Mention]], text: DocumentFields) -> float:
-    return fmean([_score(mentions, text) for mentions in subjects]) if subjects else 1.0
+def _mean_score(subjects: list[Subject], text: DocumentFields) -> float:
+    return fmean([_score(subject, text) for subject in subjects]) if subjects else 1.0
 
 
-def _score(mentions: list[Mention], text: DocumentFields) -> float:
-    sentences, titled = {mention.sentence for mention in mentions}, text.document.title is not None
+def _score(subject: Subject, text: DocumentFields) -> float:
+    sentences = {mention.sentence for mention in subject.actor}.union(
+        *map(text.sentences_with, subject.leaves)
+    )
+    titled = text.document.title is not None
     body, length = sentences - {TITLE}, len(text.indexes) - titled
     first = bisect_left(text.indexes, min(body)) - titled if body else len(LEAD)
     share = max(len(body) / (length + 1) / ENOUGH_SHARE, len(body) / ENOUGH_SENTENCES)

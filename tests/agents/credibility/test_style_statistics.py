@@ -12,7 +12,7 @@ from agents.credibility import running
 from agents.credibility.balance import Balance, jumps
 from agents.credibility.drift import find_shift
 from agents.credibility.factors import FACTORS
-from agents.credibility.inference import anova, f_tail, interval, moments_of, scheffe
+from agents.credibility.inference import anova, critical_t, f_tail, interval, moments_of, scheffe
 from agents.credibility.quantiles import quartiles, unit_of
 from agents.credibility.tables import JointMoments, Moments, RunningStats
 from stream.codec import decode, encode
@@ -168,3 +168,8 @@ def test_a_lasting_change_and_a_lone_column_are_one_jump_each():
 def test_the_tail_of_f_equals_scipys(degrees):
     values = [0, 1e-6, 0.5, 1, 1.2, 3, 40, 1e6]
     assert [f_tail(*degrees, f) for f in values] == pytest.approx(stats.f.sf(values, *degrees), rel=1e-7)
+
+
+def test_the_critical_t_equals_scipys():
+    degrees = [1, 2, 5, 30, 999, 100_000]
+    assert list(map(critical_t, degrees)) == pytest.approx(stats.t.ppf(0.975, degrees), rel=1e-8)
