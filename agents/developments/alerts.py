@@ -7,12 +7,12 @@ from agents.core.alerts import Alert, Audience, Evidence
 from agents.core.documents import OPINION_FROM, Document, Sentence
 from agents.core.events import DocumentAdded
 from agents.core.identity import iso_time, stable_id
-from agents.developments.facts import ENDINGS
 from agents.developments.records import FEATURES
 from agents.developments.tables import Article, DevelopmentRow
 from agents.text.negation import negated_tokens
 from agents.text.stems import stemmer
 from agents.text.tokens import tokenize
+from agents.text.turns import ENDINGS
 
 MIN_RISE = 1.25  # a toll must grow this many times over, so that one which creeps up does not alert each time
 MAX_EVIDENCE = 3

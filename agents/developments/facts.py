@@ -8,9 +8,9 @@ from agents.text.figures import TOLLS, Figure, figures_in
 from agents.text.lead import Opening
 from agents.text.negation import denied_terms
 from agents.text.speech import FILLER
+from agents.text.turns import ENDINGS
 
 MAX_WORDS = 3  # highlighted in a lead, besides its figures
-ENDINGS = frozenset(("end", "reopen", "resume"))
 
 
 def tolls_in(opening: Opening) -> list[Fact]:

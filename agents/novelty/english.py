@@ -1,6 +1,7 @@
 """The English words that novelty knows by name. Other languages are judged from their terms alone."""
 
 from agents.text.figures import TOLL_WORDS, TOLLS
+from agents.text.turns import TURNS
 from agents.text.words import word_set
 
 HARM = frozenset((*TOLLS, "destroy", "damag", "rescu", "fire", "explosion"))  # as stems
@@ -42,19 +43,7 @@ u.s. u.s usa america american
 percent per cent""".splitlines()
 )
 
-# Verbs on which a story turns, by the first of their line. All the rest of such a sentence may be old.
-TURNS = {
-    verb: verbs.split()[0]
-    for verbs in (
-        "end", "reopen", "resume restart", "restore", "lift", "suspend halt", "cancel scrap", "postpone",
-        "resign quit", "oust sack dismiss", "appoint", "elect", "impeach", "withdraw", "concede", "surrender",
-        "arrest detain apprehend", "charge indict", "convict", "acquit", "sentence jail", "plead", "pardon",
-        "free release", "sue", "fine", "settle", "overturn", "uphold", "approve ratify", "reject", "veto",
-        "sign", "win", "extinguish", "rescue", "recall", "apologise apologize",
-    )
-    for verb in verbs.split()
-}  # fmt: skip
-# With the past forms that no stemmer brings back to their verb.
+# `TURNS`, with the past forms that no stemmer brings back to their verb.
 TURN_FORMS = TURNS | {"won": "win", "withdrew": "withdraw", "withdrawn": "withdraw", "upheld": "uphold"}
 
 REVISIONS = word_set("revis lower correct fall fell down")  # as stems

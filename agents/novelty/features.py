@@ -13,12 +13,13 @@ from agents.text.lead import shared_opening
 from agents.text.negation import UNASSERTING, denied_terms
 from agents.text.speech import QUOTATION_MARKS, REPORTING
 from agents.text.statements import ENDED, FINITE, is_caption, refers_back
+from agents.text.turns import TURNS
 
 _HAPPENED = frozenset(("VBD", "VBN", "VBZ", "VBP"))
 _MAIN = frozenset(("ROOT", "ccomp"))
 _OPENS_CLAUSE = frozenset(("VBD", "MD", "VBZ", "WP", "WDT", "WRB", ","))
 _NO_EVENT = is_.BACKGROUND | is_.QUESTION
-_TURN_VERBS = frozenset(english.TURNS)
+_TURN_VERBS = frozenset(TURNS)
 _UNREAL = UNASSERTING | {"be", "will", "would", "could", "should", "may", "might", "until", "once"}
 _LOOKS_BACK = re.compile(r"\b(?:[Ll]ast (?:year|month)|[Ii]n (?:19|20)\d\d|earlier this year)\b")
 _MAY_LOOK_BACK = re.compile(" (?:year|month|19|20)")  # far quicker, since it starts with one fixed character
@@ -48,7 +49,7 @@ def _shape(body: Parsed, span: Span) -> Shape:
         capitals=sum(map(str.istitle, spaced)) + sum(map(str.isupper, spaced)),
         figures=figures_in(body, span, text, lemmas),
         denied=denied_terms(body, span) if negated else [],
-        turns=[english.TURNS[body.lemmas[i]] for i in turns],
+        turns=[TURNS[body.lemmas[i]] for i in turns],
         main_turn=bool(turns) and _is_main(body, span, turns[0]) and not traits & _NO_EVENT,
     )
 
