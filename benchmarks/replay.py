@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from agents.core.documents import Document, Sentence
 from agents.core.identity import DAY, DocRef
+from agents.stories.bloom_filter import bloom_filter_of
 from agents.stories.profile import headline_terms
 from agents.stories.records import StoriesFeatures, features_of
 from agents.stories.vectors import vector_of
@@ -77,6 +78,7 @@ class _Variation:
         return replace(
             features,
             vector=vector_of(headline_terms(varied), _terms(varied.sentences), names, varied.lang),
+            bloom_filter=bloom_filter_of(varied.with_title),
             name_terms=names,
             wording=features.wording ^ self._salt,
             opening=features.opening ^ self._salt,

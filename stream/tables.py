@@ -108,7 +108,8 @@ class Rows(MutableMapping[str, V]):
         if key in self._dirty:
             return self._dirty[key]
         if key in self._cache:
-            self._cache.move_to_end(key)
+            if len(self._cache) >= self._table.cached:  # until it is full, the order does not matter
+                self._cache.move_to_end(key)
             return self._cache[key]
         if key not in self._written:
             raise KeyError(key)

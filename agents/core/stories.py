@@ -90,7 +90,7 @@ class Story(Struct, kw_only=True, omit_defaults=True):
         return "article" if self.articles else "tweet"
 
 
-DOCUMENTS: Table[DocumentRow] = Table("stories.documents", DocumentRow)
+DOCUMENTS: Table[DocumentRow] = Table("stories.documents", DocumentRow, cached=64)
 # The keys of a story's retained documents, a page a row, and the numbers of its first and last page.
 MEMBERS: Table[list[str]] = Table("stories.members", list[str], cached=4096)
 PAGES: Table[tuple[int, int]] = Table("stories.pages", tuple[int, int], cached=4096)

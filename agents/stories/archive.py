@@ -16,7 +16,7 @@ from agents.core.settings import CommonConfig
 from agents.core.stories import DOCUMENTS, MEMBERS, PAGES, DocumentRow, Kind, page_key
 from agents.stories.backlog import ADDED_FEATURES, Backlog
 from agents.stories.bloom_filter import bloom_filter_of
-from agents.stories.records import trim
+from agents.stories.records import features_of, trim
 from agents.stories.retained import RetainedKeys
 from agents.stories.tables import ENTRIES, FEEDBACK, DocumentEntry
 from agents.text.hashes import fingerprint
@@ -217,7 +217,9 @@ def _original_labels(entry: DocumentEntry) -> list[str]:
 
 
 def _bloom_filter(document: Document) -> bytes:
-    return bloom_filter_of(document.with_title) if document.kind == "article" else b""
+    if document.kind != "article":
+        return b""
+    return features_of(document).bloom_filter or bloom_filter_of(document.with_title)
 
 
 def version_of(document: Document) -> int:

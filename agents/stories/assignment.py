@@ -13,7 +13,7 @@ from agents.stories.feedback import carry_feedback
 from agents.stories.headlines import headline_of
 from agents.stories.languages import ALIKE, links_of, translated_from
 from agents.stories.names import key_entities
-from agents.stories.profile import Profile, profile_of
+from agents.stories.profile import PackedProfile, Profile
 from agents.stories.records import features_of
 from agents.stories.regrouping import Regrouping
 from agents.stories.replies import answered, in_thread
@@ -145,6 +145,7 @@ class StoryAssigner:
         Returns its row, its sentences' hashes, and its `alike_articles`.
         """
         store = self._store
+        store.recent_profiles.pop(document.ref.key, None)  # that of an earlier version
         scoped = scoped_sentences(document, store.catalog.voice(document))
         boilerplate = boilerplate_of(document, scoped, store.corpus)
         row = DocumentRow(
@@ -163,7 +164,10 @@ class StoryAssigner:
     def _count(self, row: DocumentRow, scoped: list[int]) -> Profile:
         """Add a document to the corpus, and give its profile."""
         document, corpus = row.document, self._store.corpus
-        profile = profile_of(document, row.boilerplate)
+        packed = PackedProfile.of(document, row.boilerplate)
+        if document.kind == "article":
+            self._store.recent_profiles[document.ref.key] = packed
+        profile = packed.unpacked()
         corpus.add(document, profile.terms, scoped)
         return profile.trimmed(corpus.frequencies[document.kind])
 

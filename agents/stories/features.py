@@ -3,9 +3,11 @@
 import re
 from collections import Counter
 
+from agents.core.documents import Sentence
 from agents.core.inputs import ParsedPost
 from agents.core.settings import CommonConfig
 from agents.parsed import Parsed, Span
+from agents.stories.bloom_filter import bloom_filter_of
 from agents.stories.names import in_full
 from agents.stories.records import StoriesFeatures
 from agents.stories.subject import subject_of
@@ -53,6 +55,8 @@ def extract(parsed: ParsedPost, config: CommonConfig) -> StoriesFeatures:
         features.retweet = bool(_RETWEET.match(body.text))
         return features
     texts = [sentence.text for sentence in parsed.sentences]
+    headline = [Sentence("", title.terms(Span(0, len(title.words))))] if title else []
+    features.bloom_filter = bloom_filter_of([*headline, *parsed.sentences])
     features.wording = wording(title.text if title else "")
     features.opening = wording(texts[0][-OPENING_LETTERS:] if texts else "")
     features.sentences = [wording(text) for text in texts]

@@ -8,7 +8,7 @@ from agents.core.documents import Document
 from agents.core.storage import Storage
 from agents.core.tables import Table
 from agents.text.names import initials_of, key_of
-from agents.text.query.actors import Spelling, name_id
+from agents.text.query.actors import Spelling
 from agents.text.variants import MAX_COMPARED, MAX_CONTEXT, is_due, same_person
 
 ARTICLES = 5_000  # their spellings are in memory anyway, so caching their rows spares a read at each eviction
@@ -50,8 +50,8 @@ class _Person:
 class NameVariants:
     def __init__(self, storage: Storage) -> None:
         self._rows = storage.table(SPELLINGS_SEEN, lambda _, spellings, cause: self._uncount(spellings))
-        self._uses: dict[int, dict[str, list[Spelling]]] = {}  # by signature and key, the oldest first
-        self._people: dict[tuple[int, str], _Person] = {}  # what those uses show, kept until they change
+        self._uses: dict[int, dict[int, list[Spelling]]] = {}  # by signature and id, the oldest first
+        self._people: dict[tuple[int, int], _Person] = {}  # what those uses show, kept until they change
         for _, spellings in self._rows.scan():
             self._count(spellings)
 
@@ -62,35 +62,37 @@ class NameVariants:
         self._count(spellings)
         self._rows[document.ref.key] = spellings
         for spelling in spellings:
-            like = self._uses.get(spelling.signature, {})
-            if len(like) > 1 and (key := key_of(spelling.name)) in like and is_due(len(like[key])):
-                others = sorted(like.keys() - {key}, key=lambda other: (-len(like[other]), other))
-                for other in others[:MAX_COMPARED]:
-                    if not spelling.is_person or self._is_one_person(spelling.signature, key, other):
-                        yield name_id(spelling.name), name_id(like[other][0].name)
+            like, own = self._uses.get(spelling.signature, {}), spelling.id
+            if len(like) > 1 and own in like and is_due(len(like[own])):
+                others = [(-len(uses), key_of(uses[0].name), id) for id, uses in like.items() if id != own]
+                for _, key, other in sorted(others)[:MAX_COMPARED]:
+                    if not spelling.is_person or self._is_one_person(spelling, key, other):
+                        yield own, other
                         break
 
     def forget(self, what: Forget) -> None:
         self._rows.remove(what, "forgotten")
 
-    def _is_one_person(self, signature: int, first: str, second: str) -> bool:
-        for key in (first, second):
-            if (signature, key) not in self._people:
-                self._people[signature, key] = _Person(self._uses[signature][key])
-        return same_person(first, self._people[signature, first], second, self._people[signature, second])
+    def _is_one_person(self, spelling: Spelling, other_key: str, other: int) -> bool:
+        first, second = self._person(spelling.signature, spelling.id), self._person(spelling.signature, other)
+        return same_person(key_of(spelling.name), first, other_key, second)
+
+    def _person(self, signature: int, id: int) -> _Person:
+        if (signature, id) not in self._people:
+            self._people[signature, id] = _Person(self._uses[signature][id])
+        return self._people[signature, id]
 
     def _count(self, spellings: list[Spelling]) -> None:
         for spelling in spellings:
-            like, key = self._uses.setdefault(spelling.signature, {}), key_of(spelling.name)
-            like.setdefault(key, []).append(spelling)
-            self._people.pop((spelling.signature, key), None)
+            self._uses.setdefault(spelling.signature, {}).setdefault(spelling.id, []).append(spelling)
+            self._people.pop((spelling.signature, spelling.id), None)
 
     def _uncount(self, spellings: list[Spelling]) -> None:
         for spelling in spellings:
-            like, key = self._uses[spelling.signature], key_of(spelling.name)
-            self._people.pop((spelling.signature, key), None)
-            like[key].remove(spelling)
-            if not like[key]:
-                del like[key]
+            like = self._uses[spelling.signature]
+            self._people.pop((spelling.signature, spelling.id), None)
+            like[spelling.id].remove(spelling)
+            if not like[spelling.id]:
+                del like[spelling.id]
             if not like:
                 del self._uses[spelling.signature]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -96,15 +96,30 @@ def headline_terms(document: Document) -> list[str]:
     return document.title.terms if document.title else []
 
 
+class PackedProfile(NamedTuple):
+    """One document's profile, with all its terms, in a quarter of the memory."""
+
+    lang: str
+    entries: bytes  # see `vectors.py`
+    time: int
+    dated: bool
+    vector: bytes
+
+    @classmethod
+    def of(cls, document: Document, boilerplate: Sequence[int]) -> "PackedProfile":
+        features = features_of(document)
+        entries = features.vector
+        if boilerplate or (not entries and document.kind == "article"):
+            text = [term for sentence in without(document.sentences, boilerplate) for term in sentence.terms]
+            entries = vector_of(headline_terms(document), text, features.name_terms, document.lang)
+        return cls(document.lang, entries, document.time, document.dated, document.vector)
+
+    def unpacked(self) -> Profile:
+        entries, time = np.frombuffer(self.entries, ENTRY), self.time
+        terms, weights = entries["term"].astype(np.int64), np.empty((4, len(entries)))
+        weights[:HOLDERS], weights[HOLDERS] = entries["weights"].T, 1
+        return Profile(self.lang, terms, weights, 1, time, time, time, self.dated, self.vector)
+
+
 def profile_of(document: Document, boilerplate: Sequence[int]) -> Profile:
-    """A document's profile, with all its terms."""
-    features = features_of(document)
-    vector = features.vector
-    if boilerplate or (not vector and document.kind == "article"):
-        text = [term for sentence in without(document.sentences, boilerplate) for term in sentence.terms]
-        vector = vector_of(headline_terms(document), text, features.name_terms, document.lang)
-    entries = np.frombuffer(vector, ENTRY)
-    terms, weights = entries["term"].astype(np.int64), np.empty((4, len(entries)))
-    weights[:HOLDERS], weights[HOLDERS] = entries["weights"].T, 1
-    time = document.time
-    return Profile(document.lang, terms, weights, 1, time, time, time, document.dated, document.vector)
+    return PackedProfile.of(document, boilerplate).unpacked()

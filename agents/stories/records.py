@@ -7,6 +7,7 @@ from agents.core.documents import Document, FeatureKey
 
 class StoriesFeatures(Struct, kw_only=True, omit_defaults=True):
     vector: bytes  # see `vectors.py`; a stored article's is empty
+    bloom_filter: bytes = b""  # likewise; see `bloom_filter.py`
     subject: str | None
     names: list[str]  # the main ones, in full and as written, the most prominent first
     name_terms: list[str]  # the terms that are part of a name
@@ -26,5 +27,5 @@ features_of = FEATURES.required
 
 
 def trim(article: Document) -> dict[str, Raw]:
-    """The vector is seldom needed again, and `profile_of` can work it out from the sentences."""
-    return FEATURES.pack(structs.replace(features_of(article), vector=b""))
+    """These two are seldom needed again, and can be worked out from the sentences."""
+    return FEATURES.pack(structs.replace(features_of(article), vector=b"", bloom_filter=b""))

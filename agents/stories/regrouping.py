@@ -32,7 +32,7 @@ class Regrouping:
 
     def merge_duplicate(self, story: Story, lang: str) -> Story:
         """Merge the story with the one most like it in a language, if they are one. Gives the survivor."""
-        return self._merge(story, self._same_event(story, story.kind, lang))
+        return story if story.pinned else self._merge(story, self._same_event(story, story.kind, lang))
 
     def merge_languages(self, story: Story, article: Document) -> Story:
         """The same for a story in other languages, which the first articles of each were too few to show."""
@@ -69,7 +69,7 @@ class Regrouping:
         reviewed = [entries[key] for key in keys]
         if not may_hold_two(reviewed):
             return
-        profiles = [store.profile(store.archive[key]) for key in keys]
+        profiles = [store.article_profile(key) for key in keys]
         if parts := events_in(profiles, reviewed, store.corpus.frequencies["article"]):
             leaving = [keys[i] for i in parts[1]]
             name = stable_id("split", story.id, leaving[0])

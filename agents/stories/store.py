@@ -7,6 +7,7 @@ from itertools import chain, islice
 from typing import Any
 
 import numpy as np
+from cachetools import FIFOCache
 from msgspec import structs
 
 from agents.core.analysis import Analysis
@@ -35,7 +36,7 @@ from agents.stories.feedback import feedback_again
 from agents.stories.headlines import headline_of, retitle
 from agents.stories.index import STORY_KEYS
 from agents.stories.matching import Model
-from agents.stories.profile import Profile, profile_of
+from agents.stories.profile import PackedProfile, Profile, profile_of
 from agents.stories.watches import Watches
 from agents.text.encoder import SCALE, packed, unpacked
 from agents.text.vectors import term_ids
@@ -44,6 +45,7 @@ from stream.agent import Context
 REBUILT_FROM = 20  # a story that loses a document gets a new profile from this many of each language
 ADOPTED_FROM = 6  # articles; see `adopt_vector`
 RETIMED = 1_000  # a story with more documents than this keeps its first and last times when it loses one
+RECENT_PROFILES = 3_000  # of about 4 kB each
 
 
 class StoryStore:
@@ -60,6 +62,8 @@ class StoryStore:
         )
         self.clusters = Clusters(context, self.corpus, model)
         self.watches = Watches(Storage(context, config))
+        # A growing story's articles are compared again and again, and reading one takes far longer.
+        self.recent_profiles = FIFOCache[str, PackedProfile](RECENT_PROFILES)
 
     def emit(self, event: Event) -> None:
         forward(self._context, self.backlog.recipients(event, self._analyses), event)
@@ -301,6 +305,11 @@ class StoryStore:
 
     def profile(self, row: DocumentRow) -> Profile:
         return profile_of(row.document, row.boilerplate).trimmed(self.corpus.frequencies[row.document.kind])
+
+    def article_profile(self, key: str) -> Profile:
+        if recent := self.recent_profiles.get(key):
+            return recent.unpacked().trimmed(self.corpus.frequencies["article"])
+        return self.profile(self.archive[key])
 
     def _idf(self, document: Document) -> dict[str, float]:
         terms = dict.fromkeys(chain.from_iterable([sentence.terms for sentence in document.with_title]))

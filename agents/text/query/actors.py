@@ -27,6 +27,7 @@ class Spelling(Struct, array_like=True, frozen=True, gc=False):
     """A document's name for an actor, with what is needed to tell whether another is a variant of it."""
 
     name: str
+    id: int  # its `name_id`
     signature: int
     is_person: bool
     context: str  # the words of `context_of`
@@ -72,7 +73,7 @@ def extract(parsed: ParsedPost, config: object) -> list[Actor] | None:
         bearers = [] if named.famous else [name_id(linked.entities[i].name) for i in named.bearers]
         kind = "acronym" if named.name.isupper() else named.type
         actors.append(
-            Actor(ids, [], name_id(short) if short else 0, kind, bearers, _spelling(named, context))
+            Actor(ids, [], name_id(short) if short else 0, kind, bearers, _spelling(named, ids[0], context))
         )
     if title and title.words:
         in_title = linked.in_title(title)
@@ -88,11 +89,11 @@ def extract(parsed: ParsedPost, config: object) -> list[Actor] | None:
     return actors
 
 
-def _spelling(named: Named, context: list[str]) -> Spelling | None:
+def _spelling(named: Named, id: int, context: list[str]) -> Spelling | None:
     like, is_person = signature(key_of(named.name), named.type), named.type == "person"
     if not like or named.id is not None or named.name in gazetteer().countries:
         return None
-    return Spelling(named.name, fingerprint(like), is_person, " ".join(context) * is_person)
+    return Spelling(named.name, id, fingerprint(like), is_person, " ".join(context) * is_person)
 
 
 def _mention(parsed: Parsed, sentence: int, first: int, start: int, end: int) -> Mention:

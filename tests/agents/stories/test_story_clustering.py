@@ -2,7 +2,8 @@ import pytest
 
 from agents.core.events import DocumentRemoved, StoryMerged
 from agents.core.stories import STORIES
-from agents.stories import clusters
+from agents.stories import clusters, regrouping
+from agents.stories.store import StoryStore
 from agents.stories.tables import PROFILES
 from stream.codec import encode
 from tests.agents.stories.story_samples import (
@@ -119,6 +120,19 @@ def test_two_look_alike_events_in_one_story_are_split():
     assert groups(service) == [[f"{event}{i}" for i in range(5)] for event in "ab"]
     assert any(isinstance(event, DocumentRemoved) for event in events)
     assert [story["articles"] for story in service.stories.values()] == [5, 5]
+
+
+def test_a_review_reads_no_recent_article_again_and_decides_as_after_a_restart(monkeypatch):
+    stream = look_alikes()
+    stream.insert(3, stream[1] | {"id": stream[0]["id"], "source": stream[0]["source"]})  # an edit
+    check_restarts_and_batches_change_nothing(stream)
+    rebuilt, profile = [], StoryStore.profile
+    monkeypatch.setattr(StoryStore, "profile", lambda store, row: rebuilt.append(row) or profile(store, row))
+    monkeypatch.setattr(regrouping, "may_hold_two", lambda entries: len(entries) > 0)
+    monkeypatch.setattr(regrouping, "events_in", lambda profiles, *_: compared.extend(profiles))
+    compared = []
+    EmbeddedService(*look_alikes())
+    assert compared and not rebuilt
 
 
 def two_angles():

@@ -6,6 +6,7 @@ from agents.core.stories import DOCUMENTS
 from agents.credibility.records import FEATURES as CREDIBILITY
 from agents.credibility.tables import ARTICLES
 from agents.stories.archive import Archive
+from agents.stories.bloom_filter import bloom_filter_of
 from agents.stories.profile import profile_of
 from agents.stories.records import features_of
 from tests.support import EmbeddedService, article, correction
@@ -25,6 +26,8 @@ def test_a_stored_article_gives_the_profile_that_it_arrived_with(monkeypatch):
     for document, kept in ((whole, True), (stored, False)):
         assert bool(features_of(document).vector) == kept
         assert any(style.phrases for style in CREDIBILITY.required(document).styles) == kept
+    assert features_of(whole).bloom_filter == bloom_filter_of(stored.with_title)
+    assert not features_of(stored).bloom_filter
     assert np.array_equal(profile_of(stored, []).terms, profile_of(whole, []).terms)
     assert np.array_equal(profile_of(stored, []).weights, profile_of(whole, []).weights)
 
