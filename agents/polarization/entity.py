@@ -18,7 +18,7 @@ USUAL_SHARE = 0.1  # a name in full is shown if it is used this often, compared 
 _UNSEEN = log(0.7)
 
 
-class Entity(Struct, omit_defaults=True):
+class Entity(Struct, omit_defaults=True, gc=False):
     type: str
     time: int
     mentions: int = 0

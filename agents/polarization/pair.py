@@ -44,7 +44,7 @@ def weight_of(relation: Relation, attitude: float, affinity: float) -> float:
     return round(min(max(affinity, low), high), 3)
 
 
-class Pair(Struct, omit_defaults=True):
+class Pair(Struct, omit_defaults=True, gc=False):
     """Two entities in the order of their ids. "Forward" is the first's attitude to the second."""
 
     time: int

@@ -17,7 +17,7 @@ GONE = 0.001  # and that under which it is dropped, before rounding can make it 
 LEAST_EVIDENCE = 0.25  # under which an edge or a stance has faded
 
 
-class Example(Struct, array_like=True):
+class Example(Struct, array_like=True, gc=False):
     document: DocRef
     sentence: int
     text: str
@@ -65,7 +65,7 @@ def clearest(examples: Iterable[Example], now: int, half_life: float) -> list[Ex
     return [example for _, example in sorted(ranked, key=lambda turn: turn[0])]
 
 
-class Tally(Struct, omit_defaults=True):
+class Tally(Struct, omit_defaults=True, gc=False):
     time: int
     observations: int = 0
     voices: dict[str, tuple[float, float]] = field(default_factory=dict)  # weight and sum of scores

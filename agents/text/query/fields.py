@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from functools import cached_property
 from itertools import accumulate, chain, count
 from operator import eq
@@ -90,34 +90,36 @@ class DocumentFields:
         return [split(sentence.text) for sentence in self.sentences.values()]
 
     @cached_property
-    def stems(self) -> Collection[str]:
+    def stems(self) -> set[str]:
         """Those of its words and of their lemmas."""
-        return {*self._by_stem.letters, *self._lemma_stems}
+        return {*self._word_stems.letters, *self._lemma_stems.letters}
 
     @cached_property
     def forms(self) -> dict[str, list[str]]:
         """Its words as they are written, under each folded word."""
-        return _grouped((folded(word), word) for word in self._written.letters)
+        return _grouped((folded(word), word) for word in self._vocabulary)
 
     @cached_property
     def _written(self) -> "_Places":
         return _Places(chain.from_iterable(self.words))
 
     @cached_property
-    def _by_stem(self) -> "_Places":
-        return _Places(map(self.stem, chain.from_iterable(self.words)))
+    def _vocabulary(self) -> list[str]:
+        return list(self._written.letters)
 
     @cached_property
-    def _lemmas(self) -> set[str]:
-        return set[str]().union(*[sentence.terms for sentence in self.sentences.values()])
+    def _word_stems(self) -> "_Places":
+        """Each stem's places in `_vocabulary`."""
+        return _Places(map(self.stem, self._vocabulary))
 
     @cached_property
-    def _lemma_stems(self) -> list[str]:
-        return list(map(self.stem, self._lemmas))
+    def _lemmas(self) -> list[str]:
+        return list(set[str]().union(*[sentence.terms for sentence in self.sentences.values()]))
 
     @cached_property
-    def _lemmas_by_stem(self) -> dict[str, list[str]]:
-        return _grouped(zip(self._lemma_stems, self._lemmas, strict=True))
+    def _lemma_stems(self) -> "_Places":
+        """Each stem's places in `_lemmas`."""
+        return _Places(map(self.stem, self._lemmas))
 
     @cached_property
     def _starts(self) -> list[int]:
@@ -143,7 +145,7 @@ class DocumentFields:
         spans: set[Span] = set()
         for first, *rest in sequences(node, self.document.lang):
             places = self._places_of(first)
-            if node.kind == "word" and not rest and first.key in self._lemmas_by_stem:
+            if node.kind == "word" and not rest and first.key in self._lemma_stems.letters:
                 places = places | self._inflections(first.key, places)
             for step, term in enumerate(rest, 1):
                 if not places:
@@ -154,10 +156,10 @@ class DocumentFields:
         return sorted([span for span in spans if span[0] < self._title_end] if node.title else spans)
 
     def _places_of(self, term: Term) -> set[int]:
-        if not term.key.startswith("="):
-            return self._by_stem[term.key]
         if term not in self._places:
-            if term.key.endswith("*"):
+            if not term.key.startswith("="):
+                words = [self._vocabulary[at] for at in self._word_stems[term.key]]
+            elif term.key.endswith("*"):
                 start = term.key[1:-1]
                 words = [word for form in self.forms if form.startswith(start) for word in self.forms[form]]
             else:
@@ -169,7 +171,8 @@ class DocumentFields:
 
     def _inflections(self, stem: str, regular: set[int]) -> set[int]:
         """Where a lemma has a form with another stem. Lemmas are stored without their places."""
-        lemmas, covered, found = set(self._lemmas_by_stem[stem]), set(map(self._at, regular)), set()
+        lemmas = {self._lemmas[at] for at in self._lemma_stems[stem]}
+        covered, found = set(map(self._at, regular)), set()
 
         def likeness(word: str) -> tuple[bool, int]:
             return irregular_lemmas().get(folded(word)) in lemmas, sum(map(eq, folded(word), stem))

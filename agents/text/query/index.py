@@ -21,6 +21,7 @@ class WatchIndex:
         self._numbers = count()
         self._unindexed: set[str] = set()  # stored queries such as `a OR NOT b`, which require no word
         self._languages: dict[str, Postings] = {}  # stems depend on the document's language
+        self._needed: dict[str, dict[str, set[str]]] = {}  # each watch's `_needed_stems`, by language
         for watch in watches:
             self.add(watch)
 
@@ -36,6 +37,8 @@ class WatchIndex:
         if watch := self.watches.pop(watch_id, None):
             del self._order[watch_id]
             self._unindexed.discard(watch_id)
+            for needed in self._needed.values():
+                needed.pop(watch_id, None)
             for lang, postings in self._languages.items():
                 for field, key in _keys(watch, lang):
                     postings[field][key].remove(watch_id)
@@ -44,12 +47,15 @@ class WatchIndex:
 
     def matching(self, text: DocumentFields, among: Collection[str] | None = None) -> list[StandingQuery]:
         """The watches that the document matches, in the order in which they were added."""
-        candidates = set(self._unindexed)
-        for field, listed in self._postings(text.document.lang).items():
+        candidates, lang = set(self._unindexed), text.document.lang
+        for field, listed in self._postings(lang).items():
             for key in listed.keys() & _document_keys(text, field) if listed else ():
                 candidates |= listed[key]
         names = candidates if among is None else candidates.intersection(among)
-        watches = (self.watches[name] for name in sorted(names, key=self._order.__getitem__))
+        needed = self._needed.setdefault(lang, {})
+        needed |= {name: _needed_stems(self.watches[name].tree, lang) for name in names.difference(needed)}
+        likely = [name for name in names if not needed[name] or needed[name] <= text.stems]
+        watches = (self.watches[name] for name in sorted(likely, key=self._order.__getitem__))
         return [watch for watch in watches if text.has(watch.tree)]
 
     def _postings(self, lang: str) -> Postings:
@@ -91,6 +97,18 @@ def _document_keys(text: DocumentFields, field: str) -> Iterable[str]:
     if field == "entity":
         return map(entity_key, text.actors)
     return text.labels if field == "label" else text.forms if field == "form" else text.stems
+
+
+def _needed_stems(node: Node, lang: str) -> set[str]:
+    """A document that lacks any of these cannot match. Most that have a query's listed word lack another."""
+    if node.kind in ("not", "entity", *LABELS):
+        return set()
+    if node.parts:
+        choices = [_needed_stems(part, lang) for part in node.parts]
+    else:
+        choices = [{term.key for term in run if term.key[:1] != "="} for run in sequences(node, lang)]
+    combine = set.union if node.kind in ("and", "near") else set.intersection
+    return combine(*choices) if choices else set()
 
 
 def _required(node: Node, wanted: bool = True) -> list[Node]:
