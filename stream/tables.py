@@ -15,7 +15,7 @@ V = TypeVar("V")
 
 # For each key, the number of the write and the JSON written; None deletes the row.
 Changes = dict[str, tuple[int, bytes] | None]
-READ_CHUNK = 200
+READ_CHUNK, READ_AHEAD = 200, 64  # rows
 _VERSIONED = b'{"$version":'  # how a row that is stored with its version begins
 
 
@@ -98,6 +98,7 @@ class Rows(MutableMapping[str, V]):
         self._written = OrderedDict(store.keys(table.name, partition))
         self._cache: OrderedDict[str, V] = OrderedDict()
         self._dirty: dict[str, V] = {}
+        self._ahead: dict[str, bytes | None] = {}  # see `_read_ahead`; none of these is in memory
         self._changes: Changes = {}  # since the last commit, as of the end of the last record
         # The keys that the current record has read, and those that it has assigned or deleted.
         self._read: set[str] = set()
@@ -113,7 +114,8 @@ class Rows(MutableMapping[str, V]):
             return self._cache[key]
         if key not in self._written:
             raise KeyError(key)
-        value = self._cache[key] = self._load([key])[key]
+        stored = self._ahead.pop(key, None)
+        value = self._cache[key] = self._table.decode(stored) if stored else self._load([key])[key]
         return value
 
     if not TYPE_CHECKING:  # the inherited methods have the same types, but raise and catch on each miss
@@ -124,6 +126,8 @@ class Rows(MutableMapping[str, V]):
         def pop(self, key, *default):
             if default and key not in self._written:
                 return default[0]
+            if not self._in_memory(key) and key not in self._ahead:
+                self._read_ahead(key)
             value = self[key]
             del self[key]
             return value
@@ -132,6 +136,7 @@ class Rows(MutableMapping[str, V]):
         self._written[key] = self._next_write()
         self._written.move_to_end(key)
         self._dirty[key] = value
+        self._ahead.pop(key, None)
         self._cache.pop(key, None)
         self._modified.add(key)
         while self._capacity is not None and len(self._written) > self._capacity:
@@ -144,6 +149,7 @@ class Rows(MutableMapping[str, V]):
     def __delitem__(self, key: str) -> None:
         del self._written[key]
         self._dirty.pop(key, None)
+        self._ahead.pop(key, None)
         self._cache.pop(key, None)
         self._modified.add(key)
 
@@ -213,6 +219,13 @@ class Rows(MutableMapping[str, V]):
 
     def _in_memory(self, key: str) -> bool:
         return key in self._dirty or key in self._cache
+
+    def _read_ahead(self, popped: str) -> None:
+        """Rows are evicted in about the order of writing, so one request serves the next evictions too."""
+        if popped in (oldest := self.oldest(READ_AHEAD)):
+            keys = [key for key in oldest if not self._in_memory(key)]
+            values = self._store.values(self._table.name, self._partition, keys)
+            self._ahead = dict(zip(keys, values, strict=True))
 
     def _load(self, keys: list[str]) -> dict[str, V]:
         values = self._store.values(self._table.name, self._partition, keys) if keys else []

@@ -1,7 +1,7 @@
 """An agent's open tables. Eviction, expiry, merging, backfill and forgetting happen here, for all agents."""
 
 from collections.abc import Callable, Iterator, MutableMapping
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import stream.tables
 from agents.core import labels
@@ -139,6 +139,15 @@ class TableRows(MutableMapping[str, V]):
 
     def __getitem__(self, key: str) -> V:
         return self._rows[key]
+
+    if not TYPE_CHECKING:  # the types are those of the inherited method, which would not read ahead
+
+        def pop(self, key, *default):
+            if default and key not in self._rows:
+                return default[0]
+            row = self._rows.pop(key)
+            self._unindex(key)
+            return row
 
     def __setitem__(self, key: str, row: V) -> None:
         document = self._storage.document

@@ -184,10 +184,9 @@ class Archive:
 
     def _leave(self, key: str, entry: DocumentEntry) -> None:
         place = page_key(entry.story, entry.page)
-        if keys := [other for other in self._members[place] if other != key]:
+        if keys := [other for other in self._members.pop(place) if other != key]:
             self._members[place] = keys
             return
-        del self._members[place]
         first, last = self._pages.pop(entry.story)
         while first <= last and page_key(entry.story, first) not in self._members:
             first += 1
