@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -26,19 +26,26 @@ def find_shift(values: Sequence[float], least_change: float) -> Shift | None:
     The test runs afresh over the values' ranks. So it has no state to save, a few odd articles cannot
     set it off, and its rate of false alarms is the same for a varied source as for a uniform one.
     """
-    if len(values) < LEAST_VALUES:
+    if len(values) < LEAST_VALUES or not alarms(_standard_ranks(values)):
         return None
-    from river.drift import PageHinkley  # takes a second, which a small run need not spend
+    at = _turning_point(values)
+    before, after = moments_of(values[:at]), moments_of(values[at:])
+    lasting = after.count >= LEAST_SIDE and abs(after.mean - before.mean) >= least_change
+    return Shift(at, before, after) if lasting else None
 
-    detector = PageHinkley(min_instances=LEAST_VALUES, delta=TOLERANCE, threshold=THRESHOLD)
-    for rank in _standard_ranks(values):
-        detector.update(rank)
-        if detector.drift_detected:
-            at = _turning_point(values)
-            before, after = moments_of(values[:at]), moments_of(values[at:])
-            lasting = after.count >= LEAST_SIDE and abs(after.mean - before.mean) >= least_change
-            return Shift(at, before, after) if lasting else None
-    return None
+
+def alarms(values: Iterable[float]) -> bool:
+    """Whether the deviations from the running mean ever add up past the threshold, upwards or downwards.
+
+    River has this test too, but importing it would hold up a worker's alerts for most of a second.
+    """
+    mean = rise = fall = 0.0
+    for count, value in enumerate(values, 1):
+        mean += (value - mean) / count
+        rise, fall = max(0.0, rise + value - mean - TOLERANCE), max(0.0, fall + mean - value - TOLERANCE)
+        if count >= LEAST_VALUES and max(rise, fall) > THRESHOLD:
+            return True
+    return False
 
 
 def _standard_ranks(values: Sequence[float]) -> list[float]:

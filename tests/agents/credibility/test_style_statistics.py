@@ -6,11 +6,12 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from river.drift import PageHinkley
 from scipy import stats
 
 from agents.credibility import running
 from agents.credibility.balance import Balance, jumps
-from agents.credibility.drift import find_shift
+from agents.credibility.drift import LEAST_VALUES, THRESHOLD, TOLERANCE, alarms, find_shift
 from agents.credibility.factors import FACTORS
 from agents.credibility.inference import anova, critical_t, f_tail, interval, moments_of, scheffe
 from agents.credibility.quantiles import quartiles, unit_of
@@ -173,3 +174,14 @@ def test_the_tail_of_f_equals_scipys(degrees):
 def test_the_critical_t_equals_scipys():
     degrees = [1, 2, 5, 30, 999, 100_000]
     assert list(map(critical_t, degrees)) == pytest.approx(stats.t.ppf(0.975, degrees), rel=1e-8)
+
+
+def test_the_page_hinkley_test_alarms_when_river_s_does():
+    rng, verdicts = random.Random(4), set()
+    for _ in range(200):
+        values = [rng.gauss(mean, 1) for mean in (0, rng.uniform(-2, 2)) for _ in range(rng.randint(5, 60))]
+        reference = PageHinkley(LEAST_VALUES, TOLERANCE, THRESHOLD, alpha=1)
+        expected = any(reference.update(value) or reference.drift_detected for value in values)
+        assert alarms(values) == expected
+        verdicts.add(expected)
+    assert verdicts == {True, False}
