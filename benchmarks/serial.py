@@ -8,12 +8,15 @@ It parses a few hundred articles and replays them (see `replay.py`). It fails if
 import argparse
 import gc
 import sys
+import tempfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
+import psutil
 from threadpoolctl import threadpool_limits
 
 from agents.core.documents import Document
@@ -28,11 +31,13 @@ from newsloom.wiring import topology
 from stream.codec import encode
 from stream.embedded import EmbeddedEngine
 from stream.topics import Input
+from tests.live import Service, addresses, start_servers, until
 
 GOAL_MILLISECONDS = 2.0
 BATCH = 25  # what a worker takes at once under a backlog, which is 1 MB
 STOCK_ARTICLES = 20
 BUSY_PER_DAY = 500 * 86_400
+WORKERS = "stories", "polarization", "developments", "credibility,surges,alerts"
 
 
 def serial_engine(settings: Settings) -> EmbeddedEngine:
@@ -63,6 +68,31 @@ def add_watches(engine: EmbeddedEngine, queries: Sequence[str]) -> None:
     engine.send(Input(WATCHES.name, encode({"id": f"w{i}", "query": q})) for i, q in enumerate(queries))
 
 
+def worker_costs(articles: Iterator[Document], count: int) -> None:
+    """Each stage's cost in a worker of its own, which also reads, commits and sends."""
+    with tempfile.TemporaryDirectory() as home:
+        environment = addresses(home)
+        with start_servers(environment), Service(environment) as service:
+            workers = {names: psutil.Process(service.start("--agents", names).pid) for names in WORKERS}
+
+            def has_caught_up(sent: int) -> bool:
+                agents = {agent.name: agent for agent in service.engine.status().agents}
+                names = ",".join(WORKERS).split(",")
+                return agents["stories"].processed >= sent and not any(agents[name].lag for name in names)
+
+            for lap in (1, 2):  # the first loads the models
+                records = [Input(ACCEPTED.name, encode(article)) for article in islice(articles, count)]
+                before = {names: sum(worker.cpu_times()[:2]) for names, worker in workers.items()}
+                own = agents_cpu(service.engine)
+                service.engine.send(records)
+                until(partial(has_caught_up, lap * count))
+            own = agents_cpu(service.engine) - own
+            for names, worker in workers.items():
+                whole = sum(worker.cpu_times()[:2]) - before[names]
+                part = sum(own[name] for name in names.split(","))
+                print(f"{names}: {whole / count * 1000:.2f}, {whole / part:.2f} times the agents' own")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("articles", type=Path)
@@ -71,15 +101,18 @@ def main() -> None:
         "--retain", type=int, default=Settings.retain_articles, help="articles in the archive"
     )
     parser.add_argument("--per-day", type=float, help=f"articles dated a day; {BUSY_PER_DAY} is 500 a second")
+    parser.add_argument("--kafka", action="store_true", help="instead, time workers on Kafka and Redis")
     options = parser.parse_args()
     rows, lap = read_rows(options.articles)[-options.parsed :], options.parsed
     parsed = read_documents(rows)
     gc.freeze()
+    print("CPU milliseconds an article")
+    articles = replayed(parsed, options.per_day)
+    if options.kafka:
+        worker_costs(articles, lap)
+        return
     stories = Settings.retain_stories * options.retain // Settings.retain_articles
     engine = serial_engine(replace(load_settings(), retain_articles=options.retain, retain_stories=stories))
-    articles = replayed(parsed, options.per_day)
-
-    print("CPU milliseconds an article")
     costs(engine, articles, lap)  # which loads the models
     report(f"After {lap:,} articles", costs(engine, articles, lap))
     costs(engine, articles, max(options.retain // lap - 1, 1) * lap)
