@@ -23,6 +23,7 @@ from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 import agents
 from agents.stories.backlog import RECENT
 from agents.stories.tables import WATCHES
+from agents.text.name_spans import without_title
 from agents.text.query.actors import name_id
 from newsloom.local import servers
 from newsloom.local.supervisor import Supervisor
@@ -142,6 +143,9 @@ def differences(now, then, path=""):
     # An edge's weight is computed from its stored evidence. Agreement on third parties no longer adds to it.
     elif re.search(r"/edges/\d+/weight$", path):
         if not 0 < now / then <= 1:
+            yield f"{path} is {now!r}, and was {then!r}"
+    elif re.search(r"stories/\w+/entities/\d+$", path):  # a stored name is shown without its title
+        if now != without_title(then):
             yield f"{path} is {now!r}, and was {then!r}"
     # From Python 3.12 `sum` is more exact, so a mean may round the other way in its fourth place.
     elif now != (pytest.approx(then, abs=1.1e-4) if isinstance(then, float) else then):
