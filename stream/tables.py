@@ -98,7 +98,7 @@ class Rows(MutableMapping[str, V]):
         self._written = OrderedDict(store.keys(table.name, partition))
         self._cache: OrderedDict[str, V] = OrderedDict()
         self._dirty: dict[str, V] = {}
-        self._ahead: dict[str, bytes | None] = {}  # see `_read_ahead`; none of these is in memory
+        self._ahead: dict[str, bytes | None] = {}  # see `read_ahead`; none of these is in memory
         self._changes: Changes = {}  # since the last commit, as of the end of the last record
         # The keys that the current record has read, and those that it has assigned or deleted.
         self._read: set[str] = set()
@@ -126,8 +126,6 @@ class Rows(MutableMapping[str, V]):
         def pop(self, key, *default):
             if default and key not in self._written:
                 return default[0]
-            if not self._in_memory(key) and key not in self._ahead:
-                self._read_ahead(key)
             value = self[key]
             del self[key]
             return value
@@ -142,6 +140,7 @@ class Rows(MutableMapping[str, V]):
         while self._capacity is not None and len(self._written) > self._capacity:
             oldest = next(iter(self._written))
             if self._on_evict:
+                self.read_ahead(oldest)
                 self._on_evict(oldest, self.pop(oldest))
             else:
                 del self[oldest]
@@ -175,6 +174,15 @@ class Rows(MutableMapping[str, V]):
     def oldest(self, count: int) -> list[str]:
         """The keys that were least recently written."""
         return list(islice(self._written, count))
+
+    def read_ahead(self, evicted: str) -> None:
+        """Call before evicting a row. Rows go in about the order of writing, so one request serves many."""
+        if self._in_memory(evicted) or evicted in self._ahead:
+            return
+        if evicted in (oldest := self.oldest(READ_AHEAD)):
+            keys = [key for key in oldest if not self._in_memory(key)]
+            values = self._store.values(self._table.name, self._partition, keys)
+            self._ahead = dict(zip(keys, values, strict=True))
 
     def modified(self) -> list[tuple[str, V | None]]:
         """For the engine: the rows that the current record has assigned, and None for those it deleted."""
@@ -219,13 +227,6 @@ class Rows(MutableMapping[str, V]):
 
     def _in_memory(self, key: str) -> bool:
         return key in self._dirty or key in self._cache
-
-    def _read_ahead(self, popped: str) -> None:
-        """Rows are evicted in about the order of writing, so one request serves the next evictions too."""
-        if popped in (oldest := self.oldest(READ_AHEAD)):
-            keys = [key for key in oldest if not self._in_memory(key)]
-            values = self._store.values(self._table.name, self._partition, keys)
-            self._ahead = dict(zip(keys, values, strict=True))
 
     def _load(self, keys: list[str]) -> dict[str, V]:
         values = self._store.values(self._table.name, self._partition, keys) if keys else []

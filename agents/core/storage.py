@@ -1,7 +1,7 @@
 """An agent's open tables. Eviction, expiry, merging, backfill and forgetting happen here, for all agents."""
 
 from collections.abc import Callable, Iterator, MutableMapping
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import stream.tables
 from agents.core import labels
@@ -112,6 +112,10 @@ class TableRows(MutableMapping[str, V]):
         """Every row, read in bulk."""
         return self._rows.scan()
 
+    def read_ahead(self, evicted: str) -> None:
+        """Read a row that is about to be evicted, together with those that will follow it."""
+        self._rows.read_ahead(evicted)
+
     def discard(self, key: str) -> bool:
         """Delete a row without reading it, and say whether there was one."""
         if present := key in self._rows:
@@ -121,6 +125,8 @@ class TableRows(MutableMapping[str, V]):
     def drop(self, key: str, cause: Cause) -> None:
         """Delete a row, if it is there, and run `on_delete`."""
         if self._on_delete and key in self._rows:
+            if cause == "evicted":
+                self.read_ahead(key)
             self._on_delete(key, self.pop(key), cause)
         else:
             self.discard(key)
@@ -139,15 +145,6 @@ class TableRows(MutableMapping[str, V]):
 
     def __getitem__(self, key: str) -> V:
         return self._rows[key]
-
-    if not TYPE_CHECKING:  # the types are those of the inherited method, which would not read ahead
-
-        def pop(self, key, *default):
-            if default and key not in self._rows:
-                return default[0]
-            row = self._rows.pop(key)
-            self._unindex(key)
-            return row
 
     def __setitem__(self, key: str, row: V) -> None:
         document = self._storage.document

@@ -97,7 +97,9 @@ class Graph:
             self.forgot = True
             if document in self.ledger:
                 self.take_back(document)
-        elif features := (entry := self._pop(document)).counted:
+            return
+        self.ledger.read_ahead(document)
+        if features := (entry := self._pop(document)).counted:
             # Words that only this document had go now, since a later removal could not find them.
             ids = self._ids(entry)
             for tallies, key, _ in self._observations(entry, features, ids):

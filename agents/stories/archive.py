@@ -141,7 +141,9 @@ class Archive:
         """Evict the documents that no longer fit, and return the ids of their stories."""
         keys = self._retained.overflow()
         stories = [self.entries[key].story for key in keys]
-        for key in keys:
+        for key, story in zip(keys, stories, strict=True):
+            self._members.read_ahead(page_key(story, self.entries[key].page))
+            self._pages.read_ahead(story)
             self.remove(key)
         return stories
 
@@ -184,9 +186,10 @@ class Archive:
 
     def _leave(self, key: str, entry: DocumentEntry) -> None:
         place = page_key(entry.story, entry.page)
-        if keys := [other for other in self._members.pop(place) if other != key]:
+        if keys := [other for other in self._members[place] if other != key]:
             self._members[place] = keys
             return
+        del self._members[place]
         first, last = self._pages.pop(entry.story)
         while first <= last and page_key(entry.story, first) not in self._members:
             first += 1

@@ -30,7 +30,7 @@ def test_a_run_of_evictions_makes_few_requests(monkeypatch):
 
 def test_a_row_that_changes_after_it_was_read_ahead_is_read_again():
     store, rows = full_table({})
-    assert rows.pop("old0") == 0
+    rows.read_ahead("old0")
     rows["old1"] = -1
     del rows["old2"]
     store.apply(0, {TABLE.name: rows.flush()})
