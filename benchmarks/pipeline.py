@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import psutil
+from msgspec.structs import replace
 
 from benchmarks.common import agents_cpu, cpu_seconds, read_rows, stock_spacy_seconds
 from newsloom.settings import load_settings
@@ -123,7 +124,9 @@ def main():
         with start_servers(environment), Service(environment) as service:
             for _ in range(options.workers):
                 service.start()
-            work_off(service, as_inputs(warm))
+            [undeclared] = as_inputs(warm[:1])  # each worker has an identifier of its own to load
+            copies = [replace(undeclared, partition=p) for p in range(service.settings.partitions)]
+            work_off(service, copies + as_inputs(warm[1:]))
             cpu, rate = full_load(service, as_inputs(rows[WARM_UP:end]))
             embedded.time(rows[middle:end])
             alone = embedded.report()

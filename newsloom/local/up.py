@@ -87,7 +87,7 @@ def _supervise(settings: Settings, workers: int, report: Callable[[str], None]) 
         try:
             while True:
                 supervisor.tend()
-                time.sleep(0.2)
+                time.sleep(0.5)
         finally:
             report("Stopping ...")
 

@@ -19,6 +19,12 @@ class _Boot(BootStrategy):
     enable_kafka_producer = False  # the relay has its own
 
 
+class _Monitor(faust.Monitor):
+    @faust.Service.task
+    async def _sampler(self) -> None:
+        """Faust's would wake every second, for figures that nothing reads."""
+
+
 class App(faust.App):
     BootStrategy = _Boot
     owner: Owner
@@ -41,6 +47,8 @@ def build_app(
         datadir=scratch,
         key_serializer="raw",
         value_serializer="raw",
+        monitor=_Monitor(),
+        broker_commit_interval=3600,  # it has nothing to commit
         broker_session_timeout=SESSION_SECONDS,
         stream_recovery_delay=0,
         stream_wait_empty=False,

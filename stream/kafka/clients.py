@@ -9,7 +9,7 @@ from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
 from aiokafka.admin import AIOKafkaAdminClient
 from aiokafka.errors import KafkaConnectionError, NodeNotReadyError
 
-BATCH_BYTES = 2**18
+BATCH_BYTES = 2**20  # before compression; each batch sets off a fetch, and a commit of the next agent
 FRAMING_BYTES = 400  # a record's headers, and at worst a batch and a topic's name of its own
 # An idle consumer looks for work this often, in case aiokafka has missed an event. By default it is 200.
 FETCHER_WAKE_MS = 1000

@@ -12,7 +12,7 @@ from faust.types import TP
 
 from stream.errors import UserError
 from stream.kafka.assignor import WeightedAssignor
-from stream.kafka.clients import Reader
+from stream.kafka.clients import BATCH_BYTES, Reader
 from stream.kafka.cluster import Cluster
 from stream.kafka.copies import Copies, is_marker
 from stream.kafka.scheduler import PartitionId, Scheduler
@@ -22,9 +22,10 @@ from stream.kafka.scheduler import PartitionId, Scheduler
 FETCHED_HEADER = "fetched"
 SESSION_SECONDS = 6  # the least that brokers allow by default
 REBALANCE_SECONDS = 20
-# A fetch returns as soon as there are records. Its time-out only delays a seek, a rebalance, and a partition
-# whose queue has room again, so it is longer once none of those has happened for a while.
-POLL_SECONDS, IDLE_POLL_SECONDS, IDLE_SECONDS = 0.1, 1.0, 2
+# A fetch returns as soon as there are records, and each costs a millisecond or two. Its time-out only delays
+# a seek, a rebalance, and a partition whose queue has room again. So it is short only for a while after
+# those. A full queue of input does not count, since it holds seconds of work.
+SHORT_POLL_SECONDS, POLL_SECONDS, HURRY_SECONDS = 0.1, 1.0, 2
 
 
 class Owner(Protocol):
@@ -49,7 +50,7 @@ class ConsumerThread(driver.AIOKafkaConsumerThread):
     owner: Owner
     copies: Copies
     follows: dict[PartitionId, int]
-    active_at = 0.0
+    hurry_until = 0.0
 
     def _create_worker_consumer(self, transport: Any) -> Any:
         return Reader(
@@ -59,8 +60,8 @@ class ConsumerThread(driver.AIOKafkaConsumerThread):
             isolation_level="read_committed",
             enable_auto_commit=False,
             auto_offset_reset="earliest",
-            fetch_max_wait_ms=int(POLL_SECONDS * 1000),
-            max_partition_fetch_bytes=2**18,
+            fetch_max_wait_ms=int(SHORT_POLL_SECONDS * 1000),
+            max_partition_fetch_bytes=BATCH_BYTES // 2,  # room for one batch, once it is compressed
             session_timeout_ms=SESSION_SECONDS * 1000,
             heartbeat_interval_ms=1000,
             rebalance_timeout_ms=REBALANCE_SECONDS * 1000,
@@ -74,22 +75,22 @@ class ConsumerThread(driver.AIOKafkaConsumerThread):
         max_records: int | None = None,
     ) -> Any:
         scheduler, assignment = self.owner.scheduler, consumer.assignment()
-        for tp, offset in scheduler.take_seeks().items():
+        for tp, offset in (seeks := scheduler.take_seeks()).items():
             if tp in assignment:
                 consumer.seek(aiokafka.TopicPartition(*tp), offset)
-                self.follows[tp], self.active_at = offset, time.monotonic()
+                self.follows[tp] = offset
         wanted: set[Any] = scheduler.fetchable() & self.follows.keys() & active_partitions
-        if not wanted or len(wanted) < len(assignment) or not self.consumer.flow_active:
-            self.active_at = time.monotonic()
-        seconds = self._set_fetch_wait(consumer)
-        if not wanted or not self.consumer.flow_active:
-            await asyncio.sleep(POLL_SECONDS)
+        inputs = {tp for tp, queue in scheduler.owned.items() if queue.rank == 0} & self.follows.keys()
+        paused = not wanted or not self.consumer.flow_active
+        if seeks or paused or assignment - wanted - inputs:
+            self.hurry_until = time.monotonic() + HURRY_SECONDS
+        seconds = SHORT_POLL_SECONDS if time.monotonic() < self.hurry_until else POLL_SECONDS
+        consumer._fetcher._fetch_max_wait_ms = int(seconds * 1000)
+        if paused:
+            await asyncio.sleep(seconds)
             return {}
         follows = self.follows
         fetched: Any = await super()._fetch_records(consumer, wanted, seconds, max_records)
-        if fetched:
-            self.active_at = time.monotonic()
-            self._set_fetch_wait(consumer)  # before aiokafka sends its next request
         if follows is not self.follows:
             return {}  # a rebalance came between, so these records are from no offset of ours
         positions = _positions(consumer, wanted - fetched.keys())
@@ -108,11 +109,6 @@ class ConsumerThread(driver.AIOKafkaConsumerThread):
                 await self._check_gap(consumer, tp, follows[tp], position)
                 scheduler.skip(tp, follows[tp], position)
         return fetched
-
-    def _set_fetch_wait(self, consumer: Any) -> float:
-        seconds = IDLE_POLL_SECONDS if time.monotonic() - self.active_at > IDLE_SECONDS else POLL_SECONDS
-        consumer._fetcher._fetch_max_wait_ms = int(seconds * 1000)
-        return seconds
 
     async def _check_gap(self, consumer: Any, tp: PartitionId, expected: int, found: int) -> None:
         """Compaction and transactions leave harmless gaps. Retention leaves one that users must hear of."""

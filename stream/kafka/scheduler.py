@@ -28,8 +28,8 @@ PartitionId = tuple[str, int]  # a Kafka topic and partition; variables of this 
 BATCH_RECORDS = 256
 BATCH_BYTES = 1_000_000
 INPUT_BATCH_BYTES = 20_000  # reading text is slow, and holds up the alerts waiting behind it
-# Under a backlog a batch may be a quarter of the worker's input, since large batches cost less at each stage.
-INPUT_BACKLOG_SHARE, BACKLOG_BATCH_BYTES = 4, 250_000
+# Once this much input waits, alerts are late anyway. Batches are then large, which costs less.
+BACKLOG_BYTES, BACKLOG_BATCH_BYTES = 100_000, 400_000
 GIVE_WAY_SECONDS = 2  # for this long, a batch of input lets later stages run between its records
 DEFERRED_SECONDS = 0.5  # for this long, a stage that is not urgent lets all other work go first
 WAITING_BYTES = 1_000_000  # past this a partition is not fetched, so a burst stays in Kafka
@@ -249,7 +249,7 @@ class Scheduler:
     def _take_batch(self, queue: PartitionQueue) -> list[Message]:
         batch: list[Message] = []
         backlog = sum(each.waiting_bytes for each in self._queues.values() if each.rank == 0)
-        input_bytes = min(max(INPUT_BATCH_BYTES, backlog // INPUT_BACKLOG_SHARE), BACKLOG_BATCH_BYTES)
+        input_bytes = BACKLOG_BATCH_BYTES if backlog > BACKLOG_BYTES else INPUT_BATCH_BYTES
         floor = queue.waiting_bytes - (BATCH_BYTES if queue.rank else input_bytes)
         most = 1 if queue.task.committed.offset < queue.suspected_until else BATCH_RECORDS
         while queue.waiting and len(batch) < most and queue.waiting_bytes > floor and self._may_run(queue):

@@ -46,7 +46,7 @@ from stream.task import task_name
 from stream.view import View
 
 log = logging.getLogger(__name__)
-HEARTBEAT_SECONDS = 1
+HEARTBEAT_SECONDS, IDLE_HEARTBEAT_SECONDS, IDLE_SECONDS = 1, 2, 5
 CHECKPOINT_SECONDS, LAST_CHECKPOINT_SECONDS = 2, 3
 ROLLBACK_CHECK_SECONDS = 5
 LIVE_SECONDS = 30
@@ -226,7 +226,11 @@ class Worker:
 
         while not self._ended.done():
             await asyncio.to_thread(heartbeat)
-            await asyncio.sleep(HEARTBEAT_SECONDS)
+            await self._pause()
+
+    async def _pause(self) -> None:
+        idle = self._ready and time.monotonic() - self.scheduler.worked_at > IDLE_SECONDS
+        await asyncio.sleep(IDLE_HEARTBEAT_SECONDS if idle else HEARTBEAT_SECONDS)
 
     async def _keep_order(self) -> None:
         if self._topology.stages[0] in self._stages and self.scheduler.order.ordered_topics:
@@ -243,7 +247,7 @@ class Worker:
                 lags[queue.stage.name] += max(0, ends[tp] - queue.task.committed.offset)
             for stage in self._stages:
                 self._metrics.lag.labels(stage.name).set(lags[stage.name])
-            await asyncio.sleep(HEARTBEAT_SECONDS)
+            await self._pause()
 
     async def _watch_for_rollback(self) -> None:
         while True:

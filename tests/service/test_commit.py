@@ -117,7 +117,7 @@ def test_a_fetch_that_spans_a_rebalance_is_dropped(scheduler, monkeypatch):
         return {PLACE: [SimpleNamespace(offset=900, headers=())]}
 
     monkeypatch.setattr(ConsumerThread.__base__, "_fetch_records", rebalancing)
-    consumer = SimpleNamespace(assignment=set, _fetcher=SimpleNamespace())
+    consumer = SimpleNamespace(assignment=lambda: {PLACE}, _fetcher=SimpleNamespace())
     assert asyncio.run(thread._fetch_records(consumer, {PLACE})) == {}
 
 
