@@ -1,6 +1,7 @@
 """The life of a worker process."""
 
 import asyncio
+import gc
 import logging
 import os
 import threading
@@ -73,4 +74,5 @@ def _warm_up(settings: Settings, flow: Topology, agents: Collection[str]) -> Non
     fetch_models(settings.cache)
     if "intake" in agents:
         EmbeddedEngine(flow).send(islice(read_inputs([str(SAMPLE)]), WARM_UP_RECORDS))
+        gc.collect()  # that engine's agents form cycles, and a worker seldom makes a full collection
         unload_models()
