@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from agents.core.identity import DocRef
 from agents.core.inputs import ParsedPost, Post
@@ -22,7 +23,7 @@ from agents.polarization.features import Reading
 from agents.polarization.stances import StanceFinder
 from agents.registry import Config
 from agents.text.attitude_model import WordPieces
-from agents.text.clauses import Clause, clause, quoted_by
+from agents.text.clauses import FIRST, OTHER, SECOND, Clause, clause, quoted_by
 from benchmarks.common import read_rows
 from training import attitude_patterns
 
@@ -30,7 +31,8 @@ LABELS = ("neutral", "positive_1_to_2", "negative_1_to_2", "positive_2_to_1", "n
 MODEL_LABELS = Path(__file__).with_name("data") / "attitude_labels.tsv"
 PATTERNS, DEEDS, VOCABULARY = 4_000, 400, 30_522
 HELD_OUT_MONTHS = ("2019-11", "2020-05")
-UNLABELLED_PAIRS = 9  # from each article
+# The most pairs, stances and tones to take from each article: for the whole network, and for the pruned one.
+UNLABELLED, EXTRA = (9, 1, 1), (24, 6, 10)
 
 
 class Example(NamedTuple):
@@ -43,7 +45,9 @@ class Example(NamedTuple):
 
 
 def public(data: Path, config: Config) -> Iterator[Example]:
-    yield from _from_sentences("patterns", list(attitude_patterns.sentences(PATTERNS)), config)
+    patterns = list(_from_sentences("patterns", list(attitude_patterns.sentences(PATTERNS)), config))
+    yield from patterns
+    yield from (tone for example in patterns for tone in _tones(example))
     yield from _from_sentences("deeds", list(attitude_patterns.deeds(DEEDS)), config)
     for name in ("directed-sentiment", "plover_relations", "newsmtsc"):
         yield from _from_sentences(name, read_rows(data / name / "train.jsonl"), config)
@@ -58,19 +62,34 @@ def news(data: Path, config: Config, *, unlabelled: bool) -> Iterator[Example]:
         if rows or (unlabelled and not held_out):
             post = _parsed(article, config)
             yield from (_from_article(post, row, held_out) for row in rows)
-            for found in _unlabelled(Reading(post), choices) if unlabelled and not held_out else ():
-                yield Example("unlabelled", None, found, post.body, [], held_out=False)
+            for name, found in _unlabelled(Reading(post), choices) if unlabelled and not held_out else ():
+                yield Example(name, None, found, post.body, [], held_out=False)
 
 
-def _unlabelled(reading: Reading, choices: random.Random) -> Iterator[Clause]:
-    """Clauses for the teacher to label, of each kind that the model reads: pairs, stances and tone."""
-    likeliest = sorted(reading.candidates(), key=lambda candidate: -candidate.chance)[:UNLABELLED_PAIRS]
-    yield from map(reading.clause, likeliest)
-    finder = StanceFinder(reading.body, reading.tree, reading.linked, reading.quotations)
-    yield from map(finder.clause, finder.claims(1))
-    if reading.linked.mentions:
-        one = choices.choice(reading.linked.mentions)
-        yield clause(reading.body, reading.body.sentences[one.sentence], None, Span(one.start, one.end))
+def _unlabelled(reading: Reading, choices: random.Random) -> Iterator[tuple[str, Clause]]:
+    """Clauses of each kind that the model reads, with the name of their set."""
+    body, mentions = reading.body, reading.linked.mentions
+    likeliest = sorted(reading.candidates(), key=lambda candidate: -candidate.chance)[: EXTRA[0]]
+    finder = StanceFinder(body, reading.tree, reading.linked, reading.quotations)
+    unparsed = replace(body, heads=[-1] * len(body.words))  # a watch's tone is read without the parse
+    tones = [
+        clause(unparsed if i else body, body.sentences[one.sentence], None, Span(one.start, one.end))
+        for i, one in enumerate(choices.sample(mentions, min(EXTRA[2], len(mentions))))
+    ]
+    kinds = map(reading.clause, likeliest), map(finder.clause, finder.claims(EXTRA[1])), tones
+    for clauses, few in zip(kinds, UNLABELLED, strict=True):
+        yield from (("unlabelled" if i < few else "extra", found) for i, found in enumerate(clauses))
+
+
+def _tones(pair: Example) -> Iterator[Example]:
+    """In "Ruiz attacked Voss", the tone is negative towards Voss, and neutral towards Ruiz."""
+    words, first, second = pair.clause
+    if not pair.label or first is None:
+        return
+    holder, target, sign = (first, second, pair.label) if pair.label <= 2 else (second, first, pair.label - 2)
+    for place, label in ((holder, 0), (target, sign)):
+        masked = [SECOND if w == words[place] else OTHER if w in (FIRST, SECOND) else w for w in words]
+        yield pair._replace(set="tones", label=label, clause=Clause(masked, None, place), spans=[])
 
 
 def _from_sentences(name: str, rows: list[dict[str, Any]], config: Config) -> Iterator[Example]:

@@ -20,6 +20,7 @@ class PairReader(nn.Module):
         self.head = nn.Sequential(nn.Linear(2 * WIDTH, WIDTH), nn.GELU(), nn.Linear(WIDTH, 2))
 
     def read(self, group: list[Example]) -> Tensor:
+        """The last states of each example's two mentions."""
         raise NotImplementedError
 
     def log_odds(self, mentions: Tensor) -> Tensor:
@@ -28,9 +29,17 @@ class PairReader(nn.Module):
 
     def logits(self, group: list[Example]) -> Tensor:
         with torch.autocast("cpu", torch.bfloat16):
-            odds = functional.pad(self.read(group).float(), (1, 0))
-        odds[torch.tensor([e["first"] is None for e in group]), 3:] = -1e4  # nobody judges the writer
-        return odds
+            return outcomes(self.log_odds(self.read(group)), group)
+
+    def loss(self, group: list[Example]) -> Tensor:
+        return functional.cross_entropy(self.logits(group), torch.stack([wanted(e) for e in group]))
+
+
+def outcomes(log_odds: Tensor, group: list[Example]) -> Tensor:
+    """The logits of all outcomes, of which the first is no attitude."""
+    odds = functional.pad(log_odds.float(), (1, 0))
+    odds[torch.tensor([e["first"] is None for e in group]), 3:] = -1e4  # nobody judges the writer
+    return odds
 
 
 def padded(rows: list[list[int]]) -> Tensor:
@@ -44,6 +53,11 @@ def batches(examples: list[Example]) -> list[list[Example]]:
     return random.sample(groups, len(groups))
 
 
+def epoch(examples: list[Example], shares: Shares) -> list[list[Example]]:
+    shown = (e for e in examples if not e["held_out"])
+    return batches([e for e in shown for _ in range(int(shares.get(e["set"], 0) + random.random()))])
+
+
 def wanted(example: Example) -> Tensor:
     """The mean of the label and the teacher's chances, or whichever of them the example has."""
     known = [torch.tensor(example["taught"])] if "taught" in example else []
@@ -54,23 +68,16 @@ def wanted(example: Example) -> Tensor:
 
 def train(reader: PairReader, examples: list[Example], epochs: list[Shares], rate: float) -> None:
     """The reader stays in its evaluation mode, because dropout is slow on a processor."""
-    random.seed(0)
-    shown = [e for e in examples if not e["held_out"]]
-    groups = [
-        group
-        for shares in epochs
-        for group in batches(
-            [e for e in shown for _ in range(int(shares.get(e["set"], 0) + random.random()))]
-        )
-    ]
+    groups = [group for shares in epochs for group in epoch(examples, shares)]
     weights = [weight for weight in reader.parameters() if weight.requires_grad]
     optimizer = torch.optim.AdamW(weights, rate, weight_decay=0.05, fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimizer, lambda n: min((n + 1) / WARMING_STEPS, 1 - n / len(groups))
     )
+    reader.zero_grad()
     total = 0.0
     for step, group in enumerate(groups, 1):
-        loss = functional.cross_entropy(reader.logits(group), torch.stack([wanted(e) for e in group]))
+        loss = reader.loss(group)
         loss.backward()
         nn.utils.clip_grad_norm_(weights, 1.0, foreach=True)
         optimizer.step()

@@ -25,7 +25,7 @@ SECOND_STAGE = [
     {"directed-sentiment": 0.3, "plover_relations": 0.4, "newsmtsc": 0.15, "patterns": 0.1, "allsides": 1}
 ] * 2
 TAUGHT = ("directed-sentiment", "allsides", "unlabelled")  # the sets whose labels are noisy or missing
-UNLABELLED = 32_000  # how many clauses it labels
+UNLABELLED = 32_000  # how many of that set it labels
 
 
 class Teacher(PairReader):
@@ -42,7 +42,7 @@ class Teacher(PairReader):
     def read(self, group: list[Example]) -> Tensor:
         rows, places = zip(*map(self._encode, group), strict=True)
         states = self.states(padded(list(rows)))
-        return self.log_odds(states[torch.arange(len(group))[:, None], torch.tensor(places)])
+        return states[torch.arange(len(group))[:, None], torch.tensor(places)]
 
     def states(self, tokens: Tensor) -> Tensor:
         (size, length), encoder = tokens.shape, self.base.encoder
@@ -89,14 +89,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     folder = parser.parse_args().folder
+    random.seed(0)
     torch.manual_seed(0)
     examples = first_stage(teacher := Teacher(), folder)
     examples += pickle.loads((folder / "news.pickle").read_bytes())
     train(teacher, examples, SECOND_STAGE, 8e-5)
-    unlabelled = random.sample([e for e in examples if e["label"] is None], UNLABELLED)
-    examples = [e for e in examples if e["label"] is not None] + unlabelled
+    unlabelled = random.sample([e for e in examples if e["set"] == "unlabelled"], UNLABELLED)
+    examples = [e for e in examples if e["set"] != "unlabelled"] + unlabelled
+    extra_pairs = [e for e in examples if e["set"] == "extra" and e["first"] is not None]
     with torch.inference_mode():
-        for group in batches([e for e in examples if e["set"] in TAUGHT]):
+        for group in batches([e for e in examples if e["set"] in TAUGHT] + extra_pairs):
             for example, chances in zip(group, teacher.logits(group).softmax(1).tolist(), strict=True):
                 example["taught"] = chances
     (folder / "taught.pickle").write_bytes(pickle.dumps(examples))

@@ -17,7 +17,7 @@ from agents.text.attitude_model import attitude_model
 from agents.text.clauses import Clause, clause
 from agents.text.dates import WEEKDAYS
 
-MENTIONS_READ = 6  # for one watch; each costs about a millisecond
+MENTIONS_READ = 6  # for one watch; each costs about 0.4 ms
 BUDGET = 48  # for one document, which the subjects of a partition's watches share
 MAX_QUOTE_CHARACTERS = 400
 REACH = 300  # characters on each side of a mention, which hold more words than a clause does
@@ -52,7 +52,9 @@ class ToneReader:
     def _match(self, mentions: list[Mention], most: int) -> Match:
         if self._document.lang != "en" or not mentions:
             return Match(True)
-        judged = [mention for mention in mentions if not self._is_setting(mention)]
+        judged = [
+            mention for mention in mentions if not (self._is_setting(mention) or self._straddles(mention))
+        ]
         if not (first := sorted({mention.sentence: mention for mention in reversed(judged)}.values())):
             return Match(True, 0.0)
         sample = _sample(first, most)
@@ -93,6 +95,12 @@ class ToneReader:
         """In "she paid tribute on Chirp" or "a crash in Kessock", the tone is not towards the name."""
         before = self._sentence(mention.sentence).text[max(mention.start - 40, 0) : mention.start]
         return bool(_SETTING.search(before)) and not _AIMED_AT.search(before)
+
+    def _straddles(self, mention: Mention) -> bool:
+        """In "Port Selwick ferry strike", the words "Selwick ferry" do not name Selwick Ferries."""
+        sentence = self._sentence(mention.sentence)
+        before = ((sentence.text.rfind(name, 0, mention.end - 1), name) for name in sentence.entities)
+        return any(0 <= start < mention.start < start + len(name) for start, name in before)
 
     def _subject_test(self, mentions: list[Mention]) -> Callable[[str], bool]:
         """Tells whether a name or a phrase in one of the document's attitudes stands for the subject."""

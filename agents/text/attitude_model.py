@@ -1,7 +1,7 @@
-"""A fine-tuned MiniLM that reads a clause, and says who is for or against whom. It is for English."""
+"""A pruned MiniLM that reads a clause, and says who is for or against whom. It is for English."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +14,7 @@ from agents.text.inference import load_model
 MODEL_FILE = Path(__file__).with_name("attitudes.onnx")
 START = 101  # the token that opens each input, and stands for the writer
 MAX_PIECES = 4  # of one word
-BATCH = 16
+CACHED_CLAUSES = 2_000
 SHARPNESS = 1.3  # a distilled model hedges, which would make too many tones neutral
 
 
@@ -41,15 +41,13 @@ class WordPieces:
 class AttitudeModel:
     def __init__(self, cache_folder: Path) -> None:
         self._pieces = WordPieces(cache_folder)
-        self._session = load_model(MODEL_FILE, "SkipLayerNormFusion")  # the fused operator is slower
+        self._session = load_model(MODEL_FILE)
+        self._read = lru_cache(CACHED_CLAUSES)(self._run)  # reprints and watches on one name repeat clauses
 
     def log_odds(self, clauses: Sequence[Clause]) -> NDArray[np.float32]:
-        """For each clause, against no attitude: the first is for the second, against it, and the reverse.
-
-        Quantized results depend a little on the batch, so pass one document's clauses at a time.
-        """
-        batches = (self._run(clauses[i : i + BATCH]) for i in range(0, len(clauses), BATCH))
-        return np.concatenate([np.zeros((0, 4), np.float32), *batches])
+        """For each clause, against no attitude: the first is for the second, against it, and the reverse."""
+        found = [self._read(tuple(tokens), places) for tokens, places in map(self._pieces.encode, clauses)]
+        return np.array(found, np.float32).reshape(-1, 4)
 
     def scores(self, clauses: Sequence[Clause]) -> NDArray[np.float32]:
         """From -1 to 1, in two columns: the first's attitude (or the tone) to the second, and the reverse."""
@@ -58,14 +56,9 @@ class AttitudeModel:
         found: NDArray[np.float32] = (odds[:, ::2] - odds[:, 1::2]) / (1 + odds.sum(axis=1, keepdims=True))
         return found
 
-    def _run(self, clauses: Sequence[Clause]) -> NDArray[np.float32]:
-        encoded, places = zip(*map(self._pieces.encode, clauses), strict=True)
-        lengths = np.array([len(row) for row in encoded])
-        inputs = {
-            "vectors": self._pieces.vectors(np.concatenate(encoded)),
-            "used": np.arange(lengths.max()) < lengths[:, None],
-            "places": np.array(places),
-        }
+    def _run(self, tokens: tuple[int, ...], places: tuple[int, int]) -> NDArray[np.float32]:
+        """A clause is read alone, so its result does not depend on what else is read."""
+        inputs = {"vectors": self._pieces.vectors(np.array([tokens])), "places": np.array(places)}
         found: NDArray[np.float32] = self._session.run(None, inputs)[0]
         return found
 

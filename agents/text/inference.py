@@ -8,8 +8,8 @@ from typing import Any
 LARGEST_WEIGHT = 63
 
 
-def load_model(model: Path | bytes, *unwanted: str) -> Any:
-    """An `onnxruntime.InferenceSession` that runs on one thread, without the `unwanted` optimizers."""
+def load_model(model: Path | bytes) -> Any:
+    """An `onnxruntime.InferenceSession` that runs on one thread."""
     # The import stores a device id and starts a thread that reports to Microsoft, unless this is set.
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
@@ -19,6 +19,4 @@ def load_model(model: Path | bytes, *unwanted: str) -> Any:
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.enable_mem_pattern = False  # it keeps a plan for every input size that it meets
     options.log_severity_level = 3
-    return onnxruntime.InferenceSession(
-        model, options, ["CPUExecutionProvider"], disabled_optimizers=unwanted
-    )
+    return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])

@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
-# Weights take 7 bits, since processors without VNNI overflow when they add up products of 8-bit numbers.
-_WEIGHT_RANGE = 63
+from agents.text.inference import LARGEST_WEIGHT
 
 
 def bert_graph(weights: Mapping[str, NDArray[np.float32]], heads: int) -> bytes:
@@ -28,21 +27,30 @@ def bert_graph(weights: Mapping[str, NDArray[np.float32]], heads: int) -> bytes:
     return graph.model(graph.op("ReduceMean", states, [0, 1], keepdims=0))
 
 
+def quantized(weight: NDArray[np.float32]) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
+    """A dense layer's weights with a column for each output, and the scale of each column."""
+    scales = np.abs(weight).max(axis=1) / LARGEST_WEIGHT
+    return np.rint(weight.T / scales).astype(np.int8), scales
+
+
 class TransformerGraph:
     """Collects nodes. Each method returns the name of the value that it computes."""
+
+    # The name, type and shape of each input. The first has a column for each token.
+    inputs: tuple[tuple[str, int, list[int | str]], ...] = (("ids", TensorProto.INT64, [1, "tokens"]),)
 
     def __init__(self, weights: Mapping[str, NDArray[np.float32]], epsilon: float) -> None:
         self.weights, self._epsilon = weights, epsilon
         self.nodes: list[Any] = []
         self.constants: list[Any] = []
-        self.tokens = self.op("Shape", "ids", start=1)
+        self.tokens = self.op("Shape", self.inputs[0][0], start=1, end=2)
 
     def model(self, output: str) -> bytes:
         model = helper.make_model(
             helper.make_graph(
                 self.nodes,
                 "transformer",
-                [helper.make_tensor_value_info("ids", TensorProto.INT64, [1, "tokens"])],
+                [helper.make_tensor_value_info(*each) for each in self.inputs],
                 [helper.make_tensor_value_info(output, TensorProto.FLOAT, None)],
                 self.constants,
             ),
@@ -80,13 +88,12 @@ class TransformerGraph:
 
     def dense(self, name: str, states: str) -> str:
         """Each token has its own scale, or the huge values of a few tokens would round the rest to zero."""
-        weight = self.weights[f"{name}.weight"].T
-        scales = np.abs(weight).max(axis=0) / _WEIGHT_RANGE
+        weight, scales = quantized(self.weights[f"{name}.weight"])
         largest = self.op("ReduceMax", self.op("Abs", states), [-1])
         product = self.op(
             "MatMulIntegerToFloat",
             self.op("QuantizeLinear", self.op("Div", states, largest), np.float32(1 / 127), np.uint8(128)),
-            np.rint(weight / scales).astype(np.int8),
+            weight,
             np.float32(1 / 127),
             scales,
             np.uint8(128),

@@ -34,6 +34,14 @@ def test_tone_is_towards_the_subject_and_not_of_the_whole_text():
     assert tones(service, "kessock") == {"both": "positive"}
 
 
+def test_words_that_begin_inside_another_name_give_no_tone():
+    text = "Crews in Port Selwick are angry. The Port Selwick ferry is a filthy and dangerous disgrace."
+    service = EmbeddedService(
+        {"kind": "watch", "id": "firm", "query": '"Selwick Ferries"'}, article("a", text)
+    )
+    assert tones(service, "firm") == {"a": "neutral"}
+
+
 def test_a_report_quotes_who_backed_and_attacked_the_subject():
     service = EmbeddedService(*WATCHES, *NEWS)
     report = service.client.report(["orrin"], **MAY)

@@ -2,8 +2,8 @@ import pytest
 
 from agents.intake.linguistics import Text, linguist
 from agents.parsed import Parsed, Span
-from agents.text.attitude_model import attitude_model
-from agents.text.clauses import MAX_WORDS, clause
+from agents.text.attitude_model import AttitudeModel, attitude_model
+from agents.text.clauses import MAX_WORDS, Clause, clause
 from newsloom.settings import load_settings
 
 
@@ -34,6 +34,22 @@ def test_a_clause_has_no_names_and_keeps_the_words_that_join_the_two():
 def test_the_tone_towards_a_target_and_a_stance_on_a_phrase(text, first, second, sign):
     [[score, _]] = attitude_model(load_settings().cache).scores([clause_of(text, first, second)])
     assert score * sign > 0.5
+
+
+@pytest.mark.parametrize("deed", ["attacked Voss over the job cuts", "criticized Voss for the strike"])
+def test_an_attack_is_no_tone_towards_the_attacker(deed):
+    clauses = [clause_of(f"Ruiz {deed}.", None, name) for name in ("Ruiz", "Voss")]
+    attacker, attacked = attitude_model(load_settings().cache).scores(clauses)[:, 0]
+    assert abs(attacker) < 0.35 and attacked < -0.7
+
+
+def test_a_clause_is_read_once_and_its_result_does_not_depend_on_the_others(monkeypatch):
+    praise, blame = (Clause(["smith", verb, "jones"], 0, 2) for verb in ("praised", "furiously denounced"))
+    alone = attitude_model(load_settings().cache).log_odds([praise]).tolist()
+    runs, run = [], AttitudeModel._run
+    monkeypatch.setattr(AttitudeModel, "_run", lambda *arguments: runs.append(1) or run(*arguments))
+    together = AttitudeModel(load_settings().cache).log_odds([praise, blame, praise]).tolist()
+    assert together[::2] == alone * 2 and len(runs) == 2
 
 
 @pytest.mark.parametrize("sentence", [Span(1, 5), Span(0, 3), Span(2, 3)])
