@@ -1,6 +1,8 @@
 """The training loop that the attitude model shares with its teacher. It needs PyTorch."""
 
+import argparse
 import random
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -40,6 +42,15 @@ def outcomes(log_odds: Tensor, group: list[Example]) -> Tensor:
     odds = functional.pad(log_odds.float(), (1, 0))
     odds[torch.tensor([e["first"] is None for e in group]), 3:] = -1e4  # nobody judges the writer
     return odds
+
+
+def start_run(description: str | None) -> Path:
+    """Seeds the random numbers, and returns the folder that the command line names."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("folder", type=Path)
+    random.seed(0)
+    torch.manual_seed(0)
+    return Path(parser.parse_args().folder)
 
 
 def padded(rows: list[list[int]]) -> Tensor:

@@ -4,9 +4,7 @@
 can run in an environment of their own, with torch and transformers.
 """
 
-import argparse
 import pickle
-import random
 from pathlib import Path
 
 import torch
@@ -14,7 +12,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from transformers import AutoModel
 
-from training.attitude_fitting import WIDTH, Example, PairReader, padded, train
+from training.attitude_fitting import WIDTH, Example, PairReader, padded, start_run, train
 
 BASE, REVISION = "sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
 HEAD_WIDTH, MAX_TOKENS = 32, 128
@@ -86,11 +84,7 @@ def _heads(states: Tensor, rows: Tensor, *projections: nn.Linear) -> tuple[Tenso
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    folder = parser.parse_args().folder
-    random.seed(0)
-    torch.manual_seed(0)
+    folder = start_run(__doc__)
     network, examples = Network(folder), pickle.loads((folder / "taught.pickle").read_bytes())
     train(network, examples, EPOCHS, 2e-4)
     train(network, examples, [LAST_EPOCH], 4e-5)

@@ -4,7 +4,6 @@ It reads what the earlier steps wrote to FOLDER. It prunes in rounds, and after 
 learns the whole one's answers and hidden states. It needs PyTorch and onnx.
 """
 
-import argparse
 import pickle
 import random
 from pathlib import Path
@@ -13,7 +12,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from training.attitude_fitting import WIDTH, Example, batches, epoch, outcomes, train, wanted
+from training.attitude_fitting import WIDTH, Example, batches, epoch, outcomes, start_run, train, wanted
 from training.attitude_graph import attitude_graph
 from training.attitude_network import EPOCHS, Network
 from training.pruning import prune
@@ -90,11 +89,7 @@ def learn_from_both(student: Student, examples: list[Example]) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    folder = parser.parse_args().folder
-    random.seed(0)
-    torch.manual_seed(0)
+    folder = start_run(__doc__)
     student = Student(folder)
     student.load_state_dict(torch.load(folder / "network.pt"))
     examples = pickle.loads((folder / "taught.pickle").read_bytes())

@@ -4,7 +4,6 @@ It reads what `training.attitude_examples` wrote to FOLDER, and writes there its
 The first stage is saved, so a run with new labels of news starts from its weights.
 """
 
-import argparse
 import pickle
 import random
 from functools import cache
@@ -15,7 +14,7 @@ import torch
 from torch import Tensor
 from transformers import AutoModel, AutoTokenizer
 
-from training.attitude_fitting import WIDTH, Example, PairReader, batches, padded, train
+from training.attitude_fitting import WIDTH, Example, PairReader, batches, padded, start_run, train
 
 BASE, REVISION = "cross-encoder/nli-deberta-v3-xsmall", "a150876415327c80daeff35ca6f68f5ed8cf5c24"
 HEADS, FROZEN_LAYERS, MAX_PIECES = 6, 3, 4
@@ -86,11 +85,7 @@ def first_stage(teacher: Teacher, folder: Path) -> list[Example]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    folder = parser.parse_args().folder
-    random.seed(0)
-    torch.manual_seed(0)
+    folder = start_run(__doc__)
     examples = first_stage(teacher := Teacher(), folder)
     examples += pickle.loads((folder / "news.pickle").read_bytes())
     train(teacher, examples, SECOND_STAGE, 8e-5)
