@@ -36,7 +36,7 @@ def check_size(*texts: str) -> None:
         raise Rejection(
             f"it has more than {MAX_DIFFERENT_TOKENS:,} different words; send it as several records"
         )
-    if len(text) > MAX_SENTENCES:
+    if len(text) > 3 * MAX_SENTENCES:  # a match takes at least three characters
         check_sentences(len(_SURE_END.findall(text)))
 
 
