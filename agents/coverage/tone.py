@@ -31,6 +31,7 @@ _AIMED_AT = re.compile(
     r"|(?:out|aim|back|shots?|anger|angry) at|(?:faith|confidence|trust) in) $",
     re.IGNORECASE,
 )
+_INNER_CAPITAL = re.compile(r" [A-Z][a-z]")
 _NOT_NAMES = WEEKDAYS | {"i"}
 
 
@@ -55,9 +56,9 @@ class ToneReader:
         judged = [
             mention for mention in mentions if not (self._is_setting(mention) or self._straddles(mention))
         ]
-        if not (first := sorted({mention.sentence: mention for mention in reversed(judged)}.values())):
-            return Match(True, 0.0)
-        sample = _sample(first, most)
+        names = self._names(mentions)
+        first = _first_in_each_sentence(judged)
+        sample = _sample(_first_in_each_sentence([mention for mention in judged if mention in names]), most)
         is_subject = self._subject_test(mentions)
         held = [
             (mention, attitude.holder, attitude.score)
@@ -73,7 +74,9 @@ class ToneReader:
             for mention, holder, score in held
             if min(abs(score), self._scores[mention] * copysign(1, score)) >= CLEAR_ATTITUDE
         ]
-        clearest = dict.fromkeys(choose(sample, key=self._scores.__getitem__) for choose in (max, min))
+        clearest = dict.fromkeys(
+            choose(sample, key=self._scores.__getitem__) for choose in (max, min) if sample
+        )
         for mention in clearest:
             sentence, score = self._sentence(mention.sentence), self._scores[mention]
             # The tone of "Ruiz attacked the plan" is negative, but it is not against Ruiz.
@@ -81,8 +84,9 @@ class ToneReader:
             if abs(score) >= CLEAR_TONE and len(sentence.text.split()) <= MAX_QUOTE_WORDS and not speaks:
                 seen = any(map(is_subject, (*sentence.entities, *(a.target for a in sentence.attitudes))))
                 quotes.append(self._quote(mention, score, None if seen else self._holder(mention, score)))
-        quotes = [quote for quote in quotes if len(quote.text) <= MAX_QUOTE_CHARACTERS]
-        return Match(True, round(fmean(self._scores[mention] for mention in sample), 3), quotes)
+        scores = [self._scores[mention] for mention in sample] or [quote.score for quote in quotes]
+        tone = round(fmean(scores), 3) if scores else 0.0 if names else None
+        return Match(True, tone, [quote for quote in quotes if len(quote.text) <= MAX_QUOTE_CHARACTERS])
 
     def opening(self, name: str) -> Match:
         """Towards a name, where the headline or the opening first has it or its last word."""
@@ -90,6 +94,24 @@ class ToneReader:
         numbers = [TITLE] * bool(self._document.title) + list(range(len(self._document.sentences)))[:OPENING]
         found = ((number, pattern.search(self._sentence(number).text)) for number in numbers)
         return self._match([Mention(number, *place.span()) for number, place in found if place][:2], 2)
+
+    def _names(self, mentions: list[Mention]) -> set[Mention]:
+        """Those that are not common nouns. The model would take "inflation rose" for praise of inflation."""
+        texts = (sentence.text for sentence in self._document.sentences)
+        if self._document.kind == "tweet" and not any(map(_INNER_CAPITAL.search, texts)):
+            return set(mentions)  # its writer may not capitalise names
+        written = {m: self._written(m) for m in mentions}
+        common = {
+            text
+            for m, text in written.items()
+            if text.islower() and not self._sentence(m.sentence).text.endswith(("@", "#"), 0, m.start)
+        }
+        # A common noun also has a capital in a headline, and at the start of a sentence.
+        return {
+            m
+            for m, text in written.items()
+            if (text.lower() if m.start == 0 or m.sentence == TITLE else text) not in common
+        }
 
     def _is_setting(self, mention: Mention) -> bool:
         """In "she paid tribute on Chirp" or "a crash in Kessock", the tone is not towards the name."""
@@ -104,7 +126,7 @@ class ToneReader:
 
     def _subject_test(self, mentions: list[Mention]) -> Callable[[str], bool]:
         """Tells whether a name or a phrase in one of the document's attitudes stands for the subject."""
-        names = {_spaced(self._sentence(m.sentence).text[m.start : m.end]) for m in mentions}
+        names = {_spaced(self._written(mention)) for mention in mentions}
         return lambda name: any(own in _spaced(name) or _spaced(name) in own for own in names)
 
     def _holder(self, mention: Mention, tone: float) -> str | None:
@@ -155,6 +177,9 @@ class ToneReader:
             self._sentence(mention.sentence).text, (mention.start, mention.end), round(score, 3), holder
         )
 
+    def _written(self, mention: Mention) -> str:
+        return self._sentence(mention.sentence).text[mention.start : mention.end]
+
     def _sentence(self, number: int) -> Sentence:
         title = self._document.title
         return title if number == TITLE and title else self._document.sentences[number]
@@ -165,6 +190,10 @@ def _span(tokens: list[re.Match[str]], mention: Mention) -> Span:
         i for i, token in enumerate(tokens) if token.end() > mention.start and token.start() < mention.end
     ]
     return Span(inside[0], inside[-1] + 1)
+
+
+def _first_in_each_sentence(mentions: list[Mention]) -> list[Mention]:
+    return sorted({mention.sentence: mention for mention in reversed(mentions)}.values())
 
 
 def _sample(mentions: list[Mention], size: int) -> list[Mention]:

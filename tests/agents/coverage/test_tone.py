@@ -42,6 +42,25 @@ def test_words_that_begin_inside_another_name_give_no_tone():
     assert tones(service, "firm") == {"a": "neutral"}
 
 
+def test_a_common_noun_has_a_tone_only_where_someone_backs_or_opposes_it():
+    service = EmbeddedService(
+        {"kind": "watch", "id": "prices", "query": "inflation"},
+        {"kind": "watch", "id": "tax", "query": '"fuel tax"'},
+        {"kind": "watch", "id": "orrin", "query": "Orrin"},
+        article("rose", "Inflation rose to a record high. The bank expects inflation to grow strongly."),
+        tweet("eats", "Here in Kessock, inflation is stronger than ever"),
+        article("for", "Mayor Helena Voss strongly supports the fuel tax."),
+        article("against", "Councillor Tomas Brandt condemned the fuel tax as unfair."),
+        tweet("small", "I can't stand orrin, they lied to us again"),
+        tweet("handle", "Here in Kessock we can't stand @orrin, they lied to us"),
+    )
+    assert tones(service, "prices") == {"rose": None, "eats": None}
+    assert tones(service, "tax") == {"for": "positive", "against": "negative"}
+    assert tones(service, "orrin") == {"small": "negative", "handle": "negative"}
+    [prices] = service.client.report(["prices"], **MAY).watches
+    assert not prices.backing.quotes
+
+
 def test_a_report_quotes_who_backed_and_attacked_the_subject():
     service = EmbeddedService(*WATCHES, *NEWS)
     report = service.client.report(["orrin"], **MAY)
@@ -73,7 +92,7 @@ def test_hostile_tone_surges_while_the_volume_stays_usual():
 def test_the_model_reads_a_bounded_part_of_a_document_however_many_watches_match(monkeypatch):
     read, scores = [], AttitudeModel.scores
     words = [f"{first}{second}" for first in WORDS for second in WORDS]
-    text = " ".join(f"They sold the {word} today." for word in words)
+    text = " ".join(f"They sold the {word.title()} today." for word in words)
     watches = [{"kind": "watch", "id": word, "query": word} for word in words]
     service = EmbeddedService(*watches, partitions=1)
     monkeypatch.setattr(AttitudeModel, "scores", lambda model, new: read.extend(new) or scores(model, new))
