@@ -6,7 +6,11 @@ depth, clustering and findings do their full work.
 
 import argparse
 from pathlib import Path
+from typing import Any
 
+from agents.intake.linguistics import Text, linguist
+from agents.intake.parsing import language_of
+from agents.text.encoder import encoder
 from benchmarks.common import agents_cpu, cpu_seconds, read_rows, stock_spacy_seconds
 from newsloom.settings import load_settings
 from newsloom.wiring import topology
@@ -18,6 +22,14 @@ WARM_UP = 200
 STOCK_BATCH = 256  # spaCy's own default for this pipeline
 
 
+def load_models(rows: list[dict[str, Any]]) -> None:
+    """Those that the warm-up does not need. Some tweets that are marked as English are in other languages."""
+    settings = load_settings()
+    languages = {language_of(row["text"], row["lang"], settings) for row in rows}
+    linguist(settings).parse([Text("Velmouth", lang) for lang in sorted(languages)])
+    encoder(settings.cache)
+
+
 def main(data: Path, limit: int | None) -> None:
     references = read_rows(data / "crisis_wikipedia/references.jsonl")
     subjects = {row["event"]: row["subject"] for row in references}
@@ -27,6 +39,7 @@ def main(data: Path, limit: int | None) -> None:
 
     engine = EmbeddedEngine(topology(load_settings()))
     engine.send([*(Input("references", encode(row)) for row in references), *tweets[:WARM_UP]])
+    load_models(rows)
     before, timed = agents_cpu(engine), tweets[WARM_UP:]
     ours = cpu_seconds(lambda: engine.send(timed)) / len(timed)
     stock = stock_spacy_seconds([row["text"] for row in rows[WARM_UP:]], STOCK_BATCH)
