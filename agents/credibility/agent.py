@@ -35,7 +35,7 @@ class CredibilityAgent(AnalysisAgent):
             return
         sentences = scored_sentences(features, event.boilerplate) if features else []
         original = not event.edit and event.duplicate_of is None
-        if original:
+        if original and not event.moved:  # the phrases of a former reprint were counted with its original
             self._count_phrases(sentences)
         scored = self._score(event, features, sentences) if features and sentences else None
         if scored:

@@ -58,7 +58,5 @@ FEATURES = FeatureKey("credibility", CredibilityFeatures)
 
 def trim(article: Document) -> dict[str, Raw]:
     """It runs in the stories agent, so it decodes no more than it must."""
-    if (whole := article.features.get(FEATURES.analysis)) is None:
-        return {}
-    fields = decode(whole, dict[str, Raw])
+    fields = decode(article.features[FEATURES.analysis], dict[str, Raw])
     return {FEATURES.analysis: Raw(encode(fields | {"styles": decode(fields["styles"], list[StoredStyle])}))}

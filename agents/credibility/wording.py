@@ -62,7 +62,7 @@ def _first_person(symbols: list[str], verb: int) -> bool:
 def _masked(parsed: Parsed, breaks: list[int]) -> tuple[list[str], list[str]]:
     """A symbol and a tag for each token. The symbol is empty where the token does not count at all."""
     starts, tags = parsed.starts, list(parsed.tags)
-    symbols = " ".join(parsed.words).lower().replace("’", "'").split(" ")  # quicker than word by word
+    symbols = [word.lower().replace("’", "'") for word in parsed.words]
     for i, pos in enumerate(parsed.pos):
         if pos == "PROPN":
             symbols[i], tags[i] = WEEKDAY if symbols[i] in WEEKDAYS else NAME, "NNP"

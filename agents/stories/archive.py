@@ -1,5 +1,6 @@
 """The retained documents, and the ways to find them."""
 
+import logging
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import islice
 
@@ -22,6 +23,7 @@ from agents.stories.tables import ENTRIES, FEEDBACK, DocumentEntry
 from agents.text.hashes import fingerprint
 from stream.agent import Context
 
+log = logging.getLogger(__name__)
 PAGE_SIZE = 100
 
 
@@ -29,7 +31,7 @@ class Archive:
     def __init__(
         self, context: Context, config: CommonConfig, backlog: Backlog, analyses: Sequence[Analysis]
     ) -> None:
-        self._backlog, self._trims = backlog, [trim, *(each.trim for each in analyses if each.trim)]
+        self._backlog, self._trims = backlog, {each.name: each.trim for each in analyses if each.trim}
         self._documents, self._entry_rows = context.table(DOCUMENTS), context.table(ENTRIES)
         self._members, self._pages = context.table(MEMBERS), context.table(PAGES)
         self.feedback, self._added = context.table(FEEDBACK), context.table(ADDED_FEATURES)
@@ -152,8 +154,13 @@ class Archive:
         document = row.document
         if document.kind != "article" or self._backlog.get(document.ref.key):
             return row
-        trimmed = {name: kept for trim in self._trims for name, kept in trim(document).items()}
-        return structs.replace(row, document=structs.replace(document, features=document.features | trimmed))
+        features = document.features | trim(document)
+        for name in self._trims.keys() & features.keys():
+            try:
+                features[name] = self._trims[name](document)[name]
+            except Exception:  # a fault in one analysis must not cost the others the article
+                log.exception("%s could not trim an article's features, so they are stored whole", name)
+        return structs.replace(row, document=structs.replace(document, features=features))
 
     def _author_of(self, original: str) -> str | None:
         """The author of a reposted tweet. If the tweet has expired, an earlier repost has recorded that."""

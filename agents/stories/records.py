@@ -6,7 +6,7 @@ from agents.core.documents import Document, FeatureKey
 
 
 class StoriesFeatures(Struct, kw_only=True, omit_defaults=True):
-    vector: bytes  # see `vectors.py`; a stored article's is empty
+    vector: bytes  # see `vectors.py`; most stored articles' is empty
     bloom_filter: bytes = b""  # likewise; see `bloom_filter.py`
     subject: str | None
     names: list[str]  # the main ones, in full and as written, the most prominent first
@@ -28,4 +28,7 @@ features_of = FEATURES.required
 
 def trim(article: Document) -> dict[str, Raw]:
     """These two are seldom needed again, and can be worked out from the sentences."""
-    return FEATURES.pack(structs.replace(features_of(article), vector=b"", bloom_filter=b""))
+    features, terms = features_of(article), sum(len(sentence.terms) for sentence in article.sentences)
+    # An article that is only a headline has it as its sentences too, where it must not count again.
+    vector = features.vector if article.title and terms == len(article.title.terms) else b""
+    return FEATURES.pack(structs.replace(features, vector=vector, bloom_filter=b""))

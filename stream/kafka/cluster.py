@@ -11,6 +11,7 @@ from stream.disk import full_disk
 from stream.topics import Topic
 
 IDLE_MS = 180_000  # Azure silently drops a connection that has been idle for 240 seconds
+# Less than the producer's own time-out, after which it could drop one record and send the next.
 SEND_SECONDS = 25
 SET_UP_SECONDS = 60  # a strict policy takes many requests to satisfy
 

@@ -25,7 +25,6 @@ from stream.topics import NULL, Output, Rejected
 log = logging.getLogger(__name__)
 # Past either limit the agents wait, so that an outbox stays small while Kafka is slow or away.
 MAX_BATCHES, MAX_UNSENT_BYTES = 64, 64 * 2**20
-# Less than the producer's own time-out, after which it could drop one record and send the next.
 # aiokafka has no option for the level. Its own, 9, takes eight times the CPU to save a sixth of the bytes.
 lz4_encode.__defaults__ = (1,)
 

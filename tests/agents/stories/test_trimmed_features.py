@@ -1,4 +1,4 @@
-"""The archive leaves out the features that only an article's arrival needs, and nothing shows it."""
+"""The archive leaves out the features that only an article's arrival needs."""
 
 import numpy as np
 
@@ -30,6 +30,25 @@ def test_a_stored_article_gives_the_profile_that_it_arrived_with(monkeypatch):
     assert not features_of(stored).bloom_filter
     assert np.array_equal(profile_of(stored, []).terms, profile_of(whole, []).terms)
     assert np.array_equal(profile_of(stored, []).weights, profile_of(whole, []).weights)
+
+
+def test_a_stored_headline_gives_the_profile_that_it_arrived_with(monkeypatch):
+    headline = article(
+        "a", "", title="Flood after flood: Kessock flood kills twelve as river bursts its banks"
+    )
+    stored = EmbeddedService(headline).view.get(DOCUMENTS, "Wire\ta").document
+    monkeypatch.setattr(Archive, "_trimmed", lambda _, row: row)
+    whole = EmbeddedService(headline).view.get(DOCUMENTS, "Wire\ta").document
+    assert np.array_equal(profile_of(stored, []).weights, profile_of(whole, []).weights)
+
+
+def test_an_article_is_stored_whole_if_an_analysis_fails_to_trim_it(monkeypatch, caplog):
+    monkeypatch.setattr("agents.credibility.records.StoredStyle", int)  # its styles do not decode as that
+    service = EmbeddedService(ORIGINAL)
+    stored = service.view.get(DOCUMENTS, "Wire\ta").document
+    assert any(style.phrases for style in CREDIBILITY.required(stored).styles)
+    assert "credibility could not trim" in caplog.text
+    assert not service.rejected
 
 
 def test_a_reprint_that_becomes_an_original_keeps_its_sentences_orientations():
