@@ -99,7 +99,7 @@ class Linguist:
         except OtherArchitecture:
             log.warning(
                 "The pipeline for %r has parts that newsloom cannot speed up, so stock spaCy runs it, "
-                "about ten times slower. See docs/reference/intake.md.",
+                "about fifteen times slower. See docs/reference/intake.md.",
                 lang,
             )
             pipeline = StockPipeline(nlp, language)
