@@ -28,7 +28,6 @@ class Encoder:
         from agents.text.minilm import minilm_graph
 
         self._session = load_model(minilm_graph(_weights(cache_folder)))
-        self._session._model_bytes = None  # 21 MB, which ONNX Runtime keeps only to change providers
         self._tokenizer = _tokenizer(cache_folder)
         self.encode = lru_cache(CACHED_PHRASES)(self._encode)  # reprints have the same headline and lead
 
